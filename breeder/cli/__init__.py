@@ -1,0 +1,38 @@
+"""The `breeder` command.
+
+Each command is a few lines over a public function. Command modules import nothing heavy at the
+top, so that `breeder --help` answers at once.
+"""
+
+from typing import Any
+
+import click
+
+from phonology.errors import InputError
+
+
+class BadInput(click.ClickException):
+    """One message and exit status 2."""
+
+    exit_code = 2
+
+
+class Commands(click.Group):
+    """Reports bad input, and files that cannot be read or written, without a traceback."""
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except InputError as error:
+            raise BadInput(str(error)) from error
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            place = f"{error.filename}: " if error.filename else ""
+            raise BadInput(f"{place}{error.strerror or error}") from error
+
+
+@click.group(cls=Commands, commands=[], context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="constraint-breeder")
+def main() -> None:
+    """Learn phonological grammars by breeding constraints, or by MaxEnt."""

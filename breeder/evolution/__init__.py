@@ -1,0 +1,1 @@
+"""The breeder itself: operators, selection and the generational loop."""

@@ -1,0 +1,1 @@
+"""MaxEnt and Winnow learners with real-valued weights, on tableaux."""

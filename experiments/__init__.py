@@ -1,0 +1,1 @@
+"""The bundled experiments. They install as `breeder_experiments`."""

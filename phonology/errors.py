@@ -1,0 +1,21 @@
+"""The one exception that bad input raises, and help with wording it."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class InputError(ValueError):
+    """Something the user gave cannot be used. The message names the place and the cause."""
+
+
+def suggestion(typed: str, choices: Iterable[str]) -> str:
+    """A sentence to end a message with: the nearest choice, or else all of them.
+
+    >>> suggestion("trails", ["trials", "runs"])
+    "Did you mean 'trials'?"
+    """
+    spellings = {choice.casefold(): choice for choice in choices}
+    nearest = difflib.get_close_matches(typed.casefold(), spellings, n=1)
+    if nearest:
+        return f"Did you mean {spellings[nearest[0]]!r}?"
+    return f"Choose from: {', '.join(spellings.values())}."
