@@ -1,43 +1,49 @@
-"""The one way in and out for text files and tables, as people save them."""
+"""The one way in and out for tables and text files, as people save them (see docs/files.md)."""
 
-import csv
-import io
+import functools
 import math
-import os
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TextIO
+from typing import overload
 
 from phonology.errors import InputError, suggestion
+from phonology.spreadsheets import read_cells, write_table
+from phonology.textfiles import FilePath, read_text, write_text
 
-FilePath = str | os.PathLike[str]
+__all__ = ["FilePath", "Row", "Table", "read_table", "read_text", "write_table", "write_text"]
 
+MAX_HEADER_ROW = 50
 
-def read_text(path: FilePath) -> str:
-    """The text of a file, with every line ending in a line feed."""
-    try:
-        data = Path(path).read_bytes()
-        text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
-    except (OSError, UnicodeError) as error:
-        raise InputError(f"{path}: {error}") from error
-    return io.StringIO(text, newline=None).read()
+_CELL_BREAK = "\0"  # No text that is read holds this character.
+_NUMBER = re.compile(r"[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][+-]?[0-9]+)?")
+_PERHAPS_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2}([.,])[0-9]{3}")
+_ASCII_MINUS = str.maketrans(dict.fromkeys("−‐‑‒–—－", "-"))
 
 
 @dataclass(slots=True)
 class Row:
-    """A row: `row[2]`, or `row["word"]` for a record. A cell that is not there is ""."""
+    """A row's cells: `row[0]` is the first, and a record also has `row["word"]`.
+
+    A cell that is not there is empty.
+
+    >>> Row(1, ["pa"])[5]
+    ''
+    """
 
     line: int
     cells: list[str]
     columns: Mapping[str, int] | None = None
 
+    def position(self, column: int | str) -> int | None:
+        """A column's index, or None for a name that the header lacks."""
+        return (self.columns or {}).get(_folded(column)) if isinstance(column, str) else column
+
     def __getitem__(self, column: int | str) -> str:
-        if isinstance(column, str):
-            column = (self.columns or {}).get(column.casefold(), len(self.cells))
-        return self.cells[column] if column < len(self.cells) else ""
+        index = self.position(column)
+        return self.cells[index] if index is not None and index < len(self.cells) else ""
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.cells)
@@ -47,93 +53,158 @@ class Row:
 
 
 @dataclass
+class _PackedRows(Sequence[Row]):
+    """Rows kept as one string each: a list would spend eight bytes on every empty cell."""
+
+    lines: list[int]
+    texts: list[str]
+
+    @overload
+    def __getitem__(self, index: int) -> Row: ...
+    @overload
+    def __getitem__(self, index: slice) -> Sequence[Row]: ...
+    def __getitem__(self, index: int | slice) -> Row | Sequence[Row]:
+        if isinstance(index, slice):
+            return _PackedRows(self.lines[index], self.texts[index])
+        return Row(self.lines[index], self.texts[index].split(_CELL_BREAK))
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+
+@dataclass
 class Table:
-    """The rows of a file that are not blank. Columns count from 0, or go by name in records."""
+    """The rows of a file that are not blank. The delimiter of a workbook is "".
+
+    >>> rows = [Row(1, ["Pilot"]), Row(3, ["Word", "Count"]), Row(4, ["pa", "2,5"])]
+    >>> table = Table(Path("pilot.csv"), rows, ";")
+    >>> [(row["word"], table.number(row, "count")) for row in table.records("word")]
+    [('pa', 2.5)]
+    """
 
     path: Path
     rows: Sequence[Row]
     delimiter: str
 
     def find_header(self, *names: str) -> Row | None:
-        """The first row that holds all the names, in any letter case, or None."""
-        wanted = {name.casefold() for name in names}
-        return next((row for row in self.rows[:50] if wanted <= set(map(str.casefold, row))), None)
+        """The first row that holds all the names, in any letter case, or else None."""
+        return next((row for row in self.rows[:MAX_HEADER_ROW] if not _missing(names, row)), None)
 
     def header(self, *names: str) -> Row:
-        """Like `find_header`, but a missing column is an error."""
-        if header := self.find_header(*names):
-            return header
-        hint = suggestion(names[0], self.rows[0]) if self.rows else ""
-        raise InputError(f"{self.path}: the columns {', '.join(names)} are needed. {hint}")
+        """Like `find_header`, but each of the names must be there, and only once."""
+        header = self.find_header(*names)
+        if header is None:
+            raise self._no_header(names)
+        self._refuse_repeats(header, names)
+        return header
 
     def records(self, *names: str) -> Iterator[Row]:
-        """The rows below the header that holds `names`. Any column can be read by its name."""
+        """The rows below the header that holds `names`, with all columns readable by name."""
         header = self.header(*names)
-        columns = {name.casefold(): index for index, name in enumerate(header)}
-        return (Row(row.line, row.cells, columns) for row in self.rows if row.line > header.line)
+        self._refuse_repeats(header, header)
+        return self._below(header)
 
     def number(self, row: Row, column: int | str, default: float | None = None) -> float:
         """A cell as a finite number. An empty cell is `default`, if one is given."""
-        if not row[column] and default is not None:
+        text = row[column]
+        if not text:
+            if default is None:
+                raise self.error(row, column, "the cell is empty, but a number is needed.")
             return default
-        try:
-            value = float(row[column].replace("−", "-").replace(",", "."))
-        except ValueError:
-            value = math.nan
+        value, doubtful_mark = _read_number(text)
         if not math.isfinite(value):
-            raise self.error(row, column, f"{row[column]!r} is not a number.")
+            raise self.error(row, column, f"{text!r} is not a plain number, such as 1200 or -0.5.")
+        # Spreadsheets separate cells by semicolons where they write decimals with commas.
+        usual_mark = "," if self.delimiter == ";" else "."
+        if (
+            doubtful_mark not in ("", usual_mark)
+            and (row.position(column), doubtful_mark) not in self._decimal_marks
+        ):
+            whole, decimal = (text.replace(doubtful_mark, mark) for mark in ("", usual_mark))
+            raise self.error(row, column, f"{text!r} is ambiguous. Write {whole} or {decimal}.")
         return value
 
     def error(self, row: Row, column: int | str | None, message: str) -> InputError:
-        """An error to raise that names the file, the row and (unless None) the column."""
-        name = column + 1 if isinstance(column, int) else repr(column)
-        place = "" if column is None else f", column {name}"
+        """An error to raise, which names the file, the row and (unless None) the column."""
+        name = repr(column) if isinstance(column, str) else column is not None and column + 1
+        place = f", column {name}" if name else ""
         return InputError(f"{self.path}, row {row.line}{place}: {message}")
+
+    @functools.cached_property
+    def _decimal_marks(self) -> set[tuple[int, str]]:
+        """Columns with the marks that they show to be decimal, as 0,5 does for the comma."""
+        return {
+            (column, mark)
+            for row in self.rows
+            for column, cell in enumerate(row)
+            for mark in ".,"
+            if mark in cell and math.isfinite((number := _read_number(cell))[0]) and not number[1]
+        }
+
+    def _below(self, header: Row) -> Iterator[Row]:
+        columns = {_folded(name): index for index, name in enumerate(header) if name}
+        for row in self.rows:
+            if row.line <= header.line:
+                continue
+            if self.delimiter and len(row) > len(header):  # Its cells may have slipped sideways.
+                raise self.error(
+                    row,
+                    len(row) - 1,
+                    f"{row[-1]!r} is in a column that has no name in row {header.line}. Name the "
+                    f"column, or put double quotes around any cell that holds {self.delimiter!r}.",
+                )
+            yield Row(row.line, row.cells, columns)
+
+    def _refuse_repeats(self, header: Row, names: Iterable[str]) -> None:
+        wanted = {_folded(name) for name in names if name}
+        first_columns: dict[str, int] = {}
+        for column, name in enumerate(map(_folded, header)):
+            if name in wanted and (first := first_columns.setdefault(name, column)) != column:
+                message = f"column {first + 1} is also called {header[column]!r}. Rename one."
+                raise self.error(header, column, message)
+
+    def _no_header(self, names: Collection[str]) -> InputError:
+        needed = ", ".join(map(repr, names))
+        if not self.rows:
+            return InputError(f"{self.path}: the file is empty. It needs the columns {needed}.")
+        likeliest = min(
+            self.rows[:MAX_HEADER_ROW], key=lambda row: (len(_missing(names, row)), len(row) < 2)
+        )
+        name = _missing(names, likeliest)[0]
+        others = [cell for cell in _missing(likeliest, names) if cell]
+        hint = suggestion(name, others) if others else ""
+        message = f"no column is called {name!r} (the header needs {needed}). {hint}"
+        return self.error(likeliest, None, message.rstrip())
 
 
 def read_table(path: FilePath) -> Table:
-    """Read a delimited text file or a workbook."""
-    numbered: Iterable[tuple[int, Sequence[object]]]
-    if Path(path).suffix.lower() in (".xlsx", ".xls", ".ods"):
-        from python_calamine import CalamineWorkbook
+    """Read a workbook, or text whose cells are separated by tabs, commas or semicolons.
 
-        sheet = CalamineWorkbook.from_path(path).get_sheet_by_index(0)
-        numbered, delimiter = enumerate(sheet.to_python(skip_empty_area=False), 1), ""
-    else:
-        import clevercsv
-
-        text = read_text(path)
-        dialect = clevercsv.Detector().detect(text[:8000], delimiters=",;\t")
-        delimiter = (dialect and dialect.delimiter) or "\t"
-        numbered = enumerate(csv.reader(io.StringIO(text), delimiter=delimiter), 1)
-    rows = []
-    for line, values in numbered:
-        texts = (re.sub(r"\.0$", "", str(v)) if isinstance(v, float) else str(v) for v in values)
-        cells = [unicodedata.normalize("NFC", cell.strip()) for cell in texts]
-        while cells and not cells[-1]:
-            cells.pop()
-        if cells:
-            rows.append(Row(line, cells))
+    Cells are text, stripped and in composed Unicode (NFC). Blank rows are dropped, and so are
+    the empty cells at the end of a row.
+    """
+    delimiter, raw_rows = read_cells(path)
+    rows = _PackedRows([], [])
+    for line, cells in raw_rows:
+        if text := _CELL_BREAK.join(map(str.strip, cells)).rstrip(_CELL_BREAK):
+            rows.lines.append(line)
+            rows.texts.append(unicodedata.normalize("NFC", text))
     return Table(Path(path), rows, delimiter)
 
 
-def write_table(
-    destination: FilePath | TextIO,
-    header: Sequence[str],
-    rows: Iterable[Iterable[object]],
-    *,
-    delimiter: str | None = None,
-    verbatim: bool = False,
-) -> None:
-    """Write a table: with commas to a `.csv` file, with tabs to other files and to streams.
+@functools.lru_cache(maxsize=4096)
+def _read_number(text: str) -> tuple[float, str]:
+    """The value (NaN if there is none), and the mark in it if that might separate thousands."""
+    text = text.translate(_ASCII_MINUS)
+    value = float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else math.nan
+    thousands = _PERHAPS_THOUSANDS.fullmatch(text)
+    return value, thousands[1] if thousands else ""
 
-    `verbatim` writes text exactly as given, for programs and not for spreadsheets.
-    """
-    if isinstance(destination, str | os.PathLike):
-        with Path(destination).open("w", encoding="utf-8", newline="") as stream:
-            comma = "," if Path(destination).suffix == ".csv" else None
-            write_table(stream, header, rows, delimiter=delimiter or comma, verbatim=verbatim)
-        return
-    writer = csv.writer(destination, delimiter=delimiter or "\t", lineterminator="\n")
-    writer.writerow(header)
-    writer.writerows(rows)
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()
+
+
+def _missing(names: Iterable[str], among: Iterable[str]) -> list[str]:
+    present = set(map(_folded, among))
+    return [name for name in names if _folded(name) not in present]

@@ -1,0 +1,195 @@
+"""Rows of cells in the formats that spreadsheets open and save."""
+
+import csv
+import functools
+import io
+import itertools
+import numbers
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import TextIO
+
+from phonology.errors import InputError
+from phonology.textfiles import FilePath, decode, read_bytes, write_text
+
+NumberedRows = Iterator[tuple[int, list[str]]]
+
+MAX_LINES = 10_000_000
+MAX_WORKBOOK_BYTES = 50_000_000
+
+_DELIMITER_NAMES = {"\t": "tabs", ",": "commas", ";": "semicolons"}
+_WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # xlsx and ods; xls
+_SAMPLE_CHARACTERS = 20_000
+_QUOTED_CELL = re.compile(r'(?<![^\n\t,; ])"[^"]*(?:""[^"]*)*"')
+_FORMULA_STARTS = ("=", "+", "-", "@")
+
+
+def read_cells(path: FilePath) -> tuple[str, NumberedRows]:
+    """A file's delimiter ("" for a workbook), and its raw rows with their line numbers."""
+    content = read_bytes(path)
+    if content.startswith(_WORKBOOK_SIGNATURES):
+        return "", _workbook_rows(content, path)
+    text = decode(content, path)
+    if text.count("\n") > MAX_LINES:
+        raise InputError(f"{path}: longer than the limit of {MAX_LINES:,} lines for a table.")
+    if declaration := re.match(r'"?sep=([\t,;])"?\n', text):  # Excel's way to name the delimiter
+        delimiter, text = declaration[1], text[declaration.end() - 1 :]
+    else:
+        delimiter = _delimiter(text, path)
+    return delimiter, _delimited_rows(text, delimiter, path)
+
+
+def _delimiter(text: str, path: FilePath) -> str:
+    """Tab, comma or semicolon. A file of one column counts as separated by tabs."""
+    lines = text[:_SAMPLE_CHARACTERS].split("\n")
+    sample = "\n".join(line.rstrip() for line in lines if line.strip())
+    unquoted = _QUOTED_CELL.sub("", sample)
+    present = [delimiter for delimiter in _DELIMITER_NAMES if delimiter in unquoted]
+    # CleverCSV takes longer to import than most tables take to fit, so plain cases do without it.
+    if not present or ("\t" in present and Path(path).suffix.lower() != ".csv"):
+        return "\t"
+    if len(present) == 1 and present[0] in unquoted.partition("\n")[0]:
+        return present[0]
+
+    from clevercsv.consistency import ConsistencyDetector
+    from clevercsv.dialect import SimpleDialect
+
+    # Left to list the dialects itself, it would take stress marks for quotation marks.
+    dialects = [SimpleDialect(delimiter, '"', "") for delimiter in {*present, "\t"}]
+    detector = ConsistencyDetector()
+    best = detector.get_best_dialects(detector.compute_consistency_scores(sample, dialects))
+    if len(best) > 1:
+        names = " or by ".join(sorted(_DELIMITER_NAMES[str(each.delimiter)] for each in best))
+        raise InputError(
+            f"{path}: the columns could be separated by {names}. "
+            "Add a first line that says which, such as sep=; or save the table as xlsx."
+        )
+    return str(best[0].delimiter)
+
+
+def _delimited_rows(text: str, delimiter: str, path: FilePath) -> NumberedRows:
+    # The parser refuses padding after a closing quotation mark, the last of an odd run of them.
+    padding = " \t".replace(delimiter, "")
+    text = re.sub(rf'("(?<!"")(?:"")*+)[{padding}]++(?![^{delimiter}\n])', r"\1", text)
+    # StringIO would copy the text at four bytes a character.
+    lines = (line[0] for line in re.finditer(r".*\n|.+", text))
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+    line = 1
+    try:
+        for cells in reader:
+            yield line, cells
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(
+            f'{path}, row {line}: a cell starts with " and does not end with one, or is longer '
+            f"than {csv.field_size_limit():,} characters. "
+            'If the mark belongs to the text, write "a as """a".'
+        ) from error
+
+
+def _workbook_rows(content: bytes, path: FilePath) -> NumberedRows:
+    from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVisibleEnum
+
+    if len(content) > MAX_WORKBOOK_BYTES:
+        raise InputError(
+            f"{path}: larger than the limit of {MAX_WORKBOOK_BYTES // 10**6} MB for a workbook. "
+            "Save it as CSV."
+        )
+    try:
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        visible = (
+            workbook.get_sheet_by_name(sheet.name)
+            for sheet in workbook.sheets_metadata
+            if sheet.visible == SheetVisibleEnum.Visible
+        )
+        sheets = [sheet for sheet in visible if sheet.height]
+    except CalamineError as error:
+        raise InputError(
+            f"{path}: damaged, locked by a password, or not a workbook. Save it as xlsx or CSV."
+        ) from error
+    if len(sheets) > 1:
+        raise InputError(
+            f"{path}: several sheets hold data ({', '.join(repr(each.name) for each in sheets)}). "
+            "Hide all but the one to be read, or save that one by itself."
+        )
+    if not sheets:
+        return
+    rows = sheets[0].to_python(skip_empty_area=False, preserve_errors=True)
+    for line, values in enumerate(rows, 1):
+        for column, value in enumerate(values, 1):
+            if isinstance(value, CellError):
+                raise InputError(
+                    f"{path}, row {line}, column {column}: the cell holds the error {value.value}. "
+                    "If it was meant as text, format it as text and type it again."
+                )
+        yield line, [_workbook_text(value) for value in values]
+
+
+def _workbook_text(value: object) -> str:
+    if isinstance(value, bool):
+        return str(value).upper()
+    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
+
+
+def write_table(
+    destination: FilePath | TextIO,
+    header: Sequence[str],
+    rows: Iterable[Iterable[object]],
+    *,
+    delimiter: str | None = None,
+    verbatim: bool = False,
+) -> None:
+    """Write a table: with commas to a `.csv` file, with tabs to other files and to streams.
+
+    For the sake of spreadsheets, text that would pass for a formula gets a space before it, and
+    a file that is not all ASCII gets a byte-order mark. `read_table` drops both; `verbatim` adds
+    neither, for output that programs read. A cell that is None is left empty.
+
+    >>> import sys
+    >>> write_table(sys.stdout, ["weight", "class"], [(-1.5, "+voice")], delimiter=",")
+    weight,class
+    -1.5, +voice
+    """
+    if not isinstance(destination, str | os.PathLike):
+        _write_rows(destination, header, rows, delimiter or "\t", verbatim)
+        return
+    suffix = Path(destination).suffix.lower()
+    if suffix in (".xlsx", ".xls", ".ods"):
+        raise InputError(f"{destination}: tables are written as .csv or .tsv, which Excel opens.")
+    stream = io.StringIO()
+    _write_rows(stream, header, rows, delimiter or ("," if suffix == ".csv" else "\t"), verbatim)
+    text = stream.getvalue()
+    write_text(destination, text if verbatim or text.isascii() else "\ufeff" + text)
+
+
+def _write_rows(
+    stream: TextIO,
+    header: Sequence[str],
+    rows: Iterable[Iterable[object]],
+    delimiter: str,
+    verbatim: bool,
+) -> None:
+    writer = functools.partial(csv.writer, stream, delimiter=delimiter, lineterminator="\n")
+    quoting = writer(quoting=csv.QUOTE_NONNUMERIC)
+    # Programs that split lines at tabs expect a quotation mark in a word to be left alone.
+    bare = verbatim and delimiter == "\t"
+    plain = writer(quoting=csv.QUOTE_NONE, quotechar=None) if bare else writer()
+    # Rows are quoted if a reader could take some of their text for a delimiter or a line end.
+    tabs_are_evident = delimiter == "\t" and (len(header) > 1 or verbatim)
+    misleading = re.compile("[\r\n\t]" if tabs_are_evident else "[\r\n\t,;]")
+    for row in itertools.chain([header], rows):
+        cells = [_cell(value, verbatim) for value in row]
+        text = "".join(cell for cell in cells if isinstance(cell, str))
+        (quoting if cells == [""] or misleading.search(text) else plain).writerow(cells)
+
+
+def _cell(value: object, verbatim: bool) -> str | numbers.Number:
+    if isinstance(value, numbers.Number):
+        return value
+    text = "" if value is None else str(value)
+    # The usual guard, an apostrophe, could not be told from a stress mark when read back.
+    if not verbatim and text.lstrip().startswith(_FORMULA_STARTS):
+        return " " + text.lstrip()
+    return text

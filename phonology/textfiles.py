@@ -1,0 +1,82 @@
+"""Whole files in and out: within a size limit, in Unicode, and never half written."""
+
+import os
+from pathlib import Path
+
+import webencodings
+
+from phonology.errors import InputError
+
+FilePath = str | os.PathLike[str]
+
+MAX_FILE_BYTES = 500_000_000
+
+_SAVE_AS_UNICODE = "Save the file as UTF-8 (in Excel, 'CSV UTF-8' or 'Unicode Text')."
+
+
+def read_bytes(path: FilePath) -> bytes:
+    """The content of a file, which is refused unread if it is past the limit."""
+    try:
+        with Path(path).open("rb") as file:
+            # A pipe reports no size, so the read has a bound of its own.
+            if os.fstat(file.fileno()).st_size <= MAX_FILE_BYTES:
+                content = file.read(MAX_FILE_BYTES + 1)
+                if len(content) <= MAX_FILE_BYTES:
+                    return content
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read. {error.strerror}.") from error
+    raise InputError(f"{path}: larger than the limit of {MAX_FILE_BYTES // 10**6} MB for a file.")
+
+
+def decode(content: bytes, path: FilePath) -> str:
+    """The text of the file at `path`, given its content."""
+    try:
+        text, _ = webencodings.decode(content, "utf-8", errors="strict")
+    except UnicodeDecodeError as error:
+        raise _not_unicode(path, error.object[: error.start].decode(error.encoding)) from error
+    if "\0" in text:  # No text has NULs, but UTF-16 without its mark can pass for UTF-8.
+        raise _not_unicode(path, text[: text.index("\0")])
+    return _with_line_feeds(text)
+
+
+def read_text(path: FilePath) -> str:
+    """The text of a file in UTF-8, or in UTF-16 with its byte-order mark.
+
+    Line ends of any system come back as line feeds.
+    """
+    return decode(read_bytes(path), path)
+
+
+def write_text(path: FilePath, text: str) -> None:
+    """Write UTF-8 text so that, whatever happens, the file is either as it was or complete."""
+    content = text.encode()
+    try:
+        if Path(path).exists() and not Path(path).is_file():  # A pipe must not be replaced.
+            Path(path).write_bytes(content)
+        else:
+            _replace(Path(path).resolve(), content)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written. {error.strerror}.") from error
+
+
+def _replace(path: Path, content: bytes) -> None:
+    draft = path.with_name(f".{os.urandom(8).hex()}.tmp")
+    try:
+        with draft.open("xb") as file:
+            if path.exists():
+                draft.chmod(path.stat().st_mode)
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _with_line_feeds(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _not_unicode(path: FilePath, text_before: str) -> InputError:
+    line = _with_line_feeds(text_before).count("\n") + 1
+    return InputError(f"{path}, line {line}: this is not UTF-8 text. {_SAVE_AS_UNICODE}")
