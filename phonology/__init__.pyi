@@ -1,1 +1,12 @@
+from .chart import Chart as Chart
 from .errors import InputError as InputError
+from .geometry import Geometry as Geometry
+from .ipa import IPA as IPA
+from .ipa import chart_from_dict as chart_from_dict
+from .marking import mark_table as mark_table
+from .marking import marks as marks
+from .marking import matches as matches
+from .parser import parse as parse
+from .tree import Tree as Tree
+from .words import Word as Word
+from .words import read_word as read_word

@@ -1,0 +1,37 @@
+"""The look that all figures share."""
+
+from pathlib import Path
+from typing import Any
+
+import matplotlib as mpl
+from matplotlib.figure import Figure
+
+# Okabe and Ito's colours, which colour-blind readers can tell apart.
+PALETTE = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#F0E442"]
+GREY = "#999999"
+
+
+def new_figure(
+    rows: int = 1, columns: int = 1, *, size: tuple[float, float] = (7, 4), **options: Any
+) -> tuple[Figure, Any]:
+    """A figure and its axes, as from `pyplot.subplots` but with no global state."""
+    figure = Figure(figsize=size, layout="constrained")
+    style: Any = {
+        "axes.prop_cycle": mpl.rcsetup.cycler(color=PALETTE),
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+    }
+    with mpl.rc_context(style):
+        return figure, figure.subplots(rows, columns, **options)
+
+
+def literal(text: str) -> str:
+    """A user's text, safe from being typeset as mathematics."""
+    return text.replace("$", r"\$")
+
+
+def save_figure(figure: Figure, path: str | Path) -> None:
+    """Write a figure in the format that the name implies. Equal figures give equal files."""
+    undated: dict[str, Any] = {".svg": {"Date": None}, ".pdf": {"CreationDate": None}}
+    with mpl.rc_context({"svg.hashsalt": "breeder"}):
+        figure.savefig(path, dpi=150, metadata=undated.get(Path(path).suffix.lower()))

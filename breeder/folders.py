@@ -1,0 +1,30 @@
+"""Claiming a folder for results without destroying what is there."""
+
+import shutil
+from pathlib import Path
+
+from phonology.errors import InputError
+
+_MARKER = ".breeder"
+
+
+def claim(out: str | Path, overwrite: bool = False) -> Path:
+    """An empty folder at `out`. Even with `overwrite`, only a folder of results is replaced."""
+    folder = Path(out)
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder} is a file. Name a folder for the results.")
+    if folder.exists() and any(entry.name != _MARKER for entry in folder.iterdir()):
+        if not (folder / _MARKER).exists():
+            raise InputError(f"{folder} holds files that are not results. Choose another folder.")
+        if not overwrite:
+            raise InputError(
+                f"{folder} already holds results. Choose another, or pass --overwrite."
+            )
+        for entry in folder.iterdir():
+            if entry.is_dir() and not entry.is_symlink():
+                shutil.rmtree(entry)
+            elif entry.name != _MARKER:
+                entry.unlink()
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / _MARKER).touch()
+    return folder

@@ -1,0 +1,109 @@
+"""The feature geometry: which nodes hang below a Root, and the bit that stands for each."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from phonology.errors import InputError, suggestion
+
+MAX_FEATURES = 62
+
+# Other names that phonologists use for the same feature, the first being ours.
+SYNONYMS = [
+    names.split()
+    for names in (
+        "syll syl syllabic",
+        "cons consonantal",
+        "son sonorant",
+        "approx approximant",
+        "cont continuant",
+        "nas nasal",
+        "lat lateral",
+        "delrel delayed_release",
+        "voice voi voiced",
+        "sg spread spread_gl spread_glottis",
+        "cg constr constr_gl constricted_glottis",
+        "Lar laryngeal",
+        "Lab labial",
+        "Cor coronal",
+        "Dor dors dorsal",
+        "Rad radical",
+        "ant anterior",
+        "dist distr distributed",
+        "strid strident",
+        "high hi",
+        "low lo",
+        "round rd",
+    )
+]
+_USUAL_NAME = {name.casefold(): names[0] for names in SYNONYMS for name in names}
+
+
+def usual_name(name: str) -> str:
+    """Our name for a feature.
+
+    >>> usual_name("Spread gl"), usual_name("ATR")
+    ('sg', 'atr')
+    """
+    folded = name.casefold().replace(" ", "_")
+    return _USUAL_NAME.get(folded, folded)
+
+
+def bits(mask: int) -> Iterator[int]:
+    """The indices of the set bits, lowest first."""
+    while mask:
+        yield (mask & -mask).bit_length() - 1
+        mask &= mask - 1
+
+
+class Geometry:
+    """A tree of nodes below `Root`, numbered from the top so that a set of them is a bit mask.
+
+    `dependents` lists what hangs from each class node. A class node is there or not; every
+    other node is a binary feature.
+
+    >>> geometry = Geometry({"Root": ["nas", "Lar"], "Lar": ["voice"]})
+    >>> geometry.names, bin(geometry.path[geometry.index("voice")])
+    (['Root', 'nas', 'Lar', 'voice'], '0b1101')
+    """
+
+    def __init__(self, dependents: Mapping[str, Sequence[str]]) -> None:
+        if "Root" not in dependents:
+            raise InputError("A geometry must list the dependents of Root.")
+        self.dependents = {name: list(below) for name, below in dependents.items()}
+        self.names: list[str] = []
+        self.parent: list[int] = []
+        self.path: list[int] = []  # the node and everything above it
+        self._add("Root", 0)
+        if adrift := set(dependents) - set(self.names):
+            raise InputError(f"In the geometry, {min(adrift)} does not hang from Root.")
+        nodes = range(len(self.names))
+        self.subtree = [sum(1 << n for n in nodes if self.path[n] >> top & 1) for top in nodes]
+        self.below = [sum(1 << n for n in nodes[1:] if self.parent[n] == top) for top in nodes]
+        self.binary = sum(1 << n for n in nodes if self.names[n] not in dependents)
+        self._index = {usual_name(name): n for n, name in enumerate(self.names)}
+        self._index |= {name: n for n, name in enumerate(self.names)}
+
+    def _add(self, name: str, parent: int) -> None:
+        if name in self.names:
+            raise InputError(f"The feature {name} is listed twice.")
+        node = len(self.names)
+        if node > MAX_FEATURES:
+            raise InputError(f"There are more than {MAX_FEATURES} features, which is the limit.")
+        self.names.append(name)
+        self.parent.append(parent)
+        self.path.append(1 << node | (self.path[parent] if node else 0))
+        for dependent in self.dependents.get(name, ()):
+            self._add(dependent, node)
+
+    def find(self, name: str) -> int | None:
+        """The number of a node, by any of its names, if there is one."""
+        return self._index.get(name, self._index.get(usual_name(name)))
+
+    def index(self, name: str) -> int:
+        """The number of a node that must exist."""
+        node = self.find(name)
+        if node is None:
+            raise InputError(f"There is no feature {name!r}. {suggestion(name, self.names[1:])}")
+        return node
+
+    def is_binary(self, node: int) -> bool:
+        return bool(self.binary >> node & 1)

@@ -1,0 +1,106 @@
+"""Writing a tree in the text notation. `phonology.parser` reads it back."""
+
+import re
+from functools import lru_cache
+
+from phonology import genome as g
+from phonology.chart import Chart
+from phonology.geometry import bits
+from phonology.packing import faithfulness_names, value_of
+
+GREEK_NAMES = ["alpha", "beta", "gamma", "delta", "epsilon", "zeta", "eta"]
+_SUBSCRIPTS = str.maketrans("123", "₁₂₃")
+_TO_ASCII = str.maketrans(
+    {"σ": "sigma", "ω": "omega", "…": "...", "∅": "0", "ˈ": "^", "≠": "!"}
+    | {subscript: f"={index}" for index, subscript in enumerate("₁₂₃", 1)}
+)
+_NEEDLESS_SPACE = re.compile(r"(?<=\]) (?=[][])|(?<=\[σ) (?=\[)")
+
+
+def write(genome: g.Genome, chart: Chart, ascii: bool = False) -> str:
+    """The notation for a genome."""
+    rows = genome.tolist()
+    top = rows[0]
+    if top[g.KIND] == g.FAITHFULNESS:
+        return faithfulness_names(chart.geometry)[top[g.PRESENT]]
+
+    def mark(text: str) -> str:
+        return text.translate(_TO_ASCII) if ascii else text
+
+    def run(parent: int) -> list[str]:
+        pieces = []
+        for at in g.dependents(rows, parent):
+            pieces += [mark("…")] * bool(rows[at][g.FLAGS] & g.SKIP)
+            if rows[at][g.KIND] == g.ROOT:
+                pieces.append(write_root(tuple(rows[at]), chart, ascii))
+            else:
+                pieces += syllable(at)
+        return pieces
+
+    def syllable(at: int) -> list[str]:
+        row = rows[at]
+        left, right, head = (row[g.FLAGS] & flag for flag in (g.LEFT, g.RIGHT, g.HEAD))
+        stress, index = "ˈ" * bool(head), _index(row, 0, chart)
+        roots = run(at)
+        if not (roots or left or right):
+            return [mark(f"{stress}σ{index}")]
+        opening = [mark(f"{stress}[σ")] + [mark("…")] * (not left)
+        closing = [mark("…")] * (not right) + [mark(f"]σ{index}")]
+        # As in *[-voice]]σ, a loose edge at the end of the whole pattern goes unwritten.
+        if roots and right and not (left or head or at > 1 or top[g.FLAGS] & g.LEFT):
+            opening = []
+        is_last = at + row[g.SPAN] == len(rows)
+        if roots and left and is_last and not (right or index or top[g.FLAGS] & g.RIGHT):
+            closing = []
+        return opening + (roots or [mark("∅")]) + closing
+
+    left, right = (["#"] * bool(top[g.FLAGS] & flag) for flag in (g.LEFT, g.RIGHT))
+    body = " ".join(left + (run(0) or [mark("∅" if left or right else "ω")]) + right)
+    body = _NEEDLESS_SPACE.sub("", body)
+    tier = f" on tier {write_root(tuple(top), chart, ascii)}" if top[g.PRESENT] else ""
+    return ("+" if top[g.FLAGS] & g.REWARD else "*") + body + tier
+
+
+def _index(row: list[int], bit: int, chart: Chart) -> str:
+    index = value_of(row, bit, chart.geometry).get("index", "")
+    return index.replace("-", "≠").translate(_SUBSCRIPTS)
+
+
+@lru_cache(maxsize=8)
+def _segment_symbols(chart: Chart) -> dict[tuple[int, int], str]:
+    """The segments that can stand for their features without being taken for notation."""
+    return {
+        chart.masks(symbol): symbol
+        for symbol in reversed(chart.table)
+        if symbol[0].isalpha()
+        and not set(symbol) & set("σω[]#.$^ˈ'=!_+-,")
+        and symbol not in ("on", "sigma", "omega", "nucleus", "Max", "Dep")
+        and chart.geometry.find(symbol) is None
+        and chart.masks(symbol)[0].bit_count() > 4
+    }
+
+
+@lru_cache(maxsize=1 << 14)
+def write_root(columns: tuple[int, ...], chart: Chart, ascii: bool = False) -> str:
+    """A Root's row, or the tier in a PrWd's, as a bundle of features or a segment."""
+    row, geometry = list(columns), chart.geometry
+    present = row[g.PRESENT]
+    terms = ["nucleus"] * bool(row[g.FLAGS] & g.HEAD)
+
+    def index(bit: int) -> str:
+        text = _index(row, bit, chart)
+        return text.translate(_TO_ASCII) if ascii else text
+
+    symbol = _segment_symbols(chart).get((present, row[g.PLUS] & ~1), "")
+    if symbol and not g.variables(row) & ~1 and (symbol.isascii() or not ascii):
+        return (f"[nucleus {symbol}]" if terms else symbol) + index(0)
+    for bit in bits(present & ~1):
+        name = geometry.names[bit]
+        if geometry.is_binary(bit):
+            value = value_of(row, bit, geometry)["value"]
+            if ascii and value[-1] in g.GREEK:
+                value = f"{value[:-1]}{GREEK_NAMES[g.GREEK.index(value[-1])]} "
+            terms.append(value + name)
+        elif g.letter(row, bit) or not present & geometry.below[bit]:
+            terms.append(name + index(bit))
+    return f"[{' '.join(terms)}]{index(0)}"
