@@ -1,4 +1,5 @@
 from .chart import Chart as Chart
+from .chart_files import read_chart as read_chart
 from .errors import InputError as InputError
 from .geometry import Geometry as Geometry
 from .ipa import IPA as IPA

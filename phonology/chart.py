@@ -3,19 +3,22 @@
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from phonology.errors import InputError
-from phonology.geometry import Geometry, usual_name
+from phonology.geometry import Geometry, typable, usual_name
 
 MAX_SEGMENTS = 2000
 VOWEL = 4  # the top of the sonority scale
+NOT_A_SEGMENT = -1
 
 Values = Mapping[str, str]
 Dependents = Mapping[str, Sequence[str]]
 
 _LOOK_ALIKES = str.maketrans({"g": "ɡ", ":": "ː"})
+_EITHER_LOOK = str.maketrans({"ɡ": "[gɡ]", "ː": "[:ː]"})
+_REMEMBERED = 1 << 14
 
 
 def spelling(text: str) -> str:
@@ -24,9 +27,20 @@ def spelling(text: str) -> str:
 
 
 def describe(character: str) -> str:
-    """A character as a message should show it, even if it is invisible."""
+    """A character or symbol as a message should show it, even if it is invisible."""
+    if len(character) > 1:
+        return repr(character)
     name = unicodedata.name(character, "control character").lower()
     return f"{character!r} (U+{ord(character):04X}, {name})"
+
+
+def _checked(symbol: str, values: Values) -> dict[str, str]:
+    if symbol.split() != [symbol]:
+        raise InputError(f"A segment's symbol cannot be empty or hold a space, as {symbol!r} does.")
+    for name, value in values.items():
+        if value not in ("+", "-", "0", ""):
+            raise InputError(f"{name} of {symbol} is {value!r}. Write '+', '-' or '0'.")
+    return {typable(name): value for name, value in values.items() if value in ("+", "-")}
 
 
 class Chart:
@@ -42,17 +56,24 @@ class Chart:
     def __init__(self, table: Mapping[str, Values], geometry: Dependents | None = None) -> None:
         if len(table) > MAX_SEGMENTS:
             raise InputError(f"There are more than {MAX_SEGMENTS} segments, which is the limit.")
-        self.table = {symbol: dict(values) for symbol, values in table.items()}
-        features = list(dict.fromkeys(name for values in table.values() for name in values))
+        self.table = {symbol: _checked(symbol, values) for symbol, values in table.items()}
+        features = list(dict.fromkeys(name for values in self.table.values() for name in values))
         self.geometry = Geometry(geometry or {"Root": features})
         known = set(map(usual_name, features))
         for node, name in enumerate(self.geometry.names):
             if self.geometry.is_binary(node) and usual_name(name) not in known:
                 raise InputError(f"The geometry has {name!r}, but no segment has a value for it.")
         # An exact spelling wins, for the chart that has both g and ɡ.
-        self._symbols = {spelling(symbol): symbol for symbol in table} | {s: s for s in table}
+        self._symbols = {spelling(symbol): symbol for symbol in table}
+        self._symbols |= {unicodedata.normalize("NFD", symbol): symbol for symbol in table}
         self._masks: dict[str, tuple[int, int]] = {}
-        self._sonority: dict[str, int] = {}
+        # A word list repeats a few pieces a million times.
+        self._respell = lru_cache(_REMEMBERED)(lambda piece: self.symbol(piece) or piece)
+        self.sonority = lru_cache(_REMEMBERED)(self._sonority)
+        self.split_token = lru_cache(_REMEMBERED)(self._split_token)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Chart, (self.table, self.geometry.dependents)
 
     def __eq__(self, other: object) -> bool:
         return self is other or (isinstance(other, Chart) and self.to_dict() == other.to_dict())
@@ -73,17 +94,23 @@ class Chart:
 
     def symbol(self, text: str) -> str | None:
         """The chart's spelling of one whole segment, or None if `text` is not one."""
-        return self._symbols.get(text) or self._symbols.get(spelling(text))
+        decomposed = unicodedata.normalize("NFD", text)
+        return self._symbols.get(decomposed) or self._symbols.get(spelling(text))
 
     @cached_property
-    def _longest_symbol(self) -> re.Pattern[str]:
+    def _piece(self) -> re.Pattern[str]:
         symbols = sorted(map(spelling, self.table), key=len, reverse=True)
-        return re.compile("|".join(map(re.escape, symbols)) + "|.", re.DOTALL)
+        choices = [re.escape(symbol).translate(_EITHER_LOOK) for symbol in symbols]
+        return re.compile("|".join([*choices, "."]), re.DOTALL)
 
     def split(self, text: str) -> list[str]:
         """Segments, longest first. Any other character comes back by itself."""
-        pieces = self._longest_symbol.findall(spelling(text))
-        return [self.symbol(piece) or piece for piece in pieces]
+        return list(map(self._respell, self._piece.findall(unicodedata.normalize("NFD", text))))
+
+    def _split_token(self, token: str) -> list[str]:
+        """Like `split`, for what stands between spaces and so is one segment if it can be."""
+        symbol = self.symbol(token)
+        return [symbol] if symbol else self.split(token)
 
     def masks(self, symbol: str) -> tuple[int, int]:
         """Which nodes of the geometry a segment has, and which of those are plus."""
@@ -122,14 +149,13 @@ class Chart:
             if not present & ~has and not (plus ^ has_plus) & valued
         ]
 
-    def sonority(self, symbol: str) -> int:
+    def _sonority(self, symbol: str) -> int:
         """0 for an obstruent, then nasal, liquid and glide, up to `VOWEL` for a nucleus."""
-        if symbol not in self._sonority:
-            value = {usual_name(name): sign for name, sign in self.values(symbol).items()}.get
-            level = 0
-            if value("syll") == "+":
-                level = VOWEL
-            elif value("son") == "+":
-                level = 1 if value("nas") == "+" else 3 if value("cons") == "-" else 2
-            self._sonority[symbol] = level
-        return self._sonority[symbol]
+        if not self.symbol(symbol):
+            return NOT_A_SEGMENT
+        value = {usual_name(name): sign for name, sign in self.values(symbol).items()}.get
+        if value("syll") == "+":
+            return VOWEL
+        if value("son") != "+":
+            return 0
+        return 1 if value("nas") == "+" else 3 if value("cons") == "-" else 2

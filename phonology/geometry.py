@@ -1,6 +1,10 @@
 """The feature geometry: which nodes hang below a Root, and the bit that stands for each."""
 
+import re
+import unicodedata
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 
 from phonology.errors import InputError, suggestion
 
@@ -32,18 +36,41 @@ SYNONYMS = [
         "high hi",
         "low lo",
         "round rd",
+        "tense atr",
     )
 ]
 _USUAL_NAME = {name.casefold(): names[0] for names in SYNONYMS for name in names}
 
+GREEK_NAMES = ["alpha", "beta", "gamma", "delta", "epsilon", "zeta", "eta"]
+_NOTATION_WORDS = {*GREEK_NAMES, "sigma", "omega", "nucleus", "root", "tier"}
 
+
+def typable(name: str) -> str:
+    """A feature's name in a form that cannot be taken for any other part of the notation.
+
+    >>> typable("[spread gl.]"), typable("F-1"), typable("nucleus")
+    ('spread_gl', 'F1', 'nucleus_')
+    """
+    words = re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", name))
+    joined = re.sub(r"_(?=\d)", "", "_".join(words))
+    if not joined or joined[0] in "αβγδεζησω":
+        return f"f_{joined}"
+    return joined + "_" * (joined.casefold() in _NOTATION_WORDS)
+
+
+def is_well_known(name: str) -> bool:
+    """Whether this is one of the features that have `SYNONYMS`."""
+    return usual_name(name).casefold() in _USUAL_NAME
+
+
+@lru_cache(maxsize=1 << 12)
 def usual_name(name: str) -> str:
     """Our name for a feature.
 
     >>> usual_name("Spread gl"), usual_name("ATR")
     ('sg', 'atr')
     """
-    folded = name.casefold().replace(" ", "_")
+    folded = typable(name).casefold()
     return _USUAL_NAME.get(folded, folded)
 
 
@@ -68,7 +95,10 @@ class Geometry:
     def __init__(self, dependents: Mapping[str, Sequence[str]]) -> None:
         if "Root" not in dependents:
             raise InputError("A geometry must list the dependents of Root.")
-        self.dependents = {name: list(below) for name, below in dependents.items()}
+        self.dependents = dependents = {
+            name if name == "Root" else typable(name): list(map(typable, below))
+            for name, below in dependents.items()
+        }
         self.names: list[str] = []
         self.parent: list[int] = []
         self.path: list[int] = []  # the node and everything above it
@@ -79,7 +109,10 @@ class Geometry:
         self.subtree = [sum(1 << n for n in nodes if self.path[n] >> top & 1) for top in nodes]
         self.below = [sum(1 << n for n in nodes[1:] if self.parent[n] == top) for top in nodes]
         self.binary = sum(1 << n for n in nodes if self.names[n] not in dependents)
-        self._index = {usual_name(name): n for n, name in enumerate(self.names)}
+        # Where two features are synonyms, each answers to its exact name alone.
+        usual = list(map(usual_name, self.names))
+        bearers = Counter(usual)
+        self._index = {name: n for n, name in enumerate(usual) if bearers[name] == 1}
         self._index |= {name: n for n, name in enumerate(self.names)}
 
     def _add(self, name: str, parent: int) -> None:
@@ -96,7 +129,9 @@ class Geometry:
 
     def find(self, name: str) -> int | None:
         """The number of a node, by any of its names, if there is one."""
-        return self._index.get(name, self._index.get(usual_name(name)))
+        if name in self._index:
+            return self._index[name]
+        return self._index.get(typable(name), self._index.get(usual_name(name)))
 
     def index(self, name: str) -> int:
         """The number of a node that must exist."""

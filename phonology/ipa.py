@@ -10,16 +10,17 @@ from phonology.chart import Chart, Dependents, Values, spelling
 from phonology.geometry import usual_name
 
 # After Gussenhoven and Jacobs (2005). [round] hangs from Place, not Lab, so that [-round] and
-# [αround] cover unrounded vowels, as those who type them expect.
+# [αround] cover unrounded vowels, as those who type them expect. [strid] hangs from the Root, so
+# that n and s have the same Place.
 GEOMETRY = {
     "Root": [
         *("syll", "cons", "son", "approx", "cont", "delrel", "nas", "lat", "tap", "trill", "long"),
-        *("Lar", "Place"),
+        *("strid", "Lar", "Place"),
     ],
     "Lar": ["voice", "sg", "cg"],
     "Place": ["Lab", "Cor", "Dor", "Rad", "round"],
     "Lab": ["labiodental"],
-    "Cor": ["ant", "dist", "strid"],
+    "Cor": ["ant", "dist"],
     "Dor": ["high", "low", "front", "back"],
     "Rad": ["tense"],
 }
@@ -41,6 +42,9 @@ DIACRITICS = {
     "ˁ": "+Dor -high +low -front +back",
     "˞": "+Cor -ant +dist -strid",
     "ⁿ": "+nas",
+    "ᵐ": "+nas",
+    "ᵑ": "+nas",
+    "ᶮ": "+nas",
     "ˡ": "+lat",
     "\u0303": "+nas",
     "\u0306": "-long",
@@ -66,6 +70,9 @@ DIACRITICS = {
     "\u0334": "+Dor +high -low -front +back",
     "\u031a": "",  # no audible release: no feature records it
 }
+# What a diacritic means on a letter where its usual values would be lost, or would erase a height.
+_ON_LABIALS = {"\u032a": "+labiodental"}
+_ON_VOWELS = {"ˤ": "-tense", "ˁ": "-tense"}
 # Letters that the table lacks, each as one that it has with some values changed.
 DERIVED = {
     "ɓ": "b +cg",
@@ -75,6 +82,8 @@ DERIVED = {
     "ʛ": "ɢ +cg",
     "ɐ": "a -tense",
     "ɜ": "ə",
+    "ᵻ": "ɨ -tense",
+    "ᵿ": "ʉ -tense",
     "ɚ": "ə +Cor -ant +dist -strid",
     "ɝ": "ə +Cor -ant +dist -strid",
     "ⱱ": "ʋ +cons +tap",
@@ -88,8 +97,13 @@ _LIGATURES = str.maketrans(
     {"ʦ": "t͡s", "ʣ": "d͡z", "ʧ": "t͡ʃ", "ʤ": "d͡ʒ", "ʨ": "t͡ɕ", "ʥ": "d͡ʑ", "\u035c": TIE}
 )
 _MARKS = "".join(DIACRITICS)
-_LETTER = f".[{_MARKS}\u0327]*"  # the cedilla of ç is part of its letter
-_SEGMENT = re.compile(f"{_LETTER}(?:{TIE}{_LETTER})?", re.DOTALL)
+_NASAL_ONSETS = "ⁿᵐᵑᶮ"
+# Before an obstruent, a raised nasal belongs to it and not to the letter on its left.
+_PRENASAL = f"[{_NASAL_ONSETS}](?=[pbtdʈɖcɟkɡgqɢfvszʃʒʦʣʧʤ])"
+_PLAIN_MARKS = "".join(mark for mark in _MARKS if mark not in _NASAL_ONSETS)
+# The cedilla of ç is part of its letter.
+_LETTER = f".(?:[{_PLAIN_MARKS}:\u0327]|(?!{_PRENASAL})ⁿ)*"
+_SEGMENT = re.compile(f"(?:{_PRENASAL})?{_LETTER}(?:[{TIE}\u035c]{_LETTER})?", re.DOTALL)
 
 
 def signed(text: str) -> dict[str, str]:
@@ -104,6 +118,8 @@ def _table() -> dict[str, dict[str, str]]:
         letters = symbol.strip().replace("ɉ", "ɟ").replace("+", "\u031f").replace("˗", "\u0320")
         features = {usual_name(value[1:]): value[0] for value in values}
         del features["stress"]
+        if letters in ("ʔ", "h", "ɦ"):  # Laryngeals have no Place for [-round] to hang from.
+            del features["round"]
         table[unicodedata.normalize("NFC", spelling(letters))] = features
     for symbol, recipe in DERIVED.items():
         base, _, changes = recipe.partition(" ")
@@ -115,16 +131,22 @@ def with_diacritics(values: Values, marks: str) -> dict[str, str]:
     """A segment's values once each diacritic has changed them."""
     changed = dict(values)
     for mark in marks:
-        changed |= signed(DIACRITICS[mark])
+        special: dict[str, str] = {}
+        if values.get("syll") == "+" and values.get("Dor") == "+":
+            special = _ON_VOWELS
+        elif values.get("Lab") == "+" and values.get("Cor") == "-":
+            special = _ON_LABIALS
+        changed |= signed(special.get(mark, DIACRITICS[mark]))
     return changed
 
 
 class IpaChart(Chart):
     """Any letter of the table with any diacritics, on the paper's geometry or another."""
 
+    _piece = _SEGMENT
+
     def __init__(self, geometry: Dependents | None = None) -> None:
         super().__init__(_table(), geometry or GEOMETRY)
-        self._met: dict[str, str] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
         return chart_from_dict, (self.to_dict(),)
@@ -144,18 +166,15 @@ class IpaChart(Chart):
         return with_diacritics(self.table[letter or symbol], marks)
 
     def symbol(self, text: str) -> str | None:
-        if text not in self._met:
-            spelled = spelling(text).translate(_LIGATURES)
-            # Two letters that stand alone between spaces are an affricate, if there is one.
-            tied = TIE.join(_SEGMENT.findall(spelled))
-            if spelled[:1] in DIACRITICS or not self._letter_and_marks(tied)[0]:
-                return None
-            self._met[text] = unicodedata.normalize("NFC", tied)
-        return self._met[text]
-
-    def split(self, text: str) -> list[str]:
-        pieces = _SEGMENT.findall(spelling(text).translate(_LIGATURES))
-        return [self.symbol(piece) or piece for piece in pieces]
+        spelled = spelling(text).translate(_LIGATURES)
+        # Two letters that stand alone between spaces are an affricate, if there is one.
+        tied = TIE.join(_SEGMENT.findall(spelled))
+        letter, marks = self._letter_and_marks(tied)
+        if not letter or (tied[0] in DIACRITICS and not re.match(_PRENASAL, tied)):
+            return None
+        if "ʰ" in marks and self.table[letter]["syll"] == "+":  # It may be the next segment's.
+            return None
+        return unicodedata.normalize("NFC", tied)
 
 
 IPA = IpaChart()

@@ -23,16 +23,16 @@ _njit: Any = numba.njit
 _intrinsic: Any = intrinsic
 
 _PACKAGES = Path(__file__).parent.parent
-_OWN_IMPORT = re.compile(rb"^from ((?:phonology|breeder)\.[\w.]+) import", re.MULTILINE)
+_OWN_IMPORT = re.compile(rb"^from ((?:phonology|breeder)[\w.]*) import (\w*)", re.MULTILINE)
 
 
 @cache
 def _digest(source: Path) -> str:
     """Changes when the file does, or any of our modules that it imports from."""
     text = source.read_bytes()
-    imported = (
-        _PACKAGES / (name.decode().replace(".", "/") + ".py") for name in _OWN_IMPORT.findall(text)
-    )
+    # What is imported may itself be a module, as in `from phonology import genome`.
+    names = (name for found in _OWN_IMPORT.findall(text) for name in (found[0], b".".join(found)))
+    imported = (_PACKAGES / (name.decode().replace(".", "/") + ".py") for name in names)
     digests = "".join(_digest(path) for path in imported if path.exists())
     return hashlib.sha256(text + digests.encode()).hexdigest()[:16]
 

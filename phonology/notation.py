@@ -5,10 +5,9 @@ from functools import lru_cache
 
 from phonology import genome as g
 from phonology.chart import Chart
-from phonology.geometry import bits
+from phonology.geometry import GREEK_NAMES, bits
 from phonology.packing import faithfulness_names, value_of
 
-GREEK_NAMES = ["alpha", "beta", "gamma", "delta", "epsilon", "zeta", "eta"]
 _SUBSCRIPTS = str.maketrans("123", "₁₂₃")
 _TO_ASCII = str.maketrans(
     {"σ": "sigma", "ω": "omega", "…": "...", "∅": "0", "ˈ": "^", "≠": "!"}

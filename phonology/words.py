@@ -1,12 +1,13 @@
 """From typed text to a word: its segments, syllables and stress."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
-from phonology.chart import VOWEL, Chart, describe
+from phonology.chart import NOT_A_SEGMENT, VOWEL, Chart, describe
 from phonology.errors import InputError
 from phonology.ipa import IPA
 
@@ -16,8 +17,10 @@ MAX_WORD = 64  # segments: a word must fit in the matcher's 64 bits
 STARTS_SYLLABLE, IS_NUCLEUS, IS_STRESSED = 1, 2, 4
 
 DOT, PRIMARY, SECONDARY = -1, -2, -3
-_BOUNDARIES = {".": DOT, "ˈ": PRIMARY, "'": PRIMARY, "’": PRIMARY, "‘": PRIMARY, "ˌ": SECONDARY}
-_ARROW = re.compile("→|->")
+_APOSTROPHES = ("'", "’", "‘")
+_BOUNDARIES = {".": DOT, "ˈ": PRIMARY, "ˌ": SECONDARY} | dict.fromkeys(_APOSTROPHES, PRIMARY)
+_TONE = re.compile("[\u0300-\u0302\u0304\u030b\u030c\u030f˥-˩¹²³⁴⁵1-5]")
+_MAX_TEXT = 100 * MAX_WORD  # characters
 
 
 class Word(NamedTuple):
@@ -49,8 +52,10 @@ def read_word(text: str, chart: Chart = IPA) -> Word:
     >>> read_word("ˈplant͡ʃaː").transcription()
     'ˈplan.t͡ʃaː'
     """
-    *source, surface = _ARROW.split(text)
+    *source, surface = text.replace("->", "→").split("→")
     try:
+        if len(text) > _MAX_TEXT:
+            raise InputError(f"it is too long. The limit is {MAX_WORD} segments.")
         if len(source) > 1:
             raise InputError("it has more than one arrow.")
         segments, skeleton = _segments(surface, chart)
@@ -67,24 +72,57 @@ def _segments(text: str, chart: Chart) -> tuple[tuple[str, ...], tuple[int, ...]
     if text[:1] + text[-1:] in ("//", "[]") and not chart.symbol(text[:1]):
         text = text[1:-1]
     tokens = text.split()
-    segments, skeleton = [], []
-    for token in tokens:
-        whole = chart.symbol(token) if len(tokens) > 1 or token in chart.table else None
-        for piece in [whole] if whole else chart.split(token):
-            if whole or chart.symbol(piece):
-                segments.append(piece)
-                skeleton.append(chart.sonority(piece))
-            elif piece in _BOUNDARIES:
-                skeleton.append(_BOUNDARIES[piece])
-            else:
-                unknown = describe(piece) if len(piece) == 1 else repr(piece)
-                within = f" in {token!r}" if len(tokens) > 1 and token != piece else ""
-                raise InputError(f"the symbol {unknown}{within} is not in the feature chart.")
-        if len(segments) > MAX_WORD:
-            raise InputError(f"it has more than {MAX_WORD} segments, which is the limit.")
+    if len(tokens) == 1:
+        pieces = tuple(chart.split(tokens[0]))
+    else:
+        pieces = tuple(chain.from_iterable(map(chart.split_token, tokens)))
+    segments, skeleton = pieces, tuple(map(chart.sonority, pieces))
+    if NOT_A_SEGMENT in skeleton:
+        segments, skeleton = _with_boundaries(pieces, skeleton)
+    if len(segments) > MAX_WORD:
+        raise InputError(f"it has more than {MAX_WORD} segments, which is the limit.")
     if not segments:
         raise InputError("it has no segments.")
+    return segments, skeleton
+
+
+def _with_boundaries(
+    pieces: Sequence[str], levels: Sequence[int]
+) -> tuple[tuple[str, ...], tuple[int, ...]]:
+    """Account for the pieces that are not segments."""
+    segments, skeleton = [], []
+    for at, piece in enumerate(pieces):
+        if levels[at] != NOT_A_SEGMENT:
+            segments.append(piece)
+            skeleton.append(levels[at])
+        elif piece in _APOSTROPHES and skeleton[-1:] == [0]:
+            raise InputError(
+                f"the apostrophe after {segments[-1]} is ambiguous. "
+                "Write ʼ (U+02BC) for an ejective, and ˈ or .' for stress."
+            )
+        elif piece in _BOUNDARIES:
+            skeleton.append(_BOUNDARIES[piece])
+        elif piece != "+" and not (piece == "-" and at in (0, len(pieces) - 1)):
+            unknown = f"the symbol {describe(piece)} is not in the feature chart."
+            raise InputError(f"{unknown} {advice(piece)}".rstrip())
     return tuple(segments), tuple(skeleton)
+
+
+def advice(unknown: str) -> str:
+    """What to type for a symbol that no chart is likely to have, if we can tell."""
+    if unknown == "-":
+        return "Write a dot between syllables, or + between morphemes."
+    if _TONE.search(unknown):
+        return "Tone is not represented, and stress is written ˈ before the syllable."
+    if unknown[0].isupper():
+        return "Capitals are different symbols."
+    if "\u0361" in unknown or "\u035c" in unknown:
+        return "Leave out the tie bar. A diphthong is written ai̯ or aj."
+    if "ʰ" in unknown:
+        return "Write ʰ after its consonant, and ʱ for a breathy vowel."
+    if unicodedata.category(unknown[0]) == "Cf":
+        return "It is invisible, so retype the word."
+    return ""
 
 
 @lru_cache(maxsize=1 << 16)
@@ -99,12 +137,13 @@ def syllabify(skeleton: tuple[int, ...]) -> bytes:
     dotted = DOT in skeleton
     levels: list[int] = []
     starts, stress = {0}, None
-    for item in skeleton:
+    for before, item, after in zip((DOT, *skeleton), skeleton, (*skeleton[1:], DOT), strict=False):
         if item >= 0:
             levels.append(item)
             continue
-        # A stress mark between an onset and its vowel, as in stˈop, opens no new syllable.
-        if item == DOT or VOWEL in levels[max(starts) :]:
+        # A stress mark between an onset and its vowel, as in bənˈænə, opens no new syllable.
+        in_onset = (after == VOWEL and before != VOWEL) or VOWEL not in levels[max(starts) :]
+        if item == DOT or not in_onset:
             starts.add(len(levels))
         if item == PRIMARY:
             stress = len(levels)
