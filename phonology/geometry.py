@@ -67,8 +67,8 @@ def is_well_known(name: str) -> bool:
 def usual_name(name: str) -> str:
     """Our name for a feature.
 
-    >>> usual_name("Spread gl"), usual_name("ATR")
-    ('sg', 'atr')
+    >>> usual_name("Spread gl"), usual_name("RTR")
+    ('sg', 'rtr')
     """
     folded = typable(name).casefold()
     return _USUAL_NAME.get(folded, folded)
