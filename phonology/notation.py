@@ -14,6 +14,13 @@ _TO_ASCII = str.maketrans(
     | {subscript: f"={index}" for index, subscript in enumerate("₁₂₃", 1)}
 )
 _NEEDLESS_SPACE = re.compile(r"(?<=\]) (?=[][])|(?<=\[σ) (?=\[)")
+_NOT_IN_A_SYMBOL = re.compile(r"[][σω#.…^ˈ=!≠_+,;₀-₉−–‑∗𝜎⋯-]|sigma|omega|^(on|nucleus)$", re.I)
+
+
+@lru_cache(maxsize=8)
+def borrowed_signs(chart: Chart) -> str:
+    """The notation's optional ASCII signs that the chart uses in its segments, which then win."""
+    return "".join(sign for sign in "0$'’‘" if any(sign in symbol for symbol in chart.table))
 
 
 def write(genome: g.Genome, chart: Chart, ascii: bool = False) -> str:
@@ -24,6 +31,8 @@ def write(genome: g.Genome, chart: Chart, ascii: bool = False) -> str:
         return faithfulness_names(chart.geometry)[top[g.PRESENT]]
 
     def mark(text: str) -> str:
+        if ascii and "0" in borrowed_signs(chart):
+            text = text.replace("∅", "ω")
         return text.translate(_TO_ASCII) if ascii else text
 
     def run(parent: int) -> list[str]:
@@ -72,8 +81,7 @@ def _segment_symbols(chart: Chart) -> dict[tuple[int, int], str]:
         chart.masks(symbol): symbol
         for symbol in reversed(chart.table)
         if symbol[0].isalpha()
-        and not set(symbol) & set("σω[]#.$^ˈ'=!_+-,")
-        and symbol not in ("on", "sigma", "omega", "nucleus", "Max", "Dep")
+        and not _NOT_IN_A_SYMBOL.search(symbol)
         and chart.geometry.find(symbol) is None
         and chart.masks(symbol)[0].bit_count() > 4
     }

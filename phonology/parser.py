@@ -2,50 +2,62 @@
 
 import re
 import unicodedata
+from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from phonology import genome as g
-from phonology.chart import Chart, describe, spelling
+from phonology.bundles import INDEX, read_bundle, read_segments, set_index
+from phonology.chart import Chart
 from phonology.errors import InputError
 from phonology.faithfulness import DEP, IDENT, MAX
-from phonology.ipa import DIACRITICS, IPA, signed, with_diacritics
-from phonology.notation import GREEK_NAMES
-from phonology.packing import checked, set_value
+from phonology.ipa import IPA
+from phonology.notation import borrowed_signs
+from phonology.packing import checked
 from phonology.tree import Tree
 
-MAX_LENGTH = 50_000  # characters: enough to spell out the largest tree
+MAX_LENGTH = 150_000  # characters: enough to spell out the largest tree
 
-COVER_SYMBOLS = {"X": "", "C": "-syll", "V": "+syll", "N": "-syll +nas"}
+_TYPOGRAPHY = str.maketrans({"−": "-", "–": "-", "‑": "-", "∗": "*", "𝜎": "σ", "⋯": "…"})
+_FAITHFULNESS = re.compile(
+    r"(max|dep)(?:-io)?|ident(?:-io)? ?[-(\[]+ ?±?([^][()]+)[)\]]*", re.IGNORECASE
+)
+_ON_TIER = re.compile(r"\bon tier\b", re.IGNORECASE)
+_WORD_BRACKET = re.compile(r"^ ?\[_?(?:ω|omega\b|PrWd)|\]_?(?:ω|omega|PrWd|Wd|[wW]ord) ?$")
+_BUNDLE = re.compile(rf" ?(?P<bundle>\[(?P<first>[^][ ,]*)[^][]*\])(?P<index>{INDEX})?")
+_CONTENTS = ("root", "gap", "empty")  # what can stand inside a syllable
 
-_TYPOGRAPHY = str.maketrans({"−": "-", "–": "-", "∗": "*", "’": "'", "‘": "'"})
-_SIGMA = r"(?:σ|sigma|\$)"
-_INDEX = r"(?:[≠!]?=?[₀-₉]+|(?:[=≠_]|!=)\d+)"
-_TOKEN = re.compile(
-    rf"""\s*(?:
-      (?P<open>(?P<open_stress>[ˈ'^])?\[{_SIGMA})
-    | (?P<close>\]{_SIGMA})
-    | (?P<syllable>(?P<stress>[ˈ'^])?{_SIGMA})
-    | (?P<bundle>\[[^][]*\])
-    | (?P<gap>…|\.\.\.)
-    | (?P<dot>\.)
-    | (?P<edge>\#)
-    | (?P<empty>∅|ω|omega|0)
-    | (?P<segments>(?:(?!{_SIGMA}|{_INDEX})[^][\s\#.…ˈ^])+)
-    )(?P<index>{_INDEX})?""",
-    re.VERBOSE,
-)
-_TERM = re.compile(
-    rf"""(?P<sign>[+-])?\s*
-    (?:(?P<greek>[{g.GREEK}])(?=\s*\w)\s*|(?P<spelled>{"|".join(GREEK_NAMES)})\s+)?
-    (?P<name>(?:(?!{_INDEX})[^\s,])+)(?P<index>{_INDEX})?[\s,]*""",
-    re.VERBOSE,
-)
-_FAITHFULNESS = re.compile(r"(max|dep)|ident\s*[(\[]\s*(.+?)\s*[)\]]", re.IGNORECASE)
-_ON_TIER = re.compile(r"\bon\s+tier\b")
+
+@cache
+def _token_pattern(borrowed: str) -> re.Pattern[str]:
+    """The tokens, but for the signs that a chart has borrowed for its segments."""
+
+    def free(signs: str) -> str:
+        return re.escape("".join(sign for sign in signs if sign not in borrowed))
+
+    sigma, stress, dot = "(?:σ|sigma)", free("ˈ^'’‘"), free(".$")
+    label = rf"_?(?:[{free('σ$')}]|sigma)"
+    return re.compile(
+        rf"""\ ?(?:
+          (?P<open>[{stress}]?(?:\[{label}|{sigma}\[(?!{label})))
+        | (?P<close>\]{label})
+        | (?P<syllable>[{stress}]?{sigma})
+        | (?P<bundle>\[[^][]*\](?!_?{sigma}))
+        | (?P<bare_open>\[)
+        | (?P<bare_close>\])
+        | (?P<gap>…|\.\.\.)
+        | (?P<dot>[{dot}])
+        | (?P<edge>\#)
+        | (?P<empty>[{free("∅ω0")}]|omega)
+        | (?P<stress>[{stress}])
+        | (?P<segments>(?:(?!{sigma}|{INDEX})[^][\ \#…{dot}{stress}])+)
+        )(?P<index>{INDEX})?""",
+        re.VERBOSE,
+    )
 
 
 class _Token(NamedTuple):
-    kind: str  # a group of _TOKEN, or "root"
+    kind: str  # a group of `_token_pattern`, or "root"
     row: list[int]
 
 
@@ -58,7 +70,8 @@ def parse(text: str, chart: Chart = IPA) -> Tree:
     try:
         if len(text) > MAX_LENGTH:
             raise InputError(f"it has more than {MAX_LENGTH} characters, which is the limit.")
-        rows = _rows(unicodedata.normalize("NFC", text).translate(_TYPOGRAPHY).strip(), chart)
+        plain = unicodedata.normalize("NFC", text).translate(_TYPOGRAPHY)
+        rows = _rows(" ".join(plain.split()), chart)
         return Tree.from_genome(checked(rows, chart.geometry), chart)
     except InputError as error:
         shown = text if len(text) <= 120 else text[:117] + "..."
@@ -74,13 +87,13 @@ def _rows(text: str, chart: Chart) -> list[list[int]]:
         )
         return [top]
     top = g.row(g.WORD, g.REWARD if text.startswith("+") else 0)
-    pattern, *tiers = _ON_TIER.split(text[1:] if text.startswith(("*", "+")) else text)
+    pattern, *tiers = _ON_TIER.split(text[1:] if text.startswith(("*", "+", "-")) else text)
     if tiers:
         tier = _tokens(tiers[0], chart)
         if len(tiers) > 1 or [t.kind for t in tier] != ["root"] or tier[0].row[g.FLAGS]:
             raise InputError("a tier is one bundle of features, as in: on tier [+syll]")
         top[g.PRESENT :] = tier[0].row[g.PRESENT :]
-    tokens = _tokens(pattern, chart)
+    tokens = _stress_as_syllable(_tokens(_WORD_BRACKET.sub("#", pattern), chart), chart)
     for end, anchor in ((0, g.LEFT), (-1, g.RIGHT)):
         if tokens and tokens[end].kind == "edge":
             del tokens[end]
@@ -102,107 +115,62 @@ def _rows(text: str, chart: Chart) -> list[list[int]]:
 def _tokens(text: str, chart: Chart) -> list[_Token]:
     tokens: list[_Token] = []
     text, at = text.rstrip(), 0
+    pattern = _token_pattern(borrowed_signs(chart))
     while at < len(text):
-        found = _TOKEN.match(text, at)
+        found = _known_bundle(text, at, chart) or pattern.match(text, at)
         if not found:
-            raise InputError(_why_not(text[at:].lstrip()))
+            raise InputError(f"it makes no sense from {text[at : at + 20].lstrip()!r} on.")
         at = found.end()
         kind = next(name for name, matched in found.groupdict().items() if matched)
         if kind == "bundle":
-            tokens.append(_Token("root", _bundle(found[kind][1:-1], chart)))
+            tokens.append(_Token("root", read_bundle(found[kind][1:-1], chart)))
         elif kind == "segments":
-            tokens += [_Token("root", root) for root in _segments(found[kind], chart)]
+            tokens += [_Token("root", root) for root in read_segments(found[kind], chart)]
         else:
-            head = g.HEAD if found["stress"] or found["open_stress"] else 0
+            head = g.HEAD if found[kind][0] in "ˈ^'’‘" else 0
             tokens.append(_Token(kind, g.row(g.SYLLABLE, head)))
         if found["index"]:
             if kind not in ("bundle", "segments", "syllable", "close"):
                 raise InputError(f"an index follows a segment or σ, not {found[kind]!r}.")
-            set_value(tokens[-1].row, 0, _index(found["index"]), chart.geometry)
+            set_index(tokens[-1].row, 0, found["index"], chart.geometry)
         if len(tokens) > 5 * g.MAX_NODES:
             raise InputError(f"a tree is limited to {g.MAX_NODES - 1} syllables and Roots.")
-    return tokens
+    return _pair_brackets(tokens)
 
 
-def _why_not(rest: str) -> str:
-    if rest[0] in "ˈ^":
-        return "stress belongs to a syllable, as in ˈσ or ˈ[σ … V … ]σ."
-    if rest[0] in "[]":
-        return f"the bracket at {rest[:20]!r} has no partner. A syllable's edges are [σ and ]σ."
-    return f"it makes no sense from {rest[:20]!r} on."
+def _known_bundle(text: str, at: int, chart: Chart) -> re.Match[str] | None:
+    """A bundle that starts like a syllable's bracket, as [sigmatic] does if that is a feature."""
+    found = _BUNDLE.match(text, at)
+    name = re.sub(INDEX, "", found["first"]) if found else ""
+    return found if name.startswith("sigma") and name in chart.geometry.names else None
 
 
-def _index(text: str) -> str:
-    digits = unicodedata.normalize("NFKC", text.lstrip("=≠!_"))
-    return "-" * (text[0] in "≠!") + digits
+def _pair_brackets(tokens: list[_Token]) -> list[_Token]:
+    """In [CV]σ and [σ CV], a bracket with no σ takes its meaning from its partner."""
+    kinds = [token.kind for token in tokens]
+    outside = [at for at, kind in enumerate(kinds) if kind not in _CONTENTS]
+    for first, second in pairwise(outside):
+        if (kinds[first], kinds[second]) in (("bare_open", "close"), ("open", "bare_close")):
+            kinds[first], kinds[second] = "open", "close"
+    if "bare_open" in kinds or "bare_close" in kinds:
+        raise InputError(
+            "a bracket has no partner. A syllable's edges are [σ and ]σ, and a word's are #."
+        )
+    return [_Token(kind, token.row) for kind, token in zip(kinds, tokens, strict=True)]
 
 
-def _segments(text: str, chart: Chart) -> list[list[int]]:
-    """A Root for each segment or cover symbol."""
-    roots = []
-    for piece in [text] if text in chart.table else chart.split(text):
-        cover, marks = piece[0], spelling(piece[1:])
-        root = g.row(g.ROOT)
-        if symbol := chart.symbol(piece):
-            root[g.PRESENT], root[g.PLUS] = chart.masks(symbol)
-        elif cover in COVER_SYMBOLS and set(marks) <= DIACRITICS.keys():
-            for name, sign in with_diacritics(signed(COVER_SYMBOLS[cover]), marks).items():
-                _add_feature(root, sign, name, chart)
-        elif piece == "'":
-            raise InputError(_why_not("ˈ"))
-        else:
-            unknown = describe(piece) if len(piece) == 1 else repr(piece)
-            raise InputError(f"{unknown} is not a segment. Features go in brackets: [+nas]")
-        roots.append(root)
-    return roots
-
-
-def _bundle(text: str, chart: Chart) -> list[int]:
-    root, text, at = g.row(g.ROOT), text.strip(), 0
-    geometry = chart.geometry
-    while at < len(text):
-        term = _TERM.match(text, at)
-        if not term:
-            raise InputError(f"[{text}] is not a list of features.")
-        at, name, value = term.end(), term["name"], term["sign"] or ""
-        if term["greek"] or term["spelled"]:
-            variable = term["greek"] or g.GREEK[GREEK_NAMES.index(term["spelled"])]
-            value = value.strip("+") + variable
-        if term["index"]:
-            node = geometry.index(name)
-            if value or geometry.is_binary(node):
-                raise InputError(f"{name} cannot take an index. A feature's variable is α{name}.")
-            if g.letter(root, node):
-                raise InputError(f"{name} has two indices.")
-            set_value(root, node, _index(term["index"]), geometry)
-        elif not value and name == "nucleus":
-            root[g.FLAGS] |= g.HEAD
-        elif not value and geometry.find(name) is None and _is_segment(name, chart):
-            present, plus = _segments(name, chart)[0][g.PRESENT : g.PLUS + 1]
-            if root[g.PRESENT] & present & geometry.binary:
-                raise InputError(f"[{text}] gives a feature twice.")
-            root[g.PRESENT] |= present
-            root[g.PLUS] |= plus
-        else:
-            _add_feature(root, value, name, chart)
-    return root
-
-
-def _is_segment(text: str, chart: Chart) -> bool:
-    return text in COVER_SYMBOLS or (bool(chart.symbol(text)) and len(chart.split(text)) == 1)
-
-
-def _add_feature(root: list[int], value: str, name: str, chart: Chart) -> None:
-    geometry = chart.geometry
-    node = geometry.index(name)
-    if not geometry.is_binary(node):
-        if value not in ("", "+"):
-            name = geometry.names[node]
-            raise InputError(f"{name} is there or not, and takes no value. Write [{name}].")
-        value = ""
-    elif root[g.PRESENT] >> node & 1:
-        raise InputError(f"{name} is given twice in one bundle.")
-    set_value(root, node, value or None, geometry)
+def _stress_as_syllable(tokens: list[_Token], chart: Chart) -> list[_Token]:
+    """ˈV is a vowel in the head syllable. With more around it, the syllable's edges are unclear."""
+    kinds = [token.kind for token in tokens]
+    if "stress" not in kinds:
+        return tokens
+    syllabic = chart.geometry.find("syll")
+    if kinds != ["stress", "root"] or not syllabic or not tokens[1].row[g.PLUS] >> syllabic & 1:
+        raise InputError(
+            "stress belongs to a syllable, as in ˈσ or ˈ[σ … V … ]σ. An ejective takes ʼ (U+02BC)."
+        )
+    gap, close = (_Token(kind, g.row(g.SYLLABLE)) for kind in ("gap", "close"))
+    return [_Token("open", tokens[0].row), gap, tokens[1], gap, close]
 
 
 def _loosen(tokens: list[_Token], node: list[int]) -> list[_Token]:
@@ -246,7 +214,7 @@ def _syllables(tokens: list[_Token], word_anchors: int) -> list[list[int]]:
             if opened or (not skip and (rows or word_anchors & g.LEFT)):
                 syllable[g.FLAGS] |= g.LEFT
             start = at = at + opened
-            while at < len(tokens) and tokens[at].kind in ("root", "gap", "empty"):
+            while at < len(tokens) and tokens[at].kind in _CONTENTS:
                 at += 1
             closed = at < len(tokens) and tokens[at].kind == "close"
             while not closed and at > start and tokens[at - 1].kind == "gap":
@@ -274,6 +242,8 @@ def _dots_as_brackets(tokens: list[_Token]) -> list[_Token]:
             result.append(token)
             continue
         neighbours = {"close": tokens[max(at - 1, 0) : at], "open": tokens[at + 1 : at + 2]}
+        if [t.kind for t in neighbours["open"]] == ["dot"]:
+            raise InputError("one dot is the edge of a syllable, and three are a gap.")
         if not any(t.kind in ("root", "syllable") for side in neighbours.values() for t in side):
             raise InputError("a dot marks the edge of a syllable, next to a segment.")
         for kind, side in neighbours.items():
