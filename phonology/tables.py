@@ -1,6 +1,7 @@
 """The one way in and out for tables and text files, as people save them (see docs/files.md)."""
 
 import functools
+import itertools
 import math
 import re
 import unicodedata
@@ -9,9 +10,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import overload
 
+from phonology.delimited import NumberedRows, split_cells, write_table
 from phonology.errors import InputError, suggestion
-from phonology.spreadsheets import read_cells, write_table
-from phonology.textfiles import FilePath, read_text, write_text
+from phonology.textfiles import FilePath, decode, read_bytes, read_text, write_text
+from phonology.workbooks import is_workbook, workbook_rows
 
 __all__ = ["FilePath", "Row", "Table", "read_table", "read_text", "write_table", "write_text"]
 
@@ -20,7 +22,7 @@ MAX_HEADER_ROW = 50
 _CELL_BREAK = "\0"  # No text that is read holds this character.
 _NUMBER = re.compile(r"[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][+-]?[0-9]+)?")
 _PERHAPS_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2}([.,])[0-9]{3}")
-_ASCII_MINUS = str.maketrans(dict.fromkeys("−‐‑‒–—－", "-"))
+_AS_ASCII = str.maketrans("−‐‑‒–—－＋．０１２３４５６７８９", "-------+.0123456789")
 
 
 @dataclass(slots=True)
@@ -86,6 +88,14 @@ class Table:
     rows: Sequence[Row]
     delimiter: str
 
+    def below_title(self) -> Sequence[Row]:
+        """The rows from the first with several cells on, for a table whose columns are unnamed.
+
+        Not for word lists, where a row of one cell may be a word.
+        """
+        wide = (index for index, row in enumerate(self.rows[:MAX_HEADER_ROW]) if len(row) > 1)
+        return self.rows[next(wide, 0) :]
+
     def find_header(self, *names: str) -> Row | None:
         """The first row that holds all the names, in any letter case, or else None."""
         return next((row for row in self.rows[:MAX_HEADER_ROW] if not _missing(names, row)), None)
@@ -114,32 +124,36 @@ class Table:
         value, doubtful_mark = _read_number(text)
         if not math.isfinite(value):
             raise self.error(row, column, f"{text!r} is not a plain number, such as 1200 or -0.5.")
-        # Spreadsheets separate cells by semicolons where they write decimals with commas.
-        usual_mark = "," if self.delimiter == ";" else "."
-        if (
-            doubtful_mark not in ("", usual_mark)
-            and (row.position(column), doubtful_mark) not in self._decimal_marks
-        ):
-            whole, decimal = (text.replace(doubtful_mark, mark) for mark in ("", usual_mark))
+        if doubtful_mark and doubtful_mark not in (marks := self._decimal_marks(row, column)):
+            whole, decimal = (text.replace(doubtful_mark, mark) for mark in ("", min(marks)))
             raise self.error(row, column, f"{text!r} is ambiguous. Write {whole} or {decimal}.")
         return value
 
     def error(self, row: Row, column: int | str | None, message: str) -> InputError:
         """An error to raise, which names the file, the row and (unless None) the column."""
-        name = repr(column) if isinstance(column, str) else column is not None and column + 1
-        place = f", column {name}" if name else ""
-        return InputError(f"{self.path}, row {row.line}{place}: {message}")
+        place = f"{self.path}, row {row.line}"
+        if column is not None:
+            place += f", column {repr(column) if isinstance(column, str) else column + 1}"
+        return InputError(f"{place}: {message}")
+
+    def _decimal_marks(self, row: Row, column: int | str) -> set[str]:
+        # Spreadsheets separate cells by semicolons where they write decimals with commas.
+        usual = "," if self.delimiter == ";" else "."
+        shown = {mark for mark in ".," if (row.position(column), mark) in self._marks_shown}
+        return shown or {usual}
 
     @functools.cached_property
-    def _decimal_marks(self) -> set[tuple[int, str]]:
+    def _marks_shown(self) -> set[tuple[int, str]]:
         """Columns with the marks that they show to be decimal, as 0,5 does for the comma."""
-        return {
-            (column, mark)
-            for row in self.rows
-            for column, cell in enumerate(row)
-            for mark in ".,"
-            if mark in cell and math.isfinite((number := _read_number(cell))[0]) and not number[1]
-        }
+        shown = set()
+        for row in self.rows:
+            for column in itertools.compress(itertools.count(), row.cells):
+                cell = row.cells[column]
+                if "." in cell or "," in cell:
+                    value, doubtful_mark = _read_number(cell)
+                    if math.isfinite(value) and not doubtful_mark:
+                        shown.add((column, "." if "." in cell else ","))
+        return shown
 
     def _below(self, header: Row) -> Iterator[Row]:
         columns = {_folded(name): index for index, name in enumerate(header) if name}
@@ -183,7 +197,7 @@ def read_table(path: FilePath) -> Table:
     Cells are text, stripped and in composed Unicode (NFC). Blank rows are dropped, and so are
     the empty cells at the end of a row.
     """
-    delimiter, raw_rows = read_cells(path)
+    delimiter, raw_rows = _raw_rows(path)
     rows = _PackedRows([], [])
     for line, cells in raw_rows:
         if text := _CELL_BREAK.join(map(str.strip, cells)).rstrip(_CELL_BREAK):
@@ -192,10 +206,17 @@ def read_table(path: FilePath) -> Table:
     return Table(Path(path), rows, delimiter)
 
 
+def _raw_rows(path: FilePath) -> tuple[str, NumberedRows]:
+    content = read_bytes(path)
+    if is_workbook(content):
+        return "", workbook_rows(content, path)
+    return split_cells(decode(content, path), path)
+
+
 @functools.lru_cache(maxsize=4096)
 def _read_number(text: str) -> tuple[float, str]:
     """The value (NaN if there is none), and the mark in it if that might separate thousands."""
-    text = text.translate(_ASCII_MINUS)
+    text = text.translate(_AS_ASCII)
     value = float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else math.nan
     thousands = _PERHAPS_THOUSANDS.fullmatch(text)
     return value, thousands[1] if thousands else ""

@@ -33,9 +33,10 @@ def decode(content: bytes, path: FilePath) -> str:
     try:
         text, _ = webencodings.decode(content, "utf-8", errors="strict")
     except UnicodeDecodeError as error:
-        raise _not_unicode(path, error.object[: error.start].decode(error.encoding)) from error
-    if "\0" in text:  # No text has NULs, but UTF-16 without its mark can pass for UTF-8.
-        raise _not_unicode(path, text[: text.index("\0")])
+        before = error.object[: error.start].decode(error.encoding)
+        raise _not_unicode(path, before, "this is not UTF-8 text") from error
+    if "\0" in text:  # UTF-16 without its mark would otherwise pass for UTF-8.
+        raise _not_unicode(path, text[: text.index("\0")], "a NUL byte, which is not text")
     return _with_line_feeds(text)
 
 
@@ -77,6 +78,6 @@ def _with_line_feeds(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _not_unicode(path: FilePath, text_before: str) -> InputError:
+def _not_unicode(path: FilePath, text_before: str, cause: str) -> InputError:
     line = _with_line_feeds(text_before).count("\n") + 1
-    return InputError(f"{path}, line {line}: this is not UTF-8 text. {_SAVE_AS_UNICODE}")
+    return InputError(f"{path}, line {line}: {cause}. {_SAVE_AS_UNICODE}")

@@ -1,4 +1,4 @@
-"""Rows of cells in the formats that spreadsheets open and save."""
+"""Cells separated by tabs, commas or semicolons, as spreadsheets save and open them."""
 
 import csv
 import functools
@@ -12,26 +12,20 @@ from pathlib import Path
 from typing import TextIO
 
 from phonology.errors import InputError
-from phonology.textfiles import FilePath, decode, read_bytes, write_text
+from phonology.textfiles import FilePath, write_text
 
 NumberedRows = Iterator[tuple[int, list[str]]]
 
 MAX_LINES = 10_000_000
-MAX_WORKBOOK_BYTES = 50_000_000
 
 _DELIMITER_NAMES = {"\t": "tabs", ",": "commas", ";": "semicolons"}
-_WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # xlsx and ods; xls
 _SAMPLE_CHARACTERS = 20_000
 _QUOTED_CELL = re.compile(r'(?<![^\n\t,; ])"[^"]*(?:""[^"]*)*"')
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
 
-def read_cells(path: FilePath) -> tuple[str, NumberedRows]:
-    """A file's delimiter ("" for a workbook), and its raw rows with their line numbers."""
-    content = read_bytes(path)
-    if content.startswith(_WORKBOOK_SIGNATURES):
-        return "", _workbook_rows(content, path)
-    text = decode(content, path)
+def split_cells(text: str, path: FilePath) -> tuple[str, NumberedRows]:
+    """The delimiter in the text of the file at `path`, and its rows with their line numbers."""
     if text.count("\n") > MAX_LINES:
         raise InputError(f"{path}: longer than the limit of {MAX_LINES:,} lines for a table.")
     if declaration := re.match(r'"?sep=([\t,;])"?\n', text):  # Excel's way to name the delimiter
@@ -87,50 +81,6 @@ def _delimited_rows(text: str, delimiter: str, path: FilePath) -> NumberedRows:
             f"than {csv.field_size_limit():,} characters. "
             'If the mark belongs to the text, write "a as """a".'
         ) from error
-
-
-def _workbook_rows(content: bytes, path: FilePath) -> NumberedRows:
-    from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVisibleEnum
-
-    if len(content) > MAX_WORKBOOK_BYTES:
-        raise InputError(
-            f"{path}: larger than the limit of {MAX_WORKBOOK_BYTES // 10**6} MB for a workbook. "
-            "Save it as CSV."
-        )
-    try:
-        workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        visible = (
-            workbook.get_sheet_by_name(sheet.name)
-            for sheet in workbook.sheets_metadata
-            if sheet.visible == SheetVisibleEnum.Visible
-        )
-        sheets = [sheet for sheet in visible if sheet.height]
-    except CalamineError as error:
-        raise InputError(
-            f"{path}: damaged, locked by a password, or not a workbook. Save it as xlsx or CSV."
-        ) from error
-    if len(sheets) > 1:
-        raise InputError(
-            f"{path}: several sheets hold data ({', '.join(repr(each.name) for each in sheets)}). "
-            "Hide all but the one to be read, or save that one by itself."
-        )
-    if not sheets:
-        return
-    rows = sheets[0].to_python(skip_empty_area=False, preserve_errors=True)
-    for line, values in enumerate(rows, 1):
-        for column, value in enumerate(values, 1):
-            if isinstance(value, CellError):
-                raise InputError(
-                    f"{path}, row {line}, column {column}: the cell holds the error {value.value}. "
-                    "If it was meant as text, format it as text and type it again."
-                )
-        yield line, [_workbook_text(value) for value in values]
-
-
-def _workbook_text(value: object) -> str:
-    if isinstance(value, bool):
-        return str(value).upper()
-    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
 
 
 def write_table(
