@@ -20,7 +20,7 @@ MAX_LINES = 10_000_000
 
 _DELIMITER_NAMES = {"\t": "tabs", ",": "commas", ";": "semicolons"}
 _SAMPLE_CHARACTERS = 20_000
-_QUOTED_CELL = re.compile(r'(?<![^\n\t,; ])"[^"]*(?:""[^"]*)*"')
+_QUOTED = '"[^"]*+(?:""[^"]*+)*+"'
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
 
@@ -39,7 +39,7 @@ def _delimiter(text: str, path: FilePath) -> str:
     """Tab, comma or semicolon. A file of one column counts as separated by tabs."""
     lines = text[:_SAMPLE_CHARACTERS].split("\n")
     sample = "\n".join(line.rstrip() for line in lines if line.strip())
-    unquoted = _QUOTED_CELL.sub("", sample)
+    unquoted = re.sub(rf"(?<![^\n\t,; ]){_QUOTED}", "", sample)
     present = [delimiter for delimiter in _DELIMITER_NAMES if delimiter in unquoted]
     # CleverCSV takes longer to import than most tables take to fit, so plain cases do without it.
     if not present or ("\t" in present and Path(path).suffix.lower() != ".csv"):
@@ -64,9 +64,10 @@ def _delimiter(text: str, path: FilePath) -> str:
 
 
 def _delimited_rows(text: str, delimiter: str, path: FilePath) -> NumberedRows:
-    # The parser refuses padding after a closing quotation mark, the last of an odd run of them.
-    padding = " \t".replace(delimiter, "")
-    text = re.sub(rf'("(?<!"")(?:"")*+)[{padding}]++(?![^{delimiter}\n])', r"\1", text)
+    padding, in_cell = " \t".replace(delimiter, ""), rf"[^{delimiter}\n]"
+    if re.search(f'"[{padding}]', text):  # The parser refuses padding after a quoted cell.
+        padded = rf"(?<!{in_cell})( *+{_QUOTED})(?:[{padding}]++(?!{in_cell}))?"
+        text = re.sub(padded, r"\1", text)
     # StringIO would copy the text at four bytes a character.
     lines = (line[0] for line in re.finditer(r".*\n|.+", text))
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)

@@ -112,6 +112,7 @@ def test_unreadable_and_oversized_files(save, tmp_path, monkeypatch):
         ),
         ("a;0,5;1,5\nb;2,5;3\n", [["a", "0,5", "1,5"], ["b", "2,5", "3"]]),
         ('a , "b,c" ,,\t\n ,\n"d" ,t"e\t \n', [["a", "b,c"], ["d", 't"e']]),
+        ('""" ,a" ,b "c" d\n', [['" ,a', 'b "c" d']]),
         ("sep=;\na,b;c\n", [["a,b", "c"]]),
         ("", []),
     ],
