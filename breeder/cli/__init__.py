@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from breeder.cli.marks import marks
 from phonology.errors import InputError
 
 
@@ -32,7 +33,9 @@ class Commands(click.Group):
             raise BadInput(f"{place}{error.strerror or error}") from error
 
 
-@click.group(cls=Commands, commands=[], context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=Commands, commands=[marks], context_settings={"help_option_names": ["-h", "--help"]}
+)
 @click.version_option(package_name="constraint-breeder")
 def main() -> None:
     """Learn phonological grammars by breeding constraints, or by MaxEnt."""
