@@ -142,6 +142,11 @@ class Tree(nx.DiGraph):
     def __str__(self) -> str:
         return self.notation()
 
+    def _repr_svg_(self) -> str:
+        from phonology.drawing.media import Drawing  # which imports this module
+
+        return Drawing(self).svg()
+
     def __repr__(self) -> str:
         try:
             return f"<{type(self).__name__} {self}>"

@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from breeder.cli.draw import draw
 from breeder.cli.marks import marks
 from phonology.errors import InputError
 
@@ -34,7 +35,7 @@ class Commands(click.Group):
 
 
 @click.group(
-    cls=Commands, commands=[marks], context_settings={"help_option_names": ["-h", "--help"]}
+    cls=Commands, commands=[draw, marks], context_settings={"help_option_names": ["-h", "--help"]}
 )
 @click.version_option(package_name="constraint-breeder")
 def main() -> None:

@@ -1,0 +1,1 @@
+"""Trees as phonologists draw them: one diagram, painted in several media."""

@@ -1,0 +1,139 @@
+"""Drawing trees and words in any medium."""
+
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from phonology.chart import Chart
+from phonology.drawing.diagram import Diagram, nodes_of
+from phonology.drawing.forest import to_document, to_forest
+from phonology.drawing.svg import to_svg
+from phonology.errors import InputError, suggestion
+from phonology.exchange import to_graphml, to_json
+from phonology.ipa import IPA
+from phonology.parser import parse
+from phonology.textfiles import FilePath, write_text
+from phonology.tree import Tree
+from phonology.words import Word
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+Drawable = Tree | Word | str
+
+TEXT_FORMATS = ["text", "svg", "forest", "tex", "json", "graphml"]
+_SUFFIXES = {".txt": "text"} | {f".{f}": f for f in ("svg", "pdf", "png", "tex", "json", "graphml")}
+_UNPRINTABLE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\ufffe\uffff]")
+
+
+class Drawing:
+    """Constraints or words side by side. It prints as text, and a notebook shows it as a picture.
+
+    Text is read as a constraint on `chart`. Each tree's caption is its notation unless `captions`
+    gives others, or is False. `expand` shows the features of whole segments too.
+
+    >>> print(Drawing("*[-son +voice]]σ", captions=False))
+         *PrWd
+           │
+           σ R
+           │
+         Root
+       ┌───┴────┐
+    [−son]     Lar
+                │
+            [+voice]
+    """
+
+    def __init__(
+        self,
+        trees: Drawable | Iterable[Drawable],
+        captions: Sequence[str] | str | bool = True,
+        *,
+        chart: Chart = IPA,
+        expand: bool = False,
+    ) -> None:
+        given = [trees] if isinstance(trees, Drawable) else list(trees)
+        if not given:
+            raise InputError("There is nothing to draw.")
+        self.trees = [_tree(item, chart) for item in given]
+        self._spelled = [item.segments if isinstance(item, Word) else None for item in given]
+        self._names = [
+            item.text if isinstance(item, Word) else str(tree)
+            for item, tree in zip(given, self.trees, strict=True)
+        ]
+        if isinstance(captions, bool):
+            captions = self._names if captions else [""] * len(given)
+        elif isinstance(captions, str):
+            captions = [captions]
+        if len(captions) != len(given):
+            raise InputError(f"Give a caption for each tree: {len(given)}, not {len(captions)}.")
+        self.captions = [_UNPRINTABLE.sub(" ", caption) for caption in captions]
+        self.expand = expand
+
+    def _diagrams(self) -> list[Diagram]:
+        return [
+            Diagram(nodes_of(tree, self.expand, spelled), caption)
+            for tree, spelled, caption in zip(self.trees, self._spelled, self.captions, strict=True)
+        ]
+
+    def text(self) -> str:
+        """For a terminal."""
+        from phonology.drawing.terminal import to_text  # its table of widths is slow to load
+
+        return to_text(self._diagrams())
+
+    def svg(self) -> str:
+        """A small `<svg>` element in the colour of the text around it. It needs no matplotlib."""
+        return to_svg(self._diagrams(), _UNPRINTABLE.sub(" ", "; ".join(self._names)))
+
+    def forest(self) -> str:
+        """LaTeX to paste into a document that loads `forest` and `tipa`."""
+        return to_forest(self._diagrams())
+
+    def tex(self) -> str:
+        """A whole LaTeX document."""
+        return to_document(self._diagrams())
+
+    def json(self) -> str:
+        """A line for each tree, which `phonology.from_json` reads."""
+        return "\n".join(map(to_json, self.trees))
+
+    def graphml(self) -> str:
+        """The one tree, as `phonology.from_graphml` reads it."""
+        if len(self.trees) > 1:
+            raise InputError("A GraphML file holds one tree. Draw each by itself, or use JSON.")
+        return to_graphml(self.trees[0])
+
+    def plot(self, axes: "Axes | None" = None) -> "Axes":
+        """Paint on matplotlib axes, shrinking to fit them, or else on a new figure."""
+        from phonology.drawing.figure import to_axes
+
+        return to_axes(self._diagrams(), axes)
+
+    def render(self, format: str) -> str:
+        """The drawing in one of `TEXT_FORMATS`."""
+        if format not in TEXT_FORMATS:
+            raise InputError(f"There is no format {format!r}. {suggestion(format, TEXT_FORMATS)}")
+        return str(getattr(self, format)())
+
+    def save(self, path: FilePath, format: str | None = None) -> None:
+        """Write a file, in the format that its name implies unless one is given."""
+        format = format or _SUFFIXES.get(Path(path).suffix.lower())
+        if format is None:
+            raise InputError(f"{path}: the name must end in one of {', '.join(_SUFFIXES)}.")
+        if format in ("pdf", "png"):
+            from phonology.drawing.figure import to_image
+
+            Path(path).write_bytes(to_image(self._diagrams(), format))
+        else:
+            write_text(path, self.render(format) + "\n")
+
+    __str__ = text
+    _repr_svg_ = svg
+
+
+def _tree(item: Drawable, chart: Chart) -> Tree:
+    if isinstance(item, Word):
+        return Tree.from_word(item.text, chart)
+    return parse(item, chart) if isinstance(item, str) else item

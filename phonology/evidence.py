@@ -1,0 +1,69 @@
+"""A list of words, prepared once so that many trees can be compared on it."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from itertools import chain
+
+import numpy as np
+from numpy.typing import NDArray
+
+from phonology import genome as g
+from phonology.chart import Chart
+from phonology.corpus import lay_out
+from phonology.errors import InputError
+from phonology.ipa import IPA
+from phonology.marking import count
+from phonology.probes import Probes
+from phonology.tree import Tree
+from phonology.words import Word, read_word
+
+SAMPLE_SIZE = 1000
+
+
+class Evidence:
+    """Words on which to compare trees. Functions that take `words` also take one of these.
+
+    >>> Evidence(["pad", "bat"]).inventory
+    ['a', 'b', 'd', 'p', 't']
+    """
+
+    def __init__(self, words: Iterable[Word | str], chart: Chart = IPA) -> None:
+        if isinstance(words, str):
+            raise InputError(f"Give a list of words, as in [{words!r}].")
+        self.words = [read_word(word, chart) if isinstance(word, str) else word for word in words]
+        if not self.words:
+            raise InputError("There are no words to compare constraints on.")
+        self.chart = chart
+        self.corpus = lay_out(self.words, chart)
+
+    @cached_property
+    def inventory(self) -> list[str]:
+        """The segments that occur in the words."""
+        return sorted(set(chain.from_iterable(word.segments for word in self.words)))
+
+    @cached_property
+    def sample(self) -> "Evidence":
+        """Some of the words, evenly spread, on which most differences show at little cost."""
+        step = len(self.words) // SAMPLE_SIZE
+        return Evidence(self.words[::step], self.chart) if step > 1 else self
+
+    @cached_property
+    def probes(self) -> Probes:
+        """New words made of the same segments."""
+        return Probes(self.inventory, self.chart)
+
+    def marks(self, genomes: Sequence[g.Genome]) -> NDArray[np.int8]:
+        """A row of marks for each genome."""
+        return count(genomes, self.corpus)
+
+
+Words = Evidence | Iterable[Word | str]
+
+
+def prepared(words: Words, trees: Sequence[Tree]) -> Evidence:
+    """The words as evidence about some trees, all of which must share their chart."""
+    if not isinstance(words, Evidence):
+        words = Evidence(words, trees[0].chart if trees else IPA)
+    if any(chart != words.chart for chart in {id(t.chart): t.chart for t in trees}.values()):
+        raise InputError("The constraints and words are not all on the same feature chart.")
+    return words

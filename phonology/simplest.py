@@ -1,0 +1,139 @@
+"""A tree without its neutral junk, and the distinct hypotheses among many trees."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from phonology import genome as g
+from phonology.evidence import Evidence, Words, prepared
+from phonology.generality import generalise_alike
+from phonology.geometry import bits
+from phonology.pruning import Rows, prunings
+from phonology.tree import Tree
+
+_TREES_AT_ONCE = 20_000_000  # divided by the number of words, which bounds the tables of marks
+
+
+class Variant(NamedTuple):
+    """A simplest form, and the places in a list of the trees that come down to it."""
+
+    tree: Tree
+    members: list[int]
+
+
+def simplify(tree: Tree, words: Words) -> Tree:
+    """The tree without every node, flag, variable and tier that changes no mark on the words.
+
+    >>> from phonology import parse
+    >>> print(simplify(parse("*V[-son -voice Lar Place]]σ#"), ["bat", "pad", "dap"]))
+    *[-voice]]σ
+    """
+    return simplify_all([tree], words)[0]
+
+
+def simplify_all(trees: Iterable[Tree], words: Words) -> list[Tree]:
+    """`simplify` for each tree, much faster than one at a time."""
+    given = list(trees)
+    evidence = prepared(words, given)
+    starts = [tuple(map(tuple, tree.genome.tolist())) for tree in given]
+    distinct = list(dict.fromkeys(starts))
+    steps: dict[Rows, Rows] = {}
+    size = max(_TREES_AT_ONCE // len(evidence.words), 1)
+    for at in range(0, len(distinct), size):
+        _prune(distinct[at : at + size], evidence, steps)
+    genomes: dict[Rows, g.Genome] = {}
+    simplest = []
+    for rows in starts:
+        while steps[rows] != rows:
+            rows = steps[rows]
+        if rows not in genomes:
+            genomes[rows] = renamed(np.array(rows, np.int64), evidence.chart.geometry.binary)
+        simplest.append(Tree.from_genome(genomes[rows], evidence.chart))
+    return simplest
+
+
+def _marks(trees: list[Rows], evidence: Evidence) -> list[bytes]:
+    genomes = [np.array(rows, np.int64) for rows in trees]
+    return [marks.tobytes() for marks in evidence.marks(genomes)]
+
+
+def _prune(trees: list[Rows], evidence: Evidence, steps: dict[Rows, Rows]) -> None:
+    """Record in `steps` the first harmless pruning of each tree, of that pruning, and so on.
+
+    A tree with none leads to itself. All trees try their next pruning in one call to the matcher,
+    and one that reaches a tree already met stops there.
+    """
+    geometry, sample = evidence.chart.geometry, evidence.sample
+    trees = [rows for rows in trees if rows not in steps]
+    steps.update(zip(trees, trees, strict=True))
+    live = [
+        (rows, prunings(rows, geometry), on_sample, on_all)
+        for rows, on_sample, on_all in zip(
+            trees, _marks(trees, sample), _marks(trees, evidence), strict=True
+        )
+    ]
+    while live:
+        tries = [(state, smaller) for state in live if (smaller := next(state[1], None))]
+        live = []
+        outcomes = _marks([smaller for _, smaller in tries], sample)
+        for (state, smaller), marks in zip(tries, outcomes, strict=True):
+            rows, _, on_sample, on_all = state
+            if marks != on_sample or (
+                sample is not evidence and _marks([smaller], evidence) != [on_all]
+            ):
+                live.append(state)
+                continue
+            steps[rows] = smaller
+            if smaller not in steps:
+                steps[smaller] = smaller
+                live.append((smaller, prunings(smaller, geometry), on_sample, on_all))
+
+
+def renamed(genome: g.Genome, binary: int) -> g.Genome:
+    """The same constraint with its variables in order of appearance: α, then β, and 1, then 2."""
+    rows = genome.tolist()
+    names: dict[bool, dict[int, tuple[int, bool]]] = {True: {}, False: {}}
+    for row in rows:
+        for bit in bits(g.variables(row)):
+            is_feature = bool(binary >> bit & 1)
+            known = names[is_feature]
+            first = len(known) + 1, not row[g.PLUS] >> bit & 1
+            number, is_inverted = known.setdefault(g.letter(row, bit), first)
+            g.set_letter(row, bit, number)
+            row[g.PLUS] ^= is_inverted << bit
+    return np.array(rows, np.int64)
+
+
+def variants(trees: Iterable[Tree], words: Words) -> list[Variant]:
+    """The trees in groups that would generalise differently, the largest group first.
+
+    Trees share a group if their simplest forms mark any word of these segments alike.
+
+    >>> from phonology import parse
+    >>> trees = map(parse, ["*[-voice]]σ", "*[σ[-son +voice]", "*V[-son -voice]]σ"])
+    >>> for tree, members in variants(trees, ["bat", "pad", "dap", "tab"]):
+    ...     print(tree, members)
+    *[-voice]]σ [0, 2]
+    *[σ[+voice] [1]
+    """
+    given = list(trees)
+    evidence = prepared(words, given)
+    places: dict[Tree, list[int]] = {}
+    for at, form in enumerate(simplify_all(given, evidence)):
+        places.setdefault(form, []).append(at)
+    similar: dict[bytes, list[Variant]] = {}
+    for form in sorted(places, key=lambda form: (_size(form), -len(places[form]), str(form))):
+        groups = similar.setdefault(evidence.probes.fingerprint(form), [])
+        group = next((v for v in groups if generalise_alike(v.tree, form, evidence)), None)
+        if group is None:
+            groups.append(group := Variant(form, []))
+        group.members.extend(places[form])
+        group.members.sort()
+    found = [group for groups in similar.values() for group in groups]
+    return sorted(found, key=lambda group: (-len(group.members), group.members[0]))
+
+
+def _size(tree: Tree) -> int:
+    rows = tree.genome.tolist()
+    return sum(row[g.PRESENT].bit_count() + row[g.FLAGS].bit_count() for row in rows)
