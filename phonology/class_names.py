@@ -99,4 +99,4 @@ def class_name(row: Sequence[int], chart: Chart, plural: bool = False) -> str:
     if left:
         words.append(f"[{' '.join(text for value, text in written.items() if value in left)}]")
     phrase = " ".join([*words, noun])
-    return f"{phrase}s" if plural else with_article(phrase)
+    return f"{phrase}s".replace("nucleuss", "nuclei") if plural else with_article(phrase)

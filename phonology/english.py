@@ -2,6 +2,7 @@
 
 from phonology import genome as g
 from phonology.class_names import class_name, dimension, with_article
+from phonology.classes import segment_of
 from phonology.faithfulness import DEP, IDENT, MAX
 from phonology.geometry import bits
 from phonology.tree import Tree
@@ -16,7 +17,12 @@ _HOLDS = {
     g.RIGHT: "that ends in",
     _EDGES: "that consists of",
 }
-_POSITION = {0: "", g.LEFT: "word-initial ", g.RIGHT: "word-final "}
+_SYLLABLE_AT = {
+    0: "syllable",
+    g.LEFT: "word-initial syllable",
+    g.RIGHT: "word-final syllable",
+    _EDGES: "monosyllable",
+}
 
 
 def gloss(tree: Tree) -> str:
@@ -78,17 +84,18 @@ class _Glosser:
             return f"{unit} {_HOLDS[edges]} just {self.run(parent)}"
         is_single = self.rows[parent][g.SPAN] == 2
         where = "in" if is_single and not edges else _WHERE[edges]
-        return f"{self.run(parent)}{'' if is_single else ','} {where} {unit}"
+        is_short = is_single and not g.variables(self.rows[parent + 1])
+        return f"{self.run(parent)}{'' if is_short else ','} {where} {unit}"
 
     def only_syllable(self, word_edges: int) -> str:
         row = self.rows[1]
         edges, stress = row[g.FLAGS] & _EDGES, "stressed " * bool(row[g.FLAGS] & g.HEAD)
-        unit = f"{stress}{_POSITION[word_edges]}syllable" if word_edges != _EDGES else ""
-        unit = unit or f"{stress}monosyllable"
+        unit = stress + _SYLLABLE_AT[word_edges]
         if row[g.SPAN] == 1:
             return self.empty(unit) if edges == _EDGES else with_article(unit)
-        if edges == word_edges != _EDGES and edges and not stress and row[g.SPAN] == 2:
-            unit = unit if self.rows[0][g.PRESENT] > 1 else "word"
+        is_at_word_edge = edges == word_edges and edges in (g.LEFT, g.RIGHT)
+        if is_at_word_edge and row[g.SPAN] == 2 and not (stress or self.rows[0][g.PRESENT]):
+            unit = "word"
         return self.placed(1, with_article(unit))
 
     def syllables(self, below: list[int], edges: int) -> str:
@@ -115,7 +122,12 @@ class _Glosser:
 
     def run(self, parent: int) -> str:
         roots = g.dependents(self.rows, parent)
-        return self.sequence(roots, list(map(self.root, roots)))
+        first = self.rows[roots[0]]
+        is_repeated = all(self.rows[at] == first for at in roots) and not g.variables(first)
+        if is_repeated and 1 < len(roots) <= len(_NUMBERS) and not segment_of(first, self.chart):
+            return f"{_NUMBERS[len(roots) - 1]} {self.name(roots[0], plural=True)} in a row"
+        phrases = [f"{self.name(at)} {' and '.join(self.relations(at))}".rstrip() for at in roots]
+        return self.sequence(roots, phrases)
 
     def sequence(self, places: list[int], phrases: list[str], pause: str = "") -> str:
         text = phrases[0]
@@ -125,13 +137,13 @@ class _Glosser:
             text += f"{link} {phrase}"
         return text
 
-    def root(self, at: int) -> str:
+    def name(self, at: int, plural: bool = False) -> str:
         row, top = list(self.rows[at]), self.rows[0]
         # Whatever is on the tier has the tier's features, which give the Root a better name.
         if not row[g.PRESENT] & top[g.PRESENT] & self.chart.geometry.binary:
             row[g.PRESENT] |= top[g.PRESENT]
             row[g.PLUS] |= top[g.PLUS]
-        return f"{class_name(row, self.chart)} {' and '.join(self.relations(at))}".rstrip()
+        return class_name(row, self.chart, plural)
 
     def relations(self, at: int) -> list[str]:
         """A clause for each way in which variables tie a node to an earlier one."""
@@ -152,11 +164,11 @@ class _Glosser:
                 verb = "agrees with" if is_same else "differs from"
                 shared.setdefault(f"that {verb} {other} in", []).append(dimension(names[bit]))
             else:
+                owner = "the one before" if other == "it" else other
                 theirs = f"[{names[first_bit]}]"
-                owner = "its own" if first == at else "the previous one's"
-                owner = owner if other == "it" or first == at else f"{other}'s"
+                theirs = f"its own {theirs}" if first == at else f"the {theirs} of {owner}"
                 verb = "matches" if is_same else "is opposite to"
-                clauses.append(f"whose [{names[bit]}] {verb} {owner} {theirs}")
+                clauses.append(f"whose [{names[bit]}] {verb} {theirs}")
         return clauses + [f"{opening} {_listed(what)}" for opening, what in shared.items()]
 
     def reference(self, first: int, at: int) -> str:

@@ -3,6 +3,7 @@
 import textwrap
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from statistics import median
 
 from phonology import genome as g
 from phonology.chart import Chart
@@ -139,8 +140,8 @@ def place(
     end = start - gap
     for dependent in node.below:
         end = place(dependent, reach, gap, snap, end + gap)
-    linked = node.linked
-    node.x = snap((linked[0].x + linked[-1].x) / 2) if linked else start + before
+    columns = [dependent.x for dependent in node.linked]
+    node.x = snap(median(columns)) if columns else start + before
     if (overhang := start + before - node.x) > 0:
         shift(node, overhang)
         end += overhang

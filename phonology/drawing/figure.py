@@ -40,9 +40,12 @@ class _Painting(Artist):
             )
             for text in scene.texts
         ]
-        self.draw(None)
+        self._fit()
 
     def draw(self, renderer: Any) -> None:
+        self._fit()
+
+    def _fit(self) -> None:
         (left, _), (right, _) = self._frame.transData.transform([(0, 0), (1, 0)])
         em = (right - left) * 72 / self._frame.figure.dpi
         for artist, text in zip(self._texts, self._scene.texts, strict=True):

@@ -6,7 +6,10 @@ from phonology.drawing.diagram import Diagram, Node, tiers_of
 from phonology.drawing.scene import compose
 from phonology.latex import PREAMBLE, escape
 
-_STYLE = "for tree={parent anchor=south, child anchor=north, inner sep=2pt, l sep=12pt, fit=band}"
+_STYLE = (
+    "baseline, for tree={parent anchor=south, child anchor=north,"
+    " inner sep=2pt, l=3.2em, l sep=0pt, fit=band}"
+)
 _EM_IN_LATEX = 0.9  # its fonts are narrower than those that a scene allows for
 
 
@@ -20,7 +23,7 @@ def to_forest(diagrams: Sequence[Diagram]) -> str:
     rows = ["\n&\n".join(trees)]
     if any(diagram.caption for diagram in diagrams):
         rows.append(" &\n".join(map(_caption, diagrams)))
-    table = "\n\\\\[1ex]\n".join(rows)
+    table = "\n\\\\\\noalign{\\medskip}\n".join(rows)
     if len(diagrams) > 1 or len(rows) > 1:
         table = f"\\begin{{tabular}}{{{'c' * len(diagrams)}}}\n{table}\n\\end{{tabular}}"
     return f"% Needs \\usepackage{{forest,tipa}}\n{table}"

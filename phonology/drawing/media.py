@@ -24,6 +24,7 @@ Drawable = Tree | Word | str
 
 TEXT_FORMATS = ["text", "svg", "forest", "tex", "json", "graphml"]
 _SUFFIXES = {".txt": "text"} | {f".{f}": f for f in ("svg", "pdf", "png", "tex", "json", "graphml")}
+_LONGEST_OWN_CAPTION = 160  # characters, beyond which notation would dwarf its tree
 _UNPRINTABLE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\ufffe\uffff]")
 
 
@@ -63,7 +64,8 @@ class Drawing:
             for item, tree in zip(given, self.trees, strict=True)
         ]
         if isinstance(captions, bool):
-            captions = self._names if captions else [""] * len(given)
+            longest = _LONGEST_OWN_CAPTION * captions
+            captions = [name if len(name) <= longest else "" for name in self._names]
         elif isinstance(captions, str):
             captions = [captions]
         if len(captions) != len(given):

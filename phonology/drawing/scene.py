@@ -62,7 +62,7 @@ def compose(diagrams: Sequence[Diagram]) -> Scene:
     y_of, y = {}, _MARGIN + _ASCENT
     for tier in tiers_of(diagrams):
         y_of[tier] = y
-        spans = [n.linked[-1].x - n.x for n in nodes if n.tier == tier and n.linked]
+        spans = [abs(below.x - n.x) for n in nodes if n.tier == tier for below in n.linked]
         y += max(_TIER, _ASCENT + _DESCENT + max(spans, default=0) / _STEEPNESS)
     floor = max(y_of[node.tier] + _LINE * (len(node.lines) - 1) for node in nodes)
     scene, start, bottom = Scene(0, 0, [], [], []), _MARGIN, floor
