@@ -1,0 +1,12 @@
+from . import maxent as maxent
+from .evolution.individual import Individual as Individual
+from .evolution.operators import mate as mate
+from .evolution.operators import mutate as mutate
+from .evolution.operators import select_winnow as select_winnow
+from .evolution.plugin import toolbox as toolbox
+from .evolution.run import Run as Run
+from .evolution.run import evolve as evolve
+from .experiment.loading import Experiment as Experiment
+from .experiment.loading import load as load
+from .experiment.settings import Limits as Limits
+from .experiment.settings import Mutation as Mutation

@@ -9,7 +9,9 @@ from typing import Any
 import click
 
 from breeder.cli.draw import draw
+from breeder.cli.fit import fit
 from breeder.cli.marks import marks
+from breeder.cli.tableaux import tableaux
 from phonology.errors import InputError
 
 
@@ -35,7 +37,9 @@ class Commands(click.Group):
 
 
 @click.group(
-    cls=Commands, commands=[draw, marks], context_settings={"help_option_names": ["-h", "--help"]}
+    cls=Commands,
+    commands=[draw, marks, fit, tableaux],
+    context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="constraint-breeder")
 def main() -> None:

@@ -1,0 +1,117 @@
+"""Options that the commands on tableaux share, and what they stand for."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Collection
+from typing import TYPE_CHECKING, Any
+
+import click
+
+if TYPE_CHECKING:
+    from breeder.maxent import Prior, Tableaux
+
+Options = dict[str, Any]
+Decorator = Callable[[Callable[..., None]], Callable[..., None]]
+
+
+def together(*decorators: Decorator) -> Decorator:
+    def decorate(command: Callable[..., None]) -> Callable[..., None]:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return decorate
+
+
+reading = together(
+    click.option(
+        "--constraints", metavar="FILE", help="Count these constraints, one a line, on the outputs."
+    ),
+    click.option("--features", metavar="CHART", help="A feature chart for --constraints."),
+    click.option(
+        "--minus",
+        type=click.Choice(["violation", "reward"]),
+        help="What a mark of -1 means, where the table cannot show it.",
+    ),
+    click.option("--without", metavar="NAME", multiple=True, help="Leave out this constraint."),
+)
+source = together(
+    click.argument("tableaux", type=click.Path(dir_okay=False)),
+    click.argument("pairs", type=click.Path(dir_okay=False), required=False),
+    reading,
+)
+mu = click.option("--mu", type=float, default=0.0, help="The prior's μ. The default is 0.")
+priors = together(
+    click.option("--sigma2", type=float, help="An L2 prior with this variance, σ²."),
+    click.option("--l1", type=float, help="An L1 prior with this λ."),
+    mu,
+    click.option("--prior", metavar="FILE", help="A table of priors by constraint."),
+)
+negative = click.option("--negative", is_flag=True, help="Let weights go below 0.")
+seed = click.option("--seed", type=click.IntRange(min=0), default=0, show_default=True)
+fitting = together(
+    negative,
+    click.option(
+        "--restarts",
+        type=click.IntRange(min=0),
+        help="Random starts after the first. By default up to 99 with hidden structure, else none.",
+    ),
+    seed,
+)
+initial = click.option(
+    "--initial", metavar="NUMBER|FILE", help="One starting weight for all, or a file of weights."
+)
+weights = together(
+    click.option(
+        "--weights",
+        metavar="FILE",
+        required=True,
+        help="A fit's folder or JSON, a table of constraints and weights, or a Praat OTGrammar.",
+    ),
+    click.option("--temperature", type=float, default=1.0, help="Divide harmonies by this."),
+)
+folder = together(
+    click.option("--out", metavar="DIR", help="A folder for tables and figures."),
+    click.option("--overwrite", is_flag=True, help="Replace the results in that folder."),
+)
+as_table = click.option("--tsv", is_flag=True, help="Separate by tabs and keep every digit.")
+
+
+def tableaux_of(options: Options, known: Collection[str] = ()) -> Tableaux:
+    import phonology
+    from breeder.maxent import read_tableaux
+
+    tableaux = read_tableaux(
+        options["tableaux"],
+        options.get("pairs"),
+        constraints=options["constraints"],
+        chart=phonology.read_chart(options["features"]) if options["features"] else None,
+        minus=options["minus"],
+        known=known,
+    )
+    return tableaux.without(*options["without"]) if options["without"] else tableaux
+
+
+def prior_of(options: Options, tableaux: Tableaux) -> Prior:
+    from breeder.maxent import Prior, read_prior
+
+    sigma2, l1 = options["sigma2"], options["l1"]
+    prior = Prior(options["mu"], math.inf if sigma2 is None else sigma2, l1 or 0.0)
+    if not options["prior"]:
+        return prior
+    for_the_rest = sigma2 is not None or l1 is not None or options["mu"]
+    return read_prior(options["prior"], tableaux, prior if for_the_rest else None)
+
+
+def initial_of(options: Options) -> float | dict[str, float] | None:
+    from breeder.maxent import read_weights
+
+    try:
+        return None if options["initial"] is None else float(options["initial"])
+    except ValueError:
+        return read_weights(options["initial"])
+
+
+def fitting_of(options: Options) -> Options:
+    return {key: options[key] for key in ("negative", "restarts", "seed")}

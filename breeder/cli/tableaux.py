@@ -1,0 +1,202 @@
+"""`breeder tableaux`: what there is to do with tableaux besides one fit."""
+
+import sys
+from typing import Any
+
+import click
+
+from breeder.cli import tableau_options as shared
+
+_USUAL_VARIANCES = "0.01,0.1,1,10,100,1000"
+
+
+class Numbers(click.ParamType):
+    name = "X,Y,..."
+
+    def convert(self, value: Any, param: Any, ctx: Any) -> list[float]:
+        return [click.FLOAT.convert(piece, param, ctx) for piece in value.split(",")]
+
+
+@click.group()
+def tableaux() -> None:
+    """Predict, compare, cross-validate, simulate and learn gradually, on tableaux."""
+
+
+@tableaux.command()
+@shared.source
+@shared.weights
+@click.option("--plot", metavar="FILE", help="Draw predicted against observed: png, pdf or svg.")
+@click.option("--overwrite", is_flag=True, help="Replace that file.")
+def predict(**options: Any) -> None:
+    """Print each candidate's probability under saved weights, separated by tabs."""
+    from breeder import maxent
+    from breeder.maxent.prediction import prediction_columns
+    from breeder.maxent.saving import save_new_figure, write_columns
+
+    weights = maxent.read_weights(options["weights"])
+    given = shared.tableaux_of(options, weights), weights, options["temperature"]
+    if options["plot"]:
+        save_new_figure(maxent.plot_fit(*given), options["plot"], options["overwrite"])
+    write_columns(sys.stdout, prediction_columns(*given))
+
+
+@tableaux.command()
+@shared.source
+@shared.weights
+@click.option("--input", "inputs", multiple=True, help="Only the tableaux of this input.")
+@click.option("--latex", is_flag=True, help="Print LaTeX.")
+def show(**options: Any) -> None:
+    """Print tableaux with their harmonies and probabilities under saved weights."""
+    from breeder import maxent
+
+    weights = maxent.read_weights(options["weights"])
+    render = maxent.latex_tableaux if options["latex"] else maxent.text_tableaux
+    chosen = {key: options[key] for key in ("temperature", "inputs")}
+    click.echo(render(shared.tableaux_of(options, weights), weights, **chosen))
+
+
+@tableaux.command()
+@click.argument("files", nargs=-1, required=True, type=click.Path(dir_okay=False))
+@click.option("--pairs", metavar="FILE", help="The PairDistribution for Praat grammars.")
+@click.option(
+    "--drop",
+    metavar="NAME[+NAME]",
+    multiple=True,
+    help="Add the first grammar without these constraints.",
+)
+@shared.reading
+@shared.priors
+@shared.fitting
+@shared.as_table
+def compare(files: tuple[str, ...], drop: tuple[str, ...], **options: Any) -> None:
+    """Compare grammars for the same data by AIC, AICc, BIC and likelihood ratio.
+
+    Given one file and no --drop, each of its constraints is dropped in turn.
+    """
+    from breeder import maxent
+
+    grammars = {file: shared.tableaux_of(options | {"tableaux": file}) for file in files}
+    priors = {name: shared.prior_of(options, grammar) for name, grammar in grammars.items()}
+    full = grammars[files[0]]
+    for names in drop or (full.constraints if len(files) == 1 else ()):
+        dropped = [names] if names in full.constraints else names.split("+")
+        name = f"without {names}"
+        grammars[name] = full.without(*dropped)
+        priors[name] = priors[files[0]].restricted(full, grammars[name])
+    fitting = shared.fitting_of(options)
+    fits = {name: maxent.fit(grammars[name], priors[name], **fitting) for name in grammars}
+    _print(maxent.compare_fits(fits), options)
+
+
+@tableaux.command()
+@shared.source
+@click.option("--sigma2", type=Numbers(), help=f"L2 priors to try. [default: {_USUAL_VARIANCES}]")
+@click.option("--l1", type=Numbers(), help="L1 priors to try.")
+@click.option("--mu", type=Numbers(), default="0", help="Means to try with each of those.")
+@click.option("--prior", "files", metavar="FILE", multiple=True, help="A table of priors to try.")
+@click.option("--folds", default=5, show_default=True)
+@click.option("--by", type=click.Choice(["token", "tableau"]), help="What a fold holds out.")
+@shared.fitting
+@shared.as_table
+def cross_validate(files: tuple[str, ...], folds: int, by: str | None, **options: Any) -> None:
+    """Choose a prior by how well it predicts held-out data."""
+    from breeder import maxent
+
+    data = shared.tableaux_of(options)
+    if not (options["sigma2"] or options["l1"] or files):
+        options["sigma2"] = Numbers().convert(_USUAL_VARIANCES, None, None)
+    priors = {
+        f"{kind}={size:g}" + f" mu={mu:g}" * bool(mu): maxent.Prior(mu, **{kind: size})
+        for kind in ("sigma2", "l1")
+        for size in options[kind] or ()
+        for mu in options["mu"]
+    }
+    priors |= {file: maxent.read_prior(file, data) for file in files}
+    fitting = shared.fitting_of(options)
+    _print(maxent.cross_validate(data, priors, folds=folds, by=by, **fitting), options)
+
+
+@tableaux.command()
+@shared.source
+@shared.weights
+@click.option("--runs", default=1000, show_default=True, help="How many experiments.")
+@click.option("--responses", type=int, help="Responses a tableau. By default, as many as observed.")
+@click.option("--each", is_flag=True, help="Print every run's weights, not their summary.")
+@shared.priors
+@shared.fitting
+@shared.as_table
+def simulate(each: bool, **options: Any) -> None:
+    """Let a grammar answer an experiment many times, and fit each set of answers."""
+    from breeder import maxent
+
+    weights = maxent.read_weights(options["weights"])
+    data = shared.tableaux_of(options, weights)
+    chosen = {key: options[key] for key in ("runs", "responses", "temperature")}
+    prior = shared.prior_of(options, data)
+    runs = maxent.simulate(data, weights, prior=prior, **chosen, **shared.fitting_of(options))
+    _print(runs if each else maxent.summarise_simulation(runs), options)
+
+
+@tableaux.command()
+@shared.source
+@click.option(
+    "--rule",
+    "rules",
+    type=click.Choice(["gradient", "winnow"]),
+    multiple=True,
+    default=["gradient"],
+    help="Give it twice to run both, from the same weights and with the same sampling.",
+)
+@click.option("--steps", type=int, help="By default 1000, or once through an order.")
+@click.option("--rate", default=0.1, show_default=True, help="The learning rate; Winnow's ε.")
+@click.option(
+    "--sample",
+    metavar="KIND,...",
+    help="Any of tableau, datum and output; or all or none. [default: none; with Winnow, all]",
+)
+@click.option("--order", metavar="FILE", help="Take the data from a table of Input and Output.")
+@click.option("--in-order", is_flag=True, help="Take the tableaux one by one, as they are listed.")
+@click.option("--window", default=1, help="Average over this many of the latest data.")
+@click.option("--runs", default=10, show_default=True, help="How many runs to average.")
+@click.option("--every", type=int, help="Record every so many steps. By default, 1000 times.")
+@shared.initial
+@shared.priors
+@shared.negative
+@shared.seed
+@shared.folder
+def learn(rules: tuple[str, ...], sample: str | None, in_order: bool, **options: Any) -> None:
+    """Learn step by step, and print the trajectory of weights and probabilities."""
+    from breeder import maxent
+    from breeder.folders import claim
+    from breeder.maxent.reporting import trajectory_summary
+    from breeder.maxent.saving import trajectory_columns, write_columns
+
+    if in_order and options["order"]:
+        raise click.UsageError("Choose one of --order and --in-order.")
+    data = shared.tableaux_of(options)
+    order: Any = maxent.read_order(options["order"], data) if options["order"] else None
+    order = data.totals.nonzero()[0] if in_order else order
+    learners = maxent.matched_learners(
+        rules,
+        sample=sample,
+        initial=shared.initial_of(options),
+        prior=shared.prior_of(options, data),
+        **{key: options[key] for key in ("rate", "window", "negative")},
+    )
+    course = {key: options[key] for key in ("steps", "runs", "seed", "every")}
+    trajectories = {each.rule: each.learn(data, order=order, **course) for each in learners}
+    if not options["out"]:
+        write_columns(sys.stdout, trajectory_columns(trajectories))
+        return
+    maxent.save_trajectories(trajectories, claim(options["out"], options["overwrite"]))
+    click.echo("\n\n".join(trajectory_summary(*named) for named in trajectories.items()))
+
+
+def _print(frame: Any, options: shared.Options) -> None:
+    from breeder.maxent.reporting import frame_columns, text_table
+    from breeder.maxent.saving import write_columns
+
+    if options["tsv"]:
+        write_columns(sys.stdout, frame_columns(frame))
+    else:
+        click.echo(text_table(frame_columns(frame)))

@@ -1,0 +1,87 @@
+"""Which of several grammars for the same data is best."""
+
+import math
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+from scipy.special import chdtrc, softmax
+
+from breeder.maxent.fitting import Fit
+from breeder.maxent.tableaux import Tableaux
+from phonology.errors import InputError
+
+
+def compare_fits(fits: Mapping[str, Fit]) -> pd.DataFrame:
+    """A row for each fit by name, best AIC first, with AICc, BIC and the Akaike weight.
+
+    A fit whose constraints are among those of a larger one is tested against the smallest such
+    (`nested_in`) by the likelihood ratio, unless either has a prior.
+
+    >>> from breeder.maxent import fit
+    >>> full = Tableaux.from_arrays([[1, 0], [0, 1]], [90, 10], constraints=["NoCoda", "Faith"])
+    >>> table = compare_fits({"full": fit(full), "no Faith": fit(full.without("Faith"))})
+    >>> table.loc["no Faith", ["nested_in", "df"]].tolist()
+    ['full', 1.0]
+    """
+    if len(fits) < 2:
+        raise InputError("a comparison needs at least two grammars.")
+    first = next(iter(fits))
+    for name, fit in fits.items():
+        if not _same_data(fit.tableaux, fits[first].tableaux):
+            raise InputError(
+                f"{name} and {first} differ in their candidates or frequencies, "
+                "so their likelihoods cannot be compared."
+            )
+    table = pd.DataFrame.from_dict({name: _row(fits, name) for name in fits}, orient="index")
+    table.insert(5, "aic_weight", softmax(-table["aic"].to_numpy() / 2))
+    return table.sort_values("aic", kind="stable").rename_axis("grammar")
+
+
+def _row(fits: Mapping[str, Fit], name: str) -> dict[str, object]:
+    fit = fits[name]
+    larger = [other for other in fits if _testable(fit, fits[other])]
+    against = min(larger, key=lambda other: len(fits[other].weights), default=None)
+    chi2 = df = math.nan
+    if against is not None:
+        chi2 = max(0.0, 2 * (fits[against].log_likelihood - fit.log_likelihood))
+        df = len(fits[against].weights) - len(fit.weights)
+    return {
+        "constraints": len(fit.weights),
+        "log_likelihood": fit.log_likelihood,
+        "aic": fit.aic,
+        "aicc": fit.aicc,
+        "bic": fit.bic,
+        "nested_in": against,
+        "chi2": chi2,
+        "df": df,
+        "p": chdtrc(df, chi2),
+    }
+
+
+def _same_data(first: Tableaux, second: Tableaux) -> bool:
+    """In any order, and under any names."""
+
+    def contents(tableaux: Tableaux) -> list[list[float]]:
+        counts = np.split(tableaux.counts, tableaux.outputs_by_tableau.edges[1:-1])
+        return sorted(sorted(each[each > 0].tolist()) for each in counts if each.any())
+
+    return contents(first) == contents(second)
+
+
+def _testable(small: Fit, large: Fit) -> bool:
+    """Whether the small grammar is the large one with some weights held at 0."""
+    inner, outer = small.tableaux, large.tableaux
+    if not set(inner.constraints) < set(outer.constraints):
+        return False
+    if small.objective.penalty.applies.any() or large.objective.penalty.applies.any():
+        return False
+    shared = outer.marks[:, [outer.column(name) for name in inner.constraints]]
+    # A shared name is not enough. Harmonies under random weights stand in for the marks.
+    probe = np.random.default_rng(0).random(len(inner.constraints))
+    sums = [np.sort(marks @ probe) for marks in (inner.marks, shared)]
+    return (
+        small.objective.floor >= large.objective.floor
+        and sums[0].shape == sums[1].shape
+        and np.allclose(sums[0], sums[1])
+    )

@@ -1,0 +1,180 @@
+"""The weights that fit some tableaux best."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from breeder.maxent.diagnosis import Diagnosis, diagnose
+from breeder.maxent.likelihood import Likelihood, checked_weights, probabilities
+from breeder.maxent.newton import Descent, Objective
+from breeder.maxent.priors import NO_PRIOR, Prior
+from breeder.maxent.tableaux import Columns, Floats, PerConstraint, Tableaux, as_frame
+from phonology.errors import InputError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+TOLERANCE = 1e-8
+MAX_CONSTRAINTS = 5000
+FEWEST_STARTS, MOST_STARTS = 10, 100
+# Starts are only compared, so they stop early; the best goes on to the full tolerance.
+_START_TOLERANCE = 1e-4
+_SAME_OPTIMUM = 1e-2
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """A fitted grammar. `reached` of the `starts` ended at its optimum."""
+
+    tableaux: Tableaux
+    prior: Prior
+    tolerance: float
+    starts: int
+    reached: int
+    objective: Objective = field(repr=False)
+    descent: Descent = field(repr=False)
+
+    def __str__(self) -> str:
+        from breeder.maxent.reporting import summary
+
+        return summary(self)
+
+    @property
+    def weights(self) -> Floats:
+        """In column order."""
+        return self.descent.point.weights + 0.0  # Adding 0 turns -0.0 into 0.0.
+
+    @property
+    def grammar(self) -> dict[str, float]:
+        """The weights by constraint name."""
+        return dict(zip(self.tableaux.constraints, self.weights.tolist(), strict=True))
+
+    @property
+    def log_likelihood(self) -> float:
+        """Σ count · ln P, without the prior."""
+        return self.descent.point.value
+
+    @property
+    def converged(self) -> bool:
+        """Whether the gradient at the weights was found to be within the tolerance."""
+        return self.descent.converged
+
+    @cached_property
+    def probabilities(self) -> Floats:
+        """The predicted probability of each output."""
+        return probabilities(self.tableaux, self.weights)
+
+    @cached_property
+    def diagnosis(self) -> Diagnosis:
+        return diagnose(self.objective, self.descent.point, self.tolerance)
+
+    @property
+    def standard_errors(self) -> Floats:
+        """NaN for a weight that is at a bound, has no finite optimum or is not determined."""
+        return self.diagnosis.standard_errors
+
+    @property
+    def observations(self) -> float:
+        return float(self.tableaux.counts.sum())
+
+    @property
+    def aic(self) -> float:
+        """Every constraint counts as a parameter, here and in AICc and BIC."""
+        return 2 * len(self.weights) - 2 * self.log_likelihood
+
+    @property
+    def aicc(self) -> float:
+        """NaN where there are too few observations to define it."""
+        k, n = len(self.weights), self.observations
+        return self.aic + 2 * k * (k + 1) / (n - k - 1) if n > k + 1 else math.nan
+
+    @property
+    def bic(self) -> float:
+        return len(self.weights) * math.log(self.observations) - 2 * self.log_likelihood
+
+    def columns(self) -> Columns:
+        return {
+            "constraint": self.tableaux.constraints,
+            "weight": self.weights,
+            "standard_error": self.standard_errors,
+        }
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row for each constraint, with its weight and standard error."""
+        return as_frame(self.columns()).set_index("constraint")
+
+
+def fit(
+    tableaux: Tableaux,
+    prior: Prior = NO_PRIOR,
+    *,
+    initial: PerConstraint | None = None,
+    negative: bool = False,
+    restarts: int | None = None,
+    seed: int | None = 0,
+    tolerance: float = TOLERANCE,
+) -> Fit:
+    """Minimise -Σ count · ln P plus the prior, over weights of 0 or more unless `negative`.
+
+    The first start is `initial`, or else the prior's μ, and `restarts` random ones follow. Only
+    hidden structure makes local optima, so by default there are none without it. With it there
+    are 100 starts, or as few as 10 once a grammar matches the observed shares exactly.
+
+    >>> bait = Tableaux.from_arrays([[1, 0], [0, 1]], [90, 10], constraints=["NoCoda", "Faith"])
+    >>> result = fit(bait)
+    >>> result.weights.round(4), result.probabilities.round(4)
+    (array([0.    , 2.1972]), array([0.9, 0.1]))
+    """
+    _check(tableaux, restarts, tolerance)
+    likelihood = Likelihood(tableaux)
+    objective = Objective(likelihood, prior.on(tableaux), -np.inf if negative else 0.0)
+    first = objective.penalty.mu
+    if initial is not None:
+        first = checked_weights(tableaux, initial, "initial")
+    if restarts == 0 or (restarts is None and not tableaux.hidden):
+        return Fit(tableaux, prior, tolerance, 1, 1, objective, objective.descend(first, tolerance))
+
+    margin = max(_SAME_OPTIMUM * likelihood.unit, 100 * objective.noise)
+    costs: list[float] = []
+    for start in _starts(objective, first, seed):
+        descent = objective.descend(start, max(tolerance, _START_TOLERANCE))
+        # An earlier start keeps its place in a tie, so that the seed matters as little as it can.
+        if not costs or descent.cost < min(costs) - margin / 10:
+            best = descent
+        costs.append(descent.cost)
+        unbeatable = min(costs) <= margin - likelihood.ceiling
+        wanted = FEWEST_STARTS if unbeatable else MOST_STARTS
+        if len(costs) >= (wanted if restarts is None else restarts + 1):
+            break
+    reached = sum(cost <= best.cost + margin for cost in costs)
+    best = objective.descend(best.point.weights, tolerance)
+    return Fit(tableaux, prior, tolerance, len(costs), reached, objective, best)
+
+
+def _starts(objective: Objective, first: Floats, seed: int | None) -> Iterator[Floats]:
+    """Weights spread over orders of magnitude, so that starts differ in what dominates."""
+    yield first
+    rng = np.random.default_rng(seed)
+    while True:
+        signs = rng.choice([-1, 1], len(first)) if objective.floor < 0 else 1
+        yield signs * rng.lognormal(0, 1.5, len(first))
+
+
+def _check(tableaux: Tableaux, restarts: int | None, tolerance: float) -> None:
+    if not tableaux.counts.any():
+        raise InputError("there is nothing to fit: no output has a frequency above 0.")
+    if len(tableaux.constraints) > MAX_CONSTRAINTS:
+        raise InputError(
+            f"a fit takes at most {MAX_CONSTRAINTS:,} constraints, "
+            f"not {len(tableaux.constraints):,}. The gradual learners have no such limit."
+        )
+    if restarts is not None and restarts < 0:
+        raise InputError(f"restarts must be 0 or more, not {restarts}.")
+    if not 0 < tolerance < 1:
+        raise InputError(f"the tolerance must be between 0 and 1, not {tolerance}.")

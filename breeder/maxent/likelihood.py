@@ -1,0 +1,182 @@
+"""The MaxEnt likelihood and its derivatives (Pater and Staubs 2013), with hidden structure.
+
+Everything is computed from differences of harmony, so that no weight is too large.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from breeder.maxent.tableaux import Floats, Indices, Matrix, PerConstraint, Runs, Tableaux, dense
+from phonology.errors import InputError
+
+# Far below any share that matters, and far above the subnormal numbers, which are slow.
+_LEAST_LOG_SHARE = -200.0
+_BLOCK_CELLS = 4_000_000
+# Above this share of filled cells, a dense product is faster than a sparse one.
+_DENSE_ENOUGH = 0.06
+
+
+def harmonies(tableaux: Tableaux, weights: Floats) -> Floats:
+    """The harmony of each row. `weights` may hold several grammars, one a column."""
+    harmony = tableaux.marks @ -weights
+    return harmony if tableaux.offsets is None else (harmony.T + tableaux.offsets).T
+
+
+def log_probabilities(tableaux: Tableaux, harmony: Floats) -> Floats:
+    """ln P of each output: the sum over its parses against the sum over its tableau."""
+    by_tableau = tableaux.outputs_by_tableau
+    mass = softmax(harmony, tableaux.rows_by_output)[0] if tableaux.hidden else harmony
+    return mass - by_tableau.spread(softmax(mass, by_tableau)[0])
+
+
+def probabilities(tableaux: Tableaux, weights: PerConstraint, temperature: float = 1.0) -> Floats:
+    """The probability of each output. Harmonies are divided by the temperature.
+
+    >>> bait = Tableaux.from_arrays([[1, 0], [0, 1]], [0.9, 0.1])
+    >>> probabilities(bait, [6, 4]).round(3)
+    array([0.119, 0.881])
+    """
+    if not 0 < temperature < np.inf:
+        raise InputError(f"the temperature must be above 0, not {temperature}.")
+    harmony = harmonies(tableaux, checked_weights(tableaux, weights))
+    return np.exp(log_probabilities(tableaux, harmony / temperature))
+
+
+def log_likelihood(tableaux: Tableaux, weights: PerConstraint) -> float:
+    """Σ count · ln P over the outputs."""
+    return Likelihood(tableaux).at(checked_weights(tableaux, weights)).value
+
+
+def gradient(tableaux: Tableaux, weights: PerConstraint) -> Floats:
+    """The gradient of the log-likelihood: expected marks less observed marks.
+
+    >>> bait = Tableaux.from_arrays([[1, 0], [0, 1]], [0.9, 0.1])
+    >>> gradient(bait, [6, 4]).round(3)
+    array([-0.781,  0.781])
+    """
+    return Likelihood(tableaux).at(checked_weights(tableaux, weights)).gradient
+
+
+def checked_weights(
+    tableaux: Tableaux, weights: PerConstraint, what: str = "weights", default: float | None = None
+) -> Floats:
+    vector = tableaux.per_constraint(weights, what, default)
+    if not np.isfinite(vector).all():
+        raise InputError(f"{what} must be finite.")
+    return vector
+
+
+def softmax(harmony: Floats, groups: Runs) -> tuple[Floats, Floats]:
+    """ln Σ exp(harmony) of each group, and each item's share of that sum."""
+    peaks = groups.max(harmony)
+    shares = harmony - groups.spread(peaks)
+    np.exp(np.maximum(shares, _LEAST_LOG_SHARE, out=shares), out=shares)
+    sums = groups.sum(shares)
+    shares /= groups.spread(sums)
+    return peaks + np.log(sums), shares
+
+
+class Likelihood:
+    """The log-likelihood of some tableaux, prepared for evaluation at many weights."""
+
+    def __init__(self, tableaux: Tableaux) -> None:
+        self.tableaux = tableaux
+        observed = np.flatnonzero(tableaux.counts)
+        self.counts = tableaux.counts[observed]
+        self.tableau_of_observed = tableaux.outputs_by_tableau.owner[observed]
+        self.observed_rows = tableaux.rows_by_output.items(observed)
+        self.rows_by_observed = Runs(tableaux.rows_by_output.sizes[observed])
+        self.row_totals = tableaux.rows_by_tableau.spread(tableaux.totals)
+        self.row_counts = self.rows_by_observed.spread(self.counts)
+
+    @cached_property
+    def ceiling(self) -> float:
+        """The log-likelihood of the observed shares themselves, which no grammar exceeds."""
+        totals = self.tableaux.totals[self.tableau_of_observed]
+        return float(self.counts @ np.log(self.counts / totals))
+
+    @cached_property
+    def scales(self) -> Floats:
+        """Each constraint's largest mark: the unit in which its gradient is measured."""
+        marks = self.tableaux.marks
+        largest = np.maximum(dense(marks.max(axis=0)), -dense(marks.min(axis=0))).ravel()
+        return np.where(largest > 0, largest, 1.0)
+
+    @cached_property
+    def unit(self) -> float:
+        """What one observation counts for: 1, or less where the counts are proportions."""
+        totals = self.tableaux.totals
+        return float(totals[totals > 0].min(initial=1.0))
+
+    def at(self, weights: Floats) -> Point:
+        harmony = harmonies(self.tableaux, weights)
+        log_total, shares = softmax(harmony, self.tableaux.rows_by_tableau)
+        log_observed, parse_shares = softmax(harmony[self.observed_rows], self.rows_by_observed)
+        value = float(np.sum(self.counts * (log_observed - log_total[self.tableau_of_observed])))
+        return Point(self, weights, value, shares * self.row_totals, parse_shares * self.row_counts)
+
+
+@dataclass
+class Point:
+    """The log-likelihood at some weights.
+
+    `expected` is how often the grammar would produce each row. `observed` shares each observation
+    among its parses as the grammar does, and lines up with `likelihood.observed_rows`.
+    """
+
+    likelihood: Likelihood
+    weights: Floats
+    value: float
+    expected: Floats
+    observed: Floats
+
+    @cached_property
+    def gradient(self) -> Floats:
+        surplus = self.expected.copy()
+        surplus[self.likelihood.observed_rows] -= self.observed
+        return self.likelihood.tableaux.marks.T @ surplus
+
+    @cached_property
+    def information(self) -> Floats:
+        """Minus the Hessian: how marks vary within tableaux, less how they vary within outputs."""
+        likelihood, tableaux = self.likelihood, self.likelihood.tableaux
+        rows = np.flatnonzero(self.expected > 1e-14 * likelihood.unit)
+        owners = tableaux.rows_by_tableau.owner[rows]
+        information = scatter(tableaux.marks, rows, self.expected[rows], owners)
+        if tableaux.hidden:
+            owners = likelihood.rows_by_observed.owner
+            information -= scatter(tableaux.marks, likelihood.observed_rows, self.observed, owners)
+        return information
+
+
+def scatter(marks: Matrix, rows: Indices, masses: Floats, owners: Indices) -> Floats:
+    """Σ mass · (marks - mean)(marks - mean)ᵀ over some rows, each about the mean of its group.
+
+    `owners` gives each row's group, in rising order. Blocks of groups keep the memory small.
+    """
+    width = marks.shape[1]
+    total = np.zeros((width, width))
+    cuts = np.unique(np.searchsorted(owners, owners[:: max(1, _BLOCK_CELLS // width)]))
+    for first, last in zip(cuts, [*cuts[1:], len(rows)], strict=False):
+        block, mass = marks[rows[first:last]], masses[first:last]
+        ends = np.flatnonzero(np.diff(owners[first:last], append=-1)) + 1
+        groups = Runs(np.diff(ends, prepend=0))
+        shares = mass / groups.spread(np.sqrt(groups.sum(mass)))
+        total += _gram(block * np.sqrt(mass)[:, None]) - _gram(_sums(block, shares, groups))
+    return total
+
+
+def _sums(block: Matrix, shares: Floats, groups: Runs) -> Matrix:
+    if isinstance(block, np.ndarray):
+        return groups.sum(block * shares[:, None])
+    return type(block)((shares, np.arange(len(shares)), groups.edges)) @ block
+
+
+def _gram(matrix: Matrix) -> Floats:
+    if matrix.size > _DENSE_ENOUGH * matrix.shape[0] * matrix.shape[1]:
+        matrix = dense(matrix)
+    return dense(matrix.T @ matrix)

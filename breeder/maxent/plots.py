@@ -1,0 +1,97 @@
+"""Figures of fits and of learning."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from breeder.figures import GREY, PALETTE, literal, new_figure
+from breeder.maxent.likelihood import probabilities
+from breeder.maxent.tableaux import Floats, PerConstraint, Tableaux
+from breeder.maxent.trajectory import Trajectory
+from phonology.errors import InputError
+
+_MAX_CURVES = 14
+_COLOURS = PALETTE[:-1]  # Yellow lines are too faint.
+_DASHES = ["-", "--", ":", "-."]
+
+
+def plot_fit(tableaux: Tableaux, weights: PerConstraint, temperature: float = 1.0) -> Figure:
+    """Predicted against observed shares. Area shows the number of observations in the tableau.
+
+    Single trials, whose shares are all 0 or 1, are pooled where their predictions are the same.
+    """
+    if not tableaux.counts.any():
+        raise InputError("there are no observations to plot the predictions against.")
+    totals = tableaux.outputs_by_tableau.spread(tableaux.totals)
+    seen = totals > 0
+    chances = probabilities(tableaux, weights, temperature)[seen]
+    single = totals[seen] == 1
+    kinds = np.where(single, chances.round(9), -1 - np.arange(len(chances)))
+    _, first, pools = np.unique(kinds, return_index=True, return_inverse=True)
+    sizes = np.bincount(pools, totals[seen])
+    observed = np.bincount(pools, tableaux.counts[seen]) / sizes
+
+    figure, axes = new_figure(size=(4.5, 4.5))
+    axes.plot([0, 1], [0, 1], color=GREY, linewidth=1, zorder=0)
+    areas = 6 + 90 * sizes / sizes.max()
+    many = len(sizes) > 5000
+    axes.scatter(observed, chances[first], areas, alpha=0.6, linewidths=0, rasterized=many)
+    axes.set(xlabel="Observed share", ylabel="Predicted probability", aspect="equal")
+    return figure
+
+
+def plot_trajectories(trajectories: Mapping[str, Trajectory] | Trajectory) -> Figure:
+    """Weights and probabilities of observed outputs over time, a row for each learner by name.
+
+    Below several learners, one more row draws them all together.
+    """
+    named = {"": trajectories} if isinstance(trajectories, Trajectory) else trajectories
+    rows = len(named) + (len(named) > 1)
+    figure, axes = new_figure(rows, 2, size=(11, 0.3 + 3.2 * rows), squeeze=False)
+    for (name, trajectory), (left, right) in zip(named.items(), axes, strict=False):
+        tableaux, steps, weights = trajectory.tableaux, trajectory.steps, trajectory.mean_weights
+        kept = _largest(np.abs(weights).max(axis=0))
+        _curves(left, steps, weights[:, kept], [tableaux.constraints[column] for column in kept])
+        left.set(ylabel="Weight")
+        kept = _largest(tableaux.counts[trajectory.traced])
+        names = [tableaux.describe(output) for output in trajectory.traced[kept]]
+        _curves(right, steps, trajectory.probabilities[:, kept], names)
+        right.set(ylabel="Probability", ylim=(-0.02, 1.02))
+        runs = len(trajectory.weights)
+        title = [literal(name)] * bool(name) + [f"mean of {runs} runs"] * (runs > 1)
+        left.set_title(", ".join(title), loc="left")
+    if len(named) > 1:
+        left, right = axes[-1]
+        for index, (name, trajectory) in enumerate(named.items()):
+            _curve(left, index, trajectory.steps, trajectory.log_likelihood.mean(axis=0), name)
+            _curve(right, index, trajectory.steps, trajectory.accuracy.mean(axis=0), name)
+        left.set(xlabel="Step", ylabel="Log-likelihood")
+        left.set_title("All learners", loc="left")
+        right.set(xlabel="Step", ylabel="Mean probability of the data", ylim=(-0.02, 1.02))
+        _legend(right)
+    return figure
+
+
+def _largest(sizes: Floats) -> list[int]:
+    return sorted(np.argsort(-sizes, kind="stable")[:_MAX_CURVES].tolist())
+
+
+def _curves(axes: Any, steps: Any, curves: Floats, names: Sequence[str]) -> None:
+    for index, name in enumerate(names):
+        _curve(axes, index, steps, curves[:, index], name)
+    axes.set(xlabel="Step")
+    _legend(axes)
+
+
+def _curve(axes: Any, index: int, steps: Any, values: Floats, name: str) -> None:
+    dashes, colour = divmod(index, len(_COLOURS))
+    style = {"color": _COLOURS[colour], "linestyle": _DASHES[dashes % len(_DASHES)]}
+    # A legend would leave out a name that starts with an underscore.
+    axes.plot(steps, values, label=" " + literal(name), **style)
+
+
+def _legend(axes: Any) -> None:
+    if axes.lines:
+        axes.legend(loc="center left", bbox_to_anchor=(1, 0.5), frameon=False, fontsize="small")

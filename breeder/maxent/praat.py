@@ -1,0 +1,182 @@
+"""Praat's OTGrammar and PairDistribution, from its text files, short text files and collections.
+
+Praat reads such a file as a stream of strings, numbers and <choices>. It skips all other words,
+and whatever follows an exclamation mark.
+"""
+
+import math
+import re
+import unicodedata
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from breeder.maxent.tableaux import Tableaux
+from phonology.errors import InputError
+from phonology.tables import FilePath, read_text
+
+_TOKEN = re.compile(r'"(?P<text>[^"]*(?:""[^"]*)*)"|![^\n]*|(?P<number>[-+0-9]\S*)|\S+')
+_SMALL_CAPITALS = re.compile(r"\\s\{([^}]*)\}")
+_ARROW = re.compile(r"\\->|→")
+
+
+class Grammar(NamedTuple):
+    """An OTGrammar: its ranking values by name, and each input's candidates with their marks."""
+
+    rankings: dict[str, float]
+    tableaux: list[tuple[str, list[tuple[str, list[float]]]]]
+
+
+class Pair(NamedTuple):
+    input: str
+    output: str
+    weight: float
+    place: str
+
+
+def is_praat(path: FilePath) -> bool:
+    if not Path(path).is_file():  # Looking into a pipe would use it up.
+        return False
+    with Path(path).open("rb") as file:
+        head = file.read(64).replace(b"\0", b"")  # Praat writes UTF-16 where ASCII will not do.
+    if head.startswith(b"ooBinaryFile"):
+        raise InputError(f"{path}: a binary Praat file. In Praat, choose 'Save as text file'.")
+    return b"File type" in head and b"ooTextFile" in head
+
+
+def read_objects(*paths: FilePath) -> tuple[Grammar, list[Pair] | None]:
+    """The one grammar in some files, and the one distribution if there is any."""
+    objects = [found for path in paths for found in _Stream(path).objects()]
+    grammars = [found for found in objects if isinstance(found, Grammar)]
+    distributions = [found for found in objects if isinstance(found, list)]
+    if len(grammars) != 1 or len(distributions) > 1:
+        raise InputError(
+            f"{' and '.join(map(str, paths))}: one OTGrammar and one PairDistribution are needed, "
+            f"not {len(grammars)} and {len(distributions)}."
+        )
+    return grammars[0], distributions[0] if distributions else None
+
+
+def as_tableaux(grammar: Grammar, pairs: list[Pair]) -> Tableaux:
+    """Where the pairs give only what precedes a candidate's arrow, the rest is hidden."""
+    whole = {name for _, candidates in grammar.tableaux for name, _ in candidates}
+    hidden = not all(pair.output in whole for pair in pairs)
+    outputs: list[str] = []
+    marks, parses, rows_per_output, sizes = [], [], [], []
+    places: dict[tuple[str, str], int] = {}
+    for name, candidates in grammar.tableaux:
+        by_output: dict[str, list[tuple[str, list[float]]]] = {}
+        for candidate in candidates:
+            overt = _ARROW.split(candidate[0])[0].strip() if hidden else candidate[0]
+            by_output.setdefault(overt, []).append(candidate)
+        sizes.append(len(by_output))
+        for output, rows in by_output.items():
+            places.setdefault((name, output), len(outputs))
+            outputs.append(output)
+            rows_per_output.append(len(rows))
+            parses += [_ARROW.split(parse)[-1].strip() for parse, _ in rows]
+            marks += [row for _, row in rows]
+    counts = [0.0] * len(outputs)
+    for pair in pairs:
+        if (pair.input, pair.output) in places:
+            counts[places[pair.input, pair.output]] += pair.weight
+        elif pair.weight:
+            message = f"the grammar has no candidate {pair.output!r} for {pair.input!r}."
+            raise InputError(f"{pair.place}: {message}")
+    return Tableaux.from_arrays(
+        marks,
+        counts,
+        sizes,
+        rows_per_output=rows_per_output,
+        constraints=grammar.rankings,
+        inputs=[name for name, _ in grammar.tableaux],
+        outputs=outputs,
+        parses=parses if len(parses) > len(outputs) else None,
+    )
+
+
+@dataclass
+class _Stream:
+    path: FilePath
+
+    def __post_init__(self) -> None:
+        self.content = unicodedata.normalize("NFC", read_text(self.path))
+        self.tokens = (token for token in _TOKEN.finditer(self.content) if token.lastgroup)
+        self.line, self.position = 1, 0
+
+    @property
+    def place(self) -> str:
+        return f"{self.path}, line {self.line}"
+
+    def objects(self) -> Iterator[Grammar | list[Pair]]:
+        self.text()
+        kind = self.text()
+        if kind != "Collection":
+            yield self.object(kind)
+            return
+        for _ in range(self.size()):
+            kind, _name = self.text(), self.text()
+            yield self.object(kind)
+
+    def object(self, kind: str) -> Grammar | list[Pair]:
+        name, _, version = kind.partition(" ")
+        if name == "PairDistribution":
+            return [self.pair() for _ in range(self.size())]
+        if name == "OTGrammar" and version in ("", "1", "2"):
+            return self.grammar(has_plasticity=version == "2")
+        raise InputError(f"{self.place}: a Praat {kind}, not an OTGrammar or a PairDistribution.")
+
+    def pair(self) -> Pair:
+        pair = Pair(self.text(), self.text(), self.number(), self.place)
+        if pair.weight < 0:
+            raise InputError(f"{self.place}: the weight of a pair cannot be negative.")
+        return pair
+
+    def grammar(self, has_plasticity: bool) -> Grammar:
+        if has_plasticity:
+            self.number()  # The leak came with the same version.
+        rankings = {}
+        for _ in range(self.size(least=1)):
+            name = " ".join(_SMALL_CAPITALS.sub(r"\1", self.text()).split())
+            if name in rankings:
+                raise InputError(f"{self.place}: two constraints are called {name!r}.")
+            rankings[name], *_ = (self.number() for _ in range(2 + has_plasticity))
+        if [self.number() for _ in range(2 * self.size())]:
+            warnings.warn(f"{self.path}: its fixed rankings do not bind the weights.", stacklevel=2)
+        tableaux = []
+        for _ in range(self.size(least=1)):
+            name, size = self.text(), self.size(least=1)
+            candidates = [(self.text(), [self.number() for _ in rankings]) for _ in range(size)]
+            tableaux.append((name, candidates))
+        return Grammar(rankings, tableaux)
+
+    def text(self) -> str:
+        return self.take("text", "a string").replace('""', '"').strip()
+
+    def number(self) -> float:
+        word = self.take("number", "a number")
+        try:
+            value = float(word)
+        except ValueError:
+            value = math.nan
+        if not math.isfinite(value):
+            raise InputError(f"{self.place}: {word!r} is not a number.")
+        return value
+
+    def size(self, least: int = 0) -> int:
+        value = self.number()
+        if value < least or not value.is_integer():
+            raise InputError(f"{self.place}: {value:g} is not a count of at least {least}.")
+        return int(value)
+
+    def take(self, kind: str, description: str) -> str:
+        token = next(self.tokens, None)
+        if token is None:
+            raise InputError(f"{self.place}: the file ends where {description} should follow.")
+        self.line += self.content.count("\n", self.position, token.start())
+        self.position = token.start()
+        if token.lastgroup != kind:
+            raise InputError(f"{self.place}: {description} is needed, not {token[0]}.")
+        return token[kind]

@@ -1,0 +1,77 @@
+"""L2 and L1 priors (Pater and Staubs 2013, equations 1 to 6)."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from breeder.maxent.likelihood import checked_weights
+from breeder.maxent.tableaux import Flags, Floats, PerConstraint, Tableaux
+from phonology.errors import InputError
+
+MIN_SIGMA2 = 1e-30
+
+
+class Penalty(NamedTuple):
+    """A prior laid out over the columns of some tableaux. `precision` is 1/σ²."""
+
+    mu: Floats
+    precision: Floats
+    l1: Floats
+
+    @property
+    def applies(self) -> Flags:
+        return (self.precision > 0) | (self.l1 > 0)
+
+    def at(self, weights: Floats) -> float:
+        distance = weights - self.mu
+        return float(self.precision @ distance**2 / 2 + self.l1 @ np.abs(distance))
+
+
+@dataclass(frozen=True)
+class Prior:
+    """A cost of (w - μ)² / 2σ² + λ|w - μ| for each weight, set against Σ count · ln P.
+
+    Each of μ, σ² and λ (`l1`) is one number, one for each constraint, or a mapping by name.
+    The defaults, which a mapping's absent names get too, cost nothing.
+
+    >>> tableaux = Tableaux.from_arrays([[1, 0], [0, 1]], [9, 1], constraints=["NoCoda", "Max"])
+    >>> Prior(mu={"NoCoda": 10}, sigma2=50).on(tableaux).at(np.array([0.0, 0.0]))
+    1.0
+    """
+
+    mu: PerConstraint = 0.0
+    sigma2: PerConstraint = math.inf
+    l1: PerConstraint = 0.0
+
+    def on(self, tableaux: Tableaux) -> Penalty:
+        mu = checked_weights(tableaux, self.mu, "mu", 0.0)
+        sigma2 = tableaux.per_constraint(self.sigma2, "sigma2", math.inf)
+        l1 = checked_weights(tableaux, self.l1, "l1", 0.0)
+        if sigma2.min() < MIN_SIGMA2:
+            raise InputError(f"sigma2 must be at least {MIN_SIGMA2:g}, not {sigma2.min():g}.")
+        if l1.min() < 0:
+            raise InputError(f"l1 must be 0 or more, not {l1.min():g}.")
+        penalty = Penalty(mu, 1 / sigma2, l1)
+        if (idle := (mu != 0) & ~penalty.applies).any():
+            name = tableaux.constraints[idle.argmax()]
+            raise InputError(f"{name!r} has a mu, which does nothing without a sigma2 or an l1.")
+        return penalty
+
+    def restricted(self, full: Tableaux, smaller: Tableaux) -> Prior:
+        """A prior for some tableaux, cut down to the constraints that a smaller grammar keeps."""
+        mu, precision, l1 = (
+            values[[*map(full.column, smaller.constraints)]] for values in self.on(full)
+        )
+        return Prior(mu, variances(precision), l1)
+
+
+def variances(precision: Floats) -> Floats:
+    with np.errstate(divide="ignore"):
+        return 1 / precision
+
+
+NO_PRIOR = Prior()

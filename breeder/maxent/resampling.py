@@ -1,0 +1,143 @@
+"""Fitting again and again: cross-validation of priors, and simulated experiments."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from breeder.maxent.fitting import fit
+from breeder.maxent.likelihood import log_likelihood, probabilities
+from breeder.maxent.priors import NO_PRIOR, Prior
+from breeder.maxent.tableaux import Floats, PerConstraint, Tableaux
+from phonology.errors import InputError
+
+_MAX_TOKENS = 10**9 - 1  # numpy's limit for drawing without replacement
+
+
+def cross_validate(
+    tableaux: Tableaux,
+    priors: Mapping[str, Prior],
+    *,
+    folds: int = 5,
+    by: str | None = None,
+    seed: int | None = 0,
+    **options: Any,
+) -> pd.DataFrame:
+    """For each prior by name, the log-likelihood of held-out data, summed over the folds.
+
+    Every prior meets the same folds, which hold out observations (`by="token"`, the default for
+    whole counts) or whole tableaux (`by="tableau"`). `training` is on the same scale as `held_out`.
+    `behind` is the distance to the best prior, with its standard error over the folds.
+    `options` go to `fit`.
+    """
+    if not priors:
+        raise InputError("cross-validation needs at least one prior.")
+    held_out = _folds(tableaux, folds, by, np.random.default_rng(seed))
+    scores = np.zeros((2, len(priors), folds))
+    for fold, counts in enumerate(held_out):
+        seen, unseen = tableaux.with_counts(tableaux.counts - counts), tableaux.with_counts(counts)
+        for index, prior in enumerate(priors.values()):
+            result = fit(seen, prior, seed=seed, **options)
+            scores[:, index, fold] = result.log_likelihood, log_likelihood(unseen, result.weights)
+    training, test = scores
+    behind = test[test.sum(axis=1).argmax()] - test
+    columns = {
+        "training": training.sum(axis=1) / (folds - 1),
+        "held_out": test.sum(axis=1),
+        "behind": behind.sum(axis=1),
+        "standard_error": behind.std(axis=1, ddof=1) * np.sqrt(folds),
+    }
+    return pd.DataFrame(columns, index=pd.Index(list(priors), name="prior"))
+
+
+def simulate(
+    tableaux: Tableaux,
+    weights: PerConstraint,
+    runs: int = 1000,
+    *,
+    responses: int | None = None,
+    temperature: float = 1.0,
+    prior: Prior = NO_PRIOR,
+    seed: int | None = 0,
+    **options: Any,
+) -> pd.DataFrame:
+    """Let a grammar answer the experiment many times, and fit each set of answers.
+
+    Each tableau gets as many responses as it has observations, or else `responses`. There is a row
+    for each run and constraint, with the weight, its standard error and whether it is unbounded.
+    `options` go to `fit`.
+
+    >>> bait = Tableaux.from_arrays([[1], [0]], [20, 80], constraints=["NoCoda"])
+    >>> print(round(simulate(bait, [1.4], runs=200)["weight"].median(), 1))
+    1.4
+    """
+    if runs < 1 or (responses is not None and responses < 1):
+        raise InputError("runs and responses must each be at least 1.")
+    if responses is None and not (tableaux.totals.any() and _whole(tableaux.counts)):
+        raise InputError(
+            "the frequencies are not counts, so say how many responses a tableau gets."
+        )
+    totals = tableaux.totals if responses is None else np.full(len(tableaux), responses)
+    chances = probabilities(tableaux, weights, temperature)
+    width = len(tableaux.constraints)
+    rows: list[tuple[float, float, bool]] = []
+    for rng in np.random.default_rng(seed).spawn(runs):
+        answers = tableaux.with_counts(_responses(tableaux, chances, totals, rng))
+        result = fit(answers, prior, seed=seed, **options)
+        unbounded = [name in result.diagnosis.unbounded for name in tableaux.constraints]
+        rows += zip(result.weights, result.standard_errors, unbounded, strict=True)
+    table = pd.DataFrame(rows, columns=["weight", "standard_error", "unbounded"])
+    table.insert(0, "run", np.repeat(np.arange(1, runs + 1), width))
+    table.insert(1, "constraint", list(tableaux.constraints) * runs)
+    return table
+
+
+def summarise_simulation(table: pd.DataFrame) -> pd.DataFrame:
+    """Each weight's median and middle 95%, and the shares of runs in which it was more than 1.96
+    standard errors from 0 (`detected`) or had no finite optimum."""
+    table = table.assign(detected=table["weight"].abs() > 1.96 * table["standard_error"])
+    by_constraint = table.groupby("constraint", sort=False)
+    quantiles = {"median": 0.5, "low": 0.025, "high": 0.975}
+    spread = {name: by_constraint["weight"].quantile(share) for name, share in quantiles.items()}
+    return pd.DataFrame(spread).join(by_constraint[["detected", "unbounded"]].mean())
+
+
+def _responses(
+    tableaux: Tableaux, chances: Floats, totals: Floats, rng: np.random.Generator
+) -> Floats:
+    by_tableau, counts = tableaux.outputs_by_tableau, np.zeros(len(chances))
+    for size in np.unique(by_tableau.sizes):
+        alike = np.flatnonzero(by_tableau.sizes == size)
+        outputs = by_tableau.items(alike).reshape(-1, size)
+        shares = chances[outputs] / chances[outputs].sum(axis=1, keepdims=True)
+        counts[outputs] = rng.multinomial(totals[alike].astype(np.int64), shares)
+    return counts
+
+
+def _folds(
+    tableaux: Tableaux, folds: int, by: str | None, rng: np.random.Generator
+) -> list[Floats]:
+    """The counts that each fold holds out. Folds differ in size by at most one."""
+    if by not in (None, "token", "tableau"):
+        raise InputError(f"folds hold out by 'token' or by 'tableau', not by {by!r}.")
+    by = by or ("token" if _whole(tableaux.counts) else "tableau")
+    if by == "token" and not (_whole(tableaux.counts) and tableaux.counts.sum() <= _MAX_TOKENS):
+        raise InputError("holding out tokens needs whole counts that sum to less than a billion.")
+    left = (tableaux.counts if by == "token" else tableaux.totals > 0).astype(np.int64)
+    if not 2 <= folds <= left.sum():
+        raise InputError(
+            f"folds must be from 2 to the number of {by}s ({left.sum()}), not {folds}."
+        )
+    held_out: list[Any] = []
+    for remaining in range(folds, 0, -1):
+        drawn = rng.multivariate_hypergeometric(left, left.sum() // remaining)
+        left = left - drawn
+        held_out.append(
+            drawn if by == "token" else tableaux.outputs_by_tableau.spread(drawn) * tableaux.counts
+        )
+    return held_out
+
+
+def _whole(counts: Floats) -> bool:
+    return bool(np.all(counts == np.round(counts)))

@@ -1,0 +1,118 @@
+"""Results as files."""
+
+from __future__ import annotations
+
+import json
+import math
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TextIO
+
+import numpy as np
+
+from breeder.maxent.latex import latex_tableaux
+from breeder.maxent.parameters import GRAMMAR_FILE, GRAMMAR_VERSION
+from breeder.maxent.prediction import prediction_columns
+from breeder.maxent.priors import variances
+from breeder.maxent.reporting import is_missing, notes
+from breeder.maxent.tableaux import Columns, Floats
+from phonology.errors import InputError
+from phonology.tables import FilePath, write_table, write_text
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from breeder.maxent.fitting import Fit
+    from breeder.maxent.trajectory import Trajectory
+
+MAX_TYPESET_TABLEAUX = 2000
+
+
+def fit_json(fit: Fit) -> str:
+    """A fit with its settings. What is undefined is null."""
+
+    def by_name(values: Floats) -> dict[str, float | None]:
+        return dict(zip(fit.tableaux.constraints, map(_finite, values), strict=True))
+
+    mu, precision, l1 = fit.objective.penalty
+    prior = {"mu": by_name(mu), "sigma2": by_name(variances(precision)), "l1": by_name(l1)}
+    document = {
+        "format_version": GRAMMAR_VERSION,
+        "weights": fit.grammar,
+        "log_likelihood": fit.log_likelihood,
+        "standard_errors": by_name(fit.standard_errors),
+        "observations": fit.observations,
+        "aic": fit.aic,
+        "aicc": _finite(fit.aicc),
+        "bic": fit.bic,
+        "converged": fit.converged,
+        "starts": fit.starts,
+        "starts_at_best": fit.reached,
+        "unbounded": fit.diagnosis.unbounded,
+        "confounded": fit.diagnosis.confounded,
+        "inert": fit.diagnosis.inert,
+        "notes": notes(fit),
+        "prior": prior if fit.objective.penalty.applies.any() else None,
+        "negative": fit.objective.floor < 0,
+        "tolerance": fit.tolerance,
+    }
+    return json.dumps(document, indent=2, ensure_ascii=False)
+
+
+def save_fit(fit: Fit, folder: FilePath) -> None:
+    """Write a fit's grammar, weights, predictions, tableaux and figure into an existing folder."""
+    from breeder.maxent.plots import plot_fit
+
+    out = Path(folder)
+    write_text(out / GRAMMAR_FILE, fit_json(fit) + "\n")
+    write_columns(out / "weights.csv", fit.columns())
+    write_columns(out / "predictions.csv", prediction_columns(fit.tableaux, fit.weights, 1.0))
+    if len(fit.tableaux) <= MAX_TYPESET_TABLEAUX:
+        write_text(out / "tableaux.tex", latex_tableaux(fit.tableaux, fit.weights, document=True))
+    save_both(plot_fit(fit.tableaux, fit.weights), out / "fit")
+
+
+def save_trajectories(trajectories: Mapping[str, Trajectory], folder: FilePath) -> None:
+    """Write one table and one figure of some learners, by name, into an existing folder."""
+    from breeder.maxent.plots import plot_trajectories
+
+    write_columns(Path(folder) / "trajectory.csv", trajectory_columns(trajectories))
+    save_both(plot_trajectories(trajectories), Path(folder) / "trajectory")
+
+
+def trajectory_columns(trajectories: Mapping[str, Trajectory]) -> Columns:
+    """Several learners' tables on the same tableaux, one below the other."""
+    tables = [trajectory.columns() for trajectory in trajectories.values()]
+    names = [name for name, trajectory in trajectories.items() for _ in trajectory.steps]
+    stacked: Columns = {key: np.concatenate([table[key] for table in tables]) for key in tables[0]}
+    return {"learner": names, **stacked}
+
+
+def write_columns(destination: FilePath | TextIO, columns: Columns) -> None:
+    lists: list[Any] = [c.tolist() if isinstance(c, np.ndarray) else c for c in columns.values()]
+    rows = (
+        [None if is_missing(cell) else cell for cell in row] for row in zip(*lists, strict=True)
+    )
+    write_table(destination, list(columns), rows)
+
+
+def save_both(figure: Figure, stem: Path) -> None:
+    """One copy to look at, and one for a paper."""
+    from breeder.figures import save_figure
+
+    for suffix in (".png", ".pdf"):
+        save_figure(figure, stem.with_suffix(suffix))
+
+
+def save_new_figure(figure: Figure, path: FilePath, overwrite: bool) -> None:
+    from breeder.figures import save_figure
+
+    if Path(path).suffix.lower() not in (".png", ".pdf", ".svg"):
+        raise InputError(f"{path}: the name of a figure ends in .png, .pdf or .svg.")
+    if Path(path).exists() and not overwrite:
+        raise InputError(f"{path} already exists. Choose another name, or pass --overwrite.")
+    save_figure(figure, Path(path))
+
+
+def _finite(value: float) -> float | None:
+    return float(value) if math.isfinite(value) else None

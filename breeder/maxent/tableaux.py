@@ -1,0 +1,346 @@
+"""Tableaux as arrays: what every learner here is given."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from phonology.errors import InputError, suggestion
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Floats: TypeAlias = NDArray[np.float64]
+Indices: TypeAlias = NDArray[np.intp]
+Flags: TypeAlias = NDArray[np.bool_]
+# An ndarray or a scipy.sparse.csr_array. Naming the second would cost every fit its import.
+Matrix: TypeAlias = Any
+# One number for all constraints, one for each in column order, or some by name.
+PerConstraint: TypeAlias = ArrayLike | Mapping[str, float]
+# A table of results by column, ready for a data frame, a file or the terminal.
+Columns: TypeAlias = dict[str, Sequence[Any] | NDArray]
+
+MAX_MARKS = 1e9
+MAX_COUNT = 1e15
+
+
+@dataclass(frozen=True)
+class Runs:
+    """Consecutive items in groups, such as the rows of each tableau. No group is empty.
+
+    >>> runs = Runs(np.array([2, 1]))
+    >>> runs.sum(np.array([1, 2, 3])), runs.owner
+    (array([3, 3]), array([0, 0, 1]))
+    """
+
+    sizes: Indices
+
+    @cached_property
+    def edges(self) -> Indices:
+        return np.concatenate([[0], np.cumsum(self.sizes)]).astype(np.intp)
+
+    @cached_property
+    def owner(self) -> Indices:
+        """The group of each item."""
+        return self.spread(np.arange(len(self)))
+
+    def __len__(self) -> int:
+        return len(self.sizes)
+
+    def span(self, group: int) -> slice:
+        return slice(int(self.edges[group]), int(self.edges[group + 1]))
+
+    def sum(self, values: NDArray) -> NDArray:
+        return np.add.reduceat(values, self.edges[:-1], axis=0)
+
+    def max(self, values: NDArray) -> NDArray:
+        return np.maximum.reduceat(values, self.edges[:-1], axis=0)
+
+    def spread(self, values: NDArray) -> NDArray:
+        """Each group's value, once for each of its items."""
+        return np.repeat(values, self.sizes, axis=0)
+
+    def items(self, groups: Indices) -> Indices:
+        """The items of the given groups, in that order."""
+        chosen = Runs(self.sizes[groups])
+        return np.arange(chosen.edges[-1]) + chosen.spread(self.edges[groups] - chosen.edges[:-1])
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Tableaux:
+    """Inputs, their candidate outputs, the marks that those get and how often each was observed.
+
+    A row of `marks` is a candidate. With hidden structure it is one parse, and an output is
+    several consecutive rows. A row's harmony is its offset less its weighted marks.
+    Build tableaux with `from_arrays` or `from_choices`, or with `read_tableaux`.
+    """
+
+    marks: Matrix
+    counts: Floats
+    outputs_by_tableau: Runs
+    rows_by_output: Runs
+    constraints: tuple[str, ...]
+    inputs: Sequence[str]
+    outputs: Sequence[str]
+    parses: Sequence[str] | None = None
+    offsets: Floats | None = None
+    short_names: Mapping[str, str] = field(default_factory=dict)
+
+    @classmethod
+    def from_arrays(
+        cls,
+        marks: Matrix,
+        counts: ArrayLike,
+        sizes: ArrayLike | None = None,
+        *,
+        rows_per_output: ArrayLike = 1,
+        offsets: ArrayLike | None = None,
+        constraints: Iterable[str] | None = None,
+        inputs: Sequence[str] | None = None,
+        outputs: Sequence[str] | None = None,
+        parses: Sequence[str] | None = None,
+    ) -> Tableaux:
+        """Tableaux from a dense or scipy.sparse matrix of rows by constraints.
+
+        `counts` has a number for each output. `sizes` is the number of outputs in every tableau,
+        or in each; without it there is one tableau. `offsets` adds a fixed harmony to each row.
+
+        >>> Tableaux.from_arrays([[1, 0], [0, 1]], [9, 1], constraints=["NoCoda", "Faith"])
+        <Tableaux: 1 tableau, 2 outputs, 2 constraints>
+        """
+        marks = _checked_marks(marks)
+        counts = np.array(counts, dtype=float)
+        if counts.ndim != 1 or not np.all((counts >= 0) & (counts <= MAX_COUNT)):
+            raise InputError(f"counts must be a list of numbers from 0 to {MAX_COUNT:g}.")
+        rows, width = marks.shape
+        by_output = _runs("rows_per_output", rows_per_output, rows)
+        by_tableau = _runs("sizes", len(by_output) if sizes is None else sizes, len(by_output))
+        names = tuple(_numbered("C", width) if constraints is None else constraints)
+        if repeated := [name for name, times in Counter(names).items() if times > 1]:
+            raise InputError(f"two constraints are called {repeated[0]!r}.")
+        if offsets is not None:
+            offsets = np.array(offsets, dtype=float)
+            if offsets.ndim != 1 or not np.isfinite(offsets).all():
+                raise InputError("offsets must be a list of finite numbers.")
+        for name, values, length in [
+            ("counts", counts, len(by_output)),
+            ("constraints", names, width),
+            ("inputs", inputs, len(by_tableau)),
+            ("outputs", outputs, len(by_output)),
+            ("parses", parses, rows),
+            ("offsets", offsets, rows),
+        ]:
+            if values is not None and len(values) != length:
+                raise InputError(f"{name} has {len(values)} entries, but {length} are needed.")
+        return cls(
+            marks,
+            counts,
+            by_tableau,
+            by_output,
+            names,
+            list(_numbered("input ", len(by_tableau)) if inputs is None else inputs),
+            list(_numbered("output ", len(by_output)) if outputs is None else outputs),
+            None if parses is None else list(parses),
+            offsets,
+        )
+
+    @classmethod
+    def from_choices(
+        cls,
+        marks: Matrix,
+        choices: Sequence[Sequence[int]] | NDArray,
+        *,
+        counts: ArrayLike = 1,
+        offsets: ArrayLike | None = None,
+        constraints: Iterable[str] | None = None,
+        words: Sequence[str] | None = None,
+    ) -> Tableaux:
+        """A tableau for each forced choice, which lists rows of `marks` with the winner first.
+
+        `offsets` and `words` have an entry for each row of `marks`, `counts` one for each choice.
+
+        >>> Tableaux.from_choices([[0], [1], [2]], [(0, 1), (0, 2, 1)]).counts
+        array([1., 0., 1., 0., 0.])
+        """
+        marks = _checked_marks(marks)
+        sizes = [len(choice) for choice in choices]
+        rows = np.array([row for choice in choices for row in choice], dtype=np.intp)
+        if not len(rows) or rows.min() < 0 or rows.max() >= marks.shape[0]:
+            raise InputError(f"choices must list rows from 0 to {marks.shape[0] - 1}.")
+        observed = np.zeros(len(rows))
+        observed[_runs("choices", sizes, len(rows)).edges[:-1]] = counts
+        return cls.from_arrays(
+            marks[rows],
+            observed,
+            sizes,
+            offsets=None if offsets is None else np.asarray(offsets)[rows],
+            constraints=constraints,
+            outputs=None if words is None else [words[row] for row in rows],
+        )
+
+    def __len__(self) -> int:
+        return len(self.outputs_by_tableau)
+
+    def __str__(self) -> str:
+        sizes = [(len(self), "tableau"), (len(self.counts), "output")]
+        if self.hidden:
+            sizes.append((self.marks.shape[0], "parse"))
+        sizes.append((len(self.constraints), "constraint"))
+        return ", ".join(counted(number, noun) for number, noun in sizes)
+
+    def __repr__(self) -> str:
+        return f"<Tableaux: {self}>"
+
+    @property
+    def hidden(self) -> bool:
+        """Whether any output has several parses."""
+        return self.marks.shape[0] > len(self.counts)
+
+    @cached_property
+    def rows_by_tableau(self) -> Runs:
+        return Runs(self.outputs_by_tableau.sum(self.rows_by_output.sizes))
+
+    @cached_property
+    def totals(self) -> Floats:
+        """The number of observations in each tableau."""
+        return self.outputs_by_tableau.sum(self.counts)
+
+    @cached_property
+    def observed(self) -> Floats:
+        """Each output's share of its tableau's observations; NaN where there are none."""
+        with np.errstate(invalid="ignore"):
+            return self.counts / self.outputs_by_tableau.spread(self.totals)
+
+    def with_counts(self, counts: ArrayLike) -> Tableaux:
+        """The same candidates with other observations."""
+        counts = np.asarray(counts, dtype=float)
+        if counts.shape != self.counts.shape or not np.all((counts >= 0) & (counts <= MAX_COUNT)):
+            raise InputError(f"counts must be {len(self.counts)} numbers from 0 to {MAX_COUNT:g}.")
+        return dataclasses.replace(self, counts=counts)
+
+    def without(self, *names: str) -> Tableaux:
+        """The same data without some constraints, for a smaller grammar."""
+        dropped = {self.column(name) for name in names}
+        kept = [column for column in range(len(self.constraints)) if column not in dropped]
+        if not kept:
+            raise InputError("a grammar needs at least one constraint.")
+        constraints = tuple(self.constraints[column] for column in kept)
+        return dataclasses.replace(
+            self,
+            marks=self.marks[:, kept],
+            constraints=constraints,
+            short_names={s: name for s, name in self.short_names.items() if name in constraints},
+        )
+
+    def column(self, name: str) -> int:
+        """A constraint's column, by name or short name, in any letter case that is unambiguous."""
+        for spelling in (name, name.casefold()):
+            if spelling in self._columns:
+                return self._columns[spelling]
+        raise InputError(f"no constraint is called {name!r}. {suggestion(name, self.constraints)}")
+
+    def per_constraint(self, values: PerConstraint, what: str, default: float | None) -> Floats:
+        """One number a column. Constraints that a mapping leaves out get the default, if any."""
+        vector = np.full(len(self.constraints), np.nan if default is None else default, float)
+        try:
+            if hasattr(values, "items"):  # A mapping, or a pandas Series.
+                columns = [self.column(str(name)) for name, _ in values.items()]
+                vector[columns] = [value for _, value in values.items()]
+            else:
+                vector[:] = values
+        except InputError as error:
+            raise InputError(f"{what}: {error}") from None
+        except (TypeError, ValueError):
+            raise InputError(
+                f"{what} must be one number, {len(vector)} numbers, or numbers by constraint name."
+            ) from None
+        if np.isnan(vector).any():
+            name = self.constraints[np.isnan(vector).argmax()]
+            raise InputError(f"{what}: there is no number for {name!r}.")
+        return vector
+
+    def describe(self, output: int) -> str:
+        """An output with its input, as messages and legends name it."""
+        return f"{self.inputs[self.outputs_by_tableau.owner[output]]} → {self.outputs[output]}"
+
+    def find(self, input: str, output: str) -> int:
+        """The number of an output, in the first tableau for that input that has it."""
+        if (input, output) not in self._outputs:
+            raise InputError(f"no tableau for {input!r} has the candidate {output!r}.")
+        return self._outputs[input, output]
+
+    @cached_property
+    def _outputs(self) -> dict[tuple[str, str], int]:
+        owners = self.outputs_by_tableau.owner
+        return {
+            (self.inputs[owners[output]], self.outputs[output]): output
+            for output in reversed(range(len(owners)))
+        }
+
+    @cached_property
+    def _columns(self) -> dict[str, int]:
+        exact = {name: column for column, name in enumerate(self.constraints)}
+        exact = {short: exact[name] for short, name in self.short_names.items()} | exact
+        folded: dict[str, set[int]] = {}
+        for name, column in exact.items():
+            folded.setdefault(name.casefold(), set()).add(column)
+        return {name: min(found) for name, found in folded.items() if len(found) == 1} | exact
+
+
+def dense(matrix: Matrix) -> Floats:
+    return matrix if isinstance(matrix, np.ndarray) else matrix.toarray()
+
+
+def as_frame(columns: Columns) -> pd.DataFrame:
+    import pandas as pd  # Slow to import, and only Python users need it.
+
+    return pd.DataFrame(columns)
+
+
+def counted(number: float, noun: str) -> str:
+    """A number with its noun.
+
+    >>> counted(1703, "tableau"), counted(1, "start")
+    ('1,703 tableaux', '1 start')
+    """
+    ending = "" if number == 1 else "x" if noun == "tableau" else "s"
+    return f"{number:,.10g} {noun}{ending}"
+
+
+def _numbered(prefix: str, length: int) -> Iterable[str]:
+    return (f"{prefix}{number}" for number in range(1, length + 1))
+
+
+def _checked_marks(marks: Matrix) -> Matrix:
+    if hasattr(marks, "tocsr"):
+        from scipy.sparse import csr_array
+
+        marks = csr_array(marks, dtype=float)
+        values = marks.data
+    else:
+        try:
+            marks = values = np.asarray(marks, dtype=float)
+        except (TypeError, ValueError):
+            raise InputError("marks must be a table of numbers, rows by constraints.") from None
+    if marks.ndim != 2 or 0 in marks.shape:
+        raise InputError("marks must be a table with at least one row and one constraint.")
+    if not (values.min(initial=0) >= -MAX_MARKS and values.max(initial=0) <= MAX_MARKS):
+        raise InputError(f"marks must be numbers no larger than {MAX_MARKS:g}.")
+    return marks
+
+
+def _runs(name: str, sizes: ArrayLike, items: int) -> Runs:
+    given = np.asarray(sizes)
+    if given.dtype.kind not in "iu" or given.ndim > 1 or np.any(given < 1):
+        raise InputError(f"{name} must be whole numbers of at least 1.")
+    runs = Runs(given.astype(np.intp) if given.ndim else np.full(items // given, given, np.intp))
+    if runs.edges[-1] != items:
+        raise InputError(f"{name} must add up to {items}, and does not.")
+    return runs
