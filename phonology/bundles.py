@@ -110,7 +110,7 @@ def _advice(piece: str) -> str:
 
 def read_bundle(text: str, chart: Chart) -> list[int]:
     """The Root that stands between brackets. Features refine a cover symbol or alter a segment."""
-    if text in chart.table and chart.geometry.find(text) is None and text != "nucleus":
+    if text in chart.table and text != "nucleus" and chart.geometry.find(text) is None:
         return _root(text, chart)
     root, geometry, text, at = g.row(g.ROOT), chart.geometry, text.strip(), 0
     segment = index = ""
@@ -143,7 +143,7 @@ def read_bundle(text: str, chart: Chart) -> list[int]:
 def _feature_at(text: str, at: int, geometry: Geometry) -> tuple[int, str, re.Match[str]] | None:
     """The node, the value and the end of the term that starts here, if it names a feature."""
     term = _FEATURE.match(text, at)
-    if not term:
+    if not term or term[0].strip() == "nucleus":
         return None
     name, end = term["name"], term.end()
     more = _NEXT_WORD.match(text, end)  # as in [+spread glottis]

@@ -30,6 +30,8 @@ def read_chart(path: FilePath, geometry: Dependents | None = None) -> Chart:
         if lines.setdefault(symbol, row.line) != row.line:
             raise table.error(row, 0, f"the segment {symbol!r} is also in row {lines[symbol]}.")
         segments[symbol] = _values(table, row, features)
+    if sum(map(is_well_known, segments)) > max(1, sum(map(is_well_known, features))):
+        raise InputError(f"{path}: the rows are features. A chart has a row for each segment.")
     try:
         return _hang(segments, features, geometry or {"Root": []})
     except InputError as error:

@@ -50,6 +50,8 @@ def faithfulness_marks(source: Sequence[str], surface: Sequence[str], chart: Cha
     """The marks of every faithfulness constraint. Ident of a class node covers all below it."""
     geometry = chart.geometry
     marks = [0] * (IDENT + len(geometry.names))
+    if source == surface:
+        return marks
     for before, after in align(source, surface, chart):
         if before is None or after is None:
             marks[DEP if before is None else MAX] += 1

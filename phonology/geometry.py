@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 
@@ -45,6 +44,7 @@ GREEK_NAMES = ["alpha", "beta", "gamma", "delta", "epsilon", "zeta", "eta"]
 _NOTATION_WORDS = {*GREEK_NAMES, "sigma", "omega", "nucleus", "root", "tier"}
 
 
+@lru_cache(maxsize=1 << 12)
 def typable(name: str) -> str:
     """A feature's name in a form that cannot be taken for any other part of the notation.
 
@@ -109,11 +109,12 @@ class Geometry:
         self.subtree = [sum(1 << n for n in nodes if self.path[n] >> top & 1) for top in nodes]
         self.below = [sum(1 << n for n in nodes[1:] if self.parent[n] == top) for top in nodes]
         self.binary = sum(1 << n for n in nodes if self.names[n] not in dependents)
-        # Where two features are synonyms, each answers to its exact name alone.
-        usual = list(map(usual_name, self.names))
-        bearers = Counter(usual)
-        self._index = {name: n for n, name in enumerate(usual) if bearers[name] == 1}
-        self._index |= {name: n for n, name in enumerate(self.names)}
+        # Where two features are synonyms, or differ in case, the closer spelling wins.
+        self._index = {
+            spell(name): node
+            for spell in (usual_name, str.casefold, str)
+            for node, name in enumerate(self.names)
+        }
 
     def _add(self, name: str, parent: int) -> None:
         if name in self.names:
@@ -129,9 +130,8 @@ class Geometry:
 
     def find(self, name: str) -> int | None:
         """The number of a node, by any of its names, if there is one."""
-        if name in self._index:
-            return self._index[name]
-        return self._index.get(typable(name), self._index.get(usual_name(name)))
+        spellings = (name, typable(name), typable(name).casefold(), usual_name(name))
+        return next((self._index[each] for each in spellings if each in self._index), None)
 
     def index(self, name: str) -> int:
         """The number of a node that must exist."""

@@ -34,7 +34,8 @@ def mark_table(
     >>> mark_table(["*C]σ", "*[σ V"], ["ak.ta", "pa", "ik.tal"]).tolist()
     [[1, 0, 2], [1, 0, 1]]
     """
-    given = list(constraints)
+    given = [constraints] if isinstance(constraints, str | Tree) else list(constraints)
+    words = [words] if isinstance(words, str | Word) else words
     chart = chart or next((tree.chart for tree in given if isinstance(tree, Tree)), IPA)
     trees = [parse(tree, chart) if isinstance(tree, str) else tree for tree in given]
     if any(tree.chart != chart for tree in trees):
@@ -66,23 +67,24 @@ def matches(tree: Tree, word: Word | str) -> list[list[int]]:
     if len(genome) == 1:
         return [everywhere] * int(count([genome], corpus)[0, 0])
     syllables = {syllable.start: list(syllable) for syllable in read.syllables()}
+    leaves = [row for row in range(1, len(genome)) if genome[row, g.SPAN] == 1]
 
-    def fits(row: int, position: int) -> bool:
-        corpus.pins[row] = 1 << position
+    def fits(rows: list[int], first: int, last: int) -> bool:
+        """Hold some rows to a stretch of the word, from now on, and try the tree."""
+        corpus.pins[rows] = (2 << last) - (1 << first)
         return bool(count([genome], corpus)[0, 0])
 
     found = []
     for end in everywhere:
-        corpus.pins[:] = ~np.uint64(0)
-        if not fits(len(genome) - 1, end):
+        corpus.pins[leaves] = (2 << end) - 1
+        if not fits(leaves[-1:], end, end):
             continue
+        leftwards = range(end, -1, -1)
+        start = next(first for first in leftwards if fits(leaves[:-1], first, end))
         covered: list[int] = []
-        for row in range(len(genome) - 1, 0, -1):
-            starts = [end] if row == len(genome) - 1 else reversed(everywhere)
-            position = next(start for start in starts if fits(row, start))
-            if genome[row, g.KIND] == g.ROOT:
-                covered.append(position)
-            elif genome[row, g.SPAN] == 1:
-                covered += syllables[position]
+        position = end + 1
+        for row in reversed(leaves):
+            position = next(at for at in range(position - 1, start - 1, -1) if fits([row], at, at))
+            covered += [position] if genome[row, g.KIND] == g.ROOT else syllables[position]
         found.append(sorted(covered))
     return found

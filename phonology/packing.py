@@ -123,6 +123,7 @@ def pack(graph: nx.DiGraph, geometry: Geometry) -> g.Genome:
             if row[g.PRESENT] >> bit & 1:
                 raise InputError(f"A Root has {label} twice.")
             attribute = "value" if geometry.is_binary(bit) else "index"
+            _refuse_others(nodes[below], attribute)
             set_value(row, bit, _text(nodes[below].get(attribute)), geometry)
             add_features(below, bit, row)
 
@@ -130,6 +131,7 @@ def pack(graph: nx.DiGraph, geometry: Geometry) -> g.Genome:
         at = len(rows)
         row = g.row(kind, sum(flag for name, flag in _FLAGS.items() if nodes[node].get(name)))
         rows.append(row)
+        _refuse_others(nodes[node], *_FLAGS, "" if kind == g.WORD else "index")
         if kind != g.WORD:
             set_value(row, 0, _text(nodes[node].get("index")), geometry)
         if kind == g.ROOT:
@@ -157,6 +159,13 @@ def pack(graph: nx.DiGraph, geometry: Geometry) -> g.Genome:
     if len(seen) != len(graph):
         raise InputError("Some nodes of the graph are no part of its tree.")
     return checked(rows, geometry)
+
+
+def _refuse_others(attributes: dict[str, Any], *allowed: str) -> None:
+    """One of our attributes on the wrong kind of node is a slip. Any other is the user's own."""
+    for name in attributes.keys() & {"value", "index", *_FLAGS}:
+        if attributes[name] and name not in allowed:
+            raise InputError(f"{attributes['label']} cannot have the attribute {name!r}.")
 
 
 def _text(value: object) -> str | None:

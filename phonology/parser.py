@@ -24,7 +24,7 @@ _FAITHFULNESS = re.compile(
 )
 _ON_TIER = re.compile(r"\bon tier\b", re.IGNORECASE)
 _WORD_BRACKET = re.compile(r"^ ?\[_?(?:ω|omega\b|PrWd)|\]_?(?:ω|omega|PrWd|Wd|[wW]ord) ?$")
-_BUNDLE = re.compile(rf" ?(?P<bundle>\[(?P<first>[^][ ,]*)[^][]*\])(?P<index>{INDEX})?")
+_BUNDLE = re.compile(rf" ?(?P<bundle>\[(?P<first>[^][ ,]*+)[^][]*\])(?P<index>{INDEX})?")
 _CONTENTS = ("root", "gap", "empty")  # what can stand inside a syllable
 
 

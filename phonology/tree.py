@@ -1,13 +1,15 @@
 """Words and constraints, as networkx graphs of one kind."""
 
+import json
 from copy import deepcopy
+from functools import lru_cache
 from typing import Any, Self
 
 import networkx as nx
 
 from phonology import genome as g
 from phonology.chart import Chart
-from phonology.ipa import IPA
+from phonology.ipa import IPA, chart_from_dict
 from phonology.notation import write
 from phonology.packing import checked, in_order, pack, top_of, unpack
 from phonology.words import IS_NUCLEUS, IS_STRESSED, read_word
@@ -36,6 +38,17 @@ class _UnpackedOnUse:
             self.inherited.__set__(tree, value)
 
 
+@lru_cache(maxsize=16)
+def _as_text(chart: Chart) -> str:
+    """A chart as a graph attribute, which networkx hands on to copies and can write to files."""
+    return json.dumps(chart.to_dict(), ensure_ascii=False)
+
+
+@lru_cache(maxsize=16)
+def _from_text(text: str) -> Chart:
+    return chart_from_dict(json.loads(text))
+
+
 class Tree(nx.DiGraph):
     """A prosodic and featural tree, whose edges lead from a node to its dependents.
 
@@ -52,7 +65,7 @@ class Tree(nx.DiGraph):
     *[+voice]]σ
     """
 
-    chart: Chart = IPA
+    _chart: Chart = IPA
     _packed: g.Genome | None = None
 
     graph = _UnpackedOnUse()
@@ -66,7 +79,7 @@ class Tree(nx.DiGraph):
     def from_genome(cls, genome: g.Genome, chart: Chart = IPA) -> Self:
         """A tree that shares `genome`, which nobody may change afterwards."""
         tree = object.__new__(cls)
-        tree._packed, tree.chart = genome, chart
+        tree._packed, tree._chart = genome, chart
         return tree
 
     @classmethod
@@ -92,7 +105,24 @@ class Tree(nx.DiGraph):
         genome, self._packed = self._packed, None
         assert genome is not None
         nx.DiGraph.__init__(self)
+        self.chart = self.chart
         unpack(genome, self.chart.geometry, self)
+
+    @property
+    def chart(self) -> Chart:
+        """The feature chart that the tree's labels come from."""
+        saved = vars(self).get("graph", {}).get("chart")
+        if saved is None or saved == _as_text(self._chart):
+            return self._chart
+        return _from_text(saved) if isinstance(saved, str) else chart_from_dict(saved)
+
+    @chart.setter
+    def chart(self, chart: Chart) -> None:
+        self._chart = chart
+        attributes = vars(self).get("graph", {})
+        attributes.pop("chart", None)
+        if chart is not IPA:
+            attributes["chart"] = _as_text(chart)
 
     @property
     def genome(self) -> g.Genome:
@@ -102,6 +132,7 @@ class Tree(nx.DiGraph):
     @genome.setter
     def genome(self, genome: g.Genome) -> None:
         if self._packed is None:
+            self._chart = self.chart
             # Out go the graph and the views of it that networkx has cached.
             for name in [name for name in vars(self) if _is_networkx_state(name)]:
                 del self.__dict__[name]
@@ -120,15 +151,13 @@ class Tree(nx.DiGraph):
         """Text that `phonology.parse` turns back into this tree."""
         return write(self.genome, self.chart, ascii)
 
-    def copy(self, as_view: bool = False) -> Self:
-        twin: Self = super().copy(as_view)
-        twin.chart = self.chart
-        return twin
+    def to_directed_class(self) -> type[Self]:
+        return type(self)
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         twin = memo[id(self)] = object.__new__(type(self))
         for name, value in vars(self).items():
-            twin.__dict__[name] = value if name in ("_packed", "chart") else deepcopy(value, memo)
+            twin.__dict__[name] = value if name == "_packed" else deepcopy(value, memo)
         return twin
 
     def __eq__(self, other: object) -> bool:

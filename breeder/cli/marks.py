@@ -28,9 +28,6 @@ def marks(constraint: str, words: tuple[str, ...], features: str | None) -> None
     for text in (constraint, *words):
         if text.startswith("--"):
             raise click.NoSuchOption(text, possibilities=["--features", "--help"])
-        if text == "-h":
-            click.echo(click.get_current_context().get_help())
-            return
     chart = phonology.read_chart(features) if features else phonology.IPA
     counts = phonology.mark_table([constraint], words, chart)[0].tolist()
     click.echo("\n".join(f"{word}\t{count}" for word, count in zip(words, counts, strict=True)))

@@ -5,7 +5,7 @@ from functools import lru_cache
 import networkx as nx
 from networkx.algorithms.isomorphism import DiGraphMatcher
 
-from phonology import IPA, Tree
+from phonology import Tree
 
 PROSODIC = ("PrWd", "Syll", "Root")
 
@@ -18,29 +18,26 @@ def oracle_marks(tree, word):
 def oracle_matches(tree, word):
     """Every match, as the images of the tree's PrWd, syllables and Roots from left to right.
 
-    The image of a Root is its position in the word, and that of a syllable is a tuple of those.
+    A Root's image is its position, a syllable's is a tuple of those, and the PrWd's is None.
     """
-    graph = _word_graph(word, tree.chart)
+    graph, contents = _word_graph(word, tree.chart)
     nodes = _prosodic_nodes(tree, tree.root)
-    pattern = _skeleton(tree, nodes, flat=False)
+    pattern = _skeleton(tree, nodes, _contents(tree), flat=False)
     tier = [node for node in tree.succ[tree.root] if _label(tree, node) == "Tier"]
-    everything = _prosodic_nodes(graph, graph.root)
-    roots = [node for node in everything if _label(graph, node) == "Root"]
-    hidden = {r for r in roots if tier and not _has(_features(graph, r), _features(tree, tier[0]))}
+    roots = [node for node in contents if _label(graph, node) == "Root"]
+    demanded = _features(tree, tier[0]) if tier else frozenset()
+    hidden = {root for root in roots if not _has(contents[root], demanded)}
     flat = all(_label(tree, node) != "Syll" for node in nodes)
-    target = _skeleton(graph, [node for node in everything if node not in hidden], flat)
+    target = _skeleton(graph, [node for node in contents if node not in hidden], contents, flat)
 
-    def place(node):
-        if node in roots:
-            return roots.index(node)
-        return tuple(roots.index(r) for r in roots if r in nx.descendants(graph, node))
-
-    places = {node: place(node) for node in target} if not flat else None
+    places = {root: position for position, root in enumerate(roots)}
+    for syllable in graph.dependents(next(iter(contents))):
+        places[syllable] = tuple(places[root] for root in graph.dependents(syllable))
     found = []
     for mapping in _OrderedMatcher(target, pattern).subgraph_monomorphisms_iter():
         image = {ours: theirs for theirs, ours in mapping.items()}
         if _variables_hold([(pattern.nodes[n], target.nodes[image[n]]) for n in nodes]):
-            found.append([places[image[n]] if places else place(image[n]) for n in nodes])
+            found.append([places.get(image[node]) for node in nodes])
     return found
 
 
@@ -73,8 +70,19 @@ class _OrderedMatcher(DiGraphMatcher):
 
 
 @lru_cache(maxsize=1024)
-def _word_graph(word, chart=IPA):
-    return Tree.from_word(word, chart)
+def _word_graph(word, chart):
+    graph = Tree.from_word(word, chart)
+    return graph, _contents(graph)
+
+
+def _contents(tree):
+    """For each prosodic node, from left to right: a Root's features, or a list of its Roots'."""
+    return {
+        node: _features(tree, node)
+        if _label(tree, node) == "Root"
+        else [_features(tree, root) for root in tree.dependents(node)]
+        for node in _prosodic_nodes(tree, tree.root)
+    }
 
 
 def _label(tree, node):
@@ -96,17 +104,14 @@ def _features(tree, top):
     return frozenset(found)
 
 
-def _skeleton(tree, nodes, flat):
+def _skeleton(tree, nodes, contents, flat):
     """The given prosodic nodes, each with its content. If `flat`, Roots hang from the PrWd."""
     skeleton = nx.DiGraph()
     for node in nodes:
         label = _label(tree, node)
         if flat and label == "Syll":
             continue
-        content = _features(tree, node) if label == "Root" else None
-        if label == "Syll":
-            content = [_features(tree, root) for root in tree.dependents(node)]
-        skeleton.add_node(node, **tree.nodes[node], content=content, size=0)
+        skeleton.add_node(node, **tree.nodes[node], content=contents[node], size=0)
         if label != "PrWd":
             parent = nodes[0] if flat else next(iter(tree.pred[node]))
             skeleton.nodes[node]["rank"] = skeleton.nodes[parent]["size"]
