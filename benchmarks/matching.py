@@ -68,7 +68,7 @@ def run(data: Path | None, scratch: Path) -> Iterator[tuple[str, object]]:
     }
     if data:
         turkish = data / "lexicons" / "turkish"
-        texts = (turkish / "words.txt").read_text(encoding="utf-8").splitlines()
+        texts = (turkish / "words.txt").read_text(encoding="utf-8").strip().splitlines()
         lists["Turkish words"] = (texts, read_chart(turkish / "features.txt"))
     for name, (texts, chart) in lists.items():
         yield f"read {len(texts):,} {name}", reading(texts, chart)

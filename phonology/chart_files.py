@@ -19,17 +19,23 @@ def read_chart(path: FilePath, geometry: Dependents | None = None) -> Chart:
     """
     table = read_table(path)
     header, rows = _header_and_rows(table)
-    features = _features(table, header, rows)
+    margin = min(next(at for at, cell in enumerate(row) if cell) for row in rows)
+    columns = _features(table, header, rows, margin)
     segments: dict[str, dict[str, str]] = {}
     lines: dict[str, int] = {}
     for row in rows:
-        symbol = row[0]
+        symbol = row[margin]
         if len(symbol.split()) != 1:
             fault = f"the symbol {symbol!r} has a space in it" if symbol else "there is no symbol"
-            raise table.error(row, 0, f"{fault}. Each row starts with its segment.")
+            raise table.error(row, margin, f"{fault}. Each row starts with its segment.")
+        if len(row) == margin + 1:
+            raise table.error(row, None, f"{symbol!r} has no values. Give it some, or delete it.")
         if lines.setdefault(symbol, row.line) != row.line:
-            raise table.error(row, 0, f"the segment {symbol!r} is also in row {lines[symbol]}.")
-        segments[symbol] = _values(table, row, features)
+            raise table.error(
+                row, margin, f"the segment {symbol!r} is also in row {lines[symbol]}."
+            )
+        segments[symbol] = _values(table, row, columns, margin)
+    features = list(columns.values())
     if sum(map(is_well_known, segments)) > max(1, sum(map(is_well_known, features))):
         raise InputError(f"{path}: the rows are features. A chart has a row for each segment.")
     try:
@@ -60,38 +66,37 @@ def _header_and_rows(table: Table) -> tuple[Row, list[Row]]:
     return rows[header], rows[header + 1 :]
 
 
-def _has_corner(header: Row, rows: Sequence[Row]) -> bool:
+def _has_corner(header: Row, rows: Sequence[Row], margin: int) -> bool:
     """Whether the header's first cell stands over the symbols, and so names no feature."""
-    if not header[0] or header[0].casefold() in _CORNER_LABELS:
+    if not header[margin] or header[margin].casefold() in _CORNER_LABELS:
         return True
-    if is_well_known(header[0]):
+    if is_well_known(header[margin]):
         return False
     longer = sum(len(row) > len(header) for row in rows)
     # Where every value is written out, a few long rows are slips, not the shape of the table.
-    return not longer or (2 * longer < len(rows) and all(all(row) for row in rows))
+    return not longer or (2 * longer < len(rows) and all(all(row.cells[margin:]) for row in rows))
 
 
-def _features(table: Table, header: Row, rows: Sequence[Row]) -> list[str]:
-    """The name of each column after the first, or "" if it has none."""
-    start = int(_has_corner(header, rows))
+def _features(table: Table, header: Row, rows: Sequence[Row], margin: int) -> dict[int, str]:
+    """The feature whose values are in each column. The symbols are in column `margin`."""
+    shift = int(not _has_corner(header, rows, margin))
     columns: dict[str, int] = {}
-    names = [cell and typable(cell) for cell in header.cells[start:]]
-    for column, name in enumerate(names, start):
-        if name and columns.setdefault(name, column) != column:
+    for column in range(margin + 1 - shift, len(header)):
+        if header[column] and columns.setdefault(name := typable(header[column]), column) != column:
             message = f"the feature {name!r} is also in column {columns[name] + 1}. Rename one."
             raise table.error(header, column, message)
-    return names
+    return {column + shift: name for name, column in columns.items()}
 
 
-def _values(table: Table, row: Row, features: Sequence[str]) -> dict[str, str]:
+def _values(table: Table, row: Row, features: dict[int, str], margin: int) -> dict[str, str]:
     values = {}
-    for column, cell in enumerate(row.cells[1:], 1):
-        if not cell:
+    for column, cell in enumerate(row):
+        if column <= margin or not cell:
             continue
-        if column > len(features) or not (name := features[column - 1]):
+        if not (name := features.get(column)):
             raise table.error(row, column, f"{cell!r} is in a column that names no feature.")
         if cell not in _SIGNS:
-            raise table.error(row, column, f"{name} of {row[0]} is {cell!r}. Write +, - or 0.")
+            raise table.error(row, column, f"{name} of {row[margin]} is {cell!r}. Write +, - or 0.")
         if _SIGNS[cell]:
             values[name] = _SIGNS[cell]
     return values
@@ -101,7 +106,7 @@ def _hang(segments: dict[str, dict[str, str]], features: list[str], geometry: De
     """A chart in which each column is one node, under the name that the geometry gives it."""
     given = Geometry(geometry)
     names = {feature: feature for feature in features if feature in given.names}
-    for feature in filter(None, features):
+    for feature in features:
         node = given.find(feature)
         taken = node is None or given.names[node] in names.values()
         names.setdefault(feature, feature if taken else given.names[node or 0])
@@ -115,6 +120,6 @@ def _hang(segments: dict[str, dict[str, str]], features: list[str], geometry: De
     dependents["Root"] += [
         names[feature]
         for feature in features
-        if names.get(feature) in used and names[feature] not in given.names
+        if names[feature] in used and names[feature] not in given.names
     ]
     return Chart(table, dependents)

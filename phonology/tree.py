@@ -171,10 +171,13 @@ class Tree(nx.DiGraph):
     def __str__(self) -> str:
         return self.notation()
 
-    def _repr_svg_(self) -> str:
+    def _repr_svg_(self) -> str | None:
         from phonology.drawing.media import Drawing  # which imports this module
 
-        return Drawing(self).svg()
+        try:
+            return Drawing(self).svg()
+        except ValueError:
+            return None  # a notebook then shows the repr, which names the fault
 
     def __repr__(self) -> str:
         try:

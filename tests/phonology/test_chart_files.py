@@ -40,6 +40,7 @@ SAVED = {
     "spaces": CLEAN.replace("\t", "  "),
     "titles": "Our features\nMay\t2020\n\n" + CLEAN,
     "CRLF, BOM and trailing tabs": "\ufeff" + CLEAN.replace("\n", "\t \r\n"),
+    "empty first column": re.sub("(?m)^", "\t", CLEAN),
     "bare CR": CLEAN.replace("\n", "\r"),
     "bracketed names": CLEAN.replace("voice", "[±voice]"),
     "a feature that is 0 everywhere": re.sub("(?m)^(.*?)\t", r"\1\t0\t", CLEAN).replace(
@@ -69,6 +70,7 @@ def test_unicode_text_and_workbooks(read, tmp_path):
         (CLEAN.replace("low", "voice"), "row 1, column 4: the feature 'voice' is also in column 3"),
         (CLEAN.replace("P\t-\t+", "P\t-\t1"), "row 3, column 3: voice of P is '1'"),
         (CLEAN + "\t+\n", "row 6, column 1: there is no symbol"),
+        (CLEAN + "Notes\n", "row 6: 'Notes' has no values"),
         (CLEAN + "t s\t+\n", "has a space"),
         ("Laut" + CLEAN + "t\t-\t-\t-\t-\n", "row 6, column 5: '-' is in a column that names no"),
         (CLEAN.replace("voice", ""), "row 2, column 3"),
