@@ -51,7 +51,7 @@ def run(data: Path | None, scratch: Path) -> Iterator[tuple[str, object]]:
     usual = random_words(IPA, WORDS, range(1, 5))
     for size in (1, 10_000):
         command = partial(process, *BREEDER, "marks", CONSTRAINTS["local"], *usual[:size])
-        yield f"breeder marks, {size:,} words", median(command)
+        yield f"breeder marks, word list of {size:,}", median(command)
     once = median(lambda: call(lambda: [marks(CONSTRAINTS["local"], w) for w in usual[:200]]))
     yield "marks(text, text), 200 calls", once
 
@@ -68,7 +68,8 @@ def run(data: Path | None, scratch: Path) -> Iterator[tuple[str, object]]:
     }
     if data:
         turkish = data / "lexicons" / "turkish"
-        texts = (turkish / "words.txt").read_text(encoding="utf-8").strip().splitlines()
+        lines = (turkish / "words.txt").read_text(encoding="utf-8").splitlines()
+        texts = [line for line in lines if line.strip()]
         lists["Turkish words"] = (texts, read_chart(turkish / "features.txt"))
     for name, (texts, chart) in lists.items():
         yield f"read {len(texts):,} {name}", reading(texts, chart)

@@ -82,8 +82,6 @@ DERIVED = {
     "ʛ": "ɢ +cg",
     "ɐ": "a -tense",
     "ɜ": "ə",
-    "ᵻ": "ɨ -tense",
-    "ᵿ": "ʉ -tense",
     "ɚ": "ə +Cor -ant +dist -strid",
     "ɝ": "ə +Cor -ant +dist -strid",
     "ⱱ": "ʋ +cons +tap",

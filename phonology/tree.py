@@ -105,7 +105,7 @@ class Tree(nx.DiGraph):
         genome, self._packed = self._packed, None
         assert genome is not None
         nx.DiGraph.__init__(self)
-        self.chart = self.chart
+        self.chart = self._chart  # which records it in the new graph
         unpack(genome, self.chart.geometry, self)
 
     @property
