@@ -10,3 +10,8 @@ from .experiment.loading import Experiment as Experiment
 from .experiment.loading import load as load
 from .experiment.settings import Limits as Limits
 from .experiment.settings import Mutation as Mutation
+from .results.folder import Results as Results
+from .results.macro import MacroConstraint as MacroConstraint
+from .results.macro import macro_constraints as macro_constraints
+from .running.batch import run as run
+from .running.on_tableaux import run_on_tableaux as run_on_tableaux

@@ -8,8 +8,8 @@ from phonology.errors import InputError
 _MARKER = ".breeder"
 
 
-def claim(out: str | Path, overwrite: bool = False) -> Path:
-    """An empty folder at `out`. Even with `overwrite`, only a folder of results is replaced."""
+def check_free(out: str | Path, overwrite: bool = False) -> None:
+    """Refuse a folder that is in use. Even `overwrite` only replaces a folder of results."""
     folder = Path(out)
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file. Name a folder for the results.")
@@ -18,13 +18,19 @@ def claim(out: str | Path, overwrite: bool = False) -> Path:
             raise InputError(f"{folder} holds files that are not results. Choose another folder.")
         if not overwrite:
             raise InputError(
-                f"{folder} already holds results. Choose another, or pass --overwrite."
+                f"{folder} already holds results. Choose another --out, or --overwrite."
             )
-        for entry in folder.iterdir():
-            if entry.is_dir() and not entry.is_symlink():
-                shutil.rmtree(entry)
-            elif entry.name != _MARKER:
-                entry.unlink()
+
+
+def claim(out: str | Path, overwrite: bool = False) -> Path:
+    """An empty folder at `out`, if `check_free` allows it."""
+    check_free(out, overwrite)
+    folder = Path(out)
     folder.mkdir(parents=True, exist_ok=True)
     (folder / _MARKER).touch()
+    for entry in folder.iterdir():
+        if entry.is_dir() and not entry.is_symlink():
+            shutil.rmtree(entry)
+        elif entry.name != _MARKER:
+            entry.unlink()
     return folder

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TextIO
 
 from phonology.errors import InputError
-from phonology.textfiles import FilePath, write_text
+from phonology.textfiles import FilePath, write_bytes
 
 NumberedRows = Iterator[tuple[int, list[str]]]
 
@@ -109,10 +109,21 @@ def write_table(
     suffix = Path(destination).suffix.lower()
     if suffix in (".xlsx", ".xls", ".ods"):
         raise InputError(f"{destination}: tables are written as .csv or .tsv, which Excel opens.")
+    delimiter = delimiter or ("," if suffix == ".csv" else "\t")
+    write_bytes(destination, table_bytes(header, rows, delimiter, verbatim))
+
+
+def table_bytes(
+    header: Sequence[str],
+    rows: Iterable[Iterable[object]],
+    delimiter: str = ",",
+    verbatim: bool = False,
+) -> bytes:
+    """The content of the file that `write_table` would write."""
     stream = io.StringIO()
-    _write_rows(stream, header, rows, delimiter or ("," if suffix == ".csv" else "\t"), verbatim)
+    _write_rows(stream, header, rows, delimiter, verbatim)
     text = stream.getvalue()
-    write_text(destination, text if verbatim or text.isascii() else "\ufeff" + text)
+    return text.encode("utf-8" if verbatim or text.isascii() else "utf-8-sig")
 
 
 def _write_rows(
@@ -131,13 +142,13 @@ def _write_rows(
     tabs_are_evident = delimiter == "\t" and (len(header) > 1 or verbatim)
     misleading = re.compile("[\r\n\t]" if tabs_are_evident else "[\r\n\t,;]")
     for row in itertools.chain([header], rows):
-        cells = [_cell(value, verbatim) for value in row]
-        text = "".join(cell for cell in cells if isinstance(cell, str))
+        cells = [value if type(value) in (int, float) else _cell(value, verbatim) for value in row]
+        text = "".join([cell for cell in cells if type(cell) is str])
         (quoting if cells == [""] or misleading.search(text) else plain).writerow(cells)
 
 
 def _cell(value: object, verbatim: bool) -> str | numbers.Number:
-    if isinstance(value, numbers.Number):
+    if type(value) is not str and isinstance(value, numbers.Number):
         return value
     text = "" if value is None else str(value)
     # The usual guard, an apostrophe, could not be told from a stress mark when read back.

@@ -10,12 +10,21 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import overload
 
-from phonology.delimited import NumberedRows, split_cells, write_table
+from phonology.delimited import NumberedRows, split_cells, table_bytes, write_table
 from phonology.errors import InputError, suggestion
 from phonology.textfiles import FilePath, decode, read_bytes, read_text, write_text
 from phonology.workbooks import is_workbook, workbook_rows
 
-__all__ = ["FilePath", "Row", "Table", "read_table", "read_text", "write_table", "write_text"]
+__all__ = [
+    "FilePath",
+    "Row",
+    "Table",
+    "read_table",
+    "read_text",
+    "table_bytes",
+    "write_table",
+    "write_text",
+]
 
 MAX_HEADER_ROW = 50
 

@@ -49,8 +49,12 @@ def read_text(path: FilePath) -> str:
 
 
 def write_text(path: FilePath, text: str) -> None:
-    """Write UTF-8 text so that, whatever happens, the file is either as it was or complete."""
-    content = text.encode()
+    """Write UTF-8 text, as safely as `write_bytes` does."""
+    write_bytes(path, text.encode())
+
+
+def write_bytes(path: FilePath, content: bytes) -> None:
+    """Write a file so that, whatever happens, it is either as it was or complete."""
     try:
         if Path(path).exists() and not Path(path).is_file():  # A pipe must not be replaced.
             Path(path).write_bytes(content)

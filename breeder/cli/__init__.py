@@ -4,6 +4,8 @@ Each command is a few lines over a public function. Command modules import nothi
 top, so that `breeder --help` answers at once.
 """
 
+import io
+import sys
 from typing import Any
 
 import click
@@ -11,6 +13,7 @@ import click
 from breeder.cli.draw import draw
 from breeder.cli.fit import fit
 from breeder.cli.marks import marks
+from breeder.cli.run import list_experiments, run
 from breeder.cli.tableaux import tableaux
 from phonology.errors import InputError
 
@@ -38,9 +41,13 @@ class Commands(click.Group):
 
 @click.group(
     cls=Commands,
-    commands=[draw, marks, fit, tableaux],
+    commands=[run, list_experiments, draw, marks, fit, tableaux],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="constraint-breeder")
 def main() -> None:
     """Learn phonological grammars by breeding constraints, or by MaxEnt."""
+    # IPA must survive a pipe on a system whose default encoding lacks it.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")

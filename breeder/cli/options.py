@@ -1,0 +1,39 @@
+"""Options that the commands which run experiments share."""
+
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+_EXPERIMENT_OPTIONS = [
+    click.option("--out", type=click.Path(), help="The folder for the results [results/NAME]."),
+    click.option("--runs", type=int, help="How many learners to simulate."),
+    click.option("--seed", type=int, help="The seed from which each run's own derives."),
+    click.option(
+        "--set",
+        "assignments",
+        metavar="KEY=VALUE",
+        multiple=True,
+        help="Change a setting, as in selection=tournament or mutation.gain=0.2.",
+    ),
+    click.option("--preset", metavar="NAME", help="Settings to apply first, such as explore."),
+    click.option("--jobs", default=1, help="Worker processes. -1 is one for each core."),
+    click.option("--scheduler", metavar="ADDRESS", help="Send the runs to this Dask scheduler."),
+    click.option("--resume", is_flag=True, help="Finish an interrupted experiment."),
+    click.option("--overwrite", is_flag=True, help="Replace the results in the folder."),
+    click.option("--quiet", is_flag=True, help="Show no progress bar."),
+]
+
+
+def experiment_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    for option in reversed(_EXPERIMENT_OPTIONS):
+        command = option(command)
+    return command
+
+
+def overrides(assignments: tuple[str, ...], **given: int | None) -> dict[str, Any]:
+    """What --set and the options that stand for settings ask for."""
+    from breeder.experiment.documents import read_assignments
+
+    chosen = {key: value for key, value in given.items() if value is not None}
+    return read_assignments(assignments) | chosen

@@ -1,0 +1,106 @@
+"""Mutations that the paper's simulation leaves off: variables, tiers and syllable-free Roots."""
+
+from breeder.evolution.chance import Rng, any_bit, below, coins
+from breeder.evolution.editing import drop_variable, insert_node, set_letter, splice
+from breeder.evolution.rules import Rules
+from phonology import genome as g
+from phonology.genome import Genome
+from phonology.jit import helper, lowest_bit, popcount
+from phonology.matcher import letter, variables
+
+_FEATURE_LETTERS = (1 << len(g.GREEK) + 1) - 2
+_NODE_LETTERS = (1 << g.INDICES + 1) - 2
+
+
+@helper
+def _any_row(tree: Genome, kind: int, other_than: int, rng: Rng) -> int:
+    """A random row of one kind, or 0 if there is none."""
+    chosen = seen = 0
+    for at in range(1, tree[0, g.SPAN]):
+        if tree[at, g.KIND] == kind and at != other_than:
+            seen += 1
+            chosen = at if below(rng, seen) == 0 else chosen
+    return chosen
+
+
+@helper
+def flatten(tree: Genome, rules: Rules) -> bool:
+    """Hang the Roots directly from the word or, if they are there already, from one syllable."""
+    rows, at = tree[0, g.SPAN], 1
+    if rows > 1 and tree[1, g.KIND] == g.ROOT:
+        if rules.syllables and rows < rules.max_rows:
+            insert_node(tree, at - 1, at, g.SYLLABLE)
+            tree[1, g.SPAN] = rows
+        return tree[0, g.SPAN] != rows
+    while at < tree[0, g.SPAN]:
+        if tree[at, g.KIND] == g.SYLLABLE:
+            splice(tree, 0, at, -1)
+        else:
+            at += 1
+    return rows > 1
+
+
+@helper
+def bind(tree: Genome, rules: Rules, rng: Rng) -> bool:
+    """Make two syllables, two Roots, or a node below two Roots, agree or differ."""
+    if tree[0, g.SPAN] < 3:
+        return False
+    first = 1 + below(rng, tree[0, g.SPAN] - 1)
+    second = _any_row(tree, tree[first, g.KIND], first, rng)
+    if not second:
+        return False
+    bit = 0
+    if tree[first, g.KIND] == g.ROOT:
+        # Half the time a value that is there becomes the variable, which generalises the tree.
+        mentioned = (tree[first, g.PRESENT] | tree[second, g.PRESENT]) & (rules.features | 1)
+        bit = any_bit(rng, mentioned if coins(rng) & 1 else rules.features | 1)
+    is_feature = rules.binary >> bit & 1
+    free = _FEATURE_LETTERS if is_feature else _NODE_LETTERS
+    for at in range(1, tree[0, g.SPAN]):
+        rest = variables(tree[at]) & (rules.binary if is_feature else ~rules.binary)
+        while rest:
+            free &= ~(1 << letter(tree[at], lowest_bit(rest)))
+            rest &= rest - 1
+    if not free:
+        return False
+    for at in (first, second):
+        set_letter(tree[at], bit, lowest_bit(free))
+        tree[at, g.PRESENT] |= rules.path[bit]
+        tree[at, g.PLUS] |= 1 << bit
+    tree[max(first, second), g.PLUS] ^= coins(rng) & 1 << bit
+    return True
+
+
+@helper
+def unbind(tree: Genome, rules: Rules, rng: Rng) -> bool:
+    """Remove every occurrence of one variable."""
+    chosen = seen = 0
+    for at in range(1, tree[0, g.SPAN]):
+        count = popcount(variables(tree[at]))
+        seen += count
+        chosen = at if count and below(rng, seen) < count else chosen
+    if not chosen:
+        return False
+    bit = any_bit(rng, variables(tree[chosen]))
+    number, alike = letter(tree[chosen], bit), rules.binary ^ (rules.binary >> bit & 1) - 1
+    for at in range(1, tree[0, g.SPAN]):
+        rest = variables(tree[at]) & alike
+        while rest:
+            if letter(tree[at], lowest_bit(rest)) == number:
+                drop_variable(tree[at], lowest_bit(rest), rules)
+            rest &= rest - 1
+    return True
+
+
+@helper
+def gain_tier(tree: Genome, rules: Rules, rng: Rng) -> None:
+    """A tier of one feature: half the time, if it can be, one that a Root mentions already."""
+    tree[0, g.PRESENT] = 1
+    options, plus = rules.features & ~1, coins(rng)
+    model = _any_row(tree, g.ROOT, tree[0, g.SPAN], rng)
+    mentioned = tree[model, g.PRESENT] & options & ~variables(tree[model])
+    if mentioned and coins(rng) & 1:
+        options, plus = mentioned, tree[model, g.PLUS]
+    if options:
+        bit = any_bit(rng, options)
+        tree[0, g.PRESENT], tree[0, g.PLUS] = rules.path[bit], plus & rules.binary & 1 << bit

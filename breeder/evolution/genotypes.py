@@ -1,0 +1,140 @@
+"""A store that numbers genomes, so that equal ones are kept and scored once."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from breeder.evolution.chance import scramble
+from breeder.evolution.editing import copy_rows
+from phonology import genome as g
+from phonology.genome import Genome
+from phonology.jit import helper, kernel
+
+Members = NDArray[np.int64]  # numbers of genomes
+
+VACANT = -1
+DRAFT_ROWS = 3 * g.MAX_NODES  # room after the last genome, to build the next one in
+_WEIGHTS = np.random.SeedSequence(0).generate_state(g.COLUMNS, np.uint64) | np.uint64(1)
+
+
+class Store(NamedTuple):
+    """Genome n is `rows[start[n] : start[n + 1]]`. What follows the last is the draft."""
+
+    rows: Genome
+    start: Members
+    slots: NDArray[np.int32]  # a hash table of numbers
+    count: Members  # of one element, so that kernels can change it
+
+
+@helper(forceinline=True)
+def draft_of(store: Store) -> int:
+    return store.start[store.count[0]]
+
+
+@helper(forceinline=True)
+def find_slot(store: Store, at: int) -> int:
+    """The slot that holds the number of the genome at a row, or that is vacant for it."""
+    rows, span, code = store.rows, store.rows[at, g.SPAN], np.uint64(0)
+    for row in range(at, at + span):
+        node, mixed = rows[row], np.uint64(0)
+        for column in range(g.COLUMNS):
+            mixed += np.uint64(node[column]) * _WEIGHTS[column]
+        code = (code ^ code >> np.uint64(29)) * _WEIGHTS[0] + mixed
+    mask = len(store.slots) - 1
+    slot = np.int64(scramble(code)) & mask
+    while store.slots[slot] != VACANT:
+        other = store.start[store.slots[slot]]
+        differing = rows[other, g.SPAN] ^ span
+        for row in range(0 if differing else span):
+            ours, theirs = rows[at + row], rows[other + row]
+            for column in range(g.COLUMNS):
+                differing |= ours[column] ^ theirs[column]
+        if not differing:
+            break
+        slot = slot + 1 & mask
+    return slot
+
+
+@helper(forceinline=True)
+def commit(store: Store, slot: int) -> int:
+    """Give the draft the next number."""
+    number, at = store.count[0], draft_of(store)
+    store.slots[slot], store.start[number + 1] = number, at + store.rows[at, g.SPAN]
+    store.count[0] += 1
+    return number
+
+
+@kernel
+def _add(store: Store, source: Genome, starts: Members, numbers: Members) -> None:
+    for i, start in enumerate(starts):
+        copy_rows(source, start, store.rows, draft_of(store), source[start, g.SPAN])
+        slot = find_slot(store, draft_of(store))
+        numbers[i] = commit(store, slot) if store.slots[slot] == VACANT else store.slots[slot]
+
+
+class Genotypes:
+    """A `Store` that grows. Numbers are given in order of arrival, and do not change."""
+
+    def __init__(self, genomes: int = 1024, rows: int = 4096) -> None:
+        self.store = _empty_store(genomes, rows)
+
+    def __len__(self) -> int:
+        return int(self.store.count[0])
+
+    def __getitem__(self, number: int) -> Genome:
+        genome = self.store.rows[self.store.start[number] : self.store.start[number + 1]].copy()
+        genome.flags.writeable = False
+        return genome
+
+    @property
+    def capacity(self) -> int:
+        return len(self.store.start) - 1
+
+    @property
+    def rows(self) -> Genome:
+        """All the genomes, end to end."""
+        return self.store.rows[: self.store.start[len(self)]]
+
+    def has_room(self, genomes: int, rows: int) -> bool:
+        count, start = self.store.count[0], self.store.start
+        return count + genomes < len(start) and (
+            start[count] + rows + DRAFT_ROWS <= len(self.store.rows)
+        )
+
+    def reserve(self, genomes: int, rows: int) -> None:
+        """Make sure that this many more fit."""
+        if not self.has_room(genomes, rows):
+            old, starts = self.rows, self.store.start[: len(self)]
+            self.store = _empty_store(2 * (len(starts) + genomes), 2 * (len(old) + rows))
+            _add(self.store, old, starts, np.empty_like(starts))
+
+    def clear(self) -> None:
+        self.store.count[0] = 0
+        self.store.slots.fill(VACANT)
+
+    def add(self, source: Genome, starts: Members) -> Members:
+        """The numbers of the genomes that start at some rows of `source`."""
+        self.reserve(len(starts), int(source[starts, g.SPAN].sum()))
+        numbers = np.empty_like(starts)
+        _add(self.store, source, starts, numbers)
+        return numbers
+
+
+def end_to_end(genomes: list[Genome]) -> tuple[Genome, Members]:
+    """Some genomes in one array, and the row where each starts."""
+    rows = np.concatenate([np.empty((0, g.COLUMNS), np.int64), *genomes])
+    return rows, starts_in(rows)
+
+
+def starts_in(rows: Genome) -> Members:
+    return np.flatnonzero((rows[:, g.KIND] == g.WORD) | (rows[:, g.KIND] == g.FAITHFULNESS))
+
+
+def _empty_store(genomes: int, rows: int) -> Store:
+    return Store(
+        np.empty((rows + DRAFT_ROWS, g.COLUMNS), np.int64),
+        np.zeros(genomes + 1, np.int64),
+        np.full(2 << genomes.bit_length(), VACANT, np.int32),
+        np.zeros(1, np.int64),
+    )

@@ -1,0 +1,164 @@
+"""A run's grammars over time, and the file that holds them. docs/formats.md describes it."""
+
+import io
+import zipfile
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from breeder.evolution.genotypes import Genotypes, Members, starts_in
+from phonology import genome as g
+from phonology.chart import Chart
+from phonology.faithfulness import IDENT
+from phonology.tree import Tree
+
+Arrays = Mapping[str, NDArray[Any]]
+
+_COLUMN_NAMES = ["kind", "flags", "span", "present", "plus", "letter0", "letter1", "letter2"]
+
+
+class History:
+    """Snapshots of a grammar. Each lists trees by number, with how much there is of each.
+
+    An amount is a count of copies, or a weight; times `quantum` it is a weight either way.
+    """
+
+    def __init__(self, arrays: Arrays, chart: Chart) -> None:
+        self.arrays, self.chart = arrays, chart
+        self.trials = arrays["trial"].astype(np.int64)
+        self.quantum = float(arrays["quantum"])
+        self.rows = np.stack([arrays[name] for name in _COLUMN_NAMES], axis=1).astype(np.int64)
+        self.bounds = np.r_[0, np.cumsum(arrays["entries"], dtype=np.int64)]
+        self.numbers, self.amounts = arrays["tree"].astype(np.int64), arrays["amount"]
+
+    @cached_property
+    def starts(self) -> Members:
+        """The row where each tree starts."""
+        return starts_in(self.rows)
+
+    def genome(self, number: int) -> g.Genome:
+        """A tree's genome, without what was frozen about it."""
+        start = self.starts[number]
+        genome = self.rows[start : start + self.rows[start, g.SPAN]].copy()
+        genome[0, g.FLAGS] &= ~g.FROZEN
+        return genome
+
+    def tree(self, number: int) -> Tree:
+        return Tree.from_genome(self.genome(number), self.chart)
+
+    def snapshot_at(self, trial: int | None = None) -> int:
+        """The latest snapshot that was taken by the end of a trial, or else the last."""
+        if trial is None:
+            return len(self.trials) - 1
+        return max(0, int(np.searchsorted(self.trials, trial, "right")) - 1)
+
+    def entries(self, snapshot: int) -> tuple[Members, NDArray[Any]]:
+        """The numbers and the amounts of a snapshot's trees."""
+        span = slice(*self.bounds[snapshot : snapshot + 2])
+        amounts = self.amounts[span]
+        return self.numbers[span], amounts.astype(np.result_type(amounts, np.int64))
+
+    def grammar(self, trial: int | None = None) -> tuple[list[Tree], NDArray[np.float64]]:
+        """The raw trees and their weights."""
+        numbers, amounts = self.entries(self.snapshot_at(trial))
+        return [self.tree(number) for number in numbers], amounts * self.quantum
+
+    def to_bytes(self) -> bytes:
+        """The content of history.npz."""
+        return npz_bytes(self.arrays)
+
+    def checked(self) -> "History":
+        """This history, if the kernels can be trusted with its trees. A file may be damaged."""
+        rows, starts = self.rows, self.starts
+        kind, span, present = rows[:, g.KIND], rows[:, g.SPAN], rows[:, g.PRESENT]
+        ends, nodes = np.r_[starts[1:], len(rows)], len(self.chart.geometry.names)
+        boundaries = np.r_[np.flatnonzero(kind != g.ROOT), len(rows)]
+        syllables = np.flatnonzero(kind == g.SYLLABLE)
+        next_boundary = boundaries[np.searchsorted(boundaries, syllables, "right")]
+        letters, on_nodes = rows[:, g.LETTER :], ~self.chart.geometry.binary
+        faithful = kind == g.FAITHFULNESS
+        whole = (
+            (rows >= 0).all()
+            and (kind <= g.FAITHFULNESS).all()
+            and np.array_equal(starts + span[starts], ends[: len(starts)])
+            and np.array_equal(syllables + span[syllables], next_boundary)
+            and (span[kind == g.ROOT] == 1).all()
+            and (span <= g.MAX_NODES).all()
+            and (present[faithful] < IDENT + nodes).all()
+            and not (present[~faithful] >> nodes).any()
+            and not (letters & ~present[:, None]).any()
+            and not (letters[:, -1] & on_nodes).any()
+            and len(self.trials) == len(self.bounds) - 1 > 0
+            and self.bounds[-1] == len(self.numbers) == len(self.amounts)
+            and ((self.numbers >= 0) & (self.numbers < len(starts))).all()
+        )
+        if not whole:
+            raise ValueError("its trees are ill-formed")
+        return self
+
+
+def npz_bytes(arrays: Arrays) -> bytes:
+    """Like `numpy.savez_compressed`, whose level of compression would take a fifth of a run."""
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for name, array in arrays.items():
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                np.save(member, array, allow_pickle=False)
+    return file.getvalue()
+
+
+class Recorder:
+    """Keeps every generation that it is offered while it is within its budget of entries.
+
+    The budget is released as the trials pass, so a long run's snapshots are spread over all of it.
+    """
+
+    def __init__(self, trials: int, budget: int) -> None:
+        self.length, self.budget, self.spent = trials, budget, 0
+        self.genotypes = Genotypes()
+        self.trials: list[int] = []
+        self.numbers: list[Members] = []
+        self.amounts: list[NDArray[Any]] = []
+
+    def offer(self, trial: int, source: Genotypes, numbers: Members, amounts: NDArray[Any]) -> None:
+        """Perhaps keep a grammar, whose trees are given by their numbers in `source`."""
+        if not self.trials or self.spent < self.budget * (0.2 + 0.8 * trial / self.length):
+            self.keep(trial, source, numbers, amounts)
+
+    def keep(self, trial: int, source: Genotypes, numbers: Members, amounts: NDArray[Any]) -> None:
+        """Keep a grammar whatever the budget, unless that trial's is kept already."""
+        if self.trials[-1:] == [trial]:
+            return
+        known = self.genotypes.store.start[len(self.genotypes)]
+        self.trials.append(trial)
+        self.numbers.append(self.genotypes.add(source.store.rows, source.store.start[numbers]))
+        self.amounts.append(amounts)
+        self.spent += len(numbers) + int(self.genotypes.store.start[len(self.genotypes)] - known)
+
+    def arrays(self, quantum: float) -> dict[str, NDArray[Any]]:
+        columns = {
+            "trial": np.array(self.trials),
+            "entries": np.array([len(numbers) for numbers in self.numbers]),
+            "tree": np.concatenate(self.numbers),
+            "amount": np.concatenate(self.amounts),
+            **dict(zip(_COLUMN_NAMES, self.genotypes.rows.T, strict=True)),
+        }
+        return {"quantum": np.array(quantum)} | {name: _narrow(c) for name, c in columns.items()}
+
+    def restore(self, history: History) -> None:
+        """Carry on from a checkpoint."""
+        self.genotypes.clear()
+        self.genotypes.add(history.rows, history.starts)
+        self.trials = history.trials.tolist()
+        entries = [history.entries(snapshot) for snapshot in range(len(self.trials))]
+        self.numbers, self.amounts = (list(column) for column in zip(*entries, strict=True))
+        self.spent = len(history.numbers) + len(history.rows)
+
+
+def _narrow(column: NDArray[Any]) -> NDArray[Any]:
+    if column.dtype.kind == "f":
+        return column
+    return column.astype(np.min_scalar_type(column.max(initial=0)))

@@ -1,0 +1,181 @@
+"""Recursive mutation (section 7). Each function returns a bit for each kind that it applied."""
+
+from breeder.evolution.chance import Rng, any_bit, below, chance, coins
+from breeder.evolution.dependencies import bind, flatten, gain_tier, unbind
+from breeder.evolution.editing import (
+    count_dependents,
+    dependent,
+    drop_features,
+    insert_node,
+    splice,
+    tidy,
+)
+from breeder.evolution.rules import Rules
+from breeder.experiment.settings import Mutation
+from phonology import genome as g
+from phonology.genome import Genome
+from phonology.jit import helper, lowest_bit
+from phonology.matcher import variables
+
+KINDS = Mutation.__struct_fields__[2:]
+_BITS = [1 << kind for kind in range(len(KINDS))]
+GAIN, LOSE, DUPLICATE, DESIGNATE, UNDESIGNATE, REDESIGNATE, SET_ANCHOR, UNSET_ANCHOR = _BITS[:8]
+INVERT, BIND, UNBIND, SKIP, TIER, FLATTEN, SPECIFY, RELAX = _BITS[8:]
+
+# What may be known of a mutation before it is carried out. Any other value n says that the top is
+# exposed, that the first n Roots reached gain no feature, and that the next one does.
+UNCONDITIONED, LOSES_AT_THE_TOP = -1, -2
+
+
+def kinds_in(applied: int) -> list[str]:
+    """The names of the mutations in a result."""
+    return [name for bit, name in enumerate(KINDS) if applied >> bit & 1]
+
+
+@helper
+def _mutate_dependents(tree: Genome, at: int, must_lose: bool, rules: Rules, rng: Rng) -> int:
+    """The mutations of a PrWd or a syllable."""
+    applied, count = 0, count_dependents(tree, at)
+    if count and (must_lose or chance(rng, rules.lose)):
+        lost = dependent(tree, at, below(rng, count))
+        splice(tree, at, lost, -tree[lost, g.SPAN])
+        applied, count = applied | LOSE, count - 1
+    if count and chance(rng, rules.duplicate):
+        model = dependent(tree, at, below(rng, count))
+        if tree[0, g.SPAN] + tree[model, g.SPAN] <= rules.max_rows:
+            splice(tree, at, model, tree[model, g.SPAN])
+            applied, count = applied | DUPLICATE, count + 1
+    if chance(rng, rules.gain) and tree[0, g.SPAN] < rules.max_rows:
+        kind = tree[at + 1, g.KIND] if count else g.ROOT
+        if not at and not count and rules.syllables and not (rules.flatten and coins(rng) & 1):
+            kind = g.SYLLABLE
+        insert_node(tree, at, dependent(tree, at, below(rng, count + 1)), kind)
+        applied, count = applied | GAIN, count + 1
+    for anchor in (g.LEFT, g.RIGHT):
+        is_set = tree[at, g.FLAGS] & anchor
+        if chance(rng, rules.unset_anchor if is_set else rules.set_anchor):
+            tree[at, g.FLAGS] ^= anchor
+            applied |= UNSET_ANCHOR if is_set else SET_ANCHOR
+    if count > 1 and chance(rng, rules.skip):
+        tree[dependent(tree, at, 1 + below(rng, count - 1)), g.FLAGS] ^= g.SKIP
+        applied |= SKIP
+    if not count:
+        return applied
+    head, place = 0, at + 1
+    while head < count and not tree[place, g.FLAGS] & g.HEAD:
+        head, place = head + 1, place + tree[place, g.SPAN]
+    if head == count:
+        if chance(rng, rules.designate):
+            tree[dependent(tree, at, below(rng, count)), g.FLAGS] |= g.HEAD
+            applied |= DESIGNATE
+    elif chance(rng, rules.undesignate):
+        tree[place, g.FLAGS] &= ~g.HEAD
+        applied |= UNDESIGNATE
+    elif count > 1 and chance(rng, rules.redesignate):
+        tree[place, g.FLAGS] &= ~g.HEAD
+        tree[dependent(tree, at, (head + 1 + below(rng, count - 1)) % count), g.FLAGS] |= g.HEAD
+        applied |= REDESIGNATE
+    return applied
+
+
+@helper
+def _gain_feature(root: Genome, options: int, rules: Rules, rng: Rng) -> None:
+    bit = any_bit(rng, options)
+    root[g.PRESENT] |= rules.path[bit]
+    root[g.PLUS] |= coins(rng) & rules.binary & 1 << bit
+
+
+@helper
+def _mutate_features(root: Genome, must_gain: bool, rules: Rules, rng: Rng) -> int:
+    """The mutations of an exposed Root or tier, and of the exposed nodes below it."""
+    applied, exposed = 0, 1
+    if root[g.PRESENT] > 1 and chance(rng, rules.relax):
+        leaves, rest = 0, root[g.PRESENT] & ~1
+        while rest:
+            bit = lowest_bit(rest)
+            rest &= rest - 1
+            leaves |= (not rest & rules.subtree[bit]) << bit
+        leaf = any_bit(rng, leaves)
+        # Class nodes that were only there to hold the feature go with it.
+        for bit in range(leaf, 0, -1):
+            holds_nothing = not root[g.PRESENT] & rules.below[bit]
+            if rules.path[leaf] >> bit & 1 and holds_nothing:
+                drop_features(root, 1 << bit if bit == leaf else 1 << bit & ~variables(root))
+        applied |= RELAX
+    if chance(rng, rules.specify) and rules.features & ~root[g.PRESENT]:
+        _gain_feature(root, rules.features & ~root[g.PRESENT], rules, rng)
+        applied |= SPECIFY
+    while exposed:
+        bit = lowest_bit(exposed)
+        exposed &= exposed - 1
+        if (rules.binary | variables(root)) >> bit & 1 and chance(rng, rules.invert):
+            root[g.PLUS] ^= 1 << bit
+            applied |= INVERT
+        if rules.binary >> bit & 1:
+            continue
+        present = root[g.PRESENT] & rules.below[bit]
+        if present and chance(rng, rules.lose):
+            drop_features(root, rules.subtree[any_bit(rng, present)])
+            applied |= LOSE
+        absent = ~root[g.PRESENT] & rules.below[bit] & rules.features
+        if ((must_gain and not bit) or chance(rng, rules.gain)) and absent:
+            _gain_feature(root, absent, rules, rng)
+            applied |= GAIN
+        present = root[g.PRESENT] & rules.below[bit]
+        while present:
+            exposed |= present & -present if chance(rng, rules.exposure_below) else 0
+            present &= present - 1
+    return applied
+
+
+@helper
+def _mutate_dependencies(tree: Genome, rules: Rules, rng: Rng) -> int:
+    """The mutations that concern a whole tree: its syllables, variables and tier."""
+    applied = 0
+    if chance(rng, rules.flatten) and flatten(tree, rules):
+        applied |= FLATTEN
+    if chance(rng, rules.unbind) and unbind(tree, rules, rng):
+        applied |= UNBIND
+    if chance(rng, rules.bind) and bind(tree, rules, rng):
+        applied |= BIND
+    if chance(rng, rules.tier):
+        if tree[0, g.PRESENT]:
+            drop_features(tree[0], tree[0, g.PRESENT])
+        else:
+            gain_tier(tree, rules, rng)
+        applied |= TIER
+    elif tree[0, g.PRESENT] and chance(rng, rules.exposure_below):
+        applied |= _mutate_features(tree[0], applied < 0, rules, rng)
+    return applied
+
+
+@helper(forceinline=True)
+def mutate_genome(tree: Genome, rules: Rules, rng: Rng, foregone: int) -> int:
+    """Mutate a tree in place. `shortcuts` has its reasons for tossing some coins beforehand."""
+    if foregone == UNCONDITIONED and not chance(rng, rules.exposure):
+        return 0
+    if tree[0, g.KIND] == g.FAITHFULNESS:
+        return 0
+    at, quiet_roots = 0, foregone
+    applied = _mutate_dependents(tree, at, foregone == LOSES_AT_THE_TOP, rules, rng)
+    if rules.flatten or rules.bind or rules.unbind or rules.tier or tree[0, g.PRESENT]:
+        applied |= _mutate_dependencies(tree, rules, rng)
+    at += 1
+    while at < tree[0, g.SPAN]:
+        node = tree[at]
+        if node[g.KIND] == g.ROOT:
+            if quiet_roots == 0 or (quiet_roots < 0 and chance(rng, rules.exposure_below)):
+                applied |= _mutate_features(node, quiet_roots == 0, rules, rng)
+            quiet_roots -= 1
+            at += 1
+        elif chance(rng, rules.exposure_below):
+            applied |= _mutate_dependents(tree, at, at == 0, rules, rng)
+            if variables(node) and chance(rng, rules.invert):
+                node[g.PLUS] ^= 1
+                applied |= INVERT
+            at += 1
+        else:
+            at += node[g.SPAN]
+    if applied:
+        tidy(tree, rules)
+    return applied

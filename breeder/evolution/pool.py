@@ -1,0 +1,221 @@
+"""The gene pool: the distinct genomes of a run, each with its marks on the words at hand.
+
+A packed population is an array of numbers into the pool.
+"""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from breeder.evolution.genotypes import Genotypes, Members, Store, end_to_end
+from breeder.evolution.rules import Rules
+from phonology import genome as g
+from phonology.chart import Chart
+from phonology.corpus import Corpus
+from phonology.faithfulness import difference
+from phonology.genome import Genome
+from phonology.jit import helper, kernel
+from phonology.matcher import count_marks, variables
+from phonology.words import Word
+
+Reals = NDArray[np.float64]
+
+# A genome's traits are its PrWd's flags, these two, and from bit SYLLABLES on how many it has.
+VIABLE, BLIND = 1 << 8, 1 << 9
+SYLLABLES = 16
+
+
+class Contrast(NamedTuple):
+    """How the words that the learner has met, which come first in the corpus, differ."""
+
+    words: int
+    most_syllables: int
+    telling: int  # the nodes of the geometry that differ; every bit if the words' shapes do
+
+
+class Scores(NamedTuple):
+    """What the kernels know of each genome of a store."""
+
+    marks: NDArray[np.int8]  # by genome and word
+    traits: Members
+    contrast: Contrast
+
+
+def contrast_of(words: Sequence[Word], chart: Chart) -> Contrast:
+    shapes = {word.roles: word for word in words}
+    telling = -1
+    if len(shapes) == 1:
+        telling = 0
+        for first, *others in map(set, zip(*(word.segments for word in words), strict=True)):
+            for other in others:
+                telling |= difference(first, other, chart)
+    most = max((len(word.syllables()) for word in shapes.values()), default=0)
+    return Contrast(len(words), most, telling)
+
+
+@helper(forceinline=True)
+def outline(tree: Genome, contrast: Contrast) -> int:
+    """The traits that take no matching. A blind tree mentions nothing in which the words differ."""
+    mentioned, bound, syllables = tree[0, g.PRESENT] | 1, 0, 0
+    for row in range(1, tree[0, g.SPAN]):
+        mentioned, bound = mentioned | tree[row, g.PRESENT], bound | variables(tree[row])
+        syllables += tree[row, g.KIND] == g.SYLLABLE
+    blind = not (mentioned & contrast.telling or bound or tree[0, g.KIND] == g.FAITHFULNESS)
+    return tree[0, g.FLAGS] | blind * BLIND | syllables << SYLLABLES
+
+
+@helper
+def assess(
+    tree: Genome, corpus: Corpus, rules: Rules, marks: NDArray[np.int8], contrast: Contrast
+) -> int:
+    """Fill in a tree's marks, and return its traits.
+
+    It is viable unless it breaks a hard restriction or scores all candidates alike (section 8).
+    """
+    count_marks(tree, corpus, marks)
+    if tree[0, g.KIND] == g.FAITHFULNESS:
+        return tree[0, g.FLAGS] | g.FROZEN_FORM | VIABLE
+    differing = 0
+    for word in range(contrast.words):
+        differing |= marks[word] ^ marks[0]
+    for node in tree[: tree[0, g.SPAN]]:
+        for ban in range(rules.restriction_count):
+            clashing = (node[g.PLUS] ^ rules.banned_plus[ban] | variables(node)) & rules.binary
+            if not rules.banned[ban] & (~node[g.PRESENT] | clashing):
+                differing = 0
+    return outline(tree, contrast) | (VIABLE if differing else 0)
+
+
+@kernel
+def _assess_between(
+    first: int, last: int, store: Store, scores: Scores, corpus: Corpus, rules: Rules
+) -> None:
+    for number in range(first, last):
+        tree = store.rows[store.start[number] :]
+        scores.traits[number] = assess(
+            tree, corpus, rules[0], scores.marks[number], scores.contrast
+        )
+
+
+@kernel(allocates=True)
+def _census(members: Members, tally: Members) -> tuple[Members, Members]:
+    numbers, found = np.empty(len(members) + 1, np.int64), 0
+    for member in members:
+        numbers[found] = member
+        found += tally[member] == 0
+        tally[member] += 1
+    counts = np.empty(found, np.int64)
+    for at in range(found):
+        counts[at], tally[numbers[at]] = tally[numbers[at]], 0
+    return numbers[:found], counts
+
+
+@kernel(allocates=True)
+def _harmony(numbers: Members, counts: Members, scores: Scores, zeta: float) -> Reals:
+    totals = np.zeros(scores.marks.shape[1], np.int32)
+    for at, number in enumerate(numbers):
+        marks = scores.marks[number]
+        weight = np.int32(counts[at] if scores.traits[number] & g.REWARD else -counts[at])
+        for word in range(len(totals)):
+            totals[word] += weight * np.int32(marks[word])
+    harmony = np.empty(len(totals))
+    for word in range(len(totals)):
+        harmony[word] = zeta * totals[word]
+    return harmony
+
+
+@kernel(allocates=True)
+def _fitness(members: Members, scores: Scores, winner: int, loser: int, powers: Reals) -> Reals:
+    fitness = np.empty(len(members))
+    for at, number in enumerate(members):
+        d = np.int64(scores.marks[number, loser]) - scores.marks[number, winner]
+        fitness[at] = powers[len(powers) // 2 + (-d if scores.traits[number] & g.REWARD else d)]
+    return fitness
+
+
+def powers_of(base: float) -> Reals:
+    """`base` to every power that a difference in marks can be, with the 0th in the middle."""
+    return base ** np.arange(-127.0, 128.0)
+
+
+class Pool:
+    """Genomes by number. The numbers hold until `keep_only` is called."""
+
+    def __init__(self, corpus: Corpus, contrast: Contrast, rules: NDArray[Any]) -> None:
+        self.corpus, self.rules = corpus, rules
+        self.genotypes = Genotypes()
+        self.has_frozen, self.largest = False, 1  # of the genomes that were added, not bred
+        nothing = np.empty((0, len(corpus.block)), np.int8)
+        self.scores = Scores(nothing, np.empty(0, np.int64), contrast)
+        self._fit_scores(0)
+
+    def meet(self, contrast: Contrast, members: Members) -> Members:
+        """Judge viability by other words. Returns the members' new numbers."""
+        self.scores = self.scores._replace(contrast=contrast)
+        return self.keep_only(members)
+
+    def add(self, genomes: list[Genome]) -> Members:
+        """The numbers of some genomes."""
+        rows, starts = end_to_end(genomes)
+        tops = rows[starts]
+        frozen = (tops[:, g.FLAGS] & g.FROZEN != 0) | (tops[:, g.KIND] == g.FAITHFULNESS)
+        self.has_frozen |= bool(frozen.any())
+        self.largest = int(tops[:, g.SPAN].max(initial=self.largest))
+        return self._add_rows(rows, starts)
+
+    def is_viable(self, genome: Genome) -> bool:
+        """Judge a genome without keeping it."""
+        store, draft = self.genotypes.store, len(self.genotypes)
+        store.rows[store.start[draft] :][: len(genome)] = genome
+        _assess_between(draft, draft + 1, store, self.scores, self.corpus, self.rules)
+        return bool(self.scores.traits[draft] & VIABLE)
+
+    def _add_rows(self, rows: Genome, starts: Members) -> Members:
+        known = len(self.genotypes)
+        numbers = self.genotypes.add(rows, starts)
+        self._fit_scores(known)
+        store = self.genotypes.store
+        _assess_between(known, len(self.genotypes), store, self.scores, self.corpus, self.rules)
+        return numbers
+
+    def _fit_scores(self, known: int) -> None:
+        # One row more than the store holds, for the draft.
+        room, (marks, traits, *_) = self.genotypes.capacity + 1, self.scores
+        if room > len(traits):
+            self.scores = self.scores._replace(
+                marks=np.empty((room, marks.shape[1]), np.int8), traits=np.empty(room, np.int64)
+            )
+            self.scores.marks[:known], self.scores.traits[:known] = marks[:known], traits[:known]
+            self._tally = np.zeros(room, np.int64)
+
+    def reserve(self, genomes: int, rows: int) -> None:
+        """Make sure that this many more fit."""
+        self.genotypes.reserve(genomes, rows)
+        self._fit_scores(len(self.genotypes))
+
+    def keep_only(self, members: Members) -> Members:
+        """Forget every genome but these. Returns their new numbers."""
+        numbers, inverse = np.unique(members, return_inverse=True)
+        living = Genotypes(len(numbers))
+        living.add(self.genotypes.rows, self.genotypes.store.start[numbers])
+        self.genotypes.clear()
+        return self._add_rows(living.rows, living.store.start[: len(living)])[inverse]
+
+    def census(self, members: Members) -> tuple[Members, Members]:
+        """The distinct members, in order of first appearance, and how many there are of each."""
+        return _census(members, self._tally)
+
+    def harmony(self, numbers: Members, counts: Members, zeta: float) -> Reals:
+        """Each word's harmony, when every copy weighs `zeta`."""
+        return _harmony(numbers, counts, self.scores, zeta)
+
+    def fitness(self, members: Members, winner: int, loser: int, powers: Reals) -> Reals:
+        """(1 + ε)^d, where d is how much better a member scores the winner (equation 2)."""
+        return _fitness(members, self.scores, winner, loser, powers)
+
+    def signed_marks(self, members: Members, words: Members) -> Members:
+        """Marks as they count towards harmony, by member and word."""
+        signs = np.where(self.scores.traits[members] & g.REWARD, 1, -1)
+        return signs[:, None] * self.scores.marks[members[:, None], words]

@@ -1,0 +1,104 @@
+"""Who breeds. Each scheme takes the fitness of a whole population and returns places in it.
+
+Winnow is the paper's. The others choose as their namesakes in `deap.tools` do.
+"""
+
+import numpy as np
+
+from breeder.evolution.chance import Rng, below, uniform, uniforms
+from breeder.evolution.genotypes import Members
+from breeder.evolution.pool import Reals
+from phonology.jit import kernel
+
+
+@kernel(allocates=True)
+def winnow(fitness: Reals, rng: Rng) -> Members:
+    """With fitness r, floor(r) offspring and one more with probability r - floor(r) (section 2)."""
+    most = 1
+    for r in fitness:
+        most += int(r) + 1
+    chosen, count = np.empty(most, np.int64), 0
+    for at, r in enumerate(fitness):
+        offspring = int(r + uniform(rng))
+        chosen[count] = at
+        for extra in range(1, offspring):
+            chosen[count + extra] = at
+        count += offspring
+    return chosen[:count]
+
+
+@kernel(allocates=True)
+def resize(count: int, size: int, rng: Rng) -> Members:
+    """`size` places out of `count`, by deleting or duplicating at random (section 2)."""
+    places = np.empty(max(count, size), np.int64)
+    for at in range(len(places)):
+        places[at] = at if at < count else below(rng, count)
+    for last in range(count - 1, size - 1, -1):
+        places[below(rng, last + 1)] = places[last]
+    return places[:size]
+
+
+def roulette(fitness: Reals, k: int, rng: Rng) -> Members:
+    return _on_the_wheel(fitness, uniforms(rng, k))
+
+
+def universal(fitness: Reals, k: int, rng: Rng) -> Members:
+    """Stochastic universal sampling: evenly spaced pointers, the fittest first on the wheel."""
+    order = _fittest_first(fitness)
+    return order[_on_the_wheel(fitness[order], (uniforms(rng, 1) + np.arange(k)) / k)]
+
+
+def tournament(fitness: Reals, k: int, rng: Rng, tournsize: int) -> Members:
+    rivals = at_random(fitness, k * tournsize, rng).reshape(k, tournsize)
+    return rivals[np.arange(k), fitness[rivals].argmax(axis=1)]
+
+
+def best(fitness: Reals, k: int, rng: Rng) -> Members:
+    return _fittest_first(fitness)[:k]
+
+
+def at_random(fitness: Reals, k: int, rng: Rng) -> Members:
+    return (uniforms(rng, k) * len(fitness)).astype(np.int64)
+
+
+def lexicase(cases: Members, k: int, rng: Rng) -> Members:
+    """Filter by the best score on each case in turn, in a new order each time. A row a member."""
+    rows = np.ascontiguousarray(cases, np.int8)
+    keys = rows.view(f"V{rows.shape[1]}").ravel()
+    order = keys.argsort(kind="stable")
+    bounds = np.flatnonzero(np.r_[True, keys[order[1:]] != keys[order[:-1]], True])
+    return order[_lexicase(np.ascontiguousarray(rows[order[bounds[:-1]]].T), bounds, k, rng)]
+
+
+@kernel(allocates=True)
+def _lexicase(profiles: Members, bounds: Members, k: int, rng: Rng) -> Members:
+    """Members with the same scores on every case stand or fall together, as one profile."""
+    chosen, order = np.empty(k, np.int64), np.arange(len(profiles))
+    alive = np.empty(profiles.shape[1], np.int64)
+    for pick in range(k):
+        count = len(alive)
+        for at in range(count):
+            alive[at] = at
+        for turn in range(len(order)):
+            if count == 1:
+                break
+            other = turn + below(rng, len(order) - turn)
+            order[turn], order[other] = order[other], order[turn]
+            scores, top, kept = profiles[order[turn]], -128, 0
+            for at in range(count):
+                top = max(top, scores[alive[at]])
+            for at in range(count):
+                alive[kept] = alive[at]
+                kept += scores[alive[at]] == top
+            count = kept
+        chosen[pick] = bounds[alive[0]] + below(rng, bounds[alive[0] + 1] - bounds[alive[0]])
+    return chosen
+
+
+def _fittest_first(fitness: Reals) -> Members:
+    return np.argsort(-fitness, kind="stable")
+
+
+def _on_the_wheel(fitness: Reals, pointers: Reals) -> Members:
+    edges = np.cumsum(fitness)
+    return np.searchsorted(edges[:-1], pointers * edges[-1], "right")

@@ -1,0 +1,114 @@
+"""An experiment, read and checked whole before anything runs."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from breeder.experiment import documents
+from breeder.experiment.course import Course
+from breeder.experiment.measures import Measures
+from breeder.experiment.schedule import Stage, Trials, draw, joined
+from breeder.experiment.settings import Settings
+from breeder.experiment.stimuli import TEST, Stimulus, gather
+from breeder.experiment.task import Task
+from phonology.chart import Chart
+from phonology.chart_files import read_chart
+from phonology.errors import InputError, suggestion
+from phonology.ipa import IPA, IpaChart
+
+
+class Experiment:
+    """Settings with the stimuli and the chart that they name."""
+
+    def __init__(
+        self, path: Path, settings: Settings, stimuli: Sequence[Stimulus], chart: Chart = IPA
+    ) -> None:
+        self.name, self.folder = path.stem, path.parent.resolve()
+        self.settings, self.chart = settings, chart
+        self.stages = _stages(settings, stimuli, str(path))
+        self.task = Task(stimuli, [stage.name for stage in self.stages], chart)
+
+    @cached_property
+    def measures(self) -> Measures:
+        return Measures(self.task, self.settings.choices)
+
+    def stages_of(self, trials: int) -> list[Stage]:
+        """The phases, had the setting `trials` been this."""
+        changed = documents.merged(msgspec.to_builtins(self.settings), {"trials": trials})
+        settings = documents.convert(changed, Settings, "Settings")
+        return _stages(settings, self.task.stimuli, self.name)
+
+    def trials(self, seed: int, stages: Sequence[Stage] | None = None) -> Trials:
+        """The trials of the run with this seed."""
+        choices, noise, rng = (
+            self.settings.choices,
+            self.settings.noise,
+            np.random.default_rng(seed),
+        )
+        return joined([draw(self.task, s, choices, noise, rng) for s in stages or self.stages])
+
+    def course(self, seed: int, trials: Trials | None = None) -> Course:
+        """A course that is yet to be taken, of the seed's trials or of given ones."""
+        return Course(self.task, self.measures, trials or self.trials(seed))
+
+    def seed_of(self, run: int) -> int:
+        """The seed of one of the runs, which are numbered from 1."""
+        sequence = np.random.SeedSequence([self.settings.seed, run])
+        # Eleven digits at most, which a spreadsheet shows whole.
+        return int(sequence.generate_state(1, np.uint64)[0]) >> 28
+
+
+def load(
+    experiment: str | Path | Experiment,
+    settings: Mapping[str, Any] | None = None,
+    preset: str | None = None,
+) -> Experiment:
+    """A bundled experiment, a TOML file or a stimulus table. A preset, then `settings`, override it.
+
+    >>> load("voicing", {"mutation.gain": 0.2}).settings.mutation.gain
+    0.2
+    """
+    if isinstance(experiment, Experiment):
+        if settings or preset:
+            raise InputError("An Experiment has its settings already. Pass them to breeder.load.")
+        return experiment
+    path = documents.find(experiment)
+    document = documents.read_document(path)
+    if "kind" in document:
+        raise InputError(f"{experiment} is an experiment on {document['kind']}, not on stimuli.")
+    documents.convert(document, Settings, path)
+    document = documents.merged(document, documents.read_preset(preset) if preset else {})
+    chosen = documents.convert(documents.merged(document, settings or {}), Settings, "Settings")
+    if chosen.features is not None:
+        chart = read_chart(path.parent / chosen.features, chosen.geometry)
+    else:
+        chart = IpaChart(chosen.geometry) if chosen.geometry else IPA
+    return Experiment(path, chosen, gather(chosen, path), chart)
+
+
+def _stages(settings: Settings, stimuli: Sequence[Stimulus], name: str) -> list[Stage]:
+    """The phases in the order of the settings, or else in that of the stimuli."""
+    found = {row.phase: row for row in reversed(stimuli) if row.phase != TEST}
+    if not found:
+        raise InputError(f"{name}: there are no stimuli to train on.")
+    if not settings.phase:
+        names = dict.fromkeys(row.phase for row in stimuli if row.phase != TEST)
+        return [Stage(phase, settings.trials, settings.order) for phase in names]
+    stages = [
+        Stage(phase.name.casefold(), phase.trials or settings.trials, phase.order or settings.order)
+        for phase in settings.phase
+    ]
+    listed = [stage.name for stage in stages]
+    for phase in listed:
+        if phase not in found or listed.count(phase) > 1:
+            fault = "is listed twice" if phase in found else "has no stimuli to train on"
+            raise InputError(f"{name}: the phase {phase!r} {fault}.")
+    for phase, row in found.items():
+        if phase not in listed:
+            hint = suggestion(phase, listed)
+            raise InputError(f"{row.place}: {row.word!r} is in none of the listed phases. {hint}")
+    return stages

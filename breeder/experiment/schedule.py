@@ -1,0 +1,129 @@
+"""The trials of a run. They depend on the seed and the stimuli, never on the learner."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from breeder.experiment.settings import Order
+from breeder.experiment.stimuli import Stimulus
+from breeder.experiment.task import Contest, Numbers, Reals, Task
+from phonology.errors import InputError
+
+MAX_CELLS = 50_000_000  # trials times candidates
+NOBODY = -1
+
+
+class Stage(NamedTuple):
+    """A phase with its length and order settled."""
+
+    name: str
+    trials: int
+    order: Order
+
+
+class Trials(NamedTuple):
+    """What a learner meets, a row a trial."""
+
+    candidates: Numbers  # the one that the feedback calls right comes first; NOBODY pads a row
+    phase: Numbers
+    luck: Reals  # uniform numbers that decide the learner's choices
+
+
+def joined(parts: Sequence[Trials]) -> Trials:
+    """Some trials after others."""
+    width = max(part.candidates.shape[1] for part in parts)
+    candidates = [
+        np.pad(rows, ((0, 0), (0, width - rows.shape[1])), constant_values=NOBODY)
+        for rows, _, _ in parts
+    ]
+    phases, luck = [part.phase for part in parts], [part.luck for part in parts]
+    return Trials(np.concatenate(candidates), np.concatenate(phases), np.concatenate(luck))
+
+
+def width(task: Task, stage: Stage, choices: int | None) -> int:
+    """The most candidates that a trial of this phase has."""
+    most = 0
+    for winners, losers, fixed in task.contests[stage.name]:
+        available = len(losers) + (len(winners) if fixed else 1)
+        if choices and choices > available and not winners[0].set:
+            raise InputError(f"choices is {choices}, but there are only {len(losers)} losers.")
+        most = max(most, min(choices or (available if fixed else 2), available))
+    if most * stage.trials > MAX_CELLS:
+        raise InputError(f"Trials times candidates is over {MAX_CELLS:,}, which is the limit.")
+    return most
+
+
+def draw(
+    task: Task, stage: Stage, choices: int | None, noise: float, rng: np.random.Generator
+) -> Trials:
+    """The trials of one phase."""
+    order_rng, rival_rng, noise_rng, luck_rng = rng.spawn(4)
+    contests = task.contests[stage.name]
+    winners = [winner for contest in contests for winner in contest.winners]
+    homes = np.repeat(np.arange(len(contests)), [len(contest.winners) for contest in contests])
+    shown = _order(winners, stage, order_rng)
+    candidates = np.full((stage.trials, width(task, stage, choices)), NOBODY)
+    candidates[:, 0] = task.numbers(winners)[shown]
+    by_contest = np.argsort(homes[shown], kind="stable")
+    for rows in np.split(by_contest, np.flatnonzero(np.diff(homes[shown][by_contest])) + 1):
+        contest = contests[homes[shown[rows[0]]]]
+        rivals = _rivals(task, contest, candidates[rows, 0], choices, stage.order, rival_rng)
+        candidates[rows, 1 : 1 + rivals.shape[1]] = rivals
+    misled, which = noise_rng.random((stage.trials, 2)).T
+    rows = np.flatnonzero(misled < noise)
+    swapped = 1 + (which[rows] * (candidates[rows, 1:] != NOBODY).sum(axis=1)).astype(int)
+    candidates[rows, 0], candidates[rows, swapped] = candidates[rows, swapped], candidates[rows, 0]
+    phase = np.full(stage.trials, task.phases.index(stage.name))
+    return Trials(candidates, phase, luck_rng.random(stage.trials))
+
+
+def _order(winners: list[Stimulus], stage: Stage, rng: np.random.Generator) -> Numbers:
+    """Which winner each trial shows."""
+    frequency = np.array([winner.frequency for winner in winners])
+    if stage.order in ("given", "shuffled"):
+        copies = frequency / min(frequency.min(), 1)
+        if np.abs(copies - copies.round()).max() > 1e-6 or copies.sum() > MAX_CELLS:
+            raise InputError(f"In {stage.order} order, frequencies must be small whole numbers.")
+        cycle = np.repeat(np.arange(len(winners)), copies.round().astype(int))
+        cycles = np.tile(cycle, (-(-stage.trials // len(cycle)), 1))
+        cycles = rng.permuted(cycles, axis=1) if stage.order == "shuffled" else cycles
+        return cycles.ravel()[: stage.trials]
+    blocks = defaultdict(list)
+    for number, winner in enumerate(winners):
+        blocks[winner.group if stage.order == "blocked" else ""].append(number)
+    lengths = map(len, np.array_split(np.arange(stage.trials), len(blocks)))
+    return np.concatenate(
+        [
+            rng.choice(block, length, p=frequency[block] / frequency[block].sum())
+            for block, length in zip(blocks.values(), lengths, strict=True)
+        ]
+    )
+
+
+def _rivals(
+    task: Task,
+    contest: Contest,
+    winners: Numbers,
+    choices: int | None,
+    order: Order,
+    rng: np.random.Generator,
+) -> Numbers:
+    """The other candidates on each trial of one contest."""
+    pool = contest.losers + contest.winners * contest.fixed
+    pool = list({row.word: row for row in pool}.values()) if contest.fixed else pool
+    numbers, available = task.numbers(pool), len(pool) - contest.fixed
+    wanted = min((choices or (available + 1 if contest.fixed else 2)) - 1, available)
+    frequency = np.array([row.frequency for row in pool])
+    if order == "given" and not contest.fixed:
+        return np.resize(numbers, (len(winners), wanted))
+    if wanted == 1 and not contest.fixed:
+        return rng.choice(numbers, (len(winners), 1), p=frequency / frequency.sum())
+    # A race of exponential clocks draws by frequency without replacement.
+    rivals = []
+    for batch in np.array_split(winners, 1 + len(winners) * len(pool) // 1_000_000):
+        clocks = rng.exponential(size=(len(batch), len(pool))) / frequency
+        clocks[numbers == batch[:, None]] = np.inf
+        rivals.append(numbers[np.sort(np.argpartition(clocks, wanted - 1)[:, :wanted])])
+    return np.concatenate(rivals)

@@ -1,0 +1,82 @@
+"""Stimuli arranged for a learner: numbered words, and the contests that they meet in."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from breeder.experiment.stimuli import LOSER, MADE, TEST, WINNER, Stimulus
+from phonology.chart import Chart
+from phonology.corpus import Corpus, lay_out
+from phonology.errors import InputError
+from phonology.words import Word, read_word
+
+Numbers = NDArray[np.int64]
+Reals = NDArray[np.float64]
+
+
+class Contest(NamedTuple):
+    """Stimuli that compete. A trial shows all of a fixed set, and draws from any other contest."""
+
+    winners: list[Stimulus]
+    losers: list[Stimulus]
+    fixed: bool
+
+
+class Task:
+    """The words of an experiment, numbered phase by phase, with test items last."""
+
+    def __init__(self, stimuli: Sequence[Stimulus], phases: Sequence[str], chart: Chart) -> None:
+        self.stimuli, self.phases, self.chart = list(stimuli), list(phases), chart
+        self.words: list[Word] = []
+        self.number: dict[str, int] = {}
+        self.seen: dict[str, int] = {}  # how many words the learner has met by each phase
+        self.contests: dict[str, list[Contest]] = {}
+        for phase in (*phases, TEST):
+            rows = [stimulus for stimulus in stimuli if stimulus.phase == phase]
+            for stimulus in rows:
+                self._add_word(stimulus)
+            self.seen[phase] = len(self.words)
+            self.contests[phase] = self._contests(row for row in rows if row.label)
+        self.training_words = self.words[: self.seen[phases[-1]]]
+        self.rated = [s for s in stimuli if s.phase == TEST and s.rating is not None]
+
+    @cached_property
+    def corpus(self) -> Corpus:
+        return lay_out(self.words, self.chart)
+
+    def numbers(self, stimuli: Iterable[Stimulus]) -> Numbers:
+        """Where some stimuli are in `words`."""
+        return np.array([self.number[stimulus.word] for stimulus in stimuli], np.int64)
+
+    def _add_word(self, stimulus: Stimulus) -> None:
+        if stimulus.word not in self.number:
+            try:
+                self.words.append(read_word(stimulus.word, self.chart))
+            except InputError as error:
+                raise InputError(f"{stimulus.place}: {error}") from None
+            self.number[stimulus.word] = len(self.number)
+
+    def _contests(self, rows: Iterable[Stimulus]) -> list[Contest]:
+        sets = defaultdict(list)
+        for row in rows:
+            sets[row.set].append(row)
+        return [self._contest(name, members) for name, members in sets.items()]
+
+    def _contest(self, name: str, members: list[Stimulus]) -> Contest:
+        winners = [row for row in members if row.label == WINNER]
+        losers = [row for row in members if row.label in (LOSER, MADE)]
+        first = members[0]
+        what = f"the set {name!r}" if name else f"the phase {first.phase!r}"
+        if not winners:
+            raise InputError(f"{first.place}: {what} has no winner.")
+        if not losers and not (name and len(winners) > 1):
+            raise InputError(f"{first.place}: {what} has no loser.")
+        forms = {self.words[self.number[row.word]][1:] for row in winners}
+        for row in losers:
+            if self.words[self.number[row.word]][1:] in forms:
+                raise InputError(f"{row.place}: {row.word!r} is both winner and loser in {what}.")
+        return Contest(winners, losers, bool(name) and all(row.label != MADE for row in losers))

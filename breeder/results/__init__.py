@@ -1,0 +1,1 @@
+"""Run folders: their layout, reading them, and summing them up."""

@@ -1,0 +1,150 @@
+"""Reading a run folder. Nothing that a folder names is ever imported or run."""
+
+import json
+import zipfile
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from breeder.evolution.history import History
+from breeder.experiment import documents
+from breeder.experiment.course import Curve
+from breeder.experiment.loading import Experiment
+from breeder.experiment.settings import Settings
+from breeder.experiment.stimuli import read_stimuli
+from breeder.results import layout
+from breeder.results.macro import MacroConstraint, classify
+from phonology import genome as g
+from phonology.corpus import lay_out
+from phonology.errors import InputError
+from phonology.evidence import Evidence
+from phonology.ipa import chart_from_dict
+from phonology.marking import count
+from phonology.tables import read_table, read_text
+from phonology.words import Word, read_word
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_TEXT_COLUMNS = ("phase", "winner", "loser")
+_WHOLE_COLUMNS = ("trial", "error", "population")
+_DAMAGE = (ValueError, KeyError, TypeError, IndexError, EOFError, zipfile.BadZipFile, zlib.error)
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[Path]:
+    """Turn whatever a missing or damaged file causes into one message."""
+    if not path.is_file():
+        raise InputError(f"{path} is missing.")
+    try:
+        yield path
+    except InputError:
+        raise
+    except _DAMAGE as error:
+        raise InputError(f"{path} is damaged ({error}).") from error
+
+
+class Results:
+    """The runs of an experiment, as they were saved. Runs are numbered from 1."""
+
+    def __init__(self, folder: str | Path) -> None:
+        self.folder = Path(folder)
+        if not (self.folder / layout.MANIFEST).is_file():
+            raise InputError(f"{folder} is not a run folder: it has no {layout.MANIFEST}.")
+        with reading(self.folder / layout.MANIFEST) as path:
+            self.manifest = json.loads(read_text(path))
+            if self.manifest["format"] > layout.FORMAT:
+                raise InputError(f"{folder} is in a later format. Upgrade Constraint Breeder.")
+            self.name: str = self.manifest["name"]
+            self.chart = chart_from_dict(self.manifest["chart"])
+
+    @cached_property
+    def settings(self) -> Settings:
+        path = self.folder / layout.SETTINGS
+        return documents.convert(documents.read_document(path), Settings, path)
+
+    @cached_property
+    def experiment(self) -> Experiment:
+        stimuli = read_stimuli(self.folder / layout.STIMULI)
+        return Experiment(self.folder / f"{self.name}.toml", self.settings, stimuli, self.chart)
+
+    @cached_property
+    def evidence(self) -> Evidence:
+        """The words that were trained on."""
+        return Evidence(self.experiment.task.training_words, self.chart)
+
+    def finished(self) -> list[int]:
+        """The runs that are there."""
+        folders = (self.folder / layout.RUNS).glob("[0-9]*")
+        return sorted(int(folder.name) for folder in folders if folder.name.isdecimal())
+
+    def file(self, run: int | None, name: str) -> Path:
+        """One of a run's files. By default the run is the first that is there."""
+        if run is None or not layout.run_folder(self.folder, run).is_dir():
+            finished = self.finished()
+            if not finished:
+                raise InputError(f"{self.folder} has no finished run. --resume finishes them.")
+            if run is not None:
+                span = f"{len(finished)} between {finished[0]} and {finished[-1]}"
+                raise InputError(f"{self.folder} has no run {run}. It has {span}.")
+            run = finished[0]
+        return layout.run_folder(self.folder, run) / name
+
+    def result(self, run: int | None = None) -> dict[str, Any]:
+        """A run's row of runs.csv."""
+        with reading(self.file(run, layout.RESULT)) as path:
+            return dict(json.loads(read_text(path)))
+
+    def curve(self, run: int | None = None) -> Curve:
+        """Columns with a row a trial."""
+        with reading(self.file(run, layout.CURVE)) as path:
+            header, *rows = read_table(path).rows
+            columns = zip(header, zip(*rows, strict=True), strict=True)
+            kinds = dict.fromkeys(_TEXT_COLUMNS, object) | dict.fromkeys(_WHOLE_COLUMNS, int)
+            return {name: np.array(cells, kinds.get(name, float)) for name, cells in columns}
+
+    def history(self, run: int | None = None) -> History:
+        """A run's grammars over time."""
+        with reading(self.file(run, layout.HISTORY)) as path, np.load(path) as arrays:
+            return History(dict(arrays), self.chart).checked()
+
+    def grammar(self, run: int | None = None, trial: int | None = None) -> list[MacroConstraint]:
+        """The macro-constraints after a trial, or at the end, heaviest first."""
+        history = self.history(run)
+        numbers, amounts = history.entries(history.snapshot_at(trial))
+        return classify([history.tree(n) for n in numbers], amounts, history.quantum, self.evidence)
+
+    def harmony(
+        self, words: Iterable[Word | str], run: int | None = None, trial: int | None = None
+    ) -> NDArray[np.float64]:
+        """The harmony of any words, by the raw trees. Higher is better."""
+        trees, weights = self.history(run).grammar(trial)
+        read = [read_word(word, self.chart) if isinstance(word, str) else word for word in words]
+        corpus, harmony = lay_out(read, self.chart), np.zeros(len(read))
+        for tree, weight in zip(trees, weights, strict=True):
+            sign = 1 if tree.genome[0, g.FLAGS] & g.REWARD else -1
+            harmony += sign * weight * count([tree.genome], corpus)[0]
+        return harmony
+
+    def table(self) -> "pd.DataFrame":
+        """A row a run."""
+        import pandas as pd
+
+        return pd.DataFrame([self.result(run) for run in self.finished()])
+
+    def curves(self, runs: Iterable[int] | None = None) -> "pd.DataFrame":
+        """A row for each trial of each run."""
+        import pandas as pd
+
+        chosen = self.finished() if runs is None else runs
+        frames = [pd.DataFrame({"run": run} | self.curve(run)) for run in chosen]
+        return pd.concat(frames, ignore_index=True)
+
+    def __repr__(self) -> str:
+        return f"Results({str(self.folder)!r})"

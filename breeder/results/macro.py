@@ -1,0 +1,87 @@
+"""Macro-constraints: the classes of trees that give the same marks (section 7)."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from breeder.evolution.individual import Habitat
+from phonology import genome as g
+from phonology.errors import InputError
+from phonology.evidence import Evidence, Words, prepared
+from phonology.simplest import simplify
+from phonology.tree import Tree
+
+
+@dataclass
+class MacroConstraint:
+    """Trees with equal marks on some words. `count` is None where weights are not populations."""
+
+    weight: float
+    count: int | None
+    marks: NDArray[np.int8] = field(repr=False, compare=False)
+    members: list[tuple[Tree, float]] = field(repr=False)  # raw trees and weights, heaviest first
+    evidence: Evidence = field(repr=False, compare=False)
+
+    @cached_property
+    def tree(self) -> Tree:
+        """The simplest form of the heaviest member."""
+        return simplify(self.members[0][0], self.evidence)
+
+    @property
+    def is_inert(self) -> bool:
+        """Whether it scores all the words alike, and so never affects a choice."""
+        return bool(self.marks.min() == self.marks.max())
+
+    def __str__(self) -> str:
+        copies = "" if self.count is None else f"  ×{self.count}"
+        return f"{self.tree}{copies}  weight {self.weight:.2f}"
+
+
+def classify(
+    trees: Sequence[Tree], amounts: NDArray[np.number], quantum: float, words: Words
+) -> list[MacroConstraint]:
+    """Distinct trees, each weighing `quantum` times its amount, as classes, heaviest first."""
+    evidence, genomes = prepared(words, trees), [tree.genome for tree in trees]
+    marks, sizes = evidence.marks(genomes), amounts.tolist()
+    classes = defaultdict(list)
+    for at in np.argsort(-amounts.astype(float), kind="stable").tolist():
+        classes[genomes[at].item(g.FLAGS) & g.REWARD, marks[at].tobytes()].append(at)
+    found = [
+        MacroConstraint(
+            weight=round(total * quantum, 12),
+            count=total if amounts.dtype.kind in "iu" else None,
+            marks=marks[places[0]],
+            members=[(trees[at], sizes[at] * quantum) for at in places],
+            evidence=evidence,
+        )
+        for places in classes.values()
+        for total in [sum(sizes[at] for at in places)]
+    ]
+    return sorted(found, key=lambda macro: -macro.weight)
+
+
+def macro_constraints(
+    population: Sequence[Tree], words: Words | None = None, zeta: float | None = None
+) -> list[MacroConstraint]:
+    """A population's macro-constraints, heaviest first.
+
+    `words` and `zeta` default to those of the experiment that the individuals come from.
+
+    >>> from phonology import parse
+    >>> population = [parse("*[-voice]]σ")] * 3 + [parse("*V[-voice]")] + [parse("*[+voice]]σ")]
+    >>> print(macro_constraints(population, ["bat", "pad"])[0])
+    *[-voice]]σ  ×4  weight 0.04
+    """
+    if not population:
+        return []
+    habitat = next((h for tree in population if (h := getattr(tree, "habitat", None))), Habitat())
+    if words is None and not habitat.words:
+        raise InputError("These trees come from no experiment, so give the words to compare on.")
+    copies = Counter(Tree.from_genome(tree.genome, tree.chart) for tree in population)
+    quantum = habitat.zeta if zeta is None else zeta
+    amounts = np.array(list(copies.values()))
+    return classify(list(copies), amounts, quantum, habitat.words if words is None else words)

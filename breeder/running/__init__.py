@@ -1,0 +1,1 @@
+"""Carrying out an experiment: its runs, their checkpoints, and the workers."""

@@ -1,0 +1,99 @@
+"""One run of an experiment, from its number to the files of its folder."""
+
+import time
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from breeder.evolution.history import History
+from breeder.evolution.plugin import toolbox
+from breeder.evolution.run import Run
+from breeder.experiment.course import Curve
+from breeder.experiment.loading import Experiment
+from breeder.results import layout
+from breeder.results.macro import classify
+from breeder.results.statistics import trials_to_criterion
+from breeder.running import checkpoints
+from phonology.evidence import Evidence
+from phonology.tables import table_bytes
+
+DIGITS = 6
+CHECKPOINT_SECONDS = 20.0
+LEAST_SHARE = 0.01  # of the total weight, for a macro-constraint to count towards grammar size
+
+
+class Outcome(NamedTuple):
+    """What any learner leaves behind."""
+
+    curve: Curve
+    history: History
+    outgrown: bool = False
+
+
+def simulate(
+    experiment: Experiment, number: int, checkpoint: Path, interval: float
+) -> tuple[int, layout.Files]:
+    """The files of one run. They depend on the experiment and the number alone."""
+    outcome = _breed(experiment, experiment.seed_of(number), checkpoint, interval)
+    return number, _files(experiment, number, outcome)
+
+
+def _breed(experiment: Experiment, seed: int, checkpoint: Path, interval: float) -> Outcome:
+    run = Run(toolbox(experiment), seed, keep_history=True)
+    checkpoints.restore(run, checkpoint)
+    due = time.monotonic() + interval
+    for _ in run.advance():
+        if time.monotonic() >= due and not run.outgrown:
+            checkpoints.save(run, checkpoint)
+            due = time.monotonic() + interval
+    run.history.keep(run.trial, run.pool.genotypes, *run.pool.census(run.members))
+    history = History(run.history.arrays(experiment.settings.zeta), experiment.chart)
+    return Outcome(run.curve(), history, run.outgrown)
+
+
+def _files(experiment: Experiment, number: int, outcome: Outcome) -> layout.Files:
+    curve, history, outgrown = outcome
+    numbers, amounts = history.entries(history.snapshot_at())
+    trees = [history.tree(tree) for tree in numbers]
+    evidence = Evidence(experiment.task.training_words, experiment.chart)
+    macros = classify(trees, amounts, history.quantum, evidence)
+    active = [macro for macro in macros if not macro.is_inert and macro.weight > 0]
+    total, criterion = sum(macro.weight for macro in active), experiment.settings.criterion
+    result: dict[str, Any] = {
+        "run": number,
+        "seed": experiment.seed_of(number),
+        "accuracy": round(float(curve["accuracy"][-1]), DIGITS),
+        "errors": int(curve["error"].sum()),
+        "success": int(curve["accuracy"][-1] > criterion),
+        "trials": len(curve["trial"]),
+        "trials_to_criterion": trials_to_criterion(_last_phase(curve)["accuracy"], criterion),
+        **{
+            name: round(float(curve[name][-1]), DIGITS)
+            for name in experiment.measures.names
+            if name in curve
+        },
+        "grammar_size": sum(macro.weight >= LEAST_SHARE * total for macro in active),
+        "constraint": str(active[0].tree) if active else "",
+        "weight": round(active[0].weight, DIGITS) if active else 0,
+        "outgrown": int(outgrown),
+    }
+    columns = [c.round(DIGITS) if c.dtype.kind == "f" else c for c in curve.values()]
+    population = (
+        (str(tree), round(weight, 12), rank)
+        for rank, macro in enumerate(macros, 1)
+        for tree, weight in macro.members
+    )
+    return {
+        layout.RESULT: layout.as_json(result),
+        layout.CURVE: table_bytes(list(curve), zip(*(c.tolist() for c in columns), strict=True)),
+        layout.POPULATION: table_bytes(["constraint", "weight", "macro_constraint"], population),
+        layout.HISTORY: history.to_bytes(),
+    }
+
+
+def _last_phase(curve: Curve) -> Curve:
+    if "phase" not in curve:
+        return curve
+    start = np.argmax(curve["phase"] == curve["phase"][-1])
+    return {name: column[start:] for name, column in curve.items()}
