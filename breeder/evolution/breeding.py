@@ -110,7 +110,7 @@ def _attempt(
         slot = find_slot(store, at)
         number = store.slots[slot]
         if number == VACANT:
-            number = store.count[0]
+            number = store.size[0]
             found = assess(child, means.corpus, rules, scores.marks[number], scores.contrast)
             scores.traits[number] = found
             # A failure is remembered too, if that leaves room for the births to come.
@@ -134,7 +134,7 @@ def breed(
     largest: int,
     rng: Rng,
 ) -> None:
-    """Fill in the litter's offspring. The store must have room for that many of the largest size."""
+    """Fill in the litter's offspring. The store must have room for them at their largest."""
     rules = all_rules[0]
     means = _Means(store, scores, corpus, rules, rng, largest, odds_of(rules))
     retry(_attempt, means, litter, scores.traits, retries)

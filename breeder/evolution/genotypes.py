@@ -24,12 +24,12 @@ class Store(NamedTuple):
     rows: Genome
     start: Members
     slots: NDArray[np.int32]  # a hash table of numbers
-    count: Members  # of one element, so that kernels can change it
+    size: Members  # of one element, so that kernels can change it
 
 
 @helper(forceinline=True)
 def draft_of(store: Store) -> int:
-    return store.start[store.count[0]]
+    return store.start[store.size[0]]
 
 
 @helper(forceinline=True)
@@ -42,7 +42,7 @@ def find_slot(store: Store, at: int) -> int:
             mixed += np.uint64(node[column]) * _WEIGHTS[column]
         code = (code ^ code >> np.uint64(29)) * _WEIGHTS[0] + mixed
     mask = len(store.slots) - 1
-    slot = np.int64(scramble(code)) & mask
+    slot = int(scramble(code) & np.uint64(mask))
     while store.slots[slot] != VACANT:
         other = store.start[store.slots[slot]]
         differing = rows[other, g.SPAN] ^ span
@@ -59,9 +59,9 @@ def find_slot(store: Store, at: int) -> int:
 @helper(forceinline=True)
 def commit(store: Store, slot: int) -> int:
     """Give the draft the next number."""
-    number, at = store.count[0], draft_of(store)
+    number, at = store.size[0], draft_of(store)
     store.slots[slot], store.start[number + 1] = number, at + store.rows[at, g.SPAN]
-    store.count[0] += 1
+    store.size[0] += 1
     return number
 
 
@@ -80,7 +80,7 @@ class Genotypes:
         self.store = _empty_store(genomes, rows)
 
     def __len__(self) -> int:
-        return int(self.store.count[0])
+        return int(self.store.size[0])
 
     def __getitem__(self, number: int) -> Genome:
         genome = self.store.rows[self.store.start[number] : self.store.start[number + 1]].copy()
@@ -97,7 +97,7 @@ class Genotypes:
         return self.store.rows[: self.store.start[len(self)]]
 
     def has_room(self, genomes: int, rows: int) -> bool:
-        count, start = self.store.count[0], self.store.start
+        count, start = self.store.size[0], self.store.start
         return count + genomes < len(start) and (
             start[count] + rows + DRAFT_ROWS <= len(self.store.rows)
         )
@@ -110,7 +110,7 @@ class Genotypes:
             _add(self.store, old, starts, np.empty_like(starts))
 
     def clear(self) -> None:
-        self.store.count[0] = 0
+        self.store.size[0] = 0
         self.store.slots.fill(VACANT)
 
     def add(self, source: Genome, starts: Members) -> Members:

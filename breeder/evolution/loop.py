@@ -85,11 +85,14 @@ class Evolution(ABC):
         if self.outgrown:
             return
         count, parents = len(mothers), self.members
-        litter = Litter(mothers, *np.empty((2, count), np.int64), _NO_MUTATIONS, _NO_GENOMES)
+        mutations, unmutated = _NO_MUTATIONS, _NO_GENOMES
         if self.on_births:
             rows = max(self.pool.largest, self.settings.limits.nodes + 1)
-            records = np.zeros(count, np.int64), np.zeros((count, rows, g.COLUMNS), np.int64)
-            litter = Litter(*litter[:3], *records)
+            mutations = np.zeros(count, np.int64)
+            unmutated = np.zeros((count, rows, g.COLUMNS), np.int64)
+        litter = Litter(
+            mothers, np.empty_like(mothers), np.empty_like(mothers), mutations, unmutated
+        )
         choose_partners(fitness, litter.partners, self.rng)
         self.operators.vary(litter)
         survivors = self._survivors(count - fixed)

@@ -218,4 +218,4 @@ class Pool:
     def signed_marks(self, members: Members, words: Members) -> Members:
         """Marks as they count towards harmony, by member and word."""
         signs = np.where(self.scores.traits[members] & g.REWARD, 1, -1)
-        return signs[:, None] * self.scores.marks[members[:, None], words]
+        return (signs[:, None] * self.scores.marks[members[:, None], words]).astype(np.int64)

@@ -110,10 +110,8 @@ class Run(Evolution):
             return self.pool.fitness(members, *self.latest_error, self.powers)
         task = self.experiment.task
         contests = task.contests[task.phases[self._phase]]
-        winners, losers = (
-            task.numbers(row for contest in contests for row in contest[side] or contest.winners)
-            for side in (0, 1)
-        )
+        winners = task.numbers(row for contest in contests for row in contest.winners)
+        losers = task.numbers(row for c in contests for row in c.losers or c.winners)
         kinds, inverse = np.unique(members, return_inverse=True)
         marks = self.pool.signed_marks
         d = marks(kinds, winners).mean(axis=1) - marks(kinds, losers).mean(axis=1)

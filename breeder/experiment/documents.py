@@ -106,7 +106,7 @@ def merged(document: Mapping[str, Any], overrides: Mapping[str, Any]) -> Documen
 
 def flattened(document: Mapping[str, Any]) -> Document:
     """A document with dotted keys in place of tables."""
-    flat = {}
+    flat: Document = {}
     for key, value in document.items():
         inner = flattened(value) if isinstance(value, Mapping) else {"": value}
         flat |= {f"{key}.{name}".rstrip("."): item for name, item in inner.items()}

@@ -67,7 +67,7 @@ def load(
     settings: Mapping[str, Any] | None = None,
     preset: str | None = None,
 ) -> Experiment:
-    """A bundled experiment, a TOML file or a stimulus table. A preset, then `settings`, override it.
+    """A bundled experiment, a TOML file or a stimulus table. `settings` override a preset.
 
     >>> load("voicing", {"mutation.gain": 0.2}).settings.mutation.gain
     0.2

@@ -1,6 +1,6 @@
 """Every setting of an experiment, with its default and meaning. The defaults are the paper's."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
@@ -10,8 +10,8 @@ MAX_TRIALS = 1_000_000
 Order = Literal["random", "shuffled", "blocked", "given"]
 
 
-def _about(description: str, **bounds: float) -> Meta:
-    return Meta(description=description, **bounds)  # type: ignore[arg-type]
+def _about(description: str, **bounds: Any) -> Meta:
+    return Meta(description=description, **bounds)
 
 
 def _chance(description: str) -> Meta:

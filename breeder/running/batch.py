@@ -67,7 +67,9 @@ def run(
         (checkpoints / f"{number}.npz").unlink(missing_ok=True)
     shutil.rmtree(checkpoints, ignore_errors=True)
     rows = [results.result(number) for number in range(1, count + 1)]
-    write_table(folder / layout.TABLE, list(rows[0]), (row.values() for row in rows))
+    # Without the notation the table is ASCII, which every program reads the same way.
+    columns = [name for name in rows[0] if name not in ("constraint", "weight")]
+    write_table(folder / layout.TABLE, columns, ([row[name] for name in columns] for row in rows))
     write_text(folder / layout.SUMMARY, summarise(results.name, experiment.settings, rows))
     save_figure(plot_curves(results, rows), folder / layout.FIGURE)
     return results
