@@ -97,6 +97,7 @@ def _symbol(present: int, plus: int, chart: Chart) -> str | None:
         return not needed & (~present | (needed_plus ^ plus) & chart.geometry.binary)
 
     nearest = [letters[masks] for masks in sorted(letters, key=distance)[:_NEAREST_LETTERS]]
+    nearest.sort(key=len)  # kʷ, not k͡pʷ
     marks = list(filter(is_compatible, _USUAL_DIACRITICS))
     for count in range(1, _MOST_DIACRITICS + 1):
         for letter in nearest:

@@ -50,7 +50,7 @@ def distinguishing_word(first: Tree, second: Tree, words: Words) -> Word | None:
     marks = evidence.marks([first.genome, second.genome])
     if len(places := np.flatnonzero(marks[0] != marks[1])):
         return evidence.words[places[0]]
-    return None if first == second else evidence.probes.difference(first, second)
+    return evidence.probes.difference(first, second)
 
 
 def generalise_alike(first: Tree, second: Tree, words: Words) -> bool:

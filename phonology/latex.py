@@ -3,9 +3,13 @@
 import re
 import unicodedata
 
-PREAMBLE = r"""\usepackage{iftex}
+_FONTS = r"""\usepackage{iftex}
 \ifPDFTeX\usepackage[T1]{fontenc}\usepackage{lmodern}\fi
 \usepackage{tipa}"""
+_WIDER_FONT = r"""
+\ifPDFTeX\else
+  \usepackage{fontspec}\IfFontExistsTF{DejaVu Serif}{\setmainfont{DejaVu Serif}[Scale=0.85]}{}
+\fi"""
 
 
 def _commands(pairs: str, template: str) -> dict[str, str]:
@@ -27,9 +31,13 @@ _LETTERS = (
         r"\text@{}",
     )
     | _commands("æae œoe øo ßss łl ıi", r"\@{}")
-    | _commands("ŋN ðD", r"\textipa{@}")
-    | _commands("ʰh ʲj ʷw ⁿn ˡl", r"\textsuperscript{@}")
-    | _commands("ʱhth ˠgamma ˤrevglotstop ˁrevglotstop ˀglotstop", r"\textsuperscript{\text@}")
+    | {"ⱱ": r"\u{v}"}  # tipa predates the letter, so the flap has its older symbol
+    | {"ᵑ": r"\textsuperscript{\textipa{N}}", "ᵻ": r"\ipabar{\textsci}{.5ex}{1.1}{}{}"}
+    | {"ᵿ": r"\ipabar{\textupsilon}{.5ex}{1.1}{}{}"}
+    | _commands("ᵐm ʰh ʲj ʷw ⁿn ˡl", r"\textsuperscript{@}")
+    | _commands(
+        "ᶮltailn ʱhth ˠgamma ˤrevglotstop ˁrevglotstop ˀglotstop", r"\textsuperscript{\text@}"
+    )
     | _commands("₁1 ₂2 ₃3", r"\textsubscript{@}")
     | _commands(
         "αalpha γgamma δdelta εvarepsilon ζzeta ηeta σsigma ωomega ∅emptyset ≠neq →rightarrow",
@@ -39,6 +47,7 @@ _LETTERS = (
     | {letter: f"{{{letter}}}" for letter in "[]*-`'!?,"}  # neither options nor ligatures
     | {"−": "$-$", "+": "$+$", "ʼ": "{'}", "’": "{'}", "‘": "{`}", '"': r"\texttt{\char34}"}
 )
+_IN_TIPA = {"ŋ": "N", "ð": "D"}  # letters with no command, whose accents must share their font
 _ACCENTS = _commands(
     """\u0300` \u0301' \u0302^ \u0303~ \u0304= \u0306u \u0307. \u0308" \u030ar \u030bH \u030cv
     \u0327c \u030dtextvbaraccent \u0311textroundcap \u0318textadvancing \u0319textretracting
@@ -52,11 +61,16 @@ _LETTER = ".[\u0300-\u035b]*"
 _CLUSTER = re.compile(f"({_LETTER})(?:[\u0361\u035c]({_LETTER}))?", re.DOTALL)
 
 
+def preamble(body: str) -> str:
+    """The packages for a document with escaped text. Other alphabets call for another font."""
+    return _FONTS + _WIDER_FONT * (r"\iffontchar" in body)
+
+
 def escape(text: str) -> str:
     r"""LaTeX that prints the text and does nothing else.
 
-    A character with no command is left to the font in XeLaTeX and LuaLaTeX. pdfLaTeX prints its
-    code point.
+    A character with no command is left to the font in XeLaTeX and LuaLaTeX. Where the font lacks
+    it, and in pdfLaTeX, its code point is printed.
 
     >>> print(escape("t͡ʃ 50%"))
     \texttoptiebar{t\textesh{}} 50\%
@@ -73,15 +87,20 @@ def _letter(cluster: str) -> str:
     base, marks = cluster[0], cluster[1:]
     if base.isspace() or unicodedata.category(base) == "Cc":
         return " "
-    code = _LETTERS.get(base) or (base if base.isascii() else _unlisted(base))
+    if not base.isascii() and base not in _LETTERS and base not in _IN_TIPA:
+        return "".join(map(_unlisted, composed))
+    code = _IN_TIPA.get(base) or _LETTERS.get(base, base)
+    if marks and code.startswith("{"):  # an accent cannot take a group as its first token
+        code = r"\relax" + code
     for mark in marks:
         if mark in _ACCENTS:
             code = f"{_ACCENTS[mark]}{{{code}}}"
         else:
             code += r"\textcorner{}" if mark == "\u031a" else _unlisted(mark)
-    return code
+    return rf"\textipa{{{code}}}" if base in _IN_TIPA else code
 
 
 def _unlisted(character: str) -> str:
     code = f"{ord(character):04X}"
-    return rf'{{\ifdefined\Umathcode\char"{code}\relax\else\textsuperscript{{U+{code}}}\fi}}'
+    in_font = rf'\ifdefined\Umathcode\iffontchar\font"{code} 1\fi\fi'
+    return rf'{{\ifnum0{in_font}=1 \char"{code}\relax\else\textsuperscript{{U+{code}}}\fi}}'

@@ -5,6 +5,7 @@ to match it, which use every member of each of its classes in varied surrounding
 """
 
 from collections.abc import Sequence
+from contextlib import suppress
 from random import Random
 
 import numpy as np
@@ -13,9 +14,10 @@ from phonology import genome as g
 from phonology.chart import VOWEL, Chart
 from phonology.classes import members
 from phonology.corpus import Corpus, lay_out
+from phonology.errors import InputError
 from phonology.marking import count
 from phonology.tree import Tree
-from phonology.words import DOT, MAX_WORD, PRIMARY, Word, syllabify
+from phonology.words import DOT, IS_STRESSED, MAX_WORD, PRIMARY, Word, read_word, syllabify
 
 RANDOM_WORDS, WORDS_FOR_A_TREE = 600, 300
 
@@ -42,18 +44,44 @@ class Probes:
     def difference(self, first: Tree, second: Tree) -> Word | None:
         """A short word that the two trees mark differently, if one can be found."""
         pair = [first.genome, second.genome]
+        if self._extension(pair[0]) == self._extension(pair[1]):
+            return None
         for genome in (None, *pair):
             words, corpus = self._general if genome is None else self._batch_for(genome)
             marks = count(pair, corpus)
             if len(places := np.flatnonzero(marks[0] != marks[1])):
-                word = min((words[at] for at in places), key=self._oddness)
-                space = " " * any(len(symbol) > 1 for symbol in word.segments)
-                return word._replace(text=word.transcription(space))
+                return self._written(min((words[at] for at in places), key=self._oddness))
         return None
 
-    def _oddness(self, word: Word) -> tuple[int, int]:
-        vowels = [sum(word.segments[at] in self._vowels for at in s) for s in word.syllables()]
-        return sum(number != 1 for number in vowels), len(word.segments)
+    def _extension(self, genome: g.Genome) -> list[object]:
+        """A tree with each class given by its members. Equal ones mark every word alike."""
+        rows = genome.tolist()
+        return [
+            (row[: g.PRESENT], row[g.PLUS] & g.variables(row), row[g.LETTER :], segments)
+            for row, segments in zip(rows, self._classes(rows), strict=True)
+        ]
+
+    def _classes(self, rows: list[list[int]]) -> list[list[str]]:
+        """The members of each Root's class. Other rows get all that is on the tier."""
+        visible = members(rows[0], self.chart, self.inventory)
+        return [members(r, self.chart, visible) if r[g.KIND] == g.ROOT else visible for r in rows]
+
+    def _written(self, word: Word) -> Word:
+        """The word with the plainest text that reads back as it."""
+        spaced = word.transcription(" ")
+        for text in (word.transcription(), spaced):
+            with suppress(InputError):
+                if read_word(text, self.chart)[1:] == word[1:]:
+                    return word._replace(text=text)
+        return word._replace(text=f"{spaced} .")  # the dot keeps two vowels in one syllable
+
+    def _oddness(self, word: Word) -> tuple[int, ...]:
+        """Least for a short unstressed word whose syllables have an onset and one vowel."""
+        shapes = [
+            [self._sonority[word.segments[at]] == VOWEL for at in s] for s in word.syllables()
+        ]
+        odd = sum(2 * (sum(is_vowel) != 1) + is_vowel[0] for is_vowel in shapes)
+        return odd, len(word.segments), any(role & IS_STRESSED for role in word.roles)
 
     def _batch(self, drafts: list[Pieces]) -> Batch:
         words = []
@@ -72,13 +100,9 @@ class Probes:
         if key not in self._tailored:
             self._random.seed(key)
             rows = genome.tolist()
-            visible = members(rows[0], self.chart, self.inventory)
-            hidden = [symbol for symbol in self.inventory if symbol not in visible]
-            classes = [
-                members(row, self.chart, visible) if row[g.KIND] == g.ROOT else visible
-                for row in rows
-            ]
-            size = max(WORDS_FOR_A_TREE, 4 * len(visible)) if all(classes[1:]) else 0
+            classes = self._classes(rows)
+            hidden = [symbol for symbol in self.inventory if symbol not in classes[0]]
+            size = max(WORDS_FOR_A_TREE, 4 * len(classes[0])) if all(classes[1:]) else 0
             self._tailored[key] = self._batch(
                 [self._matching(rows, self._picks(classes, turn), hidden) for turn in range(size)]
             )
@@ -152,7 +176,7 @@ class Probes:
             syllables += self._syllables() if row[g.FLAGS] & g.SKIP else []
             stressed = len(syllables) if row[g.FLAGS] & g.HEAD else stressed
             syllable = self._run(rows, at, picks, hidden) or self._syllable()
-            if g.letter(row, 0) and row[g.PLUS] & 1:
+            if g.letter(row, 0) and self._random.random() < 0.6:
                 syllable = indexed.setdefault(g.letter(row, 0), syllable)
             syllables.append(syllable)
         return self._joined(syllables + ([] if anchors & g.RIGHT else self._syllables()), stressed)

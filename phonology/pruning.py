@@ -66,7 +66,9 @@ def _fewer_dependents(rows: Rows, parent: int) -> Iterator[Rows]:
             smaller[at] = _without_flags(smaller[at], g.SKIP)
         if anchors := rows[parent][g.FLAGS] & (g.LEFT * is_first | g.RIGHT * is_last):
             yield _with(tuple(smaller), parent, _without_flags(smaller[parent], anchors))
-        yield tuple(smaller)
+        # An empty word or syllable matches nothing, and would hide why this tree matches nothing.
+        if anchors != _EDGES or rows[0][g.PRESENT]:
+            yield tuple(smaller)
         at = after
 
 

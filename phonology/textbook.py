@@ -3,7 +3,7 @@
 import tomllib
 from collections.abc import Iterable
 from contextlib import suppress
-from functools import lru_cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Literal, NamedTuple
 
@@ -13,10 +13,11 @@ from phonology.errors import InputError
 from phonology.evidence import Evidence, Words, prepared
 from phonology.generality import generalise_alike
 from phonology.parser import parse
-from phonology.simplest import renamed
+from phonology.simplest import renamed, simplify_all
 from phonology.tree import Tree
 
 Scope = Literal["always", "segments", "words"]
+Entry = tuple[str, Tree]
 _CAVEATS = {"always": "", "segments": " (with these segments)", "words": " (on these words only)"}
 
 
@@ -36,7 +37,7 @@ class TextbookName(NamedTuple):
 
 
 @lru_cache(maxsize=8)
-def textbook_constraints(chart: Chart) -> tuple[tuple[str, Tree], ...]:
+def textbook_constraints(chart: Chart) -> tuple[Entry, ...]:
     """Each way of writing each familiar constraint that the chart has the features for."""
     geometry, found = chart.geometry, []
     nodes = list(enumerate(geometry.names))[1:]
@@ -71,35 +72,50 @@ def textbook_names(trees: Iterable[Tree], words: Words) -> list[list[TextbookNam
     given = list(trees)
     evidence = prepared(words, given)
     known = textbook_constraints(evidence.chart)
+
+    @cache
+    def marks(tree: Tree) -> bytes:
+        return evidence.marks([tree.genome]).tobytes()
+
     # The sample narrows the field, so that few familiar constraints meet a whole lexicon.
-    similar: dict[bytes, list[tuple[str, Tree]]] = {}
-    for entry, marks in zip(
-        known, evidence.sample.marks([t.genome for _, t in known]), strict=True
-    ):
-        similar.setdefault(marks.tobytes(), []).append(entry)
-    return [
-        _names(tree, similar.get(marks.tobytes(), []), evidence)
-        for tree, marks in zip(given, evidence.sample.marks([t.genome for t in given]), strict=True)
+    sampled = evidence.sample.marks([tree.genome for tree in [*given, *(t for _, t in known)]])
+    similar: dict[bytes, list[Entry]] = {}
+    for entry, row in zip(known, sampled[len(given) :], strict=True):
+        similar.setdefault(row.tobytes(), []).append(entry)
+    names = []
+    for tree, row in zip(given, sampled, strict=False):
+        agreeing = [e for e in similar.get(row.tobytes(), []) if marks(e[1]) == marks(tree)]
+        scope, entries = _widest(tree, agreeing, evidence)
+        forms = dict(reversed(entries))
+        names.append([TextbookName(name, scope, forms[name]) for name in dict(entries)])
+    return names
+
+
+def _widest(tree: Tree, agreeing: list[Entry], evidence: Evidence) -> tuple[Scope, list[Entry]]:
+    """Of the entries that agree with a tree on the words, those that agree with it furthest."""
+    genome = tree.genome
+    if not agreeing or genome[0, g.KIND] == g.FAITHFULNESS or genome[0, g.FLAGS] & g.REWARD:
+        return "words", []
+    plain = renamed(genome, tree.chart.geometry.binary).tobytes()
+    if same := [entry for entry in agreeing if entry[1].genome.tobytes() == plain]:
+        return "always", same
+    marks = evidence.marks([genome])
+    is_telling = marks.min() < marks.max()
+    if is_telling or len(set(evidence.probes.fingerprint(tree))) > 1:
+        fingerprint = evidence.probes.fingerprint
+        likely = [entry for entry in agreeing if fingerprint(entry[1]) == fingerprint(tree)]
+        if alike := [entry for entry in likely if generalise_alike(tree, entry[1], evidence)]:
+            return "segments", alike
+    if not is_telling:
+        return "words", []
+    # Words on which a constraint's variables do nothing are no evidence of agreement or the OCP.
+    pruned = simplify_all([form for _, form in agreeing], evidence)
+    return "words", [
+        entry
+        for entry, simplest in zip(agreeing, pruned, strict=True)
+        if _has_variables(simplest) == _has_variables(entry[1])
     ]
 
 
-def _names(tree: Tree, similar: list[tuple[str, Tree]], evidence: Evidence) -> list[TextbookName]:
-    def named(scope: Scope, entries: list[tuple[str, Tree]]) -> list[TextbookName]:
-        forms = dict(reversed(entries))
-        return [TextbookName(name, scope, forms[name]) for name in dict(entries)]
-
-    top = tree.genome[0]
-    if not similar or top[g.KIND] == g.FAITHFULNESS or top[g.FLAGS] & g.REWARD:
-        return []
-    plain = renamed(tree.genome, tree.chart.geometry.binary).tobytes()
-    if same := [entry for entry in similar if entry[1].genome.tobytes() == plain]:
-        return named("always", same)
-    marks = evidence.marks([tree.genome])[0]
-    is_telling = marks.min() < marks.max()
-    if not is_telling and len(set(evidence.probes.fingerprint(tree))) == 1:
-        return []
-    if alike := [entry for entry in similar if generalise_alike(tree, entry[1], evidence)]:
-        return named("segments", alike)
-    if not is_telling:
-        return []
-    return named("words", [e for e in similar if (evidence.marks([e[1].genome]) == marks).all()])
+def _has_variables(tree: Tree) -> bool:
+    return bool(tree.genome[:, g.LETTER :].any())

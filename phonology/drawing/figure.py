@@ -14,6 +14,7 @@ from phonology.drawing.diagram import Diagram
 from phonology.drawing.scene import HEAVY, SMALL, THIN, Scene, compose
 
 FONT_SIZE = 11  # points
+_FONTS = ["DejaVu Sans", "DejaVu Serif"]  # they come with matplotlib, and cover IPA between them
 _DOTS_PER_INCH, _MOST_DOTS = 200, 16_000
 
 
@@ -31,8 +32,7 @@ class _Painting(Artist):
             weight: axes.add_collection(LineCollection(strokes, colors=colour), autolim=False)
             for weight, strokes in ((THIN, scene.thin), (HEAVY, scene.heavy))
         }
-        # DejaVu Sans comes with matplotlib, and has all of IPA.
-        style: dict[str, Any] = {"family": ["DejaVu Sans", *mpl.rcParams["font.family"]]}
+        style: dict[str, Any] = {"family": [*_FONTS, *mpl.rcParams["font.family"]]}
         style |= {"parse_math": False, "usetex": False, "in_layout": False, "va": "baseline"}
         self._texts = [
             axes.text(
@@ -61,9 +61,9 @@ def to_axes(diagrams: Sequence[Diagram], axes: Axes | None = None) -> Axes:
         inches = FONT_SIZE / 72
         axes = Figure((scene.width * inches, scene.height * inches)).add_axes((0, 0, 1, 1))
     # In roomy axes the drawing keeps its natural size. In tight ones it shrinks.
-    room = axes.get_window_extent().size * 72 / axes.figure.dpi / FONT_SIZE
-    spare = max(room[0] - scene.width, 0) / 2
-    axes.set(xlim=(-spare, scene.width + spare), ylim=(max(scene.height, room[1]), 0))
+    room, em = axes.get_window_extent(), FONT_SIZE * axes.figure.dpi / 72
+    spare = max(room.width / em - scene.width, 0) / 2
+    axes.set(xlim=(-spare, scene.width + spare), ylim=(max(scene.height, room.height / em), 0))
     axes.set_aspect("equal", anchor="N")
     axes.set_axis_off()
     axes.add_artist(_Painting(scene, axes))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from phonology.drawing.diagram import Diagram, Node, tiers_of
 from phonology.drawing.scene import compose
-from phonology.latex import PREAMBLE, escape
+from phonology.latex import escape, preamble
 
 _STYLE = (
     "baseline, for tree={parent anchor=south, child anchor=north,"
@@ -31,9 +31,10 @@ def to_forest(diagrams: Sequence[Diagram]) -> str:
 
 def to_document(diagrams: Sequence[Diagram]) -> str:
     """A whole document, with a page the size of the drawing."""
+    body = to_forest(diagrams)
     return (
-        f"\\documentclass[border=6pt]{{standalone}}\n{PREAMBLE}\n\\usepackage{{forest}}\n"
-        f"\\begin{{document}}\n{to_forest(diagrams)}\n\\end{{document}}"
+        f"\\documentclass[border=6pt]{{standalone}}\n{preamble(body)}\n\\usepackage{{forest}}\n"
+        f"\\begin{{document}}\n{body}\n\\end{{document}}"
     )
 
 

@@ -1,0 +1,214 @@
+import itertools
+import random
+import shutil
+import subprocess
+import sys
+from xml.etree import ElementTree
+
+import networkx as nx
+import pytest
+from click.testing import CliRunner
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from matplotlib.path import Path as Outline
+from support.random_trees import random_tree
+from wcwidth import wcswidth
+
+from breeder.cli import main
+from phonology import (
+    IPA,
+    Chart,
+    Drawing,
+    InputError,
+    Tree,
+    from_graphml,
+    from_json,
+    parse,
+    read_word,
+)
+from phonology.ipa import DIACRITICS
+from phonology.latex import escape
+
+ODD_NAMES = ["a<b>&c", r"$\x$%_", "Жёст"]
+ODD = Chart(
+    {
+        "k&": dict.fromkeys(ODD_NAMES, "+") | {"syll": "-"},
+        "a": dict.fromkeys(ODD_NAMES, "-") | {"syll": "+"},
+    }
+)
+EVERY_SYMBOL = [*IPA.table, *filter(IPA.symbol, ("t" + mark for mark in DIACRITICS))]
+EVERY_SYMBOL = [symbol for symbol in EVERY_SYMBOL if len(IPA.split(symbol)) == 1] + [
+    "ᵐb",
+    "ᵑɡ",
+    "ᶮɟ",
+    "ɔ̃",
+]
+
+
+def trees(count, seed=0, **options):
+    rng = random.Random(seed)
+    return [random_tree(rng, **options) for _ in range(count)]
+
+
+def texts(svg):
+    return [e.text for e in ElementTree.fromstring(svg) if e.tag.endswith("text")]
+
+
+def test_terminal_shows_anchors_heads_gaps_variables_and_tier():
+    assert Drawing("+#ˈ[σ[αnas]…[nucleus -αnas]]σ on tier [+son]", False).text().splitlines() == [
+        "    L +PrWd",
+        "        │",
+        "        ┃",
+        "     L ˈσ R",
+        "   ┌────┴─────┐",
+        "   │          ┃",
+        " Root   …   Root    on tier",
+        "   │          │        │",
+        "[αnas]     [−αnas]  [+son]",
+    ]
+
+
+def test_trees_side_by_side_share_their_tiers():
+    lines = Drawing(["*[+nas]", "*[+nas]]σ"], ["flat", "deep"]).text().splitlines()
+    assert [line.count("Root") for line in lines if "Root" in line] == [2]
+    assert lines[-1].split() == ["flat", "deep"]
+
+
+def test_diacritics_take_no_column():
+    *_, joints, _, segments = Drawing(read_word("t̪͡s̪an̥"), False).text().splitlines()
+    assert wcswidth(segments[: segments.index("n")]) == joints.index("┐")
+
+
+@pytest.mark.parametrize("segment", ["pʰ", "aː", "ãː", "n̩", "kʷʼ", "t͡ʃ", "ɡ"])
+def test_whole_segments_are_drawn_as_symbols(segment):
+    drawn = texts(Drawing(Tree.from_word(segment), False).svg())[-1]
+    assert read_word(drawn).segments == read_word(segment).segments
+
+
+def test_a_word_keeps_the_symbols_it_was_typed_with():
+    assert texts(Drawing(read_word("bɜd"), False).svg()) == ["PrWd", "σ", "b", "ɜ", "d"]
+    assert "+voice" in texts(Drawing(read_word("bɜd"), expand=True).svg())
+
+
+def test_a_class_is_not_mistaken_for_an_underspecified_segment():
+    chart = Chart({"a": {"syll": "+"}, "i": {"syll": "+", "high": "+"}})
+    assert texts(Drawing("*[+syll] i", False, chart=chart).svg())[1:] == ["Root", "[+syll]", "i"]
+
+
+def test_every_medium_shows_every_feature():
+    for tree in trees(60, variables=0.6):
+        drawing = Drawing(tree, False)
+        names = [label for _, label in tree.nodes(data="label") if label not in ("Syll", "Tier")]
+        for picture in (drawing.text(), " ".join(texts(drawing.svg())), drawing.forest()):
+            for name in set(names):
+                assert picture.count(name) >= names.count(name), (tree, name)
+
+
+@pytest.mark.filterwarnings("error")  # matplotlib warns of a missing glyph
+@pytest.mark.parametrize("size", [None, (3, 2)])
+def test_nothing_overlaps_or_is_missing_in_matplotlib(size):
+    words = [read_word(" ".join(EVERY_SYMBOL[at : at + 50])) for at in range(0, 200, 50)]
+    for group in [*([word] for word in words[: 1 if size else 4]), trees(4, 1, variables=1)]:
+        axes = Drawing(group, bool(len(group) - 1)).plot(size and Figure(size, 900).subplots())
+        axes.figure.set_dpi(900 if size else 100)
+        FigureCanvasAgg(axes.figure).draw()
+        boxes = [text.get_window_extent() for text in axes.texts]
+        slack = min(box.height for box in boxes) / 5
+        boxes = [box.padded(-min(slack, box.width / 3)) for box in boxes]
+        assert not any(a.overlaps(b) for a, b in itertools.combinations(boxes, 2))
+        assert all(axes.bbox.contains(*p) for box in boxes for p in box.get_points())
+        for stroke in (s for lines in axes.collections for s in lines.get_segments()):
+            line = Outline(axes.transData.transform(stroke))
+            assert not any(line.intersects_bbox(box, filled=False) for box in boxes)
+
+
+def test_users_text_stays_text():
+    caption = r"</svg><script> $\frac$ & \input{x}"
+    drawing = Drawing(read_word("k& a", ODD), caption, chart=ODD, expand=True)
+    axes = drawing.plot()
+    FigureCanvasAgg(axes.figure).draw()
+    for shown in (texts(drawing.svg()), [text.get_text() for text in axes.texts]):
+        assert {"k&", "+Жёст"} <= set(shown)
+        assert caption in " ".join(shown)
+    assert r"\input" not in drawing.forest()
+
+
+def test_latex_has_a_command_for_all_of_ipa():
+    assert [symbol for symbol in EVERY_SYMBOL if "U+" in escape(symbol)] == []
+
+
+@pytest.mark.parametrize("engine", ["pdflatex", "xelatex"])
+def test_latex_compiles(engine, tmp_path):
+    if not shutil.which(engine):
+        pytest.skip(f"{engine} is not installed")
+    items = [*trees(2, 4, width=2, variables=1), "Max", Tree.from_word("k& a", ODD)]
+    captions = [" ".join(EVERY_SYMBOL), "[x]\n*y", "".join(map(chr, range(32, 127))), "Жёст 音 -̃"]
+    Drawing(items, captions, expand=True).save(tmp_path / "trees.tex")
+    command = [engine, "-interaction=nonstopmode", "-halt-on-error", "trees.tex"]
+    result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace")
+    assert result.returncode == 0, result.stdout[-2000:]
+    assert b"Missing character" not in (tmp_path / "trees.log").read_bytes()
+
+
+def test_a_tree_shows_itself_in_a_notebook_without_matplotlib():
+    code = "import phonology, sys; print(phonology.parse('*C')._repr_svg_(), *sys.modules)"
+    shown = subprocess.check_output([sys.executable, "-X", "utf8", "-c", code], encoding="utf-8")
+    assert "currentColor" in shown and "matplotlib" not in shown
+    broken = parse("*C")
+    broken.add_node("stray")
+    assert broken._repr_svg_() is None
+
+
+def test_json_and_graphml_read_back():
+    for tree in [*trees(40), parse("Ident(voice)"), Tree.from_word("k& a", ODD)]:
+        drawing = Drawing(tree)
+        assert from_json(drawing.json()) == tree == from_graphml(drawing.graphml())
+        assert nx.is_arborescence(nx.parse_graphml(drawing.graphml()))
+
+
+@pytest.mark.parametrize("text", ["", "[]", "{}", "<a/>", '{"nodes": [], "edges": []}'])
+@pytest.mark.parametrize("read", [from_json, from_graphml])
+def test_other_text_is_not_a_tree(read, text):
+    with pytest.raises(InputError, match="as a tree"):
+        read(text)
+
+
+def test_a_later_format_is_refused():
+    with pytest.raises(InputError, match="format 2"):
+        from_json(Drawing("*C").json().replace('"version": 1', '"version": 2'))
+
+
+@pytest.mark.parametrize(
+    ("name", "start"), [("a.PDF", b"%PDF"), ("a.png", b"\x89PNG"), ("a.svg", b"<svg")]
+)
+def test_command_writes_the_same_file_every_time(name, start, tmp_path):
+    contents = set()
+    for _ in range(2):
+        result = CliRunner().invoke(main, ["draw", "*C]σ", "*V", "--out", str(tmp_path / name)])
+        assert (result.exit_code, result.output) == (0, "")
+        contents.add((tmp_path / name).read_bytes())
+    assert [content[: len(start)] for content in contents] == [start]
+
+
+def test_command_draws_words_on_a_users_chart(tmp_path):
+    (tmp_path / "chart.csv").write_text("segment,syll,ATR\nNG,-,0\nAA,+,-\n")
+    arguments = ["draw", "NG AA", "--word", "--expand", "--features", str(tmp_path / "chart.csv")]
+    output = CliRunner().invoke(main, arguments).output
+    assert "NG" in output and "−ATR" in output
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["*[+voce]"], "voice"),
+        (["*C", "--out", "tree.gif"], "must end in"),
+        (["*C", "--out", "missing/tree.png"], "missing/tree.png"),
+        (["*C", "*V", "--format", "graphml"], "one tree"),
+        (["*C", "*V", "--caption", "one"], "caption for each"),
+    ],
+)
+def test_command_explains_bad_input(arguments, message, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    result = CliRunner().invoke(main, ["draw", *arguments])
+    assert result.exit_code == 2 and message in result.output
+    assert not list(tmp_path.iterdir())
