@@ -42,7 +42,7 @@ def find_slot(store: Store, at: int) -> int:
             mixed += np.uint64(node[column]) * _WEIGHTS[column]
         code = (code ^ code >> np.uint64(29)) * _WEIGHTS[0] + mixed
     mask = len(store.slots) - 1
-    slot = int(scramble(code) & np.uint64(mask))
+    slot = np.int64(scramble(code)) & mask
     while store.slots[slot] != VACANT:
         other = store.start[store.slots[slot]]
         differing = rows[other, g.SPAN] ^ span
@@ -53,7 +53,7 @@ def find_slot(store: Store, at: int) -> int:
         if not differing:
             break
         slot = slot + 1 & mask
-    return slot
+    return int(slot)
 
 
 @helper(forceinline=True)
