@@ -1,4 +1,4 @@
-"""The learners on tableaux: public files, the stress languages, Praat's pace, and a million rows."""
+"""The learners on tableaux: public files, stress languages, Praat's pace, and a million rows."""
 
 import csv
 import shutil
@@ -113,7 +113,7 @@ def every_command(scratch: Path) -> Results:
             "learn, Winnow": ["tableaux", "learn", table, "--rule", "winnow", "--steps", 100_000],
         }
         for name, arguments in commands.items():
-            yield f"{name}, {size}", process(*BREEDER, *arguments)
+            yield f"{name}, {size}", f"{process(*BREEDER, *arguments).cpu:.2f} CPU s"
 
 
 def many_rows(scratch: Path) -> Results:

@@ -1,6 +1,7 @@
 """`breeder tableaux`: what there is to do with tableaux besides one fit."""
 
 import sys
+from pathlib import Path
 from typing import Any
 
 import click
@@ -75,14 +76,16 @@ def compare(files: tuple[str, ...], drop: tuple[str, ...], **options: Any) -> No
     """
     from breeder import maxent
 
-    grammars = {file: shared.tableaux_of(options | {"tableaux": file}) for file in files}
+    stems = [Path(file).stem for file in files]
+    titles = dict(zip(stems if len(set(stems)) == len(files) else files, files, strict=True))
+    grammars = {name: shared.tableaux_of(options | {"tableaux": titles[name]}) for name in titles}
     priors = {name: shared.prior_of(options, grammar) for name, grammar in grammars.items()}
-    full = grammars[files[0]]
+    first, full = next(iter(grammars.items()))
     for names in drop or (full.constraints if len(files) == 1 else ()):
         dropped = [names] if names in full.constraints else names.split("+")
         name = f"without {names}"
         grammars[name] = full.without(*dropped)
-        priors[name] = priors[files[0]].restricted(full, grammars[name])
+        priors[name] = priors[first].restricted(full, grammars[name])
     fitting = shared.fitting_of(options)
     fits = {name: maxent.fit(grammars[name], priors[name], **fitting) for name in grammars}
     _print(maxent.compare_fits(fits), options)

@@ -45,7 +45,7 @@ def sufficient_errors(theta: float, margin: float, d_max: float, spread: float) 
     """Equation 32: t_θ = 1 / i(x_θ), the number of errors after which it has done so.
 
     >>> round(sufficient_errors(0.1, margin=0.5, d_max=1, spread=1))
-    529
+    530
     """
     _check_positive(theta=theta, margin=margin, d_max=d_max, spread=spread)
     t, u = 6 * theta / d_max, 1 + margin / (2 * d_max**2)

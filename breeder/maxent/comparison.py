@@ -1,6 +1,7 @@
 """Which of several grammars for the same data is best."""
 
 import math
+from collections import Counter
 from collections.abc import Mapping
 
 import numpy as np
@@ -21,16 +22,17 @@ def compare_fits(fits: Mapping[str, Fit]) -> pd.DataFrame:
     >>> from breeder.maxent import fit
     >>> full = Tableaux.from_arrays([[1, 0], [0, 1]], [90, 10], constraints=["NoCoda", "Faith"])
     >>> table = compare_fits({"full": fit(full), "no Faith": fit(full.without("Faith"))})
-    >>> table.loc["no Faith", ["nested_in", "df"]].tolist()
-    ['full', 1.0]
+    >>> print(table.loc["no Faith", "nested_in"], table.loc["no Faith", "chi2"].round(1))
+    full 73.6
     """
     if len(fits) < 2:
         raise InputError("a comparison needs at least two grammars.")
     first = next(iter(fits))
+    data = _observations(fits[first].tableaux)
     for name, fit in fits.items():
-        if not _same_data(fit.tableaux, fits[first].tableaux):
+        if _observations(fit.tableaux) != data:
             raise InputError(
-                f"{name} and {first} differ in their candidates or frequencies, "
+                f"{name} and {first} differ in their observed outputs or frequencies, "
                 "so their likelihoods cannot be compared."
             )
     table = pd.DataFrame.from_dict({name: _row(fits, name) for name in fits}, orient="index")
@@ -59,14 +61,9 @@ def _row(fits: Mapping[str, Fit], name: str) -> dict[str, object]:
     }
 
 
-def _same_data(first: Tableaux, second: Tableaux) -> bool:
-    """In any order, and under any names."""
-
-    def contents(tableaux: Tableaux) -> list[list[float]]:
-        counts = np.split(tableaux.counts, tableaux.outputs_by_tableau.edges[1:-1])
-        return sorted(sorted(each[each > 0].tolist()) for each in counts if each.any())
-
-    return contents(first) == contents(second)
+def _observations(tableaux: Tableaux) -> Counter[tuple[str, float]]:
+    observed = np.flatnonzero(tableaux.counts)
+    return Counter((tableaux.describe(output), tableaux.counts[output]) for output in observed)
 
 
 def _testable(small: Fit, large: Fit) -> bool:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from breeder.maxent.likelihood import Point, scatter
+from breeder.maxent.likelihood import Point, one_thread, scatter
 from breeder.maxent.newton import Objective
 from breeder.maxent.tableaux import Flags, Floats, Indices, Tableaux
 
@@ -27,11 +27,12 @@ class Diagnosis(NamedTuple):
     standard_errors: Floats
 
 
+@one_thread()
 def diagnose(objective: Objective, point: Point, tolerance: float) -> Diagnosis:
     """Examine the optimum at which a descent with the given tolerance stopped."""
     tableaux = objective.likelihood.tableaux
     spread = _spread(objective, objective.likelihood.row_totals > 0)
-    inert = np.diag(spread) <= _FLAT * np.diag(spread).max(initial=1.0)
+    inert = objective.likelihood.inert
     unbounded = _unbounded(objective, point, spread, objective.threshold(tolerance))
     return Diagnosis(
         _names(tableaux, np.flatnonzero(inert)),

@@ -12,7 +12,7 @@ from msgspec import Meta, Struct
 from tqdm import trange
 
 from breeder.experiment.documents import convert
-from breeder.figures import GREY, new_figure
+from breeder.figures import new_figure
 from breeder.maxent.fitting import fit
 from breeder.maxent.learning import Learner
 from breeder.maxent.parameters import read_order
@@ -149,12 +149,11 @@ def _check_bounds(document: dict[str, Any], out: Path) -> list[str]:
     _save_settings(design, {}, out)
 
     figure, axes = new_figure(1, 3, size=(11, 3.2), sharey=True)
-    for panel, (key, (label, limit, _, median)) in zip(axes, _PUBLISHED.items(), strict=False):
-        panel.ecdf(columns[key][np.isfinite(columns[key])], label="these runs")
-        panel.axvline(limit, color=GREY, label="the bound")
-        panel.plot([median], [0.5], "o", label="the paper's median")
-        panel.set(xlabel=f"Equation {label}", xscale="symlog" if median > 1 else "linear")
-        panel.locator_params(axis="x", **{"numticks" if median > 1 else "nbins": 6})
+    for panel, (key, (label, _, least, median)) in zip(axes, _PUBLISHED.items(), strict=False):
+        values = columns[key][np.isfinite(columns[key])]
+        panel.ecdf(values, label="these runs")
+        panel.plot([least, median], [0, 0.5], "o", clip_on=False, label="the paper's figures")
+        panel.set(xlabel=f"Equation {label}", xscale="log")
     axes[0].set(ylabel="Share of replications at or below")
     axes[0].legend(frameon=False, loc="lower right")
     save_both(figure, out / "bounds")

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from breeder.maxent.diagnosis import Diagnosis, diagnose
-from breeder.maxent.likelihood import Likelihood, checked_weights, probabilities
+from breeder.maxent.likelihood import Likelihood, checked_weights, one_thread, probabilities
 from breeder.maxent.newton import Descent, Objective
 from breeder.maxent.priors import NO_PRIOR, Prior
 from breeder.maxent.tableaux import Columns, Floats, PerConstraint, Tableaux, as_frame
@@ -110,6 +110,7 @@ class Fit:
         return as_frame(self.columns()).set_index("constraint")
 
 
+@one_thread()
 def fit(
     tableaux: Tableaux,
     prior: Prior = NO_PRIOR,

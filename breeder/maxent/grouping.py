@@ -101,9 +101,9 @@ def _outputs_with_parses(sheet: Sheet, span: range) -> list[tuple[str, float, li
     counts: dict[str, float] = {}
     parses: dict[str, list[int]] = {}
     output = ""
-    for row in span:
-        if row == span.start and not outputs[row] and not hidden[row] and _is_bare(sheet, row):
-            continue
+    first = span.start
+    staircase = not outputs[first] and not hidden[first] and _is_bare(sheet, first)
+    for row in span[staircase:]:
         output = outputs[row] or output
         if not output:
             raise sheet.error(row, "output", "this parse has no output.")
@@ -118,10 +118,12 @@ def _outputs_with_parses(sheet: Sheet, span: range) -> list[tuple[str, float, li
                 "All parses of an output share one frequency: repeat it, or leave it blank.",
             )
         parses_follow = row + 1 in span and not outputs[row + 1]
-        if hidden[row] or not outputs[row] or not parses_follow:
+        if hidden[row] or not outputs[row] or sheet.has_marks[row]:
             parses.setdefault(output, []).append(row)
-        elif sheet.has_marks[row]:
-            raise sheet.error(row, "hidden", "this row has marks but names no hidden structure.")
+        elif not parses_follow:
+            if staircase:
+                raise sheet.error(row, "hidden", f"{output!r} has no parses below it.")
+            parses.setdefault(output, []).append(row)
     return [(output, counts[output], rows) for output, rows in parses.items()]
 
 

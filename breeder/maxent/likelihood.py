@@ -5,12 +5,24 @@ Everything is computed from differences of harmony, so that no weight is too lar
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
-from breeder.maxent.tableaux import Floats, Indices, Matrix, PerConstraint, Runs, Tableaux, dense
+from breeder.maxent.tableaux import (
+    Flags,
+    Floats,
+    Indices,
+    Matrix,
+    PerConstraint,
+    Runs,
+    Tableaux,
+    dense,
+)
 from phonology.errors import InputError
 
 # Far below any share that matters, and far above the subnormal numbers, which are slow.
@@ -18,6 +30,15 @@ _LEAST_LOG_SHARE = -200.0
 _BLOCK_CELLS = 4_000_000
 # Above this share of filled cells, a dense product is faster than a sparse one.
 _DENSE_ENOUGH = 0.06
+
+_POOLS = ThreadpoolController()
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """BLAS threads gain little on these shapes, and cost several times over on a busy machine."""
+    with _POOLS.limit(limits=1, user_api="blas"):
+        yield
 
 
 def harmonies(tableaux: Tableaux, weights: Floats) -> Floats:
@@ -105,6 +126,13 @@ class Likelihood:
         marks = self.tableaux.marks
         largest = np.maximum(dense(marks.max(axis=0)), -dense(marks.min(axis=0))).ravel()
         return np.where(largest > 0, largest, 1.0)
+
+    @cached_property
+    def inert(self) -> Flags:
+        """The constraints that mark all rows alike in each tableau with data."""
+        marks, owners = self.tableaux.marks, self.tableaux.rows_by_tableau.owner
+        comparable = (owners[1:] == owners[:-1]) & (self.row_totals[1:] > 0)
+        return (marks[1:] != marks[:-1]).T @ comparable == 0
 
     @cached_property
     def unit(self) -> float:

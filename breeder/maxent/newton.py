@@ -96,6 +96,7 @@ class Objective:
         resting = (weights == mu) & (l1 > 0) & (np.abs(slopes) <= l1)
         slopes += side * l1
         resting |= (weights <= self.floor) & (slopes >= 0)
+        resting |= self.likelihood.inert & ~self.penalty.applies  # Its slope is rounding error.
         low = np.maximum(np.where(side > 0, mu, -np.inf), self.floor)
         high = np.where(side < 0, mu, np.inf)
         return np.where(resting, 0, slopes), low, np.where(resting, low, high)

@@ -7,8 +7,8 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from breeder.figures import GREY, PALETTE, literal, new_figure
-from breeder.maxent.likelihood import probabilities
-from breeder.maxent.tableaux import Floats, PerConstraint, Tableaux
+from breeder.maxent.likelihood import harmonies, probabilities
+from breeder.maxent.tableaux import Floats, Indices, PerConstraint, Tableaux
 from breeder.maxent.trajectory import Trajectory
 from phonology.errors import InputError
 
@@ -20,16 +20,14 @@ _DASHES = ["-", "--", ":", "-."]
 def plot_fit(tableaux: Tableaux, weights: PerConstraint, temperature: float = 1.0) -> Figure:
     """Predicted against observed shares. Area shows the number of observations in the tableau.
 
-    Single trials, whose shares are all 0 or 1, are pooled where their predictions are the same.
+    Single trials, whose shares are all 0 or 1, are pooled where their tableaux have the same marks.
     """
     if not tableaux.counts.any():
         raise InputError("there are no observations to plot the predictions against.")
     totals = tableaux.outputs_by_tableau.spread(tableaux.totals)
     seen = totals > 0
     chances = probabilities(tableaux, weights, temperature)[seen]
-    single = totals[seen] == 1
-    kinds = np.where(single, chances.round(9), -1 - np.arange(len(chances)))
-    _, first, pools = np.unique(kinds, return_index=True, return_inverse=True)
+    _, first, pools = np.unique(_kinds(tableaux)[seen], return_index=True, return_inverse=True)
     sizes = np.bincount(pools, totals[seen])
     observed = np.bincount(pools, tableaux.counts[seen]) / sizes
 
@@ -72,6 +70,20 @@ def plot_trajectories(trajectories: Mapping[str, Trajectory] | Trajectory) -> Fi
         right.set(xlabel="Step", ylabel="Mean probability of the data", ylim=(-0.02, 1.02))
         _legend(right)
     return figure
+
+
+def _kinds(tableaux: Tableaux) -> Indices:
+    """A number for each output, shared by its counterparts in single trials of the same kind."""
+    by_tableau = tableaux.outputs_by_tableau
+    # Tableaux differ in their marks if they differ in their harmonies under random weights.
+    harmony = harmonies(tableaux, np.random.default_rng(0).random(len(tableaux.constraints)))
+    firsts: dict[bytes, int] = {}
+    starts = by_tableau.edges[:-1].copy()
+    for trial in np.flatnonzero(tableaux.totals == 1):
+        if tableaux.counts[by_tableau.span(trial)].max() == 1:
+            kind = harmony[tableaux.rows_by_tableau.span(trial)].round(9).tobytes()
+            starts[trial] = firsts.setdefault(kind, starts[trial])
+    return np.arange(len(tableaux.counts)) + by_tableau.spread(starts - by_tableau.edges[:-1])
 
 
 def _largest(sizes: Floats) -> list[int]:

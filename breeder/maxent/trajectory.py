@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from breeder.maxent.likelihood import harmonies, log_probabilities
+from breeder.maxent.likelihood import harmonies, log_probabilities, one_thread
 from breeder.maxent.tableaux import Columns, Floats, Indices, Tableaux, as_frame
 
 if TYPE_CHECKING:
@@ -82,6 +82,7 @@ class Trajectory:
         return as_frame(self.columns()).set_index("step")
 
     @cached_property
+    @one_thread()
     def _scores(self) -> tuple[Floats, Floats, Floats]:
         tableaux, counts = self.tableaux, self.tableaux.counts
         grammars = self.weights.reshape(-1, self.weights.shape[-1])

@@ -1,0 +1,287 @@
+import io
+import json
+import math
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support.tableau_samples import bait
+
+from breeder import maxent
+from breeder.maxent import Prior, read_tableaux, sheets
+from phonology import InputError
+
+CSV = "Input,Output,Frequency,NoCoda,Max\npat,pat,3,1,0\npat,pa,1,0,1\nŋa,ŋa,2,0,0\nŋa,a,0,0,2\n"
+PLAIN = {
+    "maxent.ot": CSV,
+    "blank cells": "Input,Output,Frequency,NoCoda,Max\npat,pat,3,1,\n,pa,1,,1\nŋa,ŋa,2\n,a,,,2\n",
+    "OTSoft": ",,,NoCoda,Max\n,,,NC,M\npat,pat,3,1,\n,pa,1,,1\nŋa,ŋa,2,,\n,a,,,2\n",
+    "OTSoft without short names": ",,,NoCoda,Max\npat,pat,3,*\n,pa,1,,*!\nŋa,ŋa,2\n,a,,,**\n",
+    "hgR": CSV.replace("Input,Output,Frequency", "input,output,probability"),
+    "other names": CSV.replace("Input,Output,Frequency", "Stem,Form,FREQ"),
+    "a title": "Pilot 3,,,,\n\n" + CSV,
+    "row names": "".join(f"{i or ''},{line}\n" for i, line in enumerate(CSV.splitlines())),
+    "inputs on rows of their own": CSV.replace("pat,pat", "pat\n,pat").replace("pat,pa,", ",pa,"),
+}
+HIDDEN = {
+    "hgR": "input,output,hidden,probability,Iamb,Parse\n"
+    "ta,TA,(TA),1,1,0\nta,ta,ta,0,0,1\nta,TA,(T)A,1,0,2\n",
+    "a frequency given once": "input,output,hidden,probability,Iamb,Parse\n"
+    "ta,TA,(TA),1,1,0\n,,(T)A,,0,2\n,ta,ta,,0,1\n",
+    "Prickett": "UR,SR,p,HR,Iamb,Parse\nta\n,TA,1\n,,,(TA),1,0\n,,,(T)A,0,2\n,ta,0\n,,,ta,0,1\n",
+}
+GRAMMAR = r"""<MaximumEntropy>
+0 ! leak
+2 constraints
+constraint [1]: "N\s{o}Coda" 102.5 100 1 ! "NoCoda" 7
+constraint [2]: "Max" -1e-2 100 1 ! Max
+
+0 fixed rankings
+
+2 tableaus
+input [1]: "pat" 2
+   candidate [1]: "pat" 1 0
+   candidate [2]: "pa" 0 1
+input [2]: "ŋa" 2
+   candidate [1]: "ŋa" 0 0
+   candidate [2]: "a" 0 2
+"""
+PAIRS = """pairs: size = 4
+pairs [1]:
+    string1 = "ŋa"
+    string2 = "ŋa"
+    weight = 2
+"pat" "pa" 1 "pat" "pat" 2 "pat" "pat" 1
+"""
+
+
+def praat(kind, body):
+    return f'File type = "ooTextFile"\nObject class = "{kind}"\n\n{body}'
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(text, name="t.csv", encoding="utf-8"):
+        (tmp_path / name).write_text(text, encoding=encoding)
+        return tmp_path / name
+
+    return write
+
+
+@pytest.fixture(params=["csv", "tabs", "semicolons", "xlsx"])
+def saved(request, write, tmp_path):
+    def saved(text):
+        if request.param != "xlsx":
+            separator = {"csv": ",", "tabs": "\t", "semicolons": ";"}[request.param]
+            return write(text.replace(",", separator), "t.txt")
+        book = openpyxl.Workbook()
+        for line in text.splitlines():
+            book.active.append([int(c) if c.isdigit() else c or None for c in line.split(",")])
+        book.save(tmp_path / "t.xlsx")
+        return tmp_path / "t.xlsx"
+
+    return saved
+
+
+def assert_plain(tableaux):
+    assert tableaux.constraints == ("NoCoda", "Max")
+    assert (tableaux.inputs, tableaux.outputs) == (["pat", "ŋa"], ["pat", "pa", "ŋa", "a"])
+    assert tableaux.outputs_by_tableau.sizes.tolist() == [2, 2]
+    assert tableaux.counts.tolist() == [3, 1, 2, 0]
+    assert tableaux.marks.tolist() == [[1, 0], [0, 1], [0, 0], [0, 2]]
+
+
+def assert_hidden(tableaux):
+    assert tableaux.constraints == ("Iamb", "Parse")
+    assert (tableaux.outputs, tableaux.parses) == (["TA", "ta"], ["(TA)", "(T)A", "ta"])
+    assert tableaux.rows_by_output.sizes.tolist() == [2, 1]
+    assert tableaux.counts.tolist() == [1, 0]
+    assert tableaux.marks.tolist() == [[1, 0], [0, 2], [0, 1]]
+
+
+@pytest.mark.parametrize("layout", PLAIN)
+def test_every_layout_gives_the_same_tableaux(layout, saved):
+    assert_plain(read_tableaux(saved(PLAIN[layout])))
+
+
+@pytest.mark.parametrize("layout", HIDDEN)
+def test_every_layout_gives_the_same_hidden_structure(layout, saved):
+    assert_hidden(read_tableaux(saved(HIDDEN[layout])))
+
+
+def test_data_frames_are_read_like_files():
+    for layout in ("maxent.ot", "blank cells"):
+        assert_plain(read_tableaux(pd.read_csv(io.StringIO(PLAIN[layout]))))
+    assert_plain(read_tableaux(pd.read_csv(io.StringIO(CSV), index_col=[0, 1])))
+    assert_hidden(read_tableaux(pd.read_csv(io.StringIO(HIDDEN["Prickett"]))))
+
+
+def test_a_large_sparse_table_is_kept_sparse(write, monkeypatch):
+    monkeypatch.setattr(sheets, "_BLOCK_CELLS", 1)
+    marks = read_tableaux(write(CSV)).marks
+    assert marks.toarray().tolist() == [[1, 0], [0, 1], [0, 0], [0, 2]]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "a,x,1,1\na,y,0,0\na,y,1,0\na,x,0,1\n",
+        "a,x,1,1\n,y,0,0\na,y,1,0\n,x,0,1\n",
+        "a,x,1,1\na,y,0,0\nb,x,1,0\nb,y,0,1\na,x,0,1\na,y,1,0\n",
+    ],
+)
+def test_trials_that_share_an_input_stay_apart(rows, write):
+    tableaux = read_tableaux(write("Input,Output,Frequency,C\n" + rows))
+    assert set(tableaux.outputs_by_tableau.sizes) == {2}
+
+
+def test_marks_that_are_all_negative_need_a_word_on_their_meaning(write):
+    path = write("Input,Output,Frequency,C\na,x,1,-1\na,y,3,0\n")
+    with pytest.raises(InputError, match="--minus"):
+        read_tableaux(path)
+    assert read_tableaux(path, minus="violation").marks.tolist() == [[1], [0]]
+    assert read_tableaux(path, minus="reward").marks.tolist() == [[-1], [0]]
+
+
+def test_new_tableaux_need_no_frequencies(write):
+    tableaux = read_tableaux(write("Input,Output,NoCoda\na,x,1\na,y,0\n"), known=["NoCoda"])
+    assert (tableaux.marks.tolist(), tableaux.counts.tolist()) == ([[1], [0]], [0, 0])
+
+
+@pytest.mark.parametrize(
+    ("text", "complaint"),
+    [
+        (CSV.replace("1,0,1", "1,0,l"), "row 3, column 5: 'l' is not"),
+        (CSV.replace("1,0,1", "-1,0,1"), "row 3, column 3: a frequency"),
+        (CSV.replace("1,0,1", "1,nan,1"), "row 3, column 4"),
+        (CSV.replace("1,0,1", "1,0,1,7"), "row 3, column 6: '7' is in a column that has no name"),
+        (CSV.replace("pat,pa,", "pat,,"), "row 3, column 2: this candidate has no name"),
+        (CSV.replace("pat,pat", ",pat"), "row 2, column 1: the first candidate has no input"),
+        (CSV.replace("Max", "NoCoda"), "row 1, column 5: column 4 is also called"),
+        (CSV.replace("NoCoda", ""), "row 1, column 4: this constraint has no name"),
+        (CSV.replace("Frequency", "Dep"), "row 1, column 3: 'Dep' could hold frequencies or marks"),
+        (CSV + "ŋa,a,0,0,2\n", "row 6, column 2: 'a' is listed twice"),
+        (CSV + "pat,at,0,1,1\n", "row 6, column 1: 'pat' has other candidates further up"),
+        (CSV + "ta\n", "row 6, column 1: 'ta' has no candidates"),
+        (CSV.partition("\n")[2], "row 1: this is not the header"),
+        (CSV.partition("\n")[0], "row 1: there are no candidates"),
+        ("Input,Output,Frequency\na,b,1\n", "row 1: the header names no constraints"),
+        (HIDDEN["hgR"].replace("(T)A,1", "(T)A,2"), "row 4, column 4: 'TA' has the frequency 2"),
+        (HIDDEN["Prickett"].replace(",,,ta,0,1\n", ""), "row 6, column 4: 'ta' has no parses"),
+        ("", "is empty"),
+    ],
+)
+def test_a_malformed_table_gets_its_row_and_column(text, complaint, write):
+    with pytest.raises(InputError, match=complaint):
+        read_tableaux(write(text))
+
+
+CELLS = st.sampled_from(["", "", "0", "1", "2", "-1", "*", "a", "b", "1e400", "input", "p", "hr"])
+HEADERS = st.sampled_from([text.partition("\n")[0] for text in [*PLAIN.values(), *HIDDEN.values()]])
+
+
+@settings(max_examples=150, derandomize=True, deadline=None, database=None)
+@given(HEADERS, st.lists(st.lists(CELLS, max_size=6), max_size=6))
+def test_any_table_is_fitted_or_refused(tmp_path_factory, header, rows):
+    path = tmp_path_factory.getbasetemp() / "any.csv"
+    path.write_text("\n".join([header, *map(",".join, rows)]))
+    try:
+        result = maxent.fit(read_tableaux(path), restarts=1)
+    except InputError:
+        return
+    assert json.loads(maxent.fit_json(result))["converged"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_praat_files_in_either_order_or_as_a_collection(write, encoding):
+    grammar = write(praat("OTGrammar 2", GRAMMAR), "g.OTGrammar", encoding)
+    pairs = write(praat("PairDistribution", PAIRS), "p.txt", encoding)
+    both = f'size = 2\nclass = "OTGrammar 2"\nname = "g"\n{GRAMMAR}"PairDistribution" "p"\n{PAIRS}'
+    assert_plain(read_tableaux(grammar, pairs))
+    assert_plain(read_tableaux(pairs, grammar))
+    assert_plain(read_tableaux(write(praat("Collection", both), "both", encoding)))
+    assert maxent.read_weights(grammar) == {"NoCoda": 102.5, "Max": -0.01}
+
+
+def test_what_follows_a_praat_arrow_is_hidden(write):
+    body = r"""0 2 "Iamb" 0 0 1 "Parse" 0 0 1 0 1 "ta" 3
+    "TA \-> (TA)" 1 0 "ta \-> ta" 0 1 "TA → (T)A" 0 2"""
+    pairs = write(praat("PairDistribution", '1 "ta" "TA" 1'), "p")
+    assert_hidden(read_tableaux(write(praat("OTGrammar 2", body), "g"), pairs))
+
+
+@pytest.mark.parametrize(
+    ("grammar", "pairs", "complaint"),
+    [
+        (GRAMMAR, None, "Give its PairDistribution"),
+        (GRAMMAR.replace('"pa" 0 1', '"pa" 0'), PAIRS, 'line 16: a number is needed, not "ŋa"'),
+        (GRAMMAR[:-5], PAIRS, "the file ends"),
+        (GRAMMAR, PAIRS.replace('"pa" 1', '"ta" 1'), "line 9: the grammar has no candidate 'ta'"),
+    ],
+)
+def test_a_malformed_praat_file_gets_its_line(write, grammar, pairs, complaint):
+    second = pairs and write(praat("PairDistribution", pairs), "p")
+    with pytest.raises(InputError, match=complaint):
+        read_tableaux(write(praat("OTGrammar 2", grammar), "g"), second)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Constraint,Mu,Sigma\nFaith,0,3\nNoCoda,5,2\n",
+        "Faith\t0\t3\nnocoda\t5\t2\n",
+        "Priors\nsigma2;constraint;mu\n9;Faith;\n4;NoCoda;5\n",
+    ],
+)
+def test_priors_match_by_name_and_sigma_is_squared(text, write):
+    mu, precision, _ = maxent.read_prior(write(text, "p.txt"), bait()).on(bait())
+    assert (mu.tolist(), (1 / precision).tolist()) == ([5, 0], [4, 9])
+
+
+def test_a_prior_may_use_short_names_and_leave_the_rest_to_another(write):
+    tableaux = read_tableaux(write(PLAIN["OTSoft"]))
+    prior = maxent.read_prior(write("Constraint,Lambda\nM,2\n"), tableaux, Prior(l1=0.5))
+    assert prior.on(tableaux).l1.tolist() == [0.5, 2]
+
+
+@pytest.mark.parametrize(
+    ("text", "complaint"),
+    [
+        ("Constraint,Mu,Sigma\nFaith,0,3\n", "no row for 'NoCoda'"),
+        ("Constraint,Mu,Sigma\nFiath,0,3\n", "row 2: no constraint.*Did you mean 'Faith'"),
+        ("Constraint,Mu,Sigma\nFaith,0,3\nFaith,0,3\n", "row 3: 'Faith' is listed twice"),
+        ("Constraint,Mu,Sigma\nFaith,0,0\n", "row 2, column 3: sigma must be above 0"),
+        ("Constraint,Mu,Sigma\nFaith,0,-3\n", "row 2, column 3: sigma cannot be negative"),
+        ("Constraint,Sigma,Sigma2\nFaith,1,1\n", "row 1, column 3"),
+        ("Constraint,Mu,Spread\nFaith,1,1\n", "'Spread' is not part of a prior"),
+        ("Faith,3\n", "row 1: without a header"),
+    ],
+)
+def test_a_malformed_prior_gets_its_place(text, complaint, write):
+    with pytest.raises(InputError, match=complaint):
+        maxent.read_prior(write(text), bait())
+
+
+def test_marks_are_counted_from_words_beside_the_tables_own(write):
+    table = write("Input,Output,Frequency,Mine\nbad,bat,9,0\nbad,bad,1,3\nbad,ba,0,0\n")
+    constraints = write("NoCoda: *C]σ\n\nIdent(voice)\nMax\nOpen\t+V]σ\n", "c.txt")
+    tableaux = read_tableaux(table, constraints=constraints)
+    assert tableaux.constraints == ("Mine", "NoCoda", "Ident(voice)", "Max", "Open")
+    assert tableaux.marks.tolist() == [[0, 1, 1, 0, 0], [3, 1, 0, 0, 0], [0, 0, 0, 1, -1]]
+
+
+def test_a_word_list_is_one_tableau(write):
+    tableaux = read_tableaux(write("word,count\npa,8\npat,2\n"), constraints=["*C]σ"])
+    assert maxent.fit(tableaux).weights == pytest.approx([math.log(4)])
+
+
+def test_faults_in_words_and_notation_get_their_place(write):
+    table = write("Input,Output,Frequency\ncat,pat,1\ncat,p@t,0\n")
+    with pytest.raises(InputError, match="row 3, column 2"):
+        read_tableaux(table, constraints=["*C]σ"])
+    with pytest.raises(InputError, match="line 2: Cannot read"):
+        read_tableaux(table, constraints=write("*C]σ\n*[+vioce]\n", "c.txt"))
+    assert np.array_equal(maxent.tableaux_from_words({"?": {"at": 1}}, ["*C]σ"]).marks, [[1]])
