@@ -89,7 +89,7 @@ def _attempt(
     used, foregone = 1, UNCONDITIONED
     if left > 1:
         traits = scores.traits[mother], scores.traits[father]
-        wait, known = next_hope(ours, theirs, traits, scores.contrast, means.odds, rules, rng)
+        wait, known = next_hope(*traits, scores.contrast, means.odds, rules, rng)
         # The last attempt is kept whatever it is, so it is always made in full.
         used, foregone = (int(wait) + 1, known) if wait < left - 1 else (left, UNCONDITIONED)
     at, last = draft_of(store), used == left
@@ -105,7 +105,8 @@ def _attempt(
         litter.mutations[birth] = mutations
     number = mother
     if mutations or not cloned:
-        if not last and is_hopeless(outline(child, scores.contrast), scores.contrast):
+        doubtful = not (last or scores.traits[mother] & VIABLE)
+        if doubtful and is_hopeless(outline(child, scores.contrast), scores.contrast):
             return FAILED, used
         slot = find_slot(store, at)
         number = store.slots[slot]

@@ -78,6 +78,7 @@ class Genotypes:
 
     def __init__(self, genomes: int = 1024, rows: int = 4096) -> None:
         self.store = _empty_store(genomes, rows)
+        self.numbering = object()  # replaced whenever the numbers lose their meaning
 
     def __len__(self) -> int:
         return int(self.store.size[0])
@@ -110,7 +111,7 @@ class Genotypes:
             _add(self.store, old, starts, np.empty_like(starts))
 
     def clear(self) -> None:
-        self.store.size[0] = 0
+        self.store.size[0], self.numbering = 0, object()
         self.store.slots.fill(VACANT)
 
     def add(self, source: Genome, starts: Members) -> Members:

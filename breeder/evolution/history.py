@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from breeder.evolution.genotypes import Genotypes, Members, starts_in
+from breeder.evolution.genotypes import VACANT, Genotypes, Members, starts_in
 from phonology import genome as g
 from phonology.chart import Chart
 from phonology.faithfulness import IDENT
@@ -122,6 +122,8 @@ class Recorder:
         self.trials: list[int] = []
         self.numbers: list[Members] = []
         self.amounts: list[NDArray[Any]] = []
+        # Our number for each of the source's, which saves looking most trees up again.
+        self._numbering, self._ours = object(), np.empty(0, np.int64)
 
     def offer(self, trial: int, source: Genotypes, numbers: Members, amounts: NDArray[Any]) -> None:
         """Perhaps keep a grammar, whose trees are given by their numbers in `source`."""
@@ -132,11 +134,14 @@ class Recorder:
         """Keep a grammar whatever the budget, unless that trial's is kept already."""
         if self.trials[-1:] == [trial]:
             return
-        known = self.genotypes.store.start[len(self.genotypes)]
+        if self._numbering is not source.numbering or len(self._ours) < len(source):
+            self._numbering, self._ours = source.numbering, np.full(source.capacity, VACANT)
+        rows, new = len(self.genotypes.rows), numbers[self._ours[numbers] == VACANT]
+        self._ours[new] = self.genotypes.add(source.store.rows, source.store.start[new])
         self.trials.append(trial)
-        self.numbers.append(self.genotypes.add(source.store.rows, source.store.start[numbers]))
+        self.numbers.append(self._ours[numbers])
         self.amounts.append(amounts)
-        self.spent += len(numbers) + int(self.genotypes.store.start[len(self.genotypes)] - known)
+        self.spent += len(numbers) + len(self.genotypes.rows) - rows
 
     def arrays(self, quantum: float) -> dict[str, NDArray[Any]]:
         columns = {
@@ -151,6 +156,7 @@ class Recorder:
     def restore(self, history: History) -> None:
         """Carry on from a checkpoint."""
         self.genotypes.clear()
+        self._numbering = object()
         self.genotypes.add(history.rows, history.starts)
         self.trials = history.trials.tolist()
         entries = [history.entries(snapshot) for snapshot in range(len(self.trials))]

@@ -22,8 +22,9 @@ _BITS = [1 << kind for kind in range(len(KINDS))]
 GAIN, LOSE, DUPLICATE, DESIGNATE, UNDESIGNATE, REDESIGNATE, SET_ANCHOR, UNSET_ANCHOR = _BITS[:8]
 INVERT, BIND, UNBIND, SKIP, TIER, FLATTEN, SPECIFY, RELAX = _BITS[8:]
 
-# What may be known of a mutation before it is carried out. Any other value n says that the top is
-# exposed, that the first n Roots reached gain no feature, and that the next one does.
+# What may be foregone about a mutation. Any other value says that the top is exposed, that nothing
+# happens to the first (value // 2) Roots reached, and that the next is exposed: if the value is
+# odd, it also gains a feature.
 UNCONDITIONED, LOSES_AT_THE_TOP = -1, -2
 
 
@@ -145,7 +146,7 @@ def _mutate_dependencies(tree: Genome, rules: Rules, rng: Rng) -> int:
             gain_tier(tree, rules, rng)
         applied |= TIER
     elif tree[0, g.PRESENT] and chance(rng, rules.exposure_below):
-        applied |= _mutate_features(tree[0], applied < 0, rules, rng)
+        applied |= _mutate_features(tree[0], False, rules, rng)
     return applied
 
 
@@ -156,7 +157,7 @@ def mutate_genome(tree: Genome, rules: Rules, rng: Rng, foregone: int) -> int:
         return 0
     if tree[0, g.KIND] == g.FAITHFULNESS:
         return 0
-    at, quiet_roots = 0, foregone
+    at, quiet_roots = 0, foregone >> 1
     applied = _mutate_dependents(tree, at, foregone == LOSES_AT_THE_TOP, rules, rng)
     if rules.flatten or rules.bind or rules.unbind or rules.tier or tree[0, g.PRESENT]:
         applied |= _mutate_dependencies(tree, rules, rng)
@@ -165,11 +166,12 @@ def mutate_genome(tree: Genome, rules: Rules, rng: Rng, foregone: int) -> int:
         node = tree[at]
         if node[g.KIND] == g.ROOT:
             if quiet_roots == 0 or (quiet_roots < 0 and chance(rng, rules.exposure_below)):
-                applied |= _mutate_features(node, quiet_roots == 0, rules, rng)
+                must_gain = quiet_roots == 0 and foregone & 1 == 1
+                applied |= _mutate_features(node, must_gain, rules, rng)
             quiet_roots -= 1
             at += 1
         elif chance(rng, rules.exposure_below):
-            applied |= _mutate_dependents(tree, at, at == 0, rules, rng)
+            applied |= _mutate_dependents(tree, at, False, rules, rng)
             if variables(node) and chance(rng, rules.invert):
                 node[g.PLUS] ^= 1
                 applied |= INVERT

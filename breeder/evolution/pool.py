@@ -22,9 +22,11 @@ from phonology.words import Word
 
 Reals = NDArray[np.float64]
 
-# A genome's traits are its PrWd's flags, these two, and from bit SYLLABLES on how many it has.
-VIABLE, BLIND = 1 << 8, 1 << 9
-SYLLABLES = 16
+# A genome's traits are its PrWd's flags and these. A blind tree mentions nothing in which the words
+# differ, and a bare one has no features at all.
+VIABLE, BLIND, BARE = 1 << 8, 1 << 9, 1 << 10
+# A byte from each of these bits holds a count: of syllables, and of the most Roots side by side.
+SYLLABLES, ROOTS = 16, 24
 
 
 class Contrast(NamedTuple):
@@ -57,13 +59,18 @@ def contrast_of(words: Sequence[Word], chart: Chart) -> Contrast:
 
 @helper(forceinline=True)
 def outline(tree: Genome, contrast: Contrast) -> int:
-    """The traits that take no matching. A blind tree mentions nothing in which the words differ."""
-    mentioned, bound, syllables = tree[0, g.PRESENT] | 1, 0, 0
+    """The traits that take no matching."""
+    mentioned, beyond_features = 1, tree[0, g.PRESENT] | (tree[0, g.KIND] == g.FAITHFULNESS)
+    syllables = roots = most_roots = 0
     for row in range(1, tree[0, g.SPAN]):
-        mentioned, bound = mentioned | tree[row, g.PRESENT], bound | variables(tree[row])
-        syllables += tree[row, g.KIND] == g.SYLLABLE
-    blind = not (mentioned & contrast.telling or bound or tree[0, g.KIND] == g.FAITHFULNESS)
-    return tree[0, g.FLAGS] | blind * BLIND | syllables << SYLLABLES
+        mentioned |= tree[row, g.PRESENT]
+        beyond_features |= variables(tree[row])
+        is_root = tree[row, g.KIND] == g.ROOT
+        syllables, roots = syllables + (not is_root), (roots + 1) * is_root
+        most_roots = max(most_roots, roots)
+    blind = not (mentioned & contrast.telling | beyond_features)
+    counts = syllables << SYLLABLES | most_roots << ROOTS
+    return tree[0, g.FLAGS] | blind * BLIND | (mentioned == 1) * BARE | counts
 
 
 @helper
