@@ -10,6 +10,7 @@ from .experiment.loading import Experiment as Experiment
 from .experiment.loading import load as load
 from .experiment.settings import Limits as Limits
 from .experiment.settings import Mutation as Mutation
+from .inspection.grammar import inspect as inspect
 from .results.folder import Results as Results
 from .results.macro import MacroConstraint as MacroConstraint
 from .results.macro import macro_constraints as macro_constraints

@@ -12,6 +12,7 @@ import click
 
 from breeder.cli.draw import draw
 from breeder.cli.fit import fit
+from breeder.cli.inspect import inspect
 from breeder.cli.marks import marks
 from breeder.cli.run import list_experiments, run
 from breeder.cli.tableaux import tableaux
@@ -41,7 +42,7 @@ class Commands(click.Group):
 
 @click.group(
     cls=Commands,
-    commands=[run, list_experiments, draw, marks, fit, tableaux],
+    commands=[run, list_experiments, inspect, draw, marks, fit, tableaux],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="constraint-breeder")

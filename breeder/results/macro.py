@@ -12,7 +12,7 @@ from breeder.evolution.individual import Habitat
 from phonology import genome as g
 from phonology.errors import InputError
 from phonology.evidence import Evidence, Words, prepared
-from phonology.simplest import simplify
+from phonology.simplest import simplify_all
 from phonology.tree import Tree
 
 
@@ -28,8 +28,21 @@ class MacroConstraint:
 
     @cached_property
     def tree(self) -> Tree:
-        """The simplest form of the heaviest member."""
-        return simplify(self.members[0][0], self.evidence)
+        """Of the members' simplest forms, the one with the most weight behind it."""
+        weights: dict[Tree, float] = defaultdict(float)
+        for form, (_, weight) in zip(self.forms, self.members, strict=True):
+            weights[form] += weight
+        return max(weights, key=weights.__getitem__)
+
+    @cached_property
+    def forms(self) -> list[Tree]:
+        """The simplest form of each member."""
+        return simplify_all((tree for tree, _ in self.members), self.evidence)
+
+    @property
+    def sign(self) -> int:
+        """What a mark does to harmony: 1 for a reward, -1 for a penalty."""
+        return sign_of(self.members[0][0].genome)
 
     @property
     def is_inert(self) -> bool:
@@ -41,6 +54,24 @@ class MacroConstraint:
         return f"{self.tree}{copies}  weight {self.weight:.2f}"
 
 
+def sign_of(genome: g.Genome) -> int:
+    return 1 if genome.item(g.FLAGS) & g.REWARD else -1
+
+
+def signature(genome: g.Genome, marks: NDArray[np.int8]) -> tuple[int, bytes]:
+    """What the trees of one macro-constraint have in common."""
+    return sign_of(genome), marks.tobytes()
+
+
+def simplify_together(macros: Sequence[MacroConstraint]) -> None:
+    """Find the `forms` of macro-constraints on the same words in one go, which is much faster."""
+    if macros:
+        trees = [tree for macro in macros for tree, _ in macro.members]
+        forms = iter(simplify_all(trees, macros[0].evidence))
+        for macro in macros:
+            macro.forms = [next(forms) for _ in macro.members]
+
+
 def classify(
     trees: Sequence[Tree], amounts: NDArray[np.number], quantum: float, words: Words
 ) -> list[MacroConstraint]:
@@ -49,7 +80,7 @@ def classify(
     marks, sizes = evidence.marks(genomes), amounts.tolist()
     classes = defaultdict(list)
     for at in np.argsort(-amounts.astype(float), kind="stable").tolist():
-        classes[genomes[at].item(g.FLAGS) & g.REWARD, marks[at].tobytes()].append(at)
+        classes[signature(genomes[at], marks[at])].append(at)
     found = [
         MacroConstraint(
             weight=round(total * quantum, 12),

@@ -1,0 +1,1 @@
+"""Reading what was learned: grammars, tableaux, dynamics, ancestry and recurring solutions."""

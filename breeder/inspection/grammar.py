@@ -1,0 +1,212 @@
+"""The grammar of a run at any trial."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from breeder.inspection import wording
+from breeder.inspection.reading import Reading
+from breeder.inspection.study import Folder, Reals, Study
+from breeder.inspection.timeline import Timeline
+from breeder.results.macro import MacroConstraint, simplify_together
+from phonology.errors import InputError
+from phonology.generality import distinguishing_word
+from phonology.simplest import variants
+from phonology.tree import Tree
+from phonology.words import Word
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from phonology.drawing.media import Drawing
+
+DIGITS = 6
+
+
+class Variant(NamedTuple):
+    """Members of a macro-constraint that would generalise alike, and unlike its other members."""
+
+    tree: Tree
+    weight: float
+    members: list[tuple[Tree, float]]
+
+
+def variants_of(macro: MacroConstraint) -> list[Variant]:
+    """The variant that gives a macro-constraint its name, and then the others by weight."""
+    found = []
+    for tree, places in variants(macro.forms, macro.evidence):
+        is_main = any(macro.forms[at] == macro.tree for at in places)
+        members = [macro.members[at] for at in places]
+        weight = round(sum(weight for _, weight in members), 12)
+        found.append(Variant(macro.tree if is_main else tree, weight, members))
+    return sorted(found, key=lambda variant: (variant.tree != macro.tree, -variant.weight))
+
+
+class Entry:
+    """A macro-constraint in its grammar. Whatever takes time is worked out when first asked for."""
+
+    def __init__(self, grammar: "Grammar", rank: int, number: int, macro: MacroConstraint) -> None:
+        self.grammar, self.rank, self.macro, self._number = grammar, rank, macro, number
+        self.weight, self.count, self.members = macro.weight, macro.count, macro.members
+        self.is_inert = bool(grammar.timeline.is_inert[number])
+        self.first_trial = int(grammar.timeline.first_trials[number])
+
+    @property
+    def tree(self) -> Tree:
+        """The simplest form."""
+        return self.macro.tree
+
+    @property
+    def reading(self) -> Reading:
+        return self.grammar.study.reading(self.tree)
+
+    @property
+    def since_trial(self) -> int:
+        """A constraint can die out and be found again. This is when it was last found."""
+        return self.grammar.timeline.arrival(self._number, self.grammar.snapshot)
+
+    @property
+    def harmony(self) -> Reals:
+        """What it adds to the harmony of each training word."""
+        return float(self.macro.sign * self.weight) * self.macro.marks
+
+    @cached_property
+    def accuracy_lost(self) -> float:
+        """How far accuracy would fall without it. A harmful constraint loses less than nothing."""
+        grammar = self.grammar
+        return grammar.accuracy - grammar.study.accuracy(
+            grammar.harmony - self.harmony, grammar.trial
+        )
+
+    @cached_property
+    def variants(self) -> list[Variant]:
+        return variants_of(self.macro)
+
+    def word_against(self, variant: Variant) -> Word | None:
+        """A word that a variant marks differently from the simplest form."""
+        return distinguishing_word(self.tree, variant.tree, self.macro.evidence)
+
+    @cached_property
+    def more_general(self) -> list["Entry"]:
+        """The active constraints of the same sign that mark every word as often, and some more."""
+        ours = self.macro
+        return [
+            entry
+            for entry in self.grammar.active
+            if entry is not self
+            and entry.macro.sign == ours.sign
+            and (entry.macro.marks >= ours.marks).all()
+        ]
+
+    def to_dict(self, details: bool = True, raw: bool = False) -> dict[str, Any]:
+        found = {
+            "constraint": str(self.tree),
+            "weight": self.weight,
+            "copies": self.count,
+            "trees": len(self.members),
+            "inert": self.is_inert,
+            "first_trial": self.first_trial,
+            "trial": self.grammar.trial,
+        }
+        if details:
+            found |= self.reading.to_dict() | {
+                "since_trial": self.since_trial,
+                "accuracy_lost": round(self.accuracy_lost, DIGITS),
+                "variants": [_weighed(variant.tree, variant.weight) for variant in self.variants],
+                "more_general": [str(entry.tree) for entry in self.more_general],
+            }
+        return found | ({"members": [_weighed(*member) for member in self.members]} if raw else {})
+
+    def __repr__(self) -> str:
+        return f"<Entry {self.rank}: {self.macro}>"
+
+
+def _weighed(tree: Tree, weight: float) -> dict[str, Any]:
+    return {"constraint": str(tree), "weight": round(weight, 12)}
+
+
+class Grammar(Sequence[Entry]):
+    """Macro-constraints, heaviest first. It prints as `breeder inspect` shows it.
+
+    `trial` is the trial that it is from. `note` says so if that is not the one asked for.
+    """
+
+    def __init__(self, timeline: Timeline, trial: int | None = None) -> None:
+        self.timeline, self.study, self.run = timeline, timeline.study, timeline.run
+        self.snapshot, self.trial, self.note = moment(self.study, self.run, timeline.trials, trial)
+        macros = timeline.macros(self.snapshot)
+        simplify_together(list(macros.values()))
+        self._entries = [Entry(self, rank, *item) for rank, item in enumerate(macros.items(), 1)]
+        self.active = [entry for entry in self._entries if not entry.is_inert]
+
+    def __getitem__(self, place: Any) -> Any:
+        return self._entries[place]
+
+    def __iter__(self) -> Iterator[Entry]:
+        return iter(self._entries)
+
+    def __len__(self) -> int:
+        return len(self._entries)
+
+    @cached_property
+    def harmony(self) -> Reals:
+        """Of each training word."""
+        return sum((entry.harmony for entry in self), np.zeros(len(self.study.evidence.words)))
+
+    @cached_property
+    def accuracy(self) -> float:
+        """The mean chance of a right answer."""
+        return self.study.accuracy(self.harmony, self.trial)
+
+    def to_list(self, top: int = wording.TOP, raw: bool = False) -> list[dict[str, Any]]:
+        """Plain data for every entry, in detail for the `top` heaviest that are not inert."""
+        detailed = set(self.active[:top])
+        return [entry.to_dict(entry in detailed, raw) for entry in self]
+
+    def table(self) -> "pd.DataFrame":
+        """A row for each entry."""
+        import pandas as pd
+
+        rows = (e.to_dict(details=False) | {"accuracy_lost": e.accuracy_lost} for e in self)
+        return pd.DataFrame(rows, index=pd.RangeIndex(1, len(self) + 1, name="rank"))
+
+    def drawing(self, top: int = wording.TOP) -> "Drawing":
+        """The heaviest constraints side by side, with their weights."""
+        from phonology.drawing.media import Drawing
+
+        shown = (self.active or self._entries)[:top]
+        return Drawing([e.tree for e in shown], [f"{e.tree}\nweight {e.weight:.2f}" for e in shown])
+
+    def text(self, top: int = wording.TOP, raw: bool = False, trees: bool = False) -> str:
+        return wording.describe(self, top, raw, trees)
+
+    def __repr__(self) -> str:
+        return self.text()
+
+
+def moment(study: Study, run: int, saved: Any, trial: int | None) -> tuple[int, int, str]:
+    """The snapshot for a trial, the trial that it is good for, and a note if that is another."""
+    last = int(saved[-1])
+    if trial is None:
+        return len(saved) - 1, last, ""
+    if not 0 <= trial <= last:
+        raise InputError(f"Run {run} has no trial {trial}. It has 0, the start, to {last}.")
+    snapshot = max(0, int(np.searchsorted(saved, trial, "right")) - 1)
+    taken = int(saved[snapshot])
+    if taken == trial or (study.is_bred and _is_faultless(study, run, taken, trial)):
+        return snapshot, trial, ""
+    return snapshot, taken, f"The grammar of trial {trial} was not saved. This is trial {taken}'s."
+
+
+def _is_faultless(study: Study, run: int, start: int, end: int) -> bool:
+    try:
+        return not study.results.curve(run)["error"][start:end].any()
+    except InputError:  # the grammar can be shown without its curve
+        return False
+
+
+def inspect(folder: Folder, run: int | None = None, trial: int | None = None) -> Grammar:
+    """The grammar of a saved run after a trial. By default, the first run's at its end."""
+    return Grammar(Timeline(folder, run), trial)

@@ -1,0 +1,132 @@
+"""The rise and fall of a run's macro-constraints, from its saved populations."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from hashlib import blake2b
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from breeder.inspection.study import Folder, Reals, opened
+from breeder.results.macro import MacroConstraint, classify, signature
+
+Numbers = NDArray[np.int64]
+
+_MARKS_AT_ONCE = 20_000_000
+
+
+class Timeline:
+    """A run's history with its trees sorted into macro-constraints, which are numbered from 0."""
+
+    def __init__(self, folder: Folder, run: int | None = None) -> None:
+        self.study = opened(folder)
+        self.run = self.study.run_or_first(run)
+        self.history = history = self.study.results.history(self.run)
+        self.trials = history.trials
+        numbers: dict[tuple[int, bytes], int] = {}
+        macro_of, inert = [], []
+        for key, is_inert in self._signatures():
+            macro_of.append(numbers.setdefault(key, len(numbers)))
+            inert.append(is_inert)
+        self.macro_of = np.array(macro_of, np.int64)  # by the number of a tree
+        self.is_inert = np.zeros(len(numbers), bool)
+        self.is_inert[self.macro_of] = inert
+        # A cell is one macro-constraint in one snapshot. Most are empty, and are left out.
+        present, stride = history.amounts != 0, max(len(numbers), 1)
+        snapshots = np.repeat(np.arange(len(self.trials)), np.diff(history.bounds))[present]
+        cells = snapshots * stride + self.macro_of[history.numbers[present]]
+        cells, inverse = np.unique(cells, return_inverse=True)
+        self._snapshots, self._macros = np.divmod(cells, stride)
+        self._weights = np.bincount(inverse, history.amounts[present]) * history.quantum
+        self._trees = np.bincount(snapshots, minlength=len(self.trials))
+
+    def _signatures(self) -> Iterator[tuple[tuple[int, bytes], bool]]:
+        """For each tree, its signature and whether it is inert."""
+        evidence, rows, starts = (
+            self.study.evidence,
+            self.history.rows,
+            self.history.starts.tolist(),
+        )
+        genomes = [rows[a:b] for a, b in zip(starts, [*starts[1:], len(rows)], strict=False)]
+        size = max(_MARKS_AT_ONCE // len(evidence.words), 1)
+        for at in range(0, len(genomes), size):
+            table = evidence.marks(genomes[at : at + size])
+            inert = (table.min(axis=1) == table.max(axis=1)).tolist()
+            for genome, marks, is_inert in zip(genomes[at : at + size], table, inert, strict=True):
+                sign, pattern = signature(genome, marks)
+                yield (sign, blake2b(pattern).digest()), is_inert
+
+    def macros(self, snapshot: int, among: Numbers | None = None) -> dict[int, MacroConstraint]:
+        """A snapshot's macro-constraints, or some of them, by number and heaviest first."""
+        history = self.history
+        numbers, amounts = history.entries(snapshot)
+        kept = amounts != 0
+        if among is not None:
+            kept &= np.isin(self.macro_of[numbers], among)
+        trees = [history.tree(number) for number in numbers[kept]]
+        macro_of = dict(zip(trees, self.macro_of[numbers[kept]].tolist(), strict=True))
+        found = classify(trees, amounts[kept], history.quantum, self.study.evidence)
+        return {macro_of[macro.members[0][0]]: macro for macro in found}
+
+    def weights(self, macros: Numbers) -> Reals:
+        """A row for each of some macro-constraints, with its weight in every snapshot."""
+        row_of = np.full(len(self.is_inert), -1)
+        row_of[macros] = np.arange(len(macros))
+        rows, table = row_of[self._macros], np.zeros((len(macros), len(self.trials)))
+        table[rows[rows >= 0], self._snapshots[rows >= 0]] = self._weights[rows >= 0]
+        return table
+
+    def totals(self, inert: bool) -> Reals:
+        """In every snapshot, the weight of all the inert macro-constraints, or all the others."""
+        chosen = self.is_inert[self._macros] == inert
+        return self._by_snapshot(self._weights * chosen)
+
+    @cached_property
+    def first_trials(self) -> Numbers:
+        """For each macro-constraint, the trial of the first snapshot that has it."""
+        first = np.full(len(self.is_inert), self.trials[-1])
+        np.minimum.at(first, self._macros, self.trials[self._snapshots])
+        return first
+
+    @cached_property
+    def peaks(self) -> Reals:
+        """The greatest weight that each macro-constraint reached."""
+        peaks = np.zeros(len(self.is_inert))
+        np.maximum.at(peaks, self._macros, self._weights)
+        return peaks
+
+    def leaders(self, count: int) -> Numbers:
+        """Those that reached the greatest weights and are not inert, the greatest first."""
+        ranked = np.argsort(-self.peaks, kind="stable")
+        return ranked[~self.is_inert[ranked] & (self.peaks[ranked] > 0)][:count]
+
+    def at_peak(self, macro: int) -> tuple[int, MacroConstraint]:
+        """The last snapshot in which a macro-constraint was at its heaviest, and what it was."""
+        chosen = np.array([macro])
+        snapshot = len(self.trials) - 1 - int(self.weights(chosen)[0, ::-1].argmax())
+        return snapshot, self.macros(snapshot, chosen)[macro]
+
+    def arrival(self, macro: int, snapshot: int) -> int:
+        """The trial since which a macro-constraint of some snapshot has been there unbroken."""
+        absent = np.flatnonzero(self.weights(np.array([macro]))[0, :snapshot] == 0)
+        return int(self.trials[absent[-1] + 1 if len(absent) else 0])
+
+    def diversity(self) -> dict[str, NDArray[Any]]:
+        """Columns with a row a snapshot.
+
+        `effective` is how many equally heavy macro-constraints would have the same entropy.
+        """
+        sizes = np.abs(self._weights)
+        shares = sizes / self._by_snapshot(sizes)[self._snapshots]
+        macros = np.bincount(self._snapshots, minlength=len(self.trials))
+        effective = np.exp(-self._by_snapshot(shares * np.log(shares))) * (macros > 0)
+        return {
+            "trial": self.trials,
+            "trees": self._trees,
+            "macro_constraints": macros,
+            "effective": effective,
+        }
+
+    def _by_snapshot(self, values: Reals) -> Reals:
+        return np.bincount(self._snapshots, values, len(self.trials)).astype(float)

@@ -1,0 +1,127 @@
+"""A grammar in words, for a terminal."""
+
+import textwrap
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from tabulate import tabulate
+
+from phonology.drawing.media import Drawing
+
+if TYPE_CHECKING:
+    from breeder.inspection.grammar import Entry, Grammar
+
+TOP = 3  # constraints that are described in full
+LEAST_ROWS, MOST_VARIANTS, MOST_RIVALS = 10, 5, 5
+WIDTH = 100
+
+_LABEL = 12  # columns
+
+
+def aligned(rows: Iterable[Sequence[object]], sides: str) -> str:
+    """Cells in columns. `sides` has an l or an r for each."""
+    align = ["left" if side == "l" else "right" for side in sides]
+    return tabulate(list(rows), tablefmt="plain", colalign=align, disable_numparse=True)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def sentence(phrase: str) -> str:
+    return f"{phrase[:1].upper()}{phrase[1:]}."
+
+
+def describe(grammar: "Grammar", top: int, raw: bool, trees: bool) -> str:
+    """A table of the heaviest constraints, and a paragraph on each of the first few."""
+    when = f"after trial {grammar.trial}" if grammar.trial else "at the start"
+    head = f"{grammar.study.name}, run {grammar.run}, {when}: accuracy {grammar.accuracy:.3f}"
+    shown = grammar.active[: max(top, LEAST_ROWS)]
+    parts = [
+        "\n".join(filter(None, [head, grammar.note, _census(grammar)])),
+        _table(shown) if shown else "",
+        "\n".join(_remainder(grammar, len(shown))),
+    ]
+    parts += [_paragraph(entry, raw, trees) for entry in (grammar.active or list(grammar))[:top]]
+    return "\n\n".join(filter(None, parts))
+
+
+def _census(grammar: "Grammar") -> str:
+    trees = counted(sum(len(entry.members) for entry in grammar), "distinct tree")
+    if copies := sum(entry.count or 0 for entry in grammar):
+        trees = f"{counted(copies, 'micro-constraint')} ({trees})"
+    return f"{trees} in {counted(len(grammar), 'macro-constraint')}"
+
+
+def _table(entries: list["Entry"]) -> str:
+    columns = {
+        "": [entry.rank for entry in entries],
+        "weight": [f"{entry.weight:.2f}" for entry in entries],
+        "copies": [entry.count for entry in entries],
+        "trees": [len(entry.members) for entry in entries],
+        "first seen": [entry.first_trial for entry in entries],
+        "accuracy lost": [f"{entry.accuracy_lost:z.3f}" for entry in entries],
+        "constraint": [entry.tree.notation() for entry in entries],
+    }
+    kept = {name: cells for name, cells in columns.items() if cells[0] is not None}
+    return aligned([list(kept), *zip(*kept.values(), strict=True)], "r" * (len(kept) - 1) + "l")
+
+
+def _remainder(grammar: "Grammar", shown: int) -> Iterator[str]:
+    if lighter := grammar.active[shown:]:
+        yield f"Lighter: {len(lighter):,} more, weighing {sum(e.weight for e in lighter):.2f}."
+    if inert := [entry for entry in grammar if entry.is_inert]:
+        weight = sum(entry.weight for entry in inert)
+        yield f"Inert, marking all the words alike: {len(inert):,}, weighing {weight:.2f}."
+
+
+def _paragraph(entry: "Entry", raw: bool, trees: bool) -> str:
+    reading = entry.reading
+    coverage = (f"{some:,} of {all_:,} {side}" for side, (some, all_) in reading.coverage.items())
+    seen = f"first at trial {entry.first_trial}"
+    if entry.since_trial != entry.first_trial:
+        seen += f", and without a break since trial {entry.since_trial}"
+    facts = {
+        "Known as": ["; ".join(map(str, reading.names))],
+        "Classes": [str(each) for each in reading.classes],
+        "Marks": [" and ".join(coverage), ", ".join(map(str, reading.marked))],
+        "Spares": [", ".join(word.text for word in reading.spared)],
+        "Seen": [seen],
+        "More general": [_first([str(e.tree) for e in entry.more_general], MOST_RIVALS)],
+        "Variants": _variants(entry),
+        "Raw trees": [f"{weight:.2f}  {tree}" for tree, weight in entry.members] if raw else [],
+    }
+    lines = [f"{entry.rank}. {entry.tree}", *_wrapped("", [sentence(reading.gloss)], 0)]
+    for label, texts in facts.items():
+        lines += _wrapped(label, texts, _LABEL + 2)
+    if trees:
+        lines += ["", textwrap.indent(Drawing(entry.tree, captions=False).text(), "   ")]
+    return "\n".join(lines)
+
+
+def _variants(entry: "Entry") -> list[str]:
+    if len(entry.variants) == 1:
+        return []
+    rows = []
+    for variant in entry.variants[:MOST_VARIANTS]:
+        word = entry.word_against(variant)
+        notes = [str(name) for name in entry.grammar.study.reading(variant.tree).names]
+        notes += [f"differs on {word.text}"] if word else []
+        rows.append([f"{variant.weight:.2f}", str(variant.tree), "; ".join(notes)])
+    more = len(entry.variants) - len(rows)
+    return aligned(rows, "rll").splitlines() + [f"and {more:,} more"] * bool(more)
+
+
+def _first(items: list[str], most: int) -> str:
+    return ", ".join(items[:most]) + f" and {len(items) - most:,} more" * (len(items) > most)
+
+
+def _wrapped(label: str, texts: list[str], margin: int) -> list[str]:
+    lines = [
+        line
+        for text in texts
+        for line in textwrap.wrap(
+            text, WIDTH - margin - 3, break_long_words=False, break_on_hyphens=False
+        )
+    ]
+    return [f"   {label * (not at):{margin or ''}}{line}" for at, line in enumerate(lines)]
