@@ -33,7 +33,7 @@ def diagnose(objective: Objective, point: Point, tolerance: float) -> Diagnosis:
     tableaux = objective.likelihood.tableaux
     spread = _spread(objective, objective.likelihood.row_totals > 0)
     inert = objective.likelihood.inert
-    unbounded = _unbounded(objective, point, spread, objective.threshold(tolerance))
+    unbounded = _unbounded(objective, point, spread, tolerance)
     return Diagnosis(
         _names(tableaux, np.flatnonzero(inert)),
         [_names(tableaux, group) for group in _linked(_flat_directions(spread, ~inert))],
@@ -72,20 +72,25 @@ def _linked(projection: Floats) -> list[Indices]:
     return groups
 
 
-def _unbounded(objective: Objective, point: Point, spread: Floats, threshold: float) -> Flags:
+def _unbounded(objective: Objective, point: Point, spread: Floats, tolerance: float) -> Flags:
     """The weights that are held up only by candidates whose probability is on its way to 0."""
     likelihood = objective.likelihood
-    alive = point.expected > 1000 * threshold
+    alive = point.expected > 100 * objective.threshold(tolerance)
     alive[likelihood.observed_rows] |= point.observed > 1e-5 * likelihood.row_counts
     suspects = ~objective.penalty.applies & (point.weights != 0)
     if not suspects.any() or alive[likelihood.row_totals > 0].all():
         return np.zeros_like(suspects)
     escapes = _flat_directions(_spread(objective, alive), suspects)
     escapes -= _flat_directions(spread, suspects)
-    # Among very many candidates all are rare, so make sure that going further costs nothing.
-    further = point.weights + escapes @ (point.weights * likelihood.scales) / likelihood.scales
-    harmless = likelihood.at(further).value >= point.value - 1e5 * threshold
-    return (np.diag(escapes) > _INVOLVED) & harmless
+    involved = np.diag(escapes) > _INVOLVED
+    if not involved.any():
+        return involved
+    # Among very many candidates all are rare, so see whether weights sent further out come back.
+    push = escapes @ (point.weights * likelihood.scales)
+    further = objective.descend(point.weights + push / likelihood.scales, tolerance).point
+    return involved & (
+        (further.weights - point.weights) * likelihood.scales @ push > push @ push / 10
+    )
 
 
 def _standard_errors(objective: Objective, point: Point, inert: Flags) -> Floats:

@@ -1,6 +1,7 @@
 """Which rows of a sheet make up each output, and which outputs each tableau."""
 
 import math
+import unicodedata
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -63,6 +64,8 @@ def _spans(sheet: Sheet) -> Iterator[tuple[str, range]]:
         name, span = inputs[start], range(start, index)
         if name in earlier and inputs[index - 1]:
             _check_trial(sheet, span, earlier[name])
+        if start and inputs[start - 1]:
+            _check_spelling(sheet, span, earlier[inputs[start - 1]])
         earlier[name] = span
         yield name, span
         start, seen = index, set(candidates[index : index + 1])
@@ -83,6 +86,16 @@ def _check_trial(sheet: Sheet, span: range, earlier: range) -> None:
             f"{name!r} has other candidates further up. Put the rows of a tableau together, "
             "or give each tableau an input of its own.",
         )
+
+
+def _check_spelling(sheet: Sheet, span: range, previous: range) -> None:
+    """Refuse a lone row whose input is that of its neighbours, typed a little differently."""
+    names = [sheet.labels["input"][each.start] for each in (previous, span)]
+    if min(len(span), len(previous)) == 1 and names[0] != names[1]:
+        loose = {unicodedata.normalize("NFKC", name).casefold().rstrip(".") for name in names}
+        if len(loose) == 1:
+            message = f"{names[1]!r} follows {names[0]!r}, which leaves a candidate with no rival."
+            raise sheet.error(span.start, "input", f"{message} Spell the input alike.")
 
 
 def _plain_outputs(sheet: Sheet, span: range) -> list[tuple[str, float, list[int]]]:

@@ -4,12 +4,11 @@ Praat reads such a file as a stream of strings, numbers and <choices>. It skips 
 and whatever follows an exclamation mark.
 """
 
+import logging
 import math
 import re
 import unicodedata
-import warnings
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
@@ -97,11 +96,9 @@ def as_tableaux(grammar: Grammar, pairs: list[Pair]) -> Tableaux:
     )
 
 
-@dataclass
 class _Stream:
-    path: FilePath
-
-    def __post_init__(self) -> None:
+    def __init__(self, path: FilePath) -> None:
+        self.path = path
         self.content = unicodedata.normalize("NFC", read_text(self.path))
         self.tokens = (token for token in _TOKEN.finditer(self.content) if token.lastgroup)
         self.line, self.position = 1, 0
@@ -144,7 +141,7 @@ class _Stream:
                 raise InputError(f"{self.place}: two constraints are called {name!r}.")
             rankings[name], *_ = (self.number() for _ in range(2 + has_plasticity))
         if [self.number() for _ in range(2 * self.size())]:
-            warnings.warn(f"{self.path}: its fixed rankings do not bind the weights.", stacklevel=2)
+            logging.getLogger(__name__).warning("%s: its fixed rankings are not used.", self.path)
         tableaux = []
         for _ in range(self.size(least=1)):
             name, size = self.text(), self.size(least=1)

@@ -80,6 +80,11 @@ def notes(fit: Fit) -> list[str]:
             f"No effect: {_listed(diagnosis.inert)}. In each tableau with data, every candidate "
             "gets the same marks, so the data say nothing about the weight."
         )
+    if (lone := fit.tableaux.outputs_by_tableau.sizes == 1).any():
+        found.append(
+            f"Only one candidate, and so nothing to learn, in {counted(lone.sum(), 'tableau')}. "
+            f"The first is for {fit.tableaux.inputs[lone.argmax()]!r}; is that input misspelt?"
+        )
     if fit.objective.floor == 0:
         search = bounded_outputs(fit.tableaux, fit.weights)
         bounded = list(itertools.islice(search, MAX_NAMED_BOUNDED + 1))

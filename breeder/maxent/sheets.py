@@ -56,16 +56,16 @@ class Sheet:
 def read_sheet(table: Table, known: Collection[str] = ()) -> Sheet:
     """Find the header and read the rows below it.
 
-    `known` constraint names show where the marks begin in a table that has no frequencies.
+    `known` constraint names show that a table without frequencies is meant to have none.
     """
-    header_row, roles = _find_header(table, known)
-    header, first_mark = table.rows[header_row], max(roles.values()) + 1
-    constraints = header.cells[first_mark:]
-    _check_names(table, header, first_mark)
+    header_row, roles = _find_header(table)
+    header = table.rows[header_row]
+    columns = _mark_columns(table, header, roles, known)
+    constraints = header.cells[columns]
     first_row, short_names = header_row + 1, {}
     for row in table.rows[first_row : first_row + 1]:
         if all(_ROLES.get(row[at].casefold()) == role or not row[at] for role, at in roles.items()):
-            short_names = _short_names(constraints, row.cells[first_mark:])
+            short_names = _short_names(constraints, row.cells[columns])
             first_row += 1
     if first_row == len(table.rows):
         raise table.error(header, None, "there are no candidates below this header.")
@@ -77,7 +77,8 @@ def read_sheet(table: Table, known: Collection[str] = ()) -> Sheet:
     large = (len(table.rows) - first_row) * len(constraints) > 4 * _BLOCK_CELLS
     for start in range(first_row, len(table.rows), block_rows):
         rows = list(table.rows[start : start + block_rows])
-        block = _read_marks(table, rows, first_mark, len(header))
+        _check_lengths(table, rows, len(header))
+        block = _read_marks(table, rows, columns)
         blocks.append(_sparse(block) if large else block)
         frequencies.extend(_frequency(table, row, roles.get("frequency")) for row in rows)
         for role, cells in labels.items():
@@ -88,25 +89,13 @@ def read_sheet(table: Table, known: Collection[str] = ()) -> Sheet:
     )
 
 
-def _find_header(table: Table, known: Collection[str]) -> tuple[int, dict[str, int]]:
+def _find_header(table: Table) -> tuple[int, dict[str, int]]:
     """The header's place among the rows, and the column of each role."""
     for index, row in enumerate(table.rows[:MAX_HEADER_ROW]):
         indent = next(column for column, cell in enumerate(row) if cell)
-        named: dict[str, int] = {}
-        for column in range(indent, indent + len(ROLE_NAMES)):
-            role = _ROLES.get(row[column].casefold())
-            if role in named or (role is None and column >= indent + 2):
-                break
-            if role:
-                named[role] = column
-        if named.get("frequency") == indent + 2:
-            # As in maxent.ot, the two columns before the frequency may have any names.
-            unnamed = [at for at in (indent, indent + 1) if at not in named.values()]
-            missing = [role for role in ("input", "output") if role not in named]
-            named |= dict(zip(missing, unnamed, strict=False))
-        if "output" in named and len(named) > 1:
-            _check_roles(table, row, named, indent, known)
-            return index, named
+        roles = _named_roles(row, indent)
+        if "output" in roles and len(roles) > 1:
+            return index, roles
         if indent >= 3:  # OTSoft names only the constraints.
             return index, {"input": indent - 3, "output": indent - 2, "frequency": indent - 1}
     if not table.rows:
@@ -119,31 +108,57 @@ def _find_header(table: Table, known: Collection[str]) -> tuple[int, dict[str, i
     )
 
 
-def _check_roles(
-    table: Table, header: Row, roles: dict[str, int], indent: int, known: Collection[str]
-) -> None:
-    after = max(roles.values()) + 1
-    for column in range(indent, after):
-        if column not in roles.values():
-            message = f"{header[column]!r} is not Input, Output, Frequency or Hidden."
-            raise table.error(header, column, message)
-    if "frequency" not in roles and header[after] and header[after] not in known:
+def _named_roles(header: Row, indent: int) -> dict[str, int]:
+    roles: dict[str, int] = {}
+    for column, name in enumerate(header):
+        role = _ROLES.get(name.casefold())
+        # Among the constraints, a name such as N or SR is more likely one of them.
+        if role and (column < indent + len(ROLE_NAMES) or len(name) > 2):
+            roles.setdefault(role, column)
+    if roles.get("frequency") == indent + 2:
+        # As in maxent.ot, the two columns before the frequency may have any names.
+        unnamed = [at for at in (indent, indent + 1) if at not in roles.values()]
+        missing = [role for role in ("input", "output") if roles.get(role, math.inf) > indent + 2]
+        roles |= dict(zip(missing, unnamed, strict=False))
+    return roles
+
+
+def _mark_columns(
+    table: Table, header: Row, roles: dict[str, int], known: Collection[str]
+) -> slice:
+    """The constraints stand together, before or after the other columns."""
+    others = [at for at, name in enumerate(header) if name and at not in roles.values()]
+    if not others:
+        return slice(0, 0)
+    first, last = others[0], others[-1]
+    if any(first < at < last for at in roles.values()):
+        message = f"{header[first]!r} is not Input, Output, Frequency or Hidden."
+        raise table.error(header, first, f"{message} Remove it, or move it to the constraints.")
+    if "frequency" not in roles and header[first] not in known:
         raise table.error(
             header,
-            after,
-            f"{header[after]!r} could hold frequencies or marks. Call the column Frequency, "
+            first,
+            f"{header[first]!r} could hold frequencies or marks. Call the column Frequency, "
             "or put a column of that name before it.",
         )
-
-
-def _check_names(table: Table, header: Row, first_mark: int) -> None:
     seen: dict[str, int] = {}
-    for column, name in enumerate(header.cells[first_mark:], first_mark):
+    for column in range(min(first, *roles.values()), len(header)):
+        name = header[column]
+        if column in roles.values():
+            continue
         if not name:
             raise table.error(header, column, "this constraint has no name.")
         if seen.setdefault(name, column) != column:
             message = f"column {seen[name] + 1} is also called {name!r}. Rename one."
             raise table.error(header, column, message)
+    return slice(first, last + 1)
+
+
+def _check_lengths(table: Table, rows: list[Row], most: int) -> None:
+    for row in rows:
+        if len(row) > most:
+            message = f"{row.cells[-1]!r} is in a column that has no name in the header."
+            raise table.error(row, len(row) - 1, message)
 
 
 def _short_names(constraints: list[str], shorts: list[str]) -> dict[str, str]:
@@ -160,15 +175,12 @@ def _frequency(table: Table, row: Row, column: int | None) -> float:
     return value
 
 
-def _read_marks(table: Table, rows: list[Row], first: int, end: int) -> Floats:
-    width = end - first
+def _read_marks(table: Table, rows: list[Row], columns: slice) -> Floats:
+    first, width = columns.start, columns.stop - columns.start
     blanks = [""] * width
     cells: list[str] = []
     for row in rows:
-        if len(row) > end:
-            message = f"{row.cells[-1]!r} is in a column that has no name in the header."
-            raise table.error(row, len(row) - 1, message)
-        own = row.cells[first:]
+        own = row.cells[columns]
         cells += own
         cells += blanks[len(own) :]
     # Each distinct text is parsed once, where it first stands.

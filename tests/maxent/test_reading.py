@@ -22,6 +22,8 @@ PLAIN = {
     "OTSoft without short names": ",,,NoCoda,Max\npat,pat,3,*\n,pa,1,,*!\nŋa,ŋa,2\n,a,,,**\n",
     "hgR": CSV.replace("Input,Output,Frequency", "input,output,probability"),
     "other names": CSV.replace("Input,Output,Frequency", "Stem,Form,FREQ"),
+    "another order": "Output,Input,NoCoda,Max,Count\npat,pat,1,0,3\npa,pat,0,1,1\n"
+    "ŋa,ŋa,0,0,2\na,ŋa,0,2,0\n",
     "a title": "Pilot 3,,,,\n\n" + CSV,
     "row names": "".join(f"{i or ''},{line}\n" for i, line in enumerate(CSV.splitlines())),
     "inputs on rows of their own": CSV.replace("pat,pat", "pat\n,pat").replace("pat,pa,", ",pa,"),
@@ -165,6 +167,8 @@ def test_new_tableaux_need_no_frequencies(write):
         (CSV.replace("Frequency", "Dep"), "row 1, column 3: 'Dep' could hold frequencies or marks"),
         (CSV + "ŋa,a,0,0,2\n", "row 6, column 2: 'a' is listed twice"),
         (CSV + "pat,at,0,1,1\n", "row 6, column 1: 'pat' has other candidates further up"),
+        (CSV.replace("pat,pa,", "Pat,pa,"), "row 3, column 1: 'Pat' follows 'pat'"),
+        ("Subject," + CSV.replace("\n", "\n1,"), "row 1, column 1: 'Subject' is not Input"),
         (CSV + "ta\n", "row 6, column 1: 'ta' has no candidates"),
         (CSV.partition("\n")[2], "row 1: this is not the header"),
         (CSV.partition("\n")[0], "row 1: there are no candidates"),
