@@ -12,8 +12,9 @@ import click
 
 from breeder.cli.draw import draw
 from breeder.cli.fit import fit
-from breeder.cli.inspect import inspect
+from breeder.cli.inspect import ancestry, inspect, plot, solutions, why
 from breeder.cli.marks import marks
+from breeder.cli.mate import mate
 from breeder.cli.run import list_experiments, run
 from breeder.cli.tableaux import tableaux
 from phonology.errors import InputError
@@ -42,7 +43,20 @@ class Commands(click.Group):
 
 @click.group(
     cls=Commands,
-    commands=[run, list_experiments, inspect, draw, marks, fit, tableaux],
+    commands=[
+        run,
+        list_experiments,
+        inspect,
+        why,
+        ancestry,
+        solutions,
+        plot,
+        mate,
+        draw,
+        marks,
+        fit,
+        tableaux,
+    ],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="constraint-breeder")

@@ -13,10 +13,8 @@ _trial = click.option("--trial", type=int, help="After which trial. 0 is the sta
 _json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
-def _echo_json(value: Any, note: str = "") -> None:
-    if note:
-        click.echo(note, err=True)
-    click.echo(json.dumps(value, ensure_ascii=False, indent=1))
+def _as_json(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, indent=1)
 
 
 @click.command()
@@ -47,7 +45,114 @@ def inspect(
     grammar = breeder.inspect(folder, run, trial)
     if out:
         grammar.drawing(top).save(out)
-    if as_json:
-        _echo_json(grammar.to_list(top, raw), grammar.note)
+    if as_json and grammar.note:
+        click.echo(grammar.note, err=True)
+    click.echo(_as_json(grammar.to_list(top, raw)) if as_json else grammar.text(top, raw, trees))
+
+
+@click.command()
+@_folder
+@click.argument("words", metavar="[WORD]...", nargs=-1)
+@_run
+@_trial
+@click.option("--top", default=5, type=click.IntRange(0), help="Constraints with a column [5].")
+@click.option("--latex", is_flag=True, help="Print a tabular, which needs the package tipa.")
+@_json
+def why(
+    folder: str,
+    words: tuple[str, ...],
+    run: int | None,
+    trial: int | None,
+    top: int,
+    latex: bool,
+    as_json: bool,
+) -> None:
+    """Show the tableau of any words, and where each constraint matches them.
+
+    Without words, show the choice that the learner faced on the trial.
+
+    \b
+    Example:
+      breeder why results/voicing pad bat sat.ma --run 2
+    """
+    tableau = breeder.why(folder, words, run, trial, top)
+    if tableau.note and (as_json or latex):
+        click.echo(tableau.note, err=True)
+    click.echo(_as_json(tableau.to_list()) if as_json else tableau.latex() if latex else tableau)
+
+
+@click.command()
+@_folder
+@click.argument("constraint", required=False)
+@_run
+@_trial
+@click.option("--raw", is_flag=True, help="List the parents and offspring of each step.")
+@click.option("--step", type=click.IntRange(1), help="Draw the birth of this step alone.")
+@click.option(
+    "--out", metavar="FILE", help="Draw into .svg, .pdf, .png or .tex, or save all as .graphml."
+)
+@_json
+def ancestry(
+    folder: str,
+    constraint: str | None,
+    run: int | None,
+    trial: int | None,
+    raw: bool,
+    step: int | None,
+    out: str | None,
+    as_json: bool,
+) -> None:
+    """Trace the matings and mutations that made a constraint, by replaying its run.
+
+    CONSTRAINT is in the notation, or is a rank as `breeder inspect` shows it. By default it is
+    the heaviest.
+    """
+    wanted = int(constraint) if constraint and constraint.isdecimal() else constraint
+    found = breeder.ancestry(folder, wanted, run, trial)
+    if step is None:
+        if out:
+            found.save(out)
+        click.echo(_as_json(found.to_list()) if as_json else found.text(raw))
+    elif step > len(found.steps):
+        raise click.BadParameter(f"the last step is {len(found.steps)}.", param_hint="--step")
+    elif out:
+        found.steps[step - 1].birth.drawing().save(out)
     else:
-        click.echo(grammar.text(top, raw, trees))
+        click.echo(found.steps[step - 1].birth.drawing())
+
+
+@click.command()
+@_folder
+@click.option("--out", metavar="FILE", help="Draw a bar chart into a .png, .pdf or .svg file.")
+@_json
+def solutions(folder: str, out: str | None, as_json: bool) -> None:
+    """Show which grammars recur across the runs, and how often they succeed."""
+    found = breeder.solutions(folder)
+    if out:
+        from breeder.inspection import plots
+
+        plots.save(plots.plot_solutions(found), out)
+    if as_json and found.missing:
+        click.echo("\n".join(found.missing), err=True)
+    click.echo(_as_json(found.to_list()) if as_json else found)
+
+
+@click.command()
+@_folder
+@_run
+@click.option(
+    "--panel",
+    "panels",
+    metavar="NAME",
+    multiple=True,
+    help="trials, groups, weights, diversity or trees. Give any number [all].",
+)
+@click.option("--until", type=int, help="The last trial to show.")
+@click.option("--out", metavar="FILE", required=True, help="A .png, .pdf or .svg file.")
+def plot(
+    folder: str, run: int | None, panels: tuple[str, ...], until: int | None, out: str
+) -> None:
+    """Plot a run's learning curve with its innovations, weights and diversity."""
+    from breeder.inspection import plots
+
+    plots.save(plots.plot(folder, run, panels, until), out)

@@ -31,8 +31,6 @@ class Marked(NamedTuple):
     def pieces(self) -> list[str]:
         """The word in stretches, of which every second one is matched."""
         word, covered = self.word, {at for place in self.places for at in place}
-        if not covered:
-            return [word.text]
         space = " " * (" " in word.text.replace("->", "→").split("→")[-1].strip())
         pieces = ["" if word.source is None else space.join(word.source) + " → "]
         for at, (segment, role) in enumerate(zip(word.segments, word.roles, strict=True)):
@@ -50,7 +48,8 @@ class Marked(NamedTuple):
         return pieces
 
     def __str__(self) -> str:
-        return "".join(f"⟨{piece}⟩" if at % 2 else piece for at, piece in enumerate(self.pieces()))
+        text = "".join(f"⟨{piece}⟩" if at % 2 else piece for at, piece in enumerate(self.pieces()))
+        return text + f" ×{len(self.places)}" * (len(self.places) > 1)
 
 
 class Reading:
@@ -90,15 +89,26 @@ class Reading:
             if len(places)
         }
 
+    @property
+    def reach(self) -> str:
+        """The coverage in words."""
+        parts = []
+        for side, (marked, all_) in self.coverage.items():
+            mean = self._marks[self._sides[side]].sum() / max(marked, 1)
+            parts.append(
+                f"{marked:,} of {all_:,} {side}" + f" ({mean:.3g} marks each)" * int(mean > 1)
+            )
+        return " and ".join(parts)
+
     @cached_property
     def marked(self) -> list[Marked]:
         """Some words that it marks."""
         return [Marked.by(self.tree, word) for word in self._some(self._marks > 0)]
 
     @cached_property
-    def spared(self) -> list[Word]:
+    def spared(self) -> list[Marked]:
         """Some words that it does not."""
-        return self._some(self._marks == 0)
+        return [Marked(word, []) for word in self._some(self._marks == 0)]
 
     def _some(self, chosen: NDArray[np.bool_]) -> list[Word]:
         # An even stride would fall in step with a factorial design, and show one consonant only.
@@ -113,5 +123,5 @@ class Reading:
             "classes": [each._asdict() for each in self.classes],
             "coverage": self.coverage,
             "marks": [each.word.text for each in self.marked],
-            "spares": [word.text for word in self.spared],
+            "spares": [each.word.text for each in self.spared],
         }

@@ -32,10 +32,14 @@ def sentence(phrase: str) -> str:
     return f"{phrase[:1].upper()}{phrase[1:]}."
 
 
+def heading(name: str, run: int, trial: int) -> str:
+    return f"{name}, run {run}, " + (f"after trial {trial}" if trial else "at the start")
+
+
 def describe(grammar: "Grammar", top: int, raw: bool, trees: bool) -> str:
     """A table of the heaviest constraints, and a paragraph on each of the first few."""
-    when = f"after trial {grammar.trial}" if grammar.trial else "at the start"
-    head = f"{grammar.study.name}, run {grammar.run}, {when}: accuracy {grammar.accuracy:.3f}"
+    head = heading(grammar.study.name, grammar.run, grammar.trial)
+    head += f": accuracy {grammar.accuracy:.3f}"
     shown = grammar.active[: max(top, LEAST_ROWS)]
     parts = [
         "\n".join(filter(None, [head, grammar.note, _census(grammar)])),
@@ -77,15 +81,14 @@ def _remainder(grammar: "Grammar", shown: int) -> Iterator[str]:
 
 def _paragraph(entry: "Entry", raw: bool, trees: bool) -> str:
     reading = entry.reading
-    coverage = (f"{some:,} of {all_:,} {side}" for side, (some, all_) in reading.coverage.items())
     seen = f"first at trial {entry.first_trial}"
     if entry.since_trial != entry.first_trial:
         seen += f", and without a break since trial {entry.since_trial}"
     facts = {
         "Known as": ["; ".join(map(str, reading.names))],
         "Classes": [str(each) for each in reading.classes],
-        "Marks": [" and ".join(coverage), ", ".join(map(str, reading.marked))],
-        "Spares": [", ".join(word.text for word in reading.spared)],
+        "Marks": [reading.reach, ", ".join(map(str, reading.marked))],
+        "Spares": [", ".join(map(str, reading.spared))],
         "Seen": [seen],
         "More general": [_first([str(e.tree) for e in entry.more_general], MOST_RIVALS)],
         "Variants": _variants(entry),

@@ -40,6 +40,11 @@ class MacroConstraint:
         return simplify_all((tree for tree, _ in self.members), self.evidence)
 
     @property
+    def exemplar(self) -> Tree:
+        """The heaviest member that comes down to `tree`."""
+        return self.members[self.forms.index(self.tree)][0]
+
+    @property
     def sign(self) -> int:
         """What a mark does to harmony: 1 for a reward, -1 for a penalty."""
         return sign_of(self.members[0][0].genome)

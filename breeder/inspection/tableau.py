@@ -1,0 +1,141 @@
+"""Why a grammar answers as it does: a tableau for any words."""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from breeder.inspection.grammar import DIGITS, moment
+from breeder.inspection.reading import Marked
+from breeder.inspection.study import Folder, opened
+from breeder.inspection.wording import aligned, heading
+from breeder.results.macro import MacroConstraint, classify
+from phonology.english import gloss
+from phonology.errors import InputError
+from phonology.evidence import Evidence
+from phonology.latex import escape
+from phonology.tree import Tree
+from phonology.words import Word
+
+COLUMNS = 5
+
+
+class Column(NamedTuple):
+    """A constraint's marks on the words of a tableau. A penalty's count against a word."""
+
+    tree: Tree
+    weight: float
+    sign: int
+    places: list[Marked]
+
+    @property
+    def marks(self) -> list[int]:
+        return [self.sign * len(each.places) for each in self.places]
+
+
+class Tableau:
+    """Words that compete, with the constraints that do most to part them.
+
+    `others` is the harmony that all the remaining constraints add to each word.
+    """
+
+    def __init__(
+        self, words: list[Word], macros: list[MacroConstraint], top: int, title: str, note: str
+    ) -> None:
+        self.words, self.title, self.note = words, title, note
+        size = len(words)
+        parts = np.array([m.sign * float(m.weight) * m.marks[:size] for m in macros], float)
+        parts = parts.reshape(len(macros), size)
+        ranked = np.lexsort((-np.abs(parts).max(axis=1), -np.ptp(parts, axis=1)))
+        shown = [at for at in ranked.tolist() if parts[at].any()][:top]
+        self.columns = [
+            Column(macro.tree, macro.weight, macro.sign, [Marked.by(macro.tree, w) for w in words])
+            for macro in (macros[at] for at in sorted(shown))
+        ]
+        self.harmony, self.others = parts.sum(axis=0), np.delete(parts, shown, axis=0).sum(axis=0)
+        odds = np.exp(self.harmony - self.harmony.max())
+        self.probability = odds / odds.sum()
+
+    def cells(self) -> list[list[str]]:
+        """Two rows of headings, and then a row a word."""
+        columns = [["", "weight", *(word.text for word in self.words)]]
+        for column in self.columns:
+            marks = (str(mark or "") for mark in column.marks)
+            columns.append([str(column.tree), f"{column.weight:.2f}", *marks])
+        if self.others.any():
+            columns.append(["others", "", *(f"{value:z.2f}" for value in self.others)])
+        columns.append(["harmony", "", *(f"{value:z.2f}" for value in self.harmony)])
+        if len(self.words) > 1:
+            columns.append(["probability", "", *(f"{value:.3f}" for value in self.probability)])
+        return [list(row) for row in zip(*columns, strict=True)]
+
+    def latex(self) -> str:
+        """A `tabular` for a document that loads `tipa`."""
+        rows = self.cells()
+        lines = [" & ".join(f"{{{escape(cell)}}}" for cell in row) + r" \\" for row in rows]
+        lines.insert(2, r"\hline")
+        return "\n".join(
+            [rf"\begin{{tabular}}{{l|{'r' * (len(rows[0]) - 1)}}}", *lines, r"\end{tabular}"]
+        )
+
+    def to_list(self) -> list[dict[str, Any]]:
+        """Plain data for each word."""
+        return [
+            {
+                "word": word.text,
+                "harmony": round(float(self.harmony[at]), DIGITS),
+                "probability": float(self.probability[at]),
+                "others": round(float(self.others[at]), DIGITS),
+                "segments": word.segments,
+                "constraints": [
+                    {
+                        "constraint": str(column.tree),
+                        "weight": column.weight,
+                        "marks": column.marks[at],
+                        "places": column.places[at].places,
+                    }
+                    for column in self.columns
+                ],
+            }
+            for at, word in enumerate(self.words)
+        ]
+
+    def __repr__(self) -> str:
+        cells = self.cells()
+        key = [
+            f"{column.tree}  {gloss(column.tree)}\n   "
+            + ", ".join(str(each) for each in column.places if each.places)
+            for column in self.columns
+        ]
+        head = "\n".join(filter(None, [self.title, self.note]))
+        table = aligned(cells, "l" + "r" * (len(cells[0]) - 1))
+        return "\n\n".join(filter(None, [head, table, "\n".join(key)]))
+
+
+def why(
+    folder: Folder,
+    words: Iterable[Word | str] = (),
+    run: int | None = None,
+    trial: int | None = None,
+    top: int = COLUMNS,
+) -> Tableau:
+    """The tableau of some words, seen or new, after a trial of a saved run.
+
+    Without words, it is of the trial's own winner and loser, as the learner met them.
+    """
+    study = opened(folder)
+    run = study.run_or_first(run)
+    history = study.results.history(run)
+    snapshot, shown, note = moment(study, run, history.trials, trial)
+    if not (words := words if isinstance(words, str) else list(words)):
+        curve, met = study.results.curve(run), shown if trial is None else trial
+        if not met or "winner" not in curve:
+            raise InputError("Give the words to compare.")
+        words = [curve[side][met - 1] for side in ("winner", "loser")]
+        snapshot, shown, note = moment(study, run, history.trials, met - 1)
+    given = Evidence(words, study.evidence.chart).words
+    # Trees that the training words confound get columns of their own if these words part them.
+    evidence = Evidence([*given, *study.evidence.words], study.evidence.chart)
+    numbers, amounts = history.entries(snapshot)
+    macros = classify([history.tree(n) for n in numbers], amounts, history.quantum, evidence)
+    return Tableau(given, macros, top, heading(study.name, run, shown), note)
