@@ -95,7 +95,7 @@ class Evolution(ABC):
         )
         choose_partners(fitness, litter.partners, self.rng)
         self.operators.vary(litter)
-        survivors = self._survivors(count - fixed)
+        survivors = self.survivors(litter, count - fixed)
         if self.pool.has_frozen:
             litter, survivors = self._with_the_frozen(litter, survivors, fixed)
         self.members = litter.offspring[survivors]
@@ -134,8 +134,8 @@ class Evolution(ABC):
             return *chosen, 0
         return np.r_[chosen[0], fixed], np.r_[chosen[1], fixed_fitness], len(fixed)
 
-    def _survivors(self, count: int) -> Members:
-        """The three population policies of section 2."""
+    def survivors(self, litter: Litter, count: int) -> Members:
+        """Which of the first `count` offspring live, by the population policies of section 2."""
         if self.settings.policy == "fixed":
             return resize(count, self.size if count else 0, self.rng)
         if self.settings.policy == "decay":
