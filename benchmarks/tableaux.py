@@ -17,6 +17,13 @@ from breeder import maxent
 
 Results = Iterator[tuple[str, object]]
 
+PUBLIC_FITS = [
+    ("hungarian-wugs.otsoft.txt", np.inf),
+    ("hungarian-wugs.otsoft.txt", 1),
+    ("onset-clusters.csv", 1),
+    ("saltation.otsoft.txt", 1),
+    ("hidden-feet.hgr.txt", 10),
+]
 UPDATES = 3_000_000
 PRAAT_GRAMMARS = {
     "place assimilation": (
@@ -50,6 +57,10 @@ def run(data: Path | None, scratch: Path) -> Results:
 
 
 def public_files(folder: Path) -> Results:
+    for name, sigma2 in PUBLIC_FITS:
+        result = maxent.fit(maxent.read_tableaux(folder / name), maxent.Prior(sigma2=sigma2))
+        weights = " ".join(f"{weight:.4f}" for weight in result.weights)
+        yield f"{name}, σ² = {sigma2}", f"{weights}; log-likelihood {result.log_likelihood:.4f}"
     for name in ("hungarian-wugs.otsoft.txt", "stress-language-1.csv"):
         yield f"breeder fit {name}", median(partial(process, *BREEDER, "fit", folder / name))
         tableaux = maxent.read_tableaux(folder / name)
@@ -123,7 +134,7 @@ def many_rows(scratch: Path) -> Results:
             f"assert maxent.fit(random_tableaux({rows}, 200)).converged"
         )
         yield f"make and fit() {rows:,} rows by 200", process(sys.executable, "-c", script)
-        # A child's peak memory starts from its parent's, so the file is written elsewhere too.
+        # A child's peak memory starts from its parent's, so another process writes the file.
         table = scratch / "rows.csv"
         script = (
             "import sys; from benchmarks.tableaux import *\n"

@@ -25,10 +25,12 @@ def fit(**options: Any) -> None:
     or a Praat OTGrammar, with its PairDistribution as PAIRS.
     """
     from breeder import maxent
-    from breeder.folders import claim
+    from breeder.folders import check_free, claim
 
     if options["show"] and options["as_json"]:
         raise click.UsageError("Choose one of --show and --json.")
+    if options["out"]:
+        check_free(options["out"], options["overwrite"])
     tableaux = shared.tableaux_of(options)
     result = maxent.fit(
         tableaux,

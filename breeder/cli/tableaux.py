@@ -170,12 +170,14 @@ def simulate(each: bool, **options: Any) -> None:
 def learn(rules: tuple[str, ...], sample: str | None, in_order: bool, **options: Any) -> None:
     """Learn step by step, and print the trajectory of weights and probabilities."""
     from breeder import maxent
-    from breeder.folders import claim
+    from breeder.folders import check_free, claim
     from breeder.maxent.reporting import trajectory_summary
     from breeder.maxent.saving import trajectory_columns, write_columns
 
     if in_order and options["order"]:
         raise click.UsageError("Choose one of --order and --in-order.")
+    if options["out"]:
+        check_free(options["out"], options["overwrite"])
     data = shared.tableaux_of(options)
     order: Any = maxent.read_order(options["order"], data) if options["order"] else None
     order = data.totals.nonzero()[0] if in_order else order

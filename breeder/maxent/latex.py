@@ -1,25 +1,14 @@
 """Tableaux for LaTeX."""
 
+import functools
 from collections.abc import Collection
 
 from breeder.maxent.reporting import Grid, grids
 from breeder.maxent.tableaux import PerConstraint, Tableaux
+from phonology.latex import escape, preamble
 
-_ESCAPES = str.maketrans(
-    {character: "\\" + character for character in "#$%&_{}"}
-    | {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}"}
-    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "\n": " "}
-    # These would be curled, or joined into dashes.
-    | {"'": r"\textquotesingle{}", "`": r"\textasciigrave{}", '"': r"\textquotedbl{}", "-": "-{}"}
-)
-_PREAMBLE = r"""% Compile with xelatex or lualatex. Each tableau gets a page of its own size.
-\documentclass[multi=tableau,border=6pt]{standalone}
-\usepackage{fontspec}
-\IfFontExistsTF{Charis SIL}{\setmainfont{Charis SIL}}{%
-  \IfFontExistsTF{DejaVu Serif}{\setmainfont{DejaVu Serif}}{}}
-\newenvironment{tableau}{}{}
-\begin{document}
-"""
+# Every tableau repeats the names of the constraints.
+_escape = functools.lru_cache(maxsize=4096)(escape)
 
 
 def latex_tableaux(
@@ -30,12 +19,15 @@ def latex_tableaux(
     inputs: Collection[str] = (),
     document: bool = False,
 ) -> str:
-    """A `tabular` for each tableau, which needs no package; or a whole document of them."""
+    """A `tabular` for each tableau, with IPA for the `tipa` package; or a document, a page each."""
     tabulars = [_tabular(grid) for grid in grids(tableaux, weights, temperature, inputs)]
     if not document:
-        return "\n\n".join(tabulars)
+        return "% Needs \\usepackage{tipa}\n" + "\n\n".join(tabulars)
     pages = "".join(f"\\begin{{tableau}}%\n{each}%\n\\end{{tableau}}\n" for each in tabulars)
-    return _PREAMBLE + pages + "\\end{document}\n"
+    return (
+        f"\\documentclass[multi=tableau,border=6pt]{{standalone}}\n{preamble(pages)}\n"
+        f"\\newenvironment{{tableau}}{{}}{{}}\n\\begin{{document}}\n{pages}\\end{{document}}\n"
+    )
 
 
 def _tabular(grid: Grid) -> str:
@@ -50,6 +42,6 @@ def _tabular(grid: Grid) -> str:
 
 
 def _line(cells: list[str], texts: int) -> str:
-    """The first cells are text, the rest numbers. Braces keep [ and * from the line break."""
-    text = ["{" + cell.translate(_ESCAPES) + "}" for cell in cells[:texts]]
+    """The first cells are text, and the rest numbers."""
+    text = [_escape(cell) for cell in cells[:texts]]
     return " & ".join(text + [cell.replace("-", "$-$") for cell in cells[texts:]]) + r" \\"

@@ -6,11 +6,11 @@ import itertools
 import math
 import numbers
 import textwrap
-import unicodedata
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
+from tabulate import tabulate
 
 from breeder.maxent.bounding import Bounded, bounded_outputs
 from breeder.maxent.likelihood import checked_weights, harmonies, probabilities, softmax
@@ -205,18 +205,8 @@ def _cell(value: object, style: str) -> str:
 
 
 def _aligned(rows: Sequence[Sequence[str]], flush_left: Sequence[bool]) -> str:
-    widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
-
-    def padded(cell: str, width: int, left: bool) -> str:
-        space = " " * (width - _width(cell))
-        return cell + space if left else space + cell
-
-    return "\n".join("  ".join(map(padded, row, widths, flush_left)).rstrip() for row in rows)
-
-
-def _width(text: str) -> int:
-    """Diacritics take no room of their own."""
-    return len(text) if text.isascii() else sum(not unicodedata.combining(each) for each in text)
+    sides = ["left" if left else "right" for left in flush_left]
+    return tabulate(rows, tablefmt="plain", colalign=sides, disable_numparse=True)
 
 
 def _bounding(tableaux: Tableaux, bounded: Bounded) -> str:

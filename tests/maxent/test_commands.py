@@ -109,8 +109,8 @@ def test_users_text_stays_text(tmp_path):
     assert "\n =A1," in (tmp_path / "weights.csv").read_text()
     assert list(maxent.read_weights(tmp_path / "weights.csv")) == names
     assert r"\input" not in (tmp_path / "tableaux.tex").read_text()
-    if shutil.which("xelatex"):
-        command = ["xelatex", "-halt-on-error", "-no-pdf", "tableaux.tex"]
+    if shutil.which("pdflatex"):
+        command = ["pdflatex", "-halt-on-error", "tableaux.tex"]
         subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
 
 
