@@ -1,4 +1,6 @@
 from . import maxent as maxent
+from .comparison.carrying_out import compare as compare
+from .comparison.folder import Comparison as Comparison
 from .evolution.individual import Individual as Individual
 from .evolution.operators import mate as mate
 from .evolution.operators import mutate as mutate

@@ -10,6 +10,7 @@ from typing import Any
 
 import click
 
+from breeder.cli.compare import compare
 from breeder.cli.draw import draw
 from breeder.cli.fit import fit
 from breeder.cli.inspect import ancestry, inspect, plot, solutions, why
@@ -45,6 +46,7 @@ class Commands(click.Group):
     cls=Commands,
     commands=[
         run,
+        compare,
         list_experiments,
         inspect,
         why,

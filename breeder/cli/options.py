@@ -1,6 +1,9 @@
 """Options that the commands which run experiments share."""
 
-from collections.abc import Callable
+import contextlib
+import warnings
+from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import Any
 
 import click
@@ -21,7 +24,7 @@ _EXPERIMENT_OPTIONS = [
     click.option("--scheduler", metavar="ADDRESS", help="Send the runs to this Dask scheduler."),
     click.option("--resume", is_flag=True, help="Finish an interrupted experiment."),
     click.option("--overwrite", is_flag=True, help="Replace the results in the folder."),
-    click.option("--quiet", is_flag=True, help="Show no progress bar."),
+    click.option("--quiet", is_flag=True, help="Show no progress."),
 ]
 
 
@@ -37,3 +40,30 @@ def overrides(assignments: tuple[str, ...], **given: int | None) -> dict[str, An
 
     chosen = {key: value for key, value in given.items() if value is not None}
     return read_assignments(assignments) | chosen
+
+
+def folder_for(experiment: str, out: str | None) -> Path:
+    return Path(out or Path("results", Path(experiment).stem))
+
+
+@contextlib.contextmanager
+def reported(folder: Path) -> Iterator[None]:
+    """Put warnings and Ctrl-C in plain words while a folder is filled, then print its summary."""
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda text, *_, **__: click.echo(f"Warning: {text}", err=True)
+            yield
+    except (KeyboardInterrupt, SystemError) as error:
+        if not _is_interruption(error):
+            raise
+        click.echo("\nInterrupted. Finished runs are safe, and --resume does the rest.", err=True)
+        raise SystemExit(130) from None
+    click.echo((folder / "summary.txt").read_text(encoding="utf-8"))
+    click.echo(f"Tables and figures are in {folder}")
+
+
+def _is_interruption(error: BaseException | None) -> bool:
+    """Ctrl-C in compiled code can come out as the cause of a SystemError."""
+    while isinstance(error, SystemError):
+        error = error.__cause__
+    return isinstance(error, KeyboardInterrupt)

@@ -1,12 +1,11 @@
 """`breeder run` and `breeder list`: carrying out experiments."""
 
-from pathlib import Path
 from typing import Any
 
 import click
 
 import breeder
-from breeder.cli.options import experiment_options, overrides
+from breeder.cli.options import experiment_options, folder_for, overrides, reported
 
 
 @click.command()
@@ -32,16 +31,17 @@ def run(
     """
     from breeder.experiment import documents
 
-    folder = Path(out or Path("results", Path(experiment).stem))
-    settings = overrides(assignments, runs=runs, seed=seed)
-    if "kind" in documents.read_document(documents.find(experiment)):
-        if options["preset"] or options["resume"] or options["scheduler"]:
+    folder, settings = folder_for(experiment, out), overrides(assignments, runs=runs, seed=seed)
+    with reported(folder):
+        kind = documents.read_document(documents.find(experiment)).get("kind")
+        if kind is None:
+            breeder.run(experiment, folder, settings, progress=not quiet, **options)
+        elif kind == "comparison":
+            breeder.compare(experiment, folder, settings=settings, progress=not quiet, **options)
+        elif options["preset"] or options["resume"] or options["scheduler"]:
             raise click.UsageError("--preset, --resume and --scheduler are for runs on stimuli.")
-        breeder.run_on_tableaux(experiment, folder, settings, overwrite=options["overwrite"])
-    else:
-        breeder.run(experiment, folder, settings, progress=not quiet, **options)
-    click.echo((folder / "summary.txt").read_text(encoding="utf-8"))
-    click.echo(f"Tables and figures are in {folder}")
+        else:
+            breeder.run_on_tableaux(experiment, folder, settings, overwrite=options["overwrite"])
 
 
 @click.command("list")

@@ -4,8 +4,6 @@ import time
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from breeder.evolution.history import History
 from breeder.evolution.plugin import toolbox
 from breeder.evolution.run import Run
@@ -13,7 +11,7 @@ from breeder.experiment.course import Curve
 from breeder.experiment.loading import Experiment
 from breeder.results import layout
 from breeder.results.macro import classify
-from breeder.results.statistics import trials_to_criterion
+from breeder.results.statistics import abruptness, rise_trials, trials_to_criterion
 from breeder.running import checkpoints
 from phonology.evidence import Evidence
 from phonology.tables import table_bytes
@@ -32,19 +30,32 @@ class Outcome(NamedTuple):
 
 
 def simulate(
-    experiment: Experiment, number: int, checkpoint: Path, interval: float
+    experiment: Experiment, number: int, checkpoint: Path | None = None, interval: float = 0
 ) -> tuple[int, layout.Files]:
     """The files of one run. They depend on the experiment and the number alone."""
-    outcome = _breed(experiment, experiment.seed_of(number), checkpoint, interval)
+    seed = experiment.seed_of(number)
+    if experiment.settings.learner == "maxent":
+        outcome = _descend(experiment, seed)
+    else:
+        outcome = _breed(experiment, seed, checkpoint, interval)
     return number, _files(experiment, number, outcome)
 
 
-def _breed(experiment: Experiment, seed: int, checkpoint: Path, interval: float) -> Outcome:
+def _descend(experiment: Experiment, seed: int) -> Outcome:
+    from breeder.running.gradient import descend  # which loads scipy, as no breeder need
+
+    course = experiment.course(seed)
+    history, sizes = descend(experiment, course)
+    return Outcome(course.curve() | {"population": course.by_trial(sizes)}, history)
+
+
+def _breed(experiment: Experiment, seed: int, checkpoint: Path | None, interval: float) -> Outcome:
     run = Run(toolbox(experiment), seed, keep_history=True)
-    checkpoints.restore(run, checkpoint)
+    if checkpoint:
+        checkpoints.restore(run, checkpoint)
     due = time.monotonic() + interval
     for _ in run.advance():
-        if time.monotonic() >= due and not run.outgrown:
+        if checkpoint and time.monotonic() >= due and not run.outgrown:
             checkpoints.save(run, checkpoint)
             due = time.monotonic() + interval
     run.history.keep(run.trial, run.pool.genotypes, *run.pool.census(run.members))
@@ -60,14 +71,18 @@ def _files(experiment: Experiment, number: int, outcome: Outcome) -> layout.File
     macros = classify(trees, amounts, history.quantum, evidence)
     active = [macro for macro in macros if not macro.is_inert and macro.weight > 0]
     total, criterion = sum(macro.weight for macro in active), experiment.settings.criterion
+    # A run that ended before the last phase never met that phase's criterion.
+    last_phase = curve["accuracy"][sum(stage.trials for stage in experiment.stages[:-1]) :]
     result: dict[str, Any] = {
         "run": number,
         "seed": experiment.seed_of(number),
         "accuracy": round(float(curve["accuracy"][-1]), DIGITS),
         "errors": int(curve["error"].sum()),
-        "success": int(curve["accuracy"][-1] > criterion),
+        "success": int(len(last_phase) > 0 and last_phase[-1] > criterion),
         "trials": len(curve["trial"]),
-        "trials_to_criterion": trials_to_criterion(_last_phase(curve)["accuracy"], criterion),
+        "trials_to_criterion": trials_to_criterion(last_phase, criterion),
+        "abruptness": abruptness(last_phase, criterion),
+        "rise_trials": rise_trials(last_phase, criterion),
         **{
             name: round(float(curve[name][-1]), DIGITS)
             for name in experiment.measures.names
@@ -90,10 +105,3 @@ def _files(experiment: Experiment, number: int, outcome: Outcome) -> layout.File
         layout.POPULATION: table_bytes(["constraint", "weight", "macro_constraint"], population),
         layout.HISTORY: history.to_bytes(),
     }
-
-
-def _last_phase(curve: Curve) -> Curve:
-    if "phase" not in curve:
-        return curve
-    start = np.argmax(curve["phase"] == curve["phase"][-1])
-    return {name: column[start:] for name, column in curve.items()}

@@ -1,0 +1,1 @@
+"""One experiment under several conditions: running them, and comparing what came out."""

@@ -1,0 +1,61 @@
+"""A comparison's table in a few lines of text, and the measures that are worth showing."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import pandas as pd
+from wcwidth import wcswidth
+
+Levels = Mapping[str, Mapping[str, str]]  # by condition and factor
+
+
+class Shown(NamedTuple):
+    column: str
+    title: str
+    style: str
+
+
+_MAIN = [
+    Shown("success_rate", "Success rate", ".2f"),
+    Shown("trials_to_criterion", "Trials to criterion", ".0f"),
+    Shown("abruptness", "Abruptness", ".2f"),
+    Shown("generalisation", "Generalisation", ".2f"),
+    Shown("rating_correlation", "Fit to ratings", ".2f"),
+    Shown("grammar_size", "Grammar size", ".1f"),
+]
+
+
+def shown(table: pd.DataFrame) -> list[Shown]:
+    """The main measures, without those that need test items if there are none, and the weights."""
+    optional = ("generalisation", "rating_correlation")
+    known = set(table.dropna(axis="columns", how="all"))
+    weights = [name for name in table if name.startswith("weight:") and f"{name}_low" in table]
+    return [
+        *(each for each in _MAIN if each.column in known or each.column not in optional),
+        *(Shown(name, name.replace("weight:", "Weight of ", 1), ".2f") for name in weights),
+    ]
+
+
+def summarise(title: str, levels: Levels, table: pd.DataFrame) -> str:
+    columns = [
+        [factor, *(each[factor] for each in levels.values())]
+        for factor in next(iter(levels.values()))
+    ]
+    columns.append(["Runs", *map(str, table["runs"])])
+    for column, name, style in shown(table):
+        figures = table[[column, f"{column}_low", f"{column}_high"]].to_numpy()
+        cells = (["-" if pd.isna(x) else format(x, style) for x in row] for row in figures)
+        columns.append([name, *("{} ({}, {})".format(*c) if c[0] != "-" else "-" for c in cells)])
+    padded = [
+        [cell + " " * (width - wcswidth(cell)) for cell in column]
+        for column in columns
+        for width in [max(map(wcswidth, column))]
+    ]
+    lines = [title, "", *("  ".join(row).rstrip() for row in zip(*padded, strict=True)), ""]
+    lines += [
+        "95% intervals are in brackets. Trials to criterion is the median over all runs, or a",
+        "dash if too few got there. Abruptness is the mean over those that did.",
+    ]
+    if outgrown := table["outgrown"].sum():
+        lines.append(f"{outgrown} of the runs ended early, at the limit of their population.")
+    return "\n".join(lines) + "\n"
