@@ -1,11 +1,21 @@
 """The one exception that bad input raises, and help with wording it."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 
 class InputError(ValueError):
     """Something the user gave cannot be used. The message names the place and the cause."""
+
+
+@contextmanager
+def located(place: object) -> Iterator[None]:
+    """Begin the message of any `InputError` in a block with the place that it concerns."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None
 
 
 def suggestion(typed: str, choices: Iterable[str]) -> str:

@@ -12,13 +12,15 @@ from breeder.experiment import documents
 from breeder.experiment.course import Course
 from breeder.experiment.measures import Measures
 from breeder.experiment.schedule import Stage, Trials, draw, joined
-from breeder.experiment.settings import Settings
+from breeder.experiment.settings import EVERY_TREE, ONLY_GIVEN, Settings
 from breeder.experiment.stimuli import TEST, Stimulus, gather
 from breeder.experiment.task import Task
 from phonology.chart import Chart
 from phonology.chart_files import read_chart
 from phonology.errors import InputError, suggestion
 from phonology.ipa import IPA, IpaChart
+
+PATH_SETTINGS = ("stimuli", "test.stimuli", "features", "maxent.constraints")
 
 
 class Experiment:
@@ -29,6 +31,8 @@ class Experiment:
     ) -> None:
         self.name, self.folder = path.stem, path.parent.resolve()
         self.settings, self.chart = settings, chart
+        # What a learner works out once for all the runs. It goes to the workers with the rest.
+        self.prepared: dict[str, Any] = {}
         self.stages = _stages(settings, stimuli, str(path))
         self.task = Task(stimuli, [stage.name for stage in self.stages], chart)
 
@@ -82,12 +86,26 @@ def load(
         raise InputError(f"{experiment} is an experiment on {document['kind']}, not on stimuli.")
     documents.convert(document, Settings, path)
     document = documents.merged(document, documents.read_preset(preset) if preset else {})
-    chosen = documents.convert(documents.merged(document, settings or {}), Settings, "Settings")
+    overrides = _from_here(documents.flattened(settings or {}), path.parent)
+    chosen = documents.convert(documents.merged(document, overrides), Settings, "Settings")
+    if chosen.learner == "maxent" and chosen.maxent.batch:
+        chosen = msgspec.structs.replace(chosen, runs=1)
     if chosen.features is not None:
         chart = read_chart(path.parent / chosen.features, chosen.geometry)
     else:
         chart = IpaChart(chosen.geometry) if chosen.geometry else IPA
     return Experiment(path, chosen, gather(chosen, path), chart)
+
+
+def _from_here(overrides: documents.Document, folder: Path) -> documents.Document:
+    """A path that is typed is taken from the working folder, or else from the experiment's."""
+    typed = {key: overrides[key] for key in PATH_SETTINGS if key in overrides}
+    return overrides | {
+        key: str(Path(path).absolute())
+        for key, path in typed.items()
+        if isinstance(path, str | Path) and path not in (EVERY_TREE, ONLY_GIVEN)
+        if Path(path).exists() or not (folder / path).exists()
+    }
 
 
 def _stages(settings: Settings, stimuli: Sequence[Stimulus], name: str) -> list[Stage]:

@@ -1,5 +1,6 @@
 """The trials of a run. They depend on the seed and the stimuli, never on the learner."""
 
+import itertools
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -12,6 +13,7 @@ from breeder.experiment.task import Contest, Numbers, Reals, Task
 from phonology.errors import InputError
 
 MAX_CELLS = 50_000_000  # trials times candidates
+MOST_EXPECTED = 20_000
 NOBODY = -1
 
 
@@ -77,6 +79,41 @@ def draw(
     candidates[rows, 0], candidates[rows, swapped] = candidates[rows, swapped], candidates[rows, 0]
     phase = np.full(stage.trials, task.phases.index(stage.name))
     return Trials(candidates, phase, luck_rng.random(stage.trials))
+
+
+def expected_trials(
+    task: Task, stage: Stage, choices: int | None, noise: float
+) -> tuple[Numbers, Reals]:
+    """The candidates of each trial that a phase can have in random order, and its probability.
+
+    Where there are too many to list, a fixed sample stands for them.
+    """
+    contests, columns = task.contests[stage.name], width(task, stage, choices)
+    pairs = sum(len(winners) * len(losers) for winners, losers, fixed in contests if not fixed)
+    listable = all(
+        len(winners) + len(losers) <= columns if fixed else (choices or 2) == 2
+        for winners, losers, fixed in contests
+    )
+    if pairs > MOST_EXPECTED or not listable:
+        many = Stage(stage.name, MOST_EXPECTED, "random")
+        sample = draw(task, many, choices, noise, np.random.default_rng(0)).candidates
+        distinct, counts = np.unique(sample, axis=0, return_counts=True)
+        return distinct, counts / MOST_EXPECTED
+    chances: dict[tuple[int, ...], float] = defaultdict(float)
+    for winners, losers, fixed in contests:
+        total = sum(loser.frequency for loser in losers)
+        rivals = (
+            [(winners + losers, 1.0)] if fixed else [([x], x.frequency / total) for x in losers]
+        )
+        for winner, (others, share) in itertools.product(winners, rivals):
+            shown = list(dict.fromkeys(task.number[row.word] for row in (winner, *others)))
+            for at, named in enumerate(shown):
+                told = noise / (len(shown) - 1) if at else 1 - noise
+                trial = (named, *shown[:at], *shown[at + 1 :], *[NOBODY] * (columns - len(shown)))
+                if told:
+                    chances[trial] += winner.frequency * share * told
+    shares = np.array(list(chances.values()))
+    return np.array(list(chances)), shares / shares.sum()
 
 
 def _order(winners: list[Stimulus], stage: Stage, rng: np.random.Generator) -> Numbers:

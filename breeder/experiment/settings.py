@@ -6,7 +6,11 @@ from msgspec import Meta, Struct
 
 MAX_POPULATION = 1_000_000
 MAX_TRIALS = 1_000_000
+MAX_FREQUENCY = 1e12
 
+EVERY_TREE, ONLY_GIVEN = "all", "given"
+
+Edit = Literal["change", "delete", "insert", "swap", "stress"]
 Order = Literal["random", "shuffled", "blocked", "given"]
 
 
@@ -69,11 +73,56 @@ class Limits(Section, frozen=True, kw_only=True):
     ] = None
 
 
+class MaxEnt(Section, frozen=True, kw_only=True):
+    """The gradient learner, for `learner = "maxent"`."""
+
+    constraints: Annotated[
+        str,
+        _about(
+            "What it has beside the starting constraints. 'all': every tree up to `size`. "
+            "'given': nothing. A run folder: those that its runs found. Or a table with the "
+            "column constraint."
+        ),
+    ] = EVERY_TREE
+    size: Annotated[
+        int,
+        _about(
+            "The largest tree, counting its syllables, Roots, features, edges, heads and gaps, "
+            "and two for a variable.",
+            ge=1,
+            le=9,
+        ),
+    ] = 5
+    variables: Annotated[bool, _about("Whether those trees may have variables.")] = False
+    rate: Annotated[
+        float,
+        _about("About how far a wholly wrong answer moves the rivals' harmonies.", gt=0, le=100),
+    ] = 3.0
+    batch: Annotated[
+        bool, _about("If true, each trial is a step on all the stimuli, and there is one run.")
+    ] = False
+
+
+class Made(Section, frozen=True, kw_only=True):
+    """The losers that the learner makes for winners that have none."""
+
+    count: Annotated[int, _about("Near misses for each word.", ge=1, le=1000)] = 6
+    edits: Annotated[
+        tuple[Edit, ...],
+        _about("change, delete or insert a segment, swap two, or move the stress.", min_length=1),
+    ] = ("change", "delete", "insert")
+    depth: Annotated[
+        int, _about("The most edits between an input and its candidates.", ge=1, le=3)
+    ] = 1
+
+
 class StartingConstraint(Section, frozen=True, kw_only=True):
     """A constraint that the learner has before the first trial."""
 
     tree: Annotated[str, _about("The constraint, in the notation.")]
-    weight: Annotated[float, _about("Its weight: it starts with weight / zeta copies.", gt=0)] = 0.1
+    weight: Annotated[
+        float, _about("Its weight: it starts with weight / zeta copies.", gt=0, le=1e6)
+    ] = 0.1
     freeze: Annotated[
         tuple[Literal["form", "weight"], ...],
         _about("'form': it breeds true and never dies out. 'weight': its numbers never change."),
@@ -88,7 +137,9 @@ class Group(Section, frozen=True, kw_only=True):
     sets: Annotated[
         tuple[tuple[str, ...], ...], _about("Fixed pairs or k-way choices, the winner first.")
     ] = ()
-    frequency: Annotated[float, _about("How often each is drawn, relatively.", gt=0)] = 1.0
+    frequency: Annotated[
+        float, _about("How often each is drawn, relatively.", gt=0, le=MAX_FREQUENCY)
+    ] = 1.0
 
 
 class Source(Group, frozen=True, kw_only=True):
@@ -119,6 +170,7 @@ class Settings(Source, frozen=True, kw_only=True):
     ] = None
     phase: Annotated[tuple[Phase, ...], _about("Phases of training, in order.")] = ()
     test: Annotated[Source | None, _about("Items that are scored but never trained on.")] = None
+    made: Made = Made()
 
     runs: Annotated[int, _about("How many learners to simulate.", ge=1, le=1_000_000)] = 50
     seed: Annotated[int, _about("Each run's own seed derives from this one.", ge=0)] = 0
@@ -140,17 +192,21 @@ class Settings(Source, frozen=True, kw_only=True):
         tuple[int, int] | None, _about("Successes and runs in a publication, to print beside ours.")
     ] = None
 
-    learner: Annotated[Literal["breeder", "maxent"], _about("Which learner.")] = "breeder"
+    learner: Annotated[
+        Literal["breeder", "maxent"], _about("Which learner: breeder or maxent.")
+    ] = "breeder"
     population: Annotated[int, _about("How many micro-constraints.", ge=1, le=MAX_POPULATION)] = (
         1000
     )
     zeta: Annotated[float, _about("The weight of a micro-constraint.", gt=0, le=1000)] = 0.01
     epsilon: Annotated[float, _about("The learning rate.", ge=0, le=10)] = 0.25
     polarity: Annotated[
-        Literal["penalty", "reward", "both"], _about("What the first constraints' marks are.")
+        Literal["penalty", "reward", "both"],
+        _about("What the first constraints' marks are: penalty, reward or both."),
     ] = "penalty"
     policy: Annotated[
-        Literal["fixed", "free", "decay"], _about("What limits the population's size (section 2).")
+        Literal["fixed", "free", "decay"],
+        _about("What limits the population's size (section 2): fixed, free or decay."),
     ] = "fixed"
     decay: Annotated[float, _chance("That the 'decay' policy deletes an offspring.")] = 0.01
     population_limit: Annotated[
@@ -170,6 +226,10 @@ class Settings(Source, frozen=True, kw_only=True):
     mutation: Mutation = Mutation()
     limits: Limits = Limits()
     constraint: Annotated[tuple[StartingConstraint, ...], _about("Starting constraints.")] = ()
+    faithfulness: Annotated[
+        bool, _about("Whether alternations start with Max, Dep and Ident of what they change.")
+    ] = True
+    maxent: MaxEnt = MaxEnt()
     history: Annotated[
         int, _about("About how many entries a run's saved history may have.", ge=0, le=10**8)
     ] = 500_000

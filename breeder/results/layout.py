@@ -13,7 +13,7 @@ import msgspec
 import tomli_w
 
 from breeder.experiment.loading import Experiment
-from breeder.experiment.settings import Source
+from breeder.experiment.settings import EVERY_TREE, ONLY_GIVEN, Source
 from breeder.experiment.stimuli import COLUMNS
 from phonology.chart import Chart
 from phonology.ipa import IpaChart
@@ -23,6 +23,7 @@ FORMAT = 1
 
 MANIFEST, SETTINGS, STIMULI, CHART = "manifest.json", "experiment.toml", "stimuli.csv", "chart.csv"
 TABLE, SUMMARY, FIGURE = "runs.csv", "summary.txt", "curves.png"
+CONSTRAINTS, ITEMS = "constraints.csv", "items.csv"
 RUNS, CHECKPOINTS = "runs", "checkpoints"
 RESULT, CURVE, POPULATION, HISTORY = "result.json", "curve.csv", "population.csv", "history.npz"
 
@@ -53,6 +54,10 @@ def definition(experiment: Experiment) -> Files:
     document = _without(document, ["test", "classes", "features"]) | {"stimuli": STIMULI}
     document["phase"] = [_without(phase, Source.__struct_fields__) for phase in document["phase"]]
     files = {STIMULI: table_bytes(COLUMNS, (row[:-1] for row in experiment.task.stimuli))}
+    if experiment.settings.learner == "maxent" and (
+        experiment.settings.maxent.constraints not in (EVERY_TREE, ONLY_GIVEN)
+    ):
+        document["maxent"]["constraints"] = CONSTRAINTS
     if not isinstance(chart, IpaChart):
         names = list(dict.fromkeys(name for values in chart.table.values() for name in values))
         names.sort(key=lambda name: chart.geometry.find(name) or 0)

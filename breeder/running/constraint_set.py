@@ -1,0 +1,116 @@
+"""The MaxEnt learner's constraints: given ones, with every small tree or those that were bred."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from breeder.experiment.loading import Experiment
+from breeder.experiment.settings import EVERY_TREE, ONLY_GIVEN
+from breeder.experiment.task import Reals
+from breeder.results import layout
+from breeder.results.folder import Results
+from breeder.results.macro import sign_of, signature
+from breeder.running.enumeration import TreeSpace
+from phonology import genome as g
+from phonology.errors import InputError, located, suggestion
+from phonology.marking import count
+from phonology.parser import parse
+from phonology.tables import read_table, table_bytes
+from phonology.tree import Tree
+
+LEAST_SHARE = 0.01  # of a run's total weight, for a macro-constraint to count as found
+
+
+class ConstraintSet(NamedTuple):
+    """Constraints with their marks on an experiment's words. A reward's marks are negative."""
+
+    genomes: list[g.Genome]
+    marks: NDArray[np.int8]  # by word and constraint
+    initial: Reals
+    frozen: NDArray[np.bool_]
+    files: layout.Files  # what a run folder needs in order to stand alone
+
+
+def constraint_set(experiment: Experiment) -> ConstraintSet:
+    """The constraints of an experiment's MaxEnt learner, which are worked out once."""
+    if "constraints" not in experiment.prepared:
+        experiment.prepared["constraints"] = _assemble(experiment)
+    return experiment.prepared["constraints"]
+
+
+def _assemble(experiment: Experiment) -> ConstraintSet:
+    settings, task, chart = experiment.settings, experiment.task, experiment.chart
+    given = [parse(start.tree, chart).genome for start in settings.constraint]
+    source, files = settings.maxent.constraints, {}
+    if source == ONLY_GIVEN:
+        further = []
+    elif source == EVERY_TREE:
+        further = _every_tree(experiment)
+    else:
+        trees = _named(experiment.folder / source, experiment)
+        files[layout.CONSTRAINTS] = table_bytes(["constraint"], ([str(tree)] for tree in trees))
+        further = [tree.genome for tree in trees]
+    genomes = given + further
+    if not genomes:
+        raise InputError(
+            f"{experiment.name}: maxent.constraints is {source!r}, which leaves the learner with "
+            "none. Add a [[constraint]], or choose 'all' with a larger maxent.size."
+        )
+    marks = count(genomes, task.corpus)
+    # Only training words decide which trees are one constraint. Given ones are never merged.
+    first: dict[tuple[int, bytes], int] = {}
+    for at, on_training in enumerate(marks[:, : len(task.training_words)]):
+        first.setdefault(signature(genomes[at], on_training), at)
+    kept = sorted({*range(len(given)), *first.values()})
+    signs = np.array([-sign_of(genomes[at]) for at in kept], np.int8)
+    initial, frozen = np.zeros(len(kept)), np.zeros(len(kept), bool)
+    for at, start in enumerate(settings.constraint):
+        initial[at], frozen[at] = start.weight, "weight" in start.freeze
+    signed = np.ascontiguousarray(marks[kept].T * signs)
+    return ConstraintSet([genomes[at] for at in kept], signed, initial, frozen, files)
+
+
+def _every_tree(experiment: Experiment) -> list[g.Genome]:
+    settings = experiment.settings
+    space = TreeSpace(experiment.task.training_words, experiment.chart, settings.limits)
+    penalties = space.distinct(settings.maxent.size, settings.maxent.variables)
+    if settings.polarity == "penalty":
+        return penalties
+    rewards = [genome.copy() for genome in penalties]
+    for genome in rewards:
+        genome[0, g.FLAGS] |= g.REWARD
+    return rewards if settings.polarity == "reward" else penalties + rewards
+
+
+def _named(path: Path, experiment: Experiment) -> list[Tree]:
+    """The trees in a table, or those that the runs in a folder ended with."""
+    if not path.exists():
+        hint = suggestion(path.name, [EVERY_TREE, ONLY_GIVEN])
+        raise InputError(f"maxent.constraints: there is no run folder or table {path}. {hint}")
+    if path.is_dir():
+        texts = dict.fromkeys(_found(Results(path)), str(path))
+    else:
+        rows = read_table(path).records("constraint")
+        texts = {row["constraint"]: f"{path}, row {row.line}" for row in rows}
+    trees = []
+    for text, place in texts.items():
+        with located(place):
+            trees.append(parse(text, experiment.chart))
+    return trees
+
+
+def _found(results: Results) -> list[str]:
+    """The heaviest raw tree of each macro-constraint that mattered in a run, heaviest first."""
+    weights: dict[str, float] = {}
+    for run in results.finished():
+        active = [macro for macro in results.grammar(run) if not macro.is_inert]
+        least = LEAST_SHARE * sum(macro.weight for macro in active)
+        for macro in active:
+            if macro.weight >= least:
+                text = str(macro.members[0][0])
+                weights[text] = weights.get(text, 0) + macro.weight
+    if not weights:
+        raise InputError(f"{results.folder} has no finished run that found a constraint.")
+    return sorted(weights, key=lambda text: -weights[text])
