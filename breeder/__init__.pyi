@@ -23,6 +23,7 @@ from .inspection.plots import plot_solutions as plot_solutions
 from .inspection.solutions import solutions as solutions
 from .inspection.tableau import why as why
 from .inspection.timeline import Timeline as Timeline
+from .report.page import write_report as write_report
 from .results.folder import Results as Results
 from .results.macro import MacroConstraint as MacroConstraint
 from .results.macro import macro_constraints as macro_constraints

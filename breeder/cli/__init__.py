@@ -16,6 +16,7 @@ from breeder.cli.fit import fit
 from breeder.cli.inspect import ancestry, inspect, plot, solutions, why
 from breeder.cli.marks import marks
 from breeder.cli.mate import mate
+from breeder.cli.report import report
 from breeder.cli.run import list_experiments, run
 from breeder.cli.tableaux import tableaux
 from phonology.errors import InputError
@@ -53,6 +54,7 @@ class Commands(click.Group):
         ancestry,
         solutions,
         plot,
+        report,
         mate,
         draw,
         marks,

@@ -16,7 +16,7 @@ LEAST_SHARE = 0.05  # of the greatest weight that any active constraint reached
 
 
 class Innovation(NamedTuple):
-    """A macro-constraint at its heaviest, and the trial at which that rise of it began."""
+    """A macro-constraint in its prime, and the trial at which that rise of it began."""
 
     number: int
     macro: MacroConstraint
@@ -28,7 +28,7 @@ def innovations(timeline: Timeline) -> list[Innovation]:
     leaders, found = timeline.leaders(MOST_INNOVATIONS).tolist(), []
     for number in leaders:
         if timeline.peaks[number] >= LEAST_SHARE * timeline.peaks[leaders[0]]:
-            snapshot, macro = timeline.at_peak(number)
+            snapshot, macro = timeline.in_its_prime(number)
             found.append(Innovation(number, macro, timeline.arrival(number, snapshot)))
     return found
 

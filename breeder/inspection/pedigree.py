@@ -130,10 +130,10 @@ def replay(folder: Folder, run: int | None = None) -> Pedigree:
     study = opened(folder)
     results, run = study.results, study.run_or_first(run)
     if not study.is_bred:
-        raise InputError(f"{results.folder} was not made by the breeder, so it has no ancestry.")
+        raise InputError("Only constraints that the breeder bred on stimuli have an ancestry.")
     if results.settings.selection.casefold() not in SCHEMES:
         raise InputError(
-            f"{results.folder} was selected by {results.settings.selection!r}, and code that a "
+            f"These runs were selected by {results.settings.selection!r}, and code that a "
             "folder names is never run. Record the ancestry from Python with breeder.Pedigree."
         )
     history, experiment = results.history(run), results.experiment
@@ -145,7 +145,7 @@ def replay(folder: Folder, run: int | None = None) -> Pedigree:
         saved[history.genome(number).tobytes()] += copies
     if Counter(each.genome.tobytes() for each in again.population()) != saved:
         raise InputError(
-            f"Run {run} of {results.folder} does not replay into its saved population. Its files "
+            f"Run {run} does not replay into its saved population. Its files "
             "were changed, or another version made them. Run it again to trace its ancestry."
         )
     return pedigree

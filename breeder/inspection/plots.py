@@ -20,6 +20,7 @@ from phonology.errors import InputError, suggestion
 
 MOST_SOLUTIONS, MOST_LINES = 12, 16
 _PALE = "#E3E3E3"
+_GROUP_COLOURS = PALETTE[6:1:-1]  # from the far end, so as not to be taken for constraints
 _DASHES = ["-", "--", ":"]
 _LONGEST_LABEL = 44
 
@@ -74,7 +75,10 @@ class _Dynamics:
         lines = list(part_curves(self.curve).items())[:MOST_LINES]
         axes.plot(self.curve["trial"], self.curve["accuracy"], color=_PALE, lw=5, label="all")
         for at, (name, values) in enumerate(lines):
-            style = {"color": PALETTE[at % 7], "linestyle": _DASHES[at % len(_DASHES)]}
+            style = {
+                "color": _GROUP_COLOURS[at % len(_GROUP_COLOURS)],
+                "linestyle": _DASHES[at % len(_DASHES)],
+            }
             # A label that starts with an underscore would be left out of the legend.
             axes.plot(self.curve["trial"], values, label="\u200b" + _label(name), **style)
         axes.set_ylim(min([0, *(values.min() for _, values in lines)]) - 0.03, 1.03)

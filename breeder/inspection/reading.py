@@ -49,7 +49,7 @@ class Marked(NamedTuple):
 
     def __str__(self) -> str:
         text = "".join(f"⟨{piece}⟩" if at % 2 else piece for at, piece in enumerate(self.pieces()))
-        return text + f" ×{len(self.places)}" * (len(self.places) > 1)
+        return text + f"×{len(self.places)}" * (len(self.places) > 1)
 
 
 class Reading:

@@ -1,6 +1,8 @@
 """What all the runs in a folder share: the words, and how a grammar is judged on them."""
 
+from bisect import bisect_left
 from functools import cached_property
+from itertools import accumulate
 from pathlib import Path
 
 import numpy as np
@@ -46,10 +48,13 @@ class Study:
     def accuracy(self, harmony: Reals, trial: int) -> float:
         """The mean chance of a right answer in a trial's phase, given the words' harmonies."""
         experiment = self.results.experiment
-        ends = np.cumsum([stage.trials for stage in experiment.stages])
         everywhere = np.zeros(len(experiment.task.words))  # test items come last, and do not count
         everywhere[: len(harmony)] = harmony
-        return float(experiment.measures(everywhere)[np.searchsorted(ends[:-1], trial)])
+        return float(experiment.measures(everywhere)[bisect_left(self._phase_ends, trial)])
+
+    @cached_property
+    def _phase_ends(self) -> list[int]:
+        return list(accumulate(stage.trials for stage in self.results.experiment.stages[:-1]))
 
     def run_or_first(self, run: int | None) -> int:
         """The number of a run that is there."""

@@ -71,7 +71,8 @@ class Tableau:
 
     def latex(self) -> str:
         """A `tabular` for a document that loads `tipa`."""
-        rows = self.cells()
+        head, *body = self.cells()
+        rows = [head, *([word, *(n.replace("-", "−") for n in numbers)] for word, *numbers in body)]
         lines = [" & ".join(f"{{{escape(cell)}}}" for cell in row) + r" \\" for row in rows]
         lines.insert(2, r"\hline")
         return "\n".join(

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from breeder.inspection.study import Folder, Reals, opened
-from breeder.results.macro import MacroConstraint, classify, signature
+from breeder.results.macro import MacroConstraint, classify, sign_of, signature
 
 Numbers = NDArray[np.int64]
 
@@ -77,6 +77,20 @@ class Timeline:
         table[rows[rows >= 0], self._snapshots[rows >= 0]] = self._weights[rows >= 0]
         return table
 
+    def harmonies(self, snapshots: Numbers) -> Reals:
+        """A row for each of some snapshots, with the harmony of every training word."""
+        evidence = self.study.evidence
+        harmony = np.zeros((len(snapshots), len(evidence.words)))
+        examples = np.unique(self.macro_of, return_index=True)[1]
+        present = np.unique(self._macros[np.isin(self._snapshots, snapshots)])
+        size = max(_MARKS_AT_ONCE // 8 // max(len(evidence.words), len(self.trials)), 1)
+        for at in range(0, len(present), size):
+            macros = present[at : at + size]
+            genomes = [self.history.genome(number) for number in examples[macros]]
+            signs = np.array([sign_of(genome) for genome in genomes])
+            harmony += (self.weights(macros)[:, snapshots].T * signs) @ evidence.marks(genomes)
+        return harmony
+
     def totals(self, inert: bool) -> Reals:
         """In every snapshot, the weight of all the inert macro-constraints, or all the others."""
         chosen = self.is_inert[self._macros] == inert
@@ -101,10 +115,15 @@ class Timeline:
         ranked = np.argsort(-self.peaks, kind="stable")
         return ranked[~self.is_inert[ranked] & (self.peaks[ranked] > 0)][:count]
 
-    def at_peak(self, macro: int) -> tuple[int, MacroConstraint]:
-        """The last snapshot in which a macro-constraint was at its heaviest, and what it was."""
+    def heaviest(self, snapshot: int) -> Numbers:
+        """The macro-constraints of a snapshot, the heaviest first."""
+        cells = np.flatnonzero(self._snapshots == snapshot)
+        return self._macros[cells[np.argsort(-self._weights[cells], kind="stable")]]
+
+    def in_its_prime(self, macro: int) -> tuple[int, MacroConstraint]:
+        """The last snapshot with half of a macro-constraint's peak weight, and what it was then."""
         chosen = np.array([macro])
-        snapshot = len(self.trials) - 1 - int(self.weights(chosen)[0, ::-1].argmax())
+        snapshot = int(np.flatnonzero(self.weights(chosen)[0] >= self.peaks[macro] / 2)[-1])
         return snapshot, self.macros(snapshot, chosen)[macro]
 
     def arrival(self, macro: int, snapshot: int) -> int:

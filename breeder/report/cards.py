@@ -1,0 +1,83 @@
+"""What the report tells of one macro-constraint."""
+
+from functools import lru_cache
+from typing import Any
+
+from breeder.inspection.ancestry import MOST_DRAWN, Ancestry
+from breeder.inspection.grammar import variants_of
+from breeder.inspection.pedigree import Pedigree
+from breeder.inspection.reading import Marked
+from breeder.inspection.timeline import Timeline
+from breeder.inspection.wording import MOST_VARIANTS, sentence
+from breeder.results.macro import MacroConstraint
+from phonology.drawing.media import Drawing
+from phonology.generality import distinguishing_word
+from phonology.tree import Tree
+
+MOST_RAW = 5
+
+Data = dict[str, Any]
+
+
+@lru_cache(maxsize=1 << 12)
+def _picture(tree: Tree) -> str:
+    return Drawing(tree, captions=False).svg()
+
+
+def card(
+    timeline: Timeline, number: int, pedigree: Pedigree | None
+) -> tuple[MacroConstraint, Data]:
+    """A macro-constraint in its prime, and its description."""
+    study = timeline.study
+    snapshot, macro = timeline.in_its_prime(number)
+    reading, trial = study.reading(macro.tree), int(timeline.trials[snapshot])
+    variants = variants_of(macro)
+    return macro, {
+        "text": str(macro.tree),
+        "picture": _picture(macro.tree),
+        "gloss": sentence(reading.gloss),
+        "names": list(map(str, reading.names)),
+        "classes": list(map(str, reading.classes)),
+        "reach": reading.reach,
+        "marked": list(map(_example, reading.marked)),
+        "spared": list(map(_example, reading.spared)),
+        "inert": bool(timeline.is_inert[number]),
+        "first": int(timeline.first_trials[number]),
+        "arrival": timeline.arrival(number, snapshot),
+        "trial": trial,
+        "variantCount": len(variants),
+        "variants": [
+            {
+                "text": str(variant.tree),
+                "weight": variant.weight,
+                "gloss": study.reading(variant.tree).gloss,
+                "names": list(map(str, study.reading(variant.tree).names)),
+                "word": None if word is None else word.text,
+            }
+            for variant in variants[:MOST_VARIANTS]
+            for word in [distinguishing_word(macro.tree, variant.tree, study.evidence)]
+        ],
+        "rawCount": len(macro.members),
+        "raw": [[str(tree), round(weight, 6)] for tree, weight in macro.members[:MOST_RAW]],
+        "ancestry": pedigree and _story(Ancestry(pedigree, macro.exemplar, trial, study.evidence)),
+    }
+
+
+def _example(marked: Marked) -> Data:
+    return {"pieces": marked.pieces(), "marks": len(marked.places)}
+
+
+def _story(ancestry: Ancestry) -> Data:
+    return {
+        "earlier": max(len(ancestry.steps) - MOST_DRAWN, 0),
+        "steps": [
+            {
+                "text": str(form),
+                "trial": birth.trial,
+                "cause": birth.cause,
+                "picture": _picture(form),
+                "birth": [[role, str(tree), _picture(tree)] for role, tree in birth.stages()],
+            }
+            for form, birth in ancestry.steps[-MOST_DRAWN:]
+        ],
+    }

@@ -1,0 +1,148 @@
+// Charts over the trials, drawn at the width of their place so that their text keeps its size.
+
+const MARGIN = { left: 34, right: 16, top: 10, bottom: 20 };
+const DASHES = ["", "6 3", "2 3"];
+const PART_COLOURS = ["--c5", "--c4", "--c3", "--c2"].map((name) => `var(${name})`);
+
+function ticks(end, most, least = 0) {
+  const rough = Math.max(end / most, least, 1e-9);
+  const power = 10 ** Math.floor(Math.log10(rough));
+  const step = power * [1, 2, 5, 10].find((factor) => factor * power >= rough * 0.999);
+  const count = Math.floor(end / step + 1e-6) + 1;
+  return Array.from({ length: count }, (_, at) => Number((at * step).toPrecision(6)));
+}
+
+class Chart {
+  constructor({ width, height, last, top = 1, bottom = 0, label }) {
+    const [across, down] = [width - MARGIN.left - MARGIN.right, height - MARGIN.top - MARGIN.bottom];
+    this.x = (trial) => +(MARGIN.left + (across * trial) / last).toFixed(1);
+    this.y = (value) => +(MARGIN.top + (down * (top - value)) / (top - bottom)).toFixed(1);
+    this.trialAt = (x) => Math.max(0, Math.min(last, Math.round(((x - MARGIN.left) / across) * last)));
+    this.ends = { y1: this.y(top), y2: this.y(bottom) };
+    this.node = svg("svg", { class: "chart", width, height, role: "img", "aria-label": label });
+    for (const value of ticks(top, height / 50)) {
+      const y = this.y(value);
+      this.add("line", { class: "grid", x1: this.x(0), x2: this.x(last), y1: y, y2: y });
+      this.add("text", { x: MARGIN.left - 5, y: y + 4, "text-anchor": "end" }, value);
+    }
+    for (const trial of ticks(last, width / 75, 1)) {
+      this.add("text", { x: this.x(trial), y: height - 5, "text-anchor": "middle" }, trial);
+    }
+  }
+
+  add(tag, attributes, ...children) {
+    return this.node.appendChild(svg(tag, attributes, children));
+  }
+
+  line(trials, values, style, ...children) {
+    const d = trials.map((trial, at) => `${at ? "L" : "M"}${this.x(trial)} ${this.y(values[at])}`);
+    return this.add("path", { d: d.join(""), fill: "none", ...style }, children);
+  }
+
+  dots(points, colour) {
+    const d = points.map(([trial, value]) => `M${this.x(trial)} ${this.y(value)}h0`).join("");
+    this.add("path", { d, stroke: colour, "stroke-width": 3, "stroke-linecap": "round" });
+  }
+
+  // Filled from 0, so bands are stacked by drawing the tallest first.
+  area(trials, values, colour, attributes = {}) {
+    const d = trials.map((trial, at) => `H${this.x(trial)}V${this.y(values[at])}`).join("");
+    this.add("path", { d: `M${this.x(0)} ${this.y(0)}${d}V${this.y(0)}Z`, fill: colour, ...attributes });
+  }
+
+  upright(trial, style, ...children) {
+    return this.add("line", { x1: this.x(trial), x2: this.x(trial), ...this.ends, ...style }, children);
+  }
+
+  // Gives the chart a cursor that can be dragged.
+  follow(onTrial) {
+    const cursor = this.upright(0, { class: "cursor" });
+    const drag = (event) => onTrial(this.trialAt(event.clientX - this.node.getBoundingClientRect().left));
+    this.node.onpointerdown = (event) => {
+      this.node.setPointerCapture(event.pointerId);
+      drag(event);
+    };
+    this.node.onpointermove = (event) => this.node.hasPointerCapture(event.pointerId) && drag(event);
+    this.point = (trial) => filled(cursor, { x1: this.x(trial), x2: this.x(trial) }, []);
+  }
+}
+
+const stroke = (colour, width, dash = "") => ({ stroke: colour, "stroke-width": width, "stroke-dasharray": dash });
+
+function key(text, style) {
+  const sample = style.stroke ? svg("path", { d: "M0 4h20", ...style }) : svg("circle", { cx: 14, cy: 4, r: 3, ...style });
+  return html("span", {}, svg("svg", { width: 20, height: 8, "aria-hidden": true }, sample), text);
+}
+
+const captioned = (title, chart, keys) => [
+  html("figcaption", {}, title),
+  chart.node,
+  html("div", { class: "legend aside" }, keys),
+];
+
+const colourOf = (run, at) =>
+  at < run.coloured ? `var(--c${at})` : run.constraints[at].inert ? "var(--pale)" : "var(--grey)";
+
+function curveChart(run, size) {
+  const { curve } = run;
+  const bottom = Math.min(0, ...curve.parts.map(([, values]) => Math.min(...values)));
+  const chart = new Chart({ ...size, height: 190, bottom, label: "The learning curve" });
+  const keys = [];
+  for (const [name, start] of curve.phases.slice(1)) {
+    chart.upright(start, stroke("var(--soft)", 1, "4 3"));
+    chart.add("text", { x: chart.x(start) + 4, y: chart.ends.y2 - 5 }, name);
+  }
+  run.constraints?.slice(0, run.coloured).forEach(({ arrival, text }, at) => {
+    const title = svg("title", {}, `${text} arrives at trial ${arrival}`);
+    if (arrival > 1) chart.upright(arrival, stroke(colourOf(run, at), 1.5), title);
+  });
+  const kinds = curve.error ? [["right answer", "var(--grey)"], ["error", "var(--ink)"]] : [];
+  kinds.forEach(([name, colour], erred) => {
+    const points = curve.trial.map((trial, at) => [trial, curve.probability[at]]);
+    chart.dots(points.filter((_, at) => curve.error[at] === erred), colour);
+    keys.push(key(name, { fill: colour }));
+  });
+  (curve.parts.length ? curve.parts : [["accuracy", curve.accuracy]]).forEach(([name, values], at) => {
+    const style = stroke(PART_COLOURS[at % PART_COLOURS.length], 1.8, DASHES[at % DASHES.length]);
+    chart.line(curve.trial, values, style);
+    keys.push(key(name, style));
+  });
+  if (run.constraints?.slice(0, run.coloured).some(({ arrival }) => arrival > 1)) {
+    keys.push(html("span", {}, "An upright line is a constraint's arrival."));
+  }
+  if (curve.thinned) keys.push(html("span", {}, `${whole(curve.trial.length)} of the trials are shown.`));
+  return [chart, captioned("Chance of a right answer", chart, keys)];
+}
+
+function weightChart(run, size, onConstraint) {
+  const { trial, active, inert } = run.frames;
+  const totals = active.map((weight, at) => weight + inert[at]);
+  const top = Math.max(...totals) || 1;
+  const chart = new Chart({ ...size, height: 190, top, label: "The weights of the constraints, stacked" });
+  chart.area(trial, totals, "var(--pale)");
+  chart.area(trial, active, "var(--grey)");
+  const leaders = run.constraints.slice(0, run.coloured);
+  const keys = [];
+  for (let at = leaders.length - 1; at >= 0; at--) {
+    const sum = (frame) => leaders.slice(0, at + 1).reduce((total, each) => total + each.weights[frame], 0);
+    chart.area(trial, trial.map((_, frame) => sum(frame)), colourOf(run, at));
+    const label = [swatch(colourOf(run, at)), notation(leaders[at].text)];
+    keys.unshift(html("button", { class: "link", onclick: () => onConstraint(at) }, label));
+  }
+  keys.push(html("span", {}, swatch("var(--grey)"), "others"));
+  if (inert.some(Boolean)) keys.push(html("span", {}, swatch("var(--pale)"), "inert"));
+  return [chart, captioned("Weight", chart, keys)];
+}
+
+function diversityChart({ frames }, size) {
+  const top = Math.max(...frames.trees) || 1;
+  const chart = new Chart({ ...size, height: 110, top, label: "How many trees and macro-constraints there are" });
+  const series = { "distinct trees": frames.trees, "macro-constraints": frames.macro_constraints };
+  const twice = (values) => values.flatMap((value) => [value, value]);
+  const keys = Object.entries(series).map(([name, values], at) => {
+    const style = stroke("var(--soft)", 1.3, DASHES[2 * at]);
+    chart.line(twice(frames.trial).slice(1), twice(values), style);
+    return key(name, style);
+  });
+  return [chart, captioned("Diversity", chart, keys)];
+}
