@@ -62,7 +62,7 @@ def _row(fits: Mapping[str, Fit], name: str) -> dict[str, object]:
 
 
 def _observations(tableaux: Tableaux) -> Counter[tuple[str, float]]:
-    observed = np.flatnonzero(tableaux.counts)
+    observed = np.flatnonzero(tableaux.counts).tolist()
     return Counter((tableaux.describe(output), tableaux.counts[output]) for output in observed)
 
 

@@ -131,8 +131,13 @@ def _learn(document: dict[str, Any], base: Path, out: Path) -> list[str]:
             every=settings.every,
         )
         optimum = None
-        if learner.prior.on(tableaux).applies.any() and tableaux.counts.any():
-            optimum = fit(tableaux, learner.prior, negative=learner.negative, seed=settings.seed)
+        if learner.prior.on(tableaux).applies.any():
+            optimum = fit(
+                trajectories[name].tableaux,
+                learner.prior,
+                negative=learner.negative,
+                seed=settings.seed,
+            )
         parts.append(trajectory_summary(name, trajectories[name], optimum))
     save_trajectories(trajectories, out)
     _save_settings(settings, paths | {"learners": document.get("learners", {})}, out)

@@ -14,6 +14,7 @@ from breeder.maxent.diagnosis import Diagnosis, diagnose
 from breeder.maxent.likelihood import Likelihood, checked_weights, one_thread, probabilities
 from breeder.maxent.newton import Descent, Objective
 from breeder.maxent.priors import NO_PRIOR, Prior
+from breeder.maxent.reading import Source, given_tableaux
 from breeder.maxent.tableaux import Columns, Floats, PerConstraint, Tableaux, as_frame
 from phonology.errors import InputError
 
@@ -112,7 +113,7 @@ class Fit:
 
 @one_thread()
 def fit(
-    tableaux: Tableaux,
+    tableaux: Source,
     prior: Prior = NO_PRIOR,
     *,
     initial: PerConstraint | None = None,
@@ -132,6 +133,7 @@ def fit(
     >>> result.weights.round(4), result.probabilities.round(4)
     (array([0.    , 2.1972]), array([0.9, 0.1]))
     """
+    tableaux = given_tableaux(tableaux)
     _check(tableaux, restarts, tolerance)
     likelihood = Likelihood(tableaux)
     objective = Objective(likelihood, prior.on(tableaux), -np.inf if negative else 0.0)

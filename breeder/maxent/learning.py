@@ -14,6 +14,7 @@ from breeder.evolution.chance import new_rng
 from breeder.maxent import updates
 from breeder.maxent.likelihood import checked_weights
 from breeder.maxent.priors import NO_PRIOR, Prior
+from breeder.maxent.reading import Source, given_tableaux
 from breeder.maxent.tableaux import Floats, Indices, PerConstraint, Tableaux
 from breeder.maxent.trajectory import Trajectory
 from phonology.errors import InputError, suggestion
@@ -78,7 +79,7 @@ class Learner:
 
     def learn(
         self,
-        tableaux: Tableaux,
+        tableaux: Source,
         steps: int | None = None,
         *,
         order: Order | None = None,
@@ -93,7 +94,10 @@ class Learner:
         It lists tableaux by number, or pairs of a tableau and its observed candidate, by number
         (from 0 within the tableau) or by name. A run depends only on the seed and its own number.
         """
+        tableaux = given_tableaux(tableaux)
         trials = _trials(tableaux, order)
+        if not tableaux.counts.any():  # The order is then all the data there are.
+            tableaux = tableaux.with_counts(np.bincount(trials[:, 1], None, len(tableaux.counts)))
         steps = (len(trials) or _USUAL_STEPS) if steps is None else steps
         if steps < 1 or runs < 1 or (every is not None and every < 1):
             raise InputError("steps, runs and every must each be at least 1.")
@@ -101,7 +105,7 @@ class Learner:
         online = "tableau" in self.sampled or len(trials) > 0
         if self.window > 1 and not online:
             raise InputError("a window needs data in order, or sampled tableaux.")
-        if not len(trials) and not tableaux.counts.any():
+        if not tableaux.counts.any():
             raise InputError("there is nothing to learn: no output has a frequency above 0.")
         if not self.sampled:
             runs = 1
@@ -112,7 +116,7 @@ class Learner:
                 "Record less often, with a larger `every`, or make fewer runs."
             )
 
-        data, rule = _data(tableaux), self._rule(tableaux, tableaux.counts.sum() or len(trials))
+        data, rule = _data(tableaux), self._rule(tableaux)
         tableau, datum, output = (kind in self.sampled for kind in SAMPLING)
         schedule = updates.Schedule(tableau, datum, output, trials, every)
         work = (len(data.marks) + len(data.offsets)) * (
@@ -153,9 +157,9 @@ class Learner:
             raise InputError(f"{name!r} starts below 0, but negative weights were not asked for.")
         return weights
 
-    def _rule(self, tableaux: Tableaux, observations: float) -> updates.Rule:
+    def _rule(self, tableaux: Tableaux) -> updates.Rule:
         # A step weighs one observation, so it gets one observation's share of the prior.
-        penalty = self.prior.on(tableaux)
+        penalty, observations = self.prior.on(tableaux), tableaux.counts.sum()
         precision, l1 = penalty.precision / observations, penalty.l1 / observations
         winnow = self.rule == "winnow"
         # A longer step under a tight prior would overshoot μ, further each time.
@@ -182,7 +186,7 @@ def _data(tableaux: Tableaux) -> updates.Data:
 
     marks = csr_array(tableaux.marks)
     cumulative = np.cumsum(tableaux.counts)
-    total = cumulative[-1] or 1.0
+    total = cumulative[-1]
     # A power of two keeps the guide's intervals exact.
     intervals = 2 ** (len(cumulative).bit_length() + 2)
     return updates.Data(

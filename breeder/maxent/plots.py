@@ -79,7 +79,7 @@ def _kinds(tableaux: Tableaux) -> Indices:
     harmony = harmonies(tableaux, np.random.default_rng(0).random(len(tableaux.constraints)))
     firsts: dict[bytes, int] = {}
     starts = by_tableau.edges[:-1].copy()
-    for trial in np.flatnonzero(tableaux.totals == 1):
+    for trial in np.flatnonzero(tableaux.totals == 1).tolist():
         if tableaux.counts[by_tableau.span(trial)].max() == 1:
             kind = harmony[tableaux.rows_by_tableau.span(trial)].round(9).tobytes()
             starts[trial] = firsts.setdefault(kind, starts[trial])

@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from breeder.maxent.likelihood import checked_weights, harmonies, probabilities, softmax
+from breeder.maxent.reading import Source, given_tableaux
 from breeder.maxent.tableaux import Columns, PerConstraint, Tableaux, as_frame
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
-def predict(tableaux: Tableaux, weights: PerConstraint, temperature: float = 1.0) -> pd.DataFrame:
+def predict(tableaux: Source, weights: PerConstraint, temperature: float = 1.0) -> pd.DataFrame:
     """A row for each output, with its frequency, harmony, and observed and predicted shares.
 
     The harmony of an output with several parses is ln Σ exp(harmony) over them.
@@ -24,7 +25,8 @@ def predict(tableaux: Tableaux, weights: PerConstraint, temperature: float = 1.0
     0   bait     -6.0       0.9      0.119
     1    bai     -4.0       0.1      0.881
     """
-    return as_frame(prediction_columns(tableaux, weights, temperature))
+    known = list(weights.keys()) if hasattr(weights, "keys") else []
+    return as_frame(prediction_columns(given_tableaux(tableaux, known), weights, temperature))
 
 
 def prediction_columns(tableaux: Tableaux, weights: PerConstraint, temperature: float) -> Columns:

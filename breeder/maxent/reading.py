@@ -6,7 +6,7 @@ import dataclasses
 import os
 from collections.abc import Collection
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from breeder.maxent import praat
 from breeder.maxent.grouping import group
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from breeder.maxent.words import Constraints
     from phonology import Chart
 
-MEANINGS_OF_MINUS = ("violation", "reward")
+Source: TypeAlias = "Tableaux | FilePath | pd.DataFrame"
 
 
 def read_tableaux(
@@ -45,7 +45,7 @@ def read_tableaux(
     >>> read_tableaux(frame.assign(NoCoda=[1, 0], Faith=[0, 1]))
     <Tableaux: 1 tableau, 2 outputs, 2 constraints>
     """
-    if minus not in (None, *MEANINGS_OF_MINUS):
+    if minus not in (None, "violation", "reward"):
         raise InputError(f"minus must be 'violation' or 'reward', not {minus!r}.")
     is_file = isinstance(source, str | os.PathLike)
     if is_file and praat.is_praat(source):
@@ -84,6 +84,11 @@ def read_tableaux(
         parses=hidden and [hidden[row] for row in found_rows.rows],
     )
     return dataclasses.replace(tableaux, short_names=sheet.short_names)
+
+
+def given_tableaux(source: Source, known: Collection[str] = ()) -> Tableaux:
+    """Tableaux as they are, or else read from a path or a data frame."""
+    return source if isinstance(source, Tableaux) else read_tableaux(source, known=known)
 
 
 def _as_penalties(marks: Any, minus: str | None, path: Path) -> Any:

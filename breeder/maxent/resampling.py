@@ -9,6 +9,7 @@ import pandas as pd
 from breeder.maxent.fitting import fit
 from breeder.maxent.likelihood import log_likelihood, probabilities
 from breeder.maxent.priors import NO_PRIOR, Prior
+from breeder.maxent.reading import Source, given_tableaux
 from breeder.maxent.tableaux import Floats, PerConstraint, Tableaux
 from phonology.errors import InputError
 
@@ -16,7 +17,7 @@ _MAX_TOKENS = 10**9 - 1  # numpy's limit for drawing without replacement
 
 
 def cross_validate(
-    tableaux: Tableaux,
+    tableaux: Source,
     priors: Mapping[str, Prior],
     *,
     folds: int = 5,
@@ -31,6 +32,7 @@ def cross_validate(
     `behind` is the distance to the best prior, with its standard error over the folds.
     `options` go to `fit`.
     """
+    tableaux = given_tableaux(tableaux)
     if not priors:
         raise InputError("cross-validation needs at least one prior.")
     held_out = _folds(tableaux, folds, by, np.random.default_rng(seed))
@@ -52,7 +54,7 @@ def cross_validate(
 
 
 def simulate(
-    tableaux: Tableaux,
+    tableaux: Source,
     weights: PerConstraint,
     runs: int = 1000,
     *,
@@ -72,6 +74,7 @@ def simulate(
     >>> print(round(simulate(bait, [1.4], runs=200)["weight"].median(), 1))
     1.4
     """
+    tableaux = given_tableaux(tableaux)
     if runs < 1 or (responses is not None and responses < 1):
         raise InputError("runs and responses must each be at least 1.")
     if responses is None and not (tableaux.totals.any() and _whole(tableaux.counts)):

@@ -91,7 +91,7 @@ class Trajectory:
         for first in range(0, len(grammars), block):
             logs = log_probabilities(tableaux, harmonies(tableaux, grammars[first:][:block].T))
             likelihood = counts[observed] @ logs[observed]
-            accuracy = counts[observed] @ np.exp(logs[observed]) / (counts.sum() or np.nan)
+            accuracy = counts[observed] @ np.exp(logs[observed]) / counts.sum()
             scores.append(np.vstack([likelihood, accuracy, np.exp(logs[self.traced])]).T)
         table = np.concatenate(scores).reshape(*self.errors.shape, -1)
         return table[..., 0], table[..., 1], table[..., 2:]

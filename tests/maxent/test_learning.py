@@ -86,6 +86,13 @@ def test_an_order_can_be_given_by_name_or_by_tableau():
     assert by_name.final == pytest.approx(learner.learn(dutch(), order=[1, 3]).final)
 
 
+def test_an_order_stands_in_for_missing_frequencies():
+    trajectory = Learner().learn(bait((0, 0)), order=[(0, 0), (0, 0), (0, 1)])
+    assert trajectory.tableaux.counts.tolist() == [2, 1]
+    with pytest.raises(InputError, match="nothing to learn"):
+        Learner().learn(bait((0, 0)))
+
+
 def test_a_run_depends_only_on_its_seed_and_number(monkeypatch):
     learner = Learner(sample="all", window=4, initial=DUTCH_START)
     three = learner.learn(dutch(), 103, runs=3, seed=5, every=10)

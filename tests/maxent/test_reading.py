@@ -121,6 +121,13 @@ def test_data_frames_are_read_like_files():
     assert_hidden(read_tableaux(pd.read_csv(io.StringIO(HIDDEN["Prickett"]))))
 
 
+def test_a_data_frame_goes_straight_in_and_out():
+    frame = pd.read_csv(io.StringIO(CSV))
+    weights = maxent.fit(frame, Prior(sigma2=1)).to_frame()["weight"]
+    predicted = maxent.predict(frame.drop(columns="Frequency"), weights)["predicted"]
+    assert predicted[0] == pytest.approx(1 / (1 + math.exp(weights["NoCoda"] - weights["Max"])))
+
+
 def test_a_large_sparse_table_is_kept_sparse(write, monkeypatch):
     monkeypatch.setattr(sheets, "_BLOCK_CELLS", 1)
     marks = read_tableaux(write(CSV)).marks
@@ -265,8 +272,9 @@ def test_a_prior_may_use_short_names_and_leave_the_rest_to_another(write):
     ],
 )
 def test_a_malformed_prior_gets_its_place(text, complaint, write):
-    with pytest.raises(InputError, match=complaint):
-        maxent.read_prior(write(text), bait())
+    path = write(text, "prior.csv")
+    with pytest.raises(InputError, match=r"prior\.csv.*" + complaint):
+        maxent.read_prior(path, bait())
 
 
 def test_marks_are_counted_from_words_beside_the_tables_own(write):
