@@ -24,8 +24,12 @@ from .inspection.solutions import solutions as solutions
 from .inspection.tableau import why as why
 from .inspection.timeline import Timeline as Timeline
 from .report.page import write_report as write_report
+from .lexicon.learning import learn as learn
+from .lexicon.lexicon import Lexicon as Lexicon
 from .results.folder import Results as Results
 from .results.macro import MacroConstraint as MacroConstraint
 from .results.macro import macro_constraints as macro_constraints
+from .results.scoring import Scores as Scores
+from .results.scoring import score as score
 from .running.batch import run as run
 from .running.on_tableaux import run_on_tableaux as run_on_tableaux

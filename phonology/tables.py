@@ -200,18 +200,18 @@ class Table:
         return self.error(likeliest, None, message.rstrip())
 
 
-def read_table(path: FilePath) -> Table:
+def read_table(path: FilePath, *, composed: bool = True) -> Table:
     """Read a workbook, or text whose cells are separated by tabs, commas or semicolons.
 
-    Cells are text, stripped and in composed Unicode (NFC). Blank rows are dropped, and so are
-    the empty cells at the end of a row.
+    Cells are text, stripped and in composed Unicode (NFC) unless `composed` is false. Blank rows
+    are dropped, and so are the empty cells at the end of a row.
     """
     delimiter, raw_rows = _raw_rows(path)
     rows = _PackedRows([], [])
     for line, cells in raw_rows:
         if text := _CELL_BREAK.join(map(str.strip, cells)).rstrip(_CELL_BREAK):
             rows.lines.append(line)
-            rows.texts.append(unicodedata.normalize("NFC", text))
+            rows.texts.append(unicodedata.normalize("NFC", text) if composed else text)
     return Table(Path(path), rows, delimiter)
 
 

@@ -14,10 +14,12 @@ from breeder.cli.compare import compare
 from breeder.cli.draw import draw
 from breeder.cli.fit import fit
 from breeder.cli.inspect import ancestry, inspect, plot, solutions, why
+from breeder.cli.learn import learn
 from breeder.cli.marks import marks
 from breeder.cli.mate import mate
 from breeder.cli.report import report
 from breeder.cli.run import list_experiments, run
+from breeder.cli.score import score
 from breeder.cli.tableaux import tableaux
 from phonology.errors import InputError
 
@@ -49,6 +51,8 @@ class Commands(click.Group):
         run,
         compare,
         list_experiments,
+        learn,
+        score,
         inspect,
         why,
         ancestry,

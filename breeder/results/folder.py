@@ -18,6 +18,7 @@ from breeder.experiment.course import Curve
 from breeder.experiment.loading import Experiment
 from breeder.experiment.settings import Settings
 from breeder.experiment.stimuli import read_stimuli
+from breeder.experiment.wordlists import WordList, resyllabified
 from breeder.results import layout
 from breeder.results.macro import MacroConstraint, classify
 from phonology import genome as g
@@ -61,23 +62,34 @@ class Results:
             self.manifest = json.loads(read_text(path))
             if self.manifest["format"] > layout.FORMAT:
                 raise InputError(f"{folder} is in a later format. Upgrade Constraint Breeder.")
+            self.kind: str = self.manifest["kind"]
             self.name: str = self.manifest["name"]
             self.chart = chart_from_dict(self.manifest["chart"])
 
     @cached_property
     def settings(self) -> Settings:
+        if self.kind == layout.LEXICON_KIND:
+            raise InputError(f"{self.folder} was learned from a lexicon, not in an experiment.")
         path = self.folder / layout.SETTINGS
         return documents.convert(documents.read_document(path), Settings, path)
 
     @cached_property
     def experiment(self) -> Experiment:
-        stimuli = read_stimuli(self.folder / layout.STIMULI)
-        return Experiment(self.folder / f"{self.name}.toml", self.settings, stimuli, self.chart)
+        settings, stimuli = self.settings, read_stimuli(self.folder / layout.STIMULI)
+        return Experiment(self.folder / f"{self.name}.toml", settings, stimuli, self.chart)
 
     @cached_property
     def evidence(self) -> Evidence:
         """The words that were trained on."""
+        if self.kind == layout.LEXICON_KIND:
+            words = WordList(self.folder / layout.LEXICON).read(self.chart)
+            return Evidence(map(self.word, words), self.chart)
         return Evidence(self.experiment.task.training_words, self.chart)
+
+    def word(self, word: Word | str) -> Word:
+        """A word as this folder's grammars see it."""
+        read = read_word(word, self.chart) if isinstance(word, str) else word
+        return resyllabified(read, self.chart) if self.kind == layout.LEXICON_KIND else read
 
     def finished(self) -> list[int]:
         """The runs that are there."""
@@ -125,7 +137,7 @@ class Results:
     ) -> NDArray[np.float64]:
         """The harmony of any words, by the raw trees. Higher is better."""
         trees, weights = self.history(run).grammar(trial)
-        read = [read_word(word, self.chart) if isinstance(word, str) else word for word in words]
+        read = list(map(self.word, words))
         corpus, harmony = lay_out(read, self.chart), np.zeros(len(read))
         for tree, weight in zip(trees, weights, strict=True):
             sign = 1 if tree.genome[0, g.FLAGS] & g.REWARD else -1

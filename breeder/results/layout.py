@@ -24,6 +24,8 @@ FORMAT = 1
 MANIFEST, SETTINGS, STIMULI, CHART = "manifest.json", "experiment.toml", "stimuli.csv", "chart.csv"
 TABLE, SUMMARY, FIGURE = "runs.csv", "summary.txt", "curves.png"
 CONSTRAINTS, ITEMS = "constraints.csv", "items.csv"
+LEXICON_KIND, LEXICON, LEXICON_SETTINGS = "lexicon", "lexicon.csv", "settings.toml"
+BASELINE = "baseline.json"
 RUNS, CHECKPOINTS = "runs", "checkpoints"
 RESULT, CURVE, POPULATION, HISTORY = "result.json", "curve.csv", "population.csv", "history.npz"
 

@@ -1,0 +1,45 @@
+"""`breeder score`: the harmony of any words under a saved grammar."""
+
+import sys
+
+import click
+
+import breeder
+
+
+@click.command()
+@click.argument("folder", metavar="DIR", type=click.Path())
+@click.argument("words", type=click.Path())
+@click.option("--run", type=int, help="Which run [the first].")
+@click.option("--trial", type=int, help="After which trial. 0 is the start [the last].")
+@click.option("--violations", is_flag=True, help="List the constraints that mark each word.")
+@click.option(
+    "--ratings",
+    metavar="COLUMN",
+    help="Also report, on standard error, how harmony correlates with this column.",
+)
+def score(
+    folder: str,
+    words: str,
+    run: int | None,
+    trial: int | None,
+    violations: bool,
+    ratings: str | None,
+) -> None:
+    """Print the harmony of each word in the file WORDS. Higher is better.
+
+    DIR comes from `breeder learn` or `breeder run`. WORDS has a word on each line, or is a table
+    with the column word. Its other columns are passed on.
+
+    \b
+    Example:
+      breeder score results/english ratings.tsv --ratings rating > scores.tsv
+    """
+    from phonology.tables import write_table
+
+    scores = breeder.score(folder, words, run, trial)
+    agreement = scores.agreement(ratings) if ratings else None
+    columns = scores.columns(violations)
+    write_table(sys.stdout, list(columns), zip(*columns.values(), strict=True), verbatim=True)
+    if agreement:
+        click.echo(agreement, err=True)

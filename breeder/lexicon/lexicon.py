@@ -1,0 +1,90 @@
+"""The words that a grammar is learned from."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+
+from breeder.evolution.pool import Reals
+from breeder.experiment.wordlists import MAX_FREQUENCY, WordList, resyllabified
+from breeder.lexicon.slots import Strings, as_strings
+from phonology.chart import Chart
+from phonology.chart_files import read_chart
+from phonology.corpus import Inventory
+from phonology.errors import InputError
+from phonology.ipa import IPA, IpaChart
+from phonology.words import Word, read_word
+
+FEWEST_WORDS = 2
+
+Entries = Mapping[str, float] | Iterable[str]
+
+
+class Lexicon:
+    """Distinct words with their frequencies. A word that is listed twice counts twice.
+
+    >>> lexicon = Lexicon(["pata", "pa.ta", "tap"])
+    >>> [word.text for word in lexicon.words], lexicon.frequencies
+    (['pata', 'tap'], array([2., 1.]))
+    """
+
+    def __init__(
+        self, words: str | Path | Entries, features: str | Path | Chart | None = None
+    ) -> None:
+        chart = (
+            features if isinstance(features, Chart) else read_chart(features) if features else IPA
+        )
+        self.chart, self.name = chart, "lexicon"
+        if isinstance(words, str | Path):
+            listed, self.name = WordList(words), Path(words).stem
+            entries, place = (
+                zip(listed.read(chart), listed.frequencies(), strict=True),
+                f"{words}: ",
+            )
+        else:
+            entries, place = _entries(words, chart), ""
+        first: dict[tuple[tuple[str, ...], bytes], Word] = {}
+        totals: dict[tuple[tuple[str, ...], bytes], float] = defaultdict(float)
+        self.resyllabified = 0  # how many entries were written with other syllables
+        for written, frequency in entries:
+            if written.source:
+                raise InputError(f"{place}{written.text!r} has an input. List surface forms only.")
+            if frequency:
+                word = resyllabified(written, chart)
+                self.resyllabified += word is not written
+                first.setdefault(word[1:3], word)
+                totals[word[1:3]] += frequency
+        if len(first) < FEWEST_WORDS:
+            raise InputError(f"{place}a lexicon needs at least {FEWEST_WORDS} different words.")
+        self.words: list[Word] = list(first.values())
+        self.frequencies: Reals = np.array(list(totals.values()))
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    @cached_property
+    def inventory(self) -> Inventory:
+        """What losers are made of: all of a user's chart, or the IPA segments that occur."""
+        used = set(chain.from_iterable(word.segments for word in self.words))
+        listed = [] if isinstance(self.chart, IpaChart) else self.chart.table
+        return Inventory(sorted(used.union(listed)), self.chart)
+
+    @cached_property
+    def strings(self) -> Strings:
+        return as_strings(self.words, self.inventory)
+
+    def held_out(self, share: float, rng: np.random.Generator) -> Reals:
+        """How much of each word's frequency to set aside. Something is always left to learn from."""
+        repeats = np.ceil(self.frequencies / self.frequencies.min().clip(1)).astype(np.int64)
+        aside = rng.binomial(repeats, share)
+        return self.frequencies * aside / repeats * (aside < repeats).any()
+
+
+def _entries(words: Entries, chart: Chart) -> Iterable[tuple[Word, float]]:
+    for text, frequency in words.items() if isinstance(words, Mapping) else ((w, 1) for w in words):
+        if not 0 <= frequency <= MAX_FREQUENCY:
+            raise InputError(f"The frequency of {text!r} must be from 0 to {MAX_FREQUENCY:g}.")
+        yield read_word(text, chart), frequency

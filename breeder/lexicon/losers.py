@@ -1,0 +1,106 @@
+"""Forced choices between words of the lexicon and near misses that the learner makes (section 3).
+
+Losers are proposed by how well their new segment suits its two neighbours, so that few choices are
+obvious. Each choice allows for that: it is judged on the harmony gap plus
+ln q(loser) - ln q(winner). The proposals then change what is asked, but not the right weights.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from breeder.evolution.chance import Rng, uniform
+from breeder.evolution.pool import Reals
+from breeder.lexicon.slots import Edits, Strings, lay_out_edits, may_fill, surroundings
+from phonology.corpus import BLANK, Corpus, Inventory
+from phonology.jit import helper, kernel
+
+
+class Proposals(NamedTuple):
+    """q(filler | before, after), by the lexicon's pairs of neighbours."""
+
+    follows: Reals  # by segment and next segment
+    totals: Reals  # by what is before and after a slot
+
+
+class Choices(NamedTuple):
+    """A batch of trials. Each stands for `counts` of all those that could be made."""
+
+    losers: Edits
+    counts: Reals
+    offsets: Reals  # the log odds of an error, under an empty grammar
+    words: float  # the size of lexicon that they do justice to
+
+
+class Pairs(NamedTuple):
+    """Winners and their losers, laid out so that they line up bit for bit."""
+
+    winners: Corpus
+    losers: Corpus
+
+
+def proposals_for(strings: Strings, frequencies: Reals, closeness: float) -> Proposals:
+    """With a `closeness` of 0 all fillers are equally likely, and with 1 as likely as bigrams."""
+    size, after = len(strings.sonority), strings.segments.astype(np.int64)
+    inside = np.arange(after.shape[1]) <= strings.lengths[:, None]
+    bigrams = np.roll(after, 1, axis=1)[inside] % size * size + after[inside] % size
+    weights = np.repeat(frequencies / frequencies.mean(), strings.lengths + 1)
+    counts = np.bincount(bigrams, weights, size * size).reshape(size, size)
+    counts += 0.02 * counts.sum() / size**2
+    follows = (counts / counts.sum(axis=1, keepdims=True)) ** closeness
+    return Proposals(follows, follows[:, :BLANK] @ follows[:BLANK] + follows)
+
+
+def draw_choices(
+    strings: Strings, frequencies: Reals, proposals: Proposals, size: int, rng: Rng
+) -> Choices:
+    """About `size` choices, spread evenly over the slots. A small lexicon gives all that it has."""
+    rate = size / (2 * strings.lengths + 1).sum() / frequencies.mean()
+    room = int(rate * frequencies @ (2 * strings.lengths + 1)) + 2
+    edits, counts, offsets = Edits(*np.empty((3, room), np.int64)), *np.empty((2, room))
+    words = frequencies.sum() * min(rate, 1)
+    made = _draw(
+        strings, frequencies * rate, proposals, Choices(edits, counts, offsets, words), rng
+    )
+    return Choices(edits.take(np.arange(made)), counts[:made] / max(rate, 1), offsets[:made], words)
+
+
+def lay_out_pairs(strings: Strings, losers: Edits, inventory: Inventory) -> Pairs:
+    return Pairs(*(lay_out_edits(strings, e, inventory) for e in (losers.undone(strings), losers)))
+
+
+@helper(forceinline=True)
+def proposed(proposals: Proposals, before: int, filler: int, after: int) -> float:
+    follows = proposals.follows
+    through = follows[before, filler] * follows[filler, after]
+    return (follows[before, after] if filler == BLANK else through) / proposals.totals[
+        before, after
+    ]
+
+
+@kernel
+def _draw(strings: Strings, draws: Reals, proposals: Proposals, out: Choices, rng: Rng) -> int:
+    """Systematic sampling: a choice is made each time that the expected number passes 1."""
+    made, due = 0, uniform(rng)
+    for word, expected in enumerate(draws):
+        for slot in range(2 * strings.lengths[word] + 1):
+            if due + expected < 1:
+                due += expected
+                continue
+            before, own, after = surroundings(strings, word, slot)
+            for filler in range(BLANK, len(strings.sonority) - 1):
+                share = proposed(proposals, before, filler, after)
+                due += min(expected * share, 1)
+                if due < 1:
+                    continue
+                due -= 1
+                if (
+                    filler != own
+                    and may_fill(strings, word, slot, filler)
+                    and made < len(out.counts)
+                ):
+                    out.losers.word[made], out.losers.slot[made] = word, slot
+                    out.losers.filler[made], out.counts[made] = filler, max(expected * share, 1)
+                    out.offsets[made] = np.log(proposed(proposals, before, own, after) / share)
+                    made += 1
+    return made
