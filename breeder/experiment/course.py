@@ -20,6 +20,7 @@ class Course:
         self.task, self.measures, self.trials = task, measures, trials
         self.trial = 0  # how many are done
         self.chosen = np.zeros(len(trials.luck), np.int64)  # a column of the candidates
+        self.dictated = np.full(len(trials.luck), NOBODY)  # choices that are not the learner's own
         self.probabilities = np.zeros(trials.candidates.shape)
         self.harmony = np.zeros(len(task.words))
         self.assessed_at: list[int] = []
@@ -34,6 +35,7 @@ class Course:
         growth = np.subtract(self.trials.candidates.shape, self.probabilities.shape)
         self.probabilities = np.pad(self.probabilities, [(0, growth[0]), (0, growth[1])])
         self.chosen = np.pad(self.chosen, (0, growth[0]))
+        self.dictated = np.pad(self.dictated, (0, growth[0]), constant_values=NOBODY)
 
     def assess(self, harmony: Reals) -> None:
         """Take the learner's grammar to be this from now on."""
@@ -45,7 +47,14 @@ class Course:
         """Present trials, up to trial `stop`. Returns true as soon as the learner errs."""
         start, (candidates, _, luck) = self.trial, self.trials
         self.trial = _choose(
-            self.harmony, candidates, luck, start, stop, self.probabilities, self.chosen
+            self.harmony,
+            candidates,
+            luck,
+            self.dictated,
+            start,
+            stop,
+            self.probabilities,
+            self.chosen,
         )
         return self.trial > start and self.chosen[self.trial - 1] != 0
 
@@ -103,6 +112,7 @@ def _choose(
     harmony: Reals,
     candidates: Numbers,
     luck: Reals,
+    dictated: Numbers,
     start: int,
     stop: int,
     probabilities: Reals,
@@ -124,7 +134,7 @@ def _choose(
             if below <= luck[trial] and chances[at] > 0:
                 choice = at
             below += chances[at]
-        chosen[trial] = choice
-        if choice:
+        chosen[trial] = choice if dictated[trial] == NOBODY else dictated[trial]
+        if chosen[trial]:
             return trial + 1
     return max(start, stop)

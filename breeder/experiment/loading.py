@@ -9,16 +9,19 @@ import msgspec
 import numpy as np
 
 from breeder.experiment import documents
+from breeder.experiment.alternations import with_faithfulness
 from breeder.experiment.course import Course
+from breeder.experiment.losers import with_losers
 from breeder.experiment.measures import Measures
 from breeder.experiment.schedule import Stage, Trials, draw, joined
 from breeder.experiment.settings import EVERY_TREE, ONLY_GIVEN, Settings
-from breeder.experiment.stimuli import TEST, Stimulus, gather
+from breeder.experiment.stimuli import TEST, Stimulus, gather, phase_name
 from breeder.experiment.task import Task
 from phonology.chart import Chart
 from phonology.chart_files import read_chart
-from phonology.errors import InputError, suggestion
+from phonology.errors import InputError, located, suggestion
 from phonology.ipa import IPA, IpaChart
+from phonology.parser import parse
 
 PATH_SETTINGS = ("stimuli", "test.stimuli", "features", "maxent.constraints")
 
@@ -30,11 +33,14 @@ class Experiment:
         self, path: Path, settings: Settings, stimuli: Sequence[Stimulus], chart: Chart = IPA
     ) -> None:
         self.name, self.folder = path.stem, path.parent.resolve()
-        self.settings, self.chart = settings, chart
+        self.chart = chart
+        _check_notation(settings, chart, path)
         # What a learner works out once for all the runs. It goes to the workers with the rest.
         self.prepared: dict[str, Any] = {}
         self.stages = _stages(settings, stimuli, str(path))
+        stimuli = with_losers(stimuli, settings.made, chart)
         self.task = Task(stimuli, [stage.name for stage in self.stages], chart)
+        self.settings = with_faithfulness(settings, self.task.training_words, chart)
 
     @cached_property
     def measures(self) -> Measures:
@@ -48,12 +54,10 @@ class Experiment:
 
     def trials(self, seed: int, stages: Sequence[Stage] | None = None) -> Trials:
         """The trials of the run with this seed."""
-        choices, noise, rng = (
-            self.settings.choices,
-            self.settings.noise,
-            np.random.default_rng(seed),
-        )
-        return joined([draw(self.task, s, choices, noise, rng) for s in stages or self.stages])
+        choices, noise = self.settings.choices, self.settings.noise
+        rng = np.random.default_rng(seed)
+        with located(self.name):
+            return joined([draw(self.task, s, choices, noise, rng) for s in stages or self.stages])
 
     def course(self, seed: int, trials: Trials | None = None) -> Course:
         """A course that is yet to be taken, of the seed's trials or of given ones."""
@@ -81,9 +85,17 @@ def load(
             raise InputError("An Experiment has its settings already. Pass them to breeder.load.")
         return experiment
     path = documents.find(experiment)
+    chosen, chart = read_settings(path, settings, preset)
+    return Experiment(path, chosen, gather(chosen, path, chart), chart)
+
+
+def read_settings(
+    path: Path, settings: Mapping[str, Any] | None = None, preset: str | None = None
+) -> tuple[Settings, Chart]:
+    """The settings of a file, under a preset and some overrides, and the chart that they name."""
     document = documents.read_document(path)
     if "kind" in document:
-        raise InputError(f"{experiment} is an experiment on {document['kind']}, not on stimuli.")
+        raise InputError(f"{path} is an experiment on {document['kind']}, not on stimuli.")
     documents.convert(document, Settings, path)
     document = documents.merged(document, documents.read_preset(preset) if preset else {})
     overrides = _from_here(documents.flattened(settings or {}), path.parent)
@@ -91,10 +103,21 @@ def load(
     if chosen.learner == "maxent" and chosen.maxent.batch:
         chosen = msgspec.structs.replace(chosen, runs=1)
     if chosen.features is not None:
-        chart = read_chart(path.parent / chosen.features, chosen.geometry)
-    else:
-        chart = IpaChart(chosen.geometry) if chosen.geometry else IPA
-    return Experiment(path, chosen, gather(chosen, path), chart)
+        return chosen, read_chart(path.parent / chosen.features, chosen.geometry)
+    with located(f"{path}, geometry"):
+        return chosen, IpaChart(chosen.geometry) if chosen.geometry else IPA
+
+
+def _check_notation(settings: Settings, chart: Chart, path: Path) -> None:
+    for number, start in enumerate(settings.constraint, 1):
+        with located(f"{path}, constraint {number}"):
+            parse(start.tree, chart)
+    with located(f"{path}, limits.restrictions"):
+        for restriction in settings.limits.restrictions or ():
+            parse(restriction, chart)
+    with located(f"{path}, limits.features"):
+        for name in () if isinstance(features := settings.limits.features, str) else features:
+            chart.geometry.index(name)
 
 
 def _from_here(overrides: documents.Document, folder: Path) -> documents.Document:
@@ -112,12 +135,14 @@ def _stages(settings: Settings, stimuli: Sequence[Stimulus], name: str) -> list[
     """The phases in the order of the settings, or else in that of the stimuli."""
     found = {row.phase: row for row in reversed(stimuli) if row.phase != TEST}
     if not found:
-        raise InputError(f"{name}: there are no stimuli to train on.")
+        raise InputError(f"{name}: there are no stimuli to train on. Give stimuli, or winners.")
     if not settings.phase:
         names = dict.fromkeys(row.phase for row in stimuli if row.phase != TEST)
         return [Stage(phase, settings.trials, settings.order) for phase in names]
     stages = [
-        Stage(phase.name.casefold(), phase.trials or settings.trials, phase.order or settings.order)
+        Stage(
+            phase_name(phase.name), phase.trials or settings.trials, phase.order or settings.order
+        )
         for phase in settings.phase
     ]
     listed = [stage.name for stage in stages]

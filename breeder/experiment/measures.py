@@ -1,86 +1,184 @@
 """How well some harmonies answer a task: accuracy by phase and group, and on test items."""
 
+from typing import Any
+
 import numpy as np
 
-from breeder.experiment.stimuli import TEST
+from breeder.experiment.stimuli import TEST, Stimulus
 from breeder.experiment.task import Contest, Numbers, Reals, Task
-from phonology.jit import kernel
+from phonology.jit import helper, kernel
 
 RATING = "rating_correlation"
+ITEM_COLUMNS = ("word", "label", "group", "set", "rating", "harmony", "probability")
+
+# Beyond this many pairs, harmonies are gathered on a grid, which is right to eight decimals.
+_MOST_PAIRS = 20_000
+_SPACING, _STENCIL = 0.125, 6
 
 
 class Measures:
     """`names` lists what `__call__` returns: first each phase's accuracy, in order."""
 
     def __init__(self, task: Task, choices: int | None = None) -> None:
+        self.task, self.choices = task, choices
         training = [contest for phase in task.phases for contest in task.contests[phase]]
         parts = {f"phase:{phase}": task.contests[phase] for phase in task.phases}
         parts |= _by_group(training, "group")
         if tests := task.contests[TEST]:
             parts |= {TEST: tests} | _by_group(tests, TEST)
         self.names = [*parts, *[RATING] * bool(task.rated)]
-        sides, rows = [], []
+        words, rows = [], []
         for measure, contests in enumerate(parts.values()):
-            for winners, losers, fixed in contests:
-                sides += [task.numbers(winners), task.numbers(losers)]
-                whole = fixed and (choices is None or choices >= len(winners) + len(losers))
-                rows.append((measure, len(winners), len(losers), whole or not losers))
-        self._words, self._contests = np.concatenate(sides), np.array(rows, np.int64)
+            for contest in contests:
+                winners, losers, whole = self._sides(contest)
+                words += winners + losers
+                rows.append((measure, len(winners), len(losers), whole))
+        self._words, self._contests = np.array(words, np.int64), np.array(rows, np.int64)
         self._rated = task.numbers(task.rated)
         self._ratings = np.array([stimulus.rating for stimulus in task.rated], float)
 
     def __call__(self, harmony: Reals) -> Reals:
         values = _accuracies(harmony, self._words, self._contests, len(self.names))
         if len(self._rated):
-            scores = harmony[self._rated]
-            varies = np.ptp(scores) and np.ptp(self._ratings)
-            values[-1] = np.corrcoef(scores, self._ratings)[0, 1] if varies else 0
+            values[-1] = _correlation(harmony[self._rated], self._ratings)
         return values
+
+    def items(self, harmony: Reals) -> list[tuple[Any, ...]]:
+        """A row of `ITEM_COLUMNS` for each test item.
+
+        Its probability is that of being chosen: from its set, or over a word of the other label.
+        """
+        chances: dict[Stimulus, float] = {}
+        number = self.task.number
+        for contest in self.task.contests[TEST]:
+            winners, losers, whole = self._sides(contest)
+            for side, rivals in ((contest.winners, losers), (contest.losers, winners)):
+                theirs = harmony[winners + losers if whole else rivals]
+                for row in side:
+                    own = harmony[number[row.word]]
+                    total = np.logaddexp.reduce(theirs) if whole else np.logaddexp(own, theirs)
+                    chances[row] = float(np.exp(own - total).mean())
+        return [
+            (
+                r.word,
+                r.label,
+                r.group,
+                r.set,
+                r.rating,
+                harmony.item(number[r.word]),
+                chances.get(r),
+            )
+            for r in self.task.test_items
+        ]
+
+    def _sides(self, contest: Contest) -> tuple[list[int], list[int], bool]:
+        """The distinct winners and losers, and whether a trial shows them all."""
+        number = self.task.number
+        winners, losers = ([*dict.fromkeys(number[r.word] for r in side)] for side in contest[:2])
+        fits = self.choices is None or self.choices >= len(winners) + len(losers)
+        return winners, losers, (contest.fixed and fits) or not losers
 
 
 def _by_group(contests: list[Contest], prefix: str) -> dict[str, list[Contest]]:
-    """A group's winners against its losers. A side with none of the group competes whole."""
     groups: dict[str, list[Contest]] = {}
-    for winners, losers, fixed in contests:
-        for name in dict.fromkeys(row.group for row in winners + losers if row.group):
-            ours = [
-                [row for row in side if row.group == name] or side for side in (winners, losers)
-            ]
-            part = Contest(winners, losers, fixed) if fixed else Contest(ours[0], ours[1], fixed)
-            groups.setdefault(f"{prefix}:{name}", []).append(part)
+    for contest in contests:
+        for name in dict.fromkeys(r.group for r in contest.winners + contest.losers if r.group):
+            groups.setdefault(f"{prefix}:{name}", []).append(contest.among(name))
     return groups
+
+
+def _correlation(scores: Reals, ratings: Reals) -> float:
+    """Pearson's r, or 0 where it has no value. Rounding error does not count as variation."""
+    if np.ptp(scores) < 1e-9 or not np.ptp(ratings):
+        return 0.0
+    scores, ratings = scores - scores.mean(), ratings - ratings.mean()
+    return float(scores @ ratings / np.sqrt((scores @ scores) * (ratings @ ratings)))
 
 
 @kernel(allocates=True)
 def _accuracies(harmony: Reals, words: Numbers, contests: Numbers, measures: int) -> Reals:
     """The mean chance of a right answer: for a whole set, or over all winner-loser pairs."""
     right, items = np.zeros(measures), np.zeros(measures)
-    odds, shares = np.empty(len(words)), np.zeros(len(words))
+    levels, ones, scratch = np.empty(len(words)), np.ones(len(words)), np.empty((2, len(words)))
+    for at in range(len(words)):
+        levels[at] = harmony[words[at]]
     first = 0
     for measure, winners, losers, whole in contests:
         middle, end = first + winners, first + winners + losers
-        highest = -np.inf
-        for at in range(first, end):
-            highest = max(highest, harmony[words[at]])
-        for at in range(first, end):
-            odds[at] = np.exp(harmony[words[at]] - highest)
         if whole:
-            right[measure] += odds[first:middle].sum() / odds[first:end].sum()
-            items[measure] += 1
+            right[measure] += _share(levels[first:end], winners)
         else:
-            theirs, beaten = odds[middle:end], shares[middle:end]
-            for at in range(first, middle):
-                ours = odds[at]
-                if ours > 1e-250:
-                    for loser in range(losers):
-                        beaten[loser] += ours / (ours + theirs[loser])
-                else:  # too far below the best word for its odds to be a number
-                    for loser in range(losers):
-                        gap = harmony[words[at]] - harmony[words[middle + loser]]
-                        beaten[loser] += 1 / (1 + np.exp(-gap))
-            right[measure] += beaten.sum() / losers
-            items[measure] += winners
+            ours, theirs = (levels[first:middle], ones), (levels[middle:end], ones)
+            if winners * losers > _MOST_PAIRS:
+                ours, theirs = _gathered(ours[0]), _gathered(theirs[0])
+            right[measure] += _wins(*ours, *theirs, scratch[0], scratch[1]) / losers
+        items[measure] += 1 if whole else winners
         first = end
     for measure in range(measures):
         right[measure] /= max(items[measure], 1)
     return right
+
+
+@helper
+def _extremes(levels: Reals) -> tuple[float, float]:
+    lowest = highest = levels[0]
+    for level in levels:
+        lowest, highest = min(lowest, level), max(highest, level)
+    return lowest, highest
+
+
+@helper
+def _share(levels: Reals, winners: int) -> float:
+    """The chance that one of the first few is chosen (equation 38)."""
+    highest, won, total = _extremes(levels)[1], 0.0, 0.0
+    for at in range(len(levels)):
+        total += np.exp(levels[at] - highest)
+        won = total if at < winners else won
+    return won / total
+
+
+@helper
+def _wins(
+    ours: Reals, our_counts: Reals, theirs: Reals, their_counts: Reals, odds: Reals, beaten: Reals
+) -> float:
+    """The sum of equation 1 over all pairs of harmonies, each of which has a count."""
+    highest, total = _extremes(theirs)[1], 0.0
+    for loser in range(len(theirs)):
+        odds[loser], beaten[loser] = np.exp(theirs[loser] - highest), 0
+    for winner in range(len(ours)):
+        count, own = our_counts[winner], np.exp(ours[winner] - highest)
+        if 1e-250 < own < 1e250:
+            for loser in range(len(theirs)):
+                beaten[loser] += count * own / (own + odds[loser])
+        else:  # too far from the best loser for its odds to be a number
+            for loser in range(len(theirs)):
+                beaten[loser] += count / (1 + np.exp(theirs[loser] - ours[winner]))
+    for loser in range(len(theirs)):
+        total += their_counts[loser] * beaten[loser]
+    return total
+
+
+@kernel(allocates=True)
+def _gathered(levels: Reals) -> tuple[Reals, Reals]:
+    """Grid points and counts over which any smooth function sums as it does over `levels`.
+
+    Each level is shared among its nearest points by Lagrange's interpolation.
+    """
+    lowest, highest = _extremes(levels)
+    points = int((highest - lowest) / _SPACING) + _STENCIL
+    if points >= len(levels):
+        return levels, np.ones(len(levels))
+    below = _STENCIL // 2 - 1
+    grid, counts = np.empty(points), np.zeros(points)
+    for point in range(points):
+        grid[point] = lowest + (point - below) * _SPACING
+    for level in levels:
+        cell = int((level - lowest) / _SPACING)
+        offset = (level - lowest) / _SPACING - cell + below
+        for point in range(_STENCIL):
+            share, scale = 1.0, 1.0
+            for other in range(_STENCIL):
+                if other != point:
+                    share, scale = share * (offset - other), scale * (point - other)
+            counts[cell + point] += share / scale
+    return grid, counts

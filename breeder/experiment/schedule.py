@@ -50,10 +50,10 @@ def width(task: Task, stage: Stage, choices: int | None) -> int:
     for winners, losers, fixed in task.contests[stage.name]:
         available = len(losers) + (len(winners) if fixed else 1)
         if choices and choices > available and not winners[0].set:
-            raise InputError(f"choices is {choices}, but there are only {len(losers)} losers.")
+            raise InputError(f"choices is {choices}, but {stage.name} has {len(losers)} losers.")
         most = max(most, min(choices or (available if fixed else 2), available))
     if most * stage.trials > MAX_CELLS:
-        raise InputError(f"Trials times candidates is over {MAX_CELLS:,}, which is the limit.")
+        raise InputError(f"trials times candidates is over {MAX_CELLS:,}, which is the limit.")
     return most
 
 
@@ -63,8 +63,11 @@ def draw(
     """The trials of one phase."""
     order_rng, rival_rng, noise_rng, luck_rng = rng.spawn(4)
     contests = task.contests[stage.name]
-    winners = [winner for contest in contests for winner in contest.winners]
-    homes = np.repeat(np.arange(len(contests)), [len(contest.winners) for contest in contests])
+    if stage.order == "blocked":
+        contests = [part for contest in contests for part in _blocks(contest)]
+    home_of = {row: home for home, contest in enumerate(contests) for row in contest.winners}
+    winners = [row for row in task.stimuli if row in home_of]
+    homes = np.array([home_of[winner] for winner in winners])
     shown = _order(winners, stage, order_rng)
     candidates = np.full((stage.trials, width(task, stage, choices)), NOBODY)
     candidates[:, 0] = task.numbers(winners)[shown]
@@ -79,6 +82,13 @@ def draw(
     candidates[rows, 0], candidates[rows, swapped] = candidates[rows, swapped], candidates[rows, 0]
     phase = np.full(stage.trials, task.phases.index(stage.name))
     return Trials(candidates, phase, luck_rng.random(stage.trials))
+
+
+def _blocks(contest: Contest) -> list[Contest]:
+    """Each group's winners, against its own losers if it has any."""
+    if contest.winners[0].set:
+        return [contest]
+    return [contest.among(name) for name in dict.fromkeys(row.group for row in contest.winners)]
 
 
 def expected_trials(
@@ -122,7 +132,7 @@ def _order(winners: list[Stimulus], stage: Stage, rng: np.random.Generator) -> N
     if stage.order in ("given", "shuffled"):
         copies = frequency / min(frequency.min(), 1)
         if np.abs(copies - copies.round()).max() > 1e-6 or copies.sum() > MAX_CELLS:
-            raise InputError(f"In {stage.order} order, frequencies must be small whole numbers.")
+            raise InputError(f"in {stage.order} order, frequencies must be small whole numbers.")
         cycle = np.repeat(np.arange(len(winners)), copies.round().astype(int))
         cycles = np.tile(cycle, (-(-stage.trials // len(cycle)), 1))
         cycles = rng.permuted(cycles, axis=1) if stage.order == "shuffled" else cycles
@@ -153,7 +163,7 @@ def _rivals(
     numbers, available = task.numbers(pool), len(pool) - contest.fixed
     wanted = min((choices or (available + 1 if contest.fixed else 2)) - 1, available)
     frequency = np.array([row.frequency for row in pool])
-    if order == "given" and not contest.fixed:
+    if order == "given" and not contest.winners[0].set:
         return np.resize(numbers, (len(winners), wanted))
     if wanted == 1 and not contest.fixed:
         return rng.choice(numbers, (len(winners), 1), p=frequency / frequency.sum())

@@ -6,6 +6,7 @@ from msgspec import Meta, Struct
 
 MAX_POPULATION = 1_000_000
 MAX_TRIALS = 1_000_000
+MAX_STIMULI = 50_000
 MAX_FREQUENCY = 1e12
 
 EVERY_TREE, ONLY_GIVEN = "all", "given"
@@ -145,7 +146,9 @@ class Group(Section, frozen=True, kw_only=True):
 class Source(Group, frozen=True, kw_only=True):
     """Stimuli from a table, from lists, from named groups, or from all three."""
 
-    stimuli: Annotated[str | None, _about("A table with the columns word and label.")] = None
+    stimuli: Annotated[str | None, _about("A table with the column word, and perhaps label.")] = (
+        None
+    )
     groups: Annotated[dict[str, Group], _about("Named groups, each with its own curve.")] = {}
 
 

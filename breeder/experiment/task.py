@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from breeder.experiment.stimuli import LOSER, MADE, TEST, WINNER, Stimulus
+from breeder.experiment.stimuli import LOSER, MADE, TEST, WINNER, Stimulus, input_of
 from phonology.chart import Chart
 from phonology.corpus import Corpus, lay_out
-from phonology.errors import InputError
+from phonology.errors import InputError, located
 from phonology.words import Word, read_word
 
 Numbers = NDArray[np.int64]
@@ -24,6 +24,13 @@ class Contest(NamedTuple):
     winners: list[Stimulus]
     losers: list[Stimulus]
     fixed: bool
+
+    def among(self, group: str) -> "Contest":
+        """A group's winners against its losers. A side with none of the group competes whole."""
+        if self.fixed:
+            return self
+        winners, losers = ([r for r in side if r.group == group] or side for side in self[:2])
+        return Contest(winners, losers, False)
 
 
 class Task:
@@ -42,7 +49,8 @@ class Task:
             self.seen[phase] = len(self.words)
             self.contests[phase] = self._contests(row for row in rows if row.label)
         self.training_words = self.words[: self.seen[phases[-1]]]
-        self.rated = [s for s in stimuli if s.phase == TEST and s.rating is not None]
+        self.test_items = [row for row in stimuli if row.phase == TEST]
+        self.rated = [row for row in self.test_items if row.rating is not None]
 
     @cached_property
     def corpus(self) -> Corpus:
@@ -54,10 +62,8 @@ class Task:
 
     def _add_word(self, stimulus: Stimulus) -> None:
         if stimulus.word not in self.number:
-            try:
+            with located(stimulus.place):
                 self.words.append(read_word(stimulus.word, self.chart))
-            except InputError as error:
-                raise InputError(f"{stimulus.place}: {error}") from None
             self.number[stimulus.word] = len(self.number)
 
     def _contests(self, rows: Iterable[Stimulus]) -> list[Contest]:
@@ -73,10 +79,12 @@ class Task:
         what = f"the set {name!r}" if name else f"the phase {first.phase!r}"
         if not winners:
             raise InputError(f"{first.place}: {what} has no winner.")
-        if not losers and not (name and len(winners) > 1):
+        if not losers and not (name and len({row.word for row in winners}) > 1):
             raise InputError(f"{first.place}: {what} has no loser.")
         forms = {self.words[self.number[row.word]][1:] for row in winners}
         for row in losers:
             if self.words[self.number[row.word]][1:] in forms:
                 raise InputError(f"{row.place}: {row.word!r} is both winner and loser in {what}.")
-        return Contest(winners, losers, bool(name) and all(row.label != MADE for row in losers))
+        # Near misses are met one at a time, but the outputs of an input make one tableau.
+        are_near_misses = not input_of(first.word) and any(row.label == MADE for row in losers)
+        return Contest(winners, losers, bool(name) and not are_near_misses)

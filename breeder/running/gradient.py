@@ -16,6 +16,7 @@ from breeder.maxent.learning import Learner
 from breeder.maxent.likelihood import Likelihood, one_thread
 from breeder.maxent.tableaux import Tableaux
 from breeder.running.constraint_set import constraint_set
+from phonology import genome as g
 
 MOST_SNAPSHOTS = 100
 _BLOCK_WEIGHTS = 2_000_000  # how many are held at a time
@@ -30,19 +31,23 @@ class GradientLearner:
         self._marks = marks.astype(float)
         self._moving = sparse.csr_array(marks * ~frozen).astype(float)
         self._offsets = -self._marks[:, frozen] @ self.constraints.initial[frozen]
-        self._steps = [self._step(phase) for phase in experiment.task.phases]
+        self._steps = [self._steps_in(phase) for phase in experiment.task.phases]
 
-    def _step(self, phase: str) -> float:
+    def _steps_in(self, phase: str) -> Reals:
         """The rate over the mean squared distance between two rivals, whichever of them wins.
 
         A rate then moves harmonies about as far with ten constraints as with ten thousand.
+        Faithfulness has a distance of its own, or the mass of markedness would drown it.
         """
-        task, spread, count = self.experiment.task, 0.0, 0
+        task, genomes = self.experiment.task, self.constraints.genomes
+        distances, count = np.zeros(len(genomes)), 0
         for winners, losers, _ in task.contests[phase]:
             marks = self._marks[task.numbers(winners + losers)]
-            spread += len(winners) * 2 * marks.var(axis=0, ddof=1)[~self.constraints.frozen].sum()
+            distances += len(winners) * 2 * marks.var(axis=0, ddof=1) * ~self.constraints.frozen
             count += len(winners)
-        return self.experiment.settings.maxent.rate / (spread / count or 1)
+        family = np.array([genome.item(g.KIND) == g.FAITHFULNESS for genome in genomes], int)
+        totals = np.bincount(family, distances / count)[family]
+        return self.experiment.settings.maxent.rate / np.where(totals > 0, totals, 1)
 
     def take(self, course: Course, feedback: NDArray[np.bool_] | None = None) -> Iterator[Reals]:
         """Take a whole course, and yield the weights at the start and after each trial."""
@@ -69,9 +74,13 @@ class GradientLearner:
 
     def _online(self, weights: Reals, phase: int, candidates: Numbers) -> Reals:
         """A step on each trial's own likelihood."""
+        # `Learner` has one rate, but a constraint whose marks are s times as large moves s² as fast.
+        scales = np.sqrt(self._steps[phase])
         tableaux = Tableaux.from_choices(self._moving, _choices(candidates), offsets=self._offsets)
-        learner = Learner(rate=self._steps[phase], initial=weights)
-        return learner.learn(tableaux, order=np.arange(len(tableaux)), every=1).weights[0, 1:]
+        tableaux.marks.data *= scales[tableaux.marks.indices]
+        learner = Learner(rate=1, initial=weights / scales)
+        path = learner.learn(tableaux, order=np.arange(len(tableaux)), every=1).weights[0, 1:]
+        return path * scales
 
     def _in_batch(self, weights: Reals, phase: int, steps: int) -> Reals:
         """Steps on the likelihood of the trials that are to be expected.
@@ -83,7 +92,7 @@ class GradientLearner:
         stage, words = experiment.stages[phase], sparse.eye_array(len(self._marks))
         trials, shares = expected_trials(experiment.task, stage, settings.choices, settings.noise)
         likelihood = Likelihood(Tableaux.from_choices(words, _choices(trials), counts=shares))
-        moves = self._steps[phase] * self._moving.T.toarray()
+        moves = self._steps[phase][:, None] * self._moving.T.toarray()
         path = np.empty((steps, len(weights)))
         for step in range(steps):
             gradient = likelihood.at(self._marks @ weights).gradient

@@ -1,0 +1,50 @@
+"""The faithfulness constraints that an experiment on alternations starts with."""
+
+from collections.abc import Sequence
+
+import msgspec
+
+from breeder.experiment.settings import Settings, StartingConstraint
+from phonology.chart import Chart
+from phonology.faithfulness import IDENT, align, difference, faithfulness_marks
+from phonology.geometry import bits
+from phonology.parser import parse
+from phonology.words import Word
+
+SHARE = 0.01  # of the population, for each of them
+_MOST_SHARE = 0.5
+
+
+def with_faithfulness(settings: Settings, words: Sequence[Word], chart: Chart) -> Settings:
+    """Settings whose starting constraints include Max, Dep, and Ident of what the words change."""
+    if not settings.faithfulness or not any(word.source for word in words):
+        return settings
+    given = [parse(start.tree, chart) for start in settings.constraint]
+    names = ["Max", "Dep", *(f"Ident({feature})" for feature in _changed(words, chart))]
+    copies = max(1, int(settings.population * min(SHARE, _MOST_SHARE / len(names))))
+    added = [
+        StartingConstraint(tree=name, weight=round(copies * settings.zeta, 12), freeze=("form",))
+        for name in names
+        if parse(name, chart) not in given
+    ]
+    return msgspec.structs.replace(settings, constraint=(*settings.constraint, *added))
+
+
+def _changed(words: Sequence[Word], chart: Chart) -> list[str]:
+    """The features that candidates change. Of those that always change together, the first."""
+    links = {
+        (before, after)
+        for word in words
+        if word.source
+        for before, after in align(word.source, word.segments, chart)
+        if before and after and before != after
+    }
+    nodes = 0
+    for before, after in links:
+        changed = difference(before, after, chart)
+        nodes |= changed & chart.geometry.binary or changed
+    marks = [faithfulness_marks([before], [after], chart) for before, after in links]
+    first: dict[tuple[int, ...], int] = {}
+    for node in bits(nodes):
+        first.setdefault(tuple(row[IDENT + node] for row in marks), node)
+    return [chart.geometry.names[node] for node in first.values()]

@@ -1,0 +1,62 @@
+"""Templates such as {p,t,k}V{b,d,g}, in which braces list options and a class stands for some."""
+
+import itertools
+import math
+import re
+import unicodedata
+from collections.abc import Mapping, Sequence
+
+from breeder.experiment.settings import MAX_STIMULI
+from phonology.chart import Chart
+from phonology.errors import InputError
+from phonology.ipa import IPA, IpaChart
+
+
+class Templates:
+    """The words that templates stand for, given some classes.
+
+    >>> Templates({"V": ["a", "i"]}).expand("{p,t}V{,n}")
+    ['pa', 'pan', 'pi', 'pin', 'ta', 'tan', 'ti', 'tin']
+    """
+
+    def __init__(self, classes: Mapping[str, Sequence[str]], chart: Chart = IPA) -> None:
+        for name, members in classes.items():
+            if not members or not name.strip():
+                raise InputError(f"the class {name!r} needs a name and at least one member.")
+            if chart.symbol(name):
+                raise InputError(f"the class {name!r} has the name of a segment. Rename it.")
+        self.classes, self.chart = classes, chart
+        # The class S is no part of a chart's symbol SH.
+        longer = [symbol for symbol in chart.table if any(name in symbol for name in classes)]
+        names = sorted([*classes, *longer], key=len, reverse=True)
+        self._slot = re.compile("(" + "|".join([r"\{[^{}]*\}", *map(re.escape, names)]) + ")")
+
+    def expand(self, template: str) -> list[str]:
+        pieces = self._slot.split(template)
+        if set("{}") & set("".join(pieces[::2])):
+            raise InputError(f"the braces in {template!r} do not pair up, or are nested.")
+        slots: list[Sequence[str]] = [[piece] for piece in pieces]
+        for at in range(1, len(pieces), 2):
+            options = pieces[at][1:-1].split(",") if pieces[at][0] == "{" else [pieces[at]]
+            slots[at] = [
+                m for name in map(str.strip, options) for m in self.classes.get(name, [name])
+            ]
+        if math.prod(map(len, slots)) > MAX_STIMULI:
+            raise InputError(f"{template[:80]!r} has over {MAX_STIMULI:,} words, the limit.")
+        return [tidy(self._joined(choice)) for choice in itertools.product(*slots)]
+
+    def _joined(self, pieces: Sequence[str]) -> str:
+        """Spaces keep S and H apart, where a chart has SH as well."""
+        word, chart = "".join(pieces), self.chart
+        if isinstance(chart, IpaChart):
+            return word
+        apart = [symbol for piece in pieces for symbol in chart.split(piece)]
+        are_whole = all(chart.symbol(s) or s in " .ˈˌ" for s in apart)
+        if are_whole and apart != chart.split(word):
+            return " ".join(" ".join(apart).split())
+        return word
+
+
+def tidy(text: str) -> str:
+    """Text as it would come back from a table."""
+    return unicodedata.normalize("NFC", text.strip())
