@@ -122,9 +122,9 @@ class Evolution(ABC):
             expected = checked_fitness(fitness).sum()
             self.outgrown = bool(expected > settings.population_limit)
             k = 0 if self.outgrown else int(expected + uniforms(self.rng, 1)[0])
-        if self.operators.is_winnow and not self.outgrown:
-            # Only a ceiling: offspring beyond it would be bred just to be deleted at random.
-            k = max(4 * self.size, settings.population_limit)
+        if self.operators.is_winnow:
+            # Only a ceiling. Offspring beyond it would be bred just to be deleted at random.
+            k = 4 * k + 100 * (not self.outgrown)
         chosen = members[:0], fitness[:0]
         if k and len(members):
             chosen = self.operators.select(members, fitness, k, self.cases)
