@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from breeder.evolution.chance import Rng, below
+from breeder.evolution.chance import Rng, below, chance
 from breeder.evolution.editing import copy_rows
 from breeder.evolution.genotypes import (
     DRAFT_ROWS,
@@ -93,7 +93,7 @@ def _attempt(
         # The last attempt is kept whatever it is, so it is always made in full.
         used, foregone = (int(wait) + 1, known) if wait < left - 1 else (left, UNCONDITIONED)
     at, last = draft_of(store), used == left
-    child, cloned = store.rows[at:], mother == father or not rules.mating
+    child, cloned = store.rows[at:], mother == father or not chance(rng, rules.mating)
     if cloned:
         copy_rows(ours, 0, child, 0, ours[0, g.SPAN])
     else:

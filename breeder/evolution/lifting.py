@@ -71,13 +71,14 @@ class Lifted:
         self.is_winnow = is_registered(toolbox.select, operators.select_winnow)
         self.mate, self.mutate = getattr(toolbox, "mate", None), getattr(toolbox, "mutate", None)
         self.rules = None
-        if (self.mate is None or is_registered(self.mate, operators.mate, "limits")) and (
+        if (self.mate is None or is_registered(self.mate, operators.mate, "rate", "limits")) and (
             self.mutate is None or is_registered(self.mutate, operators.mutate, "rates", "limits")
         ):
             given = getattr(self.mate, "keywords", {}) | getattr(self.mutate, "keywords", {})
             rates = given.get("rates", operators.PAPER_RATES) if self.mutate else operators.NO_RATES
             limits = given.get("limits", toolbox.limits)
-            self.rules = operators.rules_for(habitat.chart, rates, limits, self.mate is not None)
+            mating = given.get("rate", 1.0) if self.mate else 0.0
+            self.rules = operators.rules_for(habitat.chart, rates, limits, mating)
             self.max_rows = int(self.rules["max_rows"][0])
 
     def unpack(self, members: Members, fitness: Reals | None = None) -> list[Individual]:

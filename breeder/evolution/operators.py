@@ -33,14 +33,14 @@ PAPER_RATES, NO_RATES, NO_LIMITS = Mutation(), Mutation(exposure=0), Limits()
 rules_for = lru_cache(maxsize=32)(make_rules)
 
 
-def mate(first: T, second: T, limits: Limits = NO_LIMITS) -> tuple[T, T]:
-    """Replace two trees with two independent offspring of theirs."""
+def mate(first: T, second: T, rate: float = 1.0, limits: Limits = NO_LIMITS) -> tuple[T, T]:
+    """Replace each of two trees, with probability `rate`, with an offspring of both."""
     if first.chart != second.chart:
         raise InputError("Trees on different feature charts cannot mate.")
     rules, rng = rules_for(first.chart, PAPER_RATES, limits), _rng()
     ours, theirs = first.genome, second.genome
     for tree, mother, father in ((first, ours, theirs), (second, theirs, ours)):
-        if not _breeds_true(tree):
+        if not _breeds_true(tree) and random.random() < rate:
             tree.genome = _offspring(np.array(mother), np.array(father), rules, rng)
     return first, second
 

@@ -134,7 +134,7 @@ def equip(box: base.Toolbox, settings: Settings, segments: Sequence[str], folder
     features = evolvable(box.habitat.chart, settings.limits, segments)
     box.limits = msgspec.structs.replace(settings.limits, features=features)
     if settings.mating:
-        box.register("mate", operators.mate, limits=box.limits)
+        box.register("mate", operators.mate, rate=settings.mating_rate, limits=box.limits)
     box.register("mutate", operators.mutate, rates=settings.mutation, limits=box.limits)
     scheme = _scheme(settings.selection, folder)
     options = {"tournsize": settings.tournament_size} if scheme is tools.selTournament else {}

@@ -21,8 +21,8 @@ USUAL_RESTRICTIONS = {"[+high +low]": ("high", "low"), "[+sg +cg]": ("sg", "cg")
 
 Rules = Any  # a record of the type below, which a kernel passes on as one pointer
 RULES = np.dtype(
-    [(name, float) for name in Mutation.__struct_fields__]
-    + [(name, np.int64) for name in ("mating", "syllables", "max_rows", "restriction_count")]
+    [(name, float) for name in (*Mutation.__struct_fields__, "mating")]
+    + [(name, np.int64) for name in ("syllables", "max_rows", "restriction_count")]
     + [(name, np.int64) for name in ("features", "binary")]  # masks over the geometry
     + [(name, np.int64, (64,)) for name in ("subtree", "below", "path")]
     + [(name, np.int64, (MAX_RESTRICTIONS,)) for name in ("banned", "banned_plus")],
@@ -31,7 +31,7 @@ RULES = np.dtype(
 
 
 def make_rules(
-    chart: Chart, mutation: Mutation, limits: Limits, mating: bool = True
+    chart: Chart, mutation: Mutation, limits: Limits, mating: float = 1.0
 ) -> NDArray[Any]:
     """An array of one record. Features are chosen for the whole chart unless they are listed."""
     geometry, rules = chart.geometry, np.zeros(1, RULES)

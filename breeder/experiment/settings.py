@@ -223,6 +223,7 @@ class Settings(Source, frozen=True, kw_only=True):
     best_share: Annotated[float, _about("The share that 'best' keeps.", gt=0, le=1)] = 0.5
     lexicase_cases: Annotated[int, _about("Recent errors that lexicase sees.", ge=1, le=1000)] = 20
     mating: Annotated[bool, _about("If false, an offspring has one parent.")] = True
+    mating_rate: Annotated[float, _chance("That an attempt mates, if mating is on.")] = 1.0
     retries: Annotated[
         int, _about("Further attempts at an offspring that is not viable.", ge=0, le=10_000)
     ] = 100
