@@ -12,6 +12,7 @@ from breeder.evolution.genotypes import Members
 from breeder.evolution.history import Recorder
 from breeder.evolution.individual import Individual, genome_of
 from breeder.evolution.loop import Evolution
+from breeder.evolution.memory import consistency
 from breeder.evolution.operators import PAPER_RATES, rules_for
 from breeder.evolution.pool import Pool, Reals, powers_of
 from breeder.experiment.course import Curve
@@ -106,6 +107,9 @@ class Run(Evolution):
 
     def fitness(self, members: Members) -> Reals:
         """Before the first error, d is averaged over the phase's winners and losers."""
+        if self.latest_error and self.settings.memory:
+            z = consistency(self.pool, members, self.course, self.settings.memory)
+            return (1 + self.settings.epsilon) ** np.clip(z, -127, 127)
         if self.latest_error:
             return self.pool.fitness(members, *self.latest_error, self.powers)
         task = self.experiment.task

@@ -203,6 +203,15 @@ class Settings(Source, frozen=True, kw_only=True):
     )
     zeta: Annotated[float, _about("The weight of a micro-constraint.", gt=0, le=1000)] = 0.01
     epsilon: Annotated[float, _about("The learning rate.", ge=0, le=10)] = 0.25
+    memory: Annotated[
+        int,
+        _about(
+            "How many recent trials a constraint is judged on after an error. 0 is the paper's "
+            "rule, which looks at that error alone.",
+            ge=0,
+            le=10_000,
+        ),
+    ] = 0
     polarity: Annotated[
         Literal["penalty", "reward", "both"],
         _about("What the first constraints' marks are: penalty, reward or both."),
