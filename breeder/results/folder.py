@@ -130,7 +130,8 @@ class Results:
         """The macro-constraints after a trial, or at the end, heaviest first."""
         history = self.history(run)
         numbers, amounts = history.entries(history.snapshot_at(trial))
-        return classify([history.tree(n) for n in numbers], amounts, history.quantum, self.evidence)
+        trees, apart = [history.tree(n) for n in numbers], self.kind == layout.LEXICON_KIND
+        return classify(trees, amounts, history.quantum, self.evidence, apart)
 
     def harmony(
         self, words: Iterable[Word | str], run: int | None = None, trial: int | None = None

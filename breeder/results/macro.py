@@ -25,6 +25,7 @@ class MacroConstraint:
     marks: NDArray[np.int8] = field(repr=False, compare=False)
     members: list[tuple[Tree, float]] = field(repr=False)  # raw trees and weights, heaviest first
     evidence: Evidence = field(repr=False, compare=False)
+    is_apart: bool = field(default=False, repr=False)  # see `classify`
 
     @cached_property
     def tree(self) -> Tree:
@@ -37,7 +38,8 @@ class MacroConstraint:
     @cached_property
     def forms(self) -> list[Tree]:
         """The simplest form of each member."""
-        return simplify_all((tree for tree, _ in self.members), self.evidence)
+        trees = [tree for tree, _ in self.members]
+        return trees if self.is_apart else simplify_all(trees, self.evidence)
 
     @property
     def exemplar(self) -> Tree:
@@ -52,7 +54,7 @@ class MacroConstraint:
     @property
     def is_inert(self) -> bool:
         """Whether it scores all the words alike, and so never affects a choice."""
-        return bool(self.marks.min() == self.marks.max())
+        return not self.is_apart and bool(self.marks.min() == self.marks.max())
 
     def __str__(self) -> str:
         copies = "" if self.count is None else f"  ×{self.count}"
@@ -70,7 +72,7 @@ def signature(genome: g.Genome, marks: NDArray[np.int8]) -> tuple[int, bytes]:
 
 def simplify_together(macros: Sequence[MacroConstraint]) -> None:
     """Find the `forms` of macro-constraints on the same words in one go, which is much faster."""
-    if macros:
+    if macros and not macros[0].is_apart:
         trees = [tree for macro in macros for tree, _ in macro.members]
         forms = iter(simplify_all(trees, macros[0].evidence))
         for macro in macros:
@@ -78,14 +80,22 @@ def simplify_together(macros: Sequence[MacroConstraint]) -> None:
 
 
 def classify(
-    trees: Sequence[Tree], amounts: NDArray[np.number], quantum: float, words: Words
+    trees: Sequence[Tree],
+    amounts: NDArray[np.number],
+    quantum: float,
+    words: Words,
+    apart: bool = False,
 ) -> list[MacroConstraint]:
-    """Distinct trees, each weighing `quantum` times its amount, as classes, heaviest first."""
+    """Distinct trees, each weighing `quantum` times its amount, as classes, heaviest first.
+
+    `apart` keeps each tree as it is, in a class of its own. That is for a lexicon, which has no
+    losers: the best constraints mark none of its words, so their marks say nothing about them.
+    """
     evidence, genomes = prepared(words, trees), [tree.genome for tree in trees]
     marks, sizes = evidence.marks(genomes), amounts.tolist()
     classes = defaultdict(list)
     for at in np.argsort(-amounts.astype(float), kind="stable").tolist():
-        classes[signature(genomes[at], marks[at])].append(at)
+        classes[at if apart else signature(genomes[at], marks[at])].append(at)
     found = [
         MacroConstraint(
             weight=round(total * quantum, 12),
@@ -93,6 +103,7 @@ def classify(
             marks=marks[places[0]],
             members=[(trees[at], sizes[at] * quantum) for at in places],
             evidence=evidence,
+            is_apart=apart,
         )
         for places in classes.values()
         for total in [sum(sizes[at] for at in places)]
