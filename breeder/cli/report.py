@@ -1,5 +1,7 @@
 """`breeder report`: a folder of results as one page."""
 
+from typing import Any
+
 import click
 
 import breeder
@@ -10,7 +12,8 @@ import breeder
 @click.option("--out", metavar="FILE", help="Where to write it [DIR/report.html].")
 @click.option("--runs", default=1000, type=click.IntRange(0), help="Runs to explore [1000].")
 @click.option("--ancestry", type=click.IntRange(0), help="Runs to replay for ancestry [up to 50].")
+@click.option("--jobs", default=-1, help="Worker processes. -1 is one for each core [-1].")
 @click.option("--quiet", is_flag=True, help="Show no progress bar.")
-def report(folder: str, out: str | None, runs: int, ancestry: int | None, quiet: bool) -> None:
+def report(folder: str, out: str | None, quiet: bool, **options: Any) -> None:
     """Write one HTML file, which works offline, to explore a run folder or a comparison."""
-    click.echo(breeder.write_report(folder, out, runs=runs, ancestry=ancestry, progress=not quiet))
+    click.echo(breeder.write_report(folder, out, progress=not quiet, **options))

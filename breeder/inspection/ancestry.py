@@ -10,7 +10,7 @@ import numpy as np
 
 from breeder.inspection.birth import Birth
 from breeder.inspection.grammar import Grammar
-from breeder.inspection.pedigree import Pedigree, replay
+from breeder.inspection.pedigree import Pedigree, replay_into
 from breeder.inspection.study import Folder
 from breeder.inspection.timeline import Timeline
 from breeder.inspection.wording import aligned, counted
@@ -33,19 +33,54 @@ class Step(NamedTuple):
     birth: Birth
 
 
-class Ancestry:
-    """Where one raw tree came from. It prints as `breeder ancestry` shows it."""
+class Lines:
+    """The main lines of descent in a pedigree. They have much in common, which is found once."""
 
-    def __init__(
-        self,
-        pedigree: Pedigree,
-        tree: Tree,
-        trial: int | None = None,
-        evidence: Evidence | None = None,
-    ) -> None:
-        self.pedigree, self.tree, self.event = pedigree, tree, pedigree.origin(tree, trial)
+    def __init__(self, pedigree: Pedigree, evidence: Evidence | None = None) -> None:
         words = pedigree.run.experiment.task.training_words
-        self.evidence = evidence or Evidence(words, pedigree.chart)
+        self.pedigree, self.evidence = pedigree, evidence or Evidence(words, pedigree.chart)
+        self._main_parents: dict[int, int] = {}
+        self._forms: dict[int, Tree] = {}
+
+    def down_to(self, event: int) -> list[int]:
+        """The events from a founder down, through the parent that each tree takes after."""
+        line = [event]
+        while parents := self.pedigree.parents(event):
+            if event not in self._main_parents:
+                self._main_parents[event] = self._likest(event, parents)
+            line.append(event := self._main_parents[event])
+        return line[::-1]
+
+    def forms(self, events: list[int]) -> list[Tree]:
+        new = [event for event in events if event not in self._forms]
+        simplest = simplify_all(map(self.pedigree.tree, new), self.evidence)
+        self._forms.update(zip(new, simplest, strict=True))
+        return [self._forms[event] for event in events]
+
+    def _likest(self, child: int, parents: list[int]) -> int:
+        """The parent that gives the same marks, or else shares most. The elder wins a tie."""
+        if len(parents) == 1:
+            return parents[0]
+        ours, *theirs = (self.pedigree.tree(event) for event in (child, *parents))
+        marks = self.evidence.marks([tree.genome for tree in (ours, *theirs)])
+        likeness = {
+            parent: (np.array_equal(marks[0], row), (_parts(ours) & _parts(tree)).total(), -parent)
+            for parent, tree, row in zip(parents, theirs, marks[1:], strict=True)
+        }
+        return max(parents, key=likeness.__getitem__)
+
+
+class Ancestry:
+    """Where a raw tree came from, that was alive after some trial or at any time.
+
+    It prints as `breeder ancestry` shows it.
+    """
+
+    def __init__(self, pedigree: Pedigree | Lines, tree: Tree, trial: int | None = None) -> None:
+        self._lines = pedigree if isinstance(pedigree, Lines) else Lines(pedigree)
+        self.pedigree, self.tree = self._lines.pedigree, tree
+        self.event = self.pedigree.origin(tree, trial)
+        self.line = self._lines.down_to(self.event)
 
     @cached_property
     def graph(self) -> nx.DiGraph:
@@ -63,27 +98,9 @@ class Ancestry:
         return graph
 
     @cached_property
-    def line(self) -> list[int]:
-        """The events from a founder down, through the parent that each tree takes after."""
-        line = [self.event]
-        while parents := self.pedigree.parents(line[-1]):
-            line.append(parents[0] if len(parents) == 1 else self._likest(line[-1], parents))
-        return line[::-1]
-
-    def _likest(self, child: int, parents: list[int]) -> int:
-        """The parent that gives the same marks, or else shares most. The elder wins a tie."""
-        ours, *theirs = (self.pedigree.tree(event) for event in (child, *parents))
-        marks = self.evidence.marks([tree.genome for tree in (ours, *theirs)])
-        likeness = {
-            parent: (np.array_equal(marks[0], row), (_parts(ours) & _parts(tree)).total(), -parent)
-            for parent, tree, row in zip(parents, theirs, marks[1:], strict=True)
-        }
-        return max(parents, key=likeness.__getitem__)
-
-    @cached_property
     def steps(self) -> list[Step]:
         """The line without its neutral births, or detours that led back to an earlier form."""
-        forms = simplify_all(map(self.pedigree.tree, self.line), self.evidence)
+        forms = self._lines.forms(self.line)
         events: dict[Tree, int] = {}
         for form, event in zip(forms, self.line, strict=True):
             events.setdefault(form, event)
@@ -162,7 +179,8 @@ def ancestry(
     """
     grammar = Grammar(Timeline(folder, run), trial)
     tree = _member(grammar, constraint)
-    return Ancestry(replay(grammar.study, grammar.run), tree, grammar.trial, grammar.study.evidence)
+    pedigree = replay_into(grammar.study, grammar.run, grammar.timeline.history, grammar.trial)
+    return Ancestry(pedigree, tree, grammar.trial)
 
 
 def _member(grammar: Grammar, wanted: Tree | str | int | None) -> Tree:

@@ -23,14 +23,21 @@ class Innovation(NamedTuple):
     trial: int
 
 
+def innovators(timeline: Timeline) -> list[int]:
+    """The few macro-constraints that came to matter, the heaviest at the end first."""
+    leaders = timeline.leaders(MOST_INNOVATIONS)
+    leaders = leaders[
+        timeline.peaks[leaders] >= LEAST_SHARE * timeline.peaks[leaders].max(initial=0)
+    ]
+    return list(leaders[np.argsort(-timeline.weights(leaders)[:, -1], kind="stable")].tolist())
+
+
 def innovations(timeline: Timeline) -> list[Innovation]:
-    """The few macro-constraints that came to matter, the heaviest first."""
-    leaders, found = timeline.leaders(MOST_INNOVATIONS).tolist(), []
-    for number in leaders:
-        if timeline.peaks[number] >= LEAST_SHARE * timeline.peaks[leaders[0]]:
-            snapshot, macro = timeline.in_its_prime(number)
-            found.append(Innovation(number, macro, timeline.arrival(number, snapshot)))
-    return found
+    primes = {number: timeline.in_its_prime(number) for number in innovators(timeline)}
+    return [
+        Innovation(number, macro, timeline.arrival(number, snapshot))
+        for number, (snapshot, macro) in primes.items()
+    ]
 
 
 def part_curves(curve: Curve) -> dict[str, Reals]:

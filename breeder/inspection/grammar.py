@@ -8,14 +8,12 @@ import numpy as np
 
 from breeder.inspection import wording
 from breeder.inspection.reading import Reading
-from breeder.inspection.study import Folder, Reals, Study
+from breeder.inspection.study import Counts, Folder, Numbers, Reals, Study
 from breeder.inspection.timeline import Timeline
 from breeder.results.macro import MacroConstraint, simplify_together
 from phonology.errors import InputError
-from phonology.generality import distinguishing_word
 from phonology.simplest import variants
 from phonology.tree import Tree
-from phonology.words import Word
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -35,6 +33,8 @@ class Variant(NamedTuple):
 
 def variants_of(macro: MacroConstraint) -> list[Variant]:
     """The variant that gives a macro-constraint its name, and then the others by weight."""
+    if len(macro.members) == 1:
+        return [Variant(macro.tree, macro.weight, macro.members)]
     found = []
     for tree, places in variants(macro.forms, macro.evidence):
         is_main = any(macro.forms[at] == macro.tree for at in places)
@@ -70,23 +70,25 @@ class Entry:
     @property
     def harmony(self) -> Reals:
         """What it adds to the harmony of each training word."""
-        return float(self.macro.sign * self.weight) * self.macro.marks
+        return self.macro.sign * self.weight * self.macro.marks.astype(np.float64)
 
     @cached_property
-    def accuracy_lost(self) -> float:
+    def accuracy_lost(self) -> float | None:
         """How far accuracy would fall without it. A harmful constraint loses less than nothing."""
         grammar = self.grammar
-        return grammar.accuracy - grammar.study.accuracy(
-            grammar.harmony - self.harmony, grammar.trial
-        )
+        if grammar.accuracy is None:
+            return None
+        rest = grammar.study.accuracy(grammar.harmony - self.harmony, grammar.trial)
+        return round(grammar.accuracy - rest, DIGITS)
+
+    @property
+    def counts(self) -> Counts | None:
+        """Its observed and expected marks, at the end of a run on a lexicon."""
+        return self.grammar.counts.get(str(self.tree))
 
     @cached_property
     def variants(self) -> list[Variant]:
         return variants_of(self.macro)
-
-    def word_against(self, variant: Variant) -> Word | None:
-        """A word that a variant marks differently from the simplest form."""
-        return distinguishing_word(self.tree, variant.tree, self.macro.evidence)
 
     @cached_property
     def more_general(self) -> list["Entry"]:
@@ -96,6 +98,7 @@ class Entry:
             entry
             for entry in self.grammar.active
             if entry is not self
+            and not ours.is_apart
             and entry.macro.sign == ours.sign
             and (entry.macro.marks >= ours.marks).all()
         ]
@@ -110,10 +113,12 @@ class Entry:
             "first_trial": self.first_trial,
             "trial": self.grammar.trial,
         }
+        if self.counts:
+            found |= self.counts._asdict()
         if details:
             found |= self.reading.to_dict() | {
                 "since_trial": self.since_trial,
-                "accuracy_lost": round(self.accuracy_lost, DIGITS),
+                "accuracy_lost": self.accuracy_lost,
                 "variants": [_weighed(variant.tree, variant.weight) for variant in self.variants],
                 "more_general": [str(entry.tree) for entry in self.more_general],
             }
@@ -140,6 +145,12 @@ class Grammar(Sequence[Entry]):
         simplify_together(list(macros.values()))
         self._entries = [Entry(self, rank, *item) for rank, item in enumerate(macros.items(), 1)]
         self.active = [entry for entry in self._entries if not entry.is_inert]
+        self.counts: dict[str, Counts] = {}
+        try:
+            if self.snapshot == len(timeline.trials) - 1:
+                self.counts = self.study.counts(self.run)
+        except InputError as error:
+            self.note = f"{self.note} {error}".strip()
 
     def __getitem__(self, place: Any) -> Any:
         return self._entries[place]
@@ -156,9 +167,9 @@ class Grammar(Sequence[Entry]):
         return sum((entry.harmony for entry in self), np.zeros(len(self.study.evidence.words)))
 
     @cached_property
-    def accuracy(self) -> float:
-        """The mean chance of a right answer."""
-        return self.study.accuracy(self.harmony, self.trial)
+    def accuracy(self) -> float | None:
+        """The mean chance of a right answer. A lexicon has no losers to measure it on."""
+        return None if self.study.is_lexicon else self.study.accuracy(self.harmony, self.trial)
 
     def to_list(self, top: int = wording.TOP, raw: bool = False) -> list[dict[str, Any]]:
         """Plain data for every entry, in detail for the `top` heaviest that are not inert."""
@@ -186,18 +197,19 @@ class Grammar(Sequence[Entry]):
         return self.text()
 
 
-def moment(study: Study, run: int, saved: Any, trial: int | None) -> tuple[int, int, str]:
+def moment(study: Study, run: int, saved: Numbers, trial: int | None) -> tuple[int, int, str]:
     """The snapshot for a trial, the trial that it is good for, and a note if that is another."""
     last = int(saved[-1])
     if trial is None:
         return len(saved) - 1, last, ""
-    if not 0 <= trial <= last:
-        raise InputError(f"Run {run} has no trial {trial}. It has 0, the start, to {last}.")
+    if not saved[0] <= trial <= last:
+        raise InputError(f"Run {run} has no {study.unit} {trial}. It has {saved[0]} to {last}.")
     snapshot = max(0, int(np.searchsorted(saved, trial, "right")) - 1)
     taken = int(saved[snapshot])
     if taken == trial or (study.is_bred and _is_faultless(study, run, taken, trial)):
         return snapshot, trial, ""
-    return snapshot, taken, f"The grammar of trial {trial} was not saved. This is trial {taken}'s."
+    note = f"The grammar of {study.unit} {trial} was not saved. This is that of {taken}."
+    return snapshot, taken, note
 
 
 def _is_faultless(study: Study, run: int, start: int, end: int) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any, cast
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -29,8 +30,8 @@ def _label(text: str) -> str:
     return literal(text if len(text) <= _LONGEST_LABEL else text[: _LONGEST_LABEL - 1] + "…")
 
 
-def _legend(axes: Axes, title: str | None = None, **options: object) -> None:
-    place = {"loc": "upper left", "bbox_to_anchor": (1.01, 1), "borderaxespad": 0}
+def _legend(axes: Axes, title: str | None = None, **options: Any) -> None:
+    place: Any = {"loc": "upper left", "bbox_to_anchor": (1.01, 1), "borderaxespad": 0}
     axes.legend(**place, title=title, frameon=False, fontsize=9, alignment="left", **options)
 
 
@@ -75,7 +76,7 @@ class _Dynamics:
         lines = list(part_curves(self.curve).items())[:MOST_LINES]
         axes.plot(self.curve["trial"], self.curve["accuracy"], color=_PALE, lw=5, label="all")
         for at, (name, values) in enumerate(lines):
-            style = {
+            style: Any = {
                 "color": _GROUP_COLOURS[at % len(_GROUP_COLOURS)],
                 "linestyle": _DASHES[at % len(_DASHES)],
             }
@@ -89,7 +90,8 @@ class _Dynamics:
         timeline = self.timeline
         layers = timeline.weights(np.array([each.number for each in self.leaders], np.int64))
         labels = [
-            f"{at}  {_label(str(each.macro.tree))}" + f"  (trial {each.trial})" * (each.trial > 0)
+            f"{at}  {_label(str(each.macro.tree))}"
+            + f"  ({timeline.study.unit} {each.trial})" * (each.trial > 0)
             for at, each in enumerate(self.leaders, 1)
         ]
         bands = list(zip(layers, labels, PALETTE, strict=False))
@@ -143,12 +145,13 @@ def plot(
     chosen = [name for name in panels or usual if name != "trees"]
     has_trees = len(chosen) < len(panels or usual) and len(grammar) > 0
     if not chosen:
-        return grammar.drawing().plot().figure
+        return cast(Figure, grammar.drawing().plot().figure)
     heights = [2.0] * len(chosen) + [2.8] * has_trees
     figure = Figure((9, sum(heights) + 0.7), layout="constrained")
-    upper = figure
+    upper: Any = figure
     if has_trees:
-        upper, lower = figure.subfigures(2, height_ratios=[sum(heights[:-1]) + 0.7, heights[-1]])
+        ratios = [sum(heights[:-1]) + 0.7, heights[-1]]
+        upper, lower = np.ravel(cast(Any, figure.subfigures(2, height_ratios=ratios)))
         grammar.drawing().plot(lower.subplots())
     column = upper.subplots(len(chosen), sharex=True, squeeze=False)[:, 0]
     for name, axes in zip(chosen, column, strict=True):
@@ -157,7 +160,7 @@ def plot(
         for start in phase_starts(dynamics.curve).values():
             if start:
                 axes.axvline(start, color="black", linewidth=0.8, linestyle="--")
-    column[-1].set(xlabel="Training trial", xlim=(0, max(dynamics.end, 1)))
+    column[-1].set(xlabel=timeline.study.unit.capitalize(), xlim=(0, max(dynamics.end, 1)))
     column[-1].xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
     upper.suptitle(literal(f"{timeline.study.name}, run {timeline.run}"), x=0.01, ha="left")
     return figure

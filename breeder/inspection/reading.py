@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from phonology.classes import NaturalClass, natural_classes
 from phonology.english import gloss
 from phonology.evidence import Evidence
+from phonology.generality import distinguishing_word
 from phonology.marking import matches
 from phonology.textbook import TextbookName, textbook_names
 from phonology.tree import Tree
@@ -59,6 +60,7 @@ class Reading:
         self, tree: Tree, evidence: Evidence, sides: Mapping[str, NDArray[np.int64]]
     ) -> None:
         self.tree, self._evidence, self._sides = tree, evidence, sides
+        self._differences: dict[Tree, Word | None] = {}
 
     @cached_property
     def _marks(self) -> NDArray[np.int8]:
@@ -109,6 +111,12 @@ class Reading:
     def spared(self) -> list[Marked]:
         """Some words that it does not."""
         return [Marked(word, []) for word in self._some(self._marks == 0)]
+
+    def word_against(self, other: Tree) -> Word | None:
+        """A word, seen or new, that another tree marks differently."""
+        if other not in self._differences:
+            self._differences[other] = distinguishing_word(self.tree, other, self._evidence)
+        return self._differences[other]
 
     def _some(self, chosen: NDArray[np.bool_]) -> list[Word]:
         # An even stride would fall in step with a factorial design, and show one consonant only.

@@ -16,6 +16,7 @@ NOTHING = "(no constraint of any weight)"
 MOST_FORMS = 4
 
 Row = dict[str, Any]
+Chief = dict[tuple[int, bytes], str]  # notation by signature
 
 
 class Solution(NamedTuple):
@@ -43,11 +44,11 @@ class Solution(NamedTuple):
 class Solutions(list[Solution]):
     """The most frequent first. It prints as `breeder solutions` shows it."""
 
-    def __init__(self, runs: Iterable[tuple[Row, list[MacroConstraint]]]) -> None:
+    def __init__(self, runs: Iterable[tuple[Row, Chief]]) -> None:
         groups: dict[frozenset[Any], Solution] = defaultdict(lambda: Solution(Counter(), []))
-        for row, chief in runs:
-            group = groups[frozenset(signature(m.tree.genome, m.marks) for m in chief)]
-            group.forms[" with ".join(sorted(str(m.tree) for m in chief)) or NOTHING] += 1
+        for row, found in runs:
+            group = groups[frozenset(found)]
+            group.forms[" with ".join(sorted(found.values())) or NOTHING] += 1
             group.rows.append(row)
         super().__init__(sorted(groups.values(), key=lambda group: -len(group.rows)))
         self.missing: list[str] = []
@@ -64,25 +65,28 @@ class Solutions(list[Solution]):
             if len(forms) > 1:
                 named = [f"{form} in {count}" for form, count in forms.items()]
                 more = [f"{len(forms) - MOST_FORMS} more"] * (len(forms) > MOST_FORMS)
-                rows.append([""] * 5 + ["as " + ", ".join(named[:MOST_FORMS] + more)])
+                rows.append([*[""] * 5, "as " + ", ".join(named[:MOST_FORMS] + more)])
         head = (
             f"{counted(len(self), 'solution')} in {counted(sum(len(s.rows) for s in self), 'run')}"
         )
         return "\n\n".join([head, aligned(rows, "rrrrll"), *self.missing])
 
 
-def chief(macros: list[MacroConstraint]) -> list[MacroConstraint]:
+def chief(macros: list[MacroConstraint]) -> Chief:
     """The few macro-constraints that make a grammar what it is."""
     active = [macro for macro in macros if not macro.is_inert]
     total = sum(macro.weight for macro in active)
     if not active or total < LEAST_SHARE * sum(macro.weight for macro in macros):
-        return []
-    return active[:1] + [macro for macro in active[1:] if macro.weight >= CORE_SHARE * total]
+        return {}
+    core = active[:1] + [macro for macro in active[1:] if macro.weight >= CORE_SHARE * total]
+    return {signature(macro.tree.genome, macro.marks): str(macro.tree) for macro in core}
 
 
 def solutions(folder: Folder) -> Solutions:
     """The runs of a folder, grouped by the chief constraints that they end with."""
     study = opened(folder)
+    if study.is_lexicon:
+        raise InputError(f"{study.results.folder} is of a lexicon. Solutions are for experiments.")
     study.run_or_first(None)
     missing: list[str] = []
     found = Solutions(_ends(study, missing))
@@ -92,7 +96,7 @@ def solutions(folder: Folder) -> Solutions:
     return found
 
 
-def _ends(study: Study, missing: list[str]) -> Iterator[tuple[Row, list[MacroConstraint]]]:
+def _ends(study: Study, missing: list[str]) -> Iterator[tuple[Row, Chief]]:
     for run in study.results.finished():
         try:
             yield study.results.result(run), chief(study.results.grammar(run))

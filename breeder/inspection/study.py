@@ -1,20 +1,36 @@
 """What all the runs in a folder share: the words, and how a grammar is judged on them."""
 
 from bisect import bisect_left
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from breeder.evolution.history import History
 from breeder.experiment.stimuli import TEST, WINNER
 from breeder.inspection.reading import Reading
-from breeder.results.folder import Results
+from breeder.results import layout
+from breeder.results.folder import Results, reading
+from breeder.results.macro import MacroConstraint, classify
 from phonology.errors import InputError
+from phonology.evidence import Evidence
+from phonology.tables import read_table
 from phonology.tree import Tree
+from phonology.words import Word
 
 Reals = NDArray[np.float64]
+Numbers = NDArray[np.int64]
+
+
+class Counts(NamedTuple):
+    """A constraint's marks in a lexicon, and how many were expected."""
+
+    observed: float
+    expected: float | None
 
 
 class Study:
@@ -22,17 +38,24 @@ class Study:
 
     def __init__(self, results: Results) -> None:
         self.results, self.name = results, results.name
-        self.evidence = results.evidence
+        self.is_lexicon = results.kind == layout.LEXICON_KIND
+        self.unit = "generation" if self.is_lexicon else "trial"
         self._readings: dict[Tree, Reading] = {}
+
+    @property
+    def evidence(self) -> Evidence:
+        return self.results.evidence
 
     @property
     def is_bred(self) -> bool:
         """Whether the grammars are populations, which change on errors alone."""
-        return self.results.settings.learner == "breeder"
+        return not self.is_lexicon and self.results.settings.learner == "breeder"
 
     @cached_property
-    def sides(self) -> dict[str, NDArray[np.int64]]:
-        """Where the losers and the winners are among the words."""
+    def sides(self) -> dict[str, Numbers]:
+        """Where the losers and the winners are among the words. A lexicon has only words."""
+        if self.is_lexicon:
+            return {"words": np.arange(len(self.evidence.words))}
         task = self.results.experiment.task
         rows = [row for row in task.stimuli if row.phase != TEST]
         return {
@@ -45,6 +68,18 @@ class Study:
             self._readings[tree] = Reading(tree, self.evidence, self.sides)
         return self._readings[tree]
 
+    def macros(
+        self, history: History, numbers: Numbers, amounts: NDArray[Any], more: Sequence[Word] = ()
+    ) -> list[MacroConstraint]:
+        """Some of a history's trees in classes, by their marks on `more` and the training words."""
+        if not more:
+            evidence = self.evidence
+        else:
+            known = [] if self.is_lexicon else self.evidence.words
+            evidence = Evidence([*more, *known], self.results.chart)
+        trees = [history.tree(number) for number in numbers]
+        return classify(trees, amounts, history.quantum, evidence, self.is_lexicon)
+
     def accuracy(self, harmony: Reals, trial: int) -> float:
         """The mean chance of a right answer in a trial's phase, given the words' harmonies."""
         experiment = self.results.experiment
@@ -56,9 +91,23 @@ class Study:
     def _phase_ends(self) -> list[int]:
         return list(accumulate(stage.trials for stage in self.results.experiment.stages[:-1]))
 
+    def counts(self, run: int) -> dict[str, Counts]:
+        """For a lexicon, by the notation of each constraint that the run ended with."""
+        if not self.is_lexicon:
+            return {}
+        with reading(self.results.file(run, layout.CONSTRAINTS)) as path:
+            table = read_table(path)
+            return {
+                row["constraint"]: Counts(
+                    table.number(row, "observed"),
+                    table.number(row, "expected") if row["expected"] else None,
+                )
+                for row in table.records("constraint", "observed", "expected")
+            }
+
     def run_or_first(self, run: int | None) -> int:
         """The number of a run that is there."""
-        return int(self.results.file(run, "_").parent.name)
+        return int(self.results.file(run, layout.RESULT).parent.name)
 
 
 Folder = Study | Results | str | Path
@@ -68,6 +117,14 @@ def opened(folder: Folder) -> Study:
     if isinstance(folder, Study):
         return folder
     results = folder if isinstance(folder, Results) else Results(folder)
-    if results.manifest.get("kind") == "comparison":
-        raise InputError(f"{results.folder} is a comparison. Name the folder of one condition.")
+    if conditions := condition_folders(results):
+        example = next(iter(conditions.values()))
+        raise InputError(f"{results.folder} is a comparison. Name a condition, such as {example}.")
     return Study(results)
+
+
+def condition_folders(results: Results) -> dict[str, Path]:
+    """A comparison's conditions by name, finished or not. Other folders have none."""
+    with reading(results.folder / layout.MANIFEST):
+        listed = results.manifest.get("conditions", [])
+        return {each["name"]: results.folder / Path(each["folder"]).name for each in listed}

@@ -9,10 +9,9 @@ from breeder.inspection.grammar import DIGITS, moment
 from breeder.inspection.reading import Marked
 from breeder.inspection.study import Folder, opened
 from breeder.inspection.wording import aligned, heading
-from breeder.results.macro import MacroConstraint, classify
+from breeder.results.macro import MacroConstraint
 from phonology.english import gloss
 from phonology.errors import InputError
-from phonology.evidence import Evidence
 from phonology.latex import escape
 from phonology.tree import Tree
 from phonology.words import Word
@@ -134,9 +133,9 @@ def why(
             raise InputError("Give the words to compare.")
         words = [curve[side][met - 1] for side in ("winner", "loser")]
         snapshot, shown, note = moment(study, run, history.trials, met - 1)
-    given = Evidence(words, study.evidence.chart).words
+    if isinstance(words, str):
+        raise InputError(f"Give a list of words, as in [{words!r}].")
+    given = list(map(study.results.word, words))
     # Trees that the training words confound get columns of their own if these words part them.
-    evidence = Evidence([*given, *study.evidence.words], study.evidence.chart)
-    numbers, amounts = history.entries(snapshot)
-    macros = classify([history.tree(n) for n in numbers], amounts, history.quantum, evidence)
-    return Tableau(given, macros, top, heading(study.name, run, shown), note)
+    macros = study.macros(history, *history.entries(snapshot), given)
+    return Tableau(given, macros, top, heading(study, run, shown), note)

@@ -1,6 +1,5 @@
 """The rise and fall of a run's macro-constraints, from its saved populations."""
 
-from collections.abc import Iterator
 from functools import cached_property
 from hashlib import blake2b
 from typing import Any
@@ -8,12 +7,38 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from breeder.inspection.study import Folder, Reals, opened
-from breeder.results.macro import MacroConstraint, classify, sign_of, signature
-
-Numbers = NDArray[np.int64]
+from breeder.evolution.history import History
+from breeder.inspection.study import Folder, Numbers, Reals, Study, opened
+from breeder.results.macro import MacroConstraint, sign_of
+from phonology import genome as g
+from phonology.matcher import fill_marks
 
 _MARKS_AT_ONCE = 20_000_000
+
+
+def _classes(history: History, study: Study) -> tuple[Numbers, NDArray[np.bool_]]:
+    """The macro-constraint of each tree in a history, and whether each of those is inert."""
+    if study.is_lexicon:
+        return np.arange(len(history.starts)), np.zeros(len(history.starts), bool)
+    evidence = study.evidence
+    bounds, size = np.r_[history.starts, len(history.rows)], len(evidence.words)
+    rewards = (history.rows[history.starts, g.FLAGS] & g.REWARD).tolist()
+    numbers: dict[tuple[int, bytes], int] = {}
+    macro_of: list[int] = []
+    is_inert: dict[int, bool] = {}
+    step = max(_MARKS_AT_ONCE // size, 1)
+    for first in range(0, len(rewards), step):
+        last = min(first + step, len(rewards))
+        table = np.empty((last - first, size), np.int8)
+        fill_marks(history.rows[bounds[first] : bounds[last]], evidence.corpus, table)
+        keys = list(zip(rewards[first:last], table.view(f"V{size}")[:, 0].tolist(), strict=True))
+        known = dict.fromkeys(keys, 0)
+        for reward, marks in known:
+            # A digest stands for the marks, which may be those of a whole lexicon.
+            number = numbers.setdefault((reward, blake2b(marks).digest()), len(numbers))
+            known[reward, marks], is_inert[number] = number, marks == marks[:1] * size
+        macro_of += map(known.__getitem__, keys)
+    return np.array(macro_of, np.int64), np.array(list(is_inert.values()), bool)
 
 
 class Timeline:
@@ -24,38 +49,15 @@ class Timeline:
         self.run = self.study.run_or_first(run)
         self.history = history = self.study.results.history(self.run)
         self.trials = history.trials
-        numbers: dict[tuple[int, bytes], int] = {}
-        macro_of, inert = [], []
-        for key, is_inert in self._signatures():
-            macro_of.append(numbers.setdefault(key, len(numbers)))
-            inert.append(is_inert)
-        self.macro_of = np.array(macro_of, np.int64)  # by the number of a tree
-        self.is_inert = np.zeros(len(numbers), bool)
-        self.is_inert[self.macro_of] = inert
+        self.macro_of, self.is_inert = _classes(history, self.study)
         # A cell is one macro-constraint in one snapshot. Most are empty, and are left out.
-        present, stride = history.amounts != 0, max(len(numbers), 1)
+        present, stride = history.amounts != 0, max(len(self.is_inert), 1)
         snapshots = np.repeat(np.arange(len(self.trials)), np.diff(history.bounds))[present]
         cells = snapshots * stride + self.macro_of[history.numbers[present]]
         cells, inverse = np.unique(cells, return_inverse=True)
         self._snapshots, self._macros = np.divmod(cells, stride)
         self._weights = np.bincount(inverse, history.amounts[present]) * history.quantum
         self._trees = np.bincount(snapshots, minlength=len(self.trials))
-
-    def _signatures(self) -> Iterator[tuple[tuple[int, bytes], bool]]:
-        """For each tree, its signature and whether it is inert."""
-        evidence, rows, starts = (
-            self.study.evidence,
-            self.history.rows,
-            self.history.starts.tolist(),
-        )
-        genomes = [rows[a:b] for a, b in zip(starts, [*starts[1:], len(rows)], strict=False)]
-        size = max(_MARKS_AT_ONCE // len(evidence.words), 1)
-        for at in range(0, len(genomes), size):
-            table = evidence.marks(genomes[at : at + size])
-            inert = (table.min(axis=1) == table.max(axis=1)).tolist()
-            for genome, marks, is_inert in zip(genomes[at : at + size], table, inert, strict=True):
-                sign, pattern = signature(genome, marks)
-                yield (sign, blake2b(pattern).digest()), is_inert
 
     def macros(self, snapshot: int, among: Numbers | None = None) -> dict[int, MacroConstraint]:
         """A snapshot's macro-constraints, or some of them, by number and heaviest first."""
@@ -64,10 +66,9 @@ class Timeline:
         kept = amounts != 0
         if among is not None:
             kept &= np.isin(self.macro_of[numbers], among)
-        trees = [history.tree(number) for number in numbers[kept]]
-        macro_of = dict(zip(trees, self.macro_of[numbers[kept]].tolist(), strict=True))
-        found = classify(trees, amounts[kept], history.quantum, self.study.evidence)
-        return {macro_of[macro.members[0][0]]: macro for macro in found}
+        macro_of = {history.genome(n).tobytes(): int(self.macro_of[n]) for n in numbers[kept]}
+        found = self.study.macros(history, numbers[kept], amounts[kept])
+        return {macro_of[macro.members[0][0].genome.tobytes()]: macro for macro in found}
 
     def weights(self, macros: Numbers) -> Reals:
         """A row for each of some macro-constraints, with its weight in every snapshot."""

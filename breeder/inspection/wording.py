@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from tabulate import tabulate
 
+from breeder.inspection.study import Study
 from phonology.drawing.media import Drawing
 
 if TYPE_CHECKING:
@@ -32,14 +33,16 @@ def sentence(phrase: str) -> str:
     return f"{phrase[:1].upper()}{phrase[1:]}."
 
 
-def heading(name: str, run: int, trial: int) -> str:
-    return f"{name}, run {run}, " + (f"after trial {trial}" if trial else "at the start")
+def heading(study: Study, run: int, trial: int) -> str:
+    return f"{study.name}, run {run}, " + (
+        f"after {study.unit} {trial}" if trial else "at the start"
+    )
 
 
 def describe(grammar: "Grammar", top: int, raw: bool, trees: bool) -> str:
     """A table of the heaviest constraints, and a paragraph on each of the first few."""
-    head = heading(grammar.study.name, grammar.run, grammar.trial)
-    head += f": accuracy {grammar.accuracy:.3f}"
+    head = heading(grammar.study, grammar.run, grammar.trial)
+    head += "" if grammar.accuracy is None else f": accuracy {grammar.accuracy:.3f}"
     shown = grammar.active[: max(top, LEAST_ROWS)]
     parts = [
         "\n".join(filter(None, [head, grammar.note, _census(grammar)])),
@@ -51,6 +54,8 @@ def describe(grammar: "Grammar", top: int, raw: bool, trees: bool) -> str:
 
 
 def _census(grammar: "Grammar") -> str:
+    if grammar.study.is_lexicon:
+        return counted(len(grammar), "constraint")
     trees = counted(sum(len(entry.members) for entry in grammar), "distinct tree")
     if copies := sum(entry.count or 0 for entry in grammar):
         trees = f"{counted(copies, 'micro-constraint')} ({trees})"
@@ -58,17 +63,27 @@ def _census(grammar: "Grammar") -> str:
 
 
 def _table(entries: list["Entry"]) -> str:
-    columns = {
-        "": [entry.rank for entry in entries],
-        "weight": [f"{entry.weight:.2f}" for entry in entries],
-        "copies": [entry.count for entry in entries],
-        "trees": [len(entry.members) for entry in entries],
-        "first seen": [entry.first_trial for entry in entries],
-        "accuracy lost": [f"{entry.accuracy_lost:z.3f}" for entry in entries],
-        "constraint": [entry.tree.notation() for entry in entries],
-    }
-    kept = {name: cells for name, cells in columns.items() if cells[0] is not None}
-    return aligned([list(kept), *zip(*kept.values(), strict=True)], "r" * (len(kept) - 1) + "l")
+    rows = [
+        {
+            "": entry.rank,
+            "weight": f"{entry.weight:.2f}",
+            "copies": entry.count,
+            "trees": None if entry.macro.is_apart else len(entry.members),
+            "first seen": entry.first_trial,
+            "accuracy lost": _formatted(entry.accuracy_lost, "z.3f"),
+            "observed": entry.counts and f"{entry.counts.observed:,.10g}",
+            "expected": entry.counts and _formatted(entry.counts.expected, ",.1f"),
+            "constraint": str(entry.tree),
+        }
+        for entry in entries
+    ]
+    names = [name for name, cell in rows[0].items() if cell is not None]
+    cells = ([row[name] for name in names] for row in rows)
+    return aligned([names, *cells], "r" * (len(names) - 1) + "l")
+
+
+def _formatted(number: float | None, style: str) -> str | None:
+    return None if number is None else format(number, style)
 
 
 def _remainder(grammar: "Grammar", shown: int) -> Iterator[str]:
@@ -81,9 +96,9 @@ def _remainder(grammar: "Grammar", shown: int) -> Iterator[str]:
 
 def _paragraph(entry: "Entry", raw: bool, trees: bool) -> str:
     reading = entry.reading
-    seen = f"first at trial {entry.first_trial}"
+    seen = f"first at {entry.grammar.study.unit} {entry.first_trial}"
     if entry.since_trial != entry.first_trial:
-        seen += f", and without a break since trial {entry.since_trial}"
+        seen += f", and without a break since {entry.since_trial}"
     facts = {
         "Known as": ["; ".join(map(str, reading.names))],
         "Classes": [str(each) for each in reading.classes],
@@ -107,9 +122,9 @@ def _variants(entry: "Entry") -> list[str]:
         return []
     rows = []
     for variant in entry.variants[:MOST_VARIANTS]:
-        word = entry.word_against(variant)
+        word = entry.reading.word_against(variant.tree)
         notes = [str(name) for name in entry.grammar.study.reading(variant.tree).names]
-        notes += [f"differs on {word.text}"] if word else []
+        notes += [f"differs on [{word.text}]"] if word else []
         rows.append([f"{variant.weight:.2f}", str(variant.tree), "; ".join(notes)])
     more = len(entry.variants) - len(rows)
     return aligned(rows, "rll").splitlines() + [f"and {more:,} more"] * bool(more)

@@ -6,17 +6,16 @@ function example({ pieces, marks }) {
 }
 
 function facts(run, constraint, onConstraint) {
-  const { names, classes, reach, marked, spared, first, arrival, general, observed } = constraint;
+  const { names, classes, reach, marked, spared, first, arrival, general } = constraint;
   const rival = (at) =>
     html("button", { class: "link notation", onclick: () => onConstraint(at) }, run.constraints[at].text);
-  const again = arrival === first ? "" : `, and for good at trial ${arrival}`;
+  const again = arrival === first ? "" : `, and for good at ${UNIT} ${arrival}`;
   const entries = {
     "Known as": names.length && names.join("; "),
     Classes: classes.length && classes.map((text) => html("div", { class: "notation" }, text)),
     Marks: [html("div", {}, reach), marked.map(example)],
     Spares: spared.length && spared.map(example),
-    Lexicon: observed,
-    Seen: first || again ? `first at trial ${first}${again}` : "from the start",
+    Seen: first || again ? `first at ${UNIT} ${first}${again}` : "from the start",
     "More general": general.length && joined(general.map(rival), ", "),
   };
   const shown = Object.entries(entries).filter(([, value]) => value);
@@ -28,7 +27,7 @@ function variantList({ variants, variantCount, trial }) {
   const row = ({ text, gloss, names, weight, word }) =>
     html("tr", {},
       html("td", {}, notation(text), html("div", { class: "aside" }, [gloss, ...names].join("; "))),
-      html("td", {}, word && notation(word)),
+      html("td", {}, word && notation(`[${word}]`)),
       numberCell(fixed(weight, 2)));
   return [
     html("h4", {}, `Variants after trial ${trial}`),
@@ -67,8 +66,8 @@ function ancestrySteps({ steps, earlier }) {
   ];
 }
 
-function cardOf(run, at, noAncestry, onConstraint) {
-  const constraint = run.constraints[at];
+function cardOf(run, at, onConstraint) {
+  const [constraint, noAncestry] = [run.constraints[at], run.noAncestry || null];
   return [
     html("h3", {}, swatch(colourOf(run, at)), notation(constraint.text)),
     html("div", { class: "portrait" },

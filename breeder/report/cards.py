@@ -3,15 +3,13 @@
 from functools import lru_cache
 from typing import Any
 
-from breeder.inspection.ancestry import MOST_DRAWN, Ancestry
+from breeder.inspection.ancestry import MOST_DRAWN, Ancestry, Lines
 from breeder.inspection.grammar import variants_of
-from breeder.inspection.pedigree import Pedigree
 from breeder.inspection.reading import Marked
 from breeder.inspection.timeline import Timeline
 from breeder.inspection.wording import MOST_VARIANTS, sentence
 from breeder.results.macro import MacroConstraint
 from phonology.drawing.media import Drawing
-from phonology.generality import distinguishing_word
 from phonology.tree import Tree
 
 MOST_RAW = 5
@@ -25,14 +23,13 @@ def _picture(tree: Tree) -> str:
 
 
 def card(
-    timeline: Timeline, number: int, pedigree: Pedigree | None
-) -> tuple[MacroConstraint, Data]:
-    """A macro-constraint in its prime, and its description."""
+    timeline: Timeline, number: int, snapshot: int, macro: MacroConstraint, lines: Lines | None
+) -> Data:
+    """A macro-constraint as it was in one snapshot."""
     study = timeline.study
-    snapshot, macro = timeline.in_its_prime(number)
     reading, trial = study.reading(macro.tree), int(timeline.trials[snapshot])
     variants = variants_of(macro)
-    return macro, {
+    return {
         "text": str(macro.tree),
         "picture": _picture(macro.tree),
         "gloss": sentence(reading.gloss),
@@ -41,6 +38,7 @@ def card(
         "reach": reading.reach,
         "marked": list(map(_example, reading.marked)),
         "spared": list(map(_example, reading.spared)),
+        "general": [],
         "inert": bool(timeline.is_inert[number]),
         "first": int(timeline.first_trials[number]),
         "arrival": timeline.arrival(number, snapshot),
@@ -55,11 +53,11 @@ def card(
                 "word": None if word is None else word.text,
             }
             for variant in variants[:MOST_VARIANTS]
-            for word in [distinguishing_word(macro.tree, variant.tree, study.evidence)]
+            for word in [reading.word_against(variant.tree)]
         ],
         "rawCount": len(macro.members),
         "raw": [[str(tree), round(weight, 6)] for tree, weight in macro.members[:MOST_RAW]],
-        "ancestry": pedigree and _story(Ancestry(pedigree, macro.exemplar, trial, study.evidence)),
+        "ancestry": lines and _story(Ancestry(lines, macro.exemplar, trial)),
     }
 
 

@@ -93,7 +93,7 @@ function curveChart(run, size) {
     chart.add("text", { x: chart.x(start) + 4, y: chart.ends.y2 - 5 }, name);
   }
   run.constraints?.slice(0, run.coloured).forEach(({ arrival, text }, at) => {
-    const title = svg("title", {}, `${text} arrives at trial ${arrival}`);
+    const title = svg("title", {}, `${text} arrives at ${UNIT} ${arrival}`);
     if (arrival > 1) chart.upright(arrival, stroke(colourOf(run, at), 1.5), title);
   });
   const kinds = curve.error ? [["right answer", "var(--grey)"], ["error", "var(--ink)"]] : [];
@@ -110,7 +110,7 @@ function curveChart(run, size) {
   if (run.constraints?.slice(0, run.coloured).some(({ arrival }) => arrival > 1)) {
     keys.push(html("span", {}, "An upright line is a constraint's arrival."));
   }
-  if (curve.thinned) keys.push(html("span", {}, `${whole(curve.trial.length)} of the trials are shown.`));
+  if (curve.thinned) keys.push(html("span", {}, `${whole(curve.trial.length)} of the ${UNIT}s are shown.`));
   return [chart, captioned("Chance of a right answer", chart, keys)];
 }
 

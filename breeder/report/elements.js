@@ -1,5 +1,7 @@
 // Building the page. Whatever a user wrote goes in as a text node, never as markup.
 
+const UNIT = document.body.dataset.unit; // trial, or generation
+
 const $ = (selector, within = document) => within.querySelector(selector);
 
 function filled(node, attributes, children) {

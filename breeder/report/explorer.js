@@ -20,8 +20,8 @@ class Explorer {
   }
 
   // `trial` and `constraint` may be anything that was typed into the address.
-  show(run, noAncestry, trial, constraint) {
-    Object.assign(this, { run, noAncestry, frame: null });
+  show(run, trial, constraint) {
+    this.run = run;
     this.last = Math.max(run.frames?.trial.at(-1) ?? 0, run.curve?.trial.at(-1) ?? 0, 1);
     $("#trial").max = this.last;
     refill($("#notice"), run.problems.join(" ")).hidden = !run.problems.length;
@@ -81,11 +81,13 @@ class Explorer {
     const shown = isExact ? this.trial : trial[frame];
     const parts = [
       accuracy && `Accuracy ${fixed(accuracy[frame], 3)}.`,
-      `${counted(trees[frame], "distinct tree")} in ${counted(macros[frame], "macro-constraint")}.`,
-      !isExact && `This is the last grammar before trial ${this.trial} that the report holds.`,
+      accuracy
+        ? `${counted(trees[frame], "distinct tree")} in ${counted(macros[frame], "macro-constraint")}.`
+        : `${counted(trees[frame], "constraint")}.`,
+      !isExact && `This is the last grammar before ${UNIT} ${this.trial} that the report holds.`,
     ];
     return [
-      html("h3", {}, shown ? `The grammar after trial ${shown}` : "The grammar at the start"),
+      html("h3", {}, shown ? `The grammar after ${UNIT} ${shown}` : "The grammar at the start"),
       aside(parts.filter(Boolean).join(" ")),
     ];
   }
@@ -93,16 +95,18 @@ class Explorer {
   constraintTable(frame) {
     const { run } = this;
     const present = this.present(frame);
+    const isCounted = frame === run.frames.trial.length - 1 && run.constraints.some((each) => each.counts);
     const amounts = (weight) => [
       numberCell(fixed(weight, 2)),
       run.quantum && numberCell(whole(Math.round(weight / run.quantum))),
     ];
     const rows = present.map((at) => {
-      const { text, inert, weights, lost } = run.constraints[at];
+      const { text, inert, weights, lost, counts } = run.constraints[at];
       return html("tr", { class: at === this.constraint ? "chosen" : null, "data-at": at, onclick: () => this.choose(at) },
         html("th", { scope: "row" }, html("button", { class: "link" }, swatch(colourOf(run, at)), notation(text))),
         amounts(weights[frame]),
-        lost && numberCell(inert ? "inert" : fixed(lost[frame], 3)));
+        lost && numberCell(inert ? "inert" : fixed(lost[frame], 3)),
+        isCounted && [numberCell(whole(counts?.[0])), numberCell(fixed(counts?.[1], 1))]);
     });
     const others = run.frames.macro_constraints[frame] - present.length;
     const listed = present.reduce((sum, at) => sum + run.constraints[at].weights[frame], 0);
@@ -112,7 +116,7 @@ class Explorer {
       rows.push(html("tr", {}, label, amounts(weight), run.frames.accuracy && html("td")));
     }
     const headings = ["Constraint", "#Weight", run.quantum && "#Copies", run.frames.accuracy && "#Accuracy lost without it"];
-    return table("constraints", headings, rows);
+    return table("constraints", isCounted ? [...headings, "#Observed", "#Expected"] : headings, rows);
   }
 
   tableau(frame) {
@@ -140,7 +144,7 @@ class Explorer {
   showConstraint(at) {
     this.constraint = at;
     $("#card").hidden = at === undefined;
-    if (at !== undefined) refill($("#card"), cardOf(this.run, at, this.noAncestry, (other) => this.choose(other)));
+    if (at !== undefined) refill($("#card"), cardOf(this.run, at, (other) => this.choose(other)));
     for (const row of document.querySelectorAll(".constraints [data-at]")) {
       row.classList.toggle("chosen", Number(row.dataset.at) === at);
     }

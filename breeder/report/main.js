@@ -19,7 +19,7 @@ function overview() {
 }
 
 async function show(condition, wanted, trial, constraint) {
-  const { rows, refusal } = index[condition];
+  const { rows } = index[condition];
   if (condition !== view.condition) {
     sections.forEach((section, at) => (section.hidden = at !== condition));
     refill($("#run"), rows.filter((row) => document.getElementById(`run-${condition}-${row.run}`)).map(runOption));
@@ -34,8 +34,7 @@ async function show(condition, wanted, trial, constraint) {
   overview();
   const data = await unpack(`run-${condition}-${run}`);
   if (view.condition !== condition || view.run !== run) return; // another was chosen meanwhile
-  const advice = `This run was not replayed for the report. breeder ancestry --run ${run} traces it.`;
-  explorer.show(data, refusal ?? advice, trial, constraint);
+  explorer.show(data, trial, constraint);
   $("#explore").dataset.shown = `${condition}-${run}`;
 }
 

@@ -20,7 +20,7 @@ function drawOverview(place, { rows, criterion }, chosen, onRun) {
     keys.push(key("passed", style(1)), key("did not pass", style(0)), key("criterion", dotted));
   }
   const which = sketched.length < rows.length ? `${sketched.length} of the runs` : "each run";
-  refill(place, captioned(`Accuracy of ${which}, by trial`, chart, keys));
+  refill(place, captioned(`Accuracy of ${which}, by ${UNIT}`, chart, keys));
 }
 
 function runTable({ rows }) {

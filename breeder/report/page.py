@@ -1,7 +1,6 @@
 """Putting the report together."""
 
 import base64
-import gzip
 import hashlib
 import json
 from importlib.resources import files
@@ -11,11 +10,13 @@ from typing import Any
 import jinja2
 from tqdm import tqdm
 
+from breeder.inspection.study import condition_folders
+from breeder.report.exploring import explore, noting
 from breeder.report.runs import Detail
-from breeder.report.sections import Replays, Section, noting, summary_of
-from breeder.results import layout
+from breeder.report.sections import Section, summary_of
 from breeder.results.folder import Results, reading
 from breeder.running.destination import REPORT
+from breeder.running.workers import workers
 from phonology.errors import InputError
 from phonology.tables import write_text
 
@@ -23,7 +24,8 @@ MOST_EXPLORED = 1000
 # The more runs, the less of each, so that the file can still be mailed.
 _DETAIL = [(100, Detail(2000, 160, 8)), (300, Detail(500, 60, 5)), (0, Detail(200, 24, 3))]
 _SCRIPTS = ["elements.js", "charts.js", "card.js", "explorer.js", "overview.js", "main.js"]
-_ROW = ("run", "accuracy", "success", "trials_to_criterion", "errors", "constraint", "sketch")
+_BATCHES, _LEAST_BATCH = 40, 5
+_WORTH_WORKERS = 20  # runs; for fewer, starting the workers takes longer than it saves
 
 
 def write_report(
@@ -32,6 +34,7 @@ def write_report(
     *,
     runs: int = MOST_EXPLORED,
     ancestry: int | None = None,
+    jobs: int = 1,
     progress: bool = False,
 ) -> Path:
     """Write one HTML file on a run folder or a comparison, by default into it as report.html.
@@ -44,62 +47,57 @@ def write_report(
     path = results.folder / REPORT if out is None else Path(out)
     if path.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"{path}: the name of a report must end in .html.")
-    comparison = _comparison(results) if results.manifest.get("kind") == "comparison" else None
-    places = comparison["folders"] if comparison else {results.name: results.folder}
-    sections = [Section(name, place) for name, place in places.items()]
-    each = -(-runs // len(sections))
-    explored = sum(min(len(section.finished), each) for section in sections)
-    detail = next(detail for most, detail in _DETAIL if explored <= most or not most)
-    total = sum(len(section.finished) for section in sections)
-    replayed = None if ancestry is None else -(-ancestry // len(sections))
-    with tqdm(desc="report", total=total, unit="run", disable=not progress, delay=1) as bar:
-        for section in sections:
-            section.gather(each, detail, Replays(replayed, 1 / len(sections)), bar.update)
-    write_text(path, _render(results.name, comparison, sections))
+    conditions = condition_folders(results)
+    places = conditions or {results.name: results.folder}
+    sections = {place: Section(name, place) for name, place in places.items()}
+    count = len(sections)
+    replayed = None if ancestry is None else -(-ancestry // count)
+    plans = {
+        place: section.plan(-(-runs // count), replayed, 1 / count)
+        for place, section in sections.items()
+    }
+    total = sum(map(len, plans.values()))
+    detail = next(detail for most, detail in _DETAIL if total <= most or not most)
+    size = max(total // _BATCHES, _LEAST_BATCH)
+    calls = (
+        (place, dict(list(plan.items())[at : at + size]), detail)
+        for place, plan in plans.items()
+        for at in range(0, len(plan), size)
+    )
+    bar = tqdm(desc="report", total=total, unit="run", disable=not progress, delay=1)
+    with bar, workers(jobs if total >= _WORTH_WORKERS else 1) as starmap:
+        for place, explored in starmap(explore, calls):
+            sections[place].add(explored)
+            bar.update(len(explored))
+    comparison = _comparison(results.folder) if conditions else None
+    write_text(path, _render(results.name, comparison, list(sections.values())))
     return path
 
 
-def _comparison(results: Results) -> dict[str, Any]:
+def _comparison(folder: Path) -> dict[str, Any]:
     from breeder.comparison.folder import FIGURE  # which needs pandas
 
-    folder, figure = results.folder, ""
     problems: list[str] = []
-    with reading(folder / layout.MANIFEST):
-        listed = results.manifest["conditions"]
-        folders = {each["name"]: folder / Path(each["folder"]).name for each in listed}
-    summary = summary_of(folder, problems)
+    summary, figure = summary_of(folder, problems), ""
     with noting(problems, folder), reading(folder / FIGURE) as path:
         figure = base64.b64encode(path.read_bytes()).decode()
-    return {"folders": folders, "summary": summary, "figure": figure, "problems": problems}
-
-
-def _packed(data: Any) -> str:
-    """Compressed, so that the page need only unpack the run that is being looked at."""
-    text = json.dumps(data, ensure_ascii=False, separators=(",", ":"))
-    return base64.b64encode(gzip.compress(text.encode(), 6, mtime=0)).decode()
+    return {"summary": summary, "figure": figure, "problems": problems}
 
 
 def _render(name: str, comparison: dict[str, Any] | None, sections: list[Section]) -> str:
     assets = files("breeder.report")
     script = "\n".join((assets / file).read_text("utf-8") for file in _SCRIPTS)
-    index = [
-        {
-            "criterion": section.settings.get("criterion"),
-            "refusal": section.refusal,
-            "rows": [{key: row[key] for key in _ROW if key in row} for row in section.rows],
-        }
-        for section in sections
-    ]
+    study = sections[0].study
     environment = jinja2.Environment(
         autoescape=True, trim_blocks=True, lstrip_blocks=True, undefined=jinja2.StrictUndefined
     )
-    environment.filters["packed"] = _packed
     environment.filters["toml"] = lambda value: json.dumps(value, ensure_ascii=False, default=str)
     return environment.from_string((assets / "page.html").read_text("utf-8")).render(
         name=name,
         comparison=comparison,
         sections=sections,
-        index=index,
+        index=[section.index() for section in sections],
+        unit=study.unit if study else "trial",
         style=(assets / "style.css").read_text("utf-8"),
         script=script,
         digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),

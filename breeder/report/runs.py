@@ -6,15 +6,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from breeder.experiment.course import Curve
-from breeder.inspection.dynamics import innovations, part_curves, phase_starts
+from breeder.inspection.ancestry import Lines
+from breeder.inspection.dynamics import innovators, part_curves, phase_starts
 from breeder.inspection.pedigree import Pedigree
-from breeder.inspection.study import Reals
-from breeder.inspection.timeline import Numbers, Timeline
+from breeder.inspection.study import Numbers, Reals
+from breeder.inspection.timeline import Timeline
 from breeder.report.cards import Data, card
-from breeder.results.macro import MacroConstraint
+from breeder.results.macro import MacroConstraint, simplify_together
 from phonology.generality import more_general
 
-MOST_PARTS = 10
+MOST_PARTS, MOST_OF_A_LEXICON = 10, 300
 _DIGITS = 3
 
 
@@ -50,29 +51,30 @@ def grammar_data(
     timeline: Timeline, curve: Curve | None, pedigree: Pedigree | None, detail: Detail
 ) -> Data:
     """The chief macro-constraints, each with its weight in some frames of the run."""
-    study, coloured = timeline.study, [each.number for each in innovations(timeline)]
+    study, coloured = timeline.study, innovators(timeline)
     numbers = _chosen(timeline, coloured, detail.constraints)
     weights = timeline.weights(numbers)
     snapshots = _frames(timeline, weights, detail.frames)
     weights, trials = weights[:, snapshots], timeline.trials[snapshots]
-    described = [card(timeline, number, pedigree) for number in numbers.tolist()]
-    macros, cards = [macro for macro, _ in described], [data for _, data in described]
-    rivals = more_general([macro.tree for macro in macros], study.evidence)
-    for macro, data, row, others in zip(macros, cards, weights, rivals, strict=True):
+    primes = {number: timeline.in_its_prime(number) for number in numbers.tolist()}
+    macros = [macro for _, macro in primes.values()]
+    simplify_together(macros)
+    lines = Lines(pedigree, study.evidence) if pedigree is not None else None
+    cards = [card(timeline, number, *prime, lines) for number, prime in primes.items()]
+    for data, row in zip(cards, weights, strict=True):
         data["weights"] = row.round(6).tolist()
-        data["general"] = [
-            at for at in others if macros[at].sign == macro.sign and not cards[at]["inert"]
-        ]
     frames: Data = {
         name: rounded(column[snapshots]) for name, column in timeline.diversity().items()
     }
     frames["inert"] = rounded(timeline.totals(inert=True)[snapshots])
     frames["active"] = rounded(timeline.totals(inert=False)[snapshots])
     frames["until"] = _good_until(timeline, trials, curve).tolist()
-    harmonies = timeline.harmonies(snapshots)
-    frames["accuracy"] = _add_losses(timeline, trials, harmonies, weights, macros, cards)
-    if curve is not None:
-        frames["pair"] = _pairs(timeline, trials, harmonies, macros, curve)
+    if not study.is_lexicon:
+        harmonies = timeline.harmonies(snapshots)
+        _add_rivals(timeline, macros, cards)
+        frames["accuracy"] = _add_losses(timeline, trials, harmonies, weights, macros, cards)
+        if curve is not None:
+            frames["pair"] = _pairs(timeline, trials, harmonies, macros, curve)
     counted = timeline.history.amounts.dtype.kind in "iu"
     return {
         "frames": frames,
@@ -84,7 +86,8 @@ def grammar_data(
 
 def _chosen(timeline: Timeline, first: list[int], most: int) -> Numbers:
     everything = np.arange(len(timeline.is_inert))
-    last = timeline.heaviest(len(timeline.trials) - 1)[:most].tolist()
+    final = MOST_OF_A_LEXICON if timeline.study.is_lexicon else most
+    last = timeline.heaviest(len(timeline.trials) - 1)[:final].tolist()
     inert = everything[timeline.is_inert & (timeline.peaks > 0)]
     founder = inert[np.argsort(-timeline.peaks[inert], kind="stable")][:1].tolist()
     chosen = dict.fromkeys([*first, *last, *timeline.leaders(most).tolist(), *founder])
@@ -106,6 +109,15 @@ def _good_until(timeline: Timeline, trials: Numbers, curve: Curve | None) -> Num
         return trials
     errors = np.r_[curve["trial"][curve["error"] == 1], timeline.trials[-1] + 1]
     return errors[np.searchsorted(errors[:-1], trials, "right")] - 1
+
+
+def _add_rivals(timeline: Timeline, macros: list[MacroConstraint], cards: list[Data]) -> None:
+    """Give each card the places of the active constraints that are more general."""
+    rivals = more_general([macro.tree for macro in macros], timeline.study.evidence)
+    for macro, data, others in zip(macros, cards, rivals, strict=True):
+        data["general"] = [
+            at for at in others if macros[at].sign == macro.sign and not cards[at]["inert"]
+        ]
 
 
 def _add_losses(
