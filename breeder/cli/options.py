@@ -23,6 +23,14 @@ _EXPERIMENT_OPTIONS = [
     click.option("--jobs", default=1, help="Worker processes. -1 is one for each core."),
     click.option("--scheduler", metavar="ADDRESS", help="Send the runs to this Dask scheduler."),
     click.option("--resume", is_flag=True, help="Finish an interrupted experiment."),
+    click.option(
+        "--checkpoint",
+        "checkpoint_seconds",
+        metavar="SECONDS",
+        type=click.FloatRange(0),
+        default=20,
+        help="How often a long run is saved [20].",
+    ),
     click.option("--overwrite", is_flag=True, help="Replace the results in the folder."),
     click.option("--quiet", is_flag=True, help="Show no progress."),
 ]

@@ -46,7 +46,7 @@ def compare(
     path = documents.find(experiment)
     design = read_design(path)
     fixed = {**(settings or {}), **({"preset": preset} if preset else {})}
-    conditions = cross(design, vary or {}, fixed)
+    conditions = cross(path, vary or {}, fixed)
     followed = {**design.follow, **(follow or {})}
     for condition in conditions:
         _check(condition, followed)

@@ -12,7 +12,7 @@ from msgspec import Struct
 
 from breeder.experiment import documents
 from breeder.experiment.documents import Document
-from breeder.experiment.loading import Experiment, load
+from breeder.experiment.loading import PATH_SETTINGS, Experiment, load
 from phonology.errors import InputError, suggestion
 
 KIND = "comparison"
@@ -81,9 +81,17 @@ def read_design(path: Path) -> Design:
     return documents.convert(document | {"experiment": str(found)}, Design, path)
 
 
-def cross(design: Design, vary: Factors, settings: Document) -> list[Condition]:
+def _anchored(changes: Document, folder: Path) -> Document:
+    """Settings whose files are those beside the comparison file, wherever it is run from."""
+    flat = documents.flattened(changes)
+    paths = {key: folder / flat[key] for key in PATH_SETTINGS if isinstance(flat.get(key), str)}
+    return flat | {key: str(path.absolute()) for key, path in paths.items() if path.exists()}
+
+
+def cross(path: Path, vary: Factors, settings: Document) -> list[Condition]:
     """Every combination of the factors' levels, each loaded. The last factor varies fastest."""
-    factors = _factors(design, vary)
+    design = read_design(path)
+    factors, common = _factors(design, vary, path.parent), _anchored(design.settings, path.parent)
     if not factors:
         raise InputError("There is nothing to compare. Say what varies, as in --vary epsilon=0.1,1")
     count = math.prod(map(len, factors.values()))
@@ -94,7 +102,7 @@ def cross(design: Design, vary: Factors, settings: Document) -> list[Condition]:
     for number, names in enumerate(itertools.product(*factors.values()), 1):
         levels = dict(zip(factors, names, strict=True))
         name = " ".join(f"{factor}={level}" for factor, level in levels.items())
-        changes = documents.merged(documents.merged({}, design.settings), settings)
+        changes = documents.merged(documents.merged({}, common), settings)
         for factor, level in levels.items():
             changes = documents.merged(changes, factors[factor][level])
         preset = str(changes.pop("preset", NO_PRESET))
@@ -109,7 +117,7 @@ def cross(design: Design, vary: Factors, settings: Document) -> list[Condition]:
     return conditions
 
 
-def _factors(design: Design, vary: Factors) -> dict[str, Levels]:
+def _factors(design: Design, vary: Factors, folder: Path) -> dict[str, Levels]:
     """A file's factors, and the caller's, which may choose among the levels that a file names."""
     listed = documents.flattened(design.vary)
     if both := listed.keys() & design.conditions.keys():
@@ -120,6 +128,8 @@ def _factors(design: Design, vary: Factors) -> dict[str, Levels]:
             factors[key] = {str(name): dict(changes) for name, changes in values.items()}
         else:
             factors[key] = _levels(key, values, design.conditions.get(key))
+        if key not in vary or key in design.conditions:
+            factors[key] = {name: _anchored(each, folder) for name, each in factors[key].items()}
         if not factors[key]:
             raise InputError(f"{key} is varied, but has no values.")
     return factors

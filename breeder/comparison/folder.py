@@ -50,11 +50,9 @@ class Comparison:
 
     @cached_property
     def conditions(self) -> dict[str, Results]:
-        found = {name: Results(folder) for name, folder in self._folders.items()}
-        for results in found.values():
-            if len(results.finished()) < results.settings.runs:
-                raise InputError(f"{self.folder} is unfinished. --resume finishes it.")
-        return found
+        if not all((folder / layout.TABLE).exists() for folder in self._folders.values()):
+            raise InputError(f"{self.folder} is unfinished. --resume finishes it.")
+        return {name: Results(folder) for name, folder in self._folders.items()}
 
     def runs(self) -> pd.DataFrame:
         """A row for each run of each condition."""
@@ -148,7 +146,8 @@ class Comparison:
         for name, levels in self.levels.items():
             frame = frame_of(name).reset_index(drop=True)
             labels = {"condition": name} | {_column(key): level for key, level in levels.items()}
-            frames += [pd.DataFrame(labels, frame.index).join(frame, lsuffix="_level")]
+            labels = {key + "_level" * (key in frame): level for key, level in labels.items()}
+            frames.append(pd.DataFrame(labels, frame.index).join(frame))
         return pd.concat(frames, ignore_index=True)
 
     def __repr__(self) -> str:

@@ -2,6 +2,7 @@
 
 import contextlib
 import zipfile
+import zlib
 from pathlib import Path
 
 import numpy as np
@@ -37,7 +38,7 @@ def restore(run: Run, path: Path) -> None:
     try:
         with np.load(path) as file:
             state = dict(file)
-    except (OSError, ValueError, EOFError, zipfile.BadZipFile):
+    except (OSError, ValueError, EOFError, zipfile.BadZipFile, zlib.error):
         return
     course = run.course
     course.trial, course.harmony = len(state["chosen"]), state["harmony"]

@@ -36,8 +36,10 @@ def workers(jobs: int = 1, scheduler: str | None = None) -> Iterator[Workers[Any
     if jobs == 0 or jobs > MAX_JOBS:
         raise InputError(f"jobs cannot be {jobs}. Give 1 to {MAX_JOBS}, or -1 for one a core.")
     if scheduler is not None:
-        with _cluster(scheduler) as losses:
-            yield partial(_in_parallel, losses, n_jobs=-1, backend="dask")
+        import joblib
+
+        with _cluster(scheduler) as losses, joblib.parallel_config(backend="dask"):
+            yield partial(_in_parallel, losses, n_jobs=-1)
     elif jobs == 1:
         yield lambda function, calls: (function(*arguments) for arguments in calls)
     else:
