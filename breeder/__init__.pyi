@@ -12,12 +12,13 @@ from .experiment.loading import Experiment as Experiment
 from .experiment.loading import load as load
 from .experiment.settings import Limits as Limits
 from .experiment.settings import Mutation as Mutation
+from .experiment.starter import init as init
 from .inspection.ancestry import Ancestry as Ancestry
 from .inspection.ancestry import ancestry as ancestry
 from .inspection.birth import cross as cross
 from .inspection.grammar import inspect as inspect
 from .inspection.pedigree import Pedigree as Pedigree
-from .inspection.pedigree import replay as replay
+from .inspection.pedigree import pedigree_of as pedigree_of
 from .inspection.plots import plot as plot
 from .inspection.plots import plot_solutions as plot_solutions
 from .inspection.solutions import solutions as solutions
@@ -26,6 +27,7 @@ from .inspection.timeline import Timeline as Timeline
 from .report.page import write_report as write_report
 from .lexicon.learning import learn as learn
 from .lexicon.lexicon import Lexicon as Lexicon
+from .participants.ranking import replay_participants as replay_participants
 from .results.folder import Results as Results
 from .results.macro import MacroConstraint as MacroConstraint
 from .results.macro import macro_constraints as macro_constraints

@@ -214,9 +214,10 @@ def moment(study: Study, run: int, saved: Numbers, trial: int | None) -> tuple[i
 
 def _is_faultless(study: Study, run: int, start: int, end: int) -> bool:
     try:
-        return not study.results.curve(run)["error"][start:end].any()
+        errors = study.curve(run)["error"]
     except InputError:  # the grammar can be shown without its curve
         return False
+    return len(errors) >= end and not errors[start:end].any()
 
 
 def inspect(folder: Folder, run: int | None = None, trial: int | None = None) -> Grammar:

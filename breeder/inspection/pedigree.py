@@ -144,7 +144,7 @@ class Pedigree:
         raise InputError(f"{tree} was never in the population.")
 
 
-def replay(folder: Folder, run: int | None = None, until: int | None = None) -> Pedigree:
+def pedigree_of(folder: Folder, run: int | None = None, until: int | None = None) -> Pedigree:
     """Run a saved run again from its seed, and check that it ends in the saved population.
 
     Births are recorded up to the trial `until`, or to the end.
@@ -155,7 +155,7 @@ def replay(folder: Folder, run: int | None = None, until: int | None = None) -> 
 
 
 def replay_into(study: Study, run: int, history: History, until: int | None = None) -> Pedigree:
-    """`replay`, for a run whose history has been read already."""
+    """`pedigree_of`, for a run whose history has been read already."""
     results = study.results
     if not study.is_bred:
         raise InputError("Only constraints that the breeder bred on stimuli have an ancestry.")
@@ -169,8 +169,10 @@ def replay_into(study: Study, run: int, history: History, until: int | None = No
     pedigree = Pedigree(again)
     last = int(history.trials[-1])
     again.step(last if until is None else min(until, last))
+    # Without these two cycles, a replay's memory is freed as soon as its pedigree is.
     again.on_births = None
     again.step(last - again.trial)
+    again.toolbox.strategy.run = None
     saved: Counter[bytes] = Counter()
     for number, copies in zip(*history.entries(history.snapshot_at()), strict=True):
         saved[history.genome(number).tobytes()] += copies

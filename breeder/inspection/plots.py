@@ -40,7 +40,7 @@ class _Dynamics:
 
     def __init__(self, timeline: Timeline, until: int | None) -> None:
         self.timeline = timeline
-        self.curve: Curve = timeline.study.results.curve(timeline.run)
+        self.curve: Curve = timeline.study.curve(timeline.run)
         self.end = int(timeline.trials[-1]) if until is None else until
         self.leaders: list[Innovation] = innovations(timeline)
 

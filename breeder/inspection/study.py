@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from breeder.evolution.history import History
+from breeder.experiment.course import Curve
 from breeder.experiment.stimuli import TEST, WINNER
 from breeder.inspection.reading import Reading
 from breeder.results import layout
@@ -24,6 +25,8 @@ from phonology.words import Word
 
 Reals = NDArray[np.float64]
 Numbers = NDArray[np.int64]
+
+_OF_TRIALS = ["winner", "loser", "probability", "error"]
 
 
 class Counts(NamedTuple):
@@ -91,6 +94,17 @@ class Study:
     def _phase_ends(self) -> list[int]:
         return list(accumulate(stage.trials for stage in self.results.experiment.stages[:-1]))
 
+    def curve(self, run: int) -> Curve:
+        """A run's curve, if no column or trial has been cut from it."""
+        curve = self.results.curve(run)
+        with reading(self.results.file(run, layout.CURVE)):
+            needed = ["trial", "accuracy"] + _OF_TRIALS * (not self.is_lexicon)
+            if lacking := [name for name in needed if name not in curve]:
+                raise ValueError(f"it has no column {lacking[0]}")
+            if not self.is_lexicon and len(curve["trial"]) != curve["trial"][-1]:
+                raise ValueError("some trials are missing")
+        return curve
+
     def counts(self, run: int) -> dict[str, Counts]:
         """For a lexicon, by the notation of each constraint that the run ended with."""
         if not self.is_lexicon:
@@ -120,7 +134,13 @@ def opened(folder: Folder) -> Study:
     if conditions := condition_folders(results):
         example = next(iter(conditions.values()))
         raise InputError(f"{results.folder} is a comparison. Name a condition, such as {example}.")
+    check_has_grammars(results)
     return Study(results)
+
+
+def check_has_grammars(results: Results) -> None:
+    if results.kind not in ("experiment", "comparison", layout.LEXICON_KIND):
+        raise InputError(f"{results.folder} holds a {results.kind}, which saves no grammars.")
 
 
 def condition_folders(results: Results) -> dict[str, Path]:

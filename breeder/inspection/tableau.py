@@ -123,18 +123,18 @@ def why(
 
     Without words, it is of the trial's own winner and loser, as the learner met them.
     """
+    if isinstance(words, str):
+        raise InputError(f"Give a list of words, as in [{words!r}].")
     study = opened(folder)
     run = study.run_or_first(run)
     history = study.results.history(run)
     snapshot, shown, note = moment(study, run, history.trials, trial)
-    if not (words := words if isinstance(words, str) else list(words)):
-        curve, met = study.results.curve(run), shown if trial is None else trial
-        if not met or "winner" not in curve:
+    if not (words := list(words)):
+        curve, met = study.curve(run), shown if trial is None else trial
+        if study.is_lexicon or not 0 < met <= len(curve["trial"]):
             raise InputError("Give the words to compare.")
         words = [curve[side][met - 1] for side in ("winner", "loser")]
         snapshot, shown, note = moment(study, run, history.trials, met - 1)
-    if isinstance(words, str):
-        raise InputError(f"Give a list of words, as in [{words!r}].")
     given = list(map(study.results.word, words))
     # Trees that the training words confound get columns of their own if these words part them.
     macros = study.macros(history, *history.entries(snapshot), given)

@@ -1,6 +1,7 @@
 // Charts over the trials, drawn at the width of their place so that their text keeps its size.
 
 const MARGIN = { left: 34, right: 16, top: 10, bottom: 20 };
+const LEAST_WIDTH = 200;
 const DASHES = ["", "6 3", "2 3"];
 const PART_COLOURS = ["--c5", "--c4", "--c3", "--c2"].map((name) => `var(${name})`);
 
@@ -13,11 +14,13 @@ function ticks(end, most, least = 0) {
 }
 
 class Chart {
-  constructor({ width, height, last, top = 1, bottom = 0, label }) {
+  constructor({ width: room, height, last, top = 1, bottom = 0, label }) {
+    const width = Math.max(room, LEAST_WIDTH);
     const [across, down] = [width - MARGIN.left - MARGIN.right, height - MARGIN.top - MARGIN.bottom];
-    this.x = (trial) => +(MARGIN.left + (across * trial) / last).toFixed(1);
+    this.x = (trial) => +(MARGIN.left + (across * Math.min(trial, last)) / last).toFixed(1);
     this.y = (value) => +(MARGIN.top + (down * (top - value)) / (top - bottom)).toFixed(1);
     this.trialAt = (x) => Math.max(0, Math.min(last, Math.round(((x - MARGIN.left) / across) * last)));
+    this.last = last;
     this.ends = { y1: this.y(top), y2: this.y(bottom) };
     this.node = svg("svg", { class: "chart", width, height, role: "img", "aria-label": label });
     for (const value of ticks(top, height / 50)) {
@@ -34,20 +37,25 @@ class Chart {
     return this.node.appendChild(svg(tag, attributes, children));
   }
 
+  // Up to the first trial past the edge, where `x` stops it.
+  within(trials) {
+    return trials.slice(0, trials.findIndex((trial) => trial > this.last) + 1 || undefined);
+  }
+
   line(trials, values, style, ...children) {
-    const d = trials.map((trial, at) => `${at ? "L" : "M"}${this.x(trial)} ${this.y(values[at])}`);
+    const d = this.within(trials).map((trial, at) => `${at ? "L" : "M"}${this.x(trial)} ${this.y(values[at])}`);
     return this.add("path", { d: d.join(""), fill: "none", ...style }, children);
   }
 
   dots(points, colour) {
-    const d = points.map(([trial, value]) => `M${this.x(trial)} ${this.y(value)}h0`).join("");
+    const d = points.filter(([trial]) => trial <= this.last).map(([trial, value]) => `M${this.x(trial)} ${this.y(value)}h0`).join("");
     this.add("path", { d, stroke: colour, "stroke-width": 3, "stroke-linecap": "round" });
   }
 
   // Filled from 0, so bands are stacked by drawing the tallest first.
-  area(trials, values, colour, attributes = {}) {
-    const d = trials.map((trial, at) => `H${this.x(trial)}V${this.y(values[at])}`).join("");
-    this.add("path", { d: `M${this.x(0)} ${this.y(0)}${d}V${this.y(0)}Z`, fill: colour, ...attributes });
+  area(trials, values, colour) {
+    const d = this.within(trials).map((trial, at) => `H${this.x(trial)}V${this.y(values[at])}`).join("");
+    this.add("path", { d: `M${this.x(0)} ${this.y(0)}${d}V${this.y(0)}Z`, fill: colour });
   }
 
   upright(trial, style, ...children) {
@@ -88,13 +96,13 @@ function curveChart(run, size) {
   const bottom = Math.min(0, ...curve.parts.map(([, values]) => Math.min(...values)));
   const chart = new Chart({ ...size, height: 190, bottom, label: "The learning curve" });
   const keys = [];
-  for (const [name, start] of curve.phases.slice(1)) {
+  for (const [name, start] of curve.phases.filter(([, start]) => start && start < size.last)) {
     chart.upright(start, stroke("var(--soft)", 1, "4 3"));
     chart.add("text", { x: chart.x(start) + 4, y: chart.ends.y2 - 5 }, name);
   }
   run.constraints?.slice(0, run.coloured).forEach(({ arrival, text }, at) => {
     const title = svg("title", {}, `${text} arrives at ${UNIT} ${arrival}`);
-    if (arrival > 1) chart.upright(arrival, stroke(colourOf(run, at), 1.5), title);
+    if (arrival > 1 && arrival <= size.last) chart.upright(arrival, stroke(colourOf(run, at), 1.5), title);
   });
   const kinds = curve.error ? [["right answer", "var(--grey)"], ["error", "var(--ink)"]] : [];
   kinds.forEach(([name, colour], erred) => {

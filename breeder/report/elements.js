@@ -31,13 +31,18 @@ function picture(markup) {
   return holder;
 }
 
-const notation = (text) => html("span", { class: "notation" }, text);
 const aside = (...children) => html("p", { class: "aside" }, children);
 const swatch = (colour) => html("i", { class: "swatch", style: `background: ${colour}` });
 const numberCell = (text) => html("td", { class: "number" }, text);
 const whole = (number) => number?.toLocaleString("en") ?? "";
 const counted = (number, noun) => `${whole(number)} ${noun}${number === 1 ? "" : "s"}`;
 const joined = (items, between) => items.flatMap((item, at) => (at ? [between, item] : [item]));
+
+// A line may break after a space or between bundles, but never between a sign and its feature.
+function notation(text) {
+  const pieces = text.split(/(?<= )|(?<=\])(?=\[)/).map((piece) => html("span", {}, piece));
+  return html("span", { class: "notation" }, pieces);
+}
 
 function fixed(number, digits) {
   if (number == null) return "";

@@ -1,6 +1,6 @@
 // One run: its charts, its grammar at the chosen trial, and the chosen constraint.
 
-const TABLEAU_COLUMNS = 3;
+const TABLEAU_ROOM = 190; // pixels for each constraint that gets a column
 
 async function unpack(id) {
   const packed = document.getElementById(id)?.textContent;
@@ -16,13 +16,17 @@ class Explorer {
     this.onChange = onChange;
     $("#trial").oninput = (event) => this.showTrial(event.target.valueAsNumber);
     $("#earlier").onclick = () => this.step(-1);
+    $("#zoom").onchange = () => this.show(this.run, this.passedAt, this.trial, this.constraint);
     $("#later").onclick = () => this.step(1);
   }
 
   // `trial` and `constraint` may be anything that was typed into the address.
-  show(run, trial, constraint) {
-    this.run = run;
-    this.last = Math.max(run.frames?.trial.at(-1) ?? 0, run.curve?.trial.at(-1) ?? 0, 1);
+  show(run, passedAt, trial, constraint) {
+    Object.assign(this, { run, passedAt });
+    const end = Math.max(run.frames?.trial.at(-1) ?? 0, run.curve?.trial.at(-1) ?? 0, 1);
+    const rise = passedAt ? Math.min(Math.ceil(passedAt * 1.5), end) : end;
+    $("#zooming").hidden = rise === end;
+    this.last = $("#zoom").checked ? rise : end;
     $("#trial").max = this.last;
     refill($("#notice"), run.problems.join(" ")).hidden = !run.problems.length;
     refill($("#grammar"));
@@ -62,7 +66,7 @@ class Explorer {
   step(direction) {
     const trials = this.run.frames?.trial ?? [];
     const found = direction > 0 ? trials.find((t) => t > this.trial) : trials.findLast((t) => t < this.trial);
-    if (found !== undefined) this.showTrial(found);
+    if (found <= this.last) this.showTrial(found);
   }
 
   showTrial(trial) {
@@ -115,7 +119,7 @@ class Explorer {
       const label = html("th", { scope: "row", class: "aside" }, counted(others, "other"));
       rows.push(html("tr", {}, label, amounts(weight), run.frames.accuracy && html("td")));
     }
-    const headings = ["Constraint", "#Weight", run.quantum && "#Copies", run.frames.accuracy && "#Accuracy lost without it"];
+    const headings = ["Constraint", "#Weight", run.quantum && "#Copies", run.frames.accuracy && "#Accuracy lost"];
     return table("constraints", isCounted ? [...headings, "#Observed", "#Expected"] : headings, rows);
   }
 
@@ -124,7 +128,8 @@ class Explorer {
     const pair = frames.pair?.[frame];
     if (!pair) return null;
     const { words, marks, harmony } = pair;
-    const columns = this.present(frame).filter((at) => marks[0][at] !== marks[1][at]).slice(0, TABLEAU_COLUMNS);
+    const most = Math.max(1, Math.floor($("#grammar").clientWidth / TABLEAU_ROOM));
+    const columns = this.present(frame).filter((at) => marks[0][at] !== marks[1][at]).slice(0, most);
     const row = (word, side) => {
       const shown = columns.reduce((sum, at) => sum + marks[side][at] * constraints[at].weights[frame], 0);
       return html("tr", {},

@@ -50,7 +50,7 @@ def _explore(study: Study, run: int, is_replayed: bool, detail: runs.Detail) -> 
     problems: list[str] = []
     data: Data = {"problems": problems}
     with noting(problems, folder):
-        curve = study.results.curve(run)
+        curve = study.curve(run)
         data["curve"] = runs.curve_data(curve, detail)
         kept = runs.spread(len(curve["trial"]), SKETCH_POINTS)
         sketch = [runs.rounded(curve[name][kept]) for name in ("trial", "accuracy")]

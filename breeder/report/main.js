@@ -34,7 +34,7 @@ async function show(condition, wanted, trial, constraint) {
   overview();
   const data = await unpack(`run-${condition}-${run}`);
   if (view.condition !== condition || view.run !== run) return; // another was chosen meanwhile
-  explorer.show(data, trial, constraint);
+  explorer.show(data, chosen.trials_to_criterion, trial, constraint);
   $("#explore").dataset.shown = `${condition}-${run}`;
 }
 

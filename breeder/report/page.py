@@ -10,7 +10,7 @@ from typing import Any
 import jinja2
 from tqdm import tqdm
 
-from breeder.inspection.study import condition_folders
+from breeder.inspection.study import check_has_grammars, condition_folders
 from breeder.report.exploring import explore, noting
 from breeder.report.runs import Detail
 from breeder.report.sections import Section, summary_of
@@ -44,6 +44,7 @@ def write_report(
     shares both among its conditions.
     """
     results = folder if isinstance(folder, Results) else Results(folder)
+    check_has_grammars(results)
     path = results.folder / REPORT if out is None else Path(out)
     if path.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"{path}: the name of a report must end in .html.")

@@ -107,8 +107,8 @@ def _good_until(timeline: Timeline, trials: Numbers, curve: Curve | None) -> Num
     """For each frame, the last trial after which it was still the grammar."""
     if curve is None or not timeline.study.is_bred:
         return trials
-    errors = np.r_[curve["trial"][curve["error"] == 1], timeline.trials[-1] + 1]
-    return errors[np.searchsorted(errors[:-1], trials, "right")] - 1
+    errors = np.r_[curve["trial"][curve["error"] == 1], curve["trial"][-1] + 1]
+    return np.maximum(errors[np.searchsorted(errors[:-1], trials, "right")] - 1, trials)
 
 
 def _add_rivals(timeline: Timeline, macros: list[MacroConstraint], cards: list[Data]) -> None:

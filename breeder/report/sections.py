@@ -69,8 +69,8 @@ class Section:
     def _births(self, run: int) -> int:
         with noting([], self.folder):
             if self.study and self.study.is_bred:
-                curve = self.study.results.curve(run)
-                return int(curve["population"] @ curve["error"])
+                curve = self.study.curve(run)
+                return int(curve["error"] @ curve.get("population", curve["error"]))
         return 0
 
     def add(self, explored: list[Explored]) -> None:

@@ -1,0 +1,187 @@
+import json
+from collections import Counter
+
+import numpy as np
+import pytest
+from support.saved_runs import QUICK, run_text
+
+import breeder
+import phonology
+from breeder.inspection.reading import Marked
+from phonology import InputError
+
+
+def mean_chance(harmony, winners, losers):
+    return np.mean([1 / (1 + np.exp(harmony(b) - harmony(a))) for a in winners for b in losers])
+
+
+def test_a_known_grammar_is_read_exactly(fixed):
+    grammar = breeder.inspect(fixed)
+    codas, parochial, reward = grammar.active
+    assert [str(entry.tree) for entry in grammar.active] == [
+        "*[-voice]]σ",
+        "*[+high][-voice]",
+        "+[+voice Lab]]σ",
+    ]
+    assert (codas.weight, codas.count, codas.first_trial) == (2.0, 200, 0)
+    assert [(str(v.tree), v.weight) for v in codas.variants] == [
+        ("*[-voice]]σ", 1.5),
+        ("*[σ[+voice]", 0.5),
+    ]
+    assert parochial.more_general == [codas] and not codas.more_general and not reward.more_general
+    assert codas.reading.coverage == {"losers": (8, 8), "winners": (0, 8)}
+    assert [str(each) for each in codas.reading.classes] == ["[-voice] = {p, t}"]
+    assert all(each.word.text[-1] in "pt" for each in codas.reading.marked)
+    assert all(each.word.text[-1] in "bd" for each in codas.reading.spared)
+
+
+def test_accuracy_lost_is_what_the_words_would_lose(fixed):
+    winners = [a + v + b for a in "pt" for v in "ai" for b in "bd"]
+    losers = [word[::-1] for word in winners]
+
+    def rest(word):
+        return -0.4 * (word[1:] in ("ip", "it")) + 0.2 * (word[-1] == "b")
+
+    whole = mean_chance(lambda word: rest(word) - 2 * (word in losers), winners, losers)
+    grammar = breeder.inspect(fixed)
+    assert grammar.accuracy == pytest.approx(whole)
+    lost = whole - mean_chance(rest, winners, losers)
+    assert grammar[0].accuracy_lost == pytest.approx(lost, abs=1e-6)
+
+
+@pytest.mark.parametrize("trial", [0, 1, 40, 77, 150])
+def test_json_lists_the_whole_population_heaviest_first(bred, command, trial):
+    found = json.loads(
+        command("inspect", bred.folder, "--run", 2, "--trial", trial, "--json").stdout
+    )
+    weights = [entry["weight"] for entry in found]
+    assert weights == sorted(weights, reverse=True)
+    assert sum(weights) == pytest.approx(QUICK["population"] * QUICK["zeta"])
+    assert {entry["trial"] for entry in found} == {trial}
+    words = bred.evidence.words
+    marks = phonology.mark_table([entry["constraint"] for entry in found], words)
+    assert -np.array(weights) @ marks == pytest.approx(bred.harmony(words, 2, trial))
+
+
+@pytest.mark.parametrize("folder", ["bred", "maxent"])
+def test_accuracy_is_that_of_the_saved_curve(request, folder):
+    results = request.getfixturevalue(folder)
+    for trial in (1, 13, 60):
+        grammar = breeder.inspect(results, trial=trial)
+        expected = results.curve()["accuracy"][grammar.trial - 1]
+        assert grammar.accuracy == pytest.approx(expected, abs=1e-5)
+
+
+def test_accuracy_is_that_of_the_trials_phase(tmp_path):
+    text = """
+    runs = 1
+    trials = 30
+    learner = "maxent"
+    maxent.size = 3
+    phase = [
+        {name = "first", winners = ["pa", "ta"], losers = ["ba", "da"]},
+        {name = "second", winners = ["bi", "pi"], losers = ["pu", "bu"]},
+    ]
+    test = {winners = ["ka"], losers = ["ga"]}
+    """
+    results = run_text(tmp_path, text)
+    for trial in (30, 31):
+        expected = results.curve()["accuracy"][trial - 1]
+        assert breeder.inspect(results, trial=trial).accuracy == pytest.approx(expected, abs=1e-5)
+
+
+def test_the_timeline_agrees_with_each_snapshot_by_itself(bred):
+    timeline = breeder.Timeline(bred, 1)
+    first, diversity = {}, timeline.diversity()
+    for at, trial in enumerate(timeline.trials):
+        macros = bred.grammar(1, trial)
+        for macro in macros:
+            first.setdefault(macro.marks.tobytes(), trial)
+        shares = np.array([macro.count for macro in macros]) / QUICK["population"]
+        assert diversity["macro_constraints"][at] == len(macros)
+        assert diversity["trees"][at] == sum(len(macro.members) for macro in macros)
+        assert diversity["effective"][at] == pytest.approx(np.prod(shares**-shares))
+    for entry in breeder.inspect(bred, 1):
+        assert entry.first_trial == first[entry.macro.marks.tobytes()] <= entry.since_trial
+    harmonies = timeline.harmonies(np.arange(len(timeline.trials)))
+    assert harmonies[5] == pytest.approx(bred.harmony(bred.evidence.words, 1, timeline.trials[5]))
+
+
+def test_a_trial_that_was_not_saved_is_said_not_to_be(tmp_path, command):
+    results = breeder.run("voicing", tmp_path, QUICK | {"runs": 1, "history": 0})
+    grammar = breeder.inspect(results, trial=100)
+    assert grammar.trial == 0 and "trial 100 was not saved" in grammar.text()
+    assert "not saved" in command("inspect", tmp_path, "--trial", 100, "--json").stderr
+
+
+def test_the_summary_and_inspect_name_the_same_constraint(bred):
+    for run in bred.finished():
+        assert str(breeder.inspect(bred, run).active[0].tree) == bred.result(run)["constraint"]
+
+
+def test_raw_trees_and_drawings_are_an_option_away(fixed, command, tmp_path):
+    raw = str(phonology.parse("*V[-son -voice]]σ"))
+    assert raw not in command("inspect", fixed.folder).stdout
+    shown = command("inspect", fixed.folder, "--raw", "--trees", "--out", tmp_path / "g.svg").stdout
+    assert f"1.20  {raw}" in shown and "*PrWd" in shown and "differs on" in shown
+    assert "weight 2.00" in (tmp_path / "g.svg").read_text(encoding="utf-8")
+    assert breeder.inspect(fixed).table().loc[1, "copies"] == 200
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [(["--run", 9], "no run 9"), (["--trial", 151], "no trial 151"), (["--trial", -1], "0 to 150")],
+)
+def test_what_is_not_there_is_refused(bred, command, options, message):
+    assert message in command("inspect", bred.folder, *options, status=2).stderr
+
+
+def test_a_damaged_run_spoils_no_other(copy, command):
+    (copy / "runs/0001/history.npz").write_bytes(b"PK")
+    (copy / "runs/0002/curve.csv").unlink()
+    assert "history.npz is damaged" in command("inspect", copy, status=2).stderr
+    assert "accuracy" in command("inspect", copy, "--run", 2, "--trial", 149).stdout
+    shown = command("solutions", copy).stdout
+    assert "in 2 runs" in shown and "Run 1 is left out" in shown
+
+
+def test_solutions_join_variants_that_the_stimuli_confound(fixed, bred):
+    (solution,) = breeder.solutions(fixed)
+    assert solution.forms == Counter({"*[-voice]]σ": 2})
+    found = breeder.solutions(bred).to_list()
+    assert sorted(run for each in found for run in each["runs"]) == [1, 2, 3]
+    assert sum(each["passed"] for each in found) == bred.table()["success"].sum()
+
+
+@pytest.mark.parametrize(
+    ("constraint", "word", "shown"),
+    [
+        ("*[-voice]]σ", "ˈbat.lip", "ˈba⟨t⟩.li⟨p⟩×2"),
+        ("*s…ʃ", "saˈʃa", "⟨s⟩aˈ⟨ʃ⟩a"),
+        ("*[+nas][-voice]", "k a n t a", "k a ⟨n . t⟩ a"),
+        ("*[-voice]]σ", "bad → bat", "bad → ba⟨t⟩"),
+    ],
+)
+def test_matches_are_shown_in_the_word(constraint, word, shown):
+    assert str(Marked.by(phonology.parse(constraint), phonology.read_word(word))) == shown
+
+
+def test_a_comparison_points_to_its_conditions(tmp_path):
+    breeder.compare("voicing", tmp_path, {"epsilon": [0.1, 0.2]}, {"runs": 1, "trials": 3})
+    with pytest.raises(InputError, match=r"Name a condition, such as .*1-0\.1"):
+        breeder.inspect(tmp_path)
+
+
+def test_a_lexicons_constraints_stay_apart_and_unpruned(tmp_path):
+    words = tmp_path / "words.txt"
+    words.write_text("\n".join(a + v + b for a in "ptkbd" for v in "aiu" for b in "ptn"), "utf-8")
+    results = breeder.learn(words, tmp_path / "out", {"generations": 2, "offspring": 300})
+    trees, weights = results.history().grammar()
+    grammar = breeder.inspect(results)
+    assert {entry.tree: entry.weight for entry in grammar} == pytest.approx(
+        {tree: weight for tree, weight in zip(trees, weights, strict=True) if weight}
+    )
+    assert all(not entry.is_inert and entry.counts for entry in grammar)
+    assert "observed" in grammar.text()
+    tableau = breeder.why(results, ["pat", "pad", "ttt"])
+    assert tableau.harmony == pytest.approx(results.harmony(["pat", "pad", "ttt"]))

@@ -1,0 +1,45 @@
+import json
+
+import numpy as np
+import pytest
+
+import breeder
+
+NEW_WORDS = ["pad", "bat", "bad", "at.lap", "ˈstɹɛŋθ", "a"]
+
+
+@pytest.mark.parametrize("folder", ["bred", "maxent", "fixed"])
+@pytest.mark.parametrize("top", [0, 2, 10_000])
+def test_the_columns_add_up_to_the_harmony_of_the_raw_trees(request, folder, top):
+    results = request.getfixturevalue(folder)
+    tableau = breeder.why(results, NEW_WORDS, top=top)
+    harmony = results.harmony(NEW_WORDS)
+    shown = sum(column.weight * np.array(column.marks) for column in tableau.columns)
+    assert shown + tableau.others == pytest.approx(harmony)
+    assert tableau.probability == pytest.approx(np.exp(harmony) / np.exp(harmony).sum())
+
+
+def test_new_words_part_what_the_stimuli_confound(fixed, command):
+    bad, pat = json.loads(command("why", fixed.folder, "bad", "pat", "--json").stdout)
+    assert (bad["harmony"], pat["harmony"]) == (-0.5, -1.5)
+    places = {each["constraint"]: each["places"] for each in pat["constraints"]}
+    assert places == {"*[-voice]]σ": [[2]], "*[σ[+voice]": []}
+    assert "⟨b⟩ad" in command("why", fixed.folder, "bad", "pat").stdout
+
+
+def test_without_words_it_is_the_choice_that_the_learner_faced(bred):
+    curve = bred.curve(1)
+    for trial in curve["trial"][curve["error"] == 1][-3:]:
+        tableau = breeder.why(bred, trial=trial)
+        assert tableau.words[1].text == curve["loser"][trial - 1]
+        assert tableau.probability[0] == pytest.approx(curve["probability"][trial - 1], abs=1e-6)
+
+
+def test_latex_keeps_notation_as_text(fixed, command):
+    shown = command("why", fixed.folder, "ʃat", "pad", "--latex").stdout
+    assert shown.isascii() and r"\textesh" in shown and shown.count(r"\\") == 4
+
+
+def test_bad_words_are_named(fixed, command):
+    assert "'b$t'" in command("why", fixed.folder, "b$t", status=2).stderr
+    assert "Give the words" in command("why", fixed.folder, "--trial", 0, status=2).stderr
