@@ -1,0 +1,145 @@
+"""Mating and mutation against section 7."""
+
+import random
+from collections import Counter
+
+import msgspec
+import networkx as nx
+import pytest
+from scipy import stats
+from support.random_trees import random_tree
+
+import breeder
+from breeder.evolution.mutation import KINDS
+from phonology import InputError, Tree, parse
+
+NOTHING = dict.fromkeys(KINDS, 0.0)
+EVERYTHING = breeder.Mutation(exposure=1, exposure_below=0.8, **dict.fromkeys(KINDS, 0.3))
+
+
+@pytest.fixture(autouse=True)
+def _seed():
+    random.seed(1)
+
+
+def assert_distribution(seen, expected):
+    expected = {str(parse(text)): chance for text, chance in expected.items()}
+    assert set(seen) == set(expected)
+    total = sum(seen.values())
+    if len(expected) > 1:
+        counts = [seen[text] for text in expected]
+        assert stats.chisquare(counts, [p * total for p in expected.values()]).pvalue > 1e-4
+
+
+def offspring(mother, father, matings=1500):
+    pairs = (breeder.mate(parse(mother), parse(father)) for _ in range(matings))
+    return Counter(str(child) for pair in pairs for child in pair)
+
+
+def mutants(text, times=3000, limits=breeder.Limits(), **rates):  # noqa: B008
+    rates = breeder.Mutation(**{"exposure": 1, "exposure_below": 1} | NOTHING | rates)
+    genome = parse(text).genome
+    return Counter(
+        str(breeder.mutate(Tree.from_genome(genome), rates, limits)[0]) for _ in range(times)
+    )
+
+
+@pytest.mark.parametrize(
+    ("mother", "father", "expected"),
+    [
+        ("*[+voice]", "*[-voice]", {"*[+voice]": 1 / 2, "*[-voice]": 1 / 2}),
+        ("*#σ", "*σ#", dict.fromkeys(["*σ", "*#σ", "*σ#", "*#σ#"], 1 / 4)),
+        # An unpaired node is copied with all that is below it, or not at all.
+        ("*[+ant -dist]", "*[]", {"*[+ant -dist]": 1 / 2, "*[]": 1 / 2}),
+        (
+            "*[+ant]",
+            "*[-dist]",
+            dict.fromkeys(["*[Cor]", "*[+ant]", "*[-dist]", "*[+ant -dist]"], 1 / 4),
+        ),
+        ("*[σ[+nas][+lat]]σ", "*ω", {"*[σ[+nas][+lat]]σ": 1 / 2, "*ω": 1 / 2}),
+        # Either Root of the longer parent is paired, and order is kept.
+        (
+            "*[+nas][-nas]",
+            "*[+nas]",
+            {"*[+nas]": 3 / 8, "*[-nas]": 1 / 8, "*[+nas][-nas]": 3 / 8, "*[+nas][+nas]": 1 / 8},
+        ),
+        ("*[+nas]", "*ˈσ", {"*[+nas]": 1 / 2, "*ˈσ": 1 / 2}),
+        ("*[] on tier [+syll]", "*[]", {"*[] on tier [+syll]": 1 / 2, "*[]": 1 / 2}),
+        ("*ˈσ [σ[αnas]…[αnas]]σ", "*ˈσ [σ[αnas]…[αnas]]σ", {"*ˈσ [σ[αnas]…[αnas]]σ": 1}),
+    ],
+)
+def test_offspring_have_the_papers_distribution(mother, father, expected):
+    assert_distribution(offspring(mother, father), expected)
+
+
+@pytest.mark.parametrize(
+    ("tree", "rates", "expected"),
+    [
+        ("*ω", {"gain": 0.3, "exposure_below": 0}, {"*ω": 0.7, "*σ": 0.3}),
+        ("*ˈσ σ", {"lose": 0.4}, {"*ˈσ σ": 0.6, "*σ": 0.2, "*ˈσ": 0.2}),
+        ("*[+nas]", {"duplicate": 0.2}, {"*[+nas]": 0.8, "*[+nas][+nas]": 0.2}),
+        ("*σ σ", {"designate": 0.4}, {"*σ σ": 0.6, "*ˈσ σ": 0.2, "*σ ˈσ": 0.2}),
+        ("*ˈσ σ", {"undesignate": 0.3}, {"*ˈσ σ": 0.7, "*σ σ": 0.3}),
+        ("*ˈσ σ σ", {"redesignate": 0.4}, {"*ˈσ σ σ": 0.6, "*σ ˈσ σ": 0.2, "*σ σ ˈσ": 0.2}),
+        ("*[]", {"set_anchor": 0.2}, {"*[]": 0.64, "*#[]": 0.16, "*[]#": 0.16, "*#[]#": 0.04}),
+        ("*#[]", {"unset_anchor": 0.3}, {"*#[]": 0.7, "*[]": 0.3}),
+        ("*[+voice]", {"invert": 0.3}, {"*[+voice]": 0.7, "*[-voice]": 0.3}),
+        ("*σ₁ σ₁", {"unbind": 0.3}, {"*σ₁ σ₁": 0.7, "*σ σ": 0.3}),
+        ("*σ σ", {"bind": 0.4}, {"*σ σ": 0.6, "*σ₁ σ₁": 0.2, "*σ₁ σ≠₁": 0.2}),
+        ("*[][]", {"skip": 0.3}, {"*[][]": 0.7, "*[]…[]": 0.3}),
+        ("*[] on tier [+syll]", {"tier": 0.3}, {"*[] on tier [+syll]": 0.7, "*[]": 0.3}),
+        ("*[+nas]]σ", {"flatten": 0.3}, {"*[+nas]]σ": 0.7, "*[+nas]": 0.3}),
+        ("*[+nas +ant]", {"relax": 0.4}, {"*[+nas +ant]": 0.6, "*[+nas]": 0.2, "*[+ant]": 0.2}),
+        # The top, the syllable, the Root, Lar and the feature must all be exposed.
+        (
+            "*[+voice]]σ",
+            {"invert": 1, "exposure": 0.9, "exposure_below": 0.7},
+            {"*[+voice]]σ": 1 - 0.9 * 0.7**4, "*[-voice]]σ": 0.9 * 0.7**4},
+        ),
+    ],
+)
+def test_each_mutation_has_its_own_probability(tree, rates, expected):
+    assert_distribution(mutants(tree, **rates), expected)
+
+
+def test_only_the_listed_features_are_gained():
+    limits = breeder.Limits(features=("voice",))
+    expected = {"*[]": 0.5, "*[Lar]": 0.25, "*[+voice]": 0.125, "*[-voice]": 0.125}
+    assert_distribution(mutants("*[]", limits=limits, specify=0.5), expected)
+    seen = mutants("*[]", limits=limits, gain=0.5, specify=0.5)
+    labels = {label for text in seen for _, label in parse(text).nodes(data="label")}
+    assert labels == {"PrWd", "Root", "Lar", "voice"}
+
+
+def test_variation_always_gives_well_formed_trees_within_the_limit():
+    rng, limits = random.Random(2), breeder.Limits(features="all", nodes=12)
+    trees = [random_tree(rng) for _ in range(40)]
+    for _ in range(800):
+        first, second = rng.sample(trees, 2)
+        allowed = max(13, len(first.genome), len(second.genome))
+        breeder.mate(first, second, limits=limits)
+        for tree in (first, breeder.mutate(second, EVERYTHING, limits)[0]):
+            genome = tree.genome
+            assert len(genome) <= allowed
+            assert nx.is_arborescence(tree)
+            assert (tree.genome == genome).all()  # packed again from its graph, and so checked
+            assert parse(str(tree)) == tree
+
+
+def test_hand_edits_are_inherited():
+    tree = parse("*[+voice]")
+    tree.nodes[3]["value"] = "-"
+    assert {str(child) for child in breeder.mate(tree, parse("*[-voice]"))} == {"*[-voice]"}
+
+
+def test_faithfulness_constraints_never_change():
+    rates = msgspec.structs.replace(EVERYTHING, exposure_below=1)
+    faithful, other = breeder.mate(parse("Max"), parse("*[+nas]"))
+    assert (str(breeder.mutate(faithful, rates)[0]), str(other)) == ("Max", "*[+nas]")
+
+
+def test_an_ill_formed_graph_is_refused():
+    tree = parse("*[+voice]")
+    tree.add_edge(0, 3)
+    with pytest.raises(InputError):
+        breeder.mutate(tree)
