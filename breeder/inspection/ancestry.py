@@ -198,7 +198,7 @@ def _member(grammar: Grammar, wanted: Tree | str | int | None) -> Tree:
     simplest = simplify_all([tree], evidence)[0]
     pairs = [
         (member, form)
-        for entry in grammar
+        for entry in grammar.simplified()
         for (member, _), form in zip(entry.members, entry.macro.forms, strict=True)
     ]
     exact = [member for member, _ in pairs if member == tree]

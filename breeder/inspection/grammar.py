@@ -92,14 +92,13 @@ class Entry:
 
     @cached_property
     def more_general(self) -> list["Entry"]:
-        """The active constraints of the same sign that mark every word as often, and some more."""
+        """The active constraints of its kind that mark every word as often, and some more."""
         ours = self.macro
         return [
             entry
             for entry in self.grammar.active
             if entry is not self
-            and not ours.is_apart
-            and entry.macro.sign == ours.sign
+            and entry.macro.is_like(ours)
             and (entry.macro.marks >= ours.marks).all()
         ]
 
@@ -142,7 +141,6 @@ class Grammar(Sequence[Entry]):
         self.timeline, self.study, self.run = timeline, timeline.study, timeline.run
         self.snapshot, self.trial, self.note = moment(self.study, self.run, timeline.trials, trial)
         macros = timeline.macros(self.snapshot)
-        simplify_together(list(macros.values()))
         self._entries = [Entry(self, rank, *item) for rank, item in enumerate(macros.items(), 1)]
         self.active = [entry for entry in self._entries if not entry.is_inert]
         self.counts: dict[str, Counts] = {}
@@ -171,16 +169,23 @@ class Grammar(Sequence[Entry]):
         """The mean chance of a right answer. A lexicon has no losers to measure it on."""
         return None if self.study.is_lexicon else self.study.accuracy(self.harmony, self.trial)
 
+    def simplified(self) -> list[Entry]:
+        """All the entries, with their simplest forms found in one go."""
+        simplify_together([entry.macro for entry in self])
+        return self._entries
+
     def to_list(self, top: int = wording.TOP, raw: bool = False) -> list[dict[str, Any]]:
         """Plain data for every entry, in detail for the `top` heaviest that are not inert."""
         detailed = set(self.active[:top])
-        return [entry.to_dict(entry in detailed, raw) for entry in self]
+        return [entry.to_dict(entry in detailed, raw) for entry in self.simplified()]
 
     def table(self) -> "pd.DataFrame":
         """A row for each entry."""
         import pandas as pd
 
-        rows = (e.to_dict(details=False) | {"accuracy_lost": e.accuracy_lost} for e in self)
+        rows = (
+            e.to_dict(details=False) | {"accuracy_lost": e.accuracy_lost} for e in self.simplified()
+        )
         return pd.DataFrame(rows, index=pd.RangeIndex(1, len(self) + 1, name="rank"))
 
     def drawing(self, top: int = wording.TOP) -> "Drawing":

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from phonology import genome as g
 from phonology.classes import NaturalClass, natural_classes
 from phonology.english import gloss
 from phonology.evidence import Evidence
@@ -27,7 +28,11 @@ class Marked(NamedTuple):
 
     @classmethod
     def by(cls, tree: Tree, word: Word) -> "Marked":
-        return cls(word, matches(tree, word))
+        places = matches(tree, word)
+        # Faithfulness is a matter of the whole mapping, and has no place in the output.
+        return cls(
+            word, [[] for _ in places] if tree.genome[0, g.KIND] == g.FAITHFULNESS else places
+        )
 
     def pieces(self) -> list[str]:
         """The word in stretches, of which every second one is matched."""

@@ -17,6 +17,7 @@ LEAST_ROWS, MOST_VARIANTS, MOST_RIVALS = 10, 5, 5
 WIDTH = 100
 
 _LABEL = 12  # columns
+_NO_BREAK = "\N{NO-BREAK SPACE}"
 
 
 def aligned(rows: Iterable[Sequence[object]], sides: str) -> str:
@@ -102,10 +103,10 @@ def _paragraph(entry: "Entry", raw: bool, trees: bool) -> str:
     facts = {
         "Known as": ["; ".join(map(str, reading.names))],
         "Classes": [str(each) for each in reading.classes],
-        "Marks": [reading.reach, ", ".join(map(str, reading.marked))],
-        "Spares": [", ".join(map(str, reading.spared))],
+        "Marks": [reading.reach, _listed(reading.marked)],
+        "Spares": [_listed(reading.spared)],
         "Seen": [seen],
-        "More general": [_first([str(e.tree) for e in entry.more_general], MOST_RIVALS)],
+        "More general": [_rivals(entry.more_general)],
         "Variants": _variants(entry),
         "Raw trees": [f"{weight:.2f}  {tree}" for tree, weight in entry.members] if raw else [],
     }
@@ -130,13 +131,21 @@ def _variants(entry: "Entry") -> list[str]:
     return aligned(rows, "rll").splitlines() + [f"and {more:,} more"] * bool(more)
 
 
-def _first(items: list[str], most: int) -> str:
-    return ", ".join(items[:most]) + f" and {len(items) - most:,} more" * (len(items) > most)
+def _rivals(entries: list["Entry"]) -> str:
+    more = len(entries) - MOST_RIVALS
+    return _listed(entry.tree for entry in entries[:MOST_RIVALS]) + f" and {more:,} more" * (
+        more > 0
+    )
+
+
+def _listed(items: Iterable[object]) -> str:
+    """With commas, which are then the only places where a line may break."""
+    return ", ".join(str(item).replace(" ", _NO_BREAK) for item in items)
 
 
 def _wrapped(label: str, texts: list[str], margin: int) -> list[str]:
     lines = [
-        line
+        line.replace(_NO_BREAK, " ")
         for text in texts
         for line in textwrap.wrap(
             text, WIDTH - margin - 3, break_long_words=False, break_on_hyphens=False

@@ -28,7 +28,7 @@ class Detail(NamedTuple):
 
 
 def rounded(values: NDArray[Any]) -> list[Any]:
-    return list(np.nan_to_num(values).round(_DIGITS).tolist())
+    return list((np.nan_to_num(values).round(_DIGITS) + 0).tolist())  # which turns -0 into 0
 
 
 def spread(length: int, most: int) -> Numbers:
@@ -116,7 +116,7 @@ def _add_rivals(timeline: Timeline, macros: list[MacroConstraint], cards: list[D
     rivals = more_general([macro.tree for macro in macros], timeline.study.evidence)
     for macro, data, others in zip(macros, cards, rivals, strict=True):
         data["general"] = [
-            at for at in others if macros[at].sign == macro.sign and not cards[at]["inert"]
+            at for at in others if macros[at].is_like(macro) and not cards[at]["inert"]
         ]
 
 

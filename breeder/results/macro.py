@@ -51,6 +51,11 @@ class MacroConstraint:
         """What a mark does to harmony: 1 for a reward, -1 for a penalty."""
         return sign_of(self.members[0][0].genome)
 
+    def is_like(self, other: "MacroConstraint") -> bool:
+        """Whether both are bans, both rewards or both faithfulness, and so can be compared."""
+        ours, theirs = (macro.members[0][0].genome.item(g.KIND) for macro in (self, other))
+        return ours == theirs and self.sign == other.sign and not self.is_apart
+
     @property
     def is_inert(self) -> bool:
         """Whether it scores all the words alike, and so never affects a choice."""

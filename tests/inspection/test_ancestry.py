@@ -103,4 +103,4 @@ def test_a_cross_is_repeatable_and_leaves_the_parents_and_the_random_state(comma
     assert birth == breeder.cross(*map(str, parents), seed=3) and random.getstate() == state
     assert list(map(str, birth.parents)) == ["*[σ[+syll]", "*[Dor][-back]"]
     assert birth.tree != birth.unmutated
-    assert str(birth.tree) in command("mate", *parents, "--seed", 3).stdout
+    assert command("mate", *parents, "--seed", 3).stdout == f"{birth.drawing()}\n"

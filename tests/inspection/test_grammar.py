@@ -3,7 +3,7 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from support.saved_runs import QUICK, run_text
+from support.saved_runs import QUICK, learn_harmony, run_text
 
 import breeder
 import phonology
@@ -173,9 +173,7 @@ def test_a_comparison_points_to_its_conditions(tmp_path):
 
 
 def test_a_lexicons_constraints_stay_apart_and_unpruned(tmp_path):
-    words = tmp_path / "words.txt"
-    words.write_text("\n".join(a + v + b for a in "ptkbd" for v in "aiu" for b in "ptn"), "utf-8")
-    results = breeder.learn(words, tmp_path / "out", {"generations": 2, "offspring": 300})
+    results = learn_harmony(tmp_path)
     trees, weights = results.history().grammar()
     grammar = breeder.inspect(results)
     assert {entry.tree: entry.weight for entry in grammar} == pytest.approx(

@@ -22,15 +22,16 @@ def test_figures_are_drawn_with_no_missing_glyph(request, folder, name, command,
     assert all(path.stat().st_size > 5000 for path in tmp_path.iterdir())
 
 
-def test_the_names_of_groups_stay_text(tmp_path, command):
+def test_the_names_of_groups_stay_text(tmp_path):
     text = """
     runs = 1
     trials = 5
     groups."_$\\\\x$" = {winners = ["pa"], losers = ["ba"]}
     """
     results = run_text(tmp_path, text)
-    command("plot", results.folder, "--panel", "groups", "--out", tmp_path / "a.svg")
-    assert "_\\$\\x\\$" in (tmp_path / "a.svg").read_text("utf-8")
+    figure = breeder.plot(results, panels=["groups"])
+    figure.savefig(tmp_path / "a.svg")  # which would fail if the name were taken for mathematics
+    assert len(figure.axes[0].get_legend().get_texts()) == 2
 
 
 def test_mistakes_are_named(bred, command, tmp_path):

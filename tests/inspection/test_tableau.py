@@ -21,7 +21,7 @@ def test_the_columns_add_up_to_the_harmony_of_the_raw_trees(request, folder, top
 
 def test_new_words_part_what_the_stimuli_confound(fixed, command):
     bad, pat = json.loads(command("why", fixed.folder, "bad", "pat", "--json").stdout)
-    assert (bad["harmony"], pat["harmony"]) == (-0.5, -1.5)
+    assert (bad["harmony"], pat["harmony"]) == (-0.51, -1.51)  # the one founder, *ω, weighs 0.01
     places = {each["constraint"]: each["places"] for each in pat["constraints"]}
     assert places == {"*[-voice]]σ": [[2]], "*[σ[+voice]": []}
     assert "⟨b⟩ad" in command("why", fixed.folder, "bad", "pat").stdout

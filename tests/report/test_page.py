@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from support.saved_runs import QUICK, run_text
+from support.saved_runs import QUICK, learn_harmony, run_text
 
 import breeder
 
@@ -125,9 +125,7 @@ def test_a_comparison_has_its_conditions_even_if_one_is_missing(tmp_path, visit)
 
 
 def test_a_lexicon_has_its_counts(tmp_path, visit):
-    words = tmp_path / "words.txt"
-    words.write_text("\n".join(a + v + b for a in "ptkbd" for v in "aiu" for b in "ptn"), "utf-8")
-    results = breeder.learn(words, tmp_path / "out", {"generations": 2, "offspring": 300})
+    results = learn_harmony(tmp_path)
     breeder.write_report(results)
     page = visit(results.folder)
     assert [text for text, _ in listed(page)] == [str(e.tree) for e in breeder.inspect(results)]

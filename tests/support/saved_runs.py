@@ -23,6 +23,13 @@ constraint = [
 """
 
 
+def learn_harmony(folder):
+    """Learn from a lexicon whose vowels agree, and which has no clusters."""
+    words = [a + v + b + v + c for a in "ptkbd" for b in "ptkbdn" for c in "ptn" for v in "aiu"]
+    (folder / "words.txt").write_text("\n".join(words), encoding="utf-8")
+    return breeder.learn(folder / "words.txt", folder / "out", {"generations": 3, "offspring": 500})
+
+
 def run_text(folder, text, name="given"):
     """Run an experiment file with this content."""
     folder.mkdir(exist_ok=True)
