@@ -25,12 +25,15 @@ from phonology.tree import Tree
 
 MOST_DRAWN = 8
 
+Parts = Counter[tuple[int, ...]]
+
 
 class Step(NamedTuple):
     """A birth that gave the line a new simplest form."""
 
     form: Tree
     birth: Birth
+    cause: str  # the birth's, with the other parent named
 
 
 class Lines:
@@ -39,16 +42,13 @@ class Lines:
     def __init__(self, pedigree: Pedigree, evidence: Evidence | None = None) -> None:
         words = pedigree.run.experiment.task.training_words
         self.pedigree, self.evidence = pedigree, evidence or Evidence(words, pedigree.chart)
-        self._main_parents: dict[int, int] = {}
         self._forms: dict[int, Tree] = {}
 
     def down_to(self, event: int) -> list[int]:
-        """The events from a founder down, through the parent that each tree takes after."""
-        line = [event]
+        """The events from a founder down, through the parents that lead most directly to one."""
+        line, goal = [event], _parts(self.forms([event])[0])
         while parents := self.pedigree.parents(event):
-            if event not in self._main_parents:
-                self._main_parents[event] = self._likest(event, parents)
-            line.append(event := self._main_parents[event])
+            line.append(event := self._main(event, parents, goal))
         return line[::-1]
 
     def forms(self, events: list[int]) -> list[Tree]:
@@ -57,17 +57,15 @@ class Lines:
         self._forms.update(zip(new, simplest, strict=True))
         return [self._forms[event] for event in events]
 
-    def _likest(self, child: int, parents: list[int]) -> int:
-        """The parent that gives the same marks, or else shares most. The elder wins a tie."""
-        if len(parents) == 1:
-            return parents[0]
-        ours, *theirs = (self.pedigree.tree(event) for event in (child, *parents))
-        marks = self.evidence.marks([tree.genome for tree in (ours, *theirs)])
-        likeness = {
-            parent: (np.array_equal(marks[0], row), (_parts(ours) & _parts(tree)).total(), -parent)
-            for parent, tree, row in zip(parents, theirs, marks[1:], strict=True)
-        }
-        return max(parents, key=likeness.__getitem__)
+    def _main(self, child: int, parents: list[int], goal: Parts) -> int:
+        """The parent with more of the goal, or else the child's marks, or else the elder."""
+        trees = list(map(self.pedigree.tree, parents))
+        scores = [(goal & _parts(tree)).total() for tree in trees]
+        if scores[0] == scores[-1] and len(parents) > 1:
+            genomes = [tree.genome for tree in (self.pedigree.tree(child), *trees)]
+            ours, *theirs = self.evidence.marks(genomes)
+            scores = [-int(np.count_nonzero(marks != ours)) for marks in theirs]
+        return max(zip(scores, parents, strict=True), key=lambda pair: (pair[0], -pair[1]))[1]
 
 
 class Ancestry:
@@ -106,14 +104,25 @@ class Ancestry:
             events.setdefault(form, event)
             while next(reversed(events)) != form:
                 events.popitem()
-        return [Step(form, self.pedigree.birth(event)) for form, event in events.items()]
+        mates = {
+            event: parent
+            for event in events.values()
+            for parent in self.pedigree.parents(event)
+            if parent != self.line[self.line.index(event) - 1]
+        }
+        names = dict(zip(mates, self._lines.forms(list(mates.values())), strict=True))
+        return [
+            Step(form, birth, birth.cause.replace("mating", f"mating with {names.get(event)}"))
+            for form, event in events.items()
+            for birth in [self.pedigree.birth(event)]
+        ]
 
     def drawing(self) -> Drawing:
         """The simplest forms of the last few steps, from left to right."""
         steps = self.steps[-MOST_DRAWN:]
         captions = [
-            f"{'→ ' * bool(birth.parents)}{form}\ntrial {birth.trial}\n{birth.cause}"
-            for form, birth in steps
+            f"{'→ ' * bool(birth.parents)}{form}\ntrial {birth.trial}\n{cause}"
+            for form, birth, cause in steps
         ]
         return Drawing([step.form for step in steps], captions)
 
@@ -129,20 +138,20 @@ class Ancestry:
             {
                 "trial": birth.trial,
                 "constraint": str(form),
-                "cause": birth.cause,
+                "cause": cause,
                 "parents": [str(parent) for parent in birth.parents],
                 "unmutated": None if birth.unmutated is None else str(birth.unmutated),
                 "mutations": birth.mutations,
                 "raw": str(birth.tree),
             }
-            for form, birth in self.steps
+            for form, birth, cause in self.steps
         ]
 
     def text(self, raw: bool = False) -> str:
         """With `raw`, each birth's trees too."""
         rows: list[list[object]] = [["step", "trial", "simplest form", "made by"]]
-        for number, (form, birth) in enumerate(self.steps, 1):
-            rows.append([number, birth.trial, form, birth.cause])
+        for number, (form, birth, cause) in enumerate(self.steps, 1):
+            rows.append([number, birth.trial, form, cause])
             rows += [["", "", "", f"{role}: {tree}"] for role, tree in birth.stages() if raw]
         head = (
             f"{self.tree} was born at trial {self.pedigree.birth(self.event).trial}, "
@@ -157,9 +166,9 @@ class Ancestry:
 
 
 @lru_cache(maxsize=1 << 12)
-def _parts(tree: Tree) -> Counter[tuple[int, ...]]:
+def _parts(tree: Tree) -> Parts:
     """A tree's nodes, flags and feature values, in no order."""
-    parts: Counter[tuple[int, ...]] = Counter()
+    parts: Parts = Counter()
     for row in tree.genome.tolist():
         parts.update([(row[g.KIND],), *((row[g.KIND], flag) for flag in bits(row[g.FLAGS]))])
         parts.update((row[g.KIND], bit, row[g.PLUS] >> bit & 1) for bit in bits(row[g.PRESENT]))

@@ -12,7 +12,7 @@ from breeder.inspection.timeline import Timeline
 from breeder.results.macro import MacroConstraint
 
 MOST_INNOVATIONS = 6  # as many as there are colours to tell apart
-LEAST_SHARE = 0.05  # of the greatest weight that any active constraint reached
+LEAST_SHARE = 0.05  # of the greatest weight that any markedness constraint reached
 
 
 class Innovation(NamedTuple):
@@ -24,18 +24,25 @@ class Innovation(NamedTuple):
 
 
 def innovators(timeline: Timeline) -> list[int]:
-    """The few macro-constraints that came to matter, the heaviest at the end first."""
-    leaders = timeline.leaders(MOST_INNOVATIONS)
-    leaders = leaders[
-        timeline.peaks[leaders] >= LEAST_SHARE * timeline.peaks[leaders].max(initial=0)
-    ]
-    return list(leaders[np.argsort(-timeline.weights(leaders)[:, -1], kind="stable")].tolist())
+    """The few markedness constraints that came to matter, the heaviest at the end first."""
+    last = timeline.heaviest(len(timeline.trials) - 1)
+    ending = last[timeline.is_markedness[last]][: MOST_INNOVATIONS // 2]
+    ranked = dict.fromkeys([*ending.tolist(), *timeline.leaders(MOST_INNOVATIONS).tolist()])
+    least = LEAST_SHARE * timeline.peaks[timeline.is_markedness].max(initial=0)
+    chosen = np.array([n for n in ranked if timeline.peaks[n] >= least][:MOST_INNOVATIONS], int)
+    return list(chosen[np.argsort(-timeline.weights(chosen)[:, -1], kind="stable")].tolist())
+
+
+def arrival(timeline: Timeline, number: int, snapshot: int) -> int:
+    """When a constraint was bred, or 0 if it was there from the start, as all of MaxEnt's are."""
+    is_new = timeline.study.is_bred or timeline.study.is_lexicon
+    return timeline.arrival(number, snapshot) if is_new else 0
 
 
 def innovations(timeline: Timeline) -> list[Innovation]:
     primes = {number: timeline.in_its_prime(number) for number in innovators(timeline)}
     return [
-        Innovation(number, macro, timeline.arrival(number, snapshot))
+        Innovation(number, macro, arrival(timeline, number, snapshot))
         for number, (snapshot, macro) in primes.items()
     ]
 

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from breeder.inspection import wording
+from breeder.inspection.lexicons import Counts
 from breeder.inspection.reading import Reading
-from breeder.inspection.study import Counts, Folder, Numbers, Reals, Study
+from breeder.inspection.study import Folder, Numbers, Reals, Study
 from breeder.inspection.timeline import Timeline
 from breeder.results.macro import MacroConstraint, simplify_together
 from phonology.errors import InputError
@@ -189,10 +190,11 @@ class Grammar(Sequence[Entry]):
         return pd.DataFrame(rows, index=pd.RangeIndex(1, len(self) + 1, name="rank"))
 
     def drawing(self, top: int = wording.TOP) -> "Drawing":
-        """The heaviest constraints side by side, with their weights."""
+        """The heaviest constraints side by side, with their weights. Faithfulness has no trees."""
         from phonology.drawing.media import Drawing
 
-        shown = (self.active or self._entries)[:top]
+        markedness = [entry for entry in self.active if not entry.macro.is_faithfulness]
+        shown = (markedness or self._entries)[:top]
         return Drawing([e.tree for e in shown], [f"{e.tree}\nweight {e.weight:.2f}" for e in shown])
 
     def text(self, top: int = wording.TOP, raw: bool = False, trees: bool = False) -> str:

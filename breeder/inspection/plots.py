@@ -20,7 +20,7 @@ from breeder.results.curves import draw_trials
 from phonology.errors import InputError, suggestion
 
 MOST_SOLUTIONS, MOST_LINES = 12, 16
-_PALE = "#E3E3E3"
+_PALE, _SLATE = "#E3E3E3", "#55606E"
 _GROUP_COLOURS = PALETTE[6:1:-1]  # from the far end, so as not to be taken for constraints
 _DASHES = ["-", "--", ":"]
 _LONGEST_LABEL = 44
@@ -95,12 +95,13 @@ class _Dynamics:
             for at, each in enumerate(self.leaders, 1)
         ]
         bands = list(zip(layers, labels, PALETTE, strict=False))
-        rest = timeline.totals(inert=False) - layers.sum(axis=0), timeline.totals(inert=True)
-        bands += [
-            b
-            for b in zip(rest, ("others", "inert"), (GREY, _PALE), strict=True)
-            if b[0].max() > 1e-9
+        totals = timeline.totals()
+        rest = [
+            (totals["markedness"] - layers.sum(axis=0), "others", GREY),
+            (totals["faithfulness"], "faithfulness", _SLATE),
+            (totals["inert"], "inert", _PALE),
         ]
+        bands += [band for band in rest if band[0].max() > 1e-9]
         if bands:
             values, names, colours = zip(*bands, strict=True)
             axes.stackplot(
@@ -123,7 +124,9 @@ class _Dynamics:
                 lw=1,
                 label=label,
             )
-        axes.set(ylabel="Diversity", yscale="log")
+        axes.set(
+            ylabel="Diversity", yscale="log", ylim=(0.9, 1.3 * max(columns["trees"].max(), 10))
+        )
         axes.yaxis.set_major_formatter("{x:g}")
         axes.yaxis.set_minor_formatter("")
         _legend(axes)

@@ -10,7 +10,7 @@ from breeder.inspection.wording import aligned, counted
 from breeder.results.macro import MacroConstraint, signature
 from phonology.errors import InputError
 
-CORE_SHARE = 0.2  # of the weight that is not inert, for a second constraint to be in a solution
+CORE_SHARE = 0.2  # of the weight of markedness, for a second constraint to be in a solution
 LEAST_SHARE = 0.05  # of all the weight, for even the heaviest to be in it
 NOTHING = "(no constraint of any weight)"
 MOST_FORMS = 4
@@ -73,8 +73,8 @@ class Solutions(list[Solution]):
 
 
 def chief(macros: list[MacroConstraint]) -> Chief:
-    """The few macro-constraints that make a grammar what it is."""
-    active = [macro for macro in macros if not macro.is_inert]
+    """The few macro-constraints that make a grammar what it is. Faithfulness is given."""
+    active = [macro for macro in macros if not (macro.is_inert or macro.is_faithfulness)]
     total = sum(macro.weight for macro in active)
     if not active or total < LEAST_SHARE * sum(macro.weight for macro in macros):
         return {}

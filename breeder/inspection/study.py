@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,13 +13,13 @@ from numpy.typing import NDArray
 from breeder.evolution.history import History
 from breeder.experiment.course import Curve
 from breeder.experiment.stimuli import TEST, WINNER
+from breeder.inspection.lexicons import Counts, examples, read_counts
 from breeder.inspection.reading import Reading
 from breeder.results import layout
 from breeder.results.folder import Results, reading
 from breeder.results.macro import MacroConstraint, classify
 from phonology.errors import InputError
 from phonology.evidence import Evidence
-from phonology.tables import read_table
 from phonology.tree import Tree
 from phonology.words import Word
 
@@ -27,13 +27,6 @@ Reals = NDArray[np.float64]
 Numbers = NDArray[np.int64]
 
 _OF_TRIALS = ["winner", "loser", "probability", "error"]
-
-
-class Counts(NamedTuple):
-    """A constraint's marks in a lexicon, and how many were expected."""
-
-    observed: float
-    expected: float | None
 
 
 class Study:
@@ -45,9 +38,14 @@ class Study:
         self.unit = "generation" if self.is_lexicon else "trial"
         self._readings: dict[Tree, Reading] = {}
 
+    @cached_property
+    def _words(self) -> tuple[Evidence, bool]:
+        return examples(self.results) if self.is_lexicon else (self.results.evidence, True)
+
     @property
     def evidence(self) -> Evidence:
-        return self.results.evidence
+        """The training words, or some of a large lexicon's."""
+        return self._words[0]
 
     @property
     def is_bred(self) -> bool:
@@ -58,7 +56,8 @@ class Study:
     def sides(self) -> dict[str, Numbers]:
         """Where the losers and the winners are among the words. A lexicon has only words."""
         if self.is_lexicon:
-            return {"words": np.arange(len(self.evidence.words))}
+            evidence, is_whole = self._words
+            return {"words": np.arange(len(evidence.words))} if is_whole else {}
         task = self.results.experiment.task
         rows = [row for row in task.stimuli if row.phase != TEST]
         return {
@@ -107,17 +106,7 @@ class Study:
 
     def counts(self, run: int) -> dict[str, Counts]:
         """For a lexicon, by the notation of each constraint that the run ended with."""
-        if not self.is_lexicon:
-            return {}
-        with reading(self.results.file(run, layout.CONSTRAINTS)) as path:
-            table = read_table(path)
-            return {
-                row["constraint"]: Counts(
-                    table.number(row, "observed"),
-                    table.number(row, "expected") if row["expected"] else None,
-                )
-                for row in table.records("constraint", "observed", "expected")
-            }
+        return read_counts(self.results, run) if self.is_lexicon else {}
 
     def run_or_first(self, run: int | None) -> int:
         """The number of a run that is there."""

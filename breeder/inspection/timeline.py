@@ -50,6 +50,11 @@ class Timeline:
         self.history = history = self.study.results.history(self.run)
         self.trials = history.trials
         self.macro_of, self.is_inert = _classes(history, self.study)
+        self.is_faithfulness = np.zeros_like(self.is_inert)
+        faithful = history.rows[history.starts, g.KIND] == g.FAITHFULNESS
+        self.is_faithfulness[self.macro_of[faithful]] = True
+        self.is_faithfulness &= ~self.is_inert
+        self.is_markedness = ~self.is_inert & ~self.is_faithfulness
         # A cell is one macro-constraint in one snapshot. Most are empty, and are left out.
         present, stride = history.amounts != 0, max(len(self.is_inert), 1)
         snapshots = np.repeat(np.arange(len(self.trials)), np.diff(history.bounds))[present]
@@ -92,10 +97,17 @@ class Timeline:
             harmony += (self.weights(macros)[:, snapshots].T * signs) @ evidence.marks(genomes)
         return harmony
 
-    def totals(self, inert: bool) -> Reals:
-        """In every snapshot, the weight of all the inert macro-constraints, or all the others."""
-        chosen = self.is_inert[self._macros] == inert
-        return self._by_snapshot(self._weights * chosen)
+    def totals(self) -> dict[str, Reals]:
+        """The weight of each kind of macro-constraint in every snapshot."""
+        kinds = {
+            "markedness": self.is_markedness,
+            "faithfulness": self.is_faithfulness,
+            "inert": self.is_inert,
+        }
+        return {
+            kind: self._by_snapshot(self._weights * chosen[self._macros])
+            for kind, chosen in kinds.items()
+        }
 
     @cached_property
     def first_trials(self) -> Numbers:
@@ -112,9 +124,9 @@ class Timeline:
         return peaks
 
     def leaders(self, count: int) -> Numbers:
-        """Those that reached the greatest weights and are not inert, the greatest first."""
+        """The markedness constraints that reached the greatest weights, the greatest first."""
         ranked = np.argsort(-self.peaks, kind="stable")
-        return ranked[~self.is_inert[ranked] & (self.peaks[ranked] > 0)][:count]
+        return ranked[self.is_markedness[ranked] & (self.peaks[ranked] > 0)][:count]
 
     def heaviest(self, snapshot: int) -> Numbers:
         """The macro-constraints of a snapshot, the heaviest first."""

@@ -9,11 +9,11 @@ function facts(run, constraint, onConstraint) {
   const { names, classes, reach, marked, spared, first, arrival, general } = constraint;
   const rival = (at) =>
     html("button", { class: "link notation", onclick: () => onConstraint(at) }, run.constraints[at].text);
-  const again = arrival === first ? "" : `, and for good at ${UNIT} ${arrival}`;
+  const again = arrival <= first ? "" : `, and for good at ${UNIT} ${arrival}`;
   const entries = {
     "Known as": names.length && names.join("; "),
     Classes: classes.length && classes.map((text) => html("div", { class: "notation" }, text)),
-    Marks: [html("div", {}, reach), marked.map(example)],
+    Marks: (reach || marked.length) && [html("div", {}, reach), marked.map(example)],
     Spares: spared.length && spared.map(example),
     Seen: first || again ? `first at ${UNIT} ${first}${again}` : "from the start",
     "More general": general.length && joined(general.map(rival), ", "),
@@ -46,6 +46,7 @@ function rawList({ raw, rawCount, trial, text }) {
 }
 
 function ancestrySteps({ steps, earlier }) {
+  if (steps.length === 1) return aside("The run began with it.");
   const birth = html("div", { class: "birth", tabindex: 0, role: "group", "aria-label": "The birth" });
   const stage = ([role, text, markup]) =>
     html("figure", {}, picture(markup), html("figcaption", {}, html("div", { class: "aside" }, role), notation(text)));

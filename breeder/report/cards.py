@@ -4,6 +4,7 @@ from functools import lru_cache
 from typing import Any
 
 from breeder.inspection.ancestry import MOST_DRAWN, Ancestry, Lines
+from breeder.inspection.dynamics import arrival
 from breeder.inspection.grammar import variants_of
 from breeder.inspection.reading import Marked
 from breeder.inspection.timeline import Timeline
@@ -41,7 +42,8 @@ def card(
         "general": [],
         "inert": bool(timeline.is_inert[number]),
         "first": int(timeline.first_trials[number]),
-        "arrival": timeline.arrival(number, snapshot),
+        "arrival": arrival(timeline, number, snapshot),
+        "faithfulness": macro.is_faithfulness,
         "trial": trial,
         "variantCount": len(variants),
         "variants": [
@@ -72,10 +74,10 @@ def _story(ancestry: Ancestry) -> Data:
             {
                 "text": str(form),
                 "trial": birth.trial,
-                "cause": birth.cause,
+                "cause": cause,
                 "picture": _picture(form),
                 "birth": [[role, str(tree), _picture(tree)] for role, tree in birth.stages()],
             }
-            for form, birth in ancestry.steps[-MOST_DRAWN:]
+            for form, birth, cause in ancestry.steps[-MOST_DRAWN:]
         ],
     }

@@ -3,7 +3,7 @@
 const MARGIN = { left: 34, right: 16, top: 10, bottom: 20 };
 const LEAST_WIDTH = 200;
 const DASHES = ["", "6 3", "2 3"];
-const PART_COLOURS = ["--c5", "--c4", "--c3", "--c2"].map((name) => `var(${name})`);
+const PART_COLOURS = ["--ink", "--c5", "--c4", "--c3"].map((name) => `var(${name})`);
 
 function ticks(end, most, least = 0) {
   const rough = Math.max(end / most, least, 1e-9);
@@ -88,13 +88,17 @@ const captioned = (title, chart, keys) => [
   html("div", { class: "legend aside" }, keys),
 ];
 
-const colourOf = (run, at) =>
-  at < run.coloured ? `var(--c${at})` : run.constraints[at].inert ? "var(--pale)" : "var(--grey)";
+function colourOf(run, at) {
+  const { inert, faithfulness } = run.constraints[at];
+  if (at < run.coloured) return `var(--c${at})`;
+  return `var(--${inert ? "pale" : faithfulness ? "slate" : "grey"})`;
+}
+
+const totalWeight = (frames, at) => frames.markedness[at] + frames.faithfulness[at] + frames.inert[at];
 
 function curveChart(run, size) {
   const { curve } = run;
-  const bottom = Math.min(0, ...curve.parts.map(([, values]) => Math.min(...values)));
-  const chart = new Chart({ ...size, height: 190, bottom, label: "The learning curve" });
+  const chart = new Chart({ ...size, height: 170, label: "The learning curve" });
   const keys = [];
   for (const [name, start] of curve.phases.filter(([, start]) => start && start < size.last)) {
     chart.upright(start, stroke("var(--soft)", 1, "4 3"));
@@ -110,11 +114,7 @@ function curveChart(run, size) {
     chart.dots(points.filter((_, at) => curve.error[at] === erred), colour);
     keys.push(key(name, { fill: colour }));
   });
-  (curve.parts.length ? curve.parts : [["accuracy", curve.accuracy]]).forEach(([name, values], at) => {
-    const style = stroke(PART_COLOURS[at % PART_COLOURS.length], 1.8, DASHES[at % DASHES.length]);
-    chart.line(curve.trial, values, style);
-    keys.push(key(name, style));
-  });
+  if (!curve.error) chart.line(curve.trial, curve.accuracy, stroke("var(--ink)", 1.5));
   if (run.constraints?.slice(0, run.coloured).some(({ arrival }) => arrival > 1)) {
     keys.push(html("span", {}, "An upright line is a constraint's arrival."));
   }
@@ -122,13 +122,25 @@ function curveChart(run, size) {
   return [chart, captioned("Chance of a right answer", chart, keys)];
 }
 
+function groupChart({ curve }, size) {
+  const bottom = Math.min(0, ...curve.parts.map(([, values]) => Math.min(...values)));
+  const chart = new Chart({ ...size, height: 130, bottom, label: "The accuracy on each group of stimuli" });
+  const keys = curve.parts.map(([name, values], at) => {
+    const style = stroke(PART_COLOURS[at % PART_COLOURS.length], 1.5, DASHES[at % DASHES.length]);
+    chart.line(curve.trial, values, style);
+    return key(name, style);
+  });
+  return [chart, captioned("Accuracy by group", chart, keys)];
+}
+
 function weightChart(run, size, onConstraint) {
-  const { trial, active, inert } = run.frames;
-  const totals = active.map((weight, at) => weight + inert[at]);
+  const { trial, markedness, faithfulness, inert } = run.frames;
+  const totals = trial.map((_, at) => totalWeight(run.frames, at));
   const top = Math.max(...totals) || 1;
-  const chart = new Chart({ ...size, height: 190, top, label: "The weights of the constraints, stacked" });
+  const chart = new Chart({ ...size, height: 170, top, label: "The weights of the constraints, stacked" });
   chart.area(trial, totals, "var(--pale)");
-  chart.area(trial, active, "var(--grey)");
+  chart.area(trial, markedness.map((weight, at) => weight + faithfulness[at]), "var(--slate)");
+  chart.area(trial, markedness, "var(--grey)");
   const leaders = run.constraints.slice(0, run.coloured);
   const keys = [];
   for (let at = leaders.length - 1; at >= 0; at--) {
@@ -138,13 +150,14 @@ function weightChart(run, size, onConstraint) {
     keys.unshift(html("button", { class: "link", onclick: () => onConstraint(at) }, label));
   }
   keys.push(html("span", {}, swatch("var(--grey)"), "others"));
+  if (faithfulness.some(Boolean)) keys.push(html("span", {}, swatch("var(--slate)"), "faithfulness"));
   if (inert.some(Boolean)) keys.push(html("span", {}, swatch("var(--pale)"), "inert"));
   return [chart, captioned("Weight", chart, keys)];
 }
 
 function diversityChart({ frames }, size) {
   const top = Math.max(...frames.trees) || 1;
-  const chart = new Chart({ ...size, height: 110, top, label: "How many trees and macro-constraints there are" });
+  const chart = new Chart({ ...size, height: 100, top, label: "How many trees and macro-constraints there are" });
   const series = { "distinct trees": frames.trees, "macro-constraints": frames.macro_constraints };
   const twice = (values) => values.flatMap((value) => [value, value]);
   const keys = Object.entries(series).map(([name, values], at) => {

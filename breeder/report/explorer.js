@@ -32,7 +32,7 @@ class Explorer {
     refill($("#grammar"));
     this.trial = Number.isInteger(trial) ? Math.max(0, Math.min(trial, this.last)) : this.last;
     const heaviest = run.frames ? this.present(this.frameAt(this.trial)) : [];
-    const usual = heaviest.find((at) => !run.constraints[at].inert) ?? heaviest[0];
+    const usual = heaviest.find((at) => at < run.coloured) ?? heaviest[0];
     this.drawCharts();
     this.showConstraint(run.constraints?.[constraint] ? constraint : usual);
     this.showTrial(this.trial);
@@ -44,6 +44,7 @@ class Explorer {
     const drawn = [
       run.curve && curveChart(run, size),
       run.frames && weightChart(run, size, (at) => this.choose(at)),
+      run.curve?.parts.length && groupChart(run, size),
       run.quantum && diversityChart(run, size),
     ].filter(Boolean);
     this.charts = drawn.map(([chart]) => chart);
@@ -115,7 +116,7 @@ class Explorer {
     const others = run.frames.macro_constraints[frame] - present.length;
     const listed = present.reduce((sum, at) => sum + run.constraints[at].weights[frame], 0);
     if (others) {
-      const weight = run.frames.active[frame] + run.frames.inert[frame] - listed;
+      const weight = totalWeight(run.frames, frame) - listed;
       const label = html("th", { scope: "row", class: "aside" }, counted(others, "other"));
       rows.push(html("tr", {}, label, amounts(weight), run.frames.accuracy && html("td")));
     }

@@ -66,8 +66,7 @@ def grammar_data(
     frames: Data = {
         name: rounded(column[snapshots]) for name, column in timeline.diversity().items()
     }
-    frames["inert"] = rounded(timeline.totals(inert=True)[snapshots])
-    frames["active"] = rounded(timeline.totals(inert=False)[snapshots])
+    frames |= {kind: rounded(total[snapshots]) for kind, total in timeline.totals().items()}
     frames["until"] = _good_until(timeline, trials, curve).tolist()
     if not study.is_lexicon:
         harmonies = timeline.harmonies(snapshots)
@@ -87,10 +86,11 @@ def grammar_data(
 def _chosen(timeline: Timeline, first: list[int], most: int) -> Numbers:
     everything = np.arange(len(timeline.is_inert))
     final = MOST_OF_A_LEXICON if timeline.study.is_lexicon else most
-    last = timeline.heaviest(len(timeline.trials) - 1)[:final].tolist()
+    last = timeline.heaviest(len(timeline.trials) - 1)
+    last = last[: final + int(timeline.is_faithfulness[last].sum())]
     inert = everything[timeline.is_inert & (timeline.peaks > 0)]
     founder = inert[np.argsort(-timeline.peaks[inert], kind="stable")][:1].tolist()
-    chosen = dict.fromkeys([*first, *last, *timeline.leaders(most).tolist(), *founder])
+    chosen = dict.fromkeys([*first, *last.tolist(), *timeline.leaders(most).tolist(), *founder])
     return np.array(list(chosen), np.int64)
 
 

@@ -53,8 +53,12 @@ class MacroConstraint:
 
     def is_like(self, other: "MacroConstraint") -> bool:
         """Whether both are bans, both rewards or both faithfulness, and so can be compared."""
-        ours, theirs = (macro.members[0][0].genome.item(g.KIND) for macro in (self, other))
-        return ours == theirs and self.sign == other.sign and not self.is_apart
+        is_same_kind = self.is_faithfulness == other.is_faithfulness
+        return is_same_kind and self.sign == other.sign and not self.is_apart
+
+    @property
+    def is_faithfulness(self) -> bool:
+        return bool(self.members[0][0].genome[0, g.KIND] == g.FAITHFULNESS)
 
     @property
     def is_inert(self) -> bool:

@@ -7,6 +7,7 @@ from support.saved_runs import QUICK, learn_harmony, run_text
 
 import breeder
 import phonology
+from breeder.inspection import lexicons
 from breeder.inspection.reading import Marked
 from phonology import InputError
 
@@ -183,3 +184,15 @@ def test_a_lexicons_constraints_stay_apart_and_unpruned(tmp_path):
     assert "observed" in grammar.text()
     tableau = breeder.why(results, ["pat", "pad", "ttt"])
     assert tableau.harmony == pytest.approx(results.harmony(["pat", "pad", "ttt"]))
+
+
+def test_a_sample_of_a_lexicon_keeps_its_rare_segments_and_exceptions(tmp_path, monkeypatch):
+    folder = learn_harmony(tmp_path).folder
+    with (folder / "lexicon.csv").open("a", encoding="utf-8") as lexicon:
+        lexicon.write("pat͡ʃa,1\n")
+    table = "constraint,weight,observed,expected,exceptions\n*n…n,1,2,9,kinin; dunun\n"
+    (folder / "runs/0001/constraints.csv").write_text(table, encoding="utf-8")
+    monkeypatch.setattr(lexicons, "MOST_WORDS", 4)
+    evidence, is_whole = lexicons.examples(breeder.Results(folder))
+    assert not is_whole and len(evidence.words) < 150 and "t͡ʃ" in evidence.inventory
+    assert {"kinin", "dunun"} <= {word.text for word in evidence.words}

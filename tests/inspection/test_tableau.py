@@ -23,7 +23,7 @@ def test_new_words_part_what_the_stimuli_confound(fixed, command):
     bad, pat = json.loads(command("why", fixed.folder, "bad", "pat", "--json").stdout)
     assert (bad["harmony"], pat["harmony"]) == (-0.51, -1.51)  # the one founder, *ω, weighs 0.01
     places = {each["constraint"]: each["places"] for each in pat["constraints"]}
-    assert places == {"*[-voice]]σ": [[2]], "*[σ[+voice]": []}
+    assert places == {"*[-voice]]σ": [[2]], "*[σ[+voice]": [], "*ω": [[0, 1, 2]]}
     assert "⟨b⟩ad" in command("why", fixed.folder, "bad", "pat").stdout
 
 

@@ -64,6 +64,17 @@ def test_dragging_a_chart_moves_through_the_trials_and_the_address_remembers(rep
     assert visit(reported.folder, "#" + page.url.split("#")[1]).text_content("#now") == str(trial)
 
 
+def test_zooming_ends_the_charts_soon_after_the_rise(reported, visit):
+    row = min(
+        reported.table().dropna(subset="trials_to_criterion").to_dict("records"),
+        key=lambda row: row["trials_to_criterion"],
+    )
+    page = visit(reported.folder, f"#run={row['run']}")
+    page.check("#zoom")
+    assert row["trials_to_criterion"] < int(page.get_attribute("#trial", "max")) < QUICK["trials"]
+    assert page.text_content("#now") == page.get_attribute("#trial", "max")
+
+
 def test_nothing_spills_off_a_phone(reported, visit):
     page = visit(reported.folder, "#run=nonsense&trial=1e9&constraint=-4", width=340)
     for summary in page.locator("summary").all():
@@ -106,7 +117,7 @@ def test_a_damaged_folder_shows_what_is_whole(reported, tmp_path, visit):
     problems = page.text_content(".section .problems")
     for part in ("history.npz", "curve.csv", "result.json", "summary.txt", "2 of the 3 runs"):
         assert part in problems
-    assert page.locator("#charts .chart").count() == 1 and not listed(page)
+    assert page.locator("#charts .chart").count() == 2 and not listed(page)
     assert listed(visit(folder, "#run=2"))
 
 
