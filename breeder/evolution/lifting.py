@@ -8,7 +8,7 @@ import random
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from deap import base, tools
@@ -58,6 +58,14 @@ def seeded(rng: Rng) -> Iterator[None]:
     finally:
         random.setstate(theirs)
         np.random.set_state(numpys)  # noqa: NPY002
+
+
+class _Seen(NamedTuple):
+    """What one generation's attempts have met already."""
+
+    parents: dict[int, g.Genome]
+    viable: dict[bytes, bool]
+    numbers: dict[bytes, int]
 
 
 class Lifted:
@@ -137,7 +145,7 @@ class Lifted:
         pool, retries = self.pool, self.settings.retries
         if self.rules is None:
             with seeded(self.rng):
-                retry.py_func(self._attempt, {}, litter, pool.scores.traits, retries)
+                retry.py_func(self._attempt, _Seen({}, {}, {}), litter, pool.scores.traits, retries)
             return
         largest = max(self.max_rows, pool.largest)
         pool.reserve(len(litter.mothers), largest * len(litter.mothers))
@@ -145,25 +153,26 @@ class Lifted:
         breed(litter, store, pool.scores, pool.corpus, self.rules, retries, largest, self.rng)
 
     def _attempt(
-        self, viable: dict[bytes, bool], _: Litter, birth: int, mother: int, father: int, left: int
+        self, seen: _Seen, _: Litter, birth: int, mother: int, father: int, left: int
     ) -> tuple[int, int]:
-        genotypes = self.pool.genotypes
-        child, partner = individuals((genotypes[mother], genotypes[father]), self.habitat)
+        for parent in {mother, father} - seen.parents.keys():
+            seen.parents[parent] = self.pool.genotypes[parent]
+        child, partner = individuals((seen.parents[mother], seen.parents[father]), self.habitat)
         frozen = child.frozen
         if self.mate:
             child = _trees(self.mate(child, partner), "mate", 2)[0]
         if self.mutate:
             child = _trees(self.mutate(child), "mutate", 1)[0]
-        genome = child.genome
-        if left > 1:
-            key = genome.tobytes()
-            if key not in viable:
-                viable[key] = self.pool.is_viable(genome)
-            if not viable[key]:
-                return FAILED, 1
-        genome = genome.copy()
-        genome[0, g.FLAGS] |= frozen
-        return self.pool.add([genome])[0], 1
+        child.frozen = frozen
+        genome = genome_of(child)
+        key = genome.tobytes()
+        if key not in seen.viable:
+            seen.viable[key] = self.pool.is_viable(genome)
+        if left > 1 and not seen.viable[key]:
+            return FAILED, 1
+        if key not in seen.numbers:
+            seen.numbers[key] = int(self.pool.add([genome])[0])
+        return seen.numbers[key], 1
 
 
 def _trees(result: Any, operator: str, count: int | None = None) -> list[Any]:

@@ -25,6 +25,8 @@ from breeder.experiment.settings import Settings
 from phonology.errors import InputError, suggestion
 from phonology.tree import Tree
 
+MOST_KNOWN = 200_000  # fitness values that `evaluate` remembers
+
 SCHEMES: dict[str, Callable[..., Any]] = {
     "winnow": operators.select_winnow,
     "roulette": tools.selRoulette,
@@ -76,12 +78,18 @@ class Strategy:
         """An individual's expected number of offspring: (1 + ε)^d after an error, or else 1."""
         if self._erred is False:
             return (1.0,)
-        # Before there is a run, d is an average over the stimuli, and no seed is needed.
-        run = self.run or Run(self.toolbox, 0, trials=self.toolbox.experiment.trials(0))
+        run = self.run or self.start()
         if self._moment != (run, run.trial):
             self._moment, self._known, self._population = (run, run.trial), {}, []
         genome = individual.genome
         key = genome.tobytes()
+        if len(self._known) > MOST_KNOWN + len(run.members):
+            run.members, self._known = run.pool.keep_only(run.members), {}
+        if not self._known:
+            # Most individuals will be members, and those are scored in one call.
+            kinds, _ = run.pool.census(run.members)
+            keys = (run.pool.genotypes[kind].tobytes() for kind in kinds)
+            self._known = dict(zip(keys, zip(run.fitness(kinds).tolist()), strict=True))
         if key not in self._known:
             self._known[key] = (float(run.fitness(run.pool.add([genome]))[0]),)
         return self._known[key]
