@@ -13,10 +13,12 @@ import click
 from breeder.cli.compare import compare
 from breeder.cli.draw import draw
 from breeder.cli.fit import fit
+from breeder.cli.init import init
 from breeder.cli.inspect import ancestry, inspect, plot, solutions, why
 from breeder.cli.learn import learn
 from breeder.cli.marks import marks
 from breeder.cli.mate import mate
+from breeder.cli.replay import replay
 from breeder.cli.report import report
 from breeder.cli.run import list_experiments, run
 from breeder.cli.score import score
@@ -49,7 +51,9 @@ class Commands(click.Group):
     cls=Commands,
     commands=[
         run,
+        init,
         compare,
+        replay,
         list_experiments,
         learn,
         score,

@@ -1,13 +1,18 @@
 """Experiment files: finding them, overriding their keys, and checking them against a schema."""
 
+import copy
+import difflib
+import json
 import re
+import textwrap
 import tomllib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from importlib.resources import files
 from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
+import numpy as np
 
 from phonology.errors import InputError, suggestion
 from phonology.tables import read_text
@@ -17,6 +22,20 @@ Schema = TypeVar("Schema", bound=msgspec.Struct)
 
 BUNDLED = Path(str(files("breeder_experiments")))
 PRESETS = BUNDLED / "presets"
+
+_IN_WORDS = {
+    "array": "a list",
+    "int": "a whole number",
+    "float": "a number",
+    "str": "text in quotes",
+    "bool": "true or false",
+    "object": "a table",
+    ">=": "of at least",
+    "<=": "of at most",
+    ">": "above",
+    r"\|": "or",
+    "of length of": "of length",
+}
 
 
 def bundled(folder: Path = BUNDLED) -> dict[str, Path]:
@@ -48,7 +67,13 @@ def parse(text: str, place: object) -> Document:
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{place}: this is not valid TOML. {error}.") from None
+        number = re.search(r"at line (\d+)", str(error))
+        line = text.split("\n")[int(number[1]) - 1].strip() if number else ""
+        shown = f": {line[:80]}" if line else "."
+        hint = ' Text goes in "straight quotes", and 0.5 needs its 0.' * (
+            "Invalid value" in str(error)
+        )
+        raise InputError(f"{place}: this is not valid TOML.{hint} {error}{shown}") from None
 
 
 def read_preset(name: str) -> Document:
@@ -100,7 +125,7 @@ def merged(document: Mapping[str, Any], overrides: Mapping[str, Any]) -> Documen
         if isinstance(change, Mapping):
             table = result.get(head)
             change = merged(table if isinstance(table, Mapping) else {}, change)
-        result[head] = change
+        result[head] = change.item() if isinstance(change, np.generic) else change
     return result
 
 
@@ -118,42 +143,92 @@ def convert(document: Mapping[str, Any], schema: type[Schema], place: object) ->
     try:
         return msgspec.convert(document, schema)
     except msgspec.ValidationError as error:
-        raise InputError(f"{place}: {_explain(str(error), schema)}") from None
+        raise InputError(f"{place}: {_explain(str(error), document, schema)}") from None
 
 
-def _explain(complaint: str, schema: type[msgspec.Struct]) -> str:
+def _explain(complaint: str, document: Mapping[str, Any], schema: type[msgspec.Struct]) -> str:
     problem, _, where = complaint.partition(" - at `$")
-    key = where.rstrip("`").lstrip(".")
-    section = re.sub(r"\[.*?\]", "", key)
+    path = where.rstrip("`").lstrip(".")
+    section = re.sub(r"\[.*?\]", "", path)
+    steps, value = _follow(path, document, complaint, schema)
+    key = "".join(f" {s + 1}," if isinstance(s, int) else f".{s}" for s in steps)
+    key = key.replace(",.", ", ").strip(".,")
     known = dict(_keys(msgspec.inspect.type_info(schema), ""))
     if unknown := re.match(r"Object contains unknown field `(.*)`", problem, re.DOTALL):
-        typed = f"{section}.{unknown[1]}".lstrip(".")
-        misplaced = [name for name in known if name.rpartition(".")[2] == unknown[1]]
-        if misplaced:
-            nearest = min(misplaced, key=len)
-            hint = f"Did you mean {nearest!r}?"
-            hint += " Its line goes above any [table]." * ("." not in nearest)
-        else:
-            hint = suggestion(typed, [name for name in known if name.startswith(section)])
-        return f"there is no setting {typed!r}. {hint}"
-    if invalid := re.match(r"Invalid enum value '(.*)'", problem, re.DOTALL):
-        values = [str(v) for part in _parts(known[section]) for v in getattr(part, "values", ())]
-        return f"{key} cannot be {invalid[1]!r}. {suggestion(invalid[1], values)}"
-    plain = problem.replace("`", "").replace(" | null", "").replace("object", "table")
-    return f"{key or 'the file'} is not right. {plain}."
+        inside = f" in {key}" if key else ""
+        return f"there is no setting {unknown[1]!r}{inside}. {_meant(unknown[1], section, known)}"
+    if missing := re.match(r"Object missing required field `(.*)`", problem):
+        return f"{key or 'the file'} needs a {missing[1]}."
+    if path.endswith("[...]") and steps[-1] in known:
+        return f"{key} is out of place. The line for {steps[-1]} goes above any [table]."
+    kinds = list(parts(known.get(section)))
+    takes_tables = any(hasattr(kind, "fields") for kind in kinds)
+    takes_list = any(isinstance(kind, msgspec.inspect.VarTupleType) for kind in kinds)
+    if problem.startswith("Invalid enum value"):
+        values = [str(v) for kind in kinds for v in getattr(kind, "values", ())]
+        listed = " A list goes in square brackets." * (takes_list and not path.endswith("]"))
+        return f"{key} cannot be {value!r}. {suggestion(str(value), values)}{listed}"
+    if problem.startswith("Expected `array") and takes_tables:
+        return f"each {key} begins with [[{key}]], in double brackets."
+    if problem.startswith("Expected `array") and isinstance(value, str):
+        items = [item.strip() for item in re.split(r",(?![^{[]*[]}])", value)]
+        return f"{key} is a list, such as {json.dumps(items, ensure_ascii=False)}, not one text."
+    wanted = re.sub(r", got .*| \| null|`", "", problem.removeprefix("Expected "))
+    for term, words in _IN_WORDS.items():
+        wanted = re.sub(rf"(?<!\w){term}(?!\w)", words, wanted)
+    return f"{key or 'the file'} must be {wanted}, not {textwrap.shorten(repr(value), 80)}."
 
 
-def _parts(kind: Any) -> Iterable[Any]:
+def _follow(
+    path: str, document: Mapping[str, Any], complaint: str, schema: type[msgspec.Struct]
+) -> tuple[list[Any], Any]:
+    """The keys and indices that lead to a fault, and the value there."""
+    steps: list[Any] = []
+    value: Any = copy.deepcopy(dict(document))
+    whole = value
+    for name, index in re.findall(r"(\w+)|\[(\d+|\.\.\.)\]", path):
+        if index == "...":
+            # msgspec does not say which entry of a table it means, so each is tried alone.
+            for name, entry in dict(value).items():
+                value.clear()
+                value[name] = entry
+                if _complaint(whole, schema) == complaint:
+                    break
+        steps.append(name or int(index))
+        value = value[steps[-1]] if isinstance(value, Mapping | Sequence) else value
+    return steps, value
+
+
+def _complaint(document: Mapping[str, Any], schema: type[msgspec.Struct]) -> str:
+    try:
+        msgspec.convert(document, schema)
+    except msgspec.ValidationError as error:
+        return str(error)
+    return ""
+
+
+def _meant(typed: str, section: str, known: Iterable[str]) -> str:
+    """The setting that a key may stand for: a near one in its table, or else one in another."""
+    beside = [name.rpartition(".")[2] for name in known if name.rpartition(".")[0] == section]
+    homes = {name.rpartition(".")[2]: name for name in sorted(known, key=len, reverse=True)}
+    near = difflib.get_close_matches(typed.casefold(), homes, n=1, cutoff=0.8)
+    if not near or near[0] in beside:
+        return suggestion(typed, beside)
+    table, _, name = homes[near[0]].rpartition(".")
+    return f"The line for {name} goes " + (f"under [{table}]." if table else "above any [table].")
+
+
+def parts(kind: Any) -> Iterable[Any]:
     """A type and all that it is made of, short of the fields of a table."""
     yield kind
     inner = [getattr(kind, name, None) for name in ("type", "item_type", "value_type")]
     for part in (*inner, *getattr(kind, "types", ())):
         if part is not None:
-            yield from _parts(part)
+            yield from parts(part)
 
 
 def _keys(kind: Any, prefix: str) -> Iterable[tuple[str, Any]]:
-    for part in _parts(kind):
+    for part in parts(kind):
         for field in getattr(part, "fields", ()):
             yield prefix + field.name, field.type
             yield from _keys(field.type, f"{prefix}{field.name}.")

@@ -47,10 +47,10 @@ def joined(parts: Sequence[Trials]) -> Trials:
 def width(task: Task, stage: Stage, choices: int | None) -> int:
     """The most candidates that a trial of this phase has."""
     most = 0
-    for winners, losers, fixed in task.contests[stage.name]:
-        available = len(losers) + (len(winners) if fixed else 1)
+    for contest in task.contests[stage.name]:
+        (winners, losers, fixed), available = contest, contest.most_shown()
         if choices and choices > available and not winners[0].set:
-            raise InputError(f"choices is {choices}, but {stage.name} has {len(losers)} losers.")
+            raise InputError(f"choices is {choices}, but {stage.name} has too few losers.")
         most = max(most, min(choices or (available if fixed else 2), available))
     if most * stage.trials > MAX_CELLS:
         raise InputError(f"trials times candidates is over {MAX_CELLS:,}, which is the limit.")
@@ -101,8 +101,8 @@ def expected_trials(
     contests, columns = task.contests[stage.name], width(task, stage, choices)
     pairs = sum(len(winners) * len(losers) for winners, losers, fixed in contests if not fixed)
     listable = all(
-        len(winners) + len(losers) <= columns if fixed else (choices or 2) == 2
-        for winners, losers, fixed in contests
+        contest.most_shown() <= columns if contest.fixed else (choices or 2) == 2
+        for contest in contests
     )
     if pairs > MOST_EXPECTED or not listable:
         many = Stage(stage.name, MOST_EXPECTED, "random")

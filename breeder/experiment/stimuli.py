@@ -25,7 +25,6 @@ _BAD = (LOSER, "lose", "negative", "illegal", "ungrammatical", "nonconforming", 
 LABELS = dict.fromkeys(_GOOD, WINNER) | dict.fromkeys(_BAD + NO, LOSER) | {MADE: MADE}
 
 _ARROW = re.compile("→|->")
-_LIKE_A_TEST = re.compile("test|generali[sz]|held.?out|transfer")
 
 
 class Stimulus(NamedTuple):
@@ -54,6 +53,10 @@ def candidate(source: str, output: str) -> str:
     return f"{source} → {output}" if source else output
 
 
+def is_like_a_test(phase: str) -> bool:
+    return bool(re.search("test|generali[sz]|held.?out|transfer", phase))
+
+
 def phase_name(typed: str) -> str:
     return tidy(typed).casefold()
 
@@ -80,7 +83,7 @@ def gather(settings: Settings, path: Path, chart: Chart = IPA) -> list[Stimulus]
         raise InputError(f"{path}: there are more than {MAX_STIMULI:,} stimuli, the limit.")
     declared = {TEST, *(phase for _, phase, _ in sources)}
     for row in stimuli:
-        if row.phase not in declared and _LIKE_A_TEST.search(row.phase):
+        if row.phase not in declared and is_like_a_test(row.phase):
             raise InputError(
                 f"{row.place}: the phase {row.phase!r} would be trained on. Call it 'test' if it "
                 "should not be, or else list it as a [[phase]]."
@@ -104,9 +107,9 @@ def _listed(group: Group, model: Stimulus, templates: Templates) -> Iterator[Sti
                 raise InputError(f"the set {list(members)} needs a winner and then its losers.")
             if len(set(map(len, columns))) > 1:
                 raise InputError(f"the templates of the set {list(members)} differ in size.")
-        for words in zip(*columns, strict=True):
+        for rivals in zip(*columns, strict=True):
             name = f"{model.group or 'listed'} {next(numbers)}"
-            for at, word in enumerate(words):
+            for at, word in enumerate(rivals):
                 yield model._replace(
                     word=word, label=LOSER if at else WINNER, set=name, place=place
                 )

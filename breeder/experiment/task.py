@@ -25,6 +25,12 @@ class Contest(NamedTuple):
     losers: list[Stimulus]
     fixed: bool
 
+    def most_shown(self) -> int:
+        """The most candidates that one trial can have."""
+        if self.fixed:
+            return len({row.word for row in self.winners + self.losers})
+        return len(self.losers) + 1
+
     def among(self, group: str) -> "Contest":
         """A group's winners against its losers. A side with none of the group competes whole."""
         if self.fixed:

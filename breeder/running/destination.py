@@ -17,6 +17,7 @@ from breeder.experiment.loading import Experiment
 from breeder.experiment.settings import outgrown_message
 from breeder.results import layout
 from breeder.results.folder import Results
+from breeder.results.items import mean_item_table
 from breeder.results.summary import summarise
 from breeder.running.constraint_set import constraint_set
 from phonology.errors import InputError
@@ -26,7 +27,7 @@ from phonology.textfiles import write_bytes
 REPORT = "report.html"
 PLOTTED_RUNS = 1000  # the figure's examples come from this many, so that memory stays flat
 
-_RUN_FILES = (layout.RESULT, layout.CURVE, layout.POPULATION, layout.HISTORY)
+_RUN_FILES = (layout.RESULT, layout.CURVE, layout.POPULATION, layout.HISTORY, layout.ITEMS)
 _UNFINISHED = (
     f"{layout.CHECKPOINTS}/[0-9]*-*.npz",
     f"{layout.CHECKPOINTS}/{folders.DRAFTS}",
@@ -53,7 +54,7 @@ class Destination:
     @property
     def names(self) -> list[str]:
         """Patterns for all the files. The manifest is the first to go and the last to come."""
-        tables = [layout.TABLE, layout.SUMMARY, layout.FIGURE, REPORT]
+        tables = [layout.TABLE, layout.ITEMS, layout.SUMMARY, layout.FIGURE, REPORT]
         runs = [f"{layout.RUNS}/[0-9]*/{name}" for name in _RUN_FILES]
         return [layout.MANIFEST, *self.definition, *tables, *runs, *_UNFINISHED]
 
@@ -96,8 +97,9 @@ class Destination:
 
     def missing(self) -> Iterator[int]:
         """The runs that are yet to be made. A power cut can leave a file empty."""
+        names = [n for n in _RUN_FILES if n != layout.ITEMS or self.experiment.task.test_items]
         for number in self.numbers:
-            paths = (layout.run_folder(self.folder, number) / name for name in _RUN_FILES)
+            paths = (layout.run_folder(self.folder, number) / name for name in names)
             if not all(path.is_file() and path.stat().st_size for path in paths):
                 yield number
 
@@ -130,6 +132,9 @@ class Destination:
         # Without the notation the table is ASCII, which every program reads the same way.
         columns = [name for name in first[0] if name not in ("constraint", "weight")]
         write_table(self.folder / layout.TABLE, columns, (map(row.get, columns) for row in rows()))
+        if items := self.experiment.task.test_items:
+            paths = (results.file(number, layout.ITEMS) for number in self.numbers)
+            write_bytes(self.folder / layout.ITEMS, mean_item_table(items, paths))
         write_text(self.folder / layout.SUMMARY, summarise(results.name, settings, rows()))
         save_figure(plot_curves(results, first), self.folder / layout.FIGURE)
         if outgrown := sum(row["outgrown"] for row in rows()):

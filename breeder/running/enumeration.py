@@ -40,14 +40,14 @@ class Family(NamedTuple):
     slots: list[int]
     bundles: list[Masks]
 
-    def count(self) -> int:
+    def total(self) -> int:
         return math.prod(map(len, self.bundles))
 
     def genomes(self, batch: int) -> Iterator[g.Genome]:
         """The trees, stacked at most `batch` at a time."""
         shape, frame = [1, *map(len, self.bundles)], np.array(self.frame)
-        for first in range(0, self.count(), batch):
-            numbers = np.arange(first, min(first + batch, self.count()))
+        for first in range(0, self.total(), batch):
+            numbers = np.arange(first, min(first + batch, self.total()))
             trees = np.repeat(frame[None], len(numbers), axis=0)
             choices = np.unravel_index(numbers, shape)[1:]
             for slot, bundles, chosen in zip(self.slots, self.bundles, choices, strict=True):
@@ -80,7 +80,7 @@ class TreeSpace:
         families, work = [], 0
         for family in self._families(size, variables):
             families.append(family)
-            work += family.count() + _FRAME_COST
+            work += family.total() + _FRAME_COST
             if work > MAX_TREES:
                 raise InputError(
                     f"There are over {MAX_TREES:,} trees of size {size}, the limit. {advice}"

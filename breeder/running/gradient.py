@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 
 from breeder.evolution.genotypes import Genotypes, end_to_end
@@ -49,21 +48,18 @@ class GradientLearner:
         totals = np.bincount(family, distances / count)[family]
         return self.experiment.settings.maxent.rate / np.where(totals > 0, totals, 1)
 
-    def take(self, course: Course, feedback: NDArray[np.bool_] | None = None) -> Iterator[Reals]:
+    def take(self, course: Course) -> Iterator[Reals]:
         """Take a whole course, and yield the weights at the start and after each trial."""
         candidates, phases, _ = course.trials
-        teaches = np.ones(len(course), bool) if feedback is None else feedback
         weights = self.constraints.initial
         course.assess(-self._marks @ weights)
         yield weights
-        changes = np.flatnonzero(np.diff(phases) | np.diff(teaches)) + 1
+        changes = np.flatnonzero(np.diff(phases)) + 1
         length = 1 + _BLOCK_WEIGHTS // max(self._marks.shape)
         edges = np.union1d(changes, np.arange(length, len(course), length))
         with one_thread():
             for block in np.split(np.arange(len(course)), edges):
-                if not teaches[block[0]]:
-                    path = np.tile(weights, (len(block), 1))
-                elif self.experiment.settings.maxent.batch:
+                if self.experiment.settings.maxent.batch:
                     path = self._in_batch(weights, phases[block[0]], len(block))
                 else:
                     path = self._online(weights, phases[block[0]], candidates[block])
@@ -74,7 +70,7 @@ class GradientLearner:
 
     def _online(self, weights: Reals, phase: int, candidates: Numbers) -> Reals:
         """A step on each trial's own likelihood."""
-        # `Learner` has one rate, but a constraint whose marks are s times as large moves s² as fast.
+        # `Learner` has one rate, but marks that are s times as large make a step s² as long.
         scales = np.sqrt(self._steps[phase])
         tableaux = Tableaux.from_choices(self._moving, _choices(candidates), offsets=self._offsets)
         tableaux.marks.data *= scales[tableaux.marks.indices]
@@ -115,7 +111,7 @@ def descend(experiment: Experiment, course: Course) -> tuple[History, list[int]]
     due |= {*(np.flatnonzero(np.diff(course.trials.phase)) + 1).tolist()}
     recorder, sizes = Recorder(len(course), budget), []
     for weights in learner.take(course):
-        sizes.append(np.count_nonzero(weights))
+        sizes.append(int(np.count_nonzero(weights)))
         if course.trial in due:
             # A tree that was given twice is one entry, and a grammar is never without entries.
             totals = np.bincount(numbers, weights)

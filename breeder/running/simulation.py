@@ -1,5 +1,6 @@
 """One run of an experiment, from its number to the files of its folder."""
 
+import itertools
 import time
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -9,7 +10,9 @@ from breeder.evolution.plugin import toolbox
 from breeder.evolution.run import Run
 from breeder.experiment.course import Curve
 from breeder.experiment.loading import Experiment
+from breeder.experiment.task import Reals
 from breeder.results import layout
+from breeder.results.items import item_table
 from breeder.results.macro import classify
 from breeder.results.statistics import abruptness, rise_trials, trials_to_criterion
 from breeder.running import checkpoints
@@ -18,7 +21,7 @@ from phonology.tables import table_bytes
 
 DIGITS = 6
 CHECKPOINT_SECONDS = 20.0
-LEAST_SHARE = 0.01  # of the total weight, for a macro-constraint to count towards grammar size
+GRAMMAR_SHARE = 0.9  # grammar size is the fewest macro-constraints that hold this much weight
 
 
 class Outcome(NamedTuple):
@@ -26,6 +29,7 @@ class Outcome(NamedTuple):
 
     curve: Curve
     history: History
+    harmony: Reals  # of each word, at the end
     outgrown: bool = False
 
 
@@ -46,7 +50,7 @@ def _descend(experiment: Experiment, seed: int) -> Outcome:
 
     course = experiment.course(seed)
     history, sizes = descend(experiment, course)
-    return Outcome(course.curve() | {"population": course.by_trial(sizes)}, history)
+    return Outcome(course.curve() | {"population": course.by_trial(sizes)}, history, course.harmony)
 
 
 def _breed(experiment: Experiment, seed: int, checkpoint: Path | None, interval: float) -> Outcome:
@@ -59,18 +63,20 @@ def _breed(experiment: Experiment, seed: int, checkpoint: Path | None, interval:
             checkpoints.save(run, checkpoint)
             due = time.monotonic() + interval
     run.history.keep(run.trial, run.pool.genotypes, *run.pool.census(run.members))
+    run.toolbox.strategy.run = None  # or its arrays would wait for the garbage collector
     history = History(run.history.arrays(experiment.settings.zeta), experiment.chart)
-    return Outcome(run.curve(), history, run.outgrown)
+    return Outcome(run.curve(), history, run.course.harmony, run.outgrown)
 
 
 def _files(experiment: Experiment, number: int, outcome: Outcome) -> layout.Files:
-    curve, history, outgrown = outcome
+    curve, history, harmony, outgrown = outcome
     numbers, amounts = history.entries(history.snapshot_at())
     trees = [history.tree(tree) for tree in numbers]
     evidence = Evidence(experiment.task.training_words, experiment.chart)
     macros = classify(trees, amounts, history.quantum, evidence)
     active = [macro for macro in macros if not macro.is_inert and macro.weight > 0]
-    total, criterion = sum(macro.weight for macro in active), experiment.settings.criterion
+    running = list(itertools.accumulate((macro.weight for macro in active), initial=0.0))
+    criterion = experiment.settings.criterion
     # A run that ended before the last phase never met that phase's criterion.
     last_phase = curve["accuracy"][sum(stage.trials for stage in experiment.stages[:-1]) :]
     result: dict[str, Any] = {
@@ -88,7 +94,7 @@ def _files(experiment: Experiment, number: int, outcome: Outcome) -> layout.File
             for name in experiment.measures.names
             if name in curve
         },
-        "grammar_size": sum(macro.weight >= LEAST_SHARE * total for macro in active),
+        "grammar_size": sum(so_far < GRAMMAR_SHARE * running[-1] for so_far in running),
         "constraint": str(active[0].tree) if active else "",
         "weight": round(active[0].weight, DIGITS) if active else 0,
         "outgrown": int(outgrown),
@@ -99,7 +105,8 @@ def _files(experiment: Experiment, number: int, outcome: Outcome) -> layout.File
         for rank, macro in enumerate(macros, 1)
         for tree, weight in macro.members
     )
-    return {
+    items = experiment.measures.items(harmony)
+    return ({layout.ITEMS: item_table(items)} if items else {}) | {
         layout.RESULT: layout.as_json(result),
         layout.CURVE: table_bytes(list(curve), zip(*(c.tolist() for c in columns), strict=True)),
         layout.POPULATION: table_bytes(["constraint", "weight", "macro_constraint"], population),

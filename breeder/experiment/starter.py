@@ -1,0 +1,124 @@
+"""An experiment file to start from, written from the settings' own descriptions."""
+
+import json
+import textwrap
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import msgspec
+
+from breeder.experiment import documents
+from breeder.experiment.settings import Section, Settings
+from phonology.errors import InputError, suggestion
+
+_INTRODUCTION = """\
+# An experiment for Constraint Breeder. `breeder run FILE` runs it as it is.
+# A line like `#runs = 50` shows a default or an example: remove the # to change it.
+# A setting belongs to the [table] above it, so general ones go before the first table.
+"""
+# What stands in the file for a setting that has no default worth showing.
+_EXAMPLES: dict[str, Any] = {
+    "description": "Voiceless onsets and voiced codas win over the reverse",
+    "winners": ["{p,t,k}V{b,d,g}"],
+    "losers": ["{b,d,g}V{p,t,k}"],
+    "sets": [["pad", "bat"], ["tib", "dip", "dib"]],
+    "stimuli": "stimuli.csv",
+    "features": "chart.csv",
+    "choices": 2,
+    "published": [17, 50],
+    "restrictions": ["[+high +low]", "[+sg +cg]"],
+}
+_IN_FORCE = ("description", "winners", "losers")
+_TABLES = {
+    "classes": '[classes]\nV = ["a", "i", "u"]',
+    "groups": '#[groups.mid]\n#winners = ["ped", "kob"]\n#losers = ["bet", "gop"]',
+    "geometry": '#[geometry]\n#Root = ["syll", "high", "back", "Lar"]\n#Lar = ["voice"]',
+    "phase": '#[[phase]]\n#name = "training"\n#trials = 500\n'
+    '#[[phase]]\n#name = "reversal"\n#winners = ["bat"]\n#losers = ["pad"]',
+    "test": '#[test]\n#winners = ["fav", "siz"]\n#losers = ["vaf", "zis"]',
+    "constraint": '#[[constraint]]\n#tree = "*[-voice]]σ"\n#weight = 0.1\n#freeze = ["form"]',
+}
+
+
+class Entry(NamedTuple):
+    """A setting. `section` is that of a table of settings."""
+
+    name: str
+    default: Any
+    description: str
+    section: type[Section] | None
+
+
+def entries(section: type[Section]) -> Iterator[Entry]:
+    """The settings of one table, in order."""
+    described: Any = msgspec.inspect.type_info(section)
+    for field, plain in zip(described.fields, msgspec.structs.fields(section), strict=True):
+        kinds = (kind for kind in documents.parts(field.type) if hasattr(kind, "extra_json_schema"))
+        text = next((kind.extra_json_schema["description"] for kind in kinds), "")
+        if isinstance(plain.default, Section):
+            yield Entry(field.name, None, plain.default.__doc__ or "", type(plain.default))
+        else:
+            default = None if plain.default is msgspec.NODEFAULT else plain.default
+            yield Entry(field.name, default, text, None)
+
+
+def as_toml(value: Any) -> str:
+    """A number, a text or a list of them, on one line. JSON and TOML write those alike."""
+    return json.dumps(value, ensure_ascii=False)
+
+
+def starter_text() -> str:
+    """Every setting, with its description."""
+    general, tables = [_INTRODUCTION], []
+    for entry in entries(Settings):
+        if entry.section:
+            settings = map(_setting, entries(entry.section))
+            tables += [f"{_comment(entry.description)}\n[{entry.name}]\n", *settings]
+        elif entry.name in _TABLES:
+            tables.append(f"{_comment(entry.description)}\n{_TABLES[entry.name]}\n")
+        else:
+            general.append(_setting(entry))
+    return "\n".join(general + tables)
+
+
+def _setting(entry: Entry) -> str:
+    value = as_toml(entry.default if entry.default not in (None, "", ()) else _EXAMPLES[entry.name])
+    mark = "" if entry.name in _IN_FORCE else "#"
+    return f"{_comment(entry.description)}\n{mark}{entry.name} = {value}\n"
+
+
+def _comment(text: str) -> str:
+    return textwrap.fill(text, 100, initial_indent="# ", subsequent_indent="# ")
+
+
+def init(file: str | Path | None = None, source: str | None = None) -> list[Path]:
+    """Write a commented experiment file, or copy the bundled one called `source` with its stimuli.
+
+    Returns the files that were written. If any is in the way, none is.
+    """
+    path = Path(file or f"{source or 'experiment'}.toml")
+    if path.suffix.lower() != ".toml":
+        raise InputError(f"{path}: the name of an experiment file ends in .toml.")
+    files = {path: starter_text().encode()} if source is None else _copies(source, path)
+    for target, content in list(files.items()):
+        if target != path and target.is_file() and target.read_bytes() == content:
+            del files[target]
+        elif target.exists() or target.is_symlink():
+            raise InputError(f"{target} is there already. Choose another name or folder.")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    for target, content in files.items():
+        with target.open("xb") as new:
+            new.write(content)
+    return list(files)
+
+
+def _copies(source: str, path: Path) -> dict[Path, bytes]:
+    bundled = documents.bundled()
+    if source not in bundled:
+        raise InputError(
+            f"There is no bundled experiment {source!r}. {suggestion(source, bundled)}"
+        )
+    content = bundled[source].read_bytes()
+    named = (f for f in sorted(documents.BUNDLED.glob("*.*")) if f'"{f.name}"'.encode() in content)
+    return {path: content} | {path.parent / file.name: file.read_bytes() for file in named}

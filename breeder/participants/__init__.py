@@ -1,0 +1,1 @@
+"""People's own trials: replaying them, and the likelihood of their responses."""
