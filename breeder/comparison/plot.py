@@ -40,7 +40,7 @@ def plot_comparison(name: str, levels: Levels, table: pd.DataFrame, curves: pd.D
     measures = [_SPENT if each.column == "trials_to_criterion" else each for each in shown(table)]
     heights = [1.2 + 0.21 * len(levels), 0.9 + 2.4 * down]
     figure = Figure(figsize=(3 + 1.9 * len(measures), sum(heights)), layout="constrained")
-    above, below = figure.subfigures(2, height_ratios=heights)
+    above, below = figure.subfigures(2, squeeze=False, height_ratios=heights).ravel()
 
     panels = above.subplots(1, len(measures), sharey=True)
     for axes, measure in zip(panels, measures, strict=True):

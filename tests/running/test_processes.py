@@ -140,7 +140,7 @@ def cluster(tmp_path, monkeypatch):
     local["scheduler_kwargs"] = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
     with distributed.LocalCluster(**local) as scheduler:
         command = [sys.executable, "-m", "distributed.cli.dask_worker", scheduler.scheduler_address]
-        command += ["--host", "127.0.0.1", "--nthreads", "2", "--no-nanny", "--no-dashboard"]
+        command += ["--host", "127.0.0.1", "--nthreads", "1", "--no-nanny", "--no-dashboard"]
         command += ["--dashboard-address", "127.0.0.1:0"]
         workers = [subprocess.Popen(command, cwd="elsewhere", stderr=subprocess.PIPE) for _ in "12"]
         try:
@@ -152,14 +152,20 @@ def cluster(tmp_path, monkeypatch):
                 worker.communicate()
 
 
-def test_dask_gives_the_same_files_though_a_worker_is_lost(unbroken, cluster):
+def test_dask_survives_a_lost_worker_and_reports_a_lost_scheduler(unbroken, cluster):
     scheduler, workers = cluster
     process = start(f"{RUN} --scheduler {scheduler.scheduler_address}")
     states = list(scheduler.scheduler.workers.values())
     wait_until(lambda: all(state.processing for state in states) or process.poll() is not None)
+    assert process.poll() is None, process.stderr.read()
     workers[0].kill()
     ended(process)
     assert contents(Path("out")) == unbroken
+
+    process = start(f"run voicing --out lost --scheduler {scheduler.scheduler_address}")
+    wait_until(lambda: Path("lost/runs/0001").exists() or process.poll() is not None)
+    scheduler.close()
+    assert "The scheduler was lost. The finished runs are safe" in ended(process, 2)
 
 
 def test_a_scheduler_that_is_not_there_costs_no_results():
