@@ -104,7 +104,8 @@ def _check_not_a_users(folder: Path) -> None:
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file. Name a folder for the results.")
     if not (folder / MARKER).exists() and any(
-        entry.name not in (LOCK, *_LITTER) and not entry.match(DRAFTS) for entry in folder.glob("*")
+        entry.name not in (MARKER, LOCK, *_LITTER) and not entry.match(DRAFTS)
+        for entry in folder.glob("*")
     ):
         raise InputError(f"{folder} holds files that are not results. Choose another folder.")
 

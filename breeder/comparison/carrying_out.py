@@ -12,10 +12,9 @@ from breeder.comparison.folder import CURVES, FIGURE, TABLE, Comparison
 from breeder.comparison.following import Followed
 from breeder.experiment import documents
 from breeder.results import layout
-from breeder.running.batch import check_intent, fill, rehearse
+from breeder.running.batch import check_intent, fill, ready, rehearse
 from breeder.running.destination import REPORT, Destination, check_resumable
 from breeder.running.simulation import CHECKPOINT_SECONDS
-from breeder.running.workers import workers
 from phonology.errors import InputError
 from phonology.textfiles import write_bytes
 
@@ -52,7 +51,7 @@ def compare(
         _check(condition, followed)
     manifest = _manifest(path.stem, design.description, conditions, followed)
     parts = [Destination(each.experiment, Path(out, each.folder)) for each in conditions]
-    with workers(jobs, scheduler) as team, contextlib.ExitStack() as locks:
+    with ready(parts, jobs, scheduler) as team, contextlib.ExitStack() as locks:
         folder = locks.enter_context(folders.held(out))
         if resume and (folder / layout.MANIFEST).exists():
             _check_same(folder, manifest, parts)

@@ -58,6 +58,8 @@ def plot_comparison(name: str, levels: Levels, table: pd.DataFrame, curves: pd.D
         axes.set_title(textwrap.fill(literal(title), 120 // across, max_lines=3), fontsize=9)
     for axes in panels[len(titles) :]:
         axes.set_visible(False)
+    for axes in panels[len(titles) - across : len(titles)]:
+        axes.tick_params(labelbottom=True)
     keys = [Line2D([], [], color=colour, label=_label(hue)) for hue, colour in palette.items()]
     if (curves["measure"] == "generalisation").any():
         keys.append(Line2D([], [], color="black", linestyle="--", label="on test items"))
@@ -79,7 +81,7 @@ def _draw_measure(axes: Axes, measure: Shown, table: pd.DataFrame, colours: list
     axes.set_title(textwrap.fill(_label(measure.title), 20), fontsize=10)
     axes.grid(axis="y", color="0.93")
     axes.xaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10]))
-    if name in ("success_rate", "generalisation"):
+    if name in ("success_rate", "accuracy", "generalisation"):
         axes.set_xlim(-0.04, 1.04)
     elif table[name].isna().all():
         axes.set_xticks([])

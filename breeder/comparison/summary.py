@@ -18,6 +18,7 @@ class Shown(NamedTuple):
 _MAIN = [
     Shown("success_rate", "Success rate", ".2f"),
     Shown("trials_to_criterion", "Trials to criterion", ".0f"),
+    Shown("accuracy", "Last accuracy", ".2f"),
     Shown("abruptness", "Abruptness", ".2f"),
     Shown("generalisation", "Generalisation", ".2f"),
     Shown("rating_correlation", "Fit to ratings", ".2f"),

@@ -2,7 +2,7 @@
 
 import contextlib
 import copy
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -41,7 +41,7 @@ def run(
     check_intent(resume, overwrite)
     destination = Destination(load(experiment, settings, preset), Path(out))
     rehearse(destination.experiment)
-    with workers(jobs, scheduler) as team, folders.held(out) as folder:
+    with ready([destination], jobs, scheduler) as team, folders.held(out) as folder:
         if resume and destination.is_begun:
             destination.check_same()
         else:
@@ -69,6 +69,17 @@ def rehearse(experiment: Experiment) -> None:
     short = copy.copy(experiment)
     short.stages = [s._replace(trials=min(s.trials, REHEARSED_TRIALS)) for s in experiment.stages]
     simulate(short, 1)
+
+
+@contextlib.contextmanager
+def ready(
+    destinations: Sequence[Destination], jobs: int, scheduler: str | None
+) -> Iterator[Workers[Any]]:
+    """Workers that can make these runs. Those of a cluster may lack a module that we have."""
+    with workers(jobs, scheduler) as team:
+        if scheduler is not None:
+            list(team(rehearse, ((each.experiment,) for each in destinations)))
+        yield team
 
 
 def fill(

@@ -41,15 +41,19 @@ def connect(address: str) -> Iterator[Any]:
         client = distributed.Client(address, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"No Dask scheduler can be reached at {address}: {error}.") from None
-    try:
+    with _without_dask_logs(), contextlib.closing(client):
         _await_workers(client, address)
         yield client
-    finally:
-        # A client that has lost its scheduler logs a traceback as it closes.
-        log = logging.getLogger("distributed.client")
-        usual, log.disabled = log.disabled, True
-        client.close()
-        log.disabled = usual
+
+
+@contextlib.contextmanager
+def _without_dask_logs() -> Iterator[None]:
+    """A client that loses its scheduler logs tracebacks, where one message of ours will do."""
+    with contextlib.ExitStack() as stack:
+        for log in map(logging.getLogger, ("distributed", "distributed.client")):
+            stack.callback(log.setLevel, log.level)
+            log.setLevel(logging.CRITICAL)
+        yield
 
 
 def _await_workers(client: Any, address: str) -> None:

@@ -92,7 +92,7 @@ def test_overwriting_spares_what_is_being_run(experiment):
         ({"selection": "nowhere:select"}, {}, "cannot be loaded"),
         ({"selection": "operator:is_"}, {}, "must return a list"),
         ({"constraint": [{"tree": "*[", "weight": 0.01}]}, {}, r"\*\["),
-        ({"choices": 100}, {}, "54 losers"),
+        ({"choices": 100}, {}, "choices is 100"),
         ({}, {"jobs": 0}, "jobs cannot be 0"),
     ],
 )

@@ -155,10 +155,12 @@ def cluster(tmp_path, monkeypatch):
 def test_dask_survives_a_lost_worker_and_reports_a_lost_scheduler(unbroken, cluster):
     scheduler, workers = cluster
     process = start(f"{RUN} --scheduler {scheduler.scheduler_address}")
+    wait_until(lambda: Path("out/manifest.json").exists() or process.poll() is not None)
     states = list(scheduler.scheduler.workers.values())
-    wait_until(lambda: all(state.processing for state in states) or process.poll() is not None)
+    wait_until(lambda: any(state.processing for state in states) or process.poll() is not None)
     assert process.poll() is None, process.stderr.read()
-    workers[0].kill()
+    busy = max(states, key=lambda state: len(state.processing))
+    next(worker for worker in workers if worker.pid == busy.pid).kill()
     ended(process)
     assert contents(Path("out")) == unbroken
 

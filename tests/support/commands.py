@@ -18,7 +18,7 @@ def ended(process, status=0):
     """What a process wrote to standard error."""
     _, complaints = process.communicate(timeout=PATIENCE)
     assert process.returncode == status, complaints
-    assert "Traceback" not in (complaints or "")
+    assert "Traceback" not in complaints, complaints
     return complaints
 
 
