@@ -49,6 +49,7 @@ def run(data: Path | None, scratch: Path) -> Iterator[tuple[str, str]]:
     )
     yield from reporting("50 runs, one process", paper, "--jobs", "1")
     yield from reporting("50 runs", paper)
+    yield from reporting("50 runs, all replayed", paper, "--ancestry", "50")
 
     cases = {
         "10,000 micro-constraints": ["run", "voicing", "--runs", "1", "--preset", "explore"],
@@ -62,5 +63,6 @@ def run(data: Path | None, scratch: Path) -> Iterator[tuple[str, str]]:
         cost = median(lambda folder=folder: process(*BREEDER, "inspect", folder, "--json"))
         yield f"breeder inspect --json, {name}", str(cost)
 
-    process(*BREEDER, "run", "voicing", "--runs", 1000, "--out", scratch / "many", "--jobs", -1)
+    literal = ["--set", "mutation.exposure_below=1", "--runs", "1000", "--jobs", "-1"]
+    process(*BREEDER, "run", "voicing", *literal, "--out", scratch / "many")
     yield from reporting("1,000 runs", scratch / "many")

@@ -5,8 +5,10 @@ import gzip
 import json
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
+from uuid import UUID
 
 from breeder.inspection.pedigree import Pedigree, replay_into
 from breeder.inspection.solutions import Chief, chief
@@ -37,11 +39,17 @@ def noting(problems: list[str], folder: Path) -> Iterator[None]:
         problems.append(message.replace(f"{folder} ", f"{folder.name} "))
 
 
+@lru_cache(maxsize=1)
+def _study(folder: Path, occasion: UUID) -> Study:
+    """Runs share many constraints, so a process keeps what it has found for one report."""
+    return opened(folder)
+
+
 def explore(
-    folder: Path, plan: Mapping[int, bool], detail: runs.Detail
+    folder: Path, plan: Mapping[int, bool], detail: runs.Detail, occasion: UUID
 ) -> tuple[Path, list[Explored]]:
     """`plan` gives the runs, and whether to replay each for its ancestry."""
-    study = opened(folder)
+    study = _study(folder, occasion)
     return folder, [_explore(study, run, is_replayed, detail) for run, is_replayed in plan.items()]
 
 
@@ -74,7 +82,10 @@ def _pedigree(timeline: Timeline, is_replayed: bool) -> tuple[Pedigree | None, s
     if not study.is_bred:
         return None, ""
     if not is_replayed:
-        return None, f"This run was not replayed. breeder ancestry --run {run} traces it."
+        return (
+            None,
+            f"This run was not replayed. Use breeder ancestry --run {run}, or report --ancestry.",
+        )
     refusals: list[str] = []
     with noting(refusals, study.results.folder):
         return replay_into(study, run, timeline.history), ""

@@ -6,6 +6,7 @@ import json
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
 import jinja2
 from tqdm import tqdm
@@ -40,7 +41,7 @@ def write_report(
     """Write one HTML file on a run folder or a comparison, by default into it as report.html.
 
     `runs` is how many runs can be explored, and `ancestry` how many are replayed for it. By
-    default that is up to fifty, as far as the work of the paper's simulation goes. A comparison
+    default that is as many as take a few seconds, those that passed first. A comparison
     shares both among its conditions.
     """
     results = folder if isinstance(folder, Results) else Results(folder)
@@ -59,9 +60,9 @@ def write_report(
     }
     total = sum(map(len, plans.values()))
     detail = next(detail for most, detail in _DETAIL if total <= most or not most)
-    size = max(total // _BATCHES, _LEAST_BATCH)
+    size, occasion = max(total // _BATCHES, _LEAST_BATCH), uuid4()
     calls = (
-        (place, dict(list(plan.items())[at : at + size]), detail)
+        (place, dict(list(plan.items())[at : at + size]), detail, occasion)
         for place, plan in plans.items()
         for at in range(0, len(plan), size)
     )

@@ -1,5 +1,6 @@
 """A run folder as a section of the page. What is damaged is left out, and said to be."""
 
+from math import ceil
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,8 @@ from breeder.results.folder import reading
 from phonology.tables import read_text
 
 MOST_REPLAYS = 50
-MOST_BIRTHS = 30_000_000  # a little more than in the paper's fifty runs
+MOST_BIRTHS = 6_000_000  # a few seconds' work, and enough for the paper's runs that pass
+MOST_BIRTHS_ALONE = 30_000_000  # for the first run, so that a long one has its ancestry too
 MOST_SKETCHES = 200
 
 
@@ -59,12 +61,15 @@ class Section:
         runs = list(self.rows)[:explored]
         if replayed is not None:
             return {run: place < replayed for place, run in enumerate(runs)}
-        plan, births, left = {}, MOST_BIRTHS * share, max(MOST_REPLAYS * share, 1)
-        for run in runs:
-            cost = self._births(run) if left >= 1 else 0
-            plan[run] = left >= 1 and cost <= births
-            births, left = births - cost * plan[run], left - plan[run]
-        return plan
+        chosen, births = set[int](), 0
+        for run in sorted(runs, key=lambda run: not self.rows[run].get("success"))[
+            : ceil(MOST_REPLAYS * share)
+        ]:
+            cost = self._births(run)
+            if births + cost <= share * (MOST_BIRTHS if chosen else MOST_BIRTHS_ALONE):
+                chosen.add(run)
+                births += cost
+        return {run: run in chosen for run in runs}
 
     def _births(self, run: int) -> int:
         with noting([], self.folder):

@@ -17,8 +17,9 @@ def test_replays_stop_at_their_budget(reported, monkeypatch):
     section = sections.Section("", reported.folder)
     assert section.plan(2, None, 1) == {1: True, 2: True}
     assert section.plan(9, 1, 1) == {1: True, 2: False, 3: False}
-    monkeypatch.setattr(sections, "MOST_BIRTHS", 300 * reported.result(1)["errors"])
-    assert section.plan(9, None, 1) == {1: True, 2: False, 3: False}
+    monkeypatch.setattr(sections, "MOST_BIRTHS", 0)
+    section.rows[1]["success"], section.rows[2]["success"] = 0, 1
+    assert section.plan(9, None, 1) == {1: False, 2: True, 3: False}
 
 
 @pytest.mark.parametrize(("name", "message"), [("runs.csv", ".html"), ("no/a.html", "written")])
