@@ -4,7 +4,10 @@ Each command is a few lines over a public function. Command modules import nothi
 top, so that `breeder --help` answers at once.
 """
 
+import atexit
+import gc
 import io
+import os
 import sys
 from typing import Any
 
@@ -78,3 +81,9 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    # Our parallelism is by process, and idle BLAS threads only spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Importing numba makes a million objects, which the collector would go over again and again,
+    # and once more on the way out.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)

@@ -73,6 +73,14 @@ def _add(store: Store, source: Genome, starts: Members, numbers: Members) -> Non
         numbers[i] = commit(store, slot) if store.slots[slot] == VACANT else store.slots[slot]
 
 
+@kernel
+def _rows_of(source: Genome, starts: Members) -> int:
+    rows = 0
+    for start in starts:
+        rows += source[start, g.SPAN]
+    return rows
+
+
 class Genotypes:
     """A `Store` that grows. Numbers are given in order of arrival, and do not change."""
 
@@ -116,7 +124,7 @@ class Genotypes:
 
     def add(self, source: Genome, starts: Members) -> Members:
         """The numbers of the genomes that start at some rows of `source`."""
-        self.reserve(len(starts), int(source[starts, g.SPAN].sum()))
+        self.reserve(len(starts), _rows_of(source, starts))
         numbers = np.empty_like(starts)
         _add(self.store, source, starts, numbers)
         return numbers

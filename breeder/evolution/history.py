@@ -30,19 +30,25 @@ class History:
         self.arrays, self.chart = arrays, chart
         self.trials = arrays["trial"].astype(np.int64)
         self.quantum = float(arrays["quantum"])
-        self.rows = np.stack([arrays[name] for name in _COLUMN_NAMES], axis=1).astype(np.int64)
+        # Kept narrow, since most readers want few of the trees.
+        self._rows = np.stack([arrays[name] for name in _COLUMN_NAMES], axis=1)
         self.bounds = np.r_[0, np.cumsum(arrays["entries"], dtype=np.int64)]
         self.numbers, self.amounts = arrays["tree"].astype(np.int64), arrays["amount"]
 
     @cached_property
+    def rows(self) -> g.Genome:
+        """All the trees, end to end."""
+        return self._rows.astype(np.int64)
+
+    @cached_property
     def starts(self) -> Members:
         """The row where each tree starts."""
-        return starts_in(self.rows)
+        return starts_in(self._rows)
 
     def genome(self, number: int) -> g.Genome:
         """A tree's genome, without what was frozen about it."""
         start = self.starts[number]
-        genome = self.rows[start : start + self.rows[start, g.SPAN]].copy()
+        genome = self._rows[start : start + int(self._rows[start, g.SPAN])].astype(np.int64)
         genome[0, g.FLAGS] &= ~g.FROZEN
         return genome
 
@@ -118,7 +124,9 @@ class Recorder:
 
     def __init__(self, trials: int, budget: int) -> None:
         self.length, self.budget, self.spent = trials, budget, 0
-        self.genotypes = Genotypes()
+        self.genotypes = Genotypes(
+            1024 + min(budget // 16, 1 << 16), 4096 + min(budget // 3, 1 << 18)
+        )
         self.trials: list[int] = []
         self.numbers: list[Members] = []
         self.amounts: list[NDArray[Any]] = []
@@ -149,7 +157,7 @@ class Recorder:
             "entries": np.array([len(numbers) for numbers in self.numbers]),
             "tree": np.concatenate(self.numbers),
             "amount": np.concatenate(self.amounts),
-            **dict(zip(_COLUMN_NAMES, self.genotypes.rows.T, strict=True)),
+            **dict(zip(_COLUMN_NAMES, _narrow(self.genotypes.rows).T, strict=True)),
         }
         return {"quantum": np.array(quantum)} | {name: _narrow(c) for name, c in columns.items()}
 
