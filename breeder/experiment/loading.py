@@ -127,7 +127,7 @@ def _from_here(overrides: documents.Document, folder: Path) -> documents.Documen
         key: str(Path(path).absolute())
         for key, path in typed.items()
         if isinstance(path, str | Path) and path not in (EVERY_TREE, ONLY_GIVEN)
-        if Path(path).exists() or not (folder / path).exists()
+        if isinstance(path, Path) or Path(path).exists() or not (folder / path).exists()
     }
 
 

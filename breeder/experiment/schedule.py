@@ -48,7 +48,7 @@ def width(task: Task, stage: Stage, choices: int | None) -> int:
     """The most candidates that a trial of this phase has."""
     most = 0
     for contest in task.contests[stage.name]:
-        (winners, losers, fixed), available = contest, contest.most_shown()
+        (winners, _, fixed), available = contest, contest.most_shown()
         if choices and choices > available and not winners[0].set:
             raise InputError(f"choices is {choices}, but {stage.name} has too few losers.")
         most = max(most, min(choices or (available if fixed else 2), available))

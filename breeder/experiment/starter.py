@@ -33,7 +33,7 @@ _IN_FORCE = ("description", "winners", "losers")
 _TABLES = {
     "classes": '[classes]\nV = ["a", "i", "u"]',
     "groups": '#[groups.mid]\n#winners = ["ped", "kob"]\n#losers = ["bet", "gop"]',
-    "geometry": '#[geometry]\n#Root = ["syll", "high", "back", "Lar"]\n#Lar = ["voice"]',
+    "geometry": '#[geometry]\n#Root = ["syll", "high", "low", "Lar"]\n#Lar = ["voice", "sg", "cg"]',
     "phase": '#[[phase]]\n#name = "training"\n#trials = 500\n'
     '#[[phase]]\n#name = "reversal"\n#winners = ["bat"]\n#losers = ["pad"]',
     "test": '#[test]\n#winners = ["fav", "siz"]\n#losers = ["vaf", "zis"]',

@@ -1,0 +1,59 @@
+"""Loading stimuli, making losers, the MaxEnt learner and replays: small, and ten times as large."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from random import Random
+
+import breeder
+from benchmarks.timing import BREEDER, call, median, process
+from benchmarks.trees import lexicon
+from breeder.running.constraint_set import constraint_set
+from breeder.running.simulation import simulate
+
+SMALL = 100
+MAXENT = {"learner": "maxent"}
+
+
+def cases(size: int, scratch: Path) -> dict[str, Callable[[], object]]:
+    """Work on `size` words, or trials, about voiced stops at the end of a word."""
+    random = Random(size)
+    words = list(dict.fromkeys(lexicon(40 * size, random)))
+    winners = [word for word in words if word[-1] not in "bdɡ"][: size // 2]
+    losers = [word for word in words if word[-1] in "bdɡ"][: size // 2]
+    devoiced = str.maketrans("bdɡ", "ptk")
+    pairs = ((random.choice(winners[:50]), random.choice(losers[:50])) for _ in range(size))
+    tables = {
+        "labelled": ["word,label", *(f"{w},1" for w in winners), *(f"{w},0" for w in losers)],
+        "winners": ["word", *winners],
+        "inputs": ["input,word", *(f"{w},{w[:-1]}{w[-1].translate(devoiced)}" for w in losers)],
+        "simulated": ["participant,winner,loser,correct"]
+        + [f"s,{winner},{loser},{int(random.random() < 0.8)}" for winner, loser in pairs],
+    }
+    paths = {name: scratch / f"{name}-{size}.csv" for name in tables}
+    for name, lines in tables.items():
+        paths[name].write_text("\n".join(lines), encoding="utf-8")
+    breeding, descending = breeder.load(paths["labelled"]), breeder.load(paths["labelled"], MAXENT)
+    replay, responses = breeder.replay_participants, paths["simulated"]
+    return {
+        "load labelled words": lambda: breeder.load(paths["labelled"]),
+        "make near misses": lambda: breeder.load(paths["winners"]),
+        "make outputs for inputs": lambda: breeder.load(paths["inputs"]),
+        "list every tree": lambda: constraint_set(breeder.load(paths["labelled"], MAXENT)),
+        "a breeder run": lambda: simulate(breeding, 1),
+        "a MaxEnt run": lambda: simulate(descending, 1),
+        "replay with MaxEnt": lambda: replay(responses, settings=MAXENT),
+        "replay with 5 breeders": lambda: replay(responses, settings={"runs": 5}),
+    }
+
+
+def run(data: Path | None, scratch: Path) -> Iterator[tuple[str, str]]:
+    small, large = cases(SMALL, scratch), cases(10 * SMALL, scratch)
+    for name in small:
+        small[name]()  # warms the caches
+        few, many = call(small[name]).cpu, call(large[name]).cpu
+        yield name, f"{few:.3g} CPU s; at ten times the size {many:.3g} ({many / few:.1f}×)"
+    for learner in ("breeder", "maxent"):
+        options = ["--runs", "10", "--set", f"learner={learner}", "--out", scratch / learner]
+        command = [*BREEDER, "run", "voicing", "--overwrite", *options]
+        cost = median(lambda command=command: process(*command), repeats=1)
+        yield f"breeder run voicing, 10 runs of {learner}", str(cost)

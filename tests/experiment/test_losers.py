@@ -1,0 +1,129 @@
+import json
+
+import pytest
+from support.experiments import from_table, loaded, words, written
+
+import breeder
+from breeder.running.simulation import simulate
+from phonology import IPA, InputError, read_word
+from phonology.faithfulness import align
+from phonology.words import IS_NUCLEUS, IS_STRESSED
+
+STRESSED = "word\nˈpata\nkiˈtanu\nmulˈpika\nˈtun\n"
+
+
+def families(experiment):
+    read = experiment.task.words, experiment.task.number
+    for winners, losers, _ in experiment.task.contests["training"]:
+        yield [read[0][read[1][row.word]] for row in winners[:1] + losers]
+
+
+def stressed_vowel(word):
+    both = IS_NUCLEUS | IS_STRESSED
+    (at,) = [at for at, role in enumerate(word.roles) if role & both == both]
+    return at
+
+
+def test_near_misses_are_one_edit_away_and_keep_the_stress(tmp_path):
+    experiment = from_table(tmp_path, STRESSED, {"made.count": 1000})
+    for winner, *losers in families(experiment):
+        assert len(losers) == len(set(losers)) > 30
+        for loser in losers:
+            links = align(winner.segments, loser.segments, IPA)
+            assert sum(before != after for before, after in links) == 1
+            growth = len(loser.segments) - len(winner.segments)
+            assert stressed_vowel(loser) - stressed_vowel(winner) in (0, growth)
+            plain = read_word("".join(loser.segments))
+            assert loser.syllables() == plain.syllables()
+
+
+def test_the_kinds_of_edit_take_turns(tmp_path):
+    for winner, *losers in families(from_table(tmp_path, STRESSED)):
+        growth = sorted(len(loser.segments) - len(winner.segments) for loser in losers)
+        assert growth == [-1, -1, 0, 0, 1, 1]
+
+
+def test_a_words_own_syllable_boundaries_are_kept(tmp_path):
+    table = "word\npat.ra\nkip.ri\n"
+    changed = words(
+        from_table(tmp_path, table, {"made.edits": ["change"], "made.count": 99}), "made"
+    )
+    assert "pak.ra" in changed and all(word.index(".") == 3 for word in changed)
+    deleted = words(from_table(tmp_path, table, {"made.edits": ["delete"]}), "made")
+    assert set(deleted[:5]) == {"at.ra", "ptra", "pa.ra", "pat.a", "patr"}
+
+
+def test_swaps_and_stress_shifts_are_made_on_request(tmp_path):
+    made = words(from_table(tmp_path, "word\npaˈtaki", {"made.edits": ["stress"]}), "made")
+    assert sorted(made) == ["pa.ta.ˈki", "ˈpa.ta.ki"]
+    made = words(from_table(tmp_path, "word\nˈpat", {"made.edits": ["swap"]}), "made")
+    assert sorted(made) == ["ˈapt", "ˈpta"]
+
+
+def test_no_loser_is_a_winner_of_any_phase(tmp_path):
+    text = '[[phase]]\nname = "a"\nwinners = ["{p,t,k}{a,i}{,n}"]\n'
+    text += '[[phase]]\nname = "b"\nwinners = ["{p,t}ak", "{a,i}"]'
+    task = loaded(tmp_path, text, {"made.count": 1000}).task
+    forms = {label: set() for label in ("winner", "made")}
+    for row in task.stimuli:
+        forms[row.label].add(task.words[task.number[row.word]].segments)
+    assert forms["made"] and not forms["made"] & forms["winner"]
+
+
+def test_it_is_said_when_no_loser_can_be_made(tmp_path):
+    with pytest.raises(InputError, match="no loser can be made for 'pa'"):
+        loaded(tmp_path, 'winners = ["{p,t}a"]', {"made.edits": ["change"]})
+
+
+def test_losers_depend_neither_on_test_items_nor_on_the_seed(tmp_path):
+    text = 'winners = ["{p,t,k}{a,i}{p,t}a"]\n'
+    alone = loaded(tmp_path, text)
+    tested = loaded(tmp_path, text + f'[test]\nwinners = ["zuʒo", "{words(alone, "made")[0]}"]')
+    assert words(alone, "made") == words(tested, "made")
+    assert words(alone, "made") == words(loaded(tmp_path, text, {"seed": 5}), "made")
+    assert len(words(tested, "made", "test")) == 12
+
+
+def test_symbols_that_would_run_together_are_spaced(tmp_path):
+    written(tmp_path, ",syll,ant\nS,-,+\nH,-,0\nSH,-,-\nA,+,0\n", "chart.csv")
+    text = 'features = "chart.csv"\nwinners = ["H A S", "SH A"]\n[made]\ncount = 99'
+    assert ("S", "H", "A", "S") in [word.segments for word in loaded(tmp_path, text).task.words]
+
+
+def test_winners_alone_teach_a_pattern_that_generalises(tmp_path):
+    text = 'winners = ["{p,t,m}{a,i}{k,n,s}{a,u}"]\nlearner = "maxent"\ntrials = 300\n'
+    text += '[test]\nwinners = ["kanu", "sipa"]\nlosers = ["kans", "sipta"]'
+    assert json.loads(simulate(loaded(tmp_path, text), 1)[1]["result.json"])["test"] > 0.9
+
+
+def test_an_input_gets_a_tableau_of_candidates(tmp_path):
+    experiment = from_table(tmp_path, "input,output\nbad,ˈbat\npat,ˈpat\n")
+    first, _ = experiment.task.contests["training"]
+    assert first.fixed and [row.word for row in first.winners] == ["bad → ˈbat"]
+    assert {row.word.removeprefix("bad → ") for row in first.losers} == {
+        *("ˈbad", "ˈpad", "ˈad", "ˈba", "a.ˈbad", "ba.ˈad", "ˈba.ad", "ˈba.da")
+    }
+    deeper = from_table(tmp_path, "input,output\nbad,ˈbat\npat,ˈpat\n", {"made.depth": 2})
+    assert "bad → ˈpat" in words(deeper, "made")
+
+
+def test_given_candidates_compete_by_input_and_bring_faithfulness(tmp_path):
+    text = 'winners = ["bad -> bat", "nap -> nap"]\nlosers = ["bad -> bad", "nap -> nam"]\n'
+    text += (
+        '[test]\nsets = [["pit -> pit", "pit -> put"]]\n[[constraint]]\ntree = "Max"\nweight = 2'
+    )
+    experiment = loaded(tmp_path, text)
+    assert [len(contest.losers) for contest in experiment.task.contests["training"]] == [1, 1]
+    starts = [(start.tree, start.weight) for start in experiment.settings.constraint]
+    assert starts == [("Max", 2), ("Dep", 0.1), ("Ident(son)", 0.1), ("Ident(voice)", 0.1)]
+    assert len(loaded(tmp_path, text, {"faithfulness": False}).settings.constraint) == 1
+
+
+@pytest.mark.parametrize(
+    ("settings", "runs"), [({}, 5), ({"learner": "maxent", "trials": 600, "maxent.size": 4}, 1)]
+)
+def test_final_devoicing_is_learned_and_extended_to_new_stems(settings, runs):
+    experiment = breeder.load("devoicing", settings)
+    results = [json.loads(simulate(experiment, n + 1)[1]["result.json"]) for n in range(runs)]
+    for group in ("devoiced", "suffixed", "unchanged"):
+        assert sorted(result[f"test:{group}"] for result in results)[runs // 2] > 0.8

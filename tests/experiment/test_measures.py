@@ -1,0 +1,72 @@
+import itertools
+import math
+from statistics import correlation, mean
+
+import numpy as np
+import pytest
+from scipy.special import expit
+from support.experiments import from_table, loaded
+
+TABLE = """word,label,group,set,phase,rating
+pa,winner,low,,one
+pa,winner,low,,one
+pi,winner,high,,one
+ba,loser,low,,one
+bi,loser,high,,one
+bu,loser,high,,one
+ta,winner,,x,two
+da,loser,,x,two
+na,loser,,x,two
+ka,winner,,,test,6
+ki,winner,,,test,5
+ɡa,loser,,,test,2
+sa,winner,,y,test
+za,loser,,y,test
+fa,loser,,y,test
+ma,,,,test,4
+"""
+
+
+@pytest.mark.parametrize("scale", [0.1, 3, 2000])
+def test_measures_agree_with_their_definitions(tmp_path, scale):
+    experiment = from_table(tmp_path, TABLE)
+    harmony = np.random.default_rng(1).normal(0, scale, len(experiment.task.words))
+    h = {word: harmony[number] for word, number in experiment.task.number.items()}
+
+    def chance(word, rivals):
+        return 1 / (1 + sum(math.exp(min(h[rival] - h[word], 700)) for rival in rivals.split()))
+
+    def pairwise(winners, losers):
+        return mean(chance(*pair) for pair in itertools.product(winners.split(), losers.split()))
+
+    expected = {
+        "phase:one": pairwise("pa pi", "ba bi bu"),
+        "phase:two": chance("ta", "da na"),
+        "group:low": pairwise("pa", "ba"),
+        "group:high": pairwise("pi", "bi bu"),
+        "test": mean([chance("ka", "ɡa"), chance("ki", "ɡa"), chance("sa", "za fa")]),
+        "rating_correlation": correlation([h["ka"], h["ki"], h["ɡa"], h["ma"]], [6, 5, 2, 4]),
+    }
+    measures = experiment.measures
+    assert dict(zip(measures.names, measures(harmony), strict=True)) == pytest.approx(expected)
+    items = {row[0]: row[-2:] for row in measures.items(harmony)}
+    assert items["ki"] == pytest.approx((h["ki"], chance("ki", "ɡa")))
+    assert items["ɡa"] == pytest.approx((h["ɡa"], pairwise("ɡa", "ka ki")))
+    assert items["za"] == pytest.approx((h["za"], chance("za", "sa fa")))
+    assert items["ma"] == (h["ma"], None)
+
+
+def test_a_learner_that_knows_nothing_is_at_chance(tmp_path):
+    experiment = from_table(tmp_path, TABLE)
+    values = experiment.measures(np.full(len(experiment.task.words), -10.0))
+    assert values == pytest.approx([1 / 2, 1 / 3, 1 / 2, 1 / 2, 4 / 9, 0])
+
+
+@pytest.mark.parametrize("scale", [0, 0.01, 2, 8, 500])
+def test_many_pairs_are_summed_to_eight_decimals(tmp_path, scale):
+    classes = '[classes]\nC = ["p", "t", "k", "m", "n", "s"]\nV = ["a", "e", "i", "o", "u"]'
+    experiment = loaded(tmp_path, f'winners = ["CVCV"]\nlosers = ["CVCCV"]\n{classes}')
+    harmony = np.random.default_rng(2).normal(0, scale, len(experiment.task.words))
+    harmony[:900] += scale
+    exact = expit(harmony[:900, None] - harmony[900:]).mean()
+    assert experiment.measures(harmony)[0] == pytest.approx(exact, abs=1e-8)

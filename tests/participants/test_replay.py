@@ -1,0 +1,197 @@
+"""All the participants here are made up or simulated."""
+
+import itertools
+import re
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+from scipy.special import expit
+from scipy.stats import binom
+from support.experiments import VOICING, loaded, rows, written
+
+import breeder
+from breeder.cli import main
+from breeder.participants.likelihood import Paths, best_lapse
+from breeder.participants.sessions import read_sessions
+from breeder.running.gradient import GradientLearner
+from phonology import InputError
+
+HEADER = "participant,winner,loser,correct,feedback\n"
+MAXENT = {"learner": "maxent"}
+# One constraint that breeds true and freely, so that the learner's state is a single count.
+COUNTING = {
+    "constraint": [{"tree": "*[-voice]]σ", "weight": 0.5, "freeze": ["form"]}],
+    "population": 1,
+    "zeta": 0.5,
+    "epsilon": 0.5,
+    "policy": "free",
+}
+
+
+def replayed(folder, text, **options):
+    return breeder.replay_participants(written(folder, text, "responses.csv"), **options)
+
+
+def session(answers, feedback=None, who="s"):
+    told = feedback or [1] * len(answers)
+    return "".join(f"{who},pad,bat,{a},{f}\n" for a, f in zip(answers, told, strict=True))
+
+
+def exact_likelihood(answers, feedback, lapse):
+    """The forward algorithm over the number of copies. An error gives each 1 or 2 offspring."""
+    states = {1: 1.0}
+    for answer, teaches in zip(answers, feedback, strict=True):
+        following = {}
+        for copies, chance in states.items():
+            right = expit(0.5 * copies)
+            if answer != "":
+                right = (1 - lapse) * right + lapse / 2
+            kept, erred = chance * right * (answer != 0), chance * (1 - right) * (answer != 1)
+            following[copies] = following.get(copies, 0) + kept + erred * (not teaches)
+            for more in range(copies + 1 if teaches and erred else 0):
+                gained = erred * binom.pmf(more, copies, 0.5)
+                following[copies + more] = following.get(copies + more, 0) + gained
+        states = following
+    return np.log(sum(states.values()))
+
+
+@pytest.mark.parametrize("lapse", [0, 0.2])
+def test_the_breeders_likelihood_is_the_exact_one(tmp_path, lapse):
+    answers = [0, 1, 0, 0, "", 0, 0, *[1] * 10, 0, 0, 0, *[1] * 40]
+    feedback = [1, 1, 0, *[1] * (len(answers) - 3)]
+    text = HEADER + session(answers, feedback)
+    replay = replayed(tmp_path, text, settings=COUNTING | {"runs": 500}, lapse=lapse)
+    assert replay.participants.support[0] < 250  # so the filter has had to resample
+    expected = exact_likelihood(answers, feedback, lapse)
+    assert replay.ranking.log_likelihood[0] == pytest.approx(expected, abs=0.5)
+    assert replay.ranking.responses[0] == len(answers) - 1
+
+
+def test_predictions_are_the_mean_of_learners_that_never_saw_the_responses(tmp_path):
+    text = HEADER + session([1, 1], who="right") + session([0, 0], who="wrong")
+    predictions = replayed(tmp_path, text, settings=COUNTING | {"runs": 300}).predictions
+    first = expit(0.5)
+    second = first + (1 - first) * 0.5 * (expit(1) - first)
+    assert predictions.p_winner.tolist() == pytest.approx([first, second] * 2, abs=0.01)
+    assert predictions.p_response[2] == pytest.approx(1 - first)
+
+
+def test_maxent_replays_as_it_runs(tmp_path):
+    settings = {**MAXENT, "trials": 6, "order": "given"}
+    pairs = [("pad", "bat"), ("tib", "dip"), ("kid", "ɡat")]
+    experiment = loaded(tmp_path, f"sets = {[list(pair) for pair in pairs]}", settings)
+    course = experiment.course(0)
+    list(GradientLearner(experiment).take(course))
+    answers = [1, 0, 1, 1, 0, 1]
+    trials = zip(itertools.cycle(pairs), answers)
+    text = HEADER + "".join(f"s,{winner},{loser},{a},1\n" for (winner, loser), a in trials)
+    replay = replayed(tmp_path, text, settings=MAXENT, lapse=0.1)
+    assert replay.predictions.p_winner.tolist() == pytest.approx(course.probabilities[:, 0])
+    chances = course.probabilities[range(6), 1 - np.array(answers)]
+    assert replay.ranking.log_likelihood[0] == pytest.approx(np.log(0.9 * chances + 0.05).sum())
+
+
+@pytest.mark.parametrize(
+    "settings", [MAXENT, COUNTING, {"memory": 5, "mutation.exposure_below": 1}]
+)
+def test_trials_without_feedback_teach_nothing(tmp_path, settings):
+    options = {"settings": settings | {"runs": 3}}
+    plain = replayed(tmp_path, HEADER + session([0] * 12), **options).predictions
+    text = HEADER + session([0] * 6) + "s,ʃum,pad,0,no\n" * 4 + session([0] * 6)
+    mixed = replayed(tmp_path, text, **options).predictions
+    assert mixed[mixed.feedback == 1].p_winner.tolist() == pytest.approx(plain.p_winner.tolist())
+
+
+def test_each_participant_has_their_own_pattern_and_their_own_seed(tmp_path):
+    other = "t,bat,pad,1,1\n" * 20
+    both = replayed(tmp_path, HEADER + other + session([1] * 20), settings=MAXENT).predictions
+    assert (both[both.trial == 20].p_winner > 0.9).all()
+    options = {"settings": COUNTING | {"runs": 5}, "lapse": 0.1}
+    own = session([0, 0, 1, 0, 1])
+    fits = [replayed(tmp_path, HEADER + t + own, **options).participants for t in ("", other)]
+    assert fits[0].iloc[-1].equals(fits[1].iloc[-1])
+
+
+def test_exposure_to_winners_alone_predicts_a_test(tmp_path):
+    heard = ["".join(parts) for parts in itertools.product("ptm", "ai", "kn", "au")] * 3
+    text = "participant,phase,winner,loser,response\n" + "".join(f"s,study,{w}\n" for w in heard)
+    replay = replayed(tmp_path, text + "s,test,kanu,kanp,kanu", settings=MAXENT | {"runs": 3})
+    assert replay.predictions.p_winner.count() == 1
+    assert replay.predictions.p_response.iloc[-1] > 0.8
+
+
+def test_the_lapse_rate_is_recovered():
+    guesses = np.random.default_rng(0).random(5000) < 0.2 * 2 / 3
+    certain = Paths(np.where(guesses, -np.inf, 0)[None], np.zeros(1), np.full(5000, 3))
+    assert best_lapse([certain]) == pytest.approx(guesses.mean() * 3 / 2, abs=1e-4)
+
+
+def test_the_settings_that_simulated_the_data_rank_first(tmp_path):
+    experiment, text = (
+        loaded(tmp_path, VOICING, {**MAXENT, "trials": 150, "maxent.rate": 1}),
+        HEADER,
+    )
+    for seed in range(6):
+        course = experiment.course(seed)
+        list(GradientLearner(experiment).take(course))
+        trials = zip(*map(course.curve().get, ("winner", "loser", "error")), strict=True)
+        text += "".join(f"simulated {seed},{w},{x},{1 - error},1\n" for w, x, error in trials)
+    options = ["--set", "learner=maxent", "--set", "maxent.size=4", "--out", str(tmp_path / "out")]
+    arguments = ["replay", str(written(tmp_path, text, "simulated.csv")), *options]
+    outcome = CliRunner().invoke(main, [*arguments, "--vary", "maxent.rate=0.1,1,10"])
+    assert "900 responses from 6 participants" in outcome.stdout
+    best, second, _ = rows(tmp_path / "out" / "ranking.csv")
+    assert best["condition"] == "maxent.rate=1" and float(best["lapse"]) < 0.1
+    assert float(second["difference"]) < 0 < float(second["standard_error"])
+    assert len(rows(tmp_path / "out" / "predictions.csv")) == 2700
+    assert "already holds results" in CliRunner().invoke(main, arguments).stderr
+
+
+def test_sessions_are_read_in_the_order_of_their_trial_numbers(tmp_path):
+    text = "Participant;Trial;Input;Winner;Loser1;Loser2;Response;RT\n"
+    text += "a;10;bag;bak;bag;ba;baɡ;0,5\nb;1;;pa;na;NA;na\na;9;;ti;di;;NA\n"
+    first, second = read_sessions(written(tmp_path, text, "responses.csv"))
+    assert [trial[:3] for trial in first.trials] == [
+        (9, ("ti", "di"), -1),
+        (10, ("bag → bak", "bag → bag", "bag → ba"), 1),
+    ]
+    assert second.trials[0][1:3] == (("pa", "na"), 1)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("subject,winner,loser\ns,pa,ba", "no column is called 'participant'"),
+        ("participant,winner,looser\ns,pa,ba", "Did you mean 'loser'?"),
+        (HEADER, "there are no trials"),
+        (HEADER + ",pa,ba,1,1", "row 2, column 'participant'"),
+        (HEADER + "s,pa,pa,1,1", "row 2: the same word is shown twice"),
+        (HEADER + "s,pa,b@,1,1", "row 2: Cannot read the word 'b@'"),
+        (HEADER + "s,pa,ba,2,1", "row 2, column 'correct': write yes or no"),
+        (HEADER + "s,pa,ba,1,", "row 2, column 'feedback': write yes or no"),
+        (HEADER + "s,pa,ba,1,0", "'s' has no trial to learn from"),
+        (HEADER + "s,pa,,1,1", "row 2: there is no loser"),
+        ("participant,winner,loser,response\ns,pa,ba,left", "'left' is none of the words shown"),
+        ("participant,winner,loser,response,correct\ns,pa,ba,ba,1", "disagrees with the response"),
+        ("participant,winner,loser,loser2,correct\ns,pa,ba,ma,0", "which loser was chosen?"),
+        ("participant,trial,winner,loser\ns,1,pa,ba\ns,1,ti,di", "row 3, column 'trial'"),
+    ],
+)
+def test_a_bad_table_gets_one_message_with_the_place(tmp_path, text, message):
+    with pytest.raises(InputError, match=re.escape(message)) as refusal:
+        replayed(tmp_path, text, out=tmp_path / "out")
+    assert "responses.csv" in str(refusal.value) and not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"lapse": float("nan")}, "A lapse rate is from 0 to 1"),
+        ({"settings": {**MAXENT, "maxent.batch": True}}, "takes no trials in order"),
+        ({"settings": MAXENT, "vary": {"learner": ["breeder"]}}, "both set and varied"),
+    ],
+)
+def test_bad_options_are_refused(tmp_path, options, message):
+    with pytest.raises(InputError, match=message):
+        replayed(tmp_path, HEADER + session([1]), **options)
