@@ -50,7 +50,8 @@ def examples(results: Results) -> tuple[Evidence, bool]:
         return results.evidence, True
     codes = np.frombuffer("".join(texts).encode("utf-32-le"), np.uint32).astype(np.int64)
     firsts = np.unique(codes[:-1] << _CODE_BITS | codes[1:], return_index=True)[1]
-    owners = np.searchsorted(np.cumsum(list(map(len, texts))), np.r_[firsts, firsts + 1], "right")
+    ends = np.cumsum([len(text) for text in texts])
+    owners = np.unique(np.searchsorted(ends, np.r_[firsts, firsts + 1], "right"))
     chosen = {*texts[:: 2 * len(texts) // MOST_WORDS], *(texts[at] for at in owners.tolist())}
     for run in results.finished():
         with suppress(InputError):  # it is reported where the counts are shown

@@ -30,9 +30,9 @@ def _label(text: str) -> str:
     return literal(text if len(text) <= _LONGEST_LABEL else text[: _LONGEST_LABEL - 1] + "…")
 
 
-def _legend(axes: Axes, title: str | None = None, **options: Any) -> None:
+def _legend(axes: Axes, **options: Any) -> None:
     place: Any = {"loc": "upper left", "bbox_to_anchor": (1.01, 1), "borderaxespad": 0}
-    axes.legend(**place, title=title, frameon=False, fontsize=9, alignment="left", **options)
+    axes.legend(**place, frameon=False, fontsize=9, alignment="left", **options)
 
 
 class _Dynamics:

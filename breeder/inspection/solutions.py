@@ -66,9 +66,8 @@ class Solutions(list[Solution]):
                 named = [f"{form} in {count}" for form, count in forms.items()]
                 more = [f"{len(forms) - MOST_FORMS} more"] * (len(forms) > MOST_FORMS)
                 rows.append([*[""] * 5, "as " + ", ".join(named[:MOST_FORMS] + more)])
-        head = (
-            f"{counted(len(self), 'solution')} in {counted(sum(len(s.rows) for s in self), 'run')}"
-        )
+        total = sum(len(solution.rows) for solution in self)
+        head = f"{counted(len(self), 'solution')} in {counted(total, 'run')}"
         return "\n\n".join([head, aligned(rows, "rrrrll"), *self.missing])
 
 

@@ -16,10 +16,14 @@ function ticks(end, most, least = 0) {
 class Chart {
   constructor({ width: room, height, last, top = 1, bottom = 0, label }) {
     const width = Math.max(room, LEAST_WIDTH);
-    const [across, down] = [width - MARGIN.left - MARGIN.right, height - MARGIN.top - MARGIN.bottom];
+    const [across, down] = [
+      width - MARGIN.left - MARGIN.right,
+      height - MARGIN.top - MARGIN.bottom,
+    ];
     this.x = (trial) => +(MARGIN.left + (across * Math.min(trial, last)) / last).toFixed(1);
     this.y = (value) => +(MARGIN.top + (down * (top - value)) / (top - bottom)).toFixed(1);
-    this.trialAt = (x) => Math.max(0, Math.min(last, Math.round(((x - MARGIN.left) / across) * last)));
+    this.trialAt = (x) =>
+      Math.max(0, Math.min(last, Math.round(((x - MARGIN.left) / across) * last)));
     this.last = last;
     this.ends = { y1: this.y(top), y2: this.y(bottom) };
     this.node = svg("svg", { class: "chart", width, height, role: "img", "aria-label": label });
@@ -43,42 +47,61 @@ class Chart {
   }
 
   line(trials, values, style, ...children) {
-    const d = this.within(trials).map((trial, at) => `${at ? "L" : "M"}${this.x(trial)} ${this.y(values[at])}`);
+    const d = this.within(trials).map(
+      (trial, at) => `${at ? "L" : "M"}${this.x(trial)} ${this.y(values[at])}`,
+    );
     return this.add("path", { d: d.join(""), fill: "none", ...style }, children);
   }
 
   dots(points, colour) {
-    const d = points.filter(([trial]) => trial <= this.last).map(([trial, value]) => `M${this.x(trial)} ${this.y(value)}h0`).join("");
+    const d = points
+      .filter(([trial]) => trial <= this.last)
+      .map(([trial, value]) => `M${this.x(trial)} ${this.y(value)}h0`)
+      .join("");
     this.add("path", { d, stroke: colour, "stroke-width": 3, "stroke-linecap": "round" });
   }
 
   // Filled from 0, so bands are stacked by drawing the tallest first.
   area(trials, values, colour) {
-    const d = this.within(trials).map((trial, at) => `H${this.x(trial)}V${this.y(values[at])}`).join("");
+    const d = this.within(trials)
+      .map((trial, at) => `H${this.x(trial)}V${this.y(values[at])}`)
+      .join("");
     this.add("path", { d: `M${this.x(0)} ${this.y(0)}${d}V${this.y(0)}Z`, fill: colour });
   }
 
   upright(trial, style, ...children) {
-    return this.add("line", { x1: this.x(trial), x2: this.x(trial), ...this.ends, ...style }, children);
+    return this.add(
+      "line",
+      { x1: this.x(trial), x2: this.x(trial), ...this.ends, ...style },
+      children,
+    );
   }
 
   // Gives the chart a cursor that can be dragged.
   follow(onTrial) {
     const cursor = this.upright(0, { class: "cursor" });
-    const drag = (event) => onTrial(this.trialAt(event.clientX - this.node.getBoundingClientRect().left));
+    const drag = (event) =>
+      onTrial(this.trialAt(event.clientX - this.node.getBoundingClientRect().left));
     this.node.onpointerdown = (event) => {
       this.node.setPointerCapture(event.pointerId);
       drag(event);
     };
-    this.node.onpointermove = (event) => this.node.hasPointerCapture(event.pointerId) && drag(event);
+    this.node.onpointermove = (event) =>
+      this.node.hasPointerCapture(event.pointerId) && drag(event);
     this.point = (trial) => filled(cursor, { x1: this.x(trial), x2: this.x(trial) }, []);
   }
 }
 
-const stroke = (colour, width, dash = "") => ({ stroke: colour, "stroke-width": width, "stroke-dasharray": dash });
+const stroke = (colour, width, dash = "") => ({
+  stroke: colour,
+  "stroke-width": width,
+  "stroke-dasharray": dash,
+});
 
 function key(text, style) {
-  const sample = style.stroke ? svg("path", { d: "M0 4h20", ...style }) : svg("circle", { cx: 14, cy: 4, r: 3, ...style });
+  const sample = style.stroke
+    ? svg("path", { d: "M0 4h20", ...style })
+    : svg("circle", { cx: 14, cy: 4, r: 3, ...style });
   return html("span", {}, svg("svg", { width: 20, height: 8, "aria-hidden": true }, sample), text);
 }
 
@@ -94,7 +117,8 @@ function colourOf(run, at) {
   return `var(--${inert ? "pale" : faithfulness ? "slate" : "grey"})`;
 }
 
-const totalWeight = (frames, at) => frames.markedness[at] + frames.faithfulness[at] + frames.inert[at];
+const totalWeight = (frames, at) =>
+  frames.markedness[at] + frames.faithfulness[at] + frames.inert[at];
 
 function curveChart(run, size) {
   const { curve } = run;
@@ -106,25 +130,40 @@ function curveChart(run, size) {
   }
   run.constraints?.slice(0, run.coloured).forEach(({ arrival, text }, at) => {
     const title = svg("title", {}, `${text} arrives at ${UNIT} ${arrival}`);
-    if (arrival > 1 && arrival <= size.last) chart.upright(arrival, stroke(colourOf(run, at), 1.5), title);
+    if (arrival > 1 && arrival <= size.last)
+      chart.upright(arrival, stroke(colourOf(run, at), 1.5), title);
   });
-  const kinds = curve.error ? [["right answer", "var(--grey)"], ["error", "var(--ink)"]] : [];
+  const kinds = curve.error
+    ? [
+        ["right answer", "var(--grey)"],
+        ["error", "var(--ink)"],
+      ]
+    : [];
   kinds.forEach(([name, colour], erred) => {
     const points = curve.trial.map((trial, at) => [trial, curve.probability[at]]);
-    chart.dots(points.filter((_, at) => curve.error[at] === erred), colour);
+    chart.dots(
+      points.filter((_, at) => curve.error[at] === erred),
+      colour,
+    );
     keys.push(key(name, { fill: colour }));
   });
   if (!curve.error) chart.line(curve.trial, curve.accuracy, stroke("var(--ink)", 1.5));
   if (run.constraints?.slice(0, run.coloured).some(({ arrival }) => arrival > 1)) {
     keys.push(html("span", {}, "An upright line is a constraint's arrival."));
   }
-  if (curve.thinned) keys.push(html("span", {}, `${whole(curve.trial.length)} of the ${UNIT}s are shown.`));
+  if (curve.thinned)
+    keys.push(html("span", {}, `${whole(curve.trial.length)} of the ${UNIT}s are shown.`));
   return [chart, captioned("Chance of a right answer", chart, keys)];
 }
 
 function groupChart({ curve }, size) {
   const bottom = Math.min(0, ...curve.parts.map(([, values]) => Math.min(...values)));
-  const chart = new Chart({ ...size, height: 130, bottom, label: "The accuracy on each group of stimuli" });
+  const chart = new Chart({
+    ...size,
+    height: 130,
+    bottom,
+    label: "The accuracy on each group of stimuli",
+  });
   const keys = curve.parts.map(([name, values], at) => {
     const style = stroke(PART_COLOURS[at % PART_COLOURS.length], 1.5, DASHES[at % DASHES.length]);
     chart.line(curve.trial, values, style);
@@ -137,27 +176,47 @@ function weightChart(run, size, onConstraint) {
   const { trial, markedness, faithfulness, inert } = run.frames;
   const totals = trial.map((_, at) => totalWeight(run.frames, at));
   const top = Math.max(...totals) || 1;
-  const chart = new Chart({ ...size, height: 170, top, label: "The weights of the constraints, stacked" });
+  const chart = new Chart({
+    ...size,
+    height: 170,
+    top,
+    label: "The weights of the constraints, stacked",
+  });
   chart.area(trial, totals, "var(--pale)");
-  chart.area(trial, markedness.map((weight, at) => weight + faithfulness[at]), "var(--slate)");
+  chart.area(
+    trial,
+    markedness.map((weight, at) => weight + faithfulness[at]),
+    "var(--slate)",
+  );
   chart.area(trial, markedness, "var(--grey)");
   const leaders = run.constraints.slice(0, run.coloured);
   const keys = [];
   for (let at = leaders.length - 1; at >= 0; at--) {
-    const sum = (frame) => leaders.slice(0, at + 1).reduce((total, each) => total + each.weights[frame], 0);
-    chart.area(trial, trial.map((_, frame) => sum(frame)), colourOf(run, at));
+    const sum = (frame) =>
+      leaders.slice(0, at + 1).reduce((total, each) => total + each.weights[frame], 0);
+    chart.area(
+      trial,
+      trial.map((_, frame) => sum(frame)),
+      colourOf(run, at),
+    );
     const label = [swatch(colourOf(run, at)), notation(leaders[at].text)];
     keys.unshift(html("button", { class: "link", onclick: () => onConstraint(at) }, label));
   }
   keys.push(html("span", {}, swatch("var(--grey)"), "others"));
-  if (faithfulness.some(Boolean)) keys.push(html("span", {}, swatch("var(--slate)"), "faithfulness"));
+  if (faithfulness.some(Boolean))
+    keys.push(html("span", {}, swatch("var(--slate)"), "faithfulness"));
   if (inert.some(Boolean)) keys.push(html("span", {}, swatch("var(--pale)"), "inert"));
   return [chart, captioned("Weight", chart, keys)];
 }
 
 function diversityChart({ frames }, size) {
   const top = Math.max(...frames.trees) || 1;
-  const chart = new Chart({ ...size, height: 100, top, label: "How many trees and macro-constraints there are" });
+  const chart = new Chart({
+    ...size,
+    height: 100,
+    top,
+    label: "How many trees and macro-constraints there are",
+  });
   const series = { "distinct trees": frames.trees, "macro-constraints": frames.macro_constraints };
   const twice = (values) => values.flatMap((value) => [value, value]);
   const keys = Object.entries(series).map(([name, values], at) => {

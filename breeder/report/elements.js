@@ -57,5 +57,9 @@ function table(kind, headings, rows) {
       ? html("th", { class: "number" }, text.slice(1))
       : html("th", { class: text.className === "notation" ? "number" : null }, text);
   const head = html("thead", {}, html("tr", {}, headings.filter(Boolean).map(heading)));
-  return html("div", { class: "scroll" }, html("table", { class: kind }, head, html("tbody", {}, rows)));
+  return html(
+    "div",
+    { class: "scroll" },
+    html("table", { class: kind }, head, html("tbody", {}, rows)),
+  );
 }

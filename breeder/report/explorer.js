@@ -4,9 +4,12 @@ const TABLEAU_ROOM = 190; // pixels for each constraint that gets a column
 
 async function unpack(id) {
   const packed = document.getElementById(id)?.textContent;
-  if (!packed) return { problems: ["This run is not in the report. breeder report --runs includes more."] };
+  if (!packed)
+    return { problems: ["This run is not in the report. breeder report --runs includes more."] };
   const bytes = Uint8Array.from(atob(packed), (letter) => letter.charCodeAt(0));
-  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
+  return new Response(
+    new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip")),
+  ).json();
 }
 
 class Explorer {
@@ -52,11 +55,17 @@ class Explorer {
       chart.follow((trial) => this.showTrial(trial));
       chart.point(this.trial);
     }
-    refill($("#charts"), drawn.map(([, parts]) => html("figure", {}, parts)));
+    refill(
+      $("#charts"),
+      drawn.map(([, parts]) => html("figure", {}, parts)),
+    );
   }
 
   frameAt(trial) {
-    return Math.max(0, this.run.frames.trial.findLastIndex((start) => start <= trial));
+    return Math.max(
+      0,
+      this.run.frames.trial.findLastIndex((start) => start <= trial),
+    );
   }
 
   present(frame) {
@@ -66,7 +75,8 @@ class Explorer {
 
   step(direction) {
     const trials = this.run.frames?.trial ?? [];
-    const found = direction > 0 ? trials.find((t) => t > this.trial) : trials.findLast((t) => t < this.trial);
+    const found =
+      direction > 0 ? trials.find((t) => t > this.trial) : trials.findLast((t) => t < this.trial);
     if (found <= this.last) this.showTrial(found);
   }
 
@@ -100,18 +110,30 @@ class Explorer {
   constraintTable(frame) {
     const { run } = this;
     const present = this.present(frame);
-    const isCounted = frame === run.frames.trial.length - 1 && run.constraints.some((each) => each.counts);
+    const isCounted =
+      frame === run.frames.trial.length - 1 && run.constraints.some((each) => each.counts);
     const amounts = (weight) => [
       numberCell(fixed(weight, 2)),
       run.quantum && numberCell(whole(Math.round(weight / run.quantum))),
     ];
     const rows = present.map((at) => {
       const { text, inert, weights, lost, counts } = run.constraints[at];
-      return html("tr", { class: at === this.constraint ? "chosen" : null, "data-at": at, onclick: () => this.choose(at) },
-        html("th", { scope: "row" }, html("button", { class: "link" }, swatch(colourOf(run, at)), notation(text))),
+      return html(
+        "tr",
+        {
+          class: at === this.constraint ? "chosen" : null,
+          "data-at": at,
+          onclick: () => this.choose(at),
+        },
+        html(
+          "th",
+          { scope: "row" },
+          html("button", { class: "link" }, swatch(colourOf(run, at)), notation(text)),
+        ),
         amounts(weights[frame]),
         lost && numberCell(inert ? "inert" : fixed(lost[frame], 3)),
-        isCounted && [numberCell(whole(counts?.[0])), numberCell(fixed(counts?.[1], 1))]);
+        isCounted && [numberCell(whole(counts?.[0])), numberCell(fixed(counts?.[1], 1))],
+      );
     });
     const others = run.frames.macro_constraints[frame] - present.length;
     const listed = present.reduce((sum, at) => sum + run.constraints[at].weights[frame], 0);
@@ -120,8 +142,17 @@ class Explorer {
       const label = html("th", { scope: "row", class: "aside" }, counted(others, "other"));
       rows.push(html("tr", {}, label, amounts(weight), run.frames.accuracy && html("td")));
     }
-    const headings = ["Constraint", "#Weight", run.quantum && "#Copies", run.frames.accuracy && "#Accuracy lost"];
-    return table("constraints", isCounted ? [...headings, "#Observed", "#Expected"] : headings, rows);
+    const headings = [
+      "Constraint",
+      "#Weight",
+      run.quantum && "#Copies",
+      run.frames.accuracy && "#Accuracy lost",
+    ];
+    return table(
+      "constraints",
+      isCounted ? [...headings, "#Observed", "#Expected"] : headings,
+      rows,
+    );
   }
 
   tableau(frame) {
@@ -130,15 +161,28 @@ class Explorer {
     if (!pair) return null;
     const { words, marks, harmony } = pair;
     const most = Math.max(1, Math.floor($("#grammar").clientWidth / TABLEAU_ROOM));
-    const columns = this.present(frame).filter((at) => marks[0][at] !== marks[1][at]).slice(0, most);
+    const columns = this.present(frame)
+      .filter((at) => marks[0][at] !== marks[1][at])
+      .slice(0, most);
     const row = (word, side) => {
-      const shown = columns.reduce((sum, at) => sum + marks[side][at] * constraints[at].weights[frame], 0);
-      return html("tr", {},
-        html("th", { scope: "row" }, notation(word), html("span", { class: "aside" }, side ? " loser" : " winner")),
+      const shown = columns.reduce(
+        (sum, at) => sum + marks[side][at] * constraints[at].weights[frame],
+        0,
+      );
+      return html(
+        "tr",
+        {},
+        html(
+          "th",
+          { scope: "row" },
+          notation(word),
+          html("span", { class: "aside" }, side ? " loser" : " winner"),
+        ),
         columns.map((at) => numberCell(marks[side][at] ? fixed(marks[side][at], 0) : "")),
         numberCell(fixed(harmony[side] - shown, 2)),
         numberCell(fixed(harmony[side], 2)),
-        numberCell(fixed(1 / (1 + Math.exp(harmony[1 - side] - harmony[side])), 3)));
+        numberCell(fixed(1 / (1 + Math.exp(harmony[1 - side] - harmony[side])), 3)),
+      );
     };
     const names = columns.map((at) => notation(constraints[at].text));
     return [
@@ -150,7 +194,11 @@ class Explorer {
   showConstraint(at) {
     this.constraint = at;
     $("#card").hidden = at === undefined;
-    if (at !== undefined) refill($("#card"), cardOf(this.run, at, (other) => this.choose(other)));
+    if (at !== undefined)
+      refill(
+        $("#card"),
+        cardOf(this.run, at, (other) => this.choose(other)),
+      );
     for (const row of document.querySelectorAll(".constraints [data-at]")) {
       row.classList.toggle("chosen", Number(row.dataset.at) === at);
     }

@@ -22,10 +22,16 @@ async function show(condition, wanted, trial, constraint) {
   const { rows } = index[condition];
   if (condition !== view.condition) {
     sections.forEach((section, at) => (section.hidden = at !== condition));
-    refill($("#run"), rows.filter((row) => document.getElementById(`run-${condition}-${row.run}`)).map(runOption));
+    refill(
+      $("#run"),
+      rows.filter((row) => document.getElementById(`run-${condition}-${row.run}`)).map(runOption),
+    );
     if ($("#condition")) $("#condition").value = condition;
   }
-  const chosen = rows.find((row) => row.run === wanted) ?? rows.find((row) => row.success && row.sketch) ?? rows[0];
+  const chosen =
+    rows.find((row) => row.run === wanted) ??
+    rows.find((row) => row.success && row.sketch) ??
+    rows[0];
   const run = chosen?.run;
   Object.assign(view, { condition, run });
   $("#explore").hidden = !chosen;
@@ -46,7 +52,9 @@ async function visit(run) {
 
 function showAddress() {
   const given = new URLSearchParams(location.hash.slice(1));
-  const [condition, ...rest] = ["condition", "run", "trial", "constraint"].map((name) => parseInt(given.get(name)));
+  const [condition, ...rest] = ["condition", "run", "trial", "constraint"].map((name) =>
+    parseInt(given.get(name)),
+  );
   if (given.has("run") || view.condition === null) show(index[condition] ? condition : 0, ...rest);
 }
 
@@ -54,7 +62,9 @@ $("#run").onchange = (event) => show(view.condition, Number(event.target.value))
 $("#condition")?.addEventListener("change", (event) => show(Number(event.target.value), view.run));
 sections.forEach((section, at) => {
   const details = $(".all-runs", section);
-  details.addEventListener("toggle", () => filled(details, {}, [runTable(index[at])]), { once: true });
+  details.addEventListener("toggle", () => filled(details, {}, [runTable(index[at])]), {
+    once: true,
+  });
   section.addEventListener("click", (event) => {
     const run = event.target.closest("[data-run]")?.dataset.run;
     if (run) visit(Number(run));

@@ -6,12 +6,25 @@ function drawOverview(place, { rows, criterion }, chosen, onRun) {
   const sketched = rows.filter((row) => row.sketch);
   if (!sketched.length) return;
   const last = Math.max(...sketched.map((row) => row.sketch[0].at(-1)), 1);
-  const chart = new Chart({ width: place.clientWidth, height: 250, last, label: "The accuracy of each run" });
+  const chart = new Chart({
+    width: place.clientWidth,
+    height: 250,
+    last,
+    label: "The accuracy of each run",
+  });
   const style = (success) => stroke(success === 0 ? "var(--grey)" : "var(--c0)", 1.3);
   const order = (row) => (row.run === chosen ? 2 : (row.success ?? 0));
   for (const row of sketched.sort((a, b) => order(a) - order(b))) {
-    const look = { class: row.run === chosen ? "sketch chosen" : "sketch", opacity: 0.7, ...style(row.success) };
-    chart.line(...row.sketch, { ...look, onclick: () => onRun(row.run) }, svg("title", {}, `Run ${row.run}`));
+    const look = {
+      class: row.run === chosen ? "sketch chosen" : "sketch",
+      opacity: 0.7,
+      ...style(row.success),
+    };
+    chart.line(
+      ...row.sketch,
+      { ...look, onclick: () => onRun(row.run) },
+      svg("title", {}, `Run ${row.run}`),
+    );
   }
   const keys = [key(`run ${chosen}`, stroke("var(--c1)", 2.5))];
   if (criterion != null) {
@@ -25,12 +38,19 @@ function drawOverview(place, { rows, criterion }, chosen, onRun) {
 
 function runTable({ rows }) {
   const row = (each) =>
-    html("tr", {},
-      html("th", { scope: "row" }, html("button", { class: "link", "data-run": each.run }, each.run)),
+    html(
+      "tr",
+      {},
+      html(
+        "th",
+        { scope: "row" },
+        html("button", { class: "link", "data-run": each.run }, each.run),
+      ),
       numberCell(fixed(each.accuracy, 3)),
       numberCell(whole(each.trials_to_criterion)),
       numberCell(whole(each.errors)),
-      html("td", {}, notation(each.constraint ?? "")));
+      html("td", {}, notation(each.constraint ?? "")),
+    );
   const headings = ["Run", "#Accuracy", "#Trials to pass", "#Errors", "Heaviest"];
   return [
     table("runs", headings, rows.slice(0, MOST_TABLE_ROWS).map(row)),
@@ -39,5 +59,9 @@ function runTable({ rows }) {
 }
 
 function runOption({ run, accuracy, constraint }) {
-  return html("option", { value: run }, [run, fixed(accuracy, 2), constraint].filter(Boolean).join("  ·  "));
+  return html(
+    "option",
+    { value: run },
+    [run, fixed(accuracy, 2), constraint].filter(Boolean).join("  ·  "),
+  );
 }

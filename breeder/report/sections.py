@@ -62,9 +62,8 @@ class Section:
         if replayed is not None:
             return {run: place < replayed for place, run in enumerate(runs)}
         chosen, births = set[int](), 0
-        for run in sorted(runs, key=lambda run: not self.rows[run].get("success"))[
-            : ceil(MOST_REPLAYS * share)
-        ]:
+        passed_first = sorted(runs, key=lambda run: not self.rows[run].get("success"))
+        for run in passed_first[: ceil(MOST_REPLAYS * share)]:
             cost = self._births(run)
             if births + cost <= share * (MOST_BIRTHS if chosen else MOST_BIRTHS_ALONE):
                 chosen.add(run)
