@@ -3,6 +3,7 @@
 import difflib
 import itertools
 import re
+import unicodedata
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -58,7 +59,7 @@ def is_like_a_test(phase: str) -> bool:
 
 
 def phase_name(typed: str) -> str:
-    return tidy(typed).casefold()
+    return unicodedata.normalize("NFKC", typed).strip().casefold()
 
 
 def gather(settings: Settings, path: Path, chart: Chart = IPA) -> list[Stimulus]:

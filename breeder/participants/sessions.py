@@ -23,6 +23,7 @@ from breeder.experiment.stimuli import (
     input_of,
     is_like_a_test,
     other_columns,
+    phase_name,
 )
 from phonology.chart import Chart, spelling
 from phonology.errors import InputError
@@ -113,7 +114,7 @@ def _trial(table: Table, row: Row, number: float, losers: list[str]) -> Trial:
     if len(set(map(spelling, outputs))) < len(outputs):
         raise table.error(row, None, "the same word is shown twice.")
     response, feedback = _response(table, row, outputs), _flag(table, row, "feedback")
-    is_test = is_like_a_test(row["phase"].casefold())
+    is_test = is_like_a_test(phase_name(row["phase"]))
     if len(outputs) == 1 and (is_test or response != NOBODY):
         raise table.error(row, None, "there is no loser. Only forced choices can be predicted.")
     if feedback is None and row.position("feedback") is not None and len(outputs) > 1:

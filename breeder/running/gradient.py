@@ -41,7 +41,7 @@ class GradientLearner:
         task, genomes = self.experiment.task, self.constraints.genomes
         distances, count = np.zeros(len(genomes)), 0
         for winners, losers, _ in task.contests[phase]:
-            marks = self._marks[task.numbers(winners + losers)]
+            marks = self._marks[np.unique(task.numbers(winners + losers))]
             distances += len(winners) * 2 * marks.var(axis=0, ddof=1) * ~self.constraints.frozen
             count += len(winners)
         family = np.array([genome.item(g.KIND) == g.FAITHFULNESS for genome in genomes], int)

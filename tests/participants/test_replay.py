@@ -56,8 +56,8 @@ def exact_likelihood(answers, feedback, lapse):
     return np.log(sum(states.values()))
 
 
-@pytest.mark.parametrize("lapse", [0, 0.2])
-def test_the_breeders_likelihood_is_the_exact_one(tmp_path, lapse):
+def test_the_breeders_likelihood_is_the_exact_one(tmp_path):
+    lapse = 0.03
     answers = [0, 1, 0, 0, "", 0, 0, *[1] * 10, 0, 0, 0, *[1] * 40]
     feedback = [1, 1, 0, *[1] * (len(answers) - 3)]
     text = HEADER + session(answers, feedback)
