@@ -26,7 +26,7 @@ from .inspection.tableau import why as why
 from .inspection.timeline import Timeline as Timeline
 from .report.page import write_report as write_report
 from .lexicon.learning import learn as learn
-from .lexicon.lexicon import Lexicon as Lexicon
+from .lexicon.sampling import sample as sample
 from .participants.ranking import replay_participants as replay_participants
 from .results.folder import Results as Results
 from .results.macro import MacroConstraint as MacroConstraint

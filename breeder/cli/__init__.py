@@ -24,6 +24,7 @@ from breeder.cli.mate import mate
 from breeder.cli.replay import replay
 from breeder.cli.report import report
 from breeder.cli.run import list_experiments, run
+from breeder.cli.sample import sample
 from breeder.cli.score import score
 from breeder.cli.tableaux import tableaux
 from phonology.errors import InputError
@@ -60,6 +61,7 @@ class Commands(click.Group):
         list_experiments,
         learn,
         score,
+        sample,
         inspect,
         why,
         ancestry,

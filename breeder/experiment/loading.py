@@ -65,9 +65,12 @@ class Experiment:
 
     def seed_of(self, run: int) -> int:
         """The seed of one of the runs, which are numbered from 1."""
-        sequence = np.random.SeedSequence([self.settings.seed, run])
-        # Eleven digits at most, which a spreadsheet shows whole.
-        return int(sequence.generate_state(1, np.uint64)[0]) >> 28
+        return run_seed(self.settings.seed, run)
+
+
+def run_seed(seed: int, run: int) -> int:
+    """Eleven digits at most, which a spreadsheet shows whole."""
+    return int(np.random.SeedSequence([seed, run]).generate_state(1, np.uint64)[0]) >> 28
 
 
 def load(

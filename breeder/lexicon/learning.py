@@ -7,87 +7,156 @@ from typing import Any
 import msgspec
 import numpy as np
 import tomli_w
+from tqdm import tqdm
 
+from breeder import folders
+from breeder.evolution.chance import new_rng
+from breeder.evolution.genotypes import Genotypes, end_to_end
 from breeder.evolution.history import History, Recorder
-from breeder.experiment import documents
-from breeder.folders import check_free, claim
+from breeder.experiment.loading import run_seed
 from breeder.lexicon.lexicon import Entries, Lexicon
+from breeder.lexicon.measuring import HeldOut, records
+from breeder.lexicon.refitting import culled, refitted
 from breeder.lexicon.search import Search
-from breeder.lexicon.settings import LexiconSettings
+from breeder.lexicon.settings import LexiconSettings, lexicon_settings
+from breeder.lexicon.summary import COLUMNS, summarise
+from breeder.lexicon.weighing import Grammar
 from breeder.maxent.likelihood import one_thread
 from breeder.results import layout
 from breeder.results.folder import Results
+from breeder.running.destination import REPORT
+from breeder.running.workers import workers
 from phonology.chart import Chart
-from phonology.marking import count
-from phonology.corpus import lay_out
 from phonology.tables import table_bytes, write_table, write_text
 from phonology.textfiles import write_bytes
+from phonology.tree import Tree
+
+DIGITS = 4
+
+_RUN_FILES = (layout.RESULT, layout.CURVE, layout.CONSTRAINTS, layout.HISTORY)
+_FILES = (
+    *(layout.MANIFEST, layout.LEXICON_SETTINGS, layout.LEXICON, layout.TABLE, layout.SUMMARY),
+    *(f"{layout.RUNS}/[0-9]*/{name}" for name in _RUN_FILES),
+    REPORT,
+)
+
+
+def learn(
+    words: str | Path | Entries,
+    out: str | Path,
+    settings: Mapping[str, Any] | None = None,
+    *,
+    features: str | Path | Chart | None = None,
+    jobs: int = 1,
+    overwrite: bool = False,
+    progress: bool = False,
+) -> Results:
+    """Breed a grammar from a lexicon, and save it in the folder `out`.
+
+    `words` is a file, a list of words, or a mapping from words to frequencies. Without `features`
+    they are IPA. `settings` change the defaults, as in `{"seed": 1, "tiers": ["V"]}`. The files
+    are the same whatever the number of `jobs`, among which the runs are shared.
+    """
+    chosen, folder = lexicon_settings(settings), Path(out)
+    inputs = [Path(given) for given in (words, features) if isinstance(given, str | Path)]
+    folders.check_free(folder, overwrite, _FILES, inputs)
+    lexicon = Lexicon(words, features)
+    numbers, is_alone = range(1, chosen.runs + 1), chosen.runs == 1
+    with workers(1 if is_alone and jobs else jobs) as team:
+        calls = ((lexicon, chosen, number, progress and is_alone) for number in numbers)
+        bar = {"total": chosen.runs, "unit": "run", "disable": is_alone or not progress}
+        runs = dict(tqdm(team(_one_run, calls), lexicon.name, **bar))
+    # Earlier results give way only now that there are new ones.
+    with folders.held(folder):
+        folders.check_free(folder, overwrite, _FILES, inputs)
+        folders.clear(folder, _FILES)
+        return _save(folder, lexicon, chosen, runs)
 
 
 @one_thread()
-def learn(words, out, settings=None, *, features=None, jobs=1, overwrite=False, progress=False):
-    """Breed a grammar from a lexicon, and save it in the folder `out`."""
-    defaults = msgspec.to_builtins(LexiconSettings())
-    chosen = documents.convert(
-        documents.merged(defaults, settings or {}), LexiconSettings, "settings"
-    )
-    check_free(out, overwrite)
-    lexicon = words if isinstance(words, Lexicon) else Lexicon(words, features)
-    search = Search(lexicon, lexicon.frequencies, chosen, chosen.seed)
-    recorder, curve = Recorder(chosen.generations, 10**9), []
-    for _ in search.generations():
-        numbers = search.members[: len(search.weights)]
-        recorder.keep(search.generation, search.pool.genotypes, numbers, search.weights)
-        curve.append(
-            (search.generation, 1 - search.per_error * chosen.errors / search.choices.counts.sum())
-        )
-    history = History(recorder.arrays(1.0), lexicon.chart)
-    trees, weights = history.grammar()
-    marks = count(search.grammar, lay_out(lexicon.words, lexicon.chart))
-    rows = [
-        (
-            str(trees[at]),
-            weights[at],
-            marks[at] @ lexicon.frequencies,
-            "",
-            "; ".join(lexicon.words[w].text for w in np.flatnonzero(marks[at])[:5]),
-        )
-        for at in np.argsort(-weights)
+def _one_run(
+    lexicon: Lexicon, settings: LexiconSettings, number: int, progress: bool
+) -> tuple[int, layout.Files]:
+    seed = run_seed(settings.seed, number)
+    generator = np.random.default_rng(seed)
+    aside = lexicon.held_out(settings.held_out, generator)
+    search = Search(lexicon, lexicon.tokens - aside, settings, seed)
+    test = HeldOut(lexicon, aside if aside.any() else lexicon.tokens, new_rng(seed + 1))
+    grammars = {0: search.grammar}
+    bar = {"total": settings.generations, "unit": "generation", "disable": not progress}
+    for _ in tqdm(search.generations(), lexicon.name, **bar):
+        if search.is_weighed:
+            grammars[search.generation] = search.grammar
+    # The fit is that of the restrictions before their last weights, which have seen every word.
+    last, restrictions = settings.generations + 1, culled(search)
+    curve = [
+        (trial, round(test.accuracy(grammar), DIGITS), len(grammar.genomes))
+        for trial, grammar in (grammars | {last: restrictions}).items()
     ]
+    final = grammars[last] = refitted(search, restrictions)
     result = {
-        "run": 1,
-        "seed": chosen.seed,
-        "accuracy": float(curve[-1][1]),
-        "trials": len(curve),
-        "grammar_size": len(trees),
+        "run": number,
+        "seed": seed,
+        "accuracy": curve[-1][1],
+        "perplexity": round(test.perplexity(restrictions), DIGITS),
+        "accuracy_as_bred": curve[-2][1],
+        "perplexity_as_bred": round(test.perplexity(search.grammar), DIGITS),
+        "held_out": round(float(aside.sum() / lexicon.tokens.sum()), DIGITS),
+        "trials": last,
+        "grammar_size": len(final.genomes),
     }
-    folder = claim(out, overwrite)
-    write_bytes(
-        folder / layout.MANIFEST, layout.manifest(layout.LEXICON_KIND, lexicon.name, lexicon.chart)
+    return number, {
+        layout.RESULT: layout.as_json(result),
+        layout.CURVE: table_bytes(["trial", "accuracy", "grammar_size"], curve),
+        layout.CONSTRAINTS: _constraints(final, lexicon, generator),
+        layout.HISTORY: _history(grammars, lexicon.chart).to_bytes(),
+    }
+
+
+def _constraints(grammar: Grammar, lexicon: Lexicon, generator: np.random.Generator) -> bytes:
+    order = np.argsort(-grammar.weights, kind="stable")
+    genomes, weights = [grammar.genomes[at] for at in order], grammar.weights[order].tolist()
+    rows = (
+        (
+            str(Tree.from_genome(genome, lexicon.chart)),
+            round(weight, DIGITS),
+            int(observed) if observed.is_integer() else round(observed, DIGITS),
+            round(expected, 1),
+            "; ".join(exceptions),
+        )
+        for genome, weight, (observed, expected, exceptions) in zip(
+            genomes, weights, records(genomes, lexicon, generator), strict=True
+        )
     )
-    write_table(
-        folder / layout.LEXICON,
-        ["word", "frequency"],
-        zip((w.text for w in lexicon.words), lexicon.frequencies.tolist()),
-    )
-    for name in (layout.RUNS, layout.CHECKPOINTS):
-        (folder / name).mkdir()
-    layout.write_run(
-        folder,
-        1,
-        {
-            layout.RESULT: layout.as_json(result),
-            layout.CURVE: table_bytes(["trial", "accuracy"], curve),
-            layout.HISTORY: history.to_bytes(),
-            layout.CONSTRAINTS: table_bytes(
-                ["constraint", "weight", "observed", "expected", "exceptions"], rows
-            ),
-        },
-    )
-    (folder / layout.CHECKPOINTS).rmdir()
-    write_table(folder / layout.TABLE, list(result), [result.values()])
-    write_text(
-        folder / layout.SUMMARY,
-        f"{lexicon.name}: {len(trees)} constraints from {len(lexicon):,} words.\n",
-    )
-    return Results(folder)
+    return table_bytes(COLUMNS, rows)
+
+
+def _history(grammars: Mapping[int, Grammar], chart: Chart) -> History:
+    recorder, genotypes = Recorder(max(grammars), 0), Genotypes()
+    for trial, grammar in grammars.items():
+        numbers, places = np.unique(
+            genotypes.add(*end_to_end(grammar.genomes)), return_inverse=True
+        )
+        weights = np.bincount(places, grammar.weights).round(DIGITS).astype(float)
+        recorder.keep(trial, genotypes, numbers, weights)
+    return History(recorder.arrays(1.0), chart)
+
+
+def _save(
+    folder: Path, lexicon: Lexicon, settings: LexiconSettings, runs: Mapping[int, layout.Files]
+) -> Results:
+    write_text(folder / layout.LEXICON_SETTINGS, tomli_w.dumps(msgspec.to_builtins(settings)))
+    frequencies = (int(f) if f.is_integer() else f for f in lexicon.frequencies.tolist())
+    entries = zip((word.text for word in lexicon.words), frequencies, strict=True)
+    write_table(folder / layout.LEXICON, ["word", "frequency"], entries)
+    for number, files in runs.items():
+        layout.run_folder(folder, number).mkdir(parents=True, exist_ok=True)
+        for name, content in files.items():
+            write_bytes(layout.run_folder(folder, number) / name, content)
+    manifest = layout.manifest(layout.LEXICON_KIND, lexicon.name, lexicon.chart)
+    write_bytes(folder / layout.MANIFEST, manifest)
+    results = Results(folder)
+    rows = [results.result(number) for number in sorted(runs)]
+    write_table(folder / layout.TABLE, list(rows[0]), (row.values() for row in rows))
+    write_text(folder / layout.SUMMARY, summarise(lexicon, results, rows))
+    return results

@@ -19,6 +19,7 @@ from phonology.ipa import IPA, IpaChart
 from phonology.words import Word, read_word
 
 FEWEST_WORDS = 2
+SHORT_LIST = 2000  # words
 
 Entries = Mapping[str, float] | Iterable[str]
 
@@ -60,7 +61,7 @@ class Lexicon:
         if len(first) < FEWEST_WORDS:
             raise InputError(f"{place}a lexicon needs at least {FEWEST_WORDS} different words.")
         self.words: list[Word] = list(first.values())
-        self.frequencies: Reals = np.array(list(totals.values()))
+        self.frequencies: Reals = np.array([*totals.values()])
 
     def __len__(self) -> int:
         return len(self.words)
@@ -76,11 +77,32 @@ class Lexicon:
     def strings(self) -> Strings:
         return as_strings(self.words, self.inventory)
 
+    @cached_property
+    def tokens(self) -> Reals:
+        """The frequencies, scaled up if they are shares or rates, so that the rarest is 1."""
+        return np.minimum(self.frequencies / min(self.frequencies.min(), 1), MAX_FREQUENCY)
+
     def held_out(self, share: float, rng: np.random.Generator) -> Reals:
-        """How much of each word's frequency to set aside. Something is always left to learn from."""
-        repeats = np.ceil(self.frequencies / self.frequencies.min().clip(1)).astype(np.int64)
-        aside = rng.binomial(repeats, share)
-        return self.frequencies * aside / repeats * (aside < repeats).any()
+        """How many of each word's tokens to set aside. Some are always left to learn from.
+
+        A long list gives up whole words, or the frequent ones would be on both sides.
+        """
+        parts = np.ceil(self.tokens if len(self) < SHORT_LIST else np.ones(len(self)))
+        aside = rng.binomial(parts.astype(np.int64), share)
+        return self.tokens * (aside / parts) * (aside < parts).any()
+
+
+def evidence_of(tokens: Reals, power: float) -> Reals:
+    """How much each word counts for.
+
+    Repeats say less about new forms than as many different words would. They are damped, and never
+    make a lexicon count for more than its distinct words or a short list, whichever is more.
+
+    >>> evidence_of(np.array([0, 1, 100]), 0.5).tolist()
+    [0.0, 1.0, 10.0]
+    """
+    damped = np.where(tokens > 0, tokens**power, 0)
+    return damped * min(max(np.count_nonzero(tokens), SHORT_LIST) / damped.sum(), 1)
 
 
 def _entries(words: Entries, chart: Chart) -> Iterable[tuple[Word, float]]:

@@ -13,6 +13,7 @@ from breeder.evolution.chance import Rng, uniform
 from breeder.evolution.pool import Reals
 from breeder.lexicon.slots import Edits, Strings, lay_out_edits, may_fill, surroundings
 from phonology.corpus import BLANK, Corpus, Inventory
+from phonology.errors import InputError
 from phonology.jit import helper, kernel
 
 
@@ -29,7 +30,6 @@ class Choices(NamedTuple):
     losers: Edits
     counts: Reals
     offsets: Reals  # the log odds of an error, under an empty grammar
-    words: float  # the size of lexicon that they do justice to
 
 
 class Pairs(NamedTuple):
@@ -54,15 +54,18 @@ def proposals_for(strings: Strings, frequencies: Reals, closeness: float) -> Pro
 def draw_choices(
     strings: Strings, frequencies: Reals, proposals: Proposals, size: int, rng: Rng
 ) -> Choices:
-    """About `size` choices, spread evenly over the slots. A small lexicon gives all that it has."""
+    """About `size` choices, spread evenly over the slots. A small lexicon gives all that it has.
+
+    The counts add up to no more than `size`, so a large lexicon weighs against the prior only as
+    much as its sample does.
+    """
     rate = size / (2 * strings.lengths + 1).sum() / frequencies.mean()
     room = int(rate * frequencies @ (2 * strings.lengths + 1)) + 2
     edits, counts, offsets = Edits(*np.empty((3, room), np.int64)), *np.empty((2, room))
-    words = frequencies.sum() * min(rate, 1)
-    made = _draw(
-        strings, frequencies * rate, proposals, Choices(edits, counts, offsets, words), rng
-    )
-    return Choices(edits.take(np.arange(made)), counts[:made] / max(rate, 1), offsets[:made], words)
+    made = _draw(strings, frequencies * rate, proposals, Choices(edits, counts, offsets), rng)
+    if not made:
+        raise InputError("These words have no near misses to learn from. Add more words.")
+    return Choices(edits.take(np.arange(made)), counts[:made] / max(rate, 1), offsets[:made])
 
 
 def lay_out_pairs(strings: Strings, losers: Edits, inventory: Inventory) -> Pairs:

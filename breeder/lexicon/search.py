@@ -1,214 +1,187 @@
-"""The generational loop, tried on a lexicon."""
+"""The generational loop, tried on a lexicon.
+
+The population is the grammar and a reserve. All of them breed, the more the better they tell
+winners from losers. Offspring are screened on the grammar's errors, and each family's best goes
+into the reserve. Every few generations the best of the reserve are weighed against the grammar.
+"""
 
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from deap import base
 
 from breeder.evolution.breeding import Litter
-from breeder.evolution.chance import uniforms
-from breeder.evolution.genotypes import Members
+from breeder.evolution.genotypes import Members, end_to_end
 from breeder.evolution.individual import Habitat
 from breeder.evolution.loop import Evolution
 from breeder.evolution.operators import rules_for
 from breeder.evolution.plugin import equip
 from breeder.evolution.pool import Pool, Reals, contrast_of
-from breeder.experiment.settings import Settings
-from breeder.lexicon.differences import Column, as_matrix, column_of, fill_sizes, tally
-from breeder.lexicon.losers import draw_choices, lay_out_pairs, proposals_for
-from breeder.lexicon.weighing import Terms, Weighing, chance_of_error
-from phonology import genome as g
+from breeder.experiment.settings import MAX_POPULATION, Limits, Settings
+from breeder.lexicon.batches import Batch
+from breeder.lexicon.given import given_in
+from breeder.lexicon.immigrants import immigrants
+from breeder.lexicon.lexicon import Lexicon, evidence_of
+from breeder.lexicon.losers import draw_choices, proposals_for
+from breeder.lexicon.screening import Mothers, Screen, Verdicts
+from breeder.lexicon.settings import LexiconSettings
+from breeder.lexicon.tidying import MOST_ROOTS, Brood, Tidier, firsts
+from breeder.lexicon.weighing import Grammar, Weighing
 from phonology.corpus import lay_out
+from phonology.genome import Genome
 from phonology.marking import count
-from phonology.parser import parse
+from phonology.simplest import renamed
+
+WEIGHING_INTERVAL = 3  # generations
+RESERVE, CANDIDATES, RUNNERS_UP = 200, 100, 30
+RESERVE_SHARE = 0.6  # of the offspring
+# The batch doubles at these points of a run: the first constraints are plain from a few choices.
+_DOUBLINGS = (0.1, 0.3, 0.7)
 
 
-def stock(chart, features):
-    geometry = chart.geometry
-    classes = [
-        f"[{sign}{name}]"
-        for name in features
-        for sign in ("+-" if geometry.is_binary(geometry.index(name)) else [""])
-    ]
-    rows = [
-        r
-        for r in (parse(c, chart).genome[1].tolist() for c in classes)
-        if chart.natural_class(r[g.PRESENT], r[g.PLUS])
-    ]
-    x = g.row(g.ROOT)
+class Reserve(NamedTuple):
+    """Trees that wait for a place in the grammar, the most promising first."""
 
-    def tree(*roots, tier=None):
-        top = g.row(g.WORD)
-        top[g.SPAN] += len(roots)
-        if tier:
-            top[g.PRESENT], top[g.PLUS] = tier[g.PRESENT], tier[g.PLUS]
-        return np.array([top, *roots], np.int64)
-
-    return [t for r in rows for t in (tree(r), tree(r, x), tree(x, r), tree(x, x, tier=r))]
+    genomes: list[Genome]
+    verdicts: Verdicts
 
 
 class Search(Evolution):
-    def __init__(self, lexicon, frequencies, chosen, seed):
-        self.lexicon, self.chosen, self.frequencies = lexicon, chosen, frequencies
-        chart, sample = lexicon.inventory.chart, lexicon.words[:1]
+    """One run on some of the `tokens` of a lexicon's words."""
+
+    def __init__(self, lexicon: Lexicon, tokens: Reals, chosen: LexiconSettings, seed: int) -> None:
+        self.lexicon, self.evidence = lexicon, evidence_of(tokens, chosen.frequency_power)
+        self.chosen = chosen.for_repeats(float(np.median(self.evidence[tokens > 0])))
+        chart, symbols = lexicon.chart, lexicon.inventory.symbols
+        # Screening does the work of the test of viability, so there are no retries.
         settings = Settings(
             policy="free",
+            population_limit=MAX_POPULATION,
             retries=0,
-            population_limit=10**6,
-            mating=chosen.mating,
-            mutation=chosen.mutation,
-            limits=chosen.limits,
             selection=chosen.selection,
+            mating_rate=chosen.mating_rate,
+            mutation=chosen.mutation,
+            limits=Limits(features="contrastive", nodes=MOST_ROOTS + 1, syllables=chosen.syllables),
         )
         box = base.Toolbox()
         box.habitat = Habitat(chart)
-        equip(box, settings, lexicon.inventory.symbols, Path())
-        pool = Pool(
-            lay_out(sample, chart),
-            contrast_of(sample, chart),
-            rules_for(chart, chosen.mutation, box.limits),
-        )
-        self.stock = stock(chart, box.limits.features)
-        super().__init__(box, settings, pool, pool.add(self.stock), box.habitat, seed)
-        self.proposals = proposals_for(lexicon.strings, frequencies, chosen.closeness)
-        self.generation, self.batch = 0, 0
-        self.grammar, self.weights = [], np.zeros(0)
-        self.by_length = np.zeros(lexicon.strings.longest - lexicon.strings.shortest + 1)
-        st = lexicon.strings
-        u = np.bincount(
-            st.segments[st.segments >= 0], np.repeat(frequencies, st.lengths), len(st.sonority) - 1
-        )
-        u = u / u.mean() + chosen.smooth
-        self.by_segment = np.r_[chosen.beta * np.log(u), 0]
-        c = np.cumsum(frequencies)
-        k = min(8000, int(c[-1]))
-        self.witnesses = lay_out(
-            [lexicon.words[i] for i in np.searchsorted(c, (np.arange(k) + 0.5) * c[-1] / k)], chart
-        )
-        self.challenge()
-        self.generation = 0
-        self.adopt()
+        equip(box, settings, symbols, Path())
+        self.rules, one_word = rules_for(chart, chosen.mutation, box.limits), lexicon.words[:1]
+        pool = Pool(lay_out(one_word, chart), contrast_of(one_word, chart), self.rules)
+        super().__init__(box, settings, pool, np.empty(0, np.int64), box.habitat, seed)
+        self.given, self.tidy = given_in(chosen, lexicon), Tidier(lexicon.inventory, self.rules)
+        self.segments = np.array([chart.masks(symbol) for symbol in symbols])
+        self.proposals = proposals_for(lexicon.strings, self.evidence, chosen.closeness)
+        self.generation, self._batch_size = 0, 0
+        self.grammar = Grammar.unweighted(self.given.constraints, lexicon.strings)
+        self.runners_up: list[Genome] = []
 
-    def evaluate(self):
-        return self.fitness(self.members)
+    @property
+    def is_weighed(self) -> bool:
+        """Whether the latest generation ended in a weighing."""
+        last = self.generation == self.chosen.generations
+        return last or self.generation % WEIGHING_INTERVAL == 0
 
-    def challenge(self):
-        chosen, lexicon = self.chosen, self.lexicon
-        if self.generation == chosen.generations:
+    def challenge(self) -> bool:
+        if self.generation == self.chosen.generations:
             return False
-        done = self.generation / chosen.generations
-        batch = chosen.choices >> (3 if done < 0.2 else 2 if done < 0.5 else 1 if done < 0.8 else 0)
+        if self.is_weighed:
+            self._sample_errors()
+            self._admit_immigrants()
+        self.members = self.pool.add(self.grammar.genomes + self.reserve.genomes)
         self.generation += 1
-        if batch != self.batch:
-            self.batch = batch
-            self.choices = draw_choices(
-                lexicon.strings, self.frequencies, self.proposals, batch, self.rng
-            )
-            self.choices.offsets[:] += (
-                self.by_segment[self.choices.losers.filler]
-                - self.by_segment[self.choices.losers.undone(lexicon.strings).filler]
-            )
-            self.pairs = lay_out_pairs(lexicon.strings, self.choices.losers, lexicon.inventory)
-            self.columns = {}
-            self.length_columns = length_columns(lexicon.strings, self.choices.losers)
-            matrix = as_matrix(
-                [*self.length_columns, *map(self._column, self.grammar)], len(self.choices.counts)
-            )
-            self.odds = self.choices.offsets - matrix @ np.r_[self.by_length, self.weights]
-        mass = np.cumsum(self.choices.counts * chance_of_error(self.odds))
-        self.per_error = mass[-1] / chosen.errors
-        erred = np.searchsorted(
-            mass, (np.arange(chosen.errors) + uniforms(self.rng, chosen.errors)) * self.per_error
-        )
-        self.errors = lay_out_pairs(
-            lexicon.strings, self.choices.losers.take(erred), lexicon.inventory
-        )
         return True
 
-    def _column(self, genome):
-        key = genome.tobytes()
-        if key not in self.columns:
-            self.columns[key] = column_of(genome, self.pairs)
-        return self.columns[key]
+    def evaluate(self) -> Reals:
+        return self.fitness(self.members)
 
-    def fitness(self, members):
-        f = np.maximum(self.worth, 0.1) ** self.chosen.power
-        share = self.chosen.stock
-        return (
-            self.chosen.offspring
-            * np.r_[(1 - share) * f / f.sum(), np.full(len(self.stock), share / len(self.stock))]
+    def fitness(self, members: Members) -> Reals:
+        """Success counts less than in proportion, or a few lines would have every birth."""
+        promise, price = self.reserve.verdicts.promise, self.chosen.price
+        settled = np.maximum(self.grammar.worth, price) ** 0.25
+        waiting = np.sqrt(promise - promise.min(initial=np.inf) + price)
+        shares = np.r_[
+            (1 - RESERVE_SHARE) * settled / settled.sum(), RESERVE_SHARE * waiting / waiting.sum()
+        ]
+        return self.chosen.offspring * shares / shares.sum()
+
+    def cases(self, members: Members) -> Members:
+        genomes, errors = [self.pool.genotypes[n] for n in members], self.screen.errors
+        favour = count(genomes, errors.losers) - count(genomes, errors.winners)
+        return favour[:, :: self.chosen.errors // self.settings.lexicase_cases].astype(np.int64)
+
+    def survivors(self, litter: Litter, count: int) -> Members:
+        """Nobody lives on as born: the best of each family joins the reserve, tidied."""
+        store, settled = self.pool.genotypes.store, len(self.grammar.genomes)
+        place_of = np.zeros(len(self.pool.genotypes), np.int64)
+        place_of[self.members[::-1]] = np.arange(len(self.members))[::-1]
+        parents = self.tidy(store.rows, store.start[self.members])
+        births = firsts(litter.offspring)
+        brood, mothers = (
+            self.tidy(store.rows, store.start[litter.offspring[births]]),
+            litter.mothers,
+        )
+        novel = brood.novel(parents.meaning)
+        novel = novel[np.argsort(mothers[births[novel]], kind="stable")]
+        brood, mothers = brood.take(novel), mothers[births[novel]]
+        families = place_of[mothers]
+        weights = np.r_[self.grammar.weights, np.zeros(len(self.reserve.genomes))]
+        sizes = np.nan_to_num(parents.size, posinf=0)
+        verdicts = self.screen.judge(
+            brood, Mothers(store.rows, store.start[mothers], weights[families], sizes[families])
+        )
+        families = np.r_[np.arange(settled, len(self.members)), families]
+        self.reserve = _best(self.reserve, brood, verdicts, families)
+        return births[:0]
+
+    def adopt(self) -> None:
+        if self.is_weighed:
+            binary = self.lexicon.chart.geometry.binary
+            candidates = [renamed(genome, binary) for genome in self.reserve.genomes[:CANDIDATES]]
+            weighing = self.weighing(candidates)
+            weighing.improve(self.chosen.grammar_size)
+            self.grammar, self.runners_up = weighing.grammar(), weighing.runners_up()[:RUNNERS_UP]
+
+    def weighing(self, candidates: list[Genome], strictness: float = 0) -> Weighing:
+        """The grammar and some candidates on the present batch. Given constraints cost nothing."""
+        genomes = self.grammar.genomes + candidates
+        prices = self.chosen.price * self.tidy(*end_to_end(genomes)).size
+        prices[: len(self.given.constraints)] = 0
+        return Weighing(
+            self.batch, self.grammar, candidates, prices, self.chosen.sigma2, strictness
         )
 
-    def cases(self, members):
-        raise NotImplementedError
+    def _sample_errors(self) -> None:
+        chosen, lexicon = self.chosen, self.lexicon
+        done = min(self.generation + WEIGHING_INTERVAL, chosen.generations) / chosen.generations
+        size = chosen.choices >> sum(done <= point for point in _DOUBLINGS)
+        if size != self._batch_size:
+            choices = draw_choices(lexicon.strings, self.evidence, self.proposals, size, self.rng)
+            self.batch, self._batch_size = Batch(lexicon, choices), size
+        odds = self.batch.odds(self.grammar.genomes, self.grammar.all_weights)
+        self.screen = Screen(lexicon, self.batch.choices, odds, chosen, self.rng)
 
-    def prices(self, numbers):
-        sizes = np.empty(len(numbers))
-        fill_sizes(self.pool.genotypes.store, numbers, sizes, np.array(self.chosen.costs))
-        return self.chosen.price * sizes
-
-    def survivors(self, litter, count):
-        kinds, places = np.unique(litter.offspring, return_index=True)
-        places = np.sort(places[~np.isin(kinds, self.members)])
-        offspring, mothers = litter.offspring[places], litter.mothers[places]
-        out = np.empty((len(places), 6), np.int64)
-        kept = np.empty((2, self.errors.winners.planes.shape[1]), np.uint64)
-        tally(self.pool.genotypes.store, offspring, mothers, self.errors, kept, out)
-        slope, spread, dslope, dspread = out.T[:4] * self.per_error
-        toll = self.chosen.toll * self.choices.words / self.chosen.errors
-        slope, dslope = slope - toll * out[:, 4], dslope - toll * out[:, 5]
-        precision = 1 / self.chosen.sigma2
-        prices = self.prices(offspring)
-        alone = np.maximum(slope, 0) ** 2 / (spread + 2 * precision) - prices
-        weight = np.zeros(len(self.pool.genotypes))
-        weight[self.members[: len(self.weights)]] = self.weights
-        w = weight[mothers]
-        step = np.clip(dslope / (dspread / 2 + 2 * precision), 0, w)
-        beside = dslope * step - (dspread / 2 + 2 * precision) * step**2 / 2 - prices
-        instead = np.where(
-            w > 0, dslope * w - dspread * w**2 / 4 - prices + self.prices(mothers), -np.inf
+    def _admit_immigrants(self) -> None:
+        """Start a new reserve, from the last weighing's runners-up and from random trees."""
+        rows, starts = immigrants(
+            self.chosen.immigrants, self.segments, self.given.tiers, self.rules, self.rng
         )
-        score = np.maximum(alone, np.maximum(beside, instead))
-        score[spread == 0] = -np.inf
-        order = np.argsort(-score, kind="stable")
-        order = order[np.sort(np.unique(out[order, 0] << 32 | out[order, 1], return_index=True)[1])]
-        order = order[np.sort(np.unique(mothers[order], return_index=True)[1])]
-        self.evaluated = getattr(self, "evaluated", 0) + len(places)
-        return places[order[: self.chosen.candidates]]
-
-    def adopt(self):
-        chosen, genotypes = self.chosen, self.pool.genotypes
-        genomes = self.grammar + [genotypes[n] for n in self.members]
-        columns = [*self.length_columns, *map(self._column, genomes)]
-        n = len(self.by_length)
-        signed = np.arange(len(columns)) < n
-        terms = Terms(
-            np.r_[np.zeros(n), self.prices(self.pool.add(genomes))],
-            np.where(signed, 0.01, 1 / chosen.sigma2),
-            np.r_[
-                np.zeros(n),
-                chosen.toll * self.choices.words * count(genomes, self.witnesses).mean(axis=1),
-            ],
-            signed,
-            signed,
-        )
-        weights = np.r_[self.by_length, self.weights, np.zeros(len(self.members))]
-        weighing = Weighing(as_matrix(columns, len(self.odds)), self.choices, terms, weights)
-        weighing.improve(n + chosen.constraints, chosen.moves)
-        self.odds, self.by_length, self.cost = weighing.odds, weighing.weights[:n], weighing.cost
-        weights, worth = weighing.weights[n:], weighing.worth[n:]
-        inside, outside = np.flatnonzero(weights), np.flatnonzero(weights == 0)
-        self.grammar, self.weights = [genomes[i] for i in inside], weights[inside]
-        self.columns = {(k := t.tobytes()): self.columns[k] for t in self.grammar}
-        self.worth = np.r_[worth[inside], worth[outside]]
-        self.members = self.pool.add(self.grammar + [genomes[i] for i in outside] + self.stock)
+        old_rows, old_starts = end_to_end(self.runners_up)
+        brood = self.tidy(np.r_[old_rows, rows], np.r_[old_starts, starts + len(old_rows)])
+        brood = brood.take(brood.novel(self.tidy(*end_to_end(self.grammar.genomes)).meaning))
+        nobody = Reserve([], Verdicts(np.empty(0), np.empty(0, np.int64)))
+        self.reserve = _best(nobody, brood, self.screen.judge(brood), np.arange(len(brood.size)))
 
 
-def length_columns(strings, losers):
-    had, has = strings.lengths[losers.word], losers.lengths(strings)
-    columns = []
-    for length in range(strings.shortest, strings.longest + 1):
-        difference = (has >= length).astype(np.int8) - (had >= length)
-        rows = np.flatnonzero(difference)
-        columns.append(Column(rows.astype(np.int32), difference[rows]))
-    return columns
+def _best(reserve: Reserve, brood: Brood, verdicts: Verdicts, families: Members) -> Reserve:
+    """The most promising of the old and the new: one of a family, and one of any equals."""
+    promise, tallies = (
+        np.r_[old, new] for old, new in zip(reserve.verdicts, verdicts, strict=True)
+    )
+    order = np.argsort(-promise, kind="stable")[: np.isfinite(promise).sum()]
+    order = order[firsts(tallies[order])]
+    order = order[firsts(families[order])][:RESERVE]
+    known = len(reserve.genomes)
+    genomes = [reserve.genomes[at] if at < known else brood.genome(at - known) for at in order]
+    return Reserve(genomes, Verdicts(promise[order], tallies[order]))

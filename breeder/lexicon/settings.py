@@ -1,11 +1,16 @@
 """Every setting of `breeder learn`, with its default and meaning."""
 
-from typing import Annotated
+from collections.abc import Mapping
+from typing import Annotated, Any
 
-from breeder.experiment.settings import Limits, Mutation, Section, _about
+import msgspec
 
+from breeder.experiment import documents
+from breeder.experiment.settings import Mutation, Section, _about, _chance
+
+# Every offspring is screened, so none is worth breeding unless it differs from its mother.
 MUTATION = Mutation(
-    exposure=1,
+    exposure=1.0,
     exposure_below=0.6,
     gain=0.12,
     lose=0.06,
@@ -24,33 +29,75 @@ MUTATION = Mutation(
     specify=0.3,
     relax=0.2,
 )
+_SCALED = ("price", "sigma2", "strictness")
 
 
 class LexiconSettings(Section, frozen=True, kw_only=True):
     """How a grammar is bred from a lexicon."""
 
-    seed: int = 0
-    runs: int = 1
-    held_out: float = 0.1
-    constraints: int = 100
-    generations: int = 30
-    offspring: int = 8000
-    choices: int = 200_000
-    errors: int = 5000
-    candidates: int = 100
-    moves: int = 40
-    closeness: float = 0.5
-    sigma2: float = 4.0
-    price: float = 0.5
-    power: float = 0.25
-    stock: float = 0.25
-    toll: float = 0.3
-    beta: float = 0.0
-    smooth: float = 0.1
-    costs: tuple[float, ...] = (3, 1, 1, 1, 2, 1, 1, 2)
-    mating: bool = False
-    selection: str = "winnow"
-    tiers: tuple[str, ...] = ()
-    start: tuple[str, ...] = ()
+    runs: Annotated[int, _about("How many grammars to breed.", ge=1, le=1000)] = 1
+    seed: Annotated[int, _about("Each run's own seed derives from this one.", ge=0)] = 0
+    held_out: Annotated[
+        float, _about("The share of the lexicon on which the fit is measured.", ge=0, le=0.5)
+    ] = 0.1
+    frequency_power: Annotated[
+        float, _chance("A word counts for its frequency to this power. 0 counts each word once.")
+    ] = 0.5
+
+    grammar_size: Annotated[int, _about("The most constraints in a grammar.", ge=1, le=300)] = 100
+    price: Annotated[
+        float, _about("What a constraint must gain for each unit of its size.", gt=0, le=1e6)
+    ] = 2.0
+    sigma2: Annotated[
+        float, _about("The variance of the prior on each weight.", ge=1e-3, le=1e3)
+    ] = 4.0
+    strictness: Annotated[
+        float,
+        _about(
+            "How much more an exception counts in the last refit. 0 keeps every tendency.",
+            ge=0,
+            le=10,
+        ),
+    ] = 1.5
+    constraints: Annotated[
+        tuple[str, ...], _about("Constraints to start from, which stay in the grammar.")
+    ] = ()
+    tiers: Annotated[tuple[str, ...], _about("Tiers to try more often than others.")] = ()
+    syllables: Annotated[bool, _about("If false, no constraint mentions a syllable.")] = True
+
+    generations: Annotated[int, _about("How long to breed.", ge=1, le=10_000)] = 90
+    offspring: Annotated[int, _about("Offspring in a generation.", ge=100, le=200_000)] = 12_000
+    immigrants: Annotated[
+        int, _about("Random small trees screened after each weighing.", ge=100, le=200_000)
+    ] = 6000
+    choices: Annotated[
+        int, _about("Forced choices on which weights are fitted.", ge=1000, le=2_000_000)
+    ] = 200_000
+    errors: Annotated[
+        int, _about("Errors on which offspring are screened.", ge=100, le=100_000)
+    ] = 4000
+    closeness: Annotated[
+        float, _chance("How well a loser's new segment suits its neighbours. 0 is at random.")
+    ] = 0.6
+    selection: Annotated[str, _about("Any selection scheme of `breeder run`.")] = "winnow"
+    mating_rate: Annotated[float, _chance("That an offspring has two parents.")] = 0.2
     mutation: Mutation = MUTATION
-    limits: Limits = Limits(features="contrastive", nodes=4, restrictions=())
+
+    def for_repeats(self, repeats: float) -> "LexiconSettings":
+        """The settings for a list in which the median word counts for `repeats`.
+
+        Such a list, as of onsets, is nearly complete. What is rare in it is no accident, and what
+        is absent can only be graded by many overlapping constraints, each of modest weight.
+        """
+        scaled = {name: getattr(self, name) / max(repeats, 1) for name in _SCALED}
+        return msgspec.structs.replace(self, **scaled)
+
+
+def lexicon_settings(changes: Mapping[str, Any] | None = None) -> LexiconSettings:
+    """The defaults with some changes. A dotted key reaches into a table.
+
+    >>> lexicon_settings({"mutation.tier": 0}).mutation.specify
+    0.3
+    """
+    document = documents.merged(msgspec.to_builtins(LexiconSettings()), changes or {})
+    return documents.convert(document, LexiconSettings, "The settings")

@@ -83,6 +83,14 @@ def lay_out_edits(strings: Strings, edits: Edits, inventory: Inventory) -> Corpu
     return inventory.corpus(segments, roles, widths)
 
 
+def lay_out_strings(strings: Strings, inventory: Inventory) -> Corpus:
+    """The words as they are."""
+    words = np.arange(len(strings.lengths))
+    return lay_out_edits(
+        strings, Edits(words, np.ones_like(words), words).undone(strings), inventory
+    )
+
+
 @helper(forceinline=True)
 def surroundings(strings: Strings, word: int, slot: int) -> tuple[int, int, int]:
     """What is before a slot, in it and after it. BLANK stands for an edge of the word too."""

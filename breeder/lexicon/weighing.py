@@ -9,28 +9,40 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 
 from breeder.evolution.genotypes import Members
 from breeder.evolution.pool import Reals
-from breeder.lexicon.losers import Choices
+from breeder.lexicon.batches import Batch
+from breeder.lexicon.slots import Strings
+from phonology.genome import Genome
 from phonology.jit import kernel
 
 Flags = NDArray[np.bool_]
 
-_LEAST_GAIN = 0.05
-_MOST_REFUSALS = 12
-_LEAST_CURVATURE = 1e-3
+NOBODY = -1
+_MOST_MOVES, _MOST_REFUSALS = 60, 12
+_LEAST_GAIN, _LEAST_CURVATURE = 0.05, 1e-3
+_LENGTH_PRECISION = 0.01
+_ALIKE = 0.9  # the squared cosine at which two columns count as one constraint
 
 
-class Terms(NamedTuple):
-    """What each column of differences may cost."""
+class Grammar(NamedTuple):
+    """Weighted constraints. A constraint's `worth` is about what would be lost without it."""
 
-    prices: Reals
-    precisions: Reals
-    tolls: Reals  # for each unit of weight
-    fixed: Flags  # always in the grammar
-    signed: Flags  # may be negative
+    genomes: list[Genome]
+    weights: Reals
+    worth: Reals
+    by_length: Reals
+
+    @classmethod
+    def unweighted(cls, genomes: list[Genome], strings: Strings) -> "Grammar":
+        by_length = np.zeros(strings.longest - strings.shortest + 1)
+        return cls(genomes, np.zeros(len(genomes)), np.zeros(len(genomes)), by_length)
+
+    @property
+    def all_weights(self) -> Reals:
+        """In the order of a batch's columns."""
+        return np.r_[self.by_length, self.weights]
 
 
 def chance_of_error(odds: Reals) -> Reals:
@@ -38,61 +50,90 @@ def chance_of_error(odds: Reals) -> Reals:
 
 
 class Weighing:
-    """A grammar among some candidates, which `improve` changes a constraint at a time."""
+    """A grammar among candidates, which `improve` changes a constraint at a time.
+
+    `prices` are the grammar's and then the candidates'. A constraint that costs nothing stays.
+    """
 
     def __init__(
-        self, differences: sparse.csc_array, choices: Choices, terms: Terms, weights: Reals
+        self,
+        batch: Batch,
+        grammar: Grammar,
+        candidates: list[Genome],
+        prices: Reals,
+        sigma2: float,
+        strictness: float = 0,
     ) -> None:
-        self.differences, self.terms = differences, terms
-        self.counts = choices.counts.astype(np.float32)
-        self.weights, self.inside = weights, (weights != 0) | terms.fixed
-        self.odds = self._odds(choices.offsets.astype(np.float32), weights)
-        self.cost = self._cost(self.odds, weights, self.inside)
-        self.worth = np.zeros(len(weights))
-        self.rows = differences.tocsr()
+        self.genomes, self.lengths = grammar.genomes + candidates, len(grammar.by_length)
+        self.columns = batch.differences(self.genomes, strictness)
+        self.rows, self.counts = self.columns.tocsr(), batch.choices.counts.astype(np.float32)
+        self.prices = np.r_[np.zeros(self.lengths), prices]
+        self.is_length = np.arange(len(self.prices)) < self.lengths
+        self.precisions = np.where(self.is_length, _LENGTH_PRECISION, 1 / sigma2)
+        self.weights = np.r_[grammar.all_weights, np.zeros(len(candidates))]
+        self.worth, self.inside = np.zeros(len(self.weights)), self.weights != 0
+        self.odds = self._odds(batch.choices.offsets.astype(np.float32), self.weights)
+        self.cost = self._cost(self.odds, self.weights, self.inside)
 
-    def improve(self, most: int, moves: int) -> None:
-        """Make up to `moves` changes, with no more than `most` columns in the grammar."""
+    def grammar(self) -> Grammar:
+        kept = np.flatnonzero(self._holding_a_place() & ~self.is_length)
+        genomes = [self.genomes[at - self.lengths] for at in kept]
+        return Grammar(genomes, self.weights[kept], self.worth[kept], self.weights[: self.lengths])
+
+    def runners_up(self) -> list[Genome]:
+        """Those that have no place, the nearest to earning one first."""
+        others = np.flatnonzero(~self._holding_a_place())
+        order = others[np.argsort((self.prices - self.worth)[others], kind="stable")]
+        return [self.genomes[at - self.lengths] for at in order]
+
+    def improve(self, most: int) -> None:
+        """Take a Newton step on the weights. Then trade, up to a size of `most` constraints."""
         self._approximate()
-        inside, weights = self._solve(self.inside)
-        for step in (1, 0.5, 0.25, 0.1):
-            blend = self.weights + step * (weights - self.weights)
-            if self._accept(inside if step == 1 else self.inside, blend):
+        best = self._solve(self._holding_a_place())
+        for step in (1, 1 / 2, 1 / 4, 1 / 16):
+            if self._accept(self.weights + step * (best - self.weights)):
                 break
-        doubts, refusals = np.zeros(len(weights) + 1), 0
-        tried = np.zeros((len(weights) + 1, len(weights) + 1), bool)
-        for _ in range(moves):
+        # What the model has overstated about losing a constraint, it is likely to overstate again.
+        doubts, refusals = np.zeros(len(best) + 1), 0
+        tried = np.zeros((len(best) + 1, len(best) + 1), bool)
+        for moves in range(_MOST_MOVES + 1):
             leaving, entering, gains = self._gains(most)
-            gains -= doubts[leaving, None]
-            gains[tried[np.ix_(leaving, entering)]] = 0
+            gains = np.where(tried[np.ix_(leaving, entering)], 0, gains - doubts[leaving, None])
             row, column = np.unravel_index(gains.argmax(), gains.shape)
-            if gains[row, column] < _LEAST_GAIN or refusals == _MOST_REFUSALS:
-                break
-            out, new = leaving[row], entering[column]
-            tried[out, new] = True
-            inside = np.append(self.inside, False)
-            inside[out], inside[new] = False, True
-            if not self._accept(*self._solve(inside[:-1])):
+            if (
+                gains[row, column] < _LEAST_GAIN
+                or refusals == _MOST_REFUSALS
+                or moves == _MOST_MOVES
+            ):
+                return
+            out, new, inside = (
+                leaving[row],
+                entering[column],
+                np.append(self._holding_a_place(), False),
+            )
+            inside[out], inside[new], tried[out, new] = False, True, True
+            if not self._accept(self._solve(inside[:NOBODY])):
                 refusals += 1
-                if out >= 0:
-                    doubts[out] += gains[row, column]
-                else:
+                if out == NOBODY:
                     tried[:, new] = True
-        self._gains(most)
+                else:
+                    doubts[out] += gains[row, column]
+
+    def _holding_a_place(self) -> Flags:
+        return self.inside | (self.prices == 0)
 
     def _odds(self, odds: Reals, change: Reals) -> Reals:
-        odds, matrix = odds.copy(), self.differences
+        odds, matrix = odds.copy(), self.columns
         _subtract(matrix.indptr, matrix.indices, matrix.data, change.astype(np.float32), odds)
         return odds
 
     def _cost(self, odds: Reals, weights: Reals, inside: Flags) -> float:
         surprise = np.maximum(odds, 0) + np.log1p(np.exp(-np.abs(odds)))
-        terms = self.terms
-        prior = (terms.precisions * weights / 2 + terms.tolls) @ weights + terms.prices @ inside
+        prior = self.precisions @ weights**2 / 2 + self.prices[inside].sum()
         return float((surprise * self.counts).sum() + prior)
 
-    def _accept(self, inside: Flags, weights: Reals) -> bool:
-        odds = self._odds(self.odds, weights - self.weights)
+    def _accept(self, weights: Reals) -> bool:
+        odds, inside = self._odds(self.odds, weights - self.weights), weights != 0
         cost = self._cost(odds, weights, inside)
         if cost >= self.cost:
             return False
@@ -102,41 +143,53 @@ class Weighing:
     def _approximate(self) -> None:
         """Near the present weights, the cost is w·curvature·w / 2 - pull·w and a constant."""
         errors, rows = chance_of_error(self.odds), self.rows
-        # A confident error has almost no curvature, and would send a Newton step far too far.
+        # A confident error has almost no curvature, and would send a Newton step much too far.
         spread = self.counts * errors * np.maximum(1 - errors, 0.25)
         upper = np.zeros((len(self.weights),) * 2)
         _add_products(rows.indptr, rows.indices, rows.data, spread, upper)
         information = upper + np.triu(upper, 1).T
-        self.pull = self.differences.T @ (self.counts * errors) + information @ self.weights
-        self.pull -= self.terms.tolls
-        self.curvature = information + np.diag(self.terms.precisions)
+        self.pull = self.columns.T @ (self.counts * errors) + information @ self.weights
+        self.alike = information**2 > _ALIKE * np.outer(*[information.diagonal()] * 2)
+        self.curvature = information + np.diag(self.precisions)
 
-    def _solve(self, inside: Flags) -> tuple[Flags, Reals]:
+    def _solve(self, inside: Flags) -> Reals:
         """The best weights for some columns, leaving out any that would have to be negative."""
         free, weights = inside.copy(), np.zeros(len(inside))
         while True:
             weights[free] = np.linalg.solve(self.curvature[np.ix_(free, free)], self.pull[free])
-            worst = np.where(self.terms.signed, 0, weights).argmin()
-            if weights[worst] >= 0 or self.terms.signed[worst]:
-                return free | self.terms.fixed, weights
-            free[worst], weights[worst] = False, 0
+            bounded = np.where(self.is_length, 0, weights)
+            if bounded.min() >= 0:
+                return weights
+            free[bounded.argmin()], weights[bounded.argmin()] = False, 0
 
     def _gains(self, most: int) -> tuple[Members, Members, Reals]:
-        """What each swap would save. The last row and column, numbered -1, stand for nobody."""
-        ins, outs = np.flatnonzero(self.inside), np.flatnonzero(~self.inside)
+        """Who may leave, who may enter, and what each swap would save. Both lists end in NOBODY."""
+        holding = self._holding_a_place()
+        ins, outs = np.flatnonzero(self.inside | self.is_length), np.flatnonzero(~holding)
         inverse = np.linalg.inv(self.curvature[np.ix_(ins, ins)])
         shared = self.curvature[np.ix_(ins, outs)]
         weights, overlap, variances = inverse @ self.pull[ins], inverse @ shared, inverse.diagonal()
+        # A newcomer's slope and curvature, once the grammar has adjusted to it, and how much of
+        # each it would take over from a constraint that left.
         slopes = self.pull[outs] - weights @ shared
         curvatures = self.curvature[outs, outs] - (shared * overlap).sum(axis=0)
-        taken_over = np.vstack([overlap * (weights / variances)[:, None], np.zeros(len(outs))])
-        freed = np.vstack([overlap**2 / variances[:, None], np.zeros(len(outs))])
-        added = np.maximum(slopes + taken_over, 0) ** 2 / (2 * (curvatures + freed))
-        self.worth[ins], self.worth[outs] = np.maximum(weights, 0) ** 2 / (2 * variances), added[-1]
-        saved = np.where(self.terms.fixed[ins], -np.inf, self.terms.prices[ins] - self.worth[ins])
-        gains = np.pad(added - self.terms.prices[outs], [(0, 0), (0, 1)])
-        gains += np.append(saved, 0 if len(ins) < most else -np.inf)[:, None]
-        return np.append(ins, -1), np.append(outs, -1), gains
+        slopes = np.vstack([slopes + overlap * (weights / variances)[:, None], slopes])
+        curvatures = np.vstack([curvatures + overlap**2 / variances[:, None], curvatures])
+        added = np.maximum(slopes, 0) ** 2 / (2 * curvatures)
+        self.worth[ins], self.worth[outs] = (
+            np.maximum(weights, 0) ** 2 / 2 / variances,
+            added[NOBODY],
+        )
+        # The prior would favour two copies of a constraint, so a newcomer may only replace its like.
+        alike = np.vstack([self.alike[np.ix_(ins, outs)], np.zeros(len(outs), bool)])
+        added[alike.sum(axis=0) > alike] = 0
+        saved = np.where(self.prices[ins] == 0, -np.inf, self.prices[ins] - self.worth[ins])
+        saved = np.append(saved, 0 if holding.sum() - self.lengths < most else -np.inf)
+        gains = np.column_stack([added - self.prices[outs], np.zeros(len(saved))]) + saved[:, None]
+        return np.append(ins, NOBODY), np.append(outs, NOBODY), gains
+
+
+# Unsigned indices spare these two loops the check for a negative one.
 
 
 @kernel

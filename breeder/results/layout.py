@@ -25,7 +25,6 @@ MANIFEST, SETTINGS, STIMULI, CHART = "manifest.json", "experiment.toml", "stimul
 TABLE, SUMMARY, FIGURE = "runs.csv", "summary.txt", "curves.png"
 CONSTRAINTS, ITEMS = "constraints.csv", "items.csv"
 LEXICON_KIND, LEXICON, LEXICON_SETTINGS = "lexicon", "lexicon.csv", "settings.toml"
-BASELINE = "baseline.json"
 RUNS, CHECKPOINTS = "runs", "checkpoints"
 RESULT, CURVE, POPULATION, HISTORY = "result.json", "curve.csv", "population.csv", "history.npz"
 

@@ -1,0 +1,89 @@
+"""Small random trees, which keep a settled population looking in new places.
+
+A ban on two classes may pay only once both are right, so that no line of small steps leads to it.
+"""
+
+import numpy as np
+
+from breeder.evolution.chance import Rng, any_bit, below, chance, coins
+from breeder.evolution.editing import set_letter
+from breeder.evolution.genotypes import Members
+from breeder.evolution.rules import Rules
+from breeder.lexicon.tidying import MOST_ROOTS
+from phonology import genome as g
+from phonology.genome import Genome
+from phonology.jit import helper, kernel
+
+_ROWS = MOST_ROOTS + 2
+
+
+def immigrants(
+    count: int, segments: Members, tiers: Members, rules: Rules, rng: Rng
+) -> tuple[Genome, Members]:
+    """Rows, and where each tree starts. Segments and the user's tiers are given by their masks.
+
+    A device whose rate of mutation is 0 is left out here too.
+    """
+    trees = np.zeros((count, _ROWS, g.COLUMNS), np.int64)
+    _found(trees, segments, tiers, rules, rng)
+    return trees.reshape(-1, g.COLUMNS), np.arange(count) * _ROWS
+
+
+@helper
+def _visible(top: Genome, segments: Members, rules: Rules, rng: Rng) -> tuple[int, int]:
+    """A random segment on a tree's tier, as the features that the tier leaves open."""
+    while True:
+        present, plus = segments[below(rng, len(segments))]
+        if not top[g.PRESENT] & (~present | (top[g.PLUS] ^ plus) & rules.binary):
+            return present & rules.features & ~top[g.PRESENT] & ~1, plus
+
+
+@helper
+def _describe(node: Genome, segment: tuple[int, int], count: int, rules: Rules, rng: Rng) -> None:
+    """Give a row some of a segment's features, so that its class has a member."""
+    present, plus = segment
+    node[g.PRESENT] |= 1
+    for _ in range(count):
+        if present & ~node[g.PRESENT]:
+            bit = any_bit(rng, present & ~node[g.PRESENT])
+            node[g.PRESENT] |= rules.path[bit]
+            node[g.PLUS] |= plus & 1 << bit
+
+
+@helper
+def _relate(top: Genome, pair: Genome, segments: Members, rules: Rules, rng: Rng) -> None:
+    """Perhaps put a gap between two Roots, and perhaps a variable on both."""
+    if rules.skip and not top[g.PRESENT] and chance(rng, 0.35):
+        pair[1, g.FLAGS] |= g.SKIP
+    options = _visible(top, segments, rules, rng)[0]
+    if rules.bind and options and chance(rng, 0.2):
+        bit = any_bit(rng, options)
+        for root in pair:
+            set_letter(root, bit, 1)
+            root[g.PRESENT] |= rules.path[bit]
+            root[g.PLUS] |= 1 << bit
+        pair[1, g.PLUS] ^= coins(rng) & 1 << bit
+
+
+@kernel
+def _found(trees: Genome, segments: Members, tiers: Members, all_rules: Rules, rng: Rng) -> None:
+    rules = all_rules[0]
+    for tree in trees:
+        top, parent = tree[0], 0
+        roots = 2 if chance(rng, 0.75) else 1 if chance(rng, 0.4) else MOST_ROOTS
+        if len(tiers) and chance(rng, 0.25):
+            top[g.PRESENT], top[g.PLUS] = tiers[below(rng, len(tiers))]
+        elif rules.tier and chance(rng, 0.4):
+            _describe(top, _visible(top, segments, rules, rng), 1 + chance(rng, 0.25), rules, rng)
+        elif rules.syllables and chance(rng, 0.15):
+            parent = 1
+            tree[1, g.KIND], tree[1, g.SPAN], tree[1, g.PRESENT] = g.SYLLABLE, 1 + roots, 1
+        top[g.SPAN] = 1 + parent + roots
+        for anchor in (g.LEFT, g.RIGHT):
+            tree[parent, g.FLAGS] |= anchor * chance(rng, 0.4 if parent or roots == 1 else 0.08)
+        for root in tree[parent + 1 : top[g.SPAN]]:
+            root[g.KIND], root[g.SPAN] = g.ROOT, 1
+            features = 0 if chance(rng, 0.15) else 1 + chance(rng, 0.45) + chance(rng, 0.1)
+            _describe(root, _visible(top, segments, rules, rng), features, rules, rng)
+        if roots == 2:
+            _relate(top, tree[parent + 1 : top[g.SPAN]], segments, rules, rng)

@@ -1,0 +1,112 @@
+"""A quick estimate, from a sample of the grammar's errors, of what thousands of trees would gain.
+
+A tree that marks `up` losers and `down` winners among the errors gains about
+(up - down)² / (up + down): that is one Newton step on its weight, with the others held still.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from breeder.evolution.chance import Rng, uniforms
+from breeder.evolution.genotypes import Members
+from breeder.evolution.pool import Reals
+from breeder.lexicon.lexicon import Lexicon
+from breeder.lexicon.losers import Choices, Pairs, lay_out_pairs
+from breeder.lexicon.settings import LexiconSettings
+from breeder.lexicon.tidying import Brood
+from breeder.lexicon.weighing import chance_of_error
+from phonology.corpus import Bits
+from phonology.genome import Genome
+from phonology.jit import helper, kernel, popcount
+from phonology.matcher import ENDS, match
+
+NET, UNCANCELLED, NET_CHANGE, CHANGES, ON_WINNERS = range(5)
+_TALLY_BITS = 21
+
+
+class Mothers(NamedTuple):
+    """For each offspring: where its mother is among `rows`, her weight and her size."""
+
+    rows: Genome
+    starts: Members
+    weight: Reals
+    size: Reals
+
+
+class Verdicts(NamedTuple):
+    """What each tree promises to gain, less its price. Equal `tallies` suggest equal trees."""
+
+    promise: Reals
+    tallies: Members
+
+
+class Screen:
+    """The errors that a grammar would make on some choices, given its log odds of erring."""
+
+    def __init__(
+        self, lexicon: Lexicon, choices: Choices, odds: Reals, settings: LexiconSettings, rng: Rng
+    ) -> None:
+        expected = np.cumsum(choices.counts * chance_of_error(odds))
+        self.settings, self.per_error = settings, expected[-1] / settings.errors
+        points = (np.arange(settings.errors) + uniforms(rng, settings.errors)) * self.per_error
+        erred = np.searchsorted(expected[:-1], points)
+        self.errors = lay_out_pairs(lexicon.strings, choices.losers.take(erred), lexicon.inventory)
+
+    def judge(self, brood: Brood, mothers: Mothers | None = None) -> Verdicts:
+        """An offspring may pay by itself, beside its mother, or in her place."""
+        count, price, precision = len(brood.size), self.settings.price, 1 / self.settings.sigma2
+        mothers = mothers or Mothers(brood.rows, np.zeros(count, np.int64), *np.zeros((2, count)))
+        tallies = np.empty((count, ON_WINNERS + 1), np.int64)
+        hers = np.empty((2, self.errors.winners.planes.shape[1]), np.uint64)
+        _tally(brood.rows, brood.starts, mothers.rows, mothers.starts, self.errors, hers, tallies)
+        net, uncancelled, net_change, changes, _ = tallies.T * self.per_error
+        alone = np.maximum(net, 0) ** 2 / (uncancelled + 2 * precision)
+        # Weight that moves from a mother to her child matters only where the two differ.
+        curvature, weight = changes / 2 + 2 * precision, mothers.weight
+        moved = np.clip(net_change / curvature, 0, weight)
+        beside = net_change * moved - curvature * moved**2 / 2
+        instead = (
+            net_change * weight - changes * weight**2 / 4 + price * mothers.size * (weight > 0)
+        )
+        gain = np.maximum.reduce([alone, beside, instead])
+        promise = np.where((net > 0) | (weight > 0), gain - price * brood.size, -np.inf)
+        shifts = _TALLY_BITS * np.arange(3)
+        return Verdicts(promise, (tallies[:, [NET, UNCANCELLED, ON_WINNERS]] << shifts).sum(axis=1))
+
+
+@helper
+def _match_both(tree: Genome, errors: Pairs) -> None:
+    match(tree, errors.winners)
+    match(tree, errors.losers)
+
+
+@kernel
+def _tally(
+    rows: Genome,
+    starts: Members,
+    pedigree: Genome,
+    mothers: Members,
+    errors: Pairs,
+    hers: Bits,
+    tallies: Members,
+) -> None:
+    """Count bits, without asking which word each is in. Sisters should lie side by side."""
+    won, lost = errors.winners.work[ENDS], errors.losers.work[ENDS]
+    her_up, her_down, her_net = hers[0], hers[1], 0
+    for at, start in enumerate(starts):
+        if at == 0 or mothers[at] != mothers[at - 1]:
+            _match_both(pedigree[mothers[at] :], errors)
+            her_net = 0
+            for i in range(len(won)):
+                her_up[i], her_down[i] = lost[i] & ~won[i], won[i] & ~lost[i]
+                her_net += popcount(lost[i]) - popcount(won[i])
+        _match_both(rows[start:], errors)
+        ups = downs = changes = marks = 0
+        for i in range(len(won)):
+            up, down = lost[i] & ~won[i], won[i] & ~lost[i]
+            ups, downs, marks = ups + popcount(up), downs + popcount(down), marks + popcount(won[i])
+            changes += popcount(up ^ her_up[i] | down ^ her_down[i])
+        tally = tallies[at]
+        tally[NET], tally[UNCANCELLED], tally[ON_WINNERS] = ups - downs, ups + downs, marks
+        tally[NET_CHANGE], tally[CHANGES] = ups - downs - her_net, changes

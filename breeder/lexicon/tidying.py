@@ -1,0 +1,169 @@
+"""Offspring made fit to read before they are screened. Most of a litter goes no further."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from breeder.evolution.chance import scramble
+from breeder.evolution.editing import copy_rows, drop_features
+from breeder.evolution.genotypes import Members
+from breeder.evolution.pool import Reals
+from breeder.evolution.rules import Rules
+from phonology import genome as g
+from phonology.corpus import SEGMENT, Bits, Corpus, Inventory
+from phonology.genome import Genome
+from phonology.jit import helper, kernel, lowest_bit, popcount
+from phonology.matcher import _keep_class, letter, variables
+
+MOST_ROOTS = 3
+# A tree's size is LEAST_SIZE and its features, times DEVICE for each other thing to be understood.
+LEAST_SIZE, DEVICE = 3.0, 1.7
+
+_VISIBLE, _MEMBERS, _WITHOUT = range(3)  # rows of the alphabet's scratch space
+
+
+class Brood(NamedTuple):
+    """Trees end to end. Those with one `meaning` pick out the same segments in the same way."""
+
+    rows: Genome
+    starts: Members
+    meaning: Bits
+    size: Reals  # infinite if the tree is ill made
+
+    def take(self, chosen: Members) -> "Brood":
+        return Brood(self.rows, self.starts[chosen], self.meaning[chosen], self.size[chosen])
+
+    def genome(self, at: int) -> Genome:
+        start = self.starts[at]
+        return self.rows[start : start + self.rows[start, g.SPAN]].copy()
+
+    def novel(self, known: Bits) -> Members:
+        """The place of the smallest well-made tree with each meaning that is not known already."""
+        places = np.flatnonzero(np.isfinite(self.size) & ~np.isin(self.meaning, known))
+        places = places[np.argsort(self.size[places], kind="stable")]
+        return places[firsts(self.meaning[places])]
+
+
+def firsts(keys: Members | Bits) -> Members:
+    """Where each key first occurs, in order."""
+    return np.sort(np.unique(keys, return_index=True)[1])
+
+
+class Tidier:
+    """Judges trees by the natural classes of an inventory."""
+
+    def __init__(self, inventory: Inventory, rules: Rules) -> None:
+        count, self.rules = len(inventory.symbols), rules
+        # With each segment as a word, a natural class is a row of bits.
+        self.alphabet = inventory.corpus(
+            np.arange(count), np.zeros(count, np.uint8), np.ones(count, np.int64)
+        )
+
+    def __call__(self, rows: Genome, starts: Members) -> Brood:
+        """Copies of some trees, without the features that exclude no segment."""
+        spans = rows[starts, g.SPAN]
+        brood = Brood(
+            np.empty((spans.sum(), g.COLUMNS), np.int64),
+            np.cumsum(spans) - spans,
+            np.empty(len(starts), np.uint64),
+            np.empty(len(starts)),
+        )
+        _tidy_all(rows, starts, brood, self.alphabet, self.rules)
+        return brood
+
+
+@helper(forceinline=True)
+def _members(node: Genome, alphabet: Corpus, among: Bits, out: Bits) -> int:
+    """Find a row's natural class, and count its segments."""
+    for i in range(len(out)):
+        out[i] = among[i]
+    _keep_class(out, node, alphabet.planes, alphabet.nodes, alphabet.binary)
+    count = 0
+    for bits in out:
+        count += popcount(bits)
+    return count
+
+
+@helper
+def _trim(node: Genome, alphabet: Corpus, among: Bits, out: Bits, rules: Rules) -> bool:
+    """Drop a row's idle features, the chart's last first. False means that its class is empty."""
+    count = _members(node, alphabet, among, out)
+    for bit in range(len(alphabet.nodes) - 1 if count else 0, 0, -1):
+        if node[g.PRESENT] & rules.subtree[bit] == 1 << bit and not variables(node) >> bit & 1:
+            node[g.PRESENT] ^= 1 << bit
+            if _members(node, alphabet, among, alphabet.work[_WITHOUT]) == count:
+                drop_features(node, 1 << bit)
+            else:
+                node[g.PRESENT] ^= 1 << bit
+    return count > 0
+
+
+@helper
+def _variables_pair_off(tree: Genome) -> bool:
+    """Whether each variable stands on the same node of exactly two rows."""
+    for at in range(1, tree[0, g.SPAN]):
+        rest = variables(tree[at])
+        while rest:
+            bit, uses = lowest_bit(rest), 0
+            rest &= rest - 1
+            for other in range(1, tree[0, g.SPAN]):
+                alike = tree[other, g.KIND] == tree[at, g.KIND]
+                uses += alike and letter(tree[other], bit) == letter(tree[at], bit)
+            if uses != 2:
+                return False
+    return True
+
+
+@helper
+def _is_plain(tree: Genome, rules: Rules) -> bool:
+    """A gap or an index relates two things and no more, and a gap has no use for a tier."""
+    roots = syllables = gaps = indices = 0
+    for node in tree[1 : tree[0, g.SPAN]]:
+        roots += node[g.KIND] == g.ROOT
+        syllables += node[g.KIND] == g.SYLLABLE
+        gaps, indices = gaps | node[g.FLAGS] & g.SKIP, indices | variables(node) & ~rules.binary
+    if roots > MOST_ROOTS or (max(roots, syllables) > 2 and (gaps or indices)):
+        return False
+    return roots + syllables > 0 and not (gaps and tree[0, g.PRESENT]) and _variables_pair_off(tree)
+
+
+@helper
+def _size(tree: Genome, rules: Rules) -> float:
+    """The devices are a tier, an edge, a gap, a head, a variable, a syllable and an extra Root."""
+    features = roots = bound = 0
+    devices = int(tree[0, g.PRESENT] != 0)
+    for node in tree[: tree[0, g.SPAN]]:
+        rest = node[g.PRESENT] & ~1
+        while rest:
+            bit = lowest_bit(rest)
+            rest &= rest - 1
+            features += not rest & rules.subtree[bit]  # a node with dependents goes unwritten
+        features += variables(node) & 1
+        roots, bound = roots + (node[g.KIND] == g.ROOT), bound + popcount(variables(node))
+        devices += popcount(node[g.FLAGS]) + (node[g.KIND] == g.SYLLABLE)
+        devices += node[g.KIND] == g.ROOT and node[g.PRESENT] == 1
+    return (LEAST_SIZE + features) * DEVICE ** (devices + bound // 2 + max(roots - 2, 0))
+
+
+@kernel
+def _tidy_all(
+    rows: Genome, starts: Members, brood: Brood, alphabet: Corpus, all_rules: Rules
+) -> None:
+    rules, work = all_rules[0], alphabet.work
+    for number, start in enumerate(starts):
+        tree = brood.rows[brood.starts[number] :]
+        copy_rows(rows, start, tree, 0, rows[start, g.SPAN])
+        is_sound, meaning = _is_plain(tree, rules), np.uint64(0)
+        for at in range(tree[0, g.SPAN] if is_sound else 0):
+            node, members = tree[at], work[_MEMBERS if at else _VISIBLE]
+            among = work[_VISIBLE] if at else alphabet.planes[SEGMENT]
+            is_sound &= _trim(node, alphabet, among, members, rules)
+            for bits in members:
+                meaning = scramble(meaning + bits)
+            shape = node[g.KIND] | node[g.FLAGS] << 2 | node[g.SPAN] << 10
+            for fact in (shape, variables(node), variables(node) & node[g.PLUS]):
+                meaning = scramble(meaning + np.uint64(fact))
+        if tree[0, g.PRESENT] == 1:  # a tier that hides nothing
+            tree[0, g.PRESENT] = 0
+        brood.meaning[number] = meaning
+        brood.size[number] = _size(tree, rules) if is_sound else np.inf
