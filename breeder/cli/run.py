@@ -23,21 +23,22 @@ def run(
     """Run an experiment and save the results in a folder.
 
     EXPERIMENT is a bundled name (see `breeder list`), a TOML file, or a table of stimuli with the
-    columns word and label.
+    columns word and label. A comparison file is run under each of its conditions.
 
     \b
     Example:
       breeder run voicing --runs 10 --set selection=tournament --out tournament
     """
-    from breeder.experiment import documents
-
     folder, settings = folder_for(experiment, out), overrides(assignments, runs=runs, seed=seed)
     with reported(folder):
-        kind = documents.read_document(documents.find(experiment)).get("kind")
-        if kind is None:
-            breeder.run(experiment, folder, settings, progress=not quiet, **options)
-        elif kind == "comparison":
+        from breeder.comparison.conditions import is_design
+        from breeder.experiment import documents
+
+        document = documents.read_document(path := documents.find(experiment))
+        if is_design(document, path):
             breeder.compare(experiment, folder, settings=settings, progress=not quiet, **options)
+        elif "kind" not in document:
+            breeder.run(experiment, folder, settings, progress=not quiet, **options)
         elif options["preset"] or options["resume"] or options["scheduler"]:
             raise click.UsageError("--preset, --resume and --scheduler are for runs on stimuli.")
         else:

@@ -68,10 +68,21 @@ def read_factors(texts: Iterable[str]) -> dict[str, list[Any]]:
     return factors
 
 
+def is_design(document: Document, path: Path) -> bool:
+    """Whether a file is a comparison. One that only looks like it is told what it lacks."""
+    keys = document.keys() & {"experiment", "vary", "conditions", "follow"}
+    if keys and document.get("kind") != KIND:
+        raise InputError(
+            f"{path}: {min(keys)} belongs in a comparison file, which begins with "
+            f'kind = "{KIND}" and names what to run, as in experiment = "mine.toml".'
+        )
+    return document.get("kind") == KIND
+
+
 def read_design(path: Path) -> Design:
     """A comparison file, with its experiment found. Any other experiment has no factors yet."""
     document = documents.read_document(path)
-    if document.get("kind") != KIND:
+    if not is_design(document, path):
         return Design(experiment=str(path))
     named = documents.convert(document, Design, path).experiment
     beside = path.parent / named

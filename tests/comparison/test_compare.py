@@ -193,3 +193,9 @@ def test_the_six_types_are_those_of_shepard_hovland_and_jenkins():
         neighbours.append("".join(sorted(str(sum(row)) for row in adjacent)))
     # A type is a shape on the cube: a face, two edges, a path, a star, a bend and a point, points.
     assert neighbours == ["2222", "1111", "1122", "1113", "0112", "0000"]
+
+
+@pytest.mark.parametrize("verb", ["run", "compare"])
+def test_a_comparison_file_without_its_kind(verb):
+    Path("design.toml").write_text(DESIGN.replace("comparison", "Comparison"), encoding="utf-8")
+    assert 'begins with kind = "comparison"' in command(f"{verb} design.toml", 2)
