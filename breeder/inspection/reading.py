@@ -80,6 +80,11 @@ class Reading:
         """The textbook constraints that it amounts to."""
         return textbook_names([self.tree], self._evidence)[0]
 
+    @property
+    def own_names(self) -> list[str]:
+        """Those that would not hold of every tree with the same marks."""
+        return [str(name) for name in self.names if name.scope != "words"]
+
     @cached_property
     def classes(self) -> list[NaturalClass]:
         """The segments that its Roots pick out. A Root that takes any is left out."""

@@ -124,7 +124,7 @@ def _variants(entry: "Entry") -> list[str]:
     rows = []
     for variant in entry.variants[:MOST_VARIANTS]:
         word = entry.reading.word_against(variant.tree)
-        notes = [str(name) for name in entry.grammar.study.reading(variant.tree).names]
+        notes = entry.grammar.study.reading(variant.tree).own_names
         notes += [f"differs on [{word.text}]"] if word else []
         rows.append([f"{variant.weight:.2f}", str(variant.tree), "; ".join(notes)])
     more = len(entry.variants) - len(rows)

@@ -51,7 +51,7 @@ def card(
                 "text": str(variant.tree),
                 "weight": variant.weight,
                 "gloss": study.reading(variant.tree).gloss,
-                "names": list(map(str, study.reading(variant.tree).names)),
+                "names": study.reading(variant.tree).own_names,
                 "word": None if word is None else word.text,
             }
             for variant in variants[:MOST_VARIANTS]

@@ -27,7 +27,8 @@ class Explorer {
   show(run, passedAt, trial, constraint) {
     Object.assign(this, { run, passedAt });
     const end = Math.max(run.frames?.trial.at(-1) ?? 0, run.curve?.trial.at(-1) ?? 0, 1);
-    const rise = passedAt ? Math.min(Math.ceil(passedAt * 1.5), end) : end;
+    const start = run.curve?.phases.at(-1)?.[1] ?? 0; // the criterion is counted in the last phase
+    const rise = passedAt ? Math.min(start + Math.ceil(passedAt * 1.5), end) : end;
     $("#zooming").hidden = rise === end;
     this.last = $("#zoom").checked ? rise : end;
     $("#trial").max = this.last;
