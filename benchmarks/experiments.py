@@ -49,11 +49,11 @@ def cases(size: int, scratch: Path) -> dict[str, Callable[[], object]]:
 def run(data: Path | None, scratch: Path) -> Iterator[tuple[str, str]]:
     small, large = cases(SMALL, scratch), cases(10 * SMALL, scratch)
     for name in small:
-        small[name]()  # warms the caches
+        small[name](), large[name]()  # warms the caches
         few, many = call(small[name]).cpu, call(large[name]).cpu
         yield name, f"{few:.3g} CPU s; at ten times the size {many:.3g} ({many / few:.1f}×)"
     for learner in ("breeder", "maxent"):
         options = ["--runs", "10", "--set", f"learner={learner}", "--out", scratch / learner]
         command = [*BREEDER, "run", "voicing", "--overwrite", *options]
         cost = median(lambda command=command: process(*command), repeats=1)
-        yield f"breeder run voicing, 10 runs of {learner}", str(cost)
+        yield f"breeder run voicing, 10 runs of {learner}", f"{cost.cpu:.3g} CPU s"

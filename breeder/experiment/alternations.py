@@ -12,7 +12,9 @@ from phonology.parser import parse
 from phonology.words import Word
 
 SHARE = 0.01  # of the population, for each of them
-_MOST_SHARE = 0.5
+_MOST_SHARE = 0.5  # for all of them
+
+Segments = tuple[str, ...]
 
 
 def with_faithfulness(settings: Settings, words: Sequence[Word], chart: Chart) -> Settings:
@@ -30,13 +32,21 @@ def with_faithfulness(settings: Settings, words: Sequence[Word], chart: Chart) -
     return msgspec.structs.replace(settings, constraint=(*settings.constraint, *added))
 
 
+def _middles(source: Segments, surface: Segments) -> tuple[Segments, Segments]:
+    """An input and an output without their shared ends, which many candidates then have alike."""
+    while source and surface and source[0] == surface[0]:
+        source, surface = source[1:], surface[1:]
+    while source and surface and source[-1] == surface[-1]:
+        source, surface = source[:-1], surface[:-1]
+    return source, surface
+
+
 def _changed(words: Sequence[Word], chart: Chart) -> list[str]:
     """The features that candidates change. Of those that always change together, the first."""
     links = {
         (before, after)
-        for word in words
-        if word.source
-        for before, after in align(word.source, word.segments, chart)
+        for middles in {_middles(word.source, word.segments) for word in words if word.source}
+        for before, after in align(*middles, chart)
         if before and after and before != after
     }
     nodes = 0
