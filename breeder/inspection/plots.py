@@ -104,9 +104,9 @@ class _Dynamics:
         bands += [band for band in rest if band[0].max() > 1e-9]
         if bands:
             values, names, colours = zip(*bands, strict=True)
-            axes.stackplot(
-                timeline.trials, *values, labels=names, colors=colours, step="post", lw=0
-            )
+            # A lexicon has so few snapshots that steps would hide the last.
+            step = None if timeline.study.is_lexicon else "post"
+            axes.stackplot(timeline.trials, *values, labels=names, colors=colours, step=step, lw=0)
             _legend(axes)
         axes.set_ylabel("Weight")
 

@@ -78,7 +78,9 @@ class Reading:
     @cached_property
     def names(self) -> list[TextbookName]:
         """The textbook constraints that it amounts to."""
-        return textbook_names([self.tree], self._evidence)[0]
+        names = textbook_names([self.tree], self._evidence)[0]
+        # Without losers, marking the same few words is a coincidence.
+        return [name for name in names if name.scope != "words" or "losers" in self._sides]
 
     @property
     def own_names(self) -> list[str]:

@@ -1,6 +1,7 @@
 // Charts over the trials, drawn at the width of their place so that their text keeps its size.
 
 const MARGIN = { left: 34, right: 16, top: 10, bottom: 20 };
+const LAST_STEP = 8; // pixels, without which a change on the last trial would not show
 const LEAST_WIDTH = 200;
 const DASHES = ["", "6 3", "2 3"];
 const PART_COLOURS = ["--ink", "--c5", "--c4", "--c3"].map((name) => `var(${name})`);
@@ -66,7 +67,7 @@ class Chart {
     const d = this.within(trials)
       .map((trial, at) => `H${this.x(trial)}V${this.y(values[at])}`)
       .join("");
-    this.add("path", { d: `M${this.x(0)} ${this.y(0)}${d}V${this.y(0)}Z`, fill: colour });
+    this.add("path", { d: `M${this.x(0)} ${this.y(0)}${d}h${LAST_STEP}V${this.y(0)}Z`, fill: colour });
   }
 
   upright(trial, style, ...children) {

@@ -46,8 +46,11 @@ function notation(text) {
 
 function fixed(number, digits) {
   if (number == null) return "";
-  const text = Math.abs(number).toFixed(digits);
-  return number < 0 && Number(text) ? `−${text}` : text;
+  const text = Math.abs(number).toLocaleString("en", {
+    minimumFractionDigits: digits,
+    maximumFractionDigits: digits,
+  });
+  return number < 0 && /[1-9]/.test(text) ? `−${text}` : text;
 }
 
 // A heading that starts with # is that of a column of numbers.
