@@ -19,7 +19,8 @@ def test_it_shows_what_inspect_shows(reported, visit):
     heaviest = grammar.active[0]
     assert (str(heaviest.tree), f"{heaviest.weight:.2f}") in listed(page)
     assert f"Accuracy {grammar.accuracy:.3f}" in page.text_content("#grammar")
-    assert f"{heaviest.accuracy_lost:.3f}" in page.text_content(".constraints .chosen")
+    lost = page.text_content(".constraints .chosen td:last-child").replace("−", "-")
+    assert float(lost) == pytest.approx(heaviest.accuracy_lost, abs=0.0006)
     assert heaviest.reading.gloss[1:] in page.text_content("#card .gloss")
     assert page.locator("#card mark").count() and page.locator("#card .portrait svg").count()
     steps = page.locator(".steps .notation").all_text_contents()
