@@ -198,8 +198,9 @@ def learn(rules: tuple[str, ...], sample: str | None, in_order: bool, **options:
 
 
 def _print(frame: Any, options: shared.Options) -> None:
-    from breeder.maxent.reporting import frame_columns, text_table
+    from breeder.maxent.reporting import frame_columns
     from breeder.maxent.saving import write_columns
+    from breeder.wording import text_table
 
     if options["tsv"]:
         write_columns(sys.stdout, frame_columns(frame))

@@ -18,9 +18,10 @@ from breeder.maxent.learning import Learner
 from breeder.maxent.parameters import read_order
 from breeder.maxent.priors import Prior
 from breeder.maxent.reading import read_tableaux
-from breeder.maxent.reporting import text_table, trajectory_summary
+from breeder.maxent.reporting import trajectory_summary
 from breeder.maxent.saving import save_both, save_trajectories, write_columns
-from breeder.maxent.tableaux import Columns, counted
+from breeder.maxent.tableaux import Columns
+from breeder.wording import counted, text_table
 from phonology import read_chart
 from phonology.errors import InputError
 from phonology.tables import write_text

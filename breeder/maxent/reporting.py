@@ -4,17 +4,16 @@ from __future__ import annotations
 
 import itertools
 import math
-import numbers
 import textwrap
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-from tabulate import tabulate
 
 from breeder.maxent.bounding import Bounded, bounded_outputs
 from breeder.maxent.likelihood import checked_weights, harmonies, probabilities, softmax
-from breeder.maxent.tableaux import Columns, PerConstraint, Tableaux, counted, dense
+from breeder.maxent.tableaux import Columns, PerConstraint, Tableaux, dense
+from breeder.wording import aligned, cell_text, counted, listed, text_table
 from phonology.errors import InputError, suggestion
 
 if TYPE_CHECKING:
@@ -65,19 +64,19 @@ def notes(fit: Fit) -> list[str]:
         )
     if diagnosis.unbounded:
         found.append(
-            f"No finite optimum for {_listed(diagnosis.unbounded)}: the fit keeps improving as the "
+            f"No finite optimum for {listed(diagnosis.unbounded)}: the fit keeps improving as the "
             "weights grow, because some unobserved candidates can be ruled out entirely. Growth "
             f"stopped at the tolerance of {fit.tolerance:g}, so the sizes mean little. A prior "
             "(--sigma2) gives finite weights."
         )
     found += [
-        f"Cannot be told apart: {_listed(group)}. In these tableaux, weight can move among them "
+        f"Cannot be told apart: {listed(group)}. In these tableaux, weight can move among them "
         "without changing any probability."
         for group in diagnosis.confounded
     ]
     if diagnosis.inert:
         found.append(
-            f"No effect: {_listed(diagnosis.inert)}. In each tableau with data, every candidate "
+            f"No effect: {listed(diagnosis.inert)}. In each tableau with data, every candidate "
             "gets the same marks, so the data say nothing about the weight."
         )
     if (lone := fit.tableaux.outputs_by_tableau.sizes == 1).any():
@@ -136,7 +135,7 @@ def text_tableaux(
     bai                 1  -4.00      0.881     0.100
     """
     return "\n\n".join(
-        _aligned(grid.rows, [column < grid.labels for column in range(len(grid.rows[0]))])
+        aligned(grid.rows, ("l" * grid.labels).ljust(len(grid.rows[0]), "r"))
         + (f"\n(and {grid.omitted:,} less likely)" if grid.omitted else "")
         for grid in grids(tableaux, weights, temperature, inputs)
     )
@@ -174,18 +173,9 @@ def grids(
                 + [f"{mark:g}" if mark else "" for mark in marks]
                 + [f"{harmony[row]:z.2f}"]
                 + [f"{predicted[row] * within_output[row]:.3f}"] * tableaux.hidden
-                + [_cell(share, ".3f") if first else "" for share in shares]
+                + [cell_text(share, ".3f") if first else "" for share in shares]
             )
         yield Grid(rows, labels, span.stop - span.start - len(shown))
-
-
-def text_table(columns: Columns, style: str = "z.4f") -> str:
-    """Columns under their names. Numbers are in the given style, and NaN is blank."""
-    header = [name.replace("_", " ") for name in columns]
-    styles = [".3g" if name == "p" else "g" if name == "df" else style for name in columns]
-    body = [list(map(_cell, row, styles)) for row in zip(*columns.values(), strict=True)]
-    textual = [any(isinstance(value, str) for value in column) for column in columns.values()]
-    return _aligned([header, *body], textual)
 
 
 def frame_columns(frame: Any) -> Columns:
@@ -194,27 +184,7 @@ def frame_columns(frame: Any) -> Columns:
     return {name: flat[name].tolist() for name in flat}
 
 
-def is_missing(value: object) -> bool:
-    return value is None or (isinstance(value, float) and math.isnan(value))
-
-
-def _cell(value: object, style: str) -> str:
-    if is_missing(value):
-        return ""
-    return str(value) if isinstance(value, str | numbers.Integral) else format(value, style)
-
-
-def _aligned(rows: Sequence[Sequence[str]], flush_left: Sequence[bool]) -> str:
-    sides = ["left" if left else "right" for left in flush_left]
-    return tabulate(rows, tablefmt="plain", colalign=sides, disable_numparse=True)
-
-
 def _bounding(tableaux: Tableaux, bounded: Bounded) -> str:
-    rivals = _listed(tableaux.outputs[rival] for rival in bounded.rivals)
+    rivals = listed(tableaux.outputs[rival] for rival in bounded.rivals)
     together = " together" if len(bounded.rivals) > 1 else ""
     return f"{tableaux.describe(bounded.output)} (by {rivals}{together})"
-
-
-def _listed(names: Iterable[str]) -> str:
-    *others, last = names
-    return f"{', '.join(others)} and {last}" if others else last

@@ -14,8 +14,9 @@ from breeder.maxent.latex import latex_tableaux
 from breeder.maxent.parameters import GRAMMAR_FILE, GRAMMAR_VERSION
 from breeder.maxent.prediction import prediction_columns
 from breeder.maxent.priors import variances
-from breeder.maxent.reporting import is_missing, notes
+from breeder.maxent.reporting import notes
 from breeder.maxent.tableaux import Columns, Floats
+from breeder.wording import is_missing
 from phonology.errors import InputError
 from phonology.tables import FilePath, write_table, write_text
 

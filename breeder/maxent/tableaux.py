@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from breeder.wording import counted
 from phonology.errors import InputError, suggestion
 
 if TYPE_CHECKING:
@@ -302,16 +303,6 @@ def as_frame(columns: Columns) -> pd.DataFrame:
     import pandas as pd  # Slow to import, and only Python users need it.
 
     return pd.DataFrame(columns)
-
-
-def counted(number: float, noun: str) -> str:
-    """A number with its noun.
-
-    >>> counted(1703, "tableau"), counted(1, "start")
-    ('1,703 tableaux', '1 start')
-    """
-    ending = "" if number == 1 else "x" if noun == "tableau" else "s"
-    return f"{number:,.10g} {noun}{ending}"
 
 
 def _numbered(prefix: str, length: int) -> Iterable[str]:

@@ -1,0 +1,60 @@
+"""Numbers, lists and tables as text for a terminal."""
+
+import math
+import numbers
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+
+def counted(number: float, noun: str) -> str:
+    """A number with its noun.
+
+    >>> counted(1703, "tableau"), counted(1, "start")
+    ('1,703 tableaux', '1 start')
+    """
+    ending = "" if number == 1 else "x" if noun == "tableau" else "s"
+    return f"{number:,.15g} {noun}{ending}"
+
+
+def listed(names: Iterable[str]) -> str:
+    """One or more names as a phrase.
+
+    >>> listed(["Max", "Dep", "Onset"])
+    'Max, Dep and Onset'
+    """
+    *others, last = names
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def aligned(rows: Iterable[Sequence[object]], sides: str) -> str:
+    """Cells in columns. `sides` has an l or an r for each."""
+    from tabulate import tabulate  # Slow to import, for those who only count.
+
+    align = ["left" if side == "l" else "right" for side in sides]
+    return tabulate(list(rows), tablefmt="plain", colalign=align, disable_numparse=True)
+
+
+def text_table(columns: Mapping[str, Any], style: str = "z.4f") -> str:
+    """Columns under their names. Numbers are in the given style, and NaN is blank.
+
+    >>> print(text_table({"constraint": ["Max", "Dep"], "weight": [1.5, 0.25]}, ".2f"))
+    constraint  weight
+    Max           1.50
+    Dep           0.25
+    """
+    header = [name.replace("_", " ") for name in columns]
+    styles = [{"p": ".3g", "df": "g"}.get(name, style) for name in columns]
+    body = [list(map(cell_text, row, styles)) for row in zip(*columns.values(), strict=True)]
+    textual = (any(isinstance(value, str) for value in column) for column in columns.values())
+    return aligned([header, *body], "".join("l" if text else "r" for text in textual))
+
+
+def cell_text(value: object, style: str) -> str:
+    """A fraction in the given style, text or a whole number as it is, and nothing if missing."""
+    if is_missing(value):
+        return ""
+    return str(value) if isinstance(value, str | numbers.Integral) else format(value, style)
+
+
+def is_missing(value: object) -> bool:
+    return value is None or (isinstance(value, float) and math.isnan(value))
