@@ -69,7 +69,9 @@ class Batch:
 
     def _column(self, genome: Genome) -> Column:
         found = _fill_column(np.array(genome), self._pairs, self._scratch)
-        return Column(*(part[:found].copy() for part in self._scratch))
+        return Column(
+            self._scratch.choices[:found].copy(), self._scratch.differences[:found].copy()
+        )
 
 
 @kernel

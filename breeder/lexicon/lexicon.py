@@ -19,7 +19,8 @@ from phonology.ipa import IPA, IpaChart
 from phonology.words import Word, read_word
 
 FEWEST_WORDS = 2
-SHORT_LIST = 2000  # words
+FRAGMENT_LENGTH = 3  # segments, on average
+MOST_FRAGMENTS = 1000  # the words that repeats can make a list count for
 
 Entries = Mapping[str, float] | Iterable[str]
 
@@ -39,6 +40,7 @@ class Lexicon:
             features if isinstance(features, Chart) else read_chart(features) if features else IPA
         )
         self.chart, self.name = chart, "lexicon"
+        entries: Iterable[tuple[Word, float]]
         if isinstance(words, str | Path):
             listed, self.name = WordList(words), Path(words).stem
             entries, place = (
@@ -82,27 +84,36 @@ class Lexicon:
         """The frequencies, scaled up if they are shares or rates, so that the rarest is 1."""
         return np.minimum(self.frequencies / min(self.frequencies.min(), 1), MAX_FREQUENCY)
 
+    @property
+    def is_of_fragments(self) -> bool:
+        """Whether the entries are as short as onsets, of which a language has only so many."""
+        return bool(self.strings.lengths.mean() <= FRAGMENT_LENGTH)
+
     def held_out(self, share: float, rng: np.random.Generator) -> Reals:
         """How many of each word's tokens to set aside. Some are always left to learn from.
 
-        A long list gives up whole words, or the frequent ones would be on both sides.
+        A whole word goes with all its tokens, or the frequent ones would be on both sides.
         """
-        parts = np.ceil(self.tokens if len(self) < SHORT_LIST else np.ones(len(self)))
+        parts = np.ceil(self.tokens if self.is_of_fragments else np.ones(len(self)))
         aside = rng.binomial(parts.astype(np.int64), share)
         return self.tokens * (aside / parts) * (aside < parts).any()
 
+    def evidence(self, tokens: Reals, power: float) -> tuple[Reals, float]:
+        """How much each word counts for, and how often the usual one is repeated.
 
-def evidence_of(tokens: Reals, power: float) -> Reals:
-    """How much each word counts for.
+        Repeats say less about new forms than as many different words would, so they are damped.
+        Among whole words they only shift weight from one to another. Each repeat of a fragment
+        stands for another word that holds it.
 
-    Repeats say less about new forms than as many different words would. They are damped, and never
-    make a lexicon count for more than its distinct words or a short list, whichever is more.
-
-    >>> evidence_of(np.array([0, 1, 100]), 0.5).tolist()
-    [0.0, 1.0, 10.0]
-    """
-    damped = np.where(tokens > 0, tokens**power, 0)
-    return damped * min(max(np.count_nonzero(tokens), SHORT_LIST) / damped.sum(), 1)
+        >>> lexicon = Lexicon({"pata": 9, "tapa": 1})
+        >>> lexicon.evidence(lexicon.tokens, 0.5)
+        (array([1.5, 0.5]), 1.0)
+        """
+        damped, types = np.where(tokens > 0, tokens**power, 0), np.count_nonzero(tokens)
+        if not self.is_of_fragments:
+            return damped * types / damped.sum(), 1.0
+        scale = np.clip(MOST_FRAGMENTS, types, max(tokens.sum(), types)) / damped.sum()
+        return damped * scale, max(float(damped.sum() / types), 1.0)
 
 
 def _entries(words: Entries, chart: Chart) -> Iterable[tuple[Word, float]]:

@@ -16,6 +16,9 @@ from phonology.corpus import BLANK, Corpus, Inventory
 from phonology.errors import InputError
 from phonology.jit import helper, kernel
 
+# The share of proposals that ignore the neighbours, so that the firmest bans are tested too.
+_AT_RANDOM = 0.25
+
 
 class Proposals(NamedTuple):
     """q(filler | before, after), by the lexicon's pairs of neighbours."""
@@ -76,9 +79,8 @@ def lay_out_pairs(strings: Strings, losers: Edits, inventory: Inventory) -> Pair
 def proposed(proposals: Proposals, before: int, filler: int, after: int) -> float:
     follows = proposals.follows
     through = follows[before, filler] * follows[filler, after]
-    return (follows[before, after] if filler == BLANK else through) / proposals.totals[
-        before, after
-    ]
+    suited = follows[before, after] if filler == BLANK else through
+    return (1 - _AT_RANDOM) * suited / proposals.totals[before, after] + _AT_RANDOM / len(follows)
 
 
 @kernel

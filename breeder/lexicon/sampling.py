@@ -52,7 +52,8 @@ def sample(
     odds = lexicon.frequencies * (length is None or lexicon.strings.lengths == length)
     if not odds.any():
         raise InputError(f"No word of the lexicon has {length} segments.")
-    seen, found = {word.segments for word in lexicon.words}, []
+    seen = {word.segments for word in lexicon.words}
+    found: list[Word] = []
     for _ in range(_MOST_ROUNDS):
         chains = np.clip(2 * (count - len(found)), _FEWEST_CHAINS, _MOST_CHAINS)
         strings = lexicon.strings.take(rng.choice(len(lexicon), chains, p=odds / odds.sum()))

@@ -22,7 +22,7 @@ from breeder.experiment.settings import MAX_POPULATION, Limits, Settings
 from breeder.lexicon.batches import Batch
 from breeder.lexicon.given import given_in
 from breeder.lexicon.immigrants import immigrants
-from breeder.lexicon.lexicon import Lexicon, evidence_of
+from breeder.lexicon.lexicon import Lexicon
 from breeder.lexicon.losers import draw_choices, proposals_for
 from breeder.lexicon.screening import Mothers, Screen, Verdicts
 from breeder.lexicon.settings import LexiconSettings
@@ -47,12 +47,15 @@ class Reserve(NamedTuple):
     verdicts: Verdicts
 
 
+_EMPTY = Reserve([], Verdicts(np.empty(0), np.empty(0, np.int64)))
+
+
 class Search(Evolution):
     """One run on some of the `tokens` of a lexicon's words."""
 
     def __init__(self, lexicon: Lexicon, tokens: Reals, chosen: LexiconSettings, seed: int) -> None:
-        self.lexicon, self.evidence = lexicon, evidence_of(tokens, chosen.frequency_power)
-        self.chosen = chosen.for_repeats(float(np.median(self.evidence[tokens > 0])))
+        self.evidence, repeats = lexicon.evidence(tokens, chosen.frequency_power)
+        self.lexicon, self.chosen = lexicon, chosen.scaled(float(self.evidence.sum()), repeats)
         chart, symbols = lexicon.chart, lexicon.inventory.symbols
         # Screening does the work of the test of viability, so there are no retries.
         settings = Settings(
@@ -72,10 +75,12 @@ class Search(Evolution):
         super().__init__(box, settings, pool, np.empty(0, np.int64), box.habitat, seed)
         self.given, self.tidy = given_in(chosen, lexicon), Tidier(lexicon.inventory, self.rules)
         self.segments = np.array([chart.masks(symbol) for symbol in symbols])
-        self.proposals = proposals_for(lexicon.strings, self.evidence, chosen.closeness)
+        self.proposals = proposals_for(lexicon.strings, self.evidence, self.chosen.closeness)
         self.generation, self._batch_size = 0, 0
         self.grammar = Grammar.unweighted(self.given.constraints, lexicon.strings)
+        self.reserve = _EMPTY
         self.runners_up: list[Genome] = []
+        self.veterans: dict[bytes, Genome] = {}  # all that have ever been in the grammar
 
     @property
     def is_weighed(self) -> bool:
@@ -139,18 +144,18 @@ class Search(Evolution):
         if self.is_weighed:
             binary = self.lexicon.chart.geometry.binary
             candidates = [renamed(genome, binary) for genome in self.reserve.genomes[:CANDIDATES]]
-            weighing = self.weighing(candidates)
+            weighing = self.weighing(self.grammar, candidates, self.chosen.price)
             weighing.improve(self.chosen.grammar_size)
             self.grammar, self.runners_up = weighing.grammar(), weighing.runners_up()[:RUNNERS_UP]
+            self.veterans |= {genome.tobytes(): genome for genome in self.grammar.genomes}
 
-    def weighing(self, candidates: list[Genome], strictness: float = 0) -> Weighing:
-        """The grammar and some candidates on the present batch. Given constraints cost nothing."""
-        genomes = self.grammar.genomes + candidates
-        prices = self.chosen.price * self.tidy(*end_to_end(genomes)).size
+    def weighing(
+        self, grammar: Grammar, candidates: list[Genome], price: float, strictness: float = 0
+    ) -> Weighing:
+        """A grammar and some candidates on the present batch. Given constraints cost nothing."""
+        prices = price * self.tidy(*end_to_end(grammar.genomes + candidates)).size
         prices[: len(self.given.constraints)] = 0
-        return Weighing(
-            self.batch, self.grammar, candidates, prices, self.chosen.sigma2, strictness
-        )
+        return Weighing(self.batch, grammar, candidates, prices, self.chosen.sigma2, strictness)
 
     def _sample_errors(self) -> None:
         chosen, lexicon = self.chosen, self.lexicon
@@ -170,8 +175,7 @@ class Search(Evolution):
         old_rows, old_starts = end_to_end(self.runners_up)
         brood = self.tidy(np.r_[old_rows, rows], np.r_[old_starts, starts + len(old_rows)])
         brood = brood.take(brood.novel(self.tidy(*end_to_end(self.grammar.genomes)).meaning))
-        nobody = Reserve([], Verdicts(np.empty(0), np.empty(0, np.int64)))
-        self.reserve = _best(nobody, brood, self.screen.judge(brood), np.arange(len(brood.size)))
+        self.reserve = _best(_EMPTY, brood, self.screen.judge(brood), np.arange(len(brood.size)))
 
 
 def _best(reserve: Reserve, brood: Brood, verdicts: Verdicts, families: Members) -> Reserve:

@@ -29,7 +29,8 @@ MUTATION = Mutation(
     specify=0.3,
     relax=0.2,
 )
-_SCALED = ("price", "sigma2", "strictness")
+_USUAL_WORDS, _MOST_WORDS = 5000, 15_000  # the second is about what a batch of choices can hold
+_SCALED = ("price", "sigma2", "strictness", "closeness")
 
 
 class LexiconSettings(Section, frozen=True, kw_only=True):
@@ -50,7 +51,7 @@ class LexiconSettings(Section, frozen=True, kw_only=True):
     ] = 2.0
     sigma2: Annotated[
         float, _about("The variance of the prior on each weight.", ge=1e-3, le=1e3)
-    ] = 4.0
+    ] = 2.0
     strictness: Annotated[
         float,
         _about(
@@ -58,7 +59,7 @@ class LexiconSettings(Section, frozen=True, kw_only=True):
             ge=0,
             le=10,
         ),
-    ] = 1.5
+    ] = 1.0
     constraints: Annotated[
         tuple[str, ...], _about("Constraints to start from, which stay in the grammar.")
     ] = ()
@@ -78,19 +79,21 @@ class LexiconSettings(Section, frozen=True, kw_only=True):
     ] = 4000
     closeness: Annotated[
         float, _chance("How well a loser's new segment suits its neighbours. 0 is at random.")
-    ] = 0.6
+    ] = 0.7
     selection: Annotated[str, _about("Any selection scheme of `breeder run`.")] = "winnow"
     mating_rate: Annotated[float, _chance("That an offspring has two parents.")] = 0.2
     mutation: Mutation = MUTATION
 
-    def for_repeats(self, repeats: float) -> "LexiconSettings":
-        """The settings for a list in which the median word counts for `repeats`.
+    def scaled(self, words: float, repeats: float) -> "LexiconSettings":
+        """The settings for so many words' worth of evidence, with the usual word so often repeated.
 
-        Such a list, as of onsets, is nearly complete. What is rare in it is no accident, and what
-        is absent can only be graded by many overlapping constraints, each of modest weight.
+        The price rises slowly with the evidence. A list with many repeats is nearly complete: what
+        is rare in it is no accident, and what is absent can only be graded by many overlapping
+        constraints, each of modest weight.
         """
-        scaled = {name: getattr(self, name) / max(repeats, 1) for name in _SCALED}
-        return msgspec.structs.replace(self, **scaled)
+        growth = (min(words, _MOST_WORDS) / _USUAL_WORDS) ** 0.2
+        changes = {name: getattr(self, name) / repeats for name in _SCALED}
+        return msgspec.structs.replace(self, **changes | {"price": changes["price"] * growth})
 
 
 def lexicon_settings(changes: Mapping[str, Any] | None = None) -> LexiconSettings:

@@ -45,7 +45,7 @@ class Edits(NamedTuple):
     slot: Integers
     filler: Integers
 
-    def take(self, chosen: NDArray[np.generic]) -> "Edits":
+    def take(self, chosen: Integers) -> "Edits":
         return Edits(*(column[chosen] for column in self))
 
     def undone(self, strings: Strings) -> "Edits":
@@ -92,7 +92,7 @@ def lay_out_strings(strings: Strings, inventory: Inventory) -> Corpus:
 
 
 @helper(forceinline=True)
-def surroundings(strings: Strings, word: int, slot: int) -> tuple[int, int, int]:
+def surroundings(strings: Strings, word: int, slot: int) -> tuple[np.int64, ...]:
     """What is before a slot, in it and after it. BLANK stands for an edge of the word too."""
     at, row = slot // 2, strings.segments[word]
     return np.int64(row[at - 1]), np.int64(row[at] if slot % 2 else BLANK), row[at + slot % 2]

@@ -22,8 +22,7 @@ Flags = NDArray[np.bool_]
 NOBODY = -1
 _MOST_MOVES, _MOST_REFUSALS = 60, 12
 _LEAST_GAIN, _LEAST_CURVATURE = 0.05, 1e-3
-_LENGTH_PRECISION = 0.01
-_ALIKE = 0.9  # the squared cosine at which two columns count as one constraint
+_ALIKE = 0.8  # the squared cosine at which two columns count as one constraint
 
 
 class Grammar(NamedTuple):
@@ -38,6 +37,10 @@ class Grammar(NamedTuple):
     def unweighted(cls, genomes: list[Genome], strings: Strings) -> "Grammar":
         by_length = np.zeros(strings.longest - strings.shortest + 1)
         return cls(genomes, np.zeros(len(genomes)), np.zeros(len(genomes)), by_length)
+
+    def take(self, kept: Members) -> "Grammar":
+        genomes = [self.genomes[at] for at in kept]
+        return Grammar(genomes, self.weights[kept], self.worth[kept], self.by_length)
 
     @property
     def all_weights(self) -> Reals:
@@ -69,7 +72,7 @@ class Weighing:
         self.rows, self.counts = self.columns.tocsr(), batch.choices.counts.astype(np.float32)
         self.prices = np.r_[np.zeros(self.lengths), prices]
         self.is_length = np.arange(len(self.prices)) < self.lengths
-        self.precisions = np.where(self.is_length, _LENGTH_PRECISION, 1 / sigma2)
+        self.precision = 1 / sigma2
         self.weights = np.r_[grammar.all_weights, np.zeros(len(candidates))]
         self.worth, self.inside = np.zeros(len(self.weights)), self.weights != 0
         self.odds = self._odds(batch.choices.offsets.astype(np.float32), self.weights)
@@ -129,7 +132,7 @@ class Weighing:
 
     def _cost(self, odds: Reals, weights: Reals, inside: Flags) -> float:
         surprise = np.maximum(odds, 0) + np.log1p(np.exp(-np.abs(odds)))
-        prior = self.precisions @ weights**2 / 2 + self.prices[inside].sum()
+        prior = self.precision * weights @ weights / 2 + self.prices[inside].sum()
         return float((surprise * self.counts).sum() + prior)
 
     def _accept(self, weights: Reals) -> bool:
@@ -150,7 +153,7 @@ class Weighing:
         information = upper + np.triu(upper, 1).T
         self.pull = self.columns.T @ (self.counts * errors) + information @ self.weights
         self.alike = information**2 > _ALIKE * np.outer(*[information.diagonal()] * 2)
-        self.curvature = information + np.diag(self.precisions)
+        self.curvature = information + self.precision * np.eye(len(information))
 
     def _solve(self, inside: Flags) -> Reals:
         """The best weights for some columns, leaving out any that would have to be negative."""
@@ -180,7 +183,7 @@ class Weighing:
             np.maximum(weights, 0) ** 2 / 2 / variances,
             added[NOBODY],
         )
-        # The prior would favour two copies of a constraint, so a newcomer may only replace its like.
+        # The prior would favour two copies of one ban, so a newcomer may only replace its like.
         alike = np.vstack([self.alike[np.ix_(ins, outs)], np.zeros(len(outs), bool)])
         added[alike.sum(axis=0) > alike] = 0
         saved = np.where(self.prices[ins] == 0, -np.inf, self.prices[ins] - self.worth[ins])

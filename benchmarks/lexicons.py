@@ -1,0 +1,64 @@
+"""Breeding grammars from lexicons: agreement with people's judgements, time and memory."""
+
+import statistics
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+import breeder
+from benchmarks.matching import random_words
+from benchmarks.timing import BREEDER, Cost, process
+from breeder.results.scoring import agreement
+from phonology import IPA
+
+SEEDS = range(1, 6)
+WORDS = 200_000
+# The UCLA Phonotactic Learner's CPU seconds, given the right tier, as recorded with the data.
+UCLA_SECONDS = {"english-onsets": 11, "quechua-roots": 246, "shona-verbs": 264, "turkish": 171}
+
+
+def figures(folder: Path, judgements: Path) -> Iterator[tuple[str, float]]:
+    """AUC for words that are legal or not, and otherwise rho: on all words, and by group."""
+    scores = breeder.score(folder, judgements)
+    columns = scores.columns()
+    ratings, groups = np.array(columns["rating"], float), np.array(columns["group"])
+    for group in dict.fromkeys(["all", *columns["group"]]):
+        chosen = (groups == group) | (group == "all")
+        found = agreement(scores.harmony[chosen], ratings[chosen])
+        yield (
+            (f"rho, {group}", found.spearman) if found.auc is None else (f"AUC, {group}", found.auc)
+        )
+
+
+def spread(values: list[float]) -> str:
+    return f"{statistics.median(values):.3g} ({min(values):.3g} to {max(values):.3g})"
+
+
+def judged(source: Path, scratch: Path) -> Iterator[tuple[str, object]]:
+    costs, found = [], defaultdict(list)
+    for seed in SEEDS:
+        folder = scratch / f"{source.name}-{seed}"
+        files = source / "words.txt", "--features", source / "features.txt"
+        costs.append(process(*BREEDER, "learn", *files, "--seed", seed, "--out", folder))
+        result = breeder.Results(folder).result()
+        own = [(name, result[name]) for name in ("grammar_size", "perplexity_as_bred")]
+        for name, value in [*figures(folder, source / "judgements.tsv"), *own]:
+            found[name].append(value)
+    cost = Cost(*map(statistics.median, zip(*costs, strict=True)))
+    yield source.name, f"{cost}; the UCLA learner took {UCLA_SECONDS[source.name] / cost.cpu:.0f}×"
+    yield from ((f"  {name}", spread(values)) for name, values in found.items())
+
+
+def run(data: Path | None, scratch: Path) -> Iterator[tuple[str, object]]:
+    for size in (100, 100, WORDS):  # the first run warms the caches
+        words, folder = scratch / "words.txt", scratch / "random"
+        distinct = dict.fromkeys(random_words(IPA, 2 * size, range(1, 5)))
+        words.write_text("\n".join(list(distinct)[:size]), encoding="utf-8")
+        cost = process(*BREEDER, "learn", words, "--out", folder, "--overwrite")
+        yield f"learn from {size:,} random IPA words", cost
+    yield "  score them", process(*BREEDER, "score", folder, words)
+    yield "  sample 1,000 more", process(*BREEDER, "sample", folder, "--count", 1000)
+    for name in UCLA_SECONDS if data else ():
+        yield from judged(data / "lexicons" / name, scratch)
