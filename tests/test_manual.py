@@ -1,5 +1,6 @@
 """The manual's examples run, and its links lead somewhere."""
 
+import importlib
 import os
 import re
 import subprocess
@@ -50,3 +51,12 @@ def test_links_lead_somewhere(page):
 def test_the_readme_lists_every_page():
     readme = (ROOT / "README.md").read_text(encoding="utf-8")
     assert [page.name for page in ROOT.glob("docs/*.md") if f"docs/{page.name}" not in readme] == []
+
+
+@pytest.mark.parametrize("package", ["breeder", "breeder.maxent", "phonology"])
+def test_the_api_page_lists_the_public_names_and_no_others(package):
+    page = (ROOT / "docs" / "api.md").read_text(encoding="utf-8")
+    section = page.split(f"\n## {package}\n")[1].split("\n## ")[0]
+    cells = re.findall(r"^\| (`.*?) \|", section, re.MULTILINE)
+    public = set(importlib.import_module(package).__all__) - {"maxent"}
+    assert set(re.findall(r"`(\w+)`", " ".join(cells))) == public

@@ -75,6 +75,7 @@ def _files(experiment: Experiment, number: int, outcome: Outcome) -> layout.File
     evidence = Evidence(experiment.task.training_words, experiment.chart)
     macros = classify(trees, amounts, history.quantum, evidence)
     active = [macro for macro in macros if not macro.is_inert and macro.weight > 0]
+    heaviest = next((macro for macro in active if not macro.is_faithfulness), None)
     running = list(itertools.accumulate((macro.weight for macro in active), initial=0.0))
     criterion = experiment.settings.criterion
     # A run that ended before the last phase never met that phase's criterion.
@@ -95,8 +96,8 @@ def _files(experiment: Experiment, number: int, outcome: Outcome) -> layout.File
             if name in curve
         },
         "grammar_size": sum(so_far < GRAMMAR_SHARE * running[-1] for so_far in running),
-        "constraint": str(active[0].tree) if active else "",
-        "weight": round(active[0].weight, DIGITS) if active else 0,
+        "constraint": str(heaviest.tree) if heaviest else "",
+        "weight": round(heaviest.weight, DIGITS) if heaviest else 0,
         "outgrown": int(outgrown),
     }
     columns = [c.round(DIGITS) if c.dtype.kind == "f" else c for c in curve.values()]
