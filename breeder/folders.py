@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path, PurePosixPath
 
 from phonology.errors import InputError
-from phonology.textfiles import read_text, write_text
+from phonology.tables import read_text, write_text
 
 MARKER, LOCK = ".breeder", ".breeder.lock"
 DRAFTS = "." + "[0-9a-f]" * 16 + ".tmp"  # what a write that was killed leaves behind

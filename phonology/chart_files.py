@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from phonology.chart import Chart, Dependents
 from phonology.errors import InputError
 from phonology.geometry import Geometry, is_well_known, typable
-from phonology.tables import MAX_HEADER_ROW, FilePath, Row, Table, read_table
+from phonology.tables import MAX_HEADER_ROW, FilePath, Row, Table, is_remarks, read_table
 
 _SIGNS = {"0": ""} | dict.fromkeys("+＋", "+") | dict.fromkeys("-−‐‑‒–—－", "-")
 _CORNER_LABELS = {"segment", "segments", "symbol", "phone", "phoneme", "sound", "ipa"}
@@ -21,6 +21,7 @@ def read_chart(path: FilePath, geometry: Dependents | None = None) -> Chart:
     header, rows = _header_and_rows(table)
     margin = min(next(at for at, cell in enumerate(row) if cell) for row in rows)
     columns = _features(table, header, rows, margin)
+    remarks = {column for column, name in columns.items() if is_remarks(name)}
     segments: dict[str, dict[str, str]] = {}
     lines: dict[str, int] = {}
     for row in rows:
@@ -34,8 +35,8 @@ def read_chart(path: FilePath, geometry: Dependents | None = None) -> Chart:
             raise table.error(
                 row, margin, f"the segment {symbol!r} is also in row {lines[symbol]}."
             )
-        segments[symbol] = _values(table, row, columns, margin)
-    features = list(columns.values())
+        segments[symbol] = _values(table, row, columns, {margin, *remarks})
+    features = [name for column, name in columns.items() if column not in remarks]
     if sum(map(is_well_known, segments)) > max(1, sum(map(is_well_known, features))):
         raise InputError(f"{path}: the rows are features. A chart has a row for each segment.")
     try:
@@ -88,15 +89,16 @@ def _features(table: Table, header: Row, rows: Sequence[Row], margin: int) -> di
     return {column + shift: name for name, column in columns.items()}
 
 
-def _values(table: Table, row: Row, features: dict[int, str], margin: int) -> dict[str, str]:
-    values = {}
+def _values(table: Table, row: Row, features: dict[int, str], labels: set[int]) -> dict[str, str]:
+    """`labels` are the columns that hold no values, of which the symbol is the first."""
+    symbol, values = row[min(labels)], {}
     for column, cell in enumerate(row):
-        if column <= margin or not cell:
+        if column in labels or not cell:
             continue
         if not (name := features.get(column)):
             raise table.error(row, column, f"{cell!r} is in a column that names no feature.")
         if cell not in _SIGNS:
-            raise table.error(row, column, f"{name} of {row[margin]} is {cell!r}. Write +, - or 0.")
+            raise table.error(row, column, f"{name} of {symbol} is {cell!r}. Write +, - or 0.")
         if _SIGNS[cell]:
             values[name] = _SIGNS[cell]
     return values

@@ -20,7 +20,7 @@ SYNONYMS = [
         "cont continuant",
         "nas nasal",
         "lat lateral",
-        "delrel delayed_release",
+        "delrel del_rel delayed_release",
         "voice voi voiced",
         "sg spread spread_gl spread_glottis",
         "cg constr constr_gl constricted_glottis",
@@ -34,6 +34,7 @@ SYNONYMS = [
         "strid strident",
         "high hi",
         "low lo",
+        "back bk",
         "round rd",
         "tense atr",
     )

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 _FONTS = r"""\usepackage{iftex}
 \ifPDFTeX\usepackage[T1]{fontenc}\usepackage{lmodern}\fi
@@ -66,6 +67,7 @@ def preamble(body: str) -> str:
     return _FONTS + _WIDER_FONT * (r"\iffontchar" in body)
 
 
+@lru_cache(maxsize=4096)  # Every tableau repeats the names of the constraints.
 def escape(text: str) -> str:
     r"""LaTeX that prints the text and does nothing else.
 

@@ -7,6 +7,7 @@ from phonology import genome as g
 from phonology.chart import Chart
 from phonology.geometry import GREEK_NAMES, bits
 from phonology.packing import faithfulness_names, value_of
+from phonology.symbols import FEW_NODES, segment_of
 
 _SUBSCRIPTS = str.maketrans("123", "₁₂₃")
 _TO_ASCII = str.maketrans(
@@ -74,17 +75,12 @@ def _index(row: list[int], bit: int, chart: Chart) -> str:
     return index.replace("-", "≠").translate(_SUBSCRIPTS)
 
 
-@lru_cache(maxsize=8)
-def _segment_symbols(chart: Chart) -> dict[tuple[int, int], str]:
-    """The segments that can stand for their features without being taken for notation."""
-    return {
-        chart.masks(symbol): symbol
-        for symbol in reversed(chart.table)
-        if symbol[0].isalpha()
-        and not _NOT_IN_A_SYMBOL.search(symbol)
-        and chart.geometry.find(symbol) is None
-        and chart.masks(symbol)[0].bit_count() > 4
-    }
+def _symbol(row: list[int], chart: Chart) -> str | None:
+    """The segment that can stand for a Root's features without being taken for notation."""
+    symbol = segment_of(row, chart) if row[g.PRESENT].bit_count() > FEW_NODES else None
+    if not symbol or not symbol[0].isalpha() or _NOT_IN_A_SYMBOL.search(symbol):
+        return None
+    return symbol if chart.geometry.find(symbol) is None else None
 
 
 @lru_cache(maxsize=1 << 14)
@@ -98,8 +94,8 @@ def write_root(columns: tuple[int, ...], chart: Chart, ascii: bool = False) -> s
         text = _index(row, bit, chart)
         return text.translate(_TO_ASCII) if ascii else text
 
-    symbol = _segment_symbols(chart).get((present, row[g.PLUS] & ~1), "")
-    if symbol and not g.variables(row) & ~1 and (symbol.isascii() or not ascii):
+    symbol = _symbol(row, chart)
+    if symbol and (symbol.isascii() or not ascii):
         return (f"[nucleus {symbol}]" if terms else symbol) + index(0)
     for bit in bits(present & ~1):
         name = geometry.names[bit]

@@ -25,6 +25,7 @@ _FAITHFULNESS = re.compile(
 _ON_TIER = re.compile(r"\bon tier\b", re.IGNORECASE)
 _WORD_BRACKET = re.compile(r"^ ?\[_?(?:ω|omega\b|PrWd)|\]_?(?:ω|omega|PrWd|Wd|[wW]ord) ?$")
 _BUNDLE = re.compile(rf" ?(?P<bundle>\[(?P<first>[^][ ,]*+)[^][]*\])(?P<index>{INDEX})?")
+_UNCLOSED = re.compile(r"\[[+-]\w[^][]*+(?=\[|$)")
 _CONTENTS = ("root", "gap", "empty")  # what can stand inside a syllable
 
 
@@ -115,6 +116,8 @@ def _rows(text: str, chart: Chart) -> list[list[int]]:
 def _tokens(text: str, chart: Chart) -> list[_Token]:
     tokens: list[_Token] = []
     text, at = text.rstrip(), 0
+    if unclosed := _UNCLOSED.search(text):
+        raise InputError(f"the features in {unclosed[0].rstrip()!r} need a closing bracket.")
     pattern = _token_pattern(borrowed_signs(chart))
     while at < len(text):
         found = _known_bundle(text, at, chart) or pattern.match(text, at)

@@ -19,7 +19,8 @@ STARTS_SYLLABLE, IS_NUCLEUS, IS_STRESSED = 1, 2, 4
 DOT, PRIMARY, SECONDARY = -1, -2, -3
 _APOSTROPHES = ("'", "’", "‘")
 _BOUNDARIES = {".": DOT, "ˈ": PRIMARY, "ˌ": SECONDARY} | dict.fromkeys(_APOSTROPHES, PRIMARY)
-_TONE = re.compile("[\u0300-\u0302\u0304\u030b\u030c\u030f˥-˩¹²³⁴⁵1-5]")
+_TONE = re.compile("[\u0300-\u0302\u0304\u030b\u030f˥-˩¹²³⁴⁵1-5]")
+_MISTAKEN_FOR = dict(zip("ǝәεγφαɩɷ∫?", "əəɛɣɸɑɪʊʃʔ", strict=True))
 _MAX_TEXT = 100 * MAX_WORD  # characters
 
 
@@ -112,6 +113,10 @@ def advice(unknown: str) -> str:
     """What to type for a symbol that no chart is likely to have, if we can tell."""
     if unknown == "-":
         return "Write a dot between syllables, or + between morphemes."
+    if unknown in _MISTAKEN_FOR:
+        return f"The IPA letter is {describe(_MISTAKEN_FOR[unknown])}."
+    if unknown == "\u030c":
+        return "For š, ž, č and ǰ write ʃ, ʒ, t͡ʃ and d͡ʒ. Tone is not represented."
     if _TONE.search(unknown):
         return "Tone is not represented, and stress is written ˈ before the syllable."
     if unknown[0].isupper():

@@ -16,7 +16,7 @@ from breeder.running.batch import check_intent, fill, ready, rehearse
 from breeder.running.destination import REPORT, Destination, check_resumable
 from breeder.running.simulation import CHECKPOINT_SECONDS
 from phonology.errors import InputError
-from phonology.textfiles import write_bytes
+from phonology.tables import write_bytes
 
 
 def compare(

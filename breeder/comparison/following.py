@@ -10,8 +10,8 @@ from breeder.evolution.history import History
 from breeder.experiment.loading import Experiment
 from breeder.results.macro import sign_of
 from phonology import genome as g
+from phonology.describing.evidence import Evidence
 from phonology.errors import InputError
-from phonology.evidence import Evidence
 from phonology.parser import parse
 
 _CELLS_AT_ONCE = 5_000_000

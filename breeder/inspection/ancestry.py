@@ -15,12 +15,12 @@ from breeder.inspection.study import Folder
 from breeder.inspection.timeline import Timeline
 from breeder.inspection.wording import aligned, counted
 from phonology import genome as g
+from phonology.describing.evidence import Evidence
+from phonology.describing.simplest import simplify_all
 from phonology.drawing.media import Drawing
 from phonology.errors import InputError
-from phonology.evidence import Evidence
 from phonology.geometry import bits
 from phonology.parser import parse
-from phonology.simplest import simplify_all
 from phonology.tree import Tree
 
 MOST_DRAWN = 8

@@ -12,8 +12,8 @@ from breeder.inspection.reading import Reading
 from breeder.inspection.study import Folder, Numbers, Reals, Study
 from breeder.inspection.timeline import Timeline
 from breeder.results.macro import MacroConstraint, simplify_together
+from phonology.describing.simplest import variants
 from phonology.errors import InputError
-from phonology.simplest import variants
 from phonology.tree import Tree
 
 if TYPE_CHECKING:

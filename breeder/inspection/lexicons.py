@@ -8,8 +8,8 @@ import numpy as np
 from breeder.experiment.wordlists import WordList
 from breeder.results import layout
 from breeder.results.folder import Results, reading
+from phonology.describing.evidence import Evidence
 from phonology.errors import InputError
-from phonology.evidence import Evidence
 from phonology.tables import read_table
 
 MOST_WORDS = 10_000  # reading more would take longer than all the rest of an inspection

@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from phonology import genome as g
-from phonology.classes import NaturalClass, natural_classes
-from phonology.english import gloss
-from phonology.evidence import Evidence
-from phonology.generality import distinguishing_word
+from phonology.describing.classes import NaturalClass, natural_classes
+from phonology.describing.english import gloss
+from phonology.describing.evidence import Evidence
+from phonology.describing.generality import distinguishing_word
+from phonology.describing.textbook import TextbookName, textbook_names
 from phonology.marking import matches
-from phonology.textbook import TextbookName, textbook_names
 from phonology.tree import Tree
 from phonology.words import IS_STRESSED, STARTS_SYLLABLE, Word
 

@@ -18,8 +18,8 @@ from breeder.inspection.reading import Reading
 from breeder.results import layout
 from breeder.results.folder import Results, reading
 from breeder.results.macro import MacroConstraint, classify
+from phonology.describing.evidence import Evidence
 from phonology.errors import InputError
-from phonology.evidence import Evidence
 from phonology.tree import Tree
 from phonology.words import Word
 

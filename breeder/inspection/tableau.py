@@ -10,7 +10,7 @@ from breeder.inspection.reading import Marked
 from breeder.inspection.study import Folder, opened
 from breeder.inspection.wording import aligned, heading
 from breeder.results.macro import MacroConstraint
-from phonology.english import gloss
+from phonology.describing.english import gloss
 from phonology.errors import InputError
 from phonology.latex import escape
 from phonology.tree import Tree

@@ -27,8 +27,7 @@ from breeder.results.folder import Results
 from breeder.running.destination import REPORT
 from breeder.running.workers import workers
 from phonology.chart import Chart
-from phonology.tables import table_bytes, write_table, write_text
-from phonology.textfiles import write_bytes
+from phonology.tables import table_bytes, write_bytes, write_table, write_text
 from phonology.tree import Tree
 
 DIGITS = 4

@@ -29,9 +29,9 @@ from breeder.lexicon.settings import LexiconSettings
 from breeder.lexicon.tidying import MOST_ROOTS, Brood, Tidier, firsts
 from breeder.lexicon.weighing import Grammar, Weighing
 from phonology.corpus import lay_out
+from phonology.describing.simplest import renamed
 from phonology.genome import Genome
 from phonology.marking import count
-from phonology.simplest import renamed
 
 WEIGHING_INTERVAL = 3  # generations
 RESERVE, CANDIDATES, RUNNERS_UP = 200, 100, 30

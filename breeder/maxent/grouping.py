@@ -10,6 +10,8 @@ import numpy as np
 from breeder.maxent.sheets import Sheet
 from breeder.maxent.tableaux import Indices
 
+_NOT_A_CANDIDATE = "Delete the row if it holds totals or weights."
+
 
 class Grouping(NamedTuple):
     """The sheet's candidate `rows`, ordered so that the parses of an output are together."""
@@ -24,7 +26,7 @@ class Grouping(NamedTuple):
 
 def group(sheet: Sheet) -> Grouping:
     """Tableaux that share an input's name stay apart: each is a trial of its own."""
-    hidden = "hidden" in sheet.roles
+    hidden = "hidden" in sheet.labels
     rows: list[int] = []
     inputs, sizes, outputs, counts, rows_per_output = [], [], [], [], []
     for name, span in _spans(sheet):
@@ -104,7 +106,7 @@ def _plain_outputs(sheet: Sheet, span: range) -> list[tuple[str, float, list[int
         if output := sheet.labels["output"][row]:
             found.append((output, float(sheet.frequencies[row]), [row]))
         elif row != span.start or not _is_bare(sheet, row):
-            raise sheet.error(row, "output", "this candidate has no name.")
+            raise sheet.error(row, "output", f"this candidate has no name. {_NOT_A_CANDIDATE}")
     return found
 
 
@@ -119,7 +121,7 @@ def _outputs_with_parses(sheet: Sheet, span: range) -> list[tuple[str, float, li
     for row in span[staircase:]:
         output = outputs[row] or output
         if not output:
-            raise sheet.error(row, "output", "this parse has no output.")
+            raise sheet.error(row, "output", f"this parse has no output. {_NOT_A_CANDIDATE}")
         count, known = float(sheet.frequencies[row]), counts.get(output, math.nan)
         if math.isnan(known):
             counts[output] = count

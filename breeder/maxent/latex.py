@@ -1,14 +1,10 @@
 """Tableaux for LaTeX."""
 
-import functools
 from collections.abc import Collection
 
 from breeder.maxent.reporting import Grid, grids
 from breeder.maxent.tableaux import PerConstraint, Tableaux
 from phonology.latex import escape, preamble
-
-# Every tableau repeats the names of the constraints.
-_escape = functools.lru_cache(maxsize=4096)(escape)
 
 
 def latex_tableaux(
@@ -43,5 +39,5 @@ def _tabular(grid: Grid) -> str:
 
 def _line(cells: list[str], texts: int) -> str:
     """The first cells are text, and the rest numbers."""
-    text = [_escape(cell) for cell in cells[:texts]]
+    text = [escape(cell) for cell in cells[:texts]]
     return " & ".join(text + [cell.replace("-", "$-$") for cell in cells[texts:]]) + r" \\"

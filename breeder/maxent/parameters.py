@@ -8,7 +8,7 @@ from breeder.maxent import praat
 from breeder.maxent.priors import MIN_SIGMA2, NO_PRIOR, Prior, variances
 from breeder.maxent.tableaux import Tableaux
 from phonology.errors import InputError, suggestion
-from phonology.tables import FilePath, Row, Table, read_table, read_text
+from phonology.tables import FilePath, Row, Table, is_remarks, read_table, read_text
 
 GRAMMAR_FILE = "grammar.json"
 GRAMMAR_VERSION = 1
@@ -101,7 +101,7 @@ def _named_rows(table: Table, header: Row | None) -> Iterator[tuple[str, Row]]:
 def _prior_columns(table: Table, header: Row) -> dict[int, str]:
     columns: dict[int, str] = {}
     for column, name in enumerate(header):
-        if name.casefold() in ("constraint", ""):
+        if name.casefold() in ("constraint", "") or is_remarks(name):
             continue
         if (kind := _PRIOR_COLUMNS.get(name.casefold())) is None:
             hint = suggestion(name, ["Mu", "Sigma", "Sigma2", "Lambda"])

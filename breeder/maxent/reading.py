@@ -9,11 +9,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from breeder.maxent import praat
+from breeder.maxent.calculations import refuse_calculations
 from breeder.maxent.grouping import group
 from breeder.maxent.sheets import read_sheet
 from breeder.maxent.tableaux import Tableaux
 from phonology.errors import InputError
-from phonology.tables import FilePath, Row, Table, read_table
+from phonology.tables import FilePath, PackedRows, Table, read_table
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -61,14 +62,16 @@ def read_tableaux(
         raise InputError(f"{source}: only a Praat OTGrammar takes a second file, such as {pairs}.")
 
     sheet = read_sheet(read_table(source) if is_file else _as_table(source), known)
-    if sheet.constraints:
+    refuse_calculations(sheet)
+    if sheet.header.constraints:
         sheet.marks = _as_penalties(sheet.marks, minus, sheet.table.path)
     elif constraints is None:
-        header = sheet.table.rows[sheet.first_row - 1]
-        raise sheet.table.error(header, None, "the header names no constraints.")
+        message = "the header names no constraints. Add their columns, or give --constraints."
+        raise sheet.table.error(sheet.header.row, None, message)
     found_rows = group(sheet)
-    marks, names = sheet.marks[found_rows.rows], sheet.constraints
-    if constraints is not None:
+    if constraints is None:
+        marks, names = sheet.marks[found_rows.rows], list(sheet.header.constraints)
+    else:
         from breeder.maxent.words import with_counted_marks
 
         marks, names = with_counted_marks(sheet, found_rows, constraints, chart)
@@ -83,7 +86,7 @@ def read_tableaux(
         outputs=found_rows.outputs,
         parses=hidden and [hidden[row] for row in found_rows.rows],
     )
-    return dataclasses.replace(tableaux, short_names=sheet.short_names)
+    return dataclasses.replace(tableaux, short_names=sheet.header.short_names)
 
 
 def given_tableaux(source: Source, known: Collection[str] = ()) -> Tableaux:
@@ -106,8 +109,8 @@ def _as_table(frame: pd.DataFrame) -> Table:
     if any(frame.index.names):
         frame = frame.reset_index()
     cells = frame.astype(object).where(frame.notna(), "").itertuples(index=False, name=None)
-    rows = [
-        Row(line, [str(int(cell) if isinstance(cell, bool) else cell).strip() for cell in row])
-        for line, row in enumerate([frame.columns, *cells])
-    ]
-    return Table(Path("the data frame"), [row for row in rows if any(row)], "")
+    rows = (
+        [str(int(cell) if isinstance(cell, bool) else cell) for cell in row]
+        for row in [frame.columns, *cells]
+    )
+    return Table(Path("the data frame"), PackedRows.of(enumerate(rows), composed=False), "")

@@ -53,7 +53,8 @@ def with_counted_marks(
         except InputError as error:
             raise sheet.error(row, "output", str(error)) from None
     counted = np.repeat(_marks(trees, words), grouping.rows_per_output, axis=0)
-    return np.hstack([dense(sheet.marks[grouping.rows]), counted]), [*sheet.constraints, *trees]
+    names = [*sheet.header.constraints, *trees]
+    return np.hstack([dense(sheet.marks[grouping.rows]), counted]), names
 
 
 def _trees(constraints: Constraints, chart: Chart | None) -> dict[str, Tree]:

@@ -25,8 +25,7 @@ from breeder.running.progress import tracked
 from breeder.running.workers import workers
 from phonology.chart import Chart
 from phonology.errors import InputError, located
-from phonology.tables import write_table, write_text
-from phonology.textfiles import write_bytes
+from phonology.tables import write_bytes, write_table, write_text
 
 MAX_CONDITIONS = 200
 USUAL_RUNS = 200

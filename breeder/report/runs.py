@@ -13,7 +13,7 @@ from breeder.inspection.study import Numbers, Reals
 from breeder.inspection.timeline import Timeline
 from breeder.report.cards import Data, card
 from breeder.results.macro import MacroConstraint, simplify_together
-from phonology.generality import more_general
+from phonology.describing.generality import more_general
 
 MOST_PARTS, MOST_OF_A_LEXICON = 10, 300
 _DIGITS = 3

@@ -23,8 +23,8 @@ from breeder.results import layout
 from breeder.results.macro import MacroConstraint, classify
 from phonology import genome as g
 from phonology.corpus import lay_out
+from phonology.describing.evidence import Evidence
 from phonology.errors import InputError
-from phonology.evidence import Evidence
 from phonology.ipa import chart_from_dict
 from phonology.marking import count
 from phonology.tables import read_table, read_text

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from breeder.evolution.individual import Habitat
 from phonology import genome as g
+from phonology.describing.evidence import Evidence, Words, prepared
+from phonology.describing.simplest import simplify_all
 from phonology.errors import InputError
-from phonology.evidence import Evidence, Words, prepared
-from phonology.simplest import simplify_all
 from phonology.tree import Tree
 
 

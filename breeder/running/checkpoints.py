@@ -10,7 +10,7 @@ import numpy as np
 from breeder.evolution.history import History, npz_bytes
 from breeder.evolution.run import Run
 from phonology.errors import InputError
-from phonology.textfiles import write_bytes
+from phonology.tables import write_bytes
 
 
 def save(run: Run, path: Path) -> None:

@@ -21,8 +21,7 @@ from breeder.results.items import mean_item_table
 from breeder.results.summary import summarise
 from breeder.running.constraint_set import constraint_set
 from phonology.errors import InputError
-from phonology.tables import write_table, write_text
-from phonology.textfiles import write_bytes
+from phonology.tables import write_bytes, write_table, write_text
 
 REPORT = "report.html"
 PLOTTED_RUNS = 1000  # the figure's examples come from this many, so that memory stays flat

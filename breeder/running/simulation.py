@@ -16,7 +16,7 @@ from breeder.results.items import item_table
 from breeder.results.macro import classify
 from breeder.results.statistics import abruptness, rise_trials, trials_to_criterion
 from breeder.running import checkpoints
-from phonology.evidence import Evidence
+from phonology.describing.evidence import Evidence
 from phonology.tables import table_bytes
 
 DIGITS = 6

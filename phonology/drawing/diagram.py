@@ -7,9 +7,9 @@ from statistics import median
 
 from phonology import genome as g
 from phonology.chart import Chart
-from phonology.classes import segment_of
 from phonology.geometry import Geometry, bits
 from phonology.packing import faithfulness_names, value_of
+from phonology.symbols import segment_of
 from phonology.tree import Tree
 
 WORD_TIER, SYLLABLE_TIER, ROOT_TIER = range(3)  # features follow, by their depth in the geometry

@@ -13,7 +13,7 @@ from phonology.errors import InputError, suggestion
 from phonology.exchange import to_graphml, to_json
 from phonology.ipa import IPA
 from phonology.parser import parse
-from phonology.textfiles import FilePath, write_text
+from phonology.tables import FilePath, write_text
 from phonology.tree import Tree
 from phonology.words import Word
 

@@ -24,6 +24,10 @@ PLAIN = {
     "other names": CSV.replace("Input,Output,Frequency", "Stem,Form,FREQ"),
     "another order": "Output,Input,NoCoda,Max,Count\npat,pat,1,0,3\npa,pat,0,1,1\n"
     "ŋa,ŋa,0,0,2\na,ŋa,0,2,0\n",
+    "notes": CSV.replace("Max\n", "Max,Notes\n").replace("3,1,0", "3,1,0,check this"),
+    "glosses": "Input,Gloss,Output,Count,NoCoda,Max\npat,dog,pat,3,1\n,,pa,1,,1\n"
+    "ŋa,I,ŋa,2\n,,a,,,2\n",
+    "zeros written at length": CSV.replace("0,0,2", "0.0,00,02"),
     "a title": "Pilot 3,,,,\n\n" + CSV,
     "row names": "".join(f"{i or ''},{line}\n" for i, line in enumerate(CSV.splitlines())),
     "inputs on rows of their own": CSV.replace("pat,pat", "pat\n,pat").replace("pat,pa,", ",pa,"),
@@ -130,6 +134,7 @@ def test_a_data_frame_goes_straight_in_and_out():
 
 def test_a_large_sparse_table_is_kept_sparse(write, monkeypatch):
     monkeypatch.setattr(sheets, "_BLOCK_CELLS", 1)
+    monkeypatch.setattr(sheets, "_DENSE_CELLS", 1)
     marks = read_tableaux(write(CSV)).marks
     assert marks.toarray().tolist() == [[1, 0], [0, 1], [0, 0], [0, 2]]
 
@@ -182,12 +187,28 @@ def test_new_tableaux_need_no_frequencies(write):
         ("Input,Output,Frequency\na,b,1\n", "row 1: the header names no constraints"),
         (HIDDEN["hgR"].replace("(T)A,1", "(T)A,2"), "row 4, column 4: 'TA' has the frequency 2"),
         (HIDDEN["Prickett"].replace(",,,ta,0,1\n", ""), "row 6, column 4: 'ta' has no parses"),
+        (CSV + ",Total,6\n", "row 6, column 2: 'Total' adds up"),
+        (CSV + "SUM,all,6,1,3\n", "row 6, column 1: 'SUM' adds up"),
+        (CSV + ",Total,,1,3\n", "row 6, column 2: 'Total' adds up"),
+        (CSV.replace("ŋa,ŋa", "pat,total,4\nŋa,ŋa"), "row 4, column 2: 'total' adds up"),
+        (CSV + ",,6\n", "row 6, column 2: .* totals or weights"),
+        ("word,count,C\npa,2\npat,1,1\nTotal,3\n", "row 4, column 1: 'Total' adds up"),
+        (CSV.replace("Max", "Max,eH").replace("3,1,0", "3,1,0,0.37"), "column 6: 'eH' looks calc"),
+        ("UR,SR,n,A,B,Total\na,x,1,1,1,2\na,y,0,0,1,1\n", "column 6: 'Total' looks calculated"),
+        (CSV.replace("Max", "Probability"), "column 5: 'Probability' and 'Frequency' could both"),
+        (CSV.replace("3,1,0", "3,1,rare"), "row 2, column 5: .* the marks of 'Max'"),
         ("", "is empty"),
     ],
 )
 def test_a_malformed_table_gets_its_row_and_column(text, complaint, write):
     with pytest.raises(InputError, match=complaint):
         read_tableaux(write(text))
+
+
+def test_words_and_constraints_may_be_named_like_calculations(write):
+    text = "Input,Output,Frequency,H,Harmony\nsum,su,1,1,0\nsum,um,0,1,0\nsum,sum,1,0,1\n"
+    tableaux = read_tableaux(write(text))
+    assert (tableaux.constraints, tableaux.outputs) == (("H", "Harmony"), ["su", "um", "sum"])
 
 
 CELLS = st.sampled_from(["", "", "0", "1", "2", "-1", "*", "a", "b", "1e400", "input", "p", "hr"])
@@ -243,6 +264,7 @@ def test_a_malformed_praat_file_gets_its_line(write, grammar, pairs, complaint):
     "text",
     [
         "Constraint,Mu,Sigma\nFaith,0,3\nNoCoda,5,2\n",
+        "Constraint,Mu,Sigma,Remarks\nFaith,0,3,from the pilot\nNoCoda,5,2\n",
         "Faith\t0\t3\nnocoda\t5\t2\n",
         "Priors\nsigma2;constraint;mu\n9;Faith;\n4;NoCoda;5\n",
     ],

@@ -106,3 +106,8 @@ def test_words_are_split_by_the_chart(read):
     assert read_word("Pnaaːp", read(CLEAN)).segments == ("P", "na", "a:", "p")
     both = read("\tvoice\ng\t-\nɡ\t+\né\t+\n")
     assert read_word("gɡe\u0301", both).segments == ("g", "ɡ", "é")
+
+
+def test_a_column_of_notes_is_no_feature(tmp_path):
+    (tmp_path / "chart.csv").write_text(",voice,Notes\np,-,only in loans\nb,+,\n")
+    assert read_chart(tmp_path / "chart.csv").table == {"p": {"voice": "-"}, "b": {"voice": "+"}}

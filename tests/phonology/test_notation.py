@@ -9,6 +9,7 @@ import pytest
 from support.random_trees import random_tree, random_word
 
 from phonology import IPA, Chart, InputError, Tree, marks, parse, read_word
+from phonology.ipa import DIACRITICS
 
 _SYMBOLS = """V C N X a: p' ' 0 @ # $ . ^ ? ! + - * g ɡ β σ t_h t_0 n= AH0 AH1
     on tier Max sigma omega alpha nucleus voice Coda e₁ a…b é o\u0301"""
@@ -172,3 +173,34 @@ def test_long_repetitive_text_is_refused(start):
         for read in (parse, read_word):
             with pytest.raises(InputError):
                 read(start + piece * (20_000 // len(piece)) + "%")
+
+
+@pytest.mark.parametrize("segment", ["pʰ", "aː", "kʷ", "ã", "t̪", "n̥", "tʲʰ", "a̰", "t͡ʃʼ"])
+def test_a_segment_with_diacritics_is_written_as_its_symbol(segment):
+    assert str(parse(f"*{segment}#")) == f"*{segment} #"
+
+
+def test_every_letter_with_diacritics_round_trips():
+    rng = random.Random(4)
+    for letter in IPA.table:
+        for count in (1, 2, 3):
+            if symbol := IPA.symbol(letter + "".join(rng.sample(sorted(DIACRITICS), count))):
+                assert_round_trips(Tree.from_word(f"{symbol} {symbol}"))
+
+
+@pytest.mark.parametrize(
+    ("text", "complaint"),
+    [
+        ("*[+voice", "closing bracket"),
+        ("*[+nas [-voice]", "closing bracket"),
+        ("*ǝ", "latin small letter schwa"),
+        ("*š", "write ʃ"),
+    ],
+)
+def test_a_slip_of_the_keyboard_is_named(text, complaint):
+    with pytest.raises(InputError, match=complaint):
+        parse(text)
+
+
+def test_common_abbreviations_of_features():
+    assert parse("*[+del rel][-bk]") == parse("*[+delrel][-back]")

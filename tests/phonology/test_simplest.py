@@ -25,8 +25,8 @@ from phonology import (
     textbook_names,
     variants,
 )
-from phonology import evidence as evidence_module
-from phonology.pruning import prunings
+from phonology.describing import evidence as evidence_module
+from phonology.describing.pruning import prunings
 
 SHAPES = [("ptk", "bdg"), ("bdg", "ptk")]
 STIMULI = Evidence(a + v + b for x, y in SHAPES for a in x for v in "iɪeɛuʊ" for b in y)
@@ -152,7 +152,7 @@ def test_every_textbook_constraint_is_its_own_name():
 
 
 def test_every_listed_form_can_be_read():
-    listed = tomllib.loads((files("phonology") / "textbook.toml").read_text("utf-8"))
+    listed = tomllib.loads((files("phonology.describing") / "textbook.toml").read_text("utf-8"))
     for forms in listed.values():
         for form in forms:
             tree = parse(form.replace("{F}", "voice").replace("{N}", "Place"))

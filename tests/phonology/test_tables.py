@@ -10,9 +10,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from phonology import delimited, textfiles
 from phonology.errors import InputError
-from phonology.tables import read_table, read_text, write_table
+from phonology.tables import delimited, read_table, read_text, textfiles, write_table
 
 STIMULI = [["word", "label"], ["ˈpaté", "winner"], ["na", "loser"], ["NULL", "loser"]]
 

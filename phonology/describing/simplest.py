@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from phonology import genome as g
-from phonology.evidence import Evidence, Words, prepared
-from phonology.generality import generalise_alike
+from phonology.describing.evidence import Evidence, Words, prepared
+from phonology.describing.generality import generalise_alike
+from phonology.describing.pruning import Rows, prunings
 from phonology.geometry import bits
-from phonology.pruning import Rows, prunings
 from phonology.tree import Tree
 
 _TREES_AT_ONCE = 20_000_000  # divided by the number of words, which bounds the tables of marks

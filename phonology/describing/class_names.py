@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from phonology import genome as g
 from phonology.chart import Chart
-from phonology.classes import segment_of
 from phonology.geometry import bits, usual_name
+from phonology.symbols import segment_of
 
 
 def _table(text: str) -> list[tuple[frozenset[str], str]]:

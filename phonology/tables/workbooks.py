@@ -13,7 +13,7 @@ from python_calamine import (
 )
 
 from phonology.errors import InputError
-from phonology.textfiles import FilePath
+from phonology.tables.textfiles import FilePath
 
 MAX_WORKBOOK_BYTES = 50_000_000
 MAX_SHEET_CELLS = 20_000_000

@@ -12,8 +12,8 @@ import numpy as np
 
 from phonology import genome as g
 from phonology.chart import VOWEL, Chart
-from phonology.classes import members
 from phonology.corpus import Corpus, lay_out
+from phonology.describing.classes import members
 from phonology.errors import InputError
 from phonology.marking import count
 from phonology.tree import Tree

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TextIO
 
 from phonology.errors import InputError
-from phonology.textfiles import FilePath, write_bytes
+from phonology.tables.textfiles import FilePath, write_bytes
 
 NumberedRows = Iterator[tuple[int, list[str]]]
 

@@ -9,11 +9,11 @@ from typing import Literal, NamedTuple
 
 from phonology import genome as g
 from phonology.chart import Chart
+from phonology.describing.evidence import Evidence, Words, prepared
+from phonology.describing.generality import generalise_alike
+from phonology.describing.simplest import renamed, simplify_all
 from phonology.errors import InputError
-from phonology.evidence import Evidence, Words, prepared
-from phonology.generality import generalise_alike
 from phonology.parser import parse
-from phonology.simplest import renamed, simplify_all
 from phonology.tree import Tree
 
 Scope = Literal["always", "segments", "words"]
@@ -45,7 +45,7 @@ def textbook_constraints(chart: Chart) -> tuple[Entry, ...]:
         "{F}": [name for bit, name in nodes if geometry.is_binary(bit)],
         "{N}": [name for bit, name in nodes if not geometry.is_binary(bit)],
     }
-    listed = tomllib.loads((files("phonology") / "textbook.toml").read_text("utf-8"))
+    listed = tomllib.loads((files("phonology.describing") / "textbook.toml").read_text("utf-8"))
     for name, forms in listed.items():
         slot = "{N}" if "{N}" in name else "{F}"
         for filler in fillers[slot] if slot in name else [""]:

@@ -1,100 +1,39 @@
-"""The one way in and out for tables and text files, as people save them (see docs/files.md)."""
+"""A table that has been read: its header, its records and its numbers."""
 
 import functools
 import itertools
 import math
 import re
-import unicodedata
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import overload
 
-from phonology.delimited import NumberedRows, split_cells, table_bytes, write_table
 from phonology.errors import InputError, suggestion
-from phonology.textfiles import FilePath, decode, read_bytes, read_text, write_text
-from phonology.workbooks import is_workbook, workbook_rows
-
-__all__ = [
-    "FilePath",
-    "Row",
-    "Table",
-    "read_table",
-    "read_text",
-    "table_bytes",
-    "write_table",
-    "write_text",
-]
+from phonology.tables.delimited import NumberedRows, split_cells
+from phonology.tables.rows import PackedRows, Row, folded
+from phonology.tables.textfiles import FilePath, decode, read_bytes
+from phonology.tables.workbooks import is_workbook, workbook_rows
 
 MAX_HEADER_ROW = 50
 
-_CELL_BREAK = "\0"  # No text that is read holds this character.
+_REMARKS = re.compile(r"notes?|comments?|remarks?|gloss(es)?", re.IGNORECASE)
 _NUMBER = re.compile(r"[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][+-]?[0-9]+)?")
 _PERHAPS_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2}([.,])[0-9]{3}")
 _AS_ASCII = str.maketrans("−‐‑‒–—－＋．０１２３４５６７８９", "-------+.0123456789")
-
-
-@dataclass(slots=True)
-class Row:
-    """A row's cells: `row[0]` is the first, and a record also has `row["word"]`.
-
-    A cell that is not there is empty.
-
-    >>> Row(1, ["pa"])[5]
-    ''
-    """
-
-    line: int
-    cells: list[str]
-    columns: Mapping[str, int] | None = None
-
-    def position(self, column: int | str) -> int | None:
-        """A column's index, or None for a name that the header lacks."""
-        return (self.columns or {}).get(_folded(column)) if isinstance(column, str) else column
-
-    def __getitem__(self, column: int | str) -> str:
-        index = self.position(column)
-        return self.cells[index] if index is not None and index < len(self.cells) else ""
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self.cells)
-
-    def __len__(self) -> int:
-        return len(self.cells)
-
-
-@dataclass
-class _PackedRows(Sequence[Row]):
-    """Rows kept as one string each: a list would spend eight bytes on every empty cell."""
-
-    lines: list[int]
-    texts: list[str]
-
-    @overload
-    def __getitem__(self, index: int) -> Row: ...
-    @overload
-    def __getitem__(self, index: slice) -> Sequence[Row]: ...
-    def __getitem__(self, index: int | slice) -> Row | Sequence[Row]:
-        if isinstance(index, slice):
-            return _PackedRows(self.lines[index], self.texts[index])
-        return Row(self.lines[index], self.texts[index].split(_CELL_BREAK))
-
-    def __len__(self) -> int:
-        return len(self.lines)
 
 
 @dataclass
 class Table:
     """The rows of a file that are not blank. The delimiter of a workbook is "".
 
-    >>> rows = [Row(1, ["Pilot"]), Row(3, ["Word", "Count"]), Row(4, ["pa", "2,5"])]
+    >>> rows = PackedRows.of([(1, ["Pilot"]), (3, ["Word", "Count"]), (4, ["pa", "2,5"])])
     >>> table = Table(Path("pilot.csv"), rows, ";")
     >>> [(row["word"], table.number(row, "count")) for row in table.records("word")]
     [('pa', 2.5)]
     """
 
     path: Path
-    rows: Sequence[Row]
+    rows: PackedRows
     delimiter: str
 
     def below_title(self) -> Sequence[Row]:
@@ -165,7 +104,7 @@ class Table:
         return shown
 
     def _below(self, header: Row) -> Iterator[Row]:
-        columns = {_folded(name): index for index, name in enumerate(header) if name}
+        columns = {folded(name): index for index, name in enumerate(header) if name}
         for row in self.rows:
             if row.line <= header.line:
                 continue
@@ -179,9 +118,9 @@ class Table:
             yield Row(row.line, row.cells, columns)
 
     def _refuse_repeats(self, header: Row, names: Iterable[str]) -> None:
-        wanted = {_folded(name) for name in names if name}
+        wanted = {folded(name) for name in names if name}
         first_columns: dict[str, int] = {}
-        for column, name in enumerate(map(_folded, header)):
+        for column, name in enumerate(map(folded, header)):
             if name in wanted and (first := first_columns.setdefault(name, column)) != column:
                 message = f"column {first + 1} is also called {header[column]!r}. Rename one."
                 raise self.error(header, column, message)
@@ -207,12 +146,12 @@ def read_table(path: FilePath, *, composed: bool = True) -> Table:
     are dropped, and so are the empty cells at the end of a row.
     """
     delimiter, raw_rows = _raw_rows(path)
-    rows = _PackedRows([], [])
-    for line, cells in raw_rows:
-        if text := _CELL_BREAK.join(map(str.strip, cells)).rstrip(_CELL_BREAK):
-            rows.lines.append(line)
-            rows.texts.append(unicodedata.normalize("NFC", text) if composed else text)
-    return Table(Path(path), rows, delimiter)
+    return Table(Path(path), PackedRows.of(raw_rows, composed), delimiter)
+
+
+def is_remarks(name: str) -> bool:
+    """Whether a column with this name is for people to read, and holds no data."""
+    return bool(_REMARKS.fullmatch(name))
 
 
 def _raw_rows(path: FilePath) -> tuple[str, NumberedRows]:
@@ -231,10 +170,6 @@ def _read_number(text: str) -> tuple[float, str]:
     return value, thousands[1] if thousands else ""
 
 
-def _folded(name: str) -> str:
-    return unicodedata.normalize("NFC", name).casefold()
-
-
 def _missing(names: Iterable[str], among: Iterable[str]) -> list[str]:
-    present = set(map(_folded, among))
-    return [name for name in names if _folded(name) not in present]
+    present = set(map(folded, among))
+    return [name for name in names if folded(name) not in present]

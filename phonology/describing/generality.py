@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from phonology import genome as g
-from phonology.evidence import Words, prepared
+from phonology.describing.evidence import Words, prepared
 from phonology.tree import Tree
 from phonology.words import Word
 

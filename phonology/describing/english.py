@@ -1,10 +1,10 @@
 """A constraint in plain English."""
 
 from phonology import genome as g
-from phonology.class_names import class_name, dimension, with_article
-from phonology.classes import segment_of
+from phonology.describing.class_names import class_name, dimension, with_article
 from phonology.faithfulness import DEP, IDENT, MAX
 from phonology.geometry import bits
+from phonology.symbols import segment_of
 from phonology.tree import Tree
 
 _NUMBERS = ["one", "two", "three", "four", "five", "six", "seven", "eight"]

@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 from phonology import genome as g
 from phonology.chart import Chart
 from phonology.corpus import lay_out
+from phonology.describing.probes import Probes
 from phonology.errors import InputError
 from phonology.ipa import IPA
 from phonology.marking import count
-from phonology.probes import Probes
 from phonology.tree import Tree
 from phonology.words import Word, read_word
 
