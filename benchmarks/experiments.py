@@ -1,10 +1,14 @@
 """Loading stimuli, making losers, the MaxEnt learner and replays: small, and ten times as large."""
 
+import json
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from random import Random
+from statistics import mean
+from typing import Any
 
 import breeder
+from benchmarks.patterns import CHOSEN_ON, HELD_OUT, write_language
 from benchmarks.timing import BREEDER, call, median, process
 from benchmarks.trees import lexicon
 from breeder.running.constraint_set import constraint_set
@@ -46,6 +50,21 @@ def cases(size: int, scratch: Path) -> dict[str, Callable[[], object]]:
     }
 
 
+def generalisation(scratch: Path) -> Iterator[tuple[str, str]]:
+    """The MaxEnt learner on unseen words. Its defaults were chosen on `CHOSEN_ON`, with seed 1."""
+    for pattern in CHOSEN_ON + HELD_OUT:
+        tables = [write_language(pattern, scratch / f"{n}.csv", 50, n) for n in range(1000, 1003)]
+        scaled, equal = (
+            mean(_on_test(table, MAXENT | steps) for table in tables)
+            for steps in ({}, {"maxent.steps": "equal", "maxent.rate": 3})
+        )
+        yield f"MaxEnt on {pattern.__name__}", f"{scaled:.2f}; equal steps at rate 3 {equal:.2f}"
+
+
+def _on_test(table: Path, settings: dict[str, Any]) -> float:
+    return json.loads(simulate(breeder.load(table, settings), 1)[1]["result.json"])["test"]
+
+
 def run(data: Path | None, scratch: Path) -> Iterator[tuple[str, str]]:
     small, large = cases(SMALL, scratch), cases(10 * SMALL, scratch)
     for name in small:
@@ -57,3 +76,4 @@ def run(data: Path | None, scratch: Path) -> Iterator[tuple[str, str]]:
         command = [*BREEDER, "run", "voicing", "--overwrite", *options]
         cost = median(lambda command=command: process(*command), repeats=1)
         yield f"breeder run voicing, 10 runs of {learner}", f"{cost.cpu:.3g} CPU s"
+    yield from generalisation(scratch)

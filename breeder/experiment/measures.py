@@ -89,7 +89,7 @@ def _by_group(contests: list[Contest], prefix: str) -> dict[str, list[Contest]]:
 
 def _correlation(scores: Reals, ratings: Reals) -> float:
     """Pearson's r, or 0 where it has no value. Rounding error does not count as variation."""
-    if np.ptp(scores) < 1e-9 or not np.ptp(ratings):
+    if np.ptp(scores) < 1e-5 or not np.ptp(ratings):
         return 0.0
     scores, ratings = scores - scores.mean(), ratings - ratings.mean()
     return float(scores @ ratings / np.sqrt((scores @ scores) * (ratings @ ratings)))

@@ -98,7 +98,14 @@ class MaxEnt(Section, frozen=True, kw_only=True):
     rate: Annotated[
         float,
         _about("About how far a wholly wrong answer moves the rivals' harmonies.", gt=0, le=100),
-    ] = 3.0
+    ] = 6.0
+    steps: Annotated[
+        Literal["scaled", "equal"],
+        _about(
+            "'scaled': smaller trees learn faster, and those whose marks vary widely more slowly. "
+            "'equal': every weight has the same step size, as in the slides."
+        ),
+    ] = "scaled"
     batch: Annotated[
         bool, _about("If true, each trial is a step on all the stimuli, and there is one run.")
     ] = False

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from breeder.experiment.loading import Experiment
 from breeder.experiment.settings import EVERY_TREE, ONLY_GIVEN
-from breeder.experiment.task import Reals
+from breeder.experiment.task import Numbers, Reals
 from breeder.results import layout
 from breeder.results.folder import Results
 from breeder.results.macro import sign_of, signature
@@ -30,6 +30,7 @@ class ConstraintSet(NamedTuple):
     marks: NDArray[np.int8]  # by word and constraint
     initial: Reals
     frozen: NDArray[np.bool_]
+    slack: Numbers  # how far below `maxent.size` a tree is; 0 for one that was named
     files: layout.Files  # what a run folder needs in order to stand alone
 
 
@@ -44,15 +45,14 @@ def _assemble(experiment: Experiment) -> ConstraintSet:
     settings, task, chart = experiment.settings, experiment.task, experiment.chart
     given = [parse(start.tree, chart).genome for start in settings.constraint]
     source, files = settings.maxent.constraints, {}
-    if source == ONLY_GIVEN:
-        further = []
-    elif source == EVERY_TREE:
-        further = _every_tree(experiment)
-    else:
+    found = [(0, genome) for genome in given]
+    if source == EVERY_TREE:
+        found += _every_tree(experiment)
+    elif source != ONLY_GIVEN:
         trees = _named(experiment.folder / source, experiment)
         files[layout.CONSTRAINTS] = table_bytes(["constraint"], ([str(tree)] for tree in trees))
-        further = [tree.genome for tree in trees]
-    genomes = given + further
+        found += [(0, tree.genome) for tree in trees]
+    genomes = [genome for _, genome in found]
     if not genomes:
         raise InputError(
             f"{experiment.name}: maxent.constraints is {source!r}, which leaves the learner with "
@@ -69,17 +69,20 @@ def _assemble(experiment: Experiment) -> ConstraintSet:
     for at, start in enumerate(settings.constraint):
         initial[at], frozen[at] = start.weight, "weight" in start.freeze
     signed = np.ascontiguousarray(marks[kept].T * signs)
-    return ConstraintSet([genomes[at] for at in kept], signed, initial, frozen, files)
+    slack = np.array([found[at][0] for at in kept])
+    return ConstraintSet([genomes[at] for at in kept], signed, initial, frozen, slack, files)
 
 
-def _every_tree(experiment: Experiment) -> list[g.Genome]:
+def _every_tree(experiment: Experiment) -> list[tuple[int, g.Genome]]:
+    """Each with its slack."""
     settings = experiment.settings
     space = TreeSpace(experiment.task.training_words, experiment.chart, settings.limits)
-    penalties = space.distinct(settings.maxent.size, settings.maxent.variables)
+    trees = space.distinct(settings.maxent.size, settings.maxent.variables)
+    penalties = [(settings.maxent.size - size, genome) for size, genome in trees]
     if settings.polarity == "penalty":
         return penalties
-    rewards = [genome.copy() for genome in penalties]
-    for genome in rewards:
+    rewards = [(slack, genome.copy()) for slack, genome in penalties]
+    for _, genome in rewards:
         genome[0, g.FLAGS] |= g.REWARD
     return rewards if settings.polarity == "reward" else penalties + rewards
 

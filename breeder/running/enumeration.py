@@ -74,12 +74,12 @@ class TreeSpace:
         self._bundles: list[Masks] = [np.array([[1, 0]])]
         self._classes: set[bytes] = set()
 
-    def distinct(self, size: int, variables: bool) -> list[g.Genome]:
-        """The first of the smallest trees for each way of marking the words, smallest first."""
+    def distinct(self, size: int, variables: bool) -> list[tuple[int, g.Genome]]:
+        """The first of the smallest trees for each way of marking the words, with its size."""
         advice = "Lower maxent.size, or list fewer limits.features."
         families, work = [], 0
-        for family in self._families(size, variables):
-            families.append(family)
+        for own_size, family in self._families(size, variables):
+            families.append((own_size, family))
             work += family.total() + _FRAME_COST
             if work > MAX_TREES:
                 raise InputError(
@@ -87,9 +87,9 @@ class TreeSpace:
                 )
         pool, found = self._pool(self.words), []
         seen: set[bytes] = set()
-        for family in families:
+        for own_size, family in families:
             for trees in family.genomes(1 + _BATCH_MARKS // len(self.words)):
-                found += [trees[at].copy() for at in _novel(pool, trees, seen)]
+                found += [(own_size, trees[at].copy()) for at in _novel(pool, trees, seen)]
                 if len(found) * len(self.words) > MAX_MARKS:
                     raise InputError(
                         f"Over {len(found):,} trees of size {size} differ on {len(self.words):,} "
@@ -123,7 +123,7 @@ class TreeSpace:
             self._bundles.append(masks[kept])
         return self._bundles[size]
 
-    def _families(self, largest: int, variables: bool) -> Iterator[Family]:
+    def _families(self, largest: int, variables: bool) -> Iterator[tuple[int, Family]]:
         for size in range(1, largest + 1):
             for frame_size in range(1, size + 1):
                 for frame in _frames(frame_size, self.limits.syllables):
@@ -132,7 +132,8 @@ class TreeSpace:
                     spare = size - frame_size
                     for pairs in range(1 + variables * spare // 2):
                         for bound in self._bound(frame, pairs):
-                            yield from self._filled(bound, spare - 2 * pairs)
+                            for family in self._filled(bound, spare - 2 * pairs):
+                                yield size, family
 
     def _filled(self, frame: Rows, features: int) -> Iterator[Family]:
         """The ways to share some features among a frame's Roots and its tier."""

@@ -1,23 +1,27 @@
 """The MaxEnt learner of Pater and Staubs (2013), on the course that a breeder would take."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
 import numpy as np
 from scipy import sparse
+from scipy.special import softmax
 
 from breeder.evolution.genotypes import Genotypes, end_to_end
 from breeder.evolution.history import History, Recorder
 from breeder.experiment.course import Course
 from breeder.experiment.loading import Experiment
 from breeder.experiment.schedule import NOBODY, expected_trials
+from breeder.experiment.stimuli import Stimulus
 from breeder.experiment.task import Numbers, Reals
-from breeder.maxent.learning import Learner
 from breeder.maxent.likelihood import Likelihood, one_thread
 from breeder.maxent.tableaux import Tableaux
 from breeder.running.constraint_set import constraint_set
 from phonology import genome as g
 
 MOST_SNAPSHOTS = 100
+SIMPLICITY = 8.0  # how many times as fast a tree learns as one that is a size larger
+_WIDEST_BINARY = 0.5  # the spread of a constraint that gives half the words one mark
 _BLOCK_WEIGHTS = 2_000_000  # how many are held at a time
 
 
@@ -26,78 +30,91 @@ class GradientLearner:
 
     def __init__(self, experiment: Experiment) -> None:
         self.experiment, self.constraints = experiment, constraint_set(experiment)
-        marks, frozen = self.constraints.marks, self.constraints.frozen
-        self._marks = marks.astype(float)
-        self._moving = sparse.csr_array(marks * ~frozen).astype(float)
-        self._offsets = -self._marks[:, frozen] @ self.constraints.initial[frozen]
-        self._steps = [self._steps_in(phase) for phase in experiment.task.phases]
+        # Scoring every word after every trial is most of the work, and single precision halves it.
+        self._marks = self.constraints.marks.astype(np.float32)
+        if "steps" not in experiment.prepared:
+            experiment.prepared["steps"] = list(map(self._steps_in, experiment.task.phases))
+        self._steps = experiment.prepared["steps"]
+
+    def _spread(self, stimuli: list[Stimulus]) -> Reals:
+        """The mean squared difference between a constraint's marks on two of some words."""
+        marks = self.constraints.marks[np.unique(self.experiment.task.numbers(stimuli))]
+        # Unlike `var`, these sums make no copy of the marks in floating point.
+        squares = np.einsum("wc,wc->c", marks, marks, dtype=np.int64)
+        return (
+            2 * (squares - marks.sum(axis=0, dtype=np.int64) ** 2 / len(marks)) / (len(marks) - 1)
+        )
 
     def _steps_in(self, phase: str) -> Reals:
-        """The rate over the mean squared distance between two rivals, whichever of them wins.
+        """Each constraint's step size, such that a wrong answer moves harmonies by about the rate.
 
-        A rate then moves harmonies about as far with ten constraints as with ten thousand.
-        Faithfulness has a distance of its own, or the mass of markedness would drown it.
+        Faithfulness is scaled apart, or the mass of markedness would drown it.
         """
-        task, genomes = self.experiment.task, self.constraints.genomes
-        distances, count = np.zeros(len(genomes)), 0
-        for winners, losers, _ in task.contests[phase]:
-            marks = self._marks[np.unique(task.numbers(winners + losers))]
-            distances += len(winners) * 2 * marks.var(axis=0, ddof=1) * ~self.constraints.frozen
-            count += len(winners)
-        family = np.array([genome.item(g.KIND) == g.FAITHFULNESS for genome in genomes], int)
-        totals = np.bincount(family, distances / count)[family]
-        return self.experiment.settings.maxent.rate / np.where(totals > 0, totals, 1)
+        settings, constraints = self.experiment.settings.maxent, self.constraints
+        contests, shares = self.experiment.task.contests[phase], 1.0 * ~constraints.frozen
+        spreads = np.zeros(len(shares))
+        for winners, losers, _ in contests:
+            spreads += len(winners) * self._spread(winners + losers)
+        spreads /= sum(len(contest.winners) for contest in contests)
+        if settings.steps == "scaled":
+            # Otherwise the many trees that count a word's length take up most of each step.
+            # One that merely parts every fixed pair is not among them.
+            overall = self._spread([row for c in contests for row in c.winners + c.losers])
+            shares /= np.maximum(np.minimum(spreads, overall) / _WIDEST_BINARY, 1) ** 2
+            shares *= SIMPLICITY**constraints.slack
+        family = np.array(
+            [tree.item(g.KIND) == g.FAITHFULNESS for tree in constraints.genomes], int
+        )
+        totals = np.bincount(family, shares * spreads)[family]
+        return settings.rate * shares / np.where(totals > 0, totals, 1)
 
     def take(self, course: Course) -> Iterator[Reals]:
         """Take a whole course, and yield the weights at the start and after each trial."""
-        candidates, phases, _ = course.trials
-        weights = self.constraints.initial
-        course.assess(-self._marks @ weights)
-        yield weights
-        changes = np.flatnonzero(np.diff(phases)) + 1
+        phases, weights = course.trials.phase, self.constraints.initial
         length = 1 + _BLOCK_WEIGHTS // max(self._marks.shape)
-        edges = np.union1d(changes, np.arange(length, len(course), length))
         with one_thread():
-            for block in np.split(np.arange(len(course)), edges):
-                if self.experiment.settings.maxent.batch:
-                    path = self._in_batch(weights, phases[block[0]], len(block))
-                else:
-                    path = self._online(weights, phases[block[0]], candidates[block])
-                for weights, harmony in zip(path, -(path @ self._marks.T), strict=True):
-                    course.until_error(course.trial + 1)
-                    course.assess(harmony)
-                    yield weights
+            course.assess(self._harmonies(weights))
+            yield weights
+            for trials in np.split(np.arange(len(course)), np.flatnonzero(np.diff(phases)) + 1):
+                phase = phases[trials[0]]
+                gradient = self._gradient_in(phase)
+                for block in np.split(trials, range(length, len(trials), length)):
+                    path = np.empty((len(block), len(weights)))
+                    for row, shown in zip(path, course.trials.candidates[block], strict=True):
+                        moved = weights + self._steps[phase] * gradient(weights, shown)
+                        weights = np.maximum(moved, 0, out=row)
+                    for row, harmony in zip(path, self._harmonies(path), strict=True):
+                        course.until_error(course.trial + 1)
+                        course.assess(harmony)
+                        yield row
 
-    def _online(self, weights: Reals, phase: int, candidates: Numbers) -> Reals:
-        """A step on each trial's own likelihood."""
-        # `Learner` has one rate, but marks that are s times as large make a step s² as long.
-        scales = np.sqrt(self._steps[phase])
-        tableaux = Tableaux.from_choices(self._moving, _choices(candidates), offsets=self._offsets)
-        tableaux.marks.data *= scales[tableaux.marks.indices]
-        learner = Learner(rate=1, initial=weights / scales)
-        path = learner.learn(tableaux, order=np.arange(len(tableaux)), every=1).weights[0, 1:]
-        return path * scales
+    def _harmonies(self, weights: Reals) -> Reals:
+        return -(weights.astype(np.float32) @ self._marks.T).astype(float)
 
-    def _in_batch(self, weights: Reals, phase: int, steps: int) -> Reals:
-        """Steps on the likelihood of the trials that are to be expected.
-
-        Pairs far outnumber words, so the gradient is taken with a constraint for each word, and
-        the chain rule turns it into that of the real constraints.
-        """
+    def _gradient_in(self, phase: int) -> Callable[[Reals, Numbers], Reals]:
+        """The gradient of the log-likelihood, given the weights and a trial's candidates."""
         experiment, settings = self.experiment, self.experiment.settings
+        if not settings.maxent.batch:
+            return self._of_trial
         stage, words = experiment.stages[phase], sparse.eye_array(len(self._marks))
         trials, shares = expected_trials(experiment.task, stage, settings.choices, settings.noise)
-        likelihood = Likelihood(Tableaux.from_choices(words, _choices(trials), counts=shares))
-        moves = self._steps[phase][:, None] * self._moving.T.toarray()
-        path = np.empty((steps, len(weights)))
-        for step in range(steps):
-            gradient = likelihood.at(self._marks @ weights).gradient
-            path[step] = weights = np.maximum(weights + moves @ gradient, 0)
-        return path
+        choices = [row[row != NOBODY] for row in trials]
+        return partial(
+            self._of_all, Likelihood(Tableaux.from_choices(words, choices, counts=shares))
+        )
 
+    def _of_trial(self, weights: Reals, shown: Numbers) -> Reals:
+        """The marks that the learner expects, less the winner's."""
+        marks = self._marks[shown[shown != NOBODY]].astype(float)
+        return softmax(-(marks @ weights)) @ marks - marks[0]
 
-def _choices(candidates: Numbers) -> list[list[int]]:
-    return [[word for word in row if word != NOBODY] for row in candidates.tolist()]
+    def _of_all(self, by_word: Likelihood, weights: Reals, shown: Numbers) -> Reals:
+        """Pairs far outnumber words, so `by_word` has a constraint for each word.
+
+        The chain rule turns its gradient into that of the real constraints.
+        """
+        gradient = by_word.at(-self._harmonies(weights)).gradient
+        return (gradient.astype(np.float32) @ self._marks).astype(float)
 
 
 def descend(experiment: Experiment, course: Course) -> tuple[History, list[int]]:

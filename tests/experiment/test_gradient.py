@@ -1,6 +1,7 @@
 import itertools
 import json
 import shutil
+from random import Random
 
 import numpy as np
 import pytest
@@ -35,7 +36,7 @@ learner = "maxent"
 trials = 40
 winners = ["pad", "tib", "kan"]
 losers = ["bat", "dib"]
-maxent.constraints = "given"
+maxent = {constraints = "given", steps = "equal", rate = 3}
 constraint = [
     {tree = "*[-voice]]σ"},
     {tree = "+[σ[-voice]", weight = 0.3},
@@ -47,7 +48,7 @@ constraint = [
 
 def trees_of(size, variables=False, **limits):
     space = TreeSpace([read_word(word) for word in WORDS], IPA, Limits(**limits))
-    return [Tree.from_genome(genome) for genome in space.distinct(size, variables)]
+    return [Tree.from_genome(genome) for _, genome in space.distinct(size, variables)]
 
 
 def patterns(trees):
@@ -110,10 +111,10 @@ def test_on_line_steps_follow_the_gradient_of_each_trial(tmp_path, choices):
     for shown, chances, ours in zip(
         course.trials.candidates, course.probabilities, path, strict=True
     ):
-        assert chances == pytest.approx(softmax(-marks[shown] @ weights))
+        assert chances == pytest.approx(softmax(-marks[shown] @ weights), abs=1e-5)
         weights = np.maximum(weights + step * (chances @ marks[shown] - marks[shown[0]]), 0)
         assert ours == pytest.approx(weights)
-    assert weights[3] == 0.5 and course.harmony == pytest.approx(-marks @ weights)
+    assert weights[3] == 0.5 and course.harmony == pytest.approx(-marks @ weights, abs=1e-5)
 
 
 def test_batch_steps_follow_the_gradient_of_all_pairs(tmp_path):
@@ -121,7 +122,7 @@ def test_batch_steps_follow_the_gradient_of_all_pairs(tmp_path):
     marks, weights, step = by_hand(experiment)
     gaps = np.array([loser - winner for winner in marks[:3] for loser in marks[3:]])
     for ours in GradientLearner(experiment).take(experiment.course(0)):
-        assert ours == pytest.approx(weights)
+        assert ours == pytest.approx(weights, abs=1e-5)
         weights = np.maximum(weights + step * (expit(-gaps @ weights) @ gaps) / len(gaps), 0)
     assert experiment.settings.runs == 1
 
@@ -131,6 +132,23 @@ def test_the_defaults_learn_voicing(settings):
     experiment = breeder.load("voicing", {"learner": "maxent", "trials": 200, **settings})
     assert result_of(experiment)["accuracy"] > 0.95
     assert constraint_set(experiment) is constraint_set(experiment)
+
+
+def test_scaled_steps_favour_small_trees_and_generalise_better(tmp_path):
+    random, stimuli = Random(0), {}
+    while len(stimuli) < 150:
+        vowels = random.choices("ieou", k=random.randint(2, 3))
+        word = "".join(random.choice("ptkbdgszmnl") + vowel for vowel in vowels)
+        stimuli[word] = int(len({vowel in "iu" for vowel in vowels}) == 1)
+    lines = (
+        f"{w},{n},{'train' if at % 3 else 'test'}" for at, (w, n) in enumerate(stimuli.items())
+    )
+    path = written(tmp_path, "\n".join(["word,label,phase", *lines]), "harmony.csv")
+    scaled, equal = (
+        result_of(breeder.load(path, {"learner": "maxent", "maxent.steps": steps}))["test"]
+        for steps in ("scaled", "equal")
+    )
+    assert scaled > equal + 0.05
 
 
 def test_a_second_phase_can_undo_the_first(tmp_path):
