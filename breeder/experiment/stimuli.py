@@ -1,13 +1,13 @@
 """Stimuli as one flat list, from tables, word lists and templates."""
 
-import difflib
 import itertools
 import re
 import unicodedata
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from breeder.experiment import columns
 from breeder.experiment.settings import MAX_FREQUENCY, MAX_STIMULI, Group, Settings, Source
 from breeder.experiment.templates import Templates, tidy
 from phonology.chart import Chart
@@ -26,6 +26,7 @@ _BAD = (LOSER, "lose", "negative", "illegal", "ungrammatical", "nonconforming", 
 LABELS = dict.fromkeys(_GOOD, WINNER) | dict.fromkeys(_BAD + NO, LOSER) | {MADE: MADE}
 
 _ARROW = re.compile("→|->")
+_STAR = "*"  # before a word, as linguists mark a loser
 
 
 class Stimulus(NamedTuple):
@@ -54,10 +55,6 @@ def candidate(source: str, output: str) -> str:
     return f"{source} → {output}" if source else output
 
 
-def is_like_a_test(phase: str) -> bool:
-    return bool(re.search("test|generali[sz]|held.?out|transfer", phase))
-
-
 def phase_name(typed: str) -> str:
     return unicodedata.normalize("NFKC", typed).strip().casefold()
 
@@ -84,7 +81,7 @@ def gather(settings: Settings, path: Path, chart: Chart = IPA) -> list[Stimulus]
         raise InputError(f"{path}: there are more than {MAX_STIMULI:,} stimuli, the limit.")
     declared = {TEST, *(phase for _, phase, _ in sources)}
     for row in stimuli:
-        if row.phase not in declared and is_like_a_test(row.phase):
+        if row.phase not in declared and columns.is_like_a_test(row.phase):
             raise InputError(
                 f"{row.place}: the phase {row.phase!r} would be trained on. Call it 'test' if it "
                 "should not be, or else list it as a [[phase]]."
@@ -103,12 +100,12 @@ def _listed(group: Group, model: Stimulus, templates: Templates) -> Iterator[Sti
     numbers, place = itertools.count(1), f"{model.place}sets"
     for members in group.sets:
         with located(place):
-            columns = [templates.expand(template) for template in members]
-            if len(columns) < 2:
+            sides = [templates.expand(template) for template in members]
+            if len(sides) < 2:
                 raise InputError(f"the set {list(members)} needs a winner and then its losers.")
-            if len(set(map(len, columns))) > 1:
+            if len(set(map(len, sides))) > 1:
                 raise InputError(f"the templates of the set {list(members)} differ in size.")
-        for rivals in zip(*columns, strict=True):
+        for rivals in zip(*sides, strict=True):
             name = f"{model.group or 'listed'} {next(numbers)}"
             for at, word in enumerate(rivals):
                 yield model._replace(
@@ -117,67 +114,85 @@ def _listed(group: Group, model: Stimulus, templates: Templates) -> Iterator[Sti
 
 
 def read_stimuli(path: Path, phase: str = TRAINING) -> list[Stimulus]:
-    """A table with the column word, and any of `input` and the other `COLUMNS`."""
+    """A table with a row for each word, or for each winner with its losers."""
     table = read_table(path)
     if len(table.rows) > MAX_STIMULI + MAX_HEADER_ROW:
         raise InputError(f"{path}: there are more than {MAX_STIMULI:,} stimuli, the limit.")
-    column = "output" if table.find_header("output") and not table.find_header("word") else "word"
+    column = next((name for name in ("word", "output", WINNER) if table.find_header(name)), "word")
+    if column == WINNER and not columns.loser_columns(table.header(WINNER)):
+        column = "word"  # this `winner` is a label, below a header that lacks the column
     header, rows = table.header(column), list(table.records(column))
-    others = other_columns(table, header, (*COLUMNS, "input", "output"))
+    losers = columns.loser_columns(header) if column == WINNER else []
+    others = columns.other_columns(table, header, (*COLUMNS, "input", "output", column, *losers))
     if not rows:
         raise table.error(header, None, "there are no stimuli below the header.")
-    is_labelled = rows[0].position("label") is not None
-    if not is_labelled:
-        _refuse_stray_labels(table, header, rows, others)
-    stimuli = [_stimulus(table, row, column, phase, is_labelled) for row in rows]
-    if {stimulus.phase for stimulus in stimuli} - {phase, TEST}:
+    if phase == TRAINING and rows[0].position("phase") is None:
+        columns.refuse_stray_tests(table, rows, [*others, "group"])
+    if losers:
+        stimuli = [each for row in rows for each in _choice(table, row, losers, phase)]
+    else:
+        labels = _labels(table, header, rows, column, others)
+        stimuli = [
+            _stimulus(table, row, column, phase, label)
+            for row, label in zip(rows, labels, strict=True)
+        ]
+    # Blanks may stand for training beside tests alone. Otherwise they are merged cells, or slips.
+    if any(row["phase"] and _phase(row, phase) != TEST for row in rows):
         for row in rows:
             if not row["phase"]:
-                raise table.error(row, "phase", "other rows name their phase, so this one must.")
+                problem = "other rows name their phase, so this one must. Unmerge any merged cells."
+                raise table.error(row, "phase", problem)
     return stimuli
 
 
-def other_columns(table: Table, header: Row, known: Collection[str]) -> list[str]:
-    """The columns that will be ignored. None of them may look like a slip for one that is read."""
-    names = [name.casefold() for name in header if name]
-    others, absent = [n for n in names if n not in known], [n for n in known if n not in names]
-    for name in others:
-        meant = difflib.get_close_matches(name, absent, 1, 0.8)
-        if meant := meant or [full for full in absent if len(name) > 3 and full.startswith(name)]:
-            problem = f"Did you mean {meant[0]!r}? If not, give it a name that is less like that."
-            raise table.error(header, None, f"the column {name!r} would be ignored. {problem}")
-    return others
+def _labels(
+    table: Table, header: Row, rows: Sequence[Row], column: str, others: list[str]
+) -> Sequence[str | None]:
+    """Each row's label, from its column or else from stars, or None if the table has neither."""
+    stars = [row[column].startswith(_STAR) for row in rows]
+    if rows[0].position("label") is not None:
+        return [row["label"] or LOSER * star for row, star in zip(rows, stars, strict=True)]
+    if any(stars):
+        return [LOSER if star else WINNER for star in stars]
+    columns.refuse_stray_labels(table, header, rows, others, LABELS)
+    return [None] * len(rows)
 
 
-def _refuse_stray_labels(table: Table, header: Row, rows: Sequence[Row], others: list[str]) -> None:
-    """Without labels every word wins, which is wrong if the labels go by another name."""
-    for name in others:
-        values = {row[name].casefold() for row in rows}
-        if name in (LOSER, "losers") or len(values) == 2 < len(rows) or values <= LABELS.keys():
-            raise table.error(
-                header,
-                None,
-                f"no column is called 'label'. If {name!r} tells winners from losers, rename it. "
-                "If all the words are winners, add a label column that says so.",
-            )
+def _choice(table: Table, row: Row, losers: list[str], phase: str) -> Iterator[Stimulus]:
+    """A row with a winner and its losers, as a set."""
+    for name in ("label", "rating"):
+        if row[name]:
+            raise table.error(row, name, f"a {name} needs a row for each word, in a column 'word'.")
+    if not (shown := [name for name in losers if row[name]]):
+        problem = "each row is one choice, and needs a loser. For lists, use 'word' and 'label'."
+        raise table.error(row, losers[0], problem)
+    for name in (WINNER, *shown):
+        stimulus = _stimulus(table, row, name, phase, WINNER if name == WINNER else LOSER)
+        yield stimulus._replace(set=stimulus.set or f"row {row.line}")
 
 
-def _stimulus(table: Table, row: Row, column: str, usual: str, is_labelled: bool) -> Stimulus:
+def _phase(row: Row, usual: str) -> str:
     phase = phase_name(row["phase"]) or usual
-    phase = TEST if phase == "testing" else phase
+    return TEST if phase == "testing" else phase
+
+
+def _stimulus(table: Table, row: Row, column: str, usual: str, label: str | None) -> Stimulus:
+    phase, text = _phase(row, usual), row[column].removeprefix(_STAR).strip()
     if usual == TEST != phase:
         raise table.error(row, "phase", f"these are test items, so the phase cannot be {phase!r}.")
-    if not row[column]:
+    if not text:
         raise table.error(row, column, "the word is missing.")
-    if row.position("input") is not None and bool(row["input"]) == bool(input_of(row[column])):
+    if row.position("input") is not None and bool(row["input"]) == bool(input_of(text)):
         problem = "is in the word as well" if row["input"] else "is missing"
         raise table.error(row, "input", f"the input {problem}.")
-    word, typed = candidate(row["input"], row[column]), row["label"].casefold().replace("−", "-")
-    if typed not in LABELS and is_labelled and (typed or phase != TEST):
+    word, typed = candidate(row["input"], text), (label or "").casefold().replace("−", "-")
+    if typed not in LABELS and label is not None and (typed or phase != TEST):
         hint = suggestion(typed, (WINNER, LOSER))
         raise table.error(row, "label", f"a label is winner or loser, not {typed!r}. {hint}")
-    is_only_scored = phase == TEST and (is_labelled or not input_of(word))
+    is_only_scored = phase == TEST and (label is not None or not input_of(word))
     label = LABELS.get(typed, "" if is_only_scored else WINNER)
+    if label == WINNER and row[column].startswith(_STAR):
+        raise table.error(row, column, f"a star marks a loser, but {row[column]!r} is a winner.")
     frequency = table.number(row, "frequency", 1.0)
     if not 0 < frequency <= MAX_FREQUENCY:
         raise table.error(row, "frequency", f"it must be above 0, and at most {MAX_FREQUENCY:g}.")

@@ -86,7 +86,8 @@ class Task:
         if not winners:
             raise InputError(f"{first.place}: {what} has no winner.")
         if not losers and not (name and len({row.word for row in winners}) > 1):
-            raise InputError(f"{first.place}: {what} has no loser.")
+            hint = " Every row of a set needs its name, so unmerge any merged cells." * bool(name)
+            raise InputError(f"{first.place}: {what} has no loser.{hint}")
         forms = {self.words[self.number[row.word]][1:] for row in winners}
         for row in losers:
             if self.words[self.number[row.word]][1:] in forms:

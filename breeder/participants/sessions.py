@@ -1,6 +1,5 @@
 """What each participant saw and answered, read from a table with a row a trial."""
 
-import re
 import zlib
 from collections import defaultdict
 from pathlib import Path
@@ -8,6 +7,7 @@ from typing import NamedTuple
 
 import msgspec
 
+from breeder.experiment import columns
 from breeder.experiment.loading import Experiment
 from breeder.experiment.schedule import NOBODY
 from breeder.experiment.settings import MAX_STIMULI, Settings
@@ -21,8 +21,6 @@ from breeder.experiment.stimuli import (
     Stimulus,
     candidate,
     input_of,
-    is_like_a_test,
-    other_columns,
     phase_name,
 )
 from phonology.chart import Chart, spelling
@@ -32,7 +30,6 @@ from phonology.tables import FilePath, Row, Table, read_table
 MAX_ROWS = 1_000_000
 
 _COLUMNS = ("participant", "trial", "input", "winner", "response", "correct", "feedback", "phase")
-_LOSER_COLUMN = re.compile(r"loser[ _.]?\d*")
 _MISSING = ("", "na", "n/a", "nan", "none", "null")
 
 
@@ -83,10 +80,12 @@ def read_sessions(path: FilePath) -> list[Session]:
     if len(table.rows) > MAX_ROWS:
         raise InputError(f"{path}: there are more than {MAX_ROWS:,} trials, the limit.")
     header = table.header("participant", "winner")
-    losers = [name for name in map(str.casefold, header) if _LOSER_COLUMN.fullmatch(name)]
-    other_columns(table, header, (*_COLUMNS, *(losers or ["loser"])))
+    losers, rows = columns.loser_columns(header), list(table.records("participant", "winner"))
+    others = columns.other_columns(table, header, (*_COLUMNS, *(losers or ["loser"])))
+    if not {"phase", "feedback"} & set(map(str.casefold, header)):
+        columns.refuse_stray_tests(table, rows, others)
     sessions: dict[str, dict[float, Trial]] = defaultdict(dict)
-    for row in table.records("participant", "winner"):
+    for row in rows:
         for column in ("participant", "winner"):
             if not row[column]:
                 raise table.error(row, column, f"the {column} is missing.")
@@ -114,7 +113,7 @@ def _trial(table: Table, row: Row, number: float, losers: list[str]) -> Trial:
     if len(set(map(spelling, outputs))) < len(outputs):
         raise table.error(row, None, "the same word is shown twice.")
     response, feedback = _response(table, row, outputs), _flag(table, row, "feedback")
-    is_test = is_like_a_test(phase_name(row["phase"]))
+    is_test = columns.is_like_a_test(phase_name(row["phase"]))
     if len(outputs) == 1 and (is_test or response != NOBODY):
         raise table.error(row, None, "there is no loser. Only forced choices can be predicted.")
     if feedback is None and row.position("feedback") is not None and len(outputs) > 1:

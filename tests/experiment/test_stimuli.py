@@ -36,6 +36,13 @@ def test_labels_have_synonyms(tmp_path, pair):
         ("word,rating\npa,3", "row 2, column 'rating': only test items are rated"),
         ("word,phase\npa,\nta,posttest", "row 2, column 'phase'"),
         ("word,phase\npa,train\nta,Posttest", "row 3: the phase 'posttest' would be trained on"),
+        ("word,label,block\npa,1,Train\nba,0,Train\nta,1,Test", "row 4, column 'block': this says"),
+        ("word,label,group\npa,1,old\nba,0,old\nta,1,posttest", "no column is called 'phase'"),
+        ("word,phase\npa,training\nka,\nta,test\nti,", "row 3, column 'phase': other rows name"),
+        ("word,label\n*pa,winner\nba,loser", "row 2, column 'word': a star marks a loser"),
+        ("winner,loser\npa,ba\nta,", "row 3, column 'loser': each row is one choice"),
+        ("winner,loser,rating\npa,ba,3", "row 2, column 'rating'"),
+        ("item,label\npa,winner\nba,loser", "no column is called 'word'"),
         ("word,phase\npa,test", "no stimuli to train on"),
         ("word,label,set\npa,winner,1\nba,loser,1\nta,winner,2", "row 4: the set '2' has no loser"),
         ("input,word\npad,pat\n,bat", "row 3, column 'input': the input is missing"),
@@ -46,6 +53,22 @@ def test_a_bad_table_gets_one_message_with_the_place(tmp_path, text, message):
     with pytest.raises(InputError, match=re.escape(message)) as refusal:
         from_table(tmp_path, text)
     assert str(refusal.value).startswith(str(tmp_path / "stimuli.csv"))
+
+
+def test_stars_mark_losers(tmp_path):
+    experiment = from_table(tmp_path, "word,phase\npad,\n*bat,\ntib,test\n* dip,test\n")
+    labels = [(row.word, row.label) for row in experiment.task.stimuli]
+    assert labels == [("pad", "winner"), ("bat", "loser"), ("tib", "winner"), ("dip", "loser")]
+
+
+def test_a_row_may_be_a_whole_choice(tmp_path):
+    text = "Winner,Loser,Loser 2,Phase\npad,*bat,,\ntib,dip,dib,\nkud,gut,,Test\n"
+    contests = from_table(tmp_path, text).task.contests
+    sets = {
+        phase: [[row.word for row in c.winners + c.losers] for c in contests[phase] if c.fixed]
+        for phase in contests
+    }
+    assert sets == {"training": [["pad", "bat"], ["tib", "dip", "dib"]], "test": [["kud", "gut"]]}
 
 
 def test_columns_of_notes_are_ignored(tmp_path):

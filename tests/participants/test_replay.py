@@ -162,6 +162,7 @@ def test_sessions_are_read_in_the_order_of_their_trial_numbers(tmp_path):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
+        ("participant,block,winner,loser\ns,1,pa,ba\ns,Test,ta,da", "row 3, column 'block'"),
         ("subject,winner,loser\ns,pa,ba", "no column is called 'participant'"),
         ("participant,winner,looser\ns,pa,ba", "Did you mean 'loser'?"),
         (HEADER, "there are no trials"),
