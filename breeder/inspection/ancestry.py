@@ -9,14 +9,13 @@ import networkx as nx
 import numpy as np
 
 from breeder.inspection.birth import Birth
-from breeder.inspection.grammar import Grammar
+from breeder.inspection.forms import Forms
+from breeder.inspection.grammar import Grammar, inspect
 from breeder.inspection.pedigree import Pedigree, replay_into
 from breeder.inspection.study import Folder
-from breeder.inspection.timeline import Timeline
-from breeder.inspection.wording import aligned, counted
+from breeder.wording import aligned, counted
 from phonology import genome as g
 from phonology.describing.evidence import Evidence
-from phonology.describing.simplest import simplify_all
 from phonology.drawing.media import Drawing
 from phonology.errors import InputError
 from phonology.geometry import bits
@@ -37,12 +36,11 @@ class Step(NamedTuple):
 
 
 class Lines:
-    """The main lines of descent in a pedigree. They have much in common, which is found once."""
+    """The main lines of descent in a pedigree."""
 
-    def __init__(self, pedigree: Pedigree, evidence: Evidence | None = None) -> None:
+    def __init__(self, pedigree: Pedigree, forms: Forms | None = None) -> None:
         words = pedigree.run.experiment.task.training_words
-        self.pedigree, self.evidence = pedigree, evidence or Evidence(words, pedigree.chart)
-        self._forms: dict[int, Tree] = {}
+        self.pedigree, self._forms = pedigree, forms or Forms(Evidence(words, pedigree.chart))
 
     def down_to(self, event: int) -> list[int]:
         """The events from a founder down, through the parents that lead most directly to one."""
@@ -52,10 +50,7 @@ class Lines:
         return line[::-1]
 
     def forms(self, events: list[int]) -> list[Tree]:
-        new = [event for event in events if event not in self._forms]
-        simplest = simplify_all(map(self.pedigree.tree, new), self.evidence)
-        self._forms.update(zip(new, simplest, strict=True))
-        return [self._forms[event] for event in events]
+        return self._forms.of(map(self.pedigree.tree, events))
 
     def _main(self, child: int, parents: list[int], goal: Parts) -> int:
         """The parent with more of the goal, or else the child's marks, or else the elder."""
@@ -63,7 +58,7 @@ class Lines:
         scores = [(goal & _parts(tree)).total() for tree in trees]
         if scores[0] == scores[-1] and len(parents) > 1:
             genomes = [tree.genome for tree in (self.pedigree.tree(child), *trees)]
-            ours, *theirs = self.evidence.marks(genomes)
+            ours, *theirs = self._forms.evidence.marks(genomes)
             scores = [-int(np.count_nonzero(marks != ours)) for marks in theirs]
         return max(zip(scores, parents, strict=True), key=lambda pair: (pair[0], -pair[1]))[1]
 
@@ -186,10 +181,10 @@ def ancestry(
     By default it is the heaviest that is not inert. A simplest form stands for the heaviest raw
     tree that comes down to it.
     """
-    grammar = Grammar(Timeline(folder, run), trial)
+    grammar = inspect(folder, run, trial)
     tree = _member(grammar, constraint)
     pedigree = replay_into(grammar.study, grammar.run, grammar.timeline.history, grammar.trial)
-    return Ancestry(pedigree, tree, grammar.trial)
+    return Ancestry(Lines(pedigree, grammar.study.forms), tree, grammar.trial)
 
 
 def _member(grammar: Grammar, wanted: Tree | str | int | None) -> Tree:
@@ -202,9 +197,8 @@ def _member(grammar: Grammar, wanted: Tree | str | int | None) -> Tree:
         if not 1 <= wanted <= len(grammar):
             raise InputError(f"The constraints of {where} have the ranks 1 to {len(grammar)}.")
         return grammar[wanted - 1].macro.exemplar
-    evidence = grammar.study.evidence
-    tree = parse(wanted, evidence.chart) if isinstance(wanted, str) else wanted
-    simplest = simplify_all([tree], evidence)[0]
+    tree = parse(wanted, grammar.study.results.chart) if isinstance(wanted, str) else wanted
+    simplest = grammar.study.forms.of([tree])[0]
     pairs = [
         (member, form)
         for entry in grammar.simplified()

@@ -7,7 +7,7 @@ import numpy as np
 from breeder.experiment.course import Curve
 from breeder.experiment.measures import RATING
 from breeder.experiment.stimuli import TEST
-from breeder.inspection.study import Reals
+from breeder.experiment.task import Reals
 from breeder.inspection.timeline import Timeline
 from breeder.results.macro import MacroConstraint
 

@@ -6,12 +6,14 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from breeder.inspection import wording
+from breeder.experiment.task import Numbers, Reals
+from breeder.inspection import description
 from breeder.inspection.lexicons import Counts
 from breeder.inspection.reading import Reading
-from breeder.inspection.study import Folder, Numbers, Reals, Study
+from breeder.inspection.salvage import history_or_end
+from breeder.inspection.study import Folder, Study, opened
 from breeder.inspection.timeline import Timeline
-from breeder.results.macro import MacroConstraint, simplify_together
+from breeder.results.macro import MacroConstraint
 from phonology.describing.simplest import variants
 from phonology.errors import InputError
 from phonology.tree import Tree
@@ -52,7 +54,7 @@ class Entry:
         self.grammar, self.rank, self.macro, self._number = grammar, rank, macro, number
         self.weight, self.count, self.members = macro.weight, macro.count, macro.members
         self.is_inert = bool(grammar.timeline.is_inert[number])
-        self.first_trial = int(grammar.timeline.first_trials[number])
+        self.first_trial = None if grammar.damage else int(grammar.timeline.first_trials[number])
 
     @property
     def tree(self) -> Tree:
@@ -64,9 +66,10 @@ class Entry:
         return self.grammar.study.reading(self.tree)
 
     @property
-    def since_trial(self) -> int:
+    def since_trial(self) -> int | None:
         """A constraint can die out and be found again. This is when it was last found."""
-        return self.grammar.timeline.arrival(self._number, self.grammar.snapshot)
+        grammar = self.grammar
+        return None if grammar.damage else grammar.timeline.arrival(self._number, grammar.snapshot)
 
     @property
     def harmony(self) -> Reals:
@@ -135,12 +138,14 @@ def _weighed(tree: Tree, weight: float) -> dict[str, Any]:
 class Grammar(Sequence[Entry]):
     """Macro-constraints, heaviest first. It prints as `breeder inspect` shows it.
 
-    `trial` is the trial that it is from. `note` says so if that is not the one asked for.
+    `trial` is the trial that it is from. `note` says so if that is not the one asked for, and
+    tells of any `damage` that left the timeline with its end alone.
     """
 
-    def __init__(self, timeline: Timeline, trial: int | None = None) -> None:
+    def __init__(self, timeline: Timeline, trial: int | None = None, damage: str = "") -> None:
         self.timeline, self.study, self.run = timeline, timeline.study, timeline.run
         self.snapshot, self.trial, self.note = moment(self.study, self.run, timeline.trials, trial)
+        self.damage, self.note = damage, damage or self.note
         macros = timeline.macros(self.snapshot)
         self._entries = [Entry(self, rank, *item) for rank, item in enumerate(macros.items(), 1)]
         self.active = [entry for entry in self._entries if not entry.is_inert]
@@ -172,10 +177,10 @@ class Grammar(Sequence[Entry]):
 
     def simplified(self) -> list[Entry]:
         """All the entries, with their simplest forms found in one go."""
-        simplify_together([entry.macro for entry in self])
+        self.study.forms.fill([entry.macro for entry in self])
         return self._entries
 
-    def to_list(self, top: int = wording.TOP, raw: bool = False) -> list[dict[str, Any]]:
+    def to_list(self, top: int = description.TOP, raw: bool = False) -> list[dict[str, Any]]:
         """Plain data for every entry, in detail for the `top` heaviest that are not inert."""
         detailed = set(self.active[:top])
         return [entry.to_dict(entry in detailed, raw) for entry in self.simplified()]
@@ -189,7 +194,7 @@ class Grammar(Sequence[Entry]):
         )
         return pd.DataFrame(rows, index=pd.RangeIndex(1, len(self) + 1, name="rank"))
 
-    def drawing(self, top: int = wording.TOP) -> "Drawing":
+    def drawing(self, top: int = description.TOP) -> "Drawing":
         """The heaviest constraints side by side, with their weights. Faithfulness has no trees."""
         from phonology.drawing.media import Drawing
 
@@ -197,8 +202,8 @@ class Grammar(Sequence[Entry]):
         shown = (markedness or self._entries)[:top]
         return Drawing([e.tree for e in shown], [f"{e.tree}\nweight {e.weight:.2f}" for e in shown])
 
-    def text(self, top: int = wording.TOP, raw: bool = False, trees: bool = False) -> str:
-        return wording.describe(self, top, raw, trees)
+    def text(self, top: int = description.TOP, raw: bool = False, trees: bool = False) -> str:
+        return description.describe(self, top, raw, trees)
 
     def __repr__(self) -> str:
         return self.text()
@@ -229,4 +234,7 @@ def _is_faultless(study: Study, run: int, start: int, end: int) -> bool:
 
 def inspect(folder: Folder, run: int | None = None, trial: int | None = None) -> Grammar:
     """The grammar of a saved run after a trial. By default, the first run's at its end."""
-    return Grammar(Timeline(folder, run), trial)
+    study = opened(folder)
+    run = study.run_or_first(run)
+    history, damage = history_or_end(study.results, run, trial)
+    return Grammar(Timeline(study, run, history), trial, damage)

@@ -5,9 +5,10 @@ from collections.abc import Iterable, Iterator
 from statistics import mean, median
 from typing import Any, NamedTuple
 
+from breeder.inspection.forms import Forms
 from breeder.inspection.study import Folder, Study, opened
-from breeder.inspection.wording import aligned, counted
 from breeder.results.macro import MacroConstraint, signature
+from breeder.wording import aligned, counted
 from phonology.errors import InputError
 
 CORE_SHARE = 0.2  # of the weight of markedness, for a second constraint to be in a solution
@@ -71,13 +72,14 @@ class Solutions(list[Solution]):
         return "\n\n".join([head, aligned(rows, "rrrrll"), *self.missing])
 
 
-def chief(macros: list[MacroConstraint]) -> Chief:
+def chief(macros: list[MacroConstraint], forms: Forms) -> Chief:
     """The few macro-constraints that make a grammar what it is. Faithfulness is given."""
     active = [macro for macro in macros if not (macro.is_inert or macro.is_faithfulness)]
     total = sum(macro.weight for macro in active)
     if not active or total < LEAST_SHARE * sum(macro.weight for macro in macros):
         return {}
     core = active[:1] + [macro for macro in active[1:] if macro.weight >= CORE_SHARE * total]
+    forms.fill(core)
     return {signature(macro.tree.genome, macro.marks): str(macro.tree) for macro in core}
 
 
@@ -98,6 +100,6 @@ def solutions(folder: Folder) -> Solutions:
 def _ends(study: Study, missing: list[str]) -> Iterator[tuple[Row, Chief]]:
     for run in study.results.finished():
         try:
-            yield study.results.result(run), chief(study.results.grammar(run))
+            yield study.results.result(run), chief(study.results.grammar(run), study.forms)
         except InputError as error:
             missing.append(f"Run {run} is left out: {error}")

@@ -13,6 +13,8 @@ from numpy.typing import NDArray
 from breeder.evolution.history import History
 from breeder.experiment.course import Curve
 from breeder.experiment.stimuli import TEST, WINNER
+from breeder.experiment.task import Numbers, Reals
+from breeder.inspection.forms import Forms
 from breeder.inspection.lexicons import Counts, examples, read_counts
 from breeder.inspection.reading import Reading
 from breeder.results import layout
@@ -22,9 +24,6 @@ from phonology.describing.evidence import Evidence
 from phonology.errors import InputError
 from phonology.tree import Tree
 from phonology.words import Word
-
-Reals = NDArray[np.float64]
-Numbers = NDArray[np.int64]
 
 _OF_TRIALS = ["winner", "loser", "probability", "error"]
 
@@ -46,6 +45,10 @@ class Study:
     def evidence(self) -> Evidence:
         """The training words, or some of a large lexicon's."""
         return self._words[0]
+
+    @cached_property
+    def forms(self) -> Forms:
+        return Forms(self.evidence)
 
     @property
     def is_bred(self) -> bool:

@@ -5,11 +5,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from breeder.inspection.description import WIDTH, heading
 from breeder.inspection.grammar import DIGITS, moment
 from breeder.inspection.reading import Marked
+from breeder.inspection.salvage import history_or_end
 from breeder.inspection.study import Folder, opened
-from breeder.inspection.wording import aligned, heading
 from breeder.results.macro import MacroConstraint
+from breeder.wording import aligned
 from phonology.describing.english import gloss
 from phonology.errors import InputError
 from phonology.latex import escape
@@ -102,13 +104,16 @@ class Tableau:
 
     def __repr__(self) -> str:
         cells = self.cells()
+        sides, labels = "l" + "r" * (len(cells[0]) - 1), [""] * len(self.columns)
+        if len(aligned(cells, sides).partition("\n")[0]) > WIDTH:  # a table that wraps is no use
+            cells[0][1 : 1 + len(labels)] = numbers = [f"C{at + 1}" for at in range(len(labels))]
+            labels = [f"{number}  " for number in numbers]
         key = [
-            f"{column.tree}  {gloss(column.tree)}\n   "
+            f"{label}{column.tree}  {gloss(column.tree)}\n   "
             + ", ".join(str(each) for each in column.places if each.places)
-            for column in self.columns
+            for label, column in zip(labels, self.columns, strict=True)
         ]
-        head = "\n".join(filter(None, [self.title, self.note]))
-        table = aligned(cells, "l" + "r" * (len(cells[0]) - 1))
+        head, table = "\n".join(filter(None, [self.title, self.note])), aligned(cells, sides)
         return "\n\n".join(filter(None, [head, table, "\n".join(key)]))
 
 
@@ -127,9 +132,11 @@ def why(
         raise InputError(f"Give a list of words, as in [{words!r}].")
     study = opened(folder)
     run = study.run_or_first(run)
-    history = study.results.history(run)
+    history, damage = history_or_end(study.results, run, trial)
     snapshot, shown, note = moment(study, run, history.trials, trial)
     if not (words := list(words)):
+        if damage:
+            raise InputError(f"{damage} Give the words to compare.")
         curve, met = study.curve(run), shown if trial is None else trial
         if study.is_lexicon or not 0 < met <= len(curve["trial"]):
             raise InputError("Give the words to compare.")
@@ -138,4 +145,4 @@ def why(
     given = list(map(study.results.word, words))
     # Trees that the training words confound get columns of their own if these words part them.
     macros = study.macros(history, *history.entries(snapshot), given)
-    return Tableau(given, macros, top, heading(study, run, shown), note)
+    return Tableau(given, macros, top, heading(study, run, shown), damage or note)

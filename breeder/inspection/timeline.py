@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from breeder.evolution.history import History
-from breeder.inspection.study import Folder, Numbers, Reals, Study, opened
+from breeder.experiment.task import Numbers, Reals
+from breeder.inspection.study import Folder, Study, opened
 from breeder.results.macro import MacroConstraint, sign_of
 from phonology import genome as g
 from phonology.matcher import fill_marks
@@ -44,10 +45,12 @@ def _classes(history: History, study: Study) -> tuple[Numbers, NDArray[np.bool_]
 class Timeline:
     """A run's history with its trees sorted into macro-constraints, which are numbered from 0."""
 
-    def __init__(self, folder: Folder, run: int | None = None) -> None:
+    def __init__(
+        self, folder: Folder, run: int | None = None, history: History | None = None
+    ) -> None:
         self.study = opened(folder)
         self.run = self.study.run_or_first(run)
-        self.history = history = self.study.results.history(self.run)
+        self.history = history = history or self.study.results.history(self.run)
         self.trials = history.trials
         self.macro_of, self.is_inert = _classes(history, self.study)
         self.is_faithfulness = np.zeros_like(self.is_inert)

@@ -4,11 +4,11 @@ from functools import lru_cache
 from typing import Any
 
 from breeder.inspection.ancestry import MOST_DRAWN, Ancestry, Lines
+from breeder.inspection.description import MOST_VARIANTS, sentence
 from breeder.inspection.dynamics import arrival
 from breeder.inspection.grammar import variants_of
 from breeder.inspection.reading import Marked
 from breeder.inspection.timeline import Timeline
-from breeder.inspection.wording import MOST_VARIANTS, sentence
 from breeder.results.macro import MacroConstraint
 from phonology.drawing.media import Drawing
 from phonology.tree import Tree

@@ -9,7 +9,6 @@ from typing import Any
 from uuid import uuid4
 
 import jinja2
-from tqdm import tqdm
 
 from breeder.inspection.study import check_has_grammars, condition_folders
 from breeder.report.exploring import explore, noting
@@ -17,6 +16,7 @@ from breeder.report.runs import Detail
 from breeder.report.sections import Section, summary_of
 from breeder.results.folder import Results, reading
 from breeder.running.destination import REPORT
+from breeder.running.progress import tracked
 from breeder.running.workers import workers
 from phonology.errors import InputError
 from phonology.tables import write_text
@@ -66,11 +66,12 @@ def write_report(
         for place, plan in plans.items()
         for at in range(0, len(plan), size)
     )
-    bar = tqdm(desc="report", total=total, unit="run", disable=not progress, delay=1)
-    with bar, workers(jobs if total >= _WORTH_WORKERS else 1) as starmap:
-        for place, explored in starmap(explore, calls):
-            sections[place].add(explored)
-            bar.update(len(explored))
+    with workers(jobs if total >= _WORTH_WORKERS else 1) as starmap:
+        done = ((place, each) for place, batch in starmap(explore, calls) for each in batch)
+        for place, each in tracked(done, "report", 0, total) if progress else done:
+            sections[place].explored[each.run] = each
+    for section in sections.values():  # workers finish in any order
+        section.explored = dict(sorted(section.explored.items()))
     comparison = _comparison(results.folder) if conditions else None
     write_text(path, _render(results.name, comparison, list(sections.values())))
     return path

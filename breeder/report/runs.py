@@ -6,13 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from breeder.experiment.course import Curve
+from breeder.experiment.task import Numbers, Reals
 from breeder.inspection.ancestry import Lines
 from breeder.inspection.dynamics import innovators, part_curves, phase_starts
 from breeder.inspection.pedigree import Pedigree
-from breeder.inspection.study import Numbers, Reals
 from breeder.inspection.timeline import Timeline
 from breeder.report.cards import Data, card
-from breeder.results.macro import MacroConstraint, simplify_together
+from breeder.results.macro import MacroConstraint
 from phonology.describing.generality import more_general
 
 MOST_PARTS, MOST_OF_A_LEXICON = 10, 300
@@ -58,8 +58,8 @@ def grammar_data(
     weights, trials = weights[:, snapshots], timeline.trials[snapshots]
     primes = {number: timeline.in_its_prime(number) for number in numbers.tolist()}
     macros = [macro for _, macro in primes.values()]
-    simplify_together(macros)
-    lines = Lines(pedigree, study.evidence) if pedigree is not None else None
+    study.forms.fill(macros)
+    lines = Lines(pedigree, study.forms) if pedigree is not None else None
     cards = [card(timeline, number, *prime, lines) for number, prime in primes.items()]
     for data, row in zip(cards, weights, strict=True):
         data["weights"] = row.round(6).tolist()

@@ -77,9 +77,6 @@ class Section:
                 return int(curve["error"] @ curve.get("population", curve["error"]))
         return 0
 
-    def add(self, explored: list[Explored]) -> None:
-        self.explored = dict(sorted({**self.explored, **{e.run: e for e in explored}}.items()))
-
     def faults(self) -> list[str]:
         ours = (problem for each in self.explored.values() for problem in each.problems)
         return list(dict.fromkeys([*self.problems, *ours]))

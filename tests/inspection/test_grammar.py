@@ -1,4 +1,5 @@
 import json
+import shutil
 from collections import Counter
 
 import numpy as np
@@ -140,10 +141,26 @@ def test_what_is_not_there_is_refused(bred, command, options, message):
 def test_a_damaged_run_spoils_no_other(copy, command):
     (copy / "runs/0001/history.npz").write_bytes(b"PK")
     (copy / "runs/0002/curve.csv").unlink()
-    assert "history.npz is damaged" in command("inspect", copy, status=2).stderr
+    assert "history.npz is damaged" in command("inspect", copy, "--trial", 9, status=2).stderr
     assert "accuracy" in command("inspect", copy, "--run", 2, "--trial", 149).stdout
     shown = command("solutions", copy).stdout
     assert "in 2 runs" in shown and "Run 1 is left out" in shown
+
+
+@pytest.mark.parametrize("folder", ["bred", "maxent"])
+def test_without_a_history_the_last_grammar_is_read(request, folder, tmp_path, command):
+    whole = request.getfixturevalue(folder)
+    copy = shutil.copytree(whole.folder, tmp_path / "copy")
+    (copy / "runs/0001/history.npz").write_bytes(b"PK")
+    ours, theirs = breeder.inspect(copy), breeder.inspect(whole)
+    assert (ours.trial, ours[0].count, ours[0].first_trial) == (theirs.trial, theirs[0].count, None)
+    assert [e.weight for e in ours] == pytest.approx([e.weight for e in theirs], abs=1e-9)
+    assert ours.accuracy == pytest.approx(theirs.accuracy)
+    for shown in (command("inspect", copy).stdout, command("why", copy, "pad", "bat").stdout):
+        assert "history.npz is damaged" in shown and "from population.csv" in shown
+        assert "first" not in shown
+    (copy / "runs/0001/population.csv").unlink()
+    assert "population.csv is missing" in command("inspect", copy, status=2).stderr
 
 
 def test_solutions_join_variants_that_the_stimuli_confound(fixed, bred):

@@ -35,6 +35,12 @@ def test_without_words_it_is_the_choice_that_the_learner_faced(bred):
         assert tableau.probability[0] == pytest.approx(curve["probability"][trial - 1], abs=1e-6)
 
 
+def test_a_table_too_wide_for_a_terminal_numbers_its_constraints(maxent):
+    tableau = breeder.why(maxent, ["pad", "bat"], top=12)
+    head, key = (next(x for x in str(tableau).splitlines() if y in x) for y in ("harmony", "C1  *"))
+    assert head.split()[:2] == ["C1", "C2"] and key.startswith(f"C1  {tableau.columns[0].tree}")
+
+
 def test_latex_keeps_notation_as_text(fixed, command):
     shown = command("why", fixed.folder, "ʃat", "pad", "--latex").stdout
     assert shown.isascii() and r"\textesh" in shown and shown.count(r"\\") == 4

@@ -1,12 +1,11 @@
 """A grammar in words, for a terminal."""
 
 import textwrap
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from tabulate import tabulate
-
 from breeder.inspection.study import Study
+from breeder.wording import aligned, counted
 from phonology.drawing.media import Drawing
 
 if TYPE_CHECKING:
@@ -18,16 +17,6 @@ WIDTH = 100
 
 _LABEL = 12  # columns
 _NO_BREAK = "\N{NO-BREAK SPACE}"
-
-
-def aligned(rows: Iterable[Sequence[object]], sides: str) -> str:
-    """Cells in columns. `sides` has an l or an r for each."""
-    align = ["left" if side == "l" else "right" for side in sides]
-    return tabulate(list(rows), tablefmt="plain", colalign=align, disable_numparse=True)
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def sentence(phrase: str) -> str:
@@ -97,7 +86,9 @@ def _remainder(grammar: "Grammar", shown: int) -> Iterator[str]:
 
 def _paragraph(entry: "Entry", raw: bool, trees: bool) -> str:
     reading = entry.reading
-    seen = f"first at {entry.grammar.study.unit} {entry.first_trial}"
+    seen = (
+        "" if entry.grammar.damage else f"first at {entry.grammar.study.unit} {entry.first_trial}"
+    )
     if entry.since_trial != entry.first_trial:
         seen += f", and without a break since {entry.since_trial}"
     facts = {
@@ -133,9 +124,8 @@ def _variants(entry: "Entry") -> list[str]:
 
 def _rivals(entries: list["Entry"]) -> str:
     more = len(entries) - MOST_RIVALS
-    return _listed(entry.tree for entry in entries[:MOST_RIVALS]) + f" and {more:,} more" * (
-        more > 0
-    )
+    named = _listed(entry.tree for entry in entries[:MOST_RIVALS])
+    return f"{named} and {more:,} more" if more > 0 else named
 
 
 def _listed(items: Iterable[object]) -> str:
