@@ -2,7 +2,6 @@
 
 import csv
 import shutil
-import subprocess
 import sys
 from collections.abc import Iterator
 from functools import partial
@@ -134,13 +133,8 @@ def many_rows(scratch: Path) -> Results:
             f"assert maxent.fit(random_tableaux({rows}, 200)).converged"
         )
         yield f"make and fit() {rows:,} rows by 200", process(sys.executable, "-c", script)
-        # A child's peak memory starts from its parent's, so another process writes the file.
         table = scratch / "rows.csv"
-        script = (
-            "import sys; from benchmarks.tableaux import *\n"
-            f"write_csv(random_tableaux({rows}, 200), Path(sys.argv[1]))"
-        )
-        subprocess.run([sys.executable, "-c", script, table], check=True)
+        write_csv(random_tableaux(rows, 200), table)
         yield f"breeder fit, {rows:,} rows by 200", process(*BREEDER, "fit", table)
 
 

@@ -1,16 +1,26 @@
 """Measuring a whole process or one Python call."""
 
-import os
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
 BREEDER = [sys.executable, "-m", "breeder"]
+
+# A process's peak memory starts from that of its parent, so a small one starts the command.
+_LAUNCHER = """
+import os, sys, time
+start = time.perf_counter()
+quiet = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
+child = os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ, file_actions=quiet)
+_, status, usage = os.wait4(child, 0)
+megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+print(usage.ru_utime + usage.ru_stime, time.perf_counter() - start, megabytes)
+sys.exit(bool(status))
+"""
 
 
 class Cost(NamedTuple):
@@ -25,16 +35,11 @@ class Cost(NamedTuple):
 
 def process(*command: str | Path | int) -> Cost:
     """What one command costs, from start to exit. It must succeed."""
-    with tempfile.TemporaryFile() as complaints:
-        start = time.perf_counter()
-        child = subprocess.Popen(map(str, command), stdout=subprocess.DEVNULL, stderr=complaints)
-        _, status, usage = os.wait4(child.pid, 0)
-        wall = time.perf_counter() - start
-        child.returncode = os.waitstatus_to_exitcode(status)
-        if child.returncode:
-            complaints.seek(0)
-            raise RuntimeError(f"{command} failed:\n{complaints.read().decode()}")
-    return Cost(usage.ru_utime + usage.ru_stime, wall, usage.ru_maxrss / 1024)
+    launch = [sys.executable, "-I", "-S", "-c", _LAUNCHER, *map(str, command)]
+    done = subprocess.run(launch, capture_output=True, encoding="utf-8", errors="replace")
+    if done.returncode:
+        raise RuntimeError(f"{command} failed:\n{done.stderr}")
+    return Cost(*map(float, done.stdout.split()))
 
 
 def call(work: Callable[[], object]) -> Cost:

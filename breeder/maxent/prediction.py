@@ -25,8 +25,7 @@ def predict(tableaux: Source, weights: PerConstraint, temperature: float = 1.0) 
     0   bait     -6.0       0.9      0.119
     1    bai     -4.0       0.1      0.881
     """
-    known = list(weights.keys()) if hasattr(weights, "keys") else []
-    return as_frame(prediction_columns(given_tableaux(tableaux, known), weights, temperature))
+    return as_frame(prediction_columns(given_tableaux(tableaux, weights), weights, temperature))
 
 
 def prediction_columns(tableaux: Tableaux, weights: PerConstraint, temperature: float) -> Columns:

@@ -12,7 +12,7 @@ from breeder.maxent import praat
 from breeder.maxent.calculations import refuse_calculations
 from breeder.maxent.grouping import group
 from breeder.maxent.sheets import read_sheet
-from breeder.maxent.tableaux import Tableaux
+from breeder.maxent.tableaux import PerConstraint, Tableaux
 from phonology.errors import InputError
 from phonology.tables import FilePath, PackedRows, Table, read_table
 
@@ -89,9 +89,14 @@ def read_tableaux(
     return dataclasses.replace(tableaux, short_names=sheet.header.short_names)
 
 
-def given_tableaux(source: Source, known: Collection[str] = ()) -> Tableaux:
-    """Tableaux as they are, or else read from a path or a data frame."""
-    return source if isinstance(source, Tableaux) else read_tableaux(source, known=known)
+def given_tableaux(source: Source, weights: PerConstraint = ()) -> Tableaux:
+    """Tableaux as they are, or else read from a path or a data frame.
+
+    Where `weights` name the constraints, the table needs no frequencies.
+    """
+    if isinstance(source, Tableaux):
+        return source
+    return read_tableaux(source, known=list(weights.keys()) if hasattr(weights, "keys") else [])
 
 
 def _as_penalties(marks: Any, minus: str | None, path: Path) -> Any:

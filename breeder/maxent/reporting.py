@@ -62,6 +62,12 @@ def notes(fit: Fit) -> list[str]:
             f"Not converged: a slope of {fit.descent.slope:.2g} is left, so these weights are not "
             "the optimum. A prior, or marks of more even size, should help."
         )
+    if not fit.tableaux.has_whole_counts:
+        found.append(
+            "The frequencies are not whole numbers, but are taken as counts. If they are "
+            "proportions, standard errors, AIC and BIC mean nothing, and a prior pulls harder "
+            "than it would on the counts."
+        )
     if diagnosis.unbounded:
         found.append(
             f"No finite optimum for {listed(diagnosis.unbounded)}: the fit keeps improving as the "

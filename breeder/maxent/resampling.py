@@ -74,10 +74,10 @@ def simulate(
     >>> print(round(simulate(bait, [1.4], runs=200)["weight"].median(), 1))
     1.4
     """
-    tableaux = given_tableaux(tableaux)
+    tableaux = given_tableaux(tableaux, weights)
     if runs < 1 or (responses is not None and responses < 1):
         raise InputError("runs and responses must each be at least 1.")
-    if responses is None and not (tableaux.totals.any() and _whole(tableaux.counts)):
+    if responses is None and not (tableaux.totals.any() and tableaux.has_whole_counts):
         raise InputError(
             "the frequencies are not counts, so say how many responses a tableau gets."
         )
@@ -124,8 +124,8 @@ def _folds(
     """The counts that each fold holds out. Folds differ in size by at most one."""
     if by not in (None, "token", "tableau"):
         raise InputError(f"folds hold out by 'token' or by 'tableau', not by {by!r}.")
-    by = by or ("token" if _whole(tableaux.counts) else "tableau")
-    if by == "token" and not (_whole(tableaux.counts) and tableaux.counts.sum() <= _MAX_TOKENS):
+    by = by or ("token" if tableaux.has_whole_counts else "tableau")
+    if by == "token" and not (tableaux.has_whole_counts and tableaux.counts.sum() <= _MAX_TOKENS):
         raise InputError("holding out tokens needs whole counts that sum to less than a billion.")
     left = (tableaux.counts if by == "token" else tableaux.totals > 0).astype(np.int64)
     if not 2 <= folds <= left.sum():
@@ -140,7 +140,3 @@ def _folds(
             drawn if by == "token" else tableaux.outputs_by_tableau.spread(drawn) * tableaux.counts
         )
     return held_out
-
-
-def _whole(counts: Floats) -> bool:
-    return bool(np.all(counts == np.round(counts)))

@@ -204,6 +204,10 @@ class Tableaux:
         """Whether any output has several parses."""
         return self.marks.shape[0] > len(self.counts)
 
+    @property
+    def has_whole_counts(self) -> bool:
+        return not (self.counts % 1).any()
+
     @cached_property
     def rows_by_tableau(self) -> Runs:
         return Runs(self.outputs_by_tableau.sum(self.rows_by_output.sizes))

@@ -4,6 +4,10 @@ A step takes the slides' difference, the learner's marks less the data's, over o
 window of them or all of them. Either side is a sample or an expectation. With nothing sampled
 the difference is the gradient of `likelihood.py`, per observation. Gradient descent adds it to
 the weights; Winnow makes it the exponent of a factor.
+
+The two modules cannot share that gradient. A step here takes some 50 ns, less than one call of
+numpy; and loading numba for the sake of `breeder fit` would take longer than all the rest of it.
+The tests hold a batch step to `likelihood.gradient`.
 """
 
 import math

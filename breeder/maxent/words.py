@@ -60,7 +60,7 @@ def with_counted_marks(
 def _trees(constraints: Constraints, chart: Chart | None) -> dict[str, Tree]:
     named: Iterable[tuple[str, str, Tree | str]]
     if isinstance(constraints, str | os.PathLike):
-        named = _lines(constraints)
+        named = _lines(constraints, chart or IPA)
     elif isinstance(constraints, Mapping):
         named = (("", name, constraint) for name, constraint in constraints.items())
     else:
@@ -80,12 +80,26 @@ def _trees(constraints: Constraints, chart: Chart | None) -> dict[str, Tree]:
     return trees
 
 
-def _lines(path: FilePath) -> Iterable[tuple[str, str, str]]:
+def _lines(path: FilePath, chart: Chart) -> Iterable[tuple[str, str, str]]:
     """A constraint a line, after its name and a tab or ": " if it has one."""
     for number, line in enumerate(read_text(path).split("\n"), 1):
         if text := line.strip():
-            name, _, notation = text.replace(": ", "\t", 1).rpartition("\t")
-            yield f"{path}, line {number}: ", name.strip() or text, notation.strip()
+            place = f"{path}, line {number}: "
+            name, separator, notation = text.partition("\t" if "\t" in text else ": ")
+            if separator == ": " and _is_notation(text, chart):
+                raise InputError(
+                    f"{place}the colon could end the name {name!r} or make a segment long. "
+                    "Write ː for length, or put * after the name."
+                )
+            yield place, name.strip(), notation.strip() or text
+
+
+def _is_notation(text: str, chart: Chart) -> bool:
+    try:
+        parse(text, chart)
+    except InputError:
+        return False
+    return True
 
 
 def _word(name: str, output: str, trees: Mapping[str, Tree]) -> Word:

@@ -319,3 +319,24 @@ def test_faults_in_words_and_notation_get_their_place(write):
     with pytest.raises(InputError, match="line 2: Cannot read"):
         read_tableaux(table, constraints=write("*C]σ\n*[+vioce]\n", "c.txt"))
     assert np.array_equal(maxent.tableaux_from_words({"?": {"at": 1}}, ["*C]σ"]).marks, [[1]])
+
+
+def test_a_colon_is_a_length_mark_or_ends_a_name_but_is_never_guessed(write):
+    table = write("Input,Output,Frequency\nx,paːt,1\nx,pat,0\n")
+    listed = write("Long\t*V: C\n*V:C\nOther: *V: C\n*V: *V\n", "c.txt")
+    tableaux = read_tableaux(table, constraints=listed)
+    assert tableaux.constraints == ("Long", "*V:C", "Other", "*V")
+    assert tableaux.marks.tolist() == [[1, 1, 1, 1], [0, 0, 0, 1]]
+    with pytest.raises(InputError, match="line 1: the colon could"):
+        read_tableaux(table, constraints=write("*V: C\n", "c.txt"))
+
+
+def test_an_experiment_is_simulated_on_a_data_frame_without_frequencies():
+    frame = pd.DataFrame({"Input": "pat", "Output": ["pat", "pa"], "NoCoda": [1, 0]})
+    runs = maxent.simulate(frame, {"NoCoda": 1.0}, runs=1, responses=100_000)
+    assert runs["weight"][0] == pytest.approx(1, abs=0.05)
+
+
+def test_a_fit_says_when_its_frequencies_may_be_proportions(write):
+    assert "proportions" not in str(maxent.fit(write(CSV)))
+    assert "proportions" in str(maxent.fit(write(CSV.replace("3,1,0", "0.75,1,0"))))
