@@ -63,9 +63,10 @@ class Batch:
             marks += strictness * np.minimum(marks, 0)
         return sparse.csc_array((values, rows, ends), (self.size, len(columns)))
 
-    def odds(self, genomes: Sequence[Genome], weights: Reals) -> Reals:
+    def odds(self, genomes: Sequence[Genome], weights: Reals, strictness: float) -> Reals:
         """The log odds of an error in each choice. The weights of the lengths come first."""
-        return self.choices.offsets - self.differences(genomes) @ weights.astype(np.float32)
+        differences = self.differences(genomes, strictness)
+        return self.choices.offsets - differences @ weights.astype(np.float32)
 
     def _column(self, genome: Genome) -> Column:
         found = _fill_column(np.array(genome), self._pairs, self._scratch)

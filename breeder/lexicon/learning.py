@@ -99,7 +99,7 @@ def _one_run(
         "accuracy": curve[-1][1],
         "perplexity": round(test.perplexity(restrictions), DIGITS),
         "accuracy_as_bred": curve[-2][1],
-        "perplexity_as_bred": round(test.perplexity(search.grammar), DIGITS),
+        "perplexity_as_bred": round(test.perplexity(grammars[last - 1]), DIGITS),
         "held_out": round(float(aside.sum() / lexicon.tokens.sum()), DIGITS),
         "trials": last,
         "grammar_size": len(final.genomes),

@@ -14,42 +14,40 @@ from scipy import sparse
 from breeder.lexicon.batches import Batch
 from breeder.lexicon.losers import draw_choices
 from breeder.lexicon.search import CANDIDATES, Search
-from breeder.lexicon.weighing import Flags, Grammar
+from breeder.lexicon.weighing import Grammar, Terms
 from breeder.maxent.fitting import fit
 from breeder.maxent.priors import Prior
 from breeder.maxent.tableaux import Tableaux
-from phonology.genome import Genome
-from phonology.marking import count
 
-_SETTLING_STEPS = 3
-_DEARER = 1.5  # times the price of breeding, since a restriction should be plain to see
-_MOST_MARKED = 2 / 3  # of the words
+_SETTLING_PASSES = 3
+_STRICT_PART = 6  # one strict generation for so many of the others
+_DEARER = 2  # times the price of breeding, since a restriction should be plain to see
 _TOLERANCE = 0.05  # observations
 
 
 def culled(search: Search) -> Grammar:
-    """The restrictions among all the constraints that a finished search has ever held.
+    """Carry a finished search on, under strict terms, and return its restrictions.
 
-    A broad ban may have given way to several narrower tendencies, and can now come back.
+    A broad ban may have been hidden behind several tendencies. So every constraint that the run
+    has held is weighed again, and a few more generations look for what is still missing.
     """
-    chosen, grammar = search.chosen, search.grammar
+    chosen, screen = search.chosen, search.screen
     if not chosen.strictness:
-        return grammar
-    is_given = np.arange(len(grammar.genomes)) < len(search.given.constraints)
-    grammar = grammar.take(np.flatnonzero(is_given | _mostly_obeyed(grammar.genomes, search)))
+        return search.grammar
+    search.terms = Terms(_DEARER * chosen.price, chosen.sigma2, chosen.strictness)
+    stays = screen.mostly_obeyed(search.grammar.genomes)
+    stays[: len(search.given.constraints)] = True
+    search.grammar = search.grammar.take(np.flatnonzero(stays))
     veterans = list(search.veterans.values())
-    veterans = list(compress(veterans, _mostly_obeyed(veterans, search)))
-    rounds = [veterans[at : at + CANDIDATES] for at in range(0, len(veterans), CANDIDATES)]
-    for candidates in [[], *rounds, []]:
-        weighing = search.weighing(grammar, candidates, _DEARER * chosen.price, chosen.strictness)
-        for _ in range(1 if candidates else _SETTLING_STEPS):
-            weighing.improve(chosen.grammar_size)
-        grammar = weighing.grammar()
-    return grammar
-
-
-def _mostly_obeyed(genomes: list[Genome], search: Search) -> Flags:
-    return (count(genomes, search.screen.errors.winners) > 0).mean(axis=1) < _MOST_MARKED
+    veterans = list(compress(veterans, screen.mostly_obeyed(veterans)))
+    search.weigh([], _SETTLING_PASSES)
+    for first in range(0, len(veterans), CANDIDATES):
+        search.weigh(veterans[first : first + CANDIDATES])
+    search.last_generation += chosen.generations // _STRICT_PART
+    for _ in search.generations():
+        pass
+    search.weigh([], _SETTLING_PASSES)
+    return search.grammar
 
 
 def refitted(search: Search, grammar: Grammar) -> Grammar:

@@ -13,16 +13,17 @@ from breeder.evolution.genotypes import Members
 from breeder.evolution.pool import Reals
 from breeder.lexicon.lexicon import Lexicon
 from breeder.lexicon.losers import Choices, Pairs, lay_out_pairs
-from breeder.lexicon.settings import LexiconSettings
 from breeder.lexicon.tidying import Brood
-from breeder.lexicon.weighing import chance_of_error
+from breeder.lexicon.weighing import Flags, Terms, chance_of_error
 from phonology.corpus import Bits
 from phonology.genome import Genome
 from phonology.jit import helper, kernel, popcount
+from phonology.marking import count
 from phonology.matcher import ENDS, match
 
-NET, UNCANCELLED, NET_CHANGE, CHANGES, ON_WINNERS = range(5)
+NET, UNCANCELLED, NET_CHANGE, CHANGES, DOWN_CHANGE, ON_WINNERS = range(6)
 _TALLY_BITS = 21
+_MOST_MARKED = 2 / 3
 
 
 class Mothers(NamedTuple):
@@ -45,22 +46,29 @@ class Screen:
     """The errors that a grammar would make on some choices, given its log odds of erring."""
 
     def __init__(
-        self, lexicon: Lexicon, choices: Choices, odds: Reals, settings: LexiconSettings, rng: Rng
+        self, lexicon: Lexicon, choices: Choices, odds: Reals, terms: Terms, size: int, rng: Rng
     ) -> None:
         expected = np.cumsum(choices.counts * chance_of_error(odds))
-        self.settings, self.per_error = settings, expected[-1] / settings.errors
-        points = (np.arange(settings.errors) + uniforms(rng, settings.errors)) * self.per_error
+        self.terms, self.per_error = terms, expected[-1] / size
+        points = (np.arange(size) + uniforms(rng, size)) * self.per_error
         erred = np.searchsorted(expected[:-1], points)
         self.errors = lay_out_pairs(lexicon.strings, choices.losers.take(erred), lexicon.inventory)
 
+    def mostly_obeyed(self, genomes: list[Genome]) -> Flags:
+        """What most words break is no restriction, however reliably it goes with something else."""
+        return (count(genomes, self.errors.winners) > 0).mean(axis=1) < _MOST_MARKED
+
     def judge(self, brood: Brood, mothers: Mothers | None = None) -> Verdicts:
         """An offspring may pay by itself, beside its mother, or in her place."""
-        count, price, precision = len(brood.size), self.settings.price, 1 / self.settings.sigma2
-        mothers = mothers or Mothers(brood.rows, np.zeros(count, np.int64), *np.zeros((2, count)))
-        tallies = np.empty((count, ON_WINNERS + 1), np.int64)
+        trees, price, precision = len(brood.size), self.terms.price, 1 / self.terms.sigma2
+        mothers = mothers or Mothers(brood.rows, np.zeros(trees, np.int64), *np.zeros((2, trees)))
+        tallies = np.empty((trees, ON_WINNERS + 1), np.int64)
         hers = np.empty((2, self.errors.winners.planes.shape[1]), np.uint64)
         _tally(brood.rows, brood.starts, mothers.rows, mothers.starts, self.errors, hers, tallies)
-        net, uncancelled, net_change, changes, _ = tallies.T * self.per_error
+        net, uncancelled, net_change, changes, down_change, _ = tallies.T * self.per_error
+        extra, downs = self.terms.strictness, (uncancelled - net) / 2
+        net, net_change = net - extra * downs, net_change - extra * down_change
+        uncancelled += ((1 + extra) ** 2 - 1) * downs
         alone = np.maximum(net, 0) ** 2 / (uncancelled + 2 * precision)
         # Weight that moves from a mother to her child matters only where the two differ.
         curvature, weight = changes / 2 + 2 * precision, mothers.weight
@@ -93,14 +101,15 @@ def _tally(
 ) -> None:
     """Count bits, without asking which word each is in. Sisters should lie side by side."""
     won, lost = errors.winners.work[ENDS], errors.losers.work[ENDS]
-    her_up, her_down, her_net = hers[0], hers[1], 0
+    her_up, her_down, her_ups, her_downs = hers[0], hers[1], 0, 0
     for at, start in enumerate(starts):
         if at == 0 or mothers[at] != mothers[at - 1]:
             _match_both(pedigree[mothers[at] :], errors)
-            her_net = 0
+            her_ups = her_downs = 0
             for i in range(len(won)):
                 her_up[i], her_down[i] = lost[i] & ~won[i], won[i] & ~lost[i]
-                her_net += popcount(lost[i]) - popcount(won[i])
+                her_ups += popcount(her_up[i])
+                her_downs += popcount(her_down[i])
         _match_both(rows[start:], errors)
         ups = downs = changes = marks = 0
         for i in range(len(won)):
@@ -109,4 +118,5 @@ def _tally(
             changes += popcount(up ^ her_up[i] | down ^ her_down[i])
         tally = tallies[at]
         tally[NET], tally[UNCANCELLED], tally[ON_WINNERS] = ups - downs, ups + downs, marks
-        tally[NET_CHANGE], tally[CHANGES] = ups - downs - her_net, changes
+        tally[NET_CHANGE], tally[CHANGES] = ups - downs - (her_ups - her_downs), changes
+        tally[DOWN_CHANGE] = downs - her_downs

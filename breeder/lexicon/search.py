@@ -5,6 +5,7 @@ winners from losers. Offspring are screened on the grammar's errors, and each fa
 into the reserve. Every few generations the best of the reserve are weighed against the grammar.
 """
 
+from itertools import compress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,13 +22,13 @@ from breeder.evolution.pool import Pool, Reals, contrast_of
 from breeder.experiment.settings import MAX_POPULATION, Limits, Settings
 from breeder.lexicon.batches import Batch
 from breeder.lexicon.given import given_in
-from breeder.lexicon.immigrants import immigrants
+from breeder.lexicon.immigrants import immigrants, segments_to_draw
 from breeder.lexicon.lexicon import Lexicon
 from breeder.lexicon.losers import draw_choices, proposals_for
 from breeder.lexicon.screening import Mothers, Screen, Verdicts
 from breeder.lexicon.settings import LexiconSettings
 from breeder.lexicon.tidying import MOST_ROOTS, Brood, Tidier, firsts
-from breeder.lexicon.weighing import Grammar, Weighing
+from breeder.lexicon.weighing import Grammar, Terms, Weighing
 from phonology.corpus import lay_out
 from phonology.describing.simplest import renamed
 from phonology.genome import Genome
@@ -74,9 +75,10 @@ class Search(Evolution):
         pool = Pool(lay_out(one_word, chart), contrast_of(one_word, chart), self.rules)
         super().__init__(box, settings, pool, np.empty(0, np.int64), box.habitat, seed)
         self.given, self.tidy = given_in(chosen, lexicon), Tidier(lexicon.inventory, self.rules)
-        self.segments = np.array([chart.masks(symbol) for symbol in symbols])
+        self.segments = segments_to_draw(lexicon)
         self.proposals = proposals_for(lexicon.strings, self.evidence, self.chosen.closeness)
-        self.generation, self._batch_size = 0, 0
+        self.generation, self.last_generation, self._batch_size = 0, chosen.generations, 0
+        self.terms = Terms(self.chosen.price, self.chosen.sigma2)
         self.grammar = Grammar.unweighted(self.given.constraints, lexicon.strings)
         self.reserve = _EMPTY
         self.runners_up: list[Genome] = []
@@ -85,13 +87,13 @@ class Search(Evolution):
     @property
     def is_weighed(self) -> bool:
         """Whether the latest generation ended in a weighing."""
-        last = self.generation == self.chosen.generations
+        last = self.generation == self.last_generation
         return last or self.generation % WEIGHING_INTERVAL == 0
 
     def challenge(self) -> bool:
-        if self.generation == self.chosen.generations:
+        if self.generation == self.last_generation:
             return False
-        if self.is_weighed:
+        if not self.reserve.genomes:
             self._sample_errors()
             self._admit_immigrants()
         self.members = self.pool.add(self.grammar.genomes + self.reserve.genomes)
@@ -103,7 +105,7 @@ class Search(Evolution):
 
     def fitness(self, members: Members) -> Reals:
         """Success counts less than in proportion, or a few lines would have every birth."""
-        promise, price = self.reserve.verdicts.promise, self.chosen.price
+        promise, price = self.reserve.verdicts.promise, self.terms.price
         settled = np.maximum(self.grammar.worth, price) ** 0.25
         waiting = np.sqrt(promise - promise.min(initial=np.inf) + price)
         shares = np.r_[
@@ -144,18 +146,20 @@ class Search(Evolution):
         if self.is_weighed:
             binary = self.lexicon.chart.geometry.binary
             candidates = [renamed(genome, binary) for genome in self.reserve.genomes[:CANDIDATES]]
-            weighing = self.weighing(self.grammar, candidates, self.chosen.price)
-            weighing.improve(self.chosen.grammar_size)
-            self.grammar, self.runners_up = weighing.grammar(), weighing.runners_up()[:RUNNERS_UP]
-            self.veterans |= {genome.tobytes(): genome for genome in self.grammar.genomes}
+            if self.terms.strictness:
+                candidates = list(compress(candidates, self.screen.mostly_obeyed(candidates)))
+            self.weigh(candidates)
+            self.reserve = _EMPTY
 
-    def weighing(
-        self, grammar: Grammar, candidates: list[Genome], price: float, strictness: float = 0
-    ) -> Weighing:
-        """A grammar and some candidates on the present batch. Given constraints cost nothing."""
-        prices = price * self.tidy(*end_to_end(grammar.genomes + candidates)).size
-        prices[: len(self.given.constraints)] = 0
-        return Weighing(self.batch, grammar, candidates, prices, self.chosen.sigma2, strictness)
+    def weigh(self, candidates: list[Genome], passes: int = 1) -> None:
+        """Improve the grammar on the present batch. Given constraints cost nothing."""
+        sizes = self.tidy(*end_to_end(self.grammar.genomes + candidates)).size
+        sizes[: len(self.given.constraints)] = 0
+        weighing = Weighing(self.batch, self.grammar, candidates, sizes, self.terms)
+        for _ in range(passes):
+            weighing.improve(self.chosen.grammar_size)
+        self.grammar, self.runners_up = weighing.grammar(), weighing.runners_up()[:RUNNERS_UP]
+        self.veterans |= {genome.tobytes(): genome for genome in self.grammar.genomes}
 
     def _sample_errors(self) -> None:
         chosen, lexicon = self.chosen, self.lexicon
@@ -164,8 +168,10 @@ class Search(Evolution):
         if size != self._batch_size:
             choices = draw_choices(lexicon.strings, self.evidence, self.proposals, size, self.rng)
             self.batch, self._batch_size = Batch(lexicon, choices), size
-        odds = self.batch.odds(self.grammar.genomes, self.grammar.all_weights)
-        self.screen = Screen(lexicon, self.batch.choices, odds, chosen, self.rng)
+        odds = self.batch.odds(
+            self.grammar.genomes, self.grammar.all_weights, self.terms.strictness
+        )
+        self.screen = Screen(lexicon, self.batch.choices, odds, self.terms, chosen.errors, self.rng)
 
     def _admit_immigrants(self) -> None:
         """Start a new reserve, from the last weighing's runners-up and from random trees."""

@@ -51,7 +51,7 @@ class LexiconSettings(Section, frozen=True, kw_only=True):
     ] = 2.0
     sigma2: Annotated[
         float, _about("The variance of the prior on each weight.", ge=1e-3, le=1e3)
-    ] = 2.0
+    ] = 3.0
     strictness: Annotated[
         float,
         _about(
@@ -70,16 +70,16 @@ class LexiconSettings(Section, frozen=True, kw_only=True):
     offspring: Annotated[int, _about("Offspring in a generation.", ge=100, le=200_000)] = 12_000
     immigrants: Annotated[
         int, _about("Random small trees screened after each weighing.", ge=100, le=200_000)
-    ] = 6000
+    ] = 12_000
     choices: Annotated[
         int, _about("Forced choices on which weights are fitted.", ge=1000, le=2_000_000)
-    ] = 200_000
+    ] = 160_000
     errors: Annotated[
         int, _about("Errors on which offspring are screened.", ge=100, le=100_000)
     ] = 4000
     closeness: Annotated[
         float, _chance("How well a loser's new segment suits its neighbours. 0 is at random.")
-    ] = 0.7
+    ] = 0.8
     selection: Annotated[str, _about("Any selection scheme of `breeder run`.")] = "winnow"
     mating_rate: Annotated[float, _chance("That an offspring has two parents.")] = 0.2
     mutation: Mutation = MUTATION

@@ -25,6 +25,14 @@ _LEAST_GAIN, _LEAST_CURVATURE = 0.05, 1e-3
 _ALIKE = 0.8  # the squared cosine at which two columns count as one constraint
 
 
+class Terms(NamedTuple):
+    """What a constraint is up against."""
+
+    price: float  # for each unit of its size
+    sigma2: float
+    strictness: float = 0.0  # how much more a mark counts if only the winner has it
+
+
 class Grammar(NamedTuple):
     """Weighted constraints. A constraint's `worth` is about what would be lost without it."""
 
@@ -55,7 +63,7 @@ def chance_of_error(odds: Reals) -> Reals:
 class Weighing:
     """A grammar among candidates, which `improve` changes a constraint at a time.
 
-    `prices` are the grammar's and then the candidates'. A constraint that costs nothing stays.
+    `sizes` are the grammar's and then the candidates'. A constraint whose size is 0 stays.
     """
 
     def __init__(
@@ -63,16 +71,15 @@ class Weighing:
         batch: Batch,
         grammar: Grammar,
         candidates: list[Genome],
-        prices: Reals,
-        sigma2: float,
-        strictness: float = 0,
+        sizes: Reals,
+        terms: Terms,
     ) -> None:
         self.genomes, self.lengths = grammar.genomes + candidates, len(grammar.by_length)
-        self.columns = batch.differences(self.genomes, strictness)
+        self.columns = batch.differences(self.genomes, terms.strictness)
         self.rows, self.counts = self.columns.tocsr(), batch.choices.counts.astype(np.float32)
-        self.prices = np.r_[np.zeros(self.lengths), prices]
+        self.prices = np.r_[np.zeros(self.lengths), terms.price * sizes]
         self.is_length = np.arange(len(self.prices)) < self.lengths
-        self.precision = 1 / sigma2
+        self.precision = 1 / terms.sigma2
         self.weights = np.r_[grammar.all_weights, np.zeros(len(candidates))]
         self.worth, self.inside = np.zeros(len(self.weights)), self.weights != 0
         self.odds = self._odds(batch.choices.offsets.astype(np.float32), self.weights)

@@ -17,7 +17,7 @@ from breeder.lexicon.losers import draw_choices, proposals_for
 from breeder.lexicon.measuring import HeldOut
 from breeder.lexicon.sampling import wander
 from breeder.lexicon.tidying import Tidier
-from breeder.lexicon.weighing import Grammar, Weighing
+from breeder.lexicon.weighing import Grammar, Terms, Weighing
 from phonology import IPA, Tree, mark_table, parse, read_word
 from phonology.corpus import BLANK
 
@@ -73,7 +73,7 @@ def test_the_true_weights_are_recovered_however_losers_are_proposed(closeness):
     batch = Batch(lexicon, choices_of(lexicon, 2_000_000, closeness))
     start = Grammar.unweighted([], lexicon.strings)
     decoys = genomes(["*[+low]", "*[+high][+low]", "*C#"])
-    weighing = Weighing(batch, start, genomes(texts) + decoys, np.full(6, 20.0), 100)
+    weighing = Weighing(batch, start, genomes(texts) + decoys, np.ones(6), Terms(20, 100))
     for _ in range(8):
         weighing.improve(most=10)
     grammar = weighing.grammar()
