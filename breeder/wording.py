@@ -42,11 +42,16 @@ def text_table(columns: Mapping[str, Any], style: str = "z.4f") -> str:
     Max           1.50
     Dep           0.25
     """
+    return aligned(*table_cells(columns, style))
+
+
+def table_cells(columns: Mapping[str, Any], style: str = "z.4f") -> tuple[list[list[str]], str]:
+    """The header and rows of `text_table`, and an l for each column of text or an r for numbers."""
     header = [name.replace("_", " ") for name in columns]
     styles = [{"p": ".3g", "df": "g"}.get(name, style) for name in columns]
     body = [list(map(cell_text, row, styles)) for row in zip(*columns.values(), strict=True)]
     textual = (any(isinstance(value, str) for value in column) for column in columns.values())
-    return aligned([header, *body], "".join("l" if text else "r" for text in textual))
+    return [header, *body], "".join("l" if text else "r" for text in textual)
 
 
 def cell_text(value: object, style: str) -> str:

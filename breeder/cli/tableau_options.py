@@ -75,13 +75,18 @@ folder = together(
     click.option("--out", metavar="DIR", help="A folder for tables and figures."),
     click.option("--overwrite", is_flag=True, help="Replace the results in that folder."),
 )
-as_table = click.option("--tsv", is_flag=True, help="Separate by tabs and keep every digit.")
+as_table = together(
+    click.option("--tsv", "style", flag_value="tsv", help="Separate by tabs and keep every digit."),
+    click.option("--latex", "style", flag_value="latex", help="Print LaTeX."),
+)
 
 
 def tableaux_of(options: Options, known: Collection[str] = ()) -> Tableaux:
     import phonology
     from breeder.maxent import read_tableaux
 
+    if options["features"] and not options["constraints"]:
+        raise click.UsageError("--features is only of use with --constraints.")
     tableaux = read_tableaux(
         options["tableaux"],
         options.get("pairs"),

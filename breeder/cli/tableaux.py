@@ -79,16 +79,17 @@ def compare(files: tuple[str, ...], drop: tuple[str, ...], **options: Any) -> No
     stems = [Path(file).stem for file in files]
     titles = dict(zip(stems if len(set(stems)) == len(files) else files, files, strict=True))
     grammars = {name: shared.tableaux_of(options | {"tableaux": titles[name]}) for name in titles}
-    priors = {name: shared.prior_of(options, grammar) for name, grammar in grammars.items()}
-    first, full = next(iter(grammars.items()))
+    full = next(iter(grammars.values()))
     for names in drop or (full.constraints if len(files) == 1 else ()):
         dropped = [names] if names in full.constraints else names.split("+")
-        name = f"without {names}"
-        grammars[name] = full.without(*dropped)
-        priors[name] = priors[first].restricted(full, grammars[name])
-    fitting = shared.fitting_of(options)
-    fits = {name: maxent.fit(grammars[name], priors[name], **fitting) for name in grammars}
+        grammars[f"without {names}"] = full.without(*dropped)
+    fits = {
+        name: maxent.fit(grammar, shared.prior_of(options, grammar), **shared.fitting_of(options))
+        for name, grammar in grammars.items()
+    }
     _print(maxent.compare_fits(fits), options)
+    if any(each.objective.penalty.applies.any() for each in fits.values()):
+        click.echo("Likelihood-ratio tests are made only of grammars without a prior.", err=True)
 
 
 @tableaux.command()
@@ -198,11 +199,13 @@ def learn(rules: tuple[str, ...], sample: str | None, in_order: bool, **options:
 
 
 def _print(frame: Any, options: shared.Options) -> None:
+    from breeder.maxent.latex import latex_table
     from breeder.maxent.reporting import frame_columns
     from breeder.maxent.saving import write_columns
     from breeder.wording import text_table
 
-    if options["tsv"]:
+    if options["style"] == "tsv":
         write_columns(sys.stdout, frame_columns(frame))
     else:
-        click.echo(text_table(frame_columns(frame)))
+        render = latex_table if options["style"] == "latex" else text_table
+        click.echo(render(frame_columns(frame.dropna(axis="columns", how="all"))))

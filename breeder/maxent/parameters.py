@@ -34,6 +34,8 @@ def read_prior(path: FilePath, tableaux: Tableaux, others: Prior | None = None) 
     values = {"mu": mu, "sigma2": variances(precision), "l1": l1}
     listed: set[int] = set()
     for name, row in _named_rows(table, header):
+        if tableaux.is_left_out(name):
+            continue
         try:
             constraint = tableaux.column(name)
         except InputError as error:

@@ -61,13 +61,6 @@ class Prior:
             raise InputError(f"{name!r} has a mu, which does nothing without a sigma2 or an l1.")
         return penalty
 
-    def restricted(self, full: Tableaux, smaller: Tableaux) -> Prior:
-        """A prior for some tableaux, cut down to the constraints that a smaller grammar keeps."""
-        mu, precision, l1 = (
-            values[[*map(full.column, smaller.constraints)]] for values in self.on(full)
-        )
-        return Prior(mu, variances(precision), l1)
-
 
 def variances(precision: Floats) -> Floats:
     with np.errstate(divide="ignore"):

@@ -19,7 +19,7 @@ from phonology.tables import FilePath, PackedRows, Table, read_table
 if TYPE_CHECKING:
     import pandas as pd
 
-    from breeder.maxent.words import Constraints
+    from breeder.maxent.constraint_lists import Constraints
     from phonology import Chart
 
 Source: TypeAlias = "Tableaux | FilePath | pd.DataFrame"

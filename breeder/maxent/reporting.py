@@ -25,10 +25,10 @@ MAX_NAMED_BOUNDED = 10
 
 
 class Grid(NamedTuple):
-    """One tableau as text: two rows of headings, then candidates. `labels` columns hold names."""
+    """One tableau as text: two rows of headings, then candidates. `sides` is as for `aligned`."""
 
     rows: list[list[str]]
-    labels: int
+    sides: str
     omitted: int
 
 
@@ -141,7 +141,7 @@ def text_tableaux(
     bai                 1  -4.00      0.881     0.100
     """
     return "\n\n".join(
-        aligned(grid.rows, ("l" * grid.labels).ljust(len(grid.rows[0]), "r"))
+        aligned(grid.rows, grid.sides)
         + (f"\n(and {grid.omitted:,} less likely)" if grid.omitted else "")
         for grid in grids(tableaux, weights, temperature, inputs)
     )
@@ -163,6 +163,7 @@ def grids(
     labels = 1 if tableaux.parses is None else 2
     totals = ["H", *["P(parse)"] * tableaux.hidden, "predicted", "observed"]
     weight_row = [""] * labels + [f"{weight:z.2f}" for weight in vector] + [""] * len(totals)
+    sides = ("l" * labels).ljust(len(weight_row), "r")
     for tableau, name in enumerate(tableaux.inputs):
         if inputs and name not in inputs:
             continue
@@ -181,7 +182,7 @@ def grids(
                 + [f"{predicted[row] * within_output[row]:.3f}"] * tableaux.hidden
                 + [cell_text(share, ".3f") if first else "" for share in shares]
             )
-        yield Grid(rows, labels, span.stop - span.start - len(shown))
+        yield Grid(rows, sides, span.stop - span.start - len(shown))
 
 
 def frame_columns(frame: Any) -> Columns:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TextIO
 
 import numpy as np
 
-from breeder.maxent.latex import latex_tableaux
+from breeder.maxent.latex import latex_table, latex_tableaux
 from breeder.maxent.parameters import GRAMMAR_FILE, GRAMMAR_VERSION
 from breeder.maxent.prediction import prediction_columns
 from breeder.maxent.priors import variances
@@ -67,6 +67,7 @@ def save_fit(fit: Fit, folder: FilePath) -> None:
     out = Path(folder)
     write_text(out / GRAMMAR_FILE, fit_json(fit) + "\n")
     write_columns(out / "weights.csv", fit.columns())
+    write_text(out / "weights.tex", latex_table(fit.columns()) + "\n")
     write_columns(out / "predictions.csv", prediction_columns(fit.tableaux, fit.weights, 1.0))
     if len(fit.tableaux) <= MAX_TYPESET_TABLEAUX:
         write_text(out / "tableaux.tex", latex_tableaux(fit.tableaux, fit.weights, document=True))

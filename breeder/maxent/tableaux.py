@@ -93,6 +93,7 @@ class Tableaux:
     parses: Sequence[str] | None = None
     offsets: Floats | None = None
     short_names: Mapping[str, str] = field(default_factory=dict)
+    left_out: frozenset[str] = frozenset()  # names, in lower case, that `without` has removed
 
     @classmethod
     def from_arrays(
@@ -231,18 +232,26 @@ class Tableaux:
         return dataclasses.replace(self, counts=counts)
 
     def without(self, *names: str) -> Tableaux:
-        """The same data without some constraints, for a smaller grammar."""
+        """The same data without some constraints, for a smaller grammar.
+
+        Weights and priors that still name them may be used with it.
+        """
         dropped = {self.column(name) for name in names}
         kept = [column for column in range(len(self.constraints)) if column not in dropped]
         if not kept:
             raise InputError("a grammar needs at least one constraint.")
         constraints = tuple(self.constraints[column] for column in kept)
+        spellings = {name.casefold() for name, column in self._columns.items() if column in dropped}
         return dataclasses.replace(
             self,
             marks=self.marks[:, kept],
             constraints=constraints,
             short_names={s: name for s, name in self.short_names.items() if name in constraints},
+            left_out=self.left_out | spellings,
         )
+
+    def is_left_out(self, name: str) -> bool:
+        return name not in self._columns and name.casefold() in self.left_out
 
     def column(self, name: str) -> int:
         """A constraint's column, by name or short name, in any letter case that is unambiguous."""
@@ -256,8 +265,9 @@ class Tableaux:
         vector = np.full(len(self.constraints), np.nan if default is None else default, float)
         try:
             if hasattr(values, "items"):  # A mapping, or a pandas Series.
-                columns = [self.column(str(name)) for name, _ in values.items()]
-                vector[columns] = [value for _, value in values.items()]
+                for name, value in values.items():
+                    if not self.is_left_out(str(name)):
+                        vector[self.column(str(name))] = value
             else:
                 vector[:] = values
         except InputError as error:

@@ -13,7 +13,7 @@ from phonology.errors import InputError, suggestion
 from phonology.exchange import to_graphml, to_json
 from phonology.ipa import IPA
 from phonology.parser import parse
-from phonology.tables import FilePath, write_text
+from phonology.tables import FilePath, write_bytes, write_text
 from phonology.tree import Tree
 from phonology.words import Word
 
@@ -127,7 +127,7 @@ class Drawing:
         if format in ("pdf", "png"):
             from phonology.drawing.figure import to_image
 
-            Path(path).write_bytes(to_image(self._diagrams(), format))
+            write_bytes(path, to_image(self._diagrams(), format))
         else:
             write_text(path, self.render(format) + "\n")
 

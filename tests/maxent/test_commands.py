@@ -141,3 +141,18 @@ def test_a_bundled_experiment_repeats_from_its_saved_settings(name, tmp_path, mo
 def test_a_mistyped_setting_gets_a_suggestion(tmp_path):
     with pytest.raises(InputError, match="Did you mean 'sigma2'"):
         run_experiment(BUNDLED["dutch"] | {"sigma": 1}, EXPERIMENTS, tmp_path)
+
+
+def test_a_table_of_results_is_typeset_with_its_text_as_text():
+    table = maxent.latex_table({"grammar": ["50% ʃ"], "log_likelihood": [-1.5], "p": [2.5e-12]})
+    assert r"\begin{tabular}{lrr}" in table
+    assert r"50\% \textesh{} & $-$1.5000 & $2.5 \times 10^{-12}$ \\" in table
+
+
+def test_a_comparison_under_a_prior_leaves_out_the_columns_of_the_test(breeder):
+    assert "chi2" in breeder("tableaux compare t.csv --latex")
+    assert "chi2" not in breeder("tableaux compare t.csv --sigma2 1")
+
+
+def test_a_chart_is_not_ignored_for_want_of_constraints(breeder):
+    assert "--constraints" in breeder("fit t.csv --features chart.csv", status=2)

@@ -340,3 +340,32 @@ def test_an_experiment_is_simulated_on_a_data_frame_without_frequencies():
 def test_a_fit_says_when_its_frequencies_may_be_proportions(write):
     assert "proportions" not in str(maxent.fit(write(CSV)))
     assert "proportions" in str(maxent.fit(write(CSV.replace("3,1,0", "0.75,1,0"))))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "NoCoda,*C]σ\nMax\n",
+        "My constraints\nConstraint,Notes,Name\n*C]σ,,NoCoda\nMax,no deletion\n",
+    ],
+)
+def test_constraints_may_be_listed_in_a_table(text, write):
+    table = write("Input,Output,Frequency\npat,pat,1\npat,pa,0\n")
+    tableaux = read_tableaux(table, constraints=write(text, "c.csv"))
+    assert (tableaux.constraints, tableaux.marks.tolist()) == (("NoCoda", "Max"), [[1, 0], [0, 1]])
+
+
+def test_the_letters_of_a_printed_tableau_are_not_read_as_segments(write):
+    table = write("Input,Output,Frequency\npat,a. pat,1\npat,b. pa,0\n")
+    with pytest.raises(InputError, match=r"row 2, column 2: the a\. and b\."):
+        read_tableaux(table, constraints=["*C]σ"])
+
+
+def test_weights_and_priors_may_name_a_constraint_that_was_left_out(write):
+    smaller = bait().without("Faith")
+    prior = maxent.read_prior(write("Faith,0,3\nNoCoda,5,2\n"), smaller)
+    assert prior.on(smaller).mu.tolist() == [5]
+    chances = maxent.probabilities(smaller, {"NoCoda": math.log(3), "Faith": 9})
+    assert chances == pytest.approx([0.25, 0.75])
+    with pytest.raises(InputError, match="Max"):
+        maxent.probabilities(smaller, {"NoCoda": 1, "Max": 9})

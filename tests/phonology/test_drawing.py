@@ -212,3 +212,9 @@ def test_command_explains_bad_input(arguments, message, tmp_path, monkeypatch):
     result = CliRunner().invoke(main, ["draw", *arguments])
     assert result.exit_code == 2 and message in result.output
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("name", ["tree.png", "tree.svg"])
+def test_a_missing_folder_is_named(name, tmp_path):
+    with pytest.raises(InputError, match="cannot be written"):
+        Drawing("*C]σ").save(tmp_path / "absent" / name)
