@@ -1,7 +1,8 @@
 """Damped Newton descent on minus the log-likelihood plus a prior, within bounds.
 
-scipy's optimisers are not used because importing them takes longer than a whole fit, and because
-L-BFGS-B can stop short of an optimum and report success. Here the test is the gradient itself.
+scipy's optimisers are not used. Importing them takes as long as all the rest of `breeder fit`, and
+none stops at the kink of an L1 prior. L-BFGS-B, which keeps to bounds, stalls in rounding error
+and reports success at slopes well above our tolerance. Here the test is the gradient itself.
 """
 
 from dataclasses import dataclass
