@@ -6,7 +6,6 @@ from .bounds import sufficient_errors as sufficient_errors
 from .comparison import compare_fits as compare_fits
 from .fitting import Fit as Fit
 from .fitting import fit as fit
-from .latex import latex_table as latex_table
 from .latex import latex_tableaux as latex_tableaux
 from .learning import Learner as Learner
 from .learning import matched_learners as matched_learners

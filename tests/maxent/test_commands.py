@@ -15,6 +15,7 @@ from support.tableau_samples import EXPERIMENTS, bait
 from breeder import maxent
 from breeder.cli import main
 from breeder.maxent.experiments import run_experiment
+from breeder.maxent.latex import latex_table
 from phonology import InputError
 
 TABLE = "Input,Output,Frequency,NoCoda,Max\npat,pat,20,1,0\npat,pa,10,0,1\npat,pa.ta,80,0,0\n"
@@ -144,7 +145,7 @@ def test_a_mistyped_setting_gets_a_suggestion(tmp_path):
 
 
 def test_a_table_of_results_is_typeset_with_its_text_as_text():
-    table = maxent.latex_table({"grammar": ["50% ʃ"], "log_likelihood": [-1.5], "p": [2.5e-12]})
+    table = latex_table({"grammar": ["50% ʃ"], "log_likelihood": [-1.5], "p": [2.5e-12]})
     assert r"\begin{tabular}{lrr}" in table
     assert r"50\% \textesh{} & $-$1.5000 & $2.5 \times 10^{-12}$ \\" in table
 
