@@ -53,12 +53,13 @@ def _census(grammar: "Grammar") -> str:
 
 
 def _table(entries: list["Entry"]) -> str:
+    are_merged = any(len(entry.members) > 1 or entry.count for entry in entries)
     rows = [
         {
             "": entry.rank,
             "weight": f"{entry.weight:.2f}",
             "copies": entry.count,
-            "trees": None if entry.macro.is_apart else len(entry.members),
+            "trees": len(entry.members) if are_merged and not entry.macro.is_apart else None,
             "first seen": entry.first_trial,
             "accuracy lost": _formatted(entry.accuracy_lost, "z.3f"),
             "observed": entry.counts and f"{entry.counts.observed:,.10g}",

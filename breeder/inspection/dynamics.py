@@ -49,11 +49,14 @@ def innovations(timeline: Timeline) -> list[Innovation]:
 
 def part_curves(curve: Curve) -> dict[str, Reals]:
     """The accuracy on each group, phase and set of test items, by a name fit for a legend."""
-    return {
-        name.removeprefix("group:").replace(":", ": ", int(not name.startswith("group:"))): values
-        for name, values in curve.items()
-        if ":" in name or name in (TEST, RATING)
-    }
+    parts = {}
+    for name, values in curve.items():
+        kind, _, part = name.partition(":")
+        if part:
+            parts[part if kind == "group" else f"{kind}: {part}"] = values
+        elif name in (TEST, RATING):
+            parts["r with ratings" if name == RATING else name] = values
+    return parts
 
 
 def phase_starts(curve: Curve) -> dict[str, int]:

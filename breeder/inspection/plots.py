@@ -74,7 +74,8 @@ class _Dynamics:
 
     def groups(self, axes: Axes) -> None:
         lines = list(part_curves(self.curve).items())[:MOST_LINES]
-        axes.plot(self.curve["trial"], self.curve["accuracy"], color=_PALE, lw=5, label="all")
+        whole = "present phase" if "phase" in self.curve else "all"
+        axes.plot(self.curve["trial"], self.curve["accuracy"], color=_PALE, lw=5, label=whole)
         for at, (name, values) in enumerate(lines):
             style: Any = {
                 "color": _GROUP_COLOURS[at % len(_GROUP_COLOURS)],

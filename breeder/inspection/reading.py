@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from breeder.wording import listed
 from phonology import genome as g
 from phonology.describing.classes import NaturalClass, natural_classes
 from phonology.describing.english import gloss
@@ -80,7 +81,8 @@ class Reading:
         """The textbook constraints that it amounts to."""
         names = textbook_names([self.tree], self._evidence)[0]
         # Without losers, marking the same few words is a coincidence.
-        return [name for name in names if name.scope != "words" or "losers" in self._sides]
+        has_losers = any(side.startswith("losers") for side in self._sides)
+        return [name for name in names if name.scope != "words" or has_losers]
 
     @property
     def own_names(self) -> list[str]:
@@ -112,7 +114,7 @@ class Reading:
             parts.append(
                 f"{marked:,} of {all_:,} {side}" + f" ({mean:.3g} marks each)" * int(mean > 1)
             )
-        return " and ".join(parts)
+        return listed(parts) if parts else ""
 
     @cached_property
     def marked(self) -> list[Marked]:

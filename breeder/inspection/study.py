@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 
 from breeder.evolution.history import History
 from breeder.experiment.course import Curve
-from breeder.experiment.stimuli import TEST, WINNER
 from breeder.experiment.task import Numbers, Reals
 from breeder.inspection.forms import Forms
 from breeder.inspection.lexicons import Counts, examples, read_counts
@@ -57,16 +56,20 @@ class Study:
 
     @cached_property
     def sides(self) -> dict[str, Numbers]:
-        """Where the losers and the winners are among the words. A lexicon has only words."""
+        """Where the losers and the winners are among the words. A lexicon has only words.
+
+        Phases are kept apart, since the winners of one may be the losers of the next.
+        """
         if self.is_lexicon:
             evidence, is_whole = self._words
             return {"words": np.arange(len(evidence.words))} if is_whole else {}
         task = self.results.experiment.task
-        rows = [row for row in task.stimuli if row.phase != TEST]
-        return {
-            "losers": np.unique(task.numbers(row for row in rows if row.label != WINNER)),
-            "winners": np.unique(task.numbers(row for row in rows if row.label == WINNER)),
-        }
+        sides = {}
+        for phase in task.phases:
+            contests, where = task.contests[phase], f" in {phase}" * (len(task.phases) > 1)
+            sides[f"losers{where}"] = task.numbers(row for c in contests for row in c.losers)
+            sides[f"winners{where}"] = task.numbers(row for c in contests for row in c.winners)
+        return {name: np.unique(places) for name, places in sides.items()}
 
     def reading(self, tree: Tree) -> Reading:
         if tree not in self._readings:

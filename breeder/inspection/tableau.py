@@ -1,5 +1,6 @@
 """Why a grammar answers as it does: a tableau for any words."""
 
+import textwrap
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
@@ -109,7 +110,10 @@ class Tableau:
             cells[0][1 : 1 + len(labels)] = numbers = [f"C{at + 1}" for at in range(len(labels))]
             labels = [f"{number}  " for number in numbers]
         key = [
-            f"{label}{column.tree}  {gloss(column.tree)}\n   "
+            textwrap.fill(
+                f"{label}{column.tree}  {gloss(column.tree)}", WIDTH, subsequent_indent=" " * 6
+            )
+            + "\n   "
             + ", ".join(str(each) for each in column.places if each.places)
             for label, column in zip(labels, self.columns, strict=True)
         ]
@@ -145,4 +149,7 @@ def why(
     given = list(map(study.results.word, words))
     # Trees that the training words confound get columns of their own if these words part them.
     macros = study.macros(history, *history.entries(snapshot), given)
-    return Tableau(given, macros, top, heading(study, run, shown), damage or note)
+    notes = [damage, note]
+    if any(macro.is_faithfulness for macro in macros) and not all(word.source for word in given):
+        notes.append("A word with no input counts as faithful. Give one as in 'bad → bat'.")
+    return Tableau(given, macros, top, heading(study, run, shown), " ".join(filter(None, notes)))

@@ -29,7 +29,7 @@ from phonology.tables import write_bytes, write_table, write_text
 
 MAX_CONDITIONS = 200
 USUAL_RUNS = 200
-MAX_RUNS = 2000  # which are all in memory at once
+MAX_RUNS, MAX_INDIVIDUALS = 2000, 5_000_000  # a participant's runs are all in memory at once
 
 RECORD, FIGURE = "replay.json", "predictions.png"
 
@@ -101,8 +101,13 @@ def _conditions(
         settings, chart = read_settings(path, changes, None if preset == "none" else preset)
         if settings.learner == "maxent" and settings.maxent.batch:
             raise InputError("The batch learner takes no trials in order. Leave maxent.batch off.")
-        if settings.runs > MAX_RUNS:
-            raise InputError(f"A replay is limited to {MAX_RUNS:,} runs for each participant.")
+        most = MAX_RUNS
+        if settings.learner == "breeder":
+            most = min(most, MAX_INDIVIDUALS // settings.population)
+        if settings.runs > most:
+            raise InputError(
+                f"A replay with these settings is limited to {most:,} runs. Lower --runs."
+            )
         conditions[name or settings.learner] = settings, chart
     return conditions
 

@@ -4,6 +4,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from breeder.figures import PALETTE, literal, new_figure
+from breeder.wording import aligned, counted
 
 MOST_BLOCKS = 20
 LEAST_SUPPORT = 3
@@ -12,16 +13,16 @@ _DASHES = ["-", "--", ":", "-."]
 
 def summarise(name: str, ranking: pd.DataFrame, fits: pd.DataFrame, is_fitted: bool) -> str:
     best, participants = ranking.iloc[0], fits["participant"].nunique()
-    heading = f"{name}: {best.responses:,} responses from {participants:,} participant"
-    heading += "s" * (participants != 1)
+    heading = f"{name}: {counted(best.responses, 'response')} from "
+    heading += counted(participants, "participant")
     if not best.responses:
         return f"{heading}\n\nWith no responses, there are predictions but no likelihoods.\n"
-    lines = [heading, "", "log-likelihood  behind the best  lapse  condition"]
+    rows = [["log-likelihood", "behind the best", "lapse", "condition"]]
     for rank, row in enumerate(ranking.itertuples()):
         error = "" if pd.isna(row.standard_error) else f" ± {row.standard_error:.1f}"
         gap = f"{abs(row.difference):.1f}{error}" if rank else ""
-        lines.append(f"{row.log_likelihood:14.1f}  {gap:>15}  {row.lapse:5.3f}  {row.condition}")
-    lines.append(f"{best.chance:14.1f}  {'':22}  guessing")
+        rows.append([f"{row.log_likelihood:.1f}", gap, f"{row.lapse:.3f}", row.condition])
+    lines = [heading, "", aligned([*rows, [f"{best.chance:.1f}", "", "", "guessing"]], "rrrl")]
     notes = ["Higher is better."]
     notes += ["± is a standard error over participants."] * (len(ranking) > 1 < participants)
     notes += ["Each lapse rate is fitted."] * is_fitted

@@ -90,6 +90,8 @@ def test_accuracy_is_that_of_the_trials_phase(tmp_path):
     for trial in (30, 31):
         expected = results.curve()["accuracy"][trial - 1]
         assert breeder.inspect(results, trial=trial).accuracy == pytest.approx(expected, abs=1e-5)
+    coverage = breeder.inspect(results).study.reading(phonology.parse("*b")).coverage
+    assert (coverage["winners in first"], coverage["winners in second"]) == ((0, 2), (1, 2))
 
 
 def test_the_timeline_agrees_with_each_snapshot_by_itself(bred):

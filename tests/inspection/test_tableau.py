@@ -41,6 +41,12 @@ def test_a_table_too_wide_for_a_terminal_numbers_its_constraints(maxent):
     assert head.split()[:2] == ["C1", "C2"] and key.startswith(f"C1  {tableau.columns[0].tree}")
 
 
+def test_words_without_an_input_are_said_to_be_faithful(tmp_path):
+    results = breeder.run("devoicing", tmp_path, {"runs": 1, "trials": 2})
+    assert "no input" in breeder.why(results, ["bad", "bat"]).note
+    assert not breeder.why(results, ["bad → bad", "bad → bat"]).note
+
+
 def test_latex_keeps_notation_as_text(fixed, command):
     shown = command("why", fixed.folder, "ʃat", "pad", "--latex").stdout
     assert shown.isascii() and r"\textesh" in shown and shown.count(r"\\") == 4

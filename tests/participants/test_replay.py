@@ -188,6 +188,7 @@ def test_a_bad_table_gets_one_message_with_the_place(tmp_path, text, message):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
+        ({"settings": {"population": 10_000, "runs": 501}}, "limited to 500 runs"),
         ({"lapse": float("nan")}, "A lapse rate is from 0 to 1"),
         ({"settings": {**MAXENT, "maxent.batch": True}}, "takes no trials in order"),
         ({"settings": MAXENT, "vary": {"learner": ["breeder"]}}, "both set and varied"),
