@@ -1,16 +1,12 @@
 """What all the runs in a folder share: the words, and how a grammar is judged on them."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
 from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from breeder.evolution.history import History
 from breeder.experiment.course import Curve
 from breeder.experiment.task import Numbers, Reals
 from breeder.inspection.forms import Forms
@@ -18,11 +14,9 @@ from breeder.inspection.lexicons import Counts, examples, read_counts
 from breeder.inspection.reading import Reading
 from breeder.results import layout
 from breeder.results.folder import Results, reading
-from breeder.results.macro import MacroConstraint, classify
 from phonology.describing.evidence import Evidence
 from phonology.errors import InputError
 from phonology.tree import Tree
-from phonology.words import Word
 
 _OF_TRIALS = ["winner", "loser", "probability", "error"]
 
@@ -75,18 +69,6 @@ class Study:
         if tree not in self._readings:
             self._readings[tree] = Reading(tree, self.evidence, self.sides)
         return self._readings[tree]
-
-    def macros(
-        self, history: History, numbers: Numbers, amounts: NDArray[Any], more: Sequence[Word] = ()
-    ) -> list[MacroConstraint]:
-        """Some of a history's trees in classes, by their marks on `more` and the training words."""
-        if not more:
-            evidence = self.evidence
-        else:
-            known = [] if self.is_lexicon else self.evidence.words
-            evidence = Evidence([*more, *known], self.results.chart)
-        trees = [history.tree(number) for number in numbers]
-        return classify(trees, amounts, history.quantum, evidence, self.is_lexicon)
 
     def accuracy(self, harmony: Reals, trial: int) -> float:
         """The mean chance of a right answer in a trial's phase, given the words' harmonies."""

@@ -11,9 +11,10 @@ from breeder.inspection.grammar import DIGITS, moment
 from breeder.inspection.reading import Marked
 from breeder.inspection.salvage import history_or_end
 from breeder.inspection.study import Folder, opened
-from breeder.results.macro import MacroConstraint
+from breeder.results.macro import MacroConstraint, classify
 from breeder.wording import aligned
 from phonology.describing.english import gloss
+from phonology.describing.evidence import Evidence
 from phonology.errors import InputError
 from phonology.latex import escape
 from phonology.tree import Tree
@@ -148,7 +149,11 @@ def why(
         snapshot, shown, note = moment(study, run, history.trials, met - 1)
     given = list(map(study.results.word, words))
     # Trees that the training words confound get columns of their own if these words part them.
-    macros = study.macros(history, *history.entries(snapshot), given)
+    known = [] if study.is_lexicon else study.evidence.words
+    evidence = Evidence([*given, *known], study.results.chart)
+    numbers, amounts = history.entries(snapshot)
+    trees = list(map(history.tree, numbers))
+    macros = classify(trees, amounts, history.quantum, evidence, study.is_lexicon)
     notes = [damage, note]
     if any(macro.is_faithfulness for macro in macros) and not all(word.source for word in given):
         notes.append("A word with no input counts as faithful. Give one as in 'bad → bat'.")

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from breeder.evolution.history import History
 from breeder.experiment.task import Numbers, Reals
 from breeder.inspection.study import Folder, Study, opened
-from breeder.results.macro import MacroConstraint, sign_of
+from breeder.results.macro import MacroConstraint, classify, sign_of
 from phonology import genome as g
 from phonology.matcher import fill_marks
 
@@ -74,9 +74,10 @@ class Timeline:
         kept = amounts != 0
         if among is not None:
             kept &= np.isin(self.macro_of[numbers], among)
-        macro_of = {history.genome(n).tobytes(): int(self.macro_of[n]) for n in numbers[kept]}
-        found = self.study.macros(history, numbers[kept], amounts[kept])
-        return {macro_of[macro.members[0][0].genome.tobytes()]: macro for macro in found}
+        trees, study = list(map(history.tree, numbers[kept])), self.study
+        macro_of = dict(zip(map(id, trees), self.macro_of[numbers[kept]].tolist(), strict=True))
+        found = classify(trees, amounts[kept], history.quantum, study.evidence, study.is_lexicon)
+        return {macro_of[id(macro.members[0][0])]: macro for macro in found}
 
     def weights(self, macros: Numbers) -> Reals:
         """A row for each of some macro-constraints, with its weight in every snapshot."""
