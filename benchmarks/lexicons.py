@@ -3,13 +3,14 @@
 import statistics
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 import breeder
 from benchmarks.matching import random_words
-from benchmarks.timing import BREEDER, Cost, process
+from benchmarks.timing import BREEDER, Cost, median, process
 from breeder.results.scoring import agreement
 from phonology import IPA
 
@@ -52,12 +53,12 @@ def judged(source: Path, scratch: Path) -> Iterator[tuple[str, object]]:
 
 
 def run(data: Path | None, scratch: Path) -> Iterator[tuple[str, object]]:
-    for size in (100, 100, WORDS):  # the first run warms the caches
+    for size in (100, WORDS):
         words, folder = scratch / "words.txt", scratch / "random"
         distinct = dict.fromkeys(random_words(IPA, 2 * size, range(1, 5)))
         words.write_text("\n".join(list(distinct)[:size]), encoding="utf-8")
-        cost = process(*BREEDER, "learn", words, "--out", folder, "--overwrite")
-        yield f"learn from {size:,} random IPA words", cost
+        command = partial(process, *BREEDER, "learn", words, "--out", folder, "--overwrite")
+        yield f"learn from {size:,} random IPA words", median(command, repeats=1)
     yield "  score them", process(*BREEDER, "score", folder, words)
     yield "  sample 1,000 more", process(*BREEDER, "sample", folder, "--count", 1000)
     for name in UCLA_SECONDS if data else ():

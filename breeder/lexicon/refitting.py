@@ -21,7 +21,7 @@ from breeder.maxent.tableaux import Tableaux
 
 _SETTLING_PASSES = 3
 _STRICT_PART = 6  # one strict generation for so many of the others
-_DEARER = 2  # times the price of breeding, since a restriction should be plain to see
+_AMPLE_WORDS = 2500  # from here on a restriction costs double, since it should be plain to see
 _TOLERANCE = 0.05  # observations
 
 
@@ -34,7 +34,8 @@ def culled(search: Search) -> Grammar:
     chosen, screen = search.chosen, search.screen
     if not chosen.strictness:
         return search.grammar
-    search.terms = Terms(_DEARER * chosen.price, chosen.sigma2, chosen.strictness)
+    markup = 1 + min(search.evidence.sum() / _AMPLE_WORDS, 1)
+    search.terms = Terms(markup * chosen.price, chosen.sigma2, chosen.strictness)
     stays = screen.mostly_obeyed(search.grammar.genomes)
     stays[: len(search.given.constraints)] = True
     search.grammar = search.grammar.take(np.flatnonzero(stays))

@@ -30,7 +30,7 @@ MUTATION = Mutation(
     relax=0.2,
 )
 _USUAL_WORDS, _MOST_WORDS = 5000, 15_000  # the second is about what a batch of choices can hold
-_SCALED = ("price", "sigma2", "strictness", "closeness")
+_MOST_TIGHTENING = 10
 
 
 class LexiconSettings(Section, frozen=True, kw_only=True):
@@ -43,7 +43,7 @@ class LexiconSettings(Section, frozen=True, kw_only=True):
     ] = 0.1
     frequency_power: Annotated[
         float, _chance("A word counts for its frequency to this power. 0 counts each word once.")
-    ] = 0.5
+    ] = 0.7
 
     grammar_size: Annotated[int, _about("The most constraints in a grammar.", ge=1, le=300)] = 100
     price: Annotated[
@@ -87,13 +87,18 @@ class LexiconSettings(Section, frozen=True, kw_only=True):
     def scaled(self, words: float, repeats: float) -> "LexiconSettings":
         """The settings for so many words' worth of evidence, with the usual word so often repeated.
 
-        The price rises slowly with the evidence. A list with many repeats is nearly complete: what
-        is rare in it is no accident, and what is absent can only be graded by many overlapping
-        constraints, each of modest weight.
+        The price rises slowly with the evidence. A small lexicon needs wilder losers, or its firm
+        bans would seldom be tested. A list with many repeats is nearly complete: what is rare in it
+        is no accident, and what is absent can only be graded by many overlapping constraints.
         """
-        growth = (min(words, _MOST_WORDS) / _USUAL_WORDS) ** 0.2
-        changes = {name: getattr(self, name) / repeats for name in _SCALED}
-        return msgspec.structs.replace(self, **changes | {"price": changes["price"] * growth})
+        growth = (min(words, _MOST_WORDS) / _USUAL_WORDS) ** 0.4
+        return msgspec.structs.replace(
+            self,
+            price=self.price * growth / repeats,
+            sigma2=self.sigma2 / min(repeats, _MOST_TIGHTENING),
+            strictness=self.strictness / repeats,
+            closeness=self.closeness * min(growth, 1) / repeats,
+        )
 
 
 def lexicon_settings(changes: Mapping[str, Any] | None = None) -> LexiconSettings:

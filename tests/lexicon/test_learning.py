@@ -2,7 +2,9 @@
 
 import json
 import unicodedata
+from pathlib import Path
 
+import msgspec
 import numpy as np
 import pytest
 from click.testing import CliRunner
@@ -13,6 +15,7 @@ from support.lexicons import QUICK, harmonic_words, is_harmonic
 import breeder
 from breeder.cli import main
 from breeder.lexicon.lexicon import Lexicon
+from breeder.lexicon.settings import LexiconSettings
 from breeder.results.scoring import agreement
 from phonology import InputError, mark_table, parse
 from phonology.tables import read_table
@@ -225,3 +228,10 @@ def test_samples_are_new_and_obey_the_language(learned):
     poor = breeder.sample(learned, 5, length=5, most_harmony=-1)
     assert [len(word.segments) for word in poor.words] == [5] * 5
     assert (poor.harmony <= -1).all()
+
+
+def test_the_manual_gives_every_default():
+    page = (Path(__file__).parents[2] / "docs" / "lexicons.md").read_text(encoding="utf-8")
+    defaults = msgspec.to_builtins(LexiconSettings())
+    del defaults["mutation"]
+    assert [k for k, v in defaults.items() if f"| `{k}` | `{json.dumps(v)}` |" not in page] == []
