@@ -96,7 +96,7 @@ def _named_rows(table: Table, header: Row | None) -> Iterator[tuple[str, Row]]:
     if not table.rows:
         raise InputError(f"{table.path}: the file is empty.")
     if header is None:
-        return ((row[0], row) for row in table.rows)
+        return ((row[0], row) for row in table.below_title())
     return ((row["constraint"], row) for row in table.records("constraint"))
 
 

@@ -265,6 +265,7 @@ def test_a_malformed_praat_file_gets_its_line(write, grammar, pairs, complaint):
     [
         "Constraint,Mu,Sigma\nFaith,0,3\nNoCoda,5,2\n",
         "Constraint,Mu,Sigma,Remarks\nFaith,0,3,from the pilot\nNoCoda,5,2\n",
+        "Pilot 3\nFaith\t0\t3\nNoCoda\t5\t2\n",
         "Faith\t0\t3\nnocoda\t5\t2\n",
         "Priors\nsigma2;constraint;mu\n9;Faith;\n4;NoCoda;5\n",
     ],
