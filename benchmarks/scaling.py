@@ -1,7 +1,5 @@
 """How `breeder run` scales: with workers, with the number of runs, and with the size of a run."""
 
-import subprocess
-import sys
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -25,13 +23,6 @@ TENFOLD: dict[str, dict[str, Any]] = {
     },
 }
 
-# A process inherits its parent's peak, so a small one stands between us and the command.
-_PEAK = """
-import resource, subprocess, sys
-subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
-"""
-
 
 def run(data: Path | None, scratch: Path) -> Iterator[tuple[str, object]]:
     yield from sizes()
@@ -54,9 +45,8 @@ def sizes(runs: int = 4) -> Iterator[tuple[str, object]]:
 def memory(scratch: Path) -> Iterator[tuple[str, object]]:
     short = ("--set", "trials=20", "--set", "population=200")
     for runs in (100, 1000, 5000):
-        command = map(str, _voicing(scratch, "--runs", runs, "--quiet", *short))
-        kilobytes = int(subprocess.check_output([sys.executable, "-c", _PEAK, *command]))
-        yield f"Peak memory of {runs} short runs", f"{kilobytes / 1024:.0f} MB"
+        cost = process(*_voicing(scratch, "--runs", runs, "--quiet", *short))
+        yield f"Peak memory of {runs} short runs", f"{cost.megabytes:.0f} MB"
 
 
 def speed_up(scratch: Path) -> Iterator[tuple[str, object]]:
