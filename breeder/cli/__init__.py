@@ -4,10 +4,7 @@ Each command is a few lines over a public function. Command modules import nothi
 top, so that `breeder --help` answers at once.
 """
 
-import atexit
-import gc
 import io
-import os
 import sys
 from typing import Any
 
@@ -27,6 +24,7 @@ from breeder.cli.run import list_experiments, run
 from breeder.cli.sample import sample
 from breeder.cli.score import score
 from breeder.cli.tableaux import tableaux
+from breeder.process import tune_process
 from phonology.errors import InputError
 
 
@@ -83,9 +81,4 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    # Our parallelism is by process, and idle BLAS threads only spin.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Importing numba makes a million objects, which the collector would go over again and again,
-    # and once more on the way out.
-    gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
+    tune_process()

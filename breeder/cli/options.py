@@ -1,8 +1,6 @@
 """Options that the commands which run experiments share."""
 
-import atexit
 import contextlib
-import gc
 import warnings
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -60,7 +58,7 @@ def folder_for(experiment: str, out: str | None) -> Path:
 def reported(folder: Path) -> Iterator[None]:
     """Put warnings and Ctrl-C in plain words while a folder is filled, then print its summary."""
     try:
-        with warnings.catch_warnings(), _seldom_collecting():
+        with warnings.catch_warnings():
             warnings.showwarning = lambda text, *_, **__: click.echo(f"Warning: {text}", err=True)
             yield
     except (KeyboardInterrupt, SystemError) as error:
@@ -70,18 +68,6 @@ def reported(folder: Path) -> Iterator[None]:
         raise SystemExit(130) from None
     click.echo((folder / "summary.txt").read_text(encoding="utf-8"))
     click.echo(f"Tables and figures are in {folder}")
-
-
-@contextlib.contextmanager
-def _seldom_collecting() -> Iterator[None]:
-    """Searching the libraries' objects for garbage, also at exit, would take most of a second."""
-    usual = gc.get_threshold()
-    gc.set_threshold(50_000)
-    atexit.register(gc.freeze)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*usual)
 
 
 def _is_interruption(error: BaseException | None) -> bool:

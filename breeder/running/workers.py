@@ -14,6 +14,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
+from breeder.process import tune_process
 from phonology.errors import InputError
 
 T = TypeVar("T")
@@ -88,6 +89,7 @@ def call_from(home: str, function: Callable[..., T], *arguments: Any) -> T:
 
 def start_worker(parent: int) -> None:
     """The parent alone speaks of compiling, and no worker outlives it."""
+    tune_process()
     logging.getLogger("phonology.jit").disabled = True
 
     def end_when_orphaned() -> None:
