@@ -1,7 +1,7 @@
 """Forced choices between words of the lexicon and near misses that the learner makes (section 3).
 
-Losers are proposed by how well their new segment suits its two neighbours, so that few choices are
-obvious. Each choice allows for that: it is judged on the harmony gap plus
+Most losers are proposed by how well their new segment suits its neighbours, so that few choices
+are obvious. Each choice allows for that: it is judged on the harmony gap plus
 ln q(loser) - ln q(winner). The proposals then change what is asked, but not the right weights.
 """
 

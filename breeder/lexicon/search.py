@@ -125,13 +125,11 @@ class Search(Evolution):
         place_of[self.members[::-1]] = np.arange(len(self.members))[::-1]
         parents = self.tidy(store.rows, store.start[self.members])
         births = firsts(litter.offspring)
-        brood, mothers = (
-            self.tidy(store.rows, store.start[litter.offspring[births]]),
-            litter.mothers,
-        )
+        brood = self.tidy(store.rows, store.start[litter.offspring[births]])
+        mothers = litter.mothers[births]
         novel = brood.novel(parents.meaning)
-        novel = novel[np.argsort(mothers[births[novel]], kind="stable")]
-        brood, mothers = brood.take(novel), mothers[births[novel]]
+        novel = novel[np.argsort(mothers[novel], kind="stable")]
+        brood, mothers = brood.take(novel), mothers[novel]
         families = place_of[mothers]
         weights = np.r_[self.grammar.weights, np.zeros(len(self.reserve.genomes))]
         sizes = np.nan_to_num(parents.size, posinf=0)

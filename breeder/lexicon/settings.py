@@ -30,7 +30,6 @@ MUTATION = Mutation(
     relax=0.2,
 )
 _USUAL_WORDS, _MOST_WORDS = 5000, 15_000  # the second is about what a batch of choices can hold
-_MOST_TIGHTENING = 10
 
 
 class LexiconSettings(Section, frozen=True, kw_only=True):
@@ -95,7 +94,6 @@ class LexiconSettings(Section, frozen=True, kw_only=True):
         return msgspec.structs.replace(
             self,
             price=self.price * growth / repeats,
-            sigma2=self.sigma2 / min(repeats, _MOST_TIGHTENING),
             strictness=self.strictness / repeats,
             closeness=self.closeness * min(growth, 1) / repeats,
         )
