@@ -76,4 +76,10 @@ def run(data: Path | None, scratch: Path) -> Iterator[tuple[str, str]]:
         command = [*BREEDER, "run", "voicing", "--overwrite", *options]
         cost = median(lambda command=command: process(*command), repeats=1)
         yield f"breeder run voicing, 10 runs of {learner}", f"{cost.cpu:.3g} CPU s"
+    table = scratch / f"labelled-{10 * SMALL}.csv"
+    options = ["--runs", "1", "--set", "learner=maxent", "--out", scratch / "varied"]
+    yield (
+        "breeder run, one of maxent on the larger table",
+        str(process(*BREEDER, "run", table, *options)),
+    )
     yield from generalisation(scratch)

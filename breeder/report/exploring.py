@@ -1,7 +1,6 @@
 """Reading some runs in full, here or in a worker process."""
 
 import base64
-import gc
 import gzip
 import json
 from collections.abc import Iterator, Mapping
@@ -51,19 +50,7 @@ def explore(
 ) -> tuple[Path, list[Explored]]:
     """`plan` gives the runs, and whether to replay each for its ancestry."""
     study = _study(folder, occasion)
-    with _collecting_seldom():
-        return folder, [_explore(study, run, replay, detail) for run, replay in plan.items()]
-
-
-@contextmanager
-def _collecting_seldom() -> Iterator[None]:
-    """Pruning makes millions of tuples, and searching them for cycles took a fifth of the time."""
-    usual = gc.get_threshold()
-    gc.set_threshold(100_000)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*usual)
+    return folder, [_explore(study, run, is_replayed, detail) for run, is_replayed in plan.items()]
 
 
 def _explore(study: Study, run: int, is_replayed: bool, detail: runs.Detail) -> Explored:

@@ -57,7 +57,10 @@ class Results:
     def __init__(self, folder: str | Path) -> None:
         self.folder = Path(folder)
         if not (self.folder / layout.MANIFEST).is_file():
-            raise InputError(f"{folder} is not a run folder: it has no {layout.MANIFEST}.")
+            above = self.folder.parent.parent
+            is_one_run = self.folder.name.isdecimal() and (above / layout.MANIFEST).is_file()
+            hint = f" Name {above}, with --run {int(self.folder.name)}." if is_one_run else ""
+            raise InputError(f"{folder} is not a run folder: it has no {layout.MANIFEST}.{hint}")
         with reading(self.folder / layout.MANIFEST) as path:
             self.manifest = json.loads(read_text(path))
             if self.manifest["format"] > layout.FORMAT:

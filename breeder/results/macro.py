@@ -79,15 +79,6 @@ def signature(genome: g.Genome, marks: NDArray[np.int8]) -> tuple[int, bytes]:
     return sign_of(genome), marks.tobytes()
 
 
-def simplify_together(macros: Sequence[MacroConstraint]) -> None:
-    """Find the `forms` of macro-constraints on the same words in one go, which is much faster."""
-    if macros and not macros[0].is_apart:
-        trees = [tree for macro in macros for tree, _ in macro.members]
-        forms = iter(simplify_all(trees, macros[0].evidence))
-        for macro in macros:
-            macro.forms = [next(forms) for _ in macro.members]
-
-
 def classify(
     trees: Sequence[Tree],
     amounts: NDArray[np.number],

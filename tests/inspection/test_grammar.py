@@ -140,6 +140,11 @@ def test_what_is_not_there_is_refused(bred, command, options, message):
     assert message in command("inspect", bred.folder, *options, status=2).stderr
 
 
+def test_one_runs_folder_points_to_the_whole(bred, command):
+    refusal = command("inspect", bred.folder / "runs/0002", status=2).stderr
+    assert f"Name {bred.folder}, with --run 2." in refusal
+
+
 def test_a_damaged_run_spoils_no_other(copy, command):
     (copy / "runs/0001/history.npz").write_bytes(b"PK")
     (copy / "runs/0002/curve.csv").unlink()
