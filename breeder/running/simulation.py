@@ -2,7 +2,6 @@
 
 import itertools
 import time
-from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -19,7 +18,6 @@ from breeder.results.statistics import abruptness, rise_trials, trials_to_criter
 from breeder.running import checkpoints
 from phonology.describing.evidence import Evidence
 from phonology.tables import table_bytes
-from phonology.tree import Tree
 
 DIGITS = 6
 CHECKPOINT_SECONDS = 20.0
@@ -70,12 +68,6 @@ def _breed(experiment: Experiment, seed: int, checkpoint: Path | None, interval:
     return Outcome(run.curve(), history, run.course.harmony, run.outgrown)
 
 
-@lru_cache(maxsize=1 << 15)
-def _notation(tree: Tree) -> str:
-    """Every MaxEnt run of an experiment lists the same thousands of trees."""
-    return str(tree)
-
-
 def _files(experiment: Experiment, number: int, outcome: Outcome) -> layout.Files:
     curve, history, harmony, outgrown = outcome
     numbers, amounts = history.entries(history.snapshot_at())
@@ -109,9 +101,8 @@ def _files(experiment: Experiment, number: int, outcome: Outcome) -> layout.File
         "outgrown": int(outgrown),
     }
     columns = [c.round(DIGITS) if c.dtype.kind == "f" else c for c in curve.values()]
-    written = _notation if experiment.settings.learner == "maxent" else str
     population = (
-        (written(tree), round(weight, 12), rank)
+        (str(tree), round(weight, 12), rank)
         for rank, macro in enumerate(macros, 1)
         for tree, weight in macro.members
     )
