@@ -44,6 +44,7 @@ def _generation(toolbox: base.Toolbox, population: list[Any]) -> float:
     genomes, costs = [individual.genome for individual in population], []
     for _ in range(20):
         run.challenge()
+    run.reproduce(run.evaluate())  # which may compile
     while run.challenge() and len(costs) < 100 and sum(costs) < 1:
         run.members = run.pool.add(genomes)
         start = time.process_time()

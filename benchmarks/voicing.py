@@ -13,7 +13,7 @@ import breeder
 from benchmarks.timing import BREEDER, call, median, process
 from breeder.results.statistics import wilson_interval
 
-RUNS, BASELINE_RUNS, ROUNDS = 50, 6, 3
+RUNS, BASELINE_RUNS, ROUNDS = 50, 8, 3
 
 
 def run(data: Path | None, scratch: Path) -> Iterator[tuple[str, object]]:

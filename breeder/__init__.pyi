@@ -24,10 +24,10 @@ from .inspection.plots import plot_solutions as plot_solutions
 from .inspection.solutions import solutions as solutions
 from .inspection.tableau import why as why
 from .inspection.timeline import Timeline as Timeline
-from .report.page import write_report as write_report
 from .lexicon.learning import learn as learn
 from .lexicon.sampling import sample as sample
 from .participants.ranking import replay_participants as replay_participants
+from .report.page import write_report as write_report
 from .results.folder import Results as Results
 from .results.macro import MacroConstraint as MacroConstraint
 from .results.macro import macro_constraints as macro_constraints

@@ -18,7 +18,7 @@ def located(place: object) -> Iterator[None]:
         raise InputError(f"{place}: {error}") from None
 
 
-def suggestion(typed: str, choices: Iterable[str]) -> str:
+def suggestion(typed: str, choices: Iterable[str], lead: str = "Choose from") -> str:
     """A sentence to end a message with: the nearest choice, or else all of them.
 
     >>> suggestion("trails", ["trials", "runs"])
@@ -28,4 +28,4 @@ def suggestion(typed: str, choices: Iterable[str]) -> str:
     nearest = difflib.get_close_matches(typed.casefold(), spellings, n=1)
     if nearest:
         return f"Did you mean {spellings[nearest[0]]!r}?"
-    return f"Choose from: {', '.join(spellings.values())}."
+    return f"{lead}: {', '.join(spellings.values())}."

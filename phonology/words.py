@@ -20,7 +20,7 @@ DOT, PRIMARY, SECONDARY = -1, -2, -3
 _APOSTROPHES = ("'", "’", "‘")
 _BOUNDARIES = {".": DOT, "ˈ": PRIMARY, "ˌ": SECONDARY} | dict.fromkeys(_APOSTROPHES, PRIMARY)
 _TONE = re.compile("[\u0300-\u0302\u0304\u030b\u030f˥-˩¹²³⁴⁵1-5]")
-_MISTAKEN_FOR = dict(zip("ǝәεγφαɩɷ∫?", "əəɛɣɸɑɪʊʃʔ", strict=True))
+_MISTAKEN_FOR = dict(zip("ǝәεγφαɩɷ∫", "əəɛɣɸɑɪʊʃ", strict=True))
 _MAX_TEXT = 100 * MAX_WORD  # characters
 
 
@@ -113,6 +113,8 @@ def advice(unknown: str) -> str:
     """What to type for a symbol that no chart is likely to have, if we can tell."""
     if unknown == "-":
         return "Write a dot between syllables, or + between morphemes."
+    if unknown == "?":
+        return 'The IPA letter is ʔ. If a spreadsheet put it there, save as "CSV UTF-8".'
     if unknown in _MISTAKEN_FOR:
         return f"The IPA letter is {describe(_MISTAKEN_FOR[unknown])}."
     if unknown == "\u030c":

@@ -36,7 +36,8 @@ class Comparison:
 
     def __init__(self, folder: str | Path) -> None:
         self.folder = Path(folder)
-        self.manifest = Results(folder).manifest
+        saved = Results(folder)
+        self.manifest, self._folders = saved.manifest, saved.condition_folders()
         with reading(self.folder / layout.MANIFEST):
             if self.manifest["kind"] != KIND:
                 raise InputError(f"{folder} holds no comparison. Open it with breeder.Results.")
@@ -46,7 +47,6 @@ class Comparison:
             listed = self.manifest["conditions"]
             self.levels: dict[str, dict[str, str]] = {c["name"]: c["levels"] for c in listed}
             self.factors = list(listed[0]["levels"])
-            self._folders = {c["name"]: self.folder / Path(c["folder"]).name for c in listed}
 
     @cached_property
     def conditions(self) -> dict[str, Results]:

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 import pandas as pd
-from wcwidth import wcswidth
+
+from breeder.wording import aligned
 
 Levels = Mapping[str, Mapping[str, str]]  # by condition and factor
 
@@ -46,13 +47,8 @@ def summarise(title: str, levels: Levels, table: pd.DataFrame) -> str:
     for column, name, style in shown(table):
         figures = table[[column, f"{column}_low", f"{column}_high"]].to_numpy()
         cells = (["-" if pd.isna(x) else format(x, style) for x in row] for row in figures)
-        columns.append([name, *("{} ({}, {})".format(*c) if c[0] != "-" else "-" for c in cells)])
-    padded = [
-        [cell + " " * (width - wcswidth(cell)) for cell in column]
-        for column in columns
-        for width in [max(map(wcswidth, column))]
-    ]
-    lines = [title, "", *("  ".join(row).rstrip() for row in zip(*padded, strict=True)), ""]
+        columns.append([name, *(_with_interval(*figure) for figure in cells)])
+    lines = [title, "", aligned(zip(*columns, strict=True), "l" * len(columns)), ""]
     lines += [
         "95% intervals are in brackets. Trials to criterion is the median over all runs, or a",
         "dash if too few got there. Abruptness is the mean over those that did.",
@@ -60,3 +56,7 @@ def summarise(title: str, levels: Levels, table: pd.DataFrame) -> str:
     if outgrown := table["outgrown"].sum():
         lines.append(f"{outgrown} of the runs ended early, at the limit of their population.")
     return "\n".join(lines) + "\n"
+
+
+def _with_interval(value: str, low: str, high: str) -> str:
+    return value if value == "-" or low == high == "-" else f"{value} ({low}, {high})"

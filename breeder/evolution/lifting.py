@@ -155,8 +155,9 @@ class Lifted:
     def _attempt(
         self, seen: _Seen, _: Litter, birth: int, mother: int, father: int, left: int
     ) -> tuple[int, int]:
-        for parent in {mother, father} - seen.parents.keys():
-            seen.parents[parent] = self.pool.genotypes[parent]
+        for parent in (mother, father):
+            if parent not in seen.parents:
+                seen.parents[parent] = self.pool.genotypes[parent]
         child, partner = individuals((seen.parents[mother], seen.parents[father]), self.habitat)
         frozen = child.frozen
         if self.mate:

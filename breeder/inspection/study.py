@@ -107,10 +107,8 @@ Folder = Study | Results | str | Path
 def opened(folder: Folder) -> Study:
     if isinstance(folder, Study):
         return folder
-    results = folder if isinstance(folder, Results) else Results(folder)
-    if conditions := condition_folders(results):
-        example = next(iter(conditions.values()))
-        raise InputError(f"{results.folder} is a comparison. Name a condition, such as {example}.")
+    results = Results.of(folder)
+    results.check_not_a_comparison()
     check_has_grammars(results)
     return Study(results)
 
@@ -118,10 +116,3 @@ def opened(folder: Folder) -> Study:
 def check_has_grammars(results: Results) -> None:
     if results.kind not in ("experiment", "comparison", layout.LEXICON_KIND):
         raise InputError(f"{results.folder} holds a {results.kind}, which saves no grammars.")
-
-
-def condition_folders(results: Results) -> dict[str, Path]:
-    """A comparison's conditions by name, finished or not. Other folders have none."""
-    with reading(results.folder / layout.MANIFEST):
-        listed = results.manifest.get("conditions", [])
-        return {each["name"]: results.folder / Path(each["folder"]).name for each in listed}

@@ -37,7 +37,7 @@ def sample(
     They are drawn from the grammar as it was bred, whose tendencies make them sound like the
     language, and scored by the final one. Their lengths, in segments, are as in the lexicon.
     """
-    results = folder if isinstance(folder, Results) else Results(folder)
+    results = Results.of(folder)
     if results.kind != layout.LEXICON_KIND:
         raise InputError(f"{results.folder} was not made by `breeder learn`, so it has no lexicon.")
     if not 1 <= count <= MAX_SAMPLE or seed < 0:

@@ -10,7 +10,7 @@ from uuid import uuid4
 
 import jinja2
 
-from breeder.inspection.study import check_has_grammars, condition_folders
+from breeder.inspection.study import check_has_grammars
 from breeder.report.exploring import explore, noting
 from breeder.report.runs import Detail
 from breeder.report.sections import Section, summary_of
@@ -44,12 +44,12 @@ def write_report(
     default that is as many as take a few seconds, those that passed first. A comparison
     shares both among its conditions.
     """
-    results = folder if isinstance(folder, Results) else Results(folder)
+    results = Results.of(folder)
     check_has_grammars(results)
     path = results.folder / REPORT if out is None else Path(out)
     if path.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"{path}: the name of a report must end in .html.")
-    conditions = condition_folders(results)
+    conditions = results.condition_folders()
     places = conditions or {results.name: results.folder}
     sections = {place: Section(name, place) for name, place in places.items()}
     count = len(sections)

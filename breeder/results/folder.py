@@ -69,6 +69,22 @@ class Results:
             self.name: str = self.manifest["name"]
             self.chart = chart_from_dict(self.manifest["chart"])
 
+    @classmethod
+    def of(cls, folder: "str | Path | Results") -> "Results":
+        """A folder opened, unless it is open already."""
+        return folder if isinstance(folder, Results) else cls(folder)
+
+    def condition_folders(self) -> dict[str, Path]:
+        """A comparison's conditions by name, finished or not. Other folders have none."""
+        with reading(self.folder / layout.MANIFEST):
+            listed = self.manifest.get("conditions", [])
+            return {each["name"]: self.folder / Path(each["folder"]).name for each in listed}
+
+    def check_not_a_comparison(self) -> None:
+        if conditions := self.condition_folders():
+            example = next(iter(conditions.values()))
+            raise InputError(f"{self.folder} is a comparison. Name a condition, such as {example}.")
+
     @cached_property
     def settings(self) -> Settings:
         if self.kind == layout.LEXICON_KIND:
@@ -102,6 +118,7 @@ class Results:
     def file(self, run: int | None, name: str) -> Path:
         """One of a run's files. By default the run is the first that is there."""
         if run is None or not layout.run_folder(self.folder, run).is_dir():
+            self.check_not_a_comparison()
             finished = self.finished()
             if not finished:
                 raise InputError(f"{self.folder} has no finished run. --resume finishes them.")

@@ -137,7 +137,7 @@ def score(
     trial: int | None = None,
 ) -> Scores:
     """Score a file of words, or a list of them, by the grammar in any run folder."""
-    results = folder if isinstance(folder, Results) else Results(folder)
+    results = Results.of(folder)
     source = None
     if isinstance(words, str | PathLike):
         source = WordList(words)

@@ -134,7 +134,7 @@ class Table:
         )
         name = _missing(names, likeliest)[0]
         others = [cell for cell in _missing(likeliest, names) if cell]
-        hint = suggestion(name, others) if others else ""
+        hint = suggestion(name, others, "Rename one of") if others else ""
         message = f"no column is called {name!r} (the header needs {needed}). {hint}"
         return self.error(likeliest, None, message.rstrip())
 

@@ -1,0 +1,55 @@
+"""What was saved in each released format still opens, whole. Never regenerate these folders."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+import breeder
+from phonology import InputError, mark_table
+from phonology.tables import read_table
+
+FIRST = Path(__file__).parent / "1"
+
+
+def column(path, key, value):
+    table = read_table(path)
+    return {row[key]: table.number(row, value) for row in table.records(key, value)}
+
+
+def test_an_experiment_gives_the_harmonies_and_the_trees_that_it_saved():
+    results = breeder.Results(FIRST / "experiment")
+    harmonies = column(results.file(1, "items.csv"), "word", "harmony")
+    assert results.harmony(harmonies) == pytest.approx(list(harmonies.values()), abs=1e-5)
+    trees, weights = results.history().grammar()
+    saved = column(results.file(1, "population.csv"), "constraint", "weight")
+    assert dict(zip(map(str, trees), weights, strict=True)) == pytest.approx(saved)
+    assert (results.settings.population, len(results.curves())) == (40, 40)
+
+
+def test_a_lexicons_grammar_scores_by_the_constraints_that_it_saved():
+    results, words = breeder.Results(FIRST / "lexicon"), ["pite", "pito", "ptie", "ipt"]
+    saved = column(results.file(1, "constraints.csv"), "constraint", "weight")
+    expected = -(list(saved.values()) @ mark_table(saved, words))
+    assert expected.any()
+    assert results.harmony(words) == pytest.approx(expected, abs=1e-3)
+
+
+@pytest.mark.parametrize("kind", ["experiment", "lexicon"])
+def test_a_report_can_be_made(kind, tmp_path):
+    folder = shutil.copytree(FIRST / kind, tmp_path / kind)
+    breeder.write_report(folder)
+    assert (folder / "report.html").stat().st_size > 10_000
+
+
+def test_a_fit_gives_the_weights_that_it_saved():
+    saved = json.loads((FIRST / "grammar.json").read_text(encoding="utf-8"))
+    assert breeder.maxent.read_weights(FIRST / "grammar.json") == saved["weights"]
+
+
+def test_a_later_format_is_refused(tmp_path):
+    manifest = json.loads((FIRST / "experiment" / "manifest.json").read_text(encoding="utf-8"))
+    (tmp_path / "manifest.json").write_text(json.dumps(manifest | {"format": 2}))
+    with pytest.raises(InputError, match="later format"):
+        breeder.Results(tmp_path)
