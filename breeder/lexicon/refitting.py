@@ -14,7 +14,7 @@ from scipy import sparse
 from breeder.lexicon.batches import Batch
 from breeder.lexicon.losers import draw_choices
 from breeder.lexicon.search import CANDIDATES, Search
-from breeder.lexicon.weighing import Grammar, Terms
+from breeder.lexicon.weighing import Grammar
 from breeder.maxent.fitting import fit
 from breeder.maxent.priors import Prior
 from breeder.maxent.tableaux import Tableaux
@@ -35,7 +35,7 @@ def culled(search: Search) -> Grammar:
     if not chosen.strictness:
         return search.grammar
     markup = 1 + min(search.evidence.sum() / _AMPLE_WORDS, 1)
-    search.terms = Terms(markup * chosen.price, chosen.sigma2, chosen.strictness)
+    search.terms = search.terms._replace(price=markup * chosen.price, strictness=chosen.strictness)
     stays = screen.mostly_obeyed(search.grammar.genomes)
     stays[: len(search.given.constraints)] = True
     search.grammar = search.grammar.take(np.flatnonzero(stays))
@@ -75,7 +75,8 @@ def refitted(search: Search, grammar: Grammar) -> Grammar:
         2,
         offsets=np.column_stack([blank, offsets[telling]]).ravel(),
     )
-    best = fit(tableaux, Prior(sigma2=chosen.sigma2), initial=grammar.weights, tolerance=_TOLERANCE)
+    prior = Prior(sigma2=search.terms.variances(search.sizes(grammar.genomes)))
+    best = fit(tableaux, prior, initial=grammar.weights, tolerance=_TOLERANCE)
     is_given = np.arange(len(best.weights)) < len(search.given.constraints)
     return grammar._replace(weights=best.weights).take(
         np.flatnonzero(is_given | (best.weights > 0))

@@ -78,7 +78,8 @@ class Search(Evolution):
         self.segments = segments_to_draw(lexicon)
         self.proposals = proposals_for(lexicon.strings, self.evidence, self.chosen.closeness)
         self.generation, self.last_generation, self._batch_size = 0, chosen.generations, 0
-        self.terms = Terms(self.chosen.price, self.chosen.sigma2)
+        # A nearly complete list can be fitted in many ways. The simple ones grade its gaps best.
+        self.terms = Terms(self.chosen.price, self.chosen.sigma2, parsimony=2 - 2 / repeats)
         self.grammar = Grammar.unweighted(self.given.constraints, lexicon.strings)
         self.reserve = _EMPTY
         self.runners_up: list[Genome] = []
@@ -149,10 +150,15 @@ class Search(Evolution):
             self.weigh(candidates)
             self.reserve = _EMPTY
 
-    def weigh(self, candidates: list[Genome], passes: int = 1) -> None:
-        """Improve the grammar on the present batch. Given constraints cost nothing."""
-        sizes = self.tidy(*end_to_end(self.grammar.genomes + candidates)).size
+    def sizes(self, genomes: list[Genome]) -> Reals:
+        """Given constraints, which come first, cost nothing."""
+        sizes = self.tidy(*end_to_end(genomes)).size
         sizes[: len(self.given.constraints)] = 0
+        return sizes
+
+    def weigh(self, candidates: list[Genome], passes: int = 1) -> None:
+        """Improve the grammar on the present batch."""
+        sizes = self.sizes(self.grammar.genomes + candidates)
         weighing = Weighing(self.batch, self.grammar, candidates, sizes, self.terms)
         for _ in range(passes):
             weighing.improve(self.chosen.grammar_size)

@@ -94,6 +94,7 @@ class LexiconSettings(Section, frozen=True, kw_only=True):
         return msgspec.structs.replace(
             self,
             price=self.price * growth / repeats,
+            sigma2=self.sigma2 / repeats**0.25,
             strictness=self.strictness / repeats,
             closeness=self.closeness * min(growth, 1) / repeats,
         )

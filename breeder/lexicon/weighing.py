@@ -23,6 +23,7 @@ NOBODY = -1
 _MOST_MOVES, _MOST_REFUSALS = 60, 12
 _LEAST_GAIN, _LEAST_CURVATURE = 0.05, 1e-3
 _ALIKE = 0.8  # the squared cosine at which two columns count as one constraint
+_USUAL_SIZE = 7.0
 
 
 class Terms(NamedTuple):
@@ -31,6 +32,16 @@ class Terms(NamedTuple):
     price: float  # for each unit of its size
     sigma2: float
     strictness: float = 0.0  # how much more a mark counts if only the winner has it
+    parsimony: float = 0.0  # the power of its size by which a constraint's prior narrows
+
+    def variances(self, sizes: Reals) -> Reals:
+        """The prior's for each weight. What has no size, such as a given constraint, gets `sigma2`.
+
+        >>> Terms(price=2, sigma2=3, parsimony=2).variances(np.array([0, 7, 14]))
+        array([3.  , 3.  , 0.75])
+        """
+        has_size = (sizes > 0) & np.isfinite(sizes)
+        return self.sigma2 / np.where(has_size, sizes / _USUAL_SIZE, 1) ** self.parsimony
 
 
 class Grammar(NamedTuple):
@@ -77,9 +88,9 @@ class Weighing:
         self.genomes, self.lengths = grammar.genomes + candidates, len(grammar.by_length)
         self.columns = batch.differences(self.genomes, terms.strictness)
         self.rows, self.counts = self.columns.tocsr(), batch.choices.counts.astype(np.float32)
-        self.prices = np.r_[np.zeros(self.lengths), terms.price * sizes]
+        sizes = np.r_[np.zeros(self.lengths), sizes]
+        self.prices, self.precision = terms.price * sizes, 1 / terms.variances(sizes)
         self.is_length = np.arange(len(self.prices)) < self.lengths
-        self.precision = 1 / terms.sigma2
         self.weights = np.r_[grammar.all_weights, np.zeros(len(candidates))]
         self.worth, self.inside = np.zeros(len(self.weights)), self.weights != 0
         self.odds = self._odds(batch.choices.offsets.astype(np.float32), self.weights)
@@ -160,7 +171,7 @@ class Weighing:
         information = upper + np.triu(upper, 1).T
         self.pull = self.columns.T @ (self.counts * errors) + information @ self.weights
         self.alike = information**2 > _ALIKE * np.outer(*[information.diagonal()] * 2)
-        self.curvature = information + self.precision * np.eye(len(information))
+        self.curvature = information + np.diag(self.precision)
 
     def _solve(self, inside: Flags) -> Reals:
         """The best weights for some columns, leaving out any that would have to be negative."""
