@@ -53,7 +53,7 @@ def _copy(bits: Bits, plane: Bits, mask: np.uint64) -> None:
 
 
 @helper
-def _keep_class(bits: Bits, node: Genome, planes: Bits, nodes: c.Integers, binary: int) -> None:
+def keep_class(bits: Bits, node: Genome, planes: Bits, nodes: c.Integers, binary: int) -> None:
     """Keep the segments that have all of a row's nodes and values."""
     present, valued = node[g.PRESENT], binary & ~variables(node)
     rest = present & ~1
@@ -134,7 +134,7 @@ def _walk_roots(tree: Genome, parent: int, within: Bits, corpus: Corpus, bound: 
             here[i] = cursors & visible[i] & pin
         if root[g.FLAGS] & g.HEAD:
             _keep(here, planes[c.NUCLEUS])
-        _keep_class(here, root, planes, corpus.nodes, corpus.binary)
+        keep_class(here, root, planes, corpus.nodes, corpus.binary)
         if variables(root):
             bound = _keep_variables(root, corpus, bound)
     empty = end == parent + 1
@@ -183,7 +183,7 @@ def match(tree: Genome, corpus: Corpus) -> None:
     ends, here = work[ENDS], work[HERE]
     _copy(ends, here, NONE)
     _copy(work[VISIBLE], corpus.planes[c.SEGMENT], ALL)
-    _keep_class(work[VISIBLE], tree[0], corpus.planes, corpus.nodes, corpus.binary)
+    keep_class(work[VISIBLE], tree[0], corpus.planes, corpus.nodes, corpus.binary)
     for variable in range(c.VARIABLES):
         bindings[variable, USES] = 0
     for at in range(1, tree[0, g.SPAN]):

@@ -159,7 +159,7 @@ def syllabify(skeleton: tuple[int, ...]) -> bytes:
     vowels = [at for at, level in enumerate(levels) if level == VOWEL]
     for before, vowel in pairwise(vowels):
         if starts.isdisjoint(range(before + 1, vowel + 1)) and not (dotted and vowel == before + 1):
-            starts.add(_onset(levels, vowel))
+            starts.add(onset_start(levels, vowel))
     roles = bytearray(len(levels))
     for start, end in pairwise(sorted(starts | {len(levels)})):
         if stress is not None and start <= stress < end:
@@ -170,7 +170,7 @@ def syllabify(skeleton: tuple[int, ...]) -> bytes:
     return bytes(roles)
 
 
-def _onset(levels: Sequence[int], vowel: int) -> int:
+def onset_start(levels: Sequence[int], vowel: int) -> int:
     start = vowel
     while levels[start - 1] < levels[start]:
         start -= 1

@@ -15,12 +15,12 @@ Edit = Literal["change", "delete", "insert", "swap", "stress"]
 Order = Literal["random", "shuffled", "blocked", "given"]
 
 
-def _about(description: str, **bounds: Any) -> Meta:
+def about(description: str, **bounds: Any) -> Meta:
     return Meta(description=description, **bounds)
 
 
-def _chance(description: str) -> Meta:
-    return _about(description, ge=0, le=1)
+def chance(description: str) -> Meta:
+    return about(description, ge=0, le=1)
 
 
 class Section(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -30,26 +30,26 @@ class Section(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 class Mutation(Section, frozen=True, kw_only=True):
     """The probability of each mutation at a node that is exposed to the hazard (section 7)."""
 
-    exposure: Annotated[float, _chance("That an offspring's top node is exposed. 0 is off.")] = 0.25
+    exposure: Annotated[float, chance("That an offspring's top node is exposed. 0 is off.")] = 0.25
     exposure_below: Annotated[
-        float, _chance("That a node is exposed if its parent is. 1 is the literal reading.")
+        float, chance("That a node is exposed if its parent is. 1 is the literal reading.")
     ] = 0.25
-    gain: Annotated[float, _chance("Gain a dependent.")] = 0.1
-    lose: Annotated[float, _chance("Lose a dependent.")] = 0.1
-    duplicate: Annotated[float, _chance("Duplicate a syllable or Root.")] = 0.1
-    designate: Annotated[float, _chance("Make a dependent the head.")] = 0.1
-    undesignate: Annotated[float, _chance("Stop demanding a head.")] = 0.1
-    redesignate: Annotated[float, _chance("Make another dependent the head.")] = 0.1
-    set_anchor: Annotated[float, _chance("Set an anchor, left and right each.")] = 0.1
-    unset_anchor: Annotated[float, _chance("Unset an anchor, left and right each.")] = 0.1
-    invert: Annotated[float, _chance("Invert a feature's value, or a variable's sign.")] = 0.1
-    bind: Annotated[float, _chance("Give two Roots or syllables a variable.")] = 0.0
-    unbind: Annotated[float, _chance("Remove a variable.")] = 0.0
-    skip: Annotated[float, _chance("Open or close a gap between two dependents.")] = 0.0
-    tier: Annotated[float, _chance("Gain or lose a tier.")] = 0.0
-    flatten: Annotated[float, _chance("Move Roots out of their syllables, or into one.")] = 0.0
-    specify: Annotated[float, _chance("Give a Root a feature at any depth, in one step.")] = 0.0
-    relax: Annotated[float, _chance("Take one feature from a Root, at any depth.")] = 0.0
+    gain: Annotated[float, chance("Gain a dependent.")] = 0.1
+    lose: Annotated[float, chance("Lose a dependent.")] = 0.1
+    duplicate: Annotated[float, chance("Duplicate a syllable or Root.")] = 0.1
+    designate: Annotated[float, chance("Make a dependent the head.")] = 0.1
+    undesignate: Annotated[float, chance("Stop demanding a head.")] = 0.1
+    redesignate: Annotated[float, chance("Make another dependent the head.")] = 0.1
+    set_anchor: Annotated[float, chance("Set an anchor, left and right each.")] = 0.1
+    unset_anchor: Annotated[float, chance("Unset an anchor, left and right each.")] = 0.1
+    invert: Annotated[float, chance("Invert a feature's value, or a variable's sign.")] = 0.1
+    bind: Annotated[float, chance("Give two Roots or syllables a variable.")] = 0.0
+    unbind: Annotated[float, chance("Remove a variable.")] = 0.0
+    skip: Annotated[float, chance("Open or close a gap between two dependents.")] = 0.0
+    tier: Annotated[float, chance("Gain or lose a tier.")] = 0.0
+    flatten: Annotated[float, chance("Move Roots out of their syllables, or into one.")] = 0.0
+    specify: Annotated[float, chance("Give a Root a feature at any depth, in one step.")] = 0.0
+    relax: Annotated[float, chance("Take one feature from a Root, at any depth.")] = 0.0
 
 
 class Limits(Section, frozen=True, kw_only=True):
@@ -57,17 +57,17 @@ class Limits(Section, frozen=True, kw_only=True):
 
     features: Annotated[
         Literal["paper", "contrastive", "all"] | tuple[str, ...],
-        _about(
+        about(
             "The features that mutation may add. 'paper': those of the paper's geometry, and any "
             "other that is needed to tell the stimuli's segments apart. 'contrastive': those that "
             "divide the segments. 'all', or a list."
         ),
     ] = "paper"
-    nodes: Annotated[int, _about("The most syllables and Roots in a tree.", ge=1, le=128)] = 24
-    syllables: Annotated[bool, _about("If false, Roots hang directly from the word.")] = True
+    nodes: Annotated[int, about("The most syllables and Roots in a tree.", ge=1, le=128)] = 24
+    syllables: Annotated[bool, about("If false, Roots hang directly from the word.")] = True
     restrictions: Annotated[
         tuple[str, ...] | None,
-        _about(
+        about(
             "Hard restrictions: bundles that no Root may contain. By default [+high +low] and "
             "[+sg +cg], where the chart has those features."
         ),
@@ -79,7 +79,7 @@ class MaxEnt(Section, frozen=True, kw_only=True):
 
     constraints: Annotated[
         str,
-        _about(
+        about(
             "What it has beside the starting constraints. 'all': every tree up to `size`. "
             "'given': nothing. A run folder: those that its runs found. Or a table with the "
             "column constraint."
@@ -87,132 +87,127 @@ class MaxEnt(Section, frozen=True, kw_only=True):
     ] = EVERY_TREE
     size: Annotated[
         int,
-        _about(
+        about(
             "The largest tree, counting its syllables, Roots, features, edges, heads and gaps, "
             "and two for a variable.",
             ge=1,
             le=9,
         ),
     ] = 5
-    variables: Annotated[bool, _about("Whether those trees may have variables.")] = False
+    variables: Annotated[bool, about("Whether those trees may have variables.")] = False
     rate: Annotated[
         float,
-        _about("About how far a wholly wrong answer moves the rivals' harmonies.", gt=0, le=100),
+        about("About how far a wholly wrong answer moves the rivals' harmonies.", gt=0, le=100),
     ] = 6.0
     steps: Annotated[
         Literal["scaled", "equal"],
-        _about(
+        about(
             "'scaled': smaller trees learn faster, and those whose marks vary widely more slowly. "
             "'equal': every weight has the same step size, as in the slides."
         ),
     ] = "scaled"
     batch: Annotated[
-        bool, _about("If true, each trial is a step on all the stimuli, and there is one run.")
+        bool, about("If true, each trial is a step on all the stimuli, and there is one run.")
     ] = False
 
 
 class Made(Section, frozen=True, kw_only=True):
     """The losers that the learner makes for winners that have none."""
 
-    count: Annotated[int, _about("Near misses for each word.", ge=1, le=1000)] = 6
+    count: Annotated[int, about("Near misses for each word.", ge=1, le=1000)] = 6
     edits: Annotated[
         tuple[Edit, ...],
-        _about("change, delete or insert a segment, swap two, or move the stress.", min_length=1),
+        about("change, delete or insert a segment, swap two, or move the stress.", min_length=1),
     ] = ("change", "delete", "insert")
     depth: Annotated[
-        int, _about("The most edits between an input and its candidates.", ge=1, le=3)
+        int, about("The most edits between an input and its candidates.", ge=1, le=3)
     ] = 1
 
 
 class StartingConstraint(Section, frozen=True, kw_only=True):
     """A constraint that the learner has before the first trial."""
 
-    tree: Annotated[str, _about("The constraint, in the notation.")]
+    tree: Annotated[str, about("The constraint, in the notation.")]
     weight: Annotated[
-        float, _about("Its weight: it starts with weight / zeta copies.", gt=0, le=1e6)
+        float, about("Its weight: it starts with weight / zeta copies.", gt=0, le=1e6)
     ] = 0.1
     freeze: Annotated[
         tuple[Literal["form", "weight"], ...],
-        _about("'form': it breeds true and never dies out. 'weight': its numbers never change."),
+        about("'form': it breeds true and never dies out. 'weight': its numbers never change."),
     ] = ()
 
 
 class Group(Section, frozen=True, kw_only=True):
     """Some stimuli. Any word may be a template, such as {p,t,k}V{b,d,g}."""
 
-    winners: Annotated[tuple[str, ...], _about("Words that fit the pattern.")] = ()
-    losers: Annotated[tuple[str, ...], _about("Words that do not.")] = ()
+    winners: Annotated[tuple[str, ...], about("Words that fit the pattern.")] = ()
+    losers: Annotated[tuple[str, ...], about("Words that do not.")] = ()
     sets: Annotated[
-        tuple[tuple[str, ...], ...], _about("Fixed pairs or k-way choices, the winner first.")
+        tuple[tuple[str, ...], ...], about("Fixed pairs or k-way choices, the winner first.")
     ] = ()
     frequency: Annotated[
-        float, _about("How often each is drawn, relatively.", gt=0, le=MAX_FREQUENCY)
+        float, about("How often each is drawn, relatively.", gt=0, le=MAX_FREQUENCY)
     ] = 1.0
 
 
 class Source(Group, frozen=True, kw_only=True):
     """Stimuli from a table, from lists, from named groups, or from all three."""
 
-    stimuli: Annotated[str | None, _about("A table with the column word, and perhaps label.")] = (
-        None
-    )
-    groups: Annotated[dict[str, Group], _about("Named groups, each with its own curve.")] = {}
+    stimuli: Annotated[str | None, about("A table with the column word, and perhaps label.")] = None
+    groups: Annotated[dict[str, Group], about("Named groups, each with its own curve.")] = {}
 
 
 class Phase(Source, frozen=True, kw_only=True):
     """A stretch of training."""
 
-    name: Annotated[str, _about("As in the phase column of a stimulus table.")]
-    trials: Annotated[int, _about("By default, `trials`.", ge=1, le=MAX_TRIALS)] | None = None
-    order: Annotated[Order | None, _about("By default, `order`.")] = None
+    name: Annotated[str, about("As in the phase column of a stimulus table.")]
+    trials: Annotated[int, about("By default, `trials`.", ge=1, le=MAX_TRIALS)] | None = None
+    order: Annotated[Order | None, about("By default, `order`.")] = None
 
 
 class Settings(Source, frozen=True, kw_only=True):
     """An experiment file."""
 
-    description: Annotated[str, _about("A line for the summary.")] = ""
+    description: Annotated[str, about("A line for the summary.")] = ""
     classes: Annotated[
-        dict[str, tuple[str, ...]], _about("Capital letters that stand for segments in templates.")
+        dict[str, tuple[str, ...]], about("Capital letters that stand for segments in templates.")
     ] = {}
-    features: Annotated[str | None, _about("A feature chart. By default, words are IPA.")] = None
+    features: Annotated[str | None, about("A feature chart. By default, words are IPA.")] = None
     geometry: Annotated[
-        dict[str, tuple[str, ...]] | None, _about("The dependents of Root and of each class node.")
+        dict[str, tuple[str, ...]] | None, about("The dependents of Root and of each class node.")
     ] = None
-    phase: Annotated[tuple[Phase, ...], _about("Phases of training, in order.")] = ()
-    test: Annotated[Source | None, _about("Items that are scored but never trained on.")] = None
+    phase: Annotated[tuple[Phase, ...], about("Phases of training, in order.")] = ()
+    test: Annotated[Source | None, about("Items that are scored but never trained on.")] = None
     made: Made = Made()
 
-    runs: Annotated[int, _about("How many learners to simulate.", ge=1, le=1_000_000)] = 50
-    seed: Annotated[int, _about("Each run's own seed derives from this one.", ge=0)] = 0
-    trials: Annotated[int, _about("Trials in each phase.", ge=1, le=MAX_TRIALS)] = 1000
+    runs: Annotated[int, about("How many learners to simulate.", ge=1, le=1_000_000)] = 50
+    seed: Annotated[int, about("Each run's own seed derives from this one.", ge=0)] = 0
+    trials: Annotated[int, about("Trials in each phase.", ge=1, le=MAX_TRIALS)] = 1000
     order: Annotated[
         Order,
-        _about(
+        about(
             "'random': drawn by frequency. 'shuffled': all once before any again. 'blocked': one "
             "group after another. 'given': as listed, over and over."
         ),
     ] = "random"
     choices: (
-        Annotated[int, _about("Candidates a trial: 2, or all of a fixed set.", ge=2, le=1000)]
-        | None
+        Annotated[int, about("Candidates a trial: 2, or all of a fixed set.", ge=2, le=1000)] | None
     ) = None
-    noise: Annotated[float, _chance("That a trial's feedback names a loser as the winner.")] = 0.0
-    criterion: Annotated[float, _chance("A run succeeds if its last accuracy is above this.")] = 0.9
+    noise: Annotated[float, chance("That a trial's feedback names a loser as the winner.")] = 0.0
+    criterion: Annotated[float, chance("A run succeeds if its last accuracy is above this.")] = 0.9
     published: Annotated[
-        tuple[int, int] | None, _about("Successes and runs in a publication, to print beside ours.")
+        tuple[int, int] | None, about("Successes and runs in a publication, to print beside ours.")
     ] = None
 
-    learner: Annotated[
-        Literal["breeder", "maxent"], _about("Which learner: breeder or maxent.")
-    ] = "breeder"
-    population: Annotated[int, _about("How many micro-constraints.", ge=1, le=MAX_POPULATION)] = (
-        1000
+    learner: Annotated[Literal["breeder", "maxent"], about("Which learner: breeder or maxent.")] = (
+        "breeder"
     )
-    zeta: Annotated[float, _about("The weight of a micro-constraint.", gt=0, le=1000)] = 0.01
-    epsilon: Annotated[float, _about("The learning rate.", ge=0, le=10)] = 0.25
+    population: Annotated[int, about("How many micro-constraints.", ge=1, le=MAX_POPULATION)] = 1000
+    zeta: Annotated[float, about("The weight of a micro-constraint.", gt=0, le=1000)] = 0.01
+    epsilon: Annotated[float, about("The learning rate.", ge=0, le=10)] = 0.25
     memory: Annotated[
         int,
-        _about(
+        about(
             "How many recent trials a constraint is judged on after an error. 0 is the paper's "
             "rule, which looks at that error alone.",
             ge=0,
@@ -221,37 +216,37 @@ class Settings(Source, frozen=True, kw_only=True):
     ] = 0
     polarity: Annotated[
         Literal["penalty", "reward", "both"],
-        _about("What the first constraints' marks are: penalty, reward or both."),
+        about("What the first constraints' marks are: penalty, reward or both."),
     ] = "penalty"
     policy: Annotated[
         Literal["fixed", "free", "decay"],
-        _about("What limits the population's size (section 2): fixed, free or decay."),
+        about("What limits the population's size (section 2): fixed, free or decay."),
     ] = "fixed"
-    decay: Annotated[float, _chance("That the 'decay' policy deletes an offspring.")] = 0.01
+    decay: Annotated[float, chance("That the 'decay' policy deletes an offspring.")] = 0.01
     population_limit: Annotated[
-        int, _about("A growing population stops its run here.", ge=1, le=MAX_POPULATION)
+        int, about("A growing population stops its run here.", ge=1, le=MAX_POPULATION)
     ] = 100_000
     selection: Annotated[
         str,
-        _about("winnow, roulette, sus, tournament, lexicase, best, random, or module:function."),
+        about("winnow, roulette, sus, tournament, lexicase, best, random, or module:function."),
     ] = "winnow"
-    tournament_size: Annotated[int, _about("Rivals in a tournament.", ge=1, le=100)] = 3
-    best_share: Annotated[float, _about("The share that 'best' keeps.", gt=0, le=1)] = 0.5
-    lexicase_cases: Annotated[int, _about("Recent errors that lexicase sees.", ge=1, le=1000)] = 20
-    mating: Annotated[bool, _about("If false, an offspring has one parent.")] = True
-    mating_rate: Annotated[float, _chance("That an attempt mates, if mating is on.")] = 1.0
+    tournament_size: Annotated[int, about("Rivals in a tournament.", ge=1, le=100)] = 3
+    best_share: Annotated[float, about("The share that 'best' keeps.", gt=0, le=1)] = 0.5
+    lexicase_cases: Annotated[int, about("Recent errors that lexicase sees.", ge=1, le=1000)] = 20
+    mating: Annotated[bool, about("If false, an offspring has one parent.")] = True
+    mating_rate: Annotated[float, chance("That an attempt mates, if mating is on.")] = 1.0
     retries: Annotated[
-        int, _about("Further attempts at an offspring that is not viable.", ge=0, le=10_000)
+        int, about("Further attempts at an offspring that is not viable.", ge=0, le=10_000)
     ] = 100
     mutation: Mutation = Mutation()
     limits: Limits = Limits()
-    constraint: Annotated[tuple[StartingConstraint, ...], _about("Starting constraints.")] = ()
+    constraint: Annotated[tuple[StartingConstraint, ...], about("Starting constraints.")] = ()
     faithfulness: Annotated[
-        bool, _about("Whether alternations start with Max, Dep and Ident of what they change.")
+        bool, about("Whether alternations start with Max, Dep and Ident of what they change.")
     ] = True
     maxent: MaxEnt = MaxEnt()
     history: Annotated[
-        int, _about("About how many entries a run's saved history may have.", ge=0, le=10**8)
+        int, about("About how many entries a run's saved history may have.", ge=0, le=10**8)
     ] = 500_000
 
 

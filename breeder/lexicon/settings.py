@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import msgspec
 
 from breeder.experiment import documents
-from breeder.experiment.settings import Mutation, Section, _about, _chance
+from breeder.experiment.settings import Mutation, Section, about, chance
 
 # Every offspring is screened, so none is worth breeding unless it differs from its mother.
 MUTATION = Mutation(
@@ -35,52 +35,53 @@ _USUAL_WORDS, _MOST_WORDS = 5000, 15_000  # the second is about what a batch of 
 class LexiconSettings(Section, frozen=True, kw_only=True):
     """How a grammar is bred from a lexicon."""
 
-    runs: Annotated[int, _about("How many grammars to breed.", ge=1, le=1000)] = 1
-    seed: Annotated[int, _about("Each run's own seed derives from this one.", ge=0)] = 0
+    runs: Annotated[int, about("How many grammars to breed.", ge=1, le=1000)] = 1
+    seed: Annotated[int, about("Each run's own seed derives from this one.", ge=0)] = 0
     held_out: Annotated[
-        float, _about("The share of the lexicon on which the fit is measured.", ge=0, le=0.5)
+        float, about("The share of the lexicon on which the fit is measured.", ge=0, le=0.5)
     ] = 0.1
     frequency_power: Annotated[
-        float, _chance("A word counts for its frequency to this power. 0 counts each word once.")
+        float,
+        chance("A word counts for its frequency to this power. 0 counts each word once."),
     ] = 0.7
 
-    grammar_size: Annotated[int, _about("The most constraints in a grammar.", ge=1, le=300)] = 100
+    grammar_size: Annotated[int, about("The most constraints in a grammar.", ge=1, le=300)] = 100
     price: Annotated[
-        float, _about("What a constraint must gain for each unit of its size.", gt=0, le=1e6)
+        float, about("What a constraint must gain for each unit of its size.", gt=0, le=1e6)
     ] = 2.0
     sigma2: Annotated[
-        float, _about("The variance of the prior on each weight.", ge=1e-3, le=1e3)
+        float, about("The variance of the prior on each weight.", ge=1e-3, le=1e3)
     ] = 3.0
     strictness: Annotated[
         float,
-        _about(
+        about(
             "How much more an exception counts in the last refit. 0 keeps every tendency.",
             ge=0,
             le=10,
         ),
     ] = 1.0
     constraints: Annotated[
-        tuple[str, ...], _about("Constraints to start from, which stay in the grammar.")
+        tuple[str, ...], about("Constraints to start from, which stay in the grammar.")
     ] = ()
-    tiers: Annotated[tuple[str, ...], _about("Tiers to try more often than others.")] = ()
-    syllables: Annotated[bool, _about("If false, no constraint mentions a syllable.")] = True
+    tiers: Annotated[tuple[str, ...], about("Tiers to try more often than others.")] = ()
+    syllables: Annotated[bool, about("If false, no constraint mentions a syllable.")] = True
 
-    generations: Annotated[int, _about("How long to breed.", ge=1, le=10_000)] = 90
-    offspring: Annotated[int, _about("Offspring in a generation.", ge=100, le=200_000)] = 12_000
+    generations: Annotated[int, about("How long to breed.", ge=1, le=10_000)] = 90
+    offspring: Annotated[int, about("Offspring in a generation.", ge=100, le=200_000)] = 12_000
     immigrants: Annotated[
-        int, _about("Random small trees screened after each weighing.", ge=100, le=200_000)
+        int, about("Random small trees screened after each weighing.", ge=100, le=200_000)
     ] = 12_000
     choices: Annotated[
-        int, _about("Forced choices on which weights are fitted.", ge=1000, le=2_000_000)
+        int, about("Forced choices on which weights are fitted.", ge=1000, le=2_000_000)
     ] = 160_000
-    errors: Annotated[
-        int, _about("Errors on which offspring are screened.", ge=100, le=100_000)
-    ] = 4000
+    errors: Annotated[int, about("Errors on which offspring are screened.", ge=100, le=100_000)] = (
+        4000
+    )
     closeness: Annotated[
-        float, _chance("How well a loser's new segment suits its neighbours. 0 is at random.")
+        float, chance("How well a loser's new segment suits its neighbours. 0 is at random.")
     ] = 0.8
-    selection: Annotated[str, _about("Any selection scheme of `breeder run`.")] = "winnow"
-    mating_rate: Annotated[float, _chance("That an offspring has two parents.")] = 0.2
+    selection: Annotated[str, about("Any selection scheme of `breeder run`.")] = "winnow"
+    mating_rate: Annotated[float, chance("That an offspring has two parents.")] = 0.2
     mutation: Mutation = MUTATION
 
     def scaled(self, words: float, repeats: float) -> "LexiconSettings":

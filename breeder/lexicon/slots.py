@@ -15,9 +15,9 @@ from numpy.typing import NDArray
 from phonology.chart import VOWEL
 from phonology.corpus import BLANK, Corpus, Integers, Inventory
 from phonology.jit import helper, kernel
-from phonology.words import IS_NUCLEUS, IS_STRESSED, MAX_WORD, STARTS_SYLLABLE, Word, _onset
+from phonology.words import IS_NUCLEUS, IS_STRESSED, MAX_WORD, STARTS_SYLLABLE, Word, onset_start
 
-onset = helper(_onset)
+onset = helper(onset_start)
 
 UNSTRESSED = -1
 

@@ -13,7 +13,7 @@ from phonology import genome as g
 from phonology.corpus import SEGMENT, Bits, Corpus, Inventory
 from phonology.genome import Genome
 from phonology.jit import helper, kernel, lowest_bit, popcount
-from phonology.matcher import _keep_class, letter, variables
+from phonology.matcher import keep_class, letter, variables
 
 MOST_ROOTS = 3
 # A tree's size is LEAST_SIZE and its features, times DEVICE for each other thing to be understood.
@@ -77,7 +77,7 @@ def _members(node: Genome, alphabet: Corpus, among: Bits, out: Bits) -> int:
     """Find a row's natural class, and count its segments."""
     for i in range(len(out)):
         out[i] = among[i]
-    _keep_class(out, node, alphabet.planes, alphabet.nodes, alphabet.binary)
+    keep_class(out, node, alphabet.planes, alphabet.nodes, alphabet.binary)
     count = 0
     for bits in out:
         count += popcount(bits)
