@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from phonology.chart import Chart, Dependents
-from phonology.errors import InputError
+from phonology.errors import InputError, located
 from phonology.geometry import Geometry, is_well_known, typable
 from phonology.tables import MAX_HEADER_ROW, FilePath, Row, Table, is_remarks, read_table
 
@@ -39,10 +39,8 @@ def read_chart(path: FilePath, geometry: Dependents | None = None) -> Chart:
     features = [name for column, name in columns.items() if column not in remarks]
     if sum(map(is_well_known, segments)) > max(1, sum(map(is_well_known, features))):
         raise InputError(f"{path}: the rows are features. A chart has a row for each segment.")
-    try:
+    with located(path):
         return _hang(segments, features, geometry or {"Root": []})
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
 
 
 def _header_and_rows(table: Table) -> tuple[Row, list[Row]]:

@@ -59,6 +59,11 @@ def variables(node: list[int]) -> int:
     return node[LETTER] | node[LETTER + 1] | node[LETTER + 2]
 
 
+def sign_of(genome: Genome) -> int:
+    """What a mark does to harmony: 1 for a reward, -1 for a penalty."""
+    return 1 if genome.item(FLAGS) & REWARD else -1
+
+
 def dependents(rows: list[list[int]], parent: int) -> list[int]:
     """Where the syllables or Roots directly below a row are."""
     places, at = [], parent + 1

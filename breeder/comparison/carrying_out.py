@@ -1,7 +1,6 @@
 """Running a comparison's conditions into one folder."""
 
 import contextlib
-import json
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -15,7 +14,7 @@ from breeder.results import layout
 from breeder.running.batch import check_intent, fill, ready, rehearse
 from breeder.running.destination import REPORT, Destination, check_resumable
 from breeder.running.simulation import CHECKPOINT_SECONDS
-from phonology.errors import InputError
+from phonology.errors import InputError, located
 from phonology.tables import write_bytes
 
 
@@ -73,18 +72,16 @@ def compare(
 
 
 def _check(condition: Condition, followed: Mapping[str, str]) -> None:
-    try:
+    with located(f"With {condition.name}"):
         Followed(followed, condition.experiment)
         rehearse(condition.experiment)
-    except InputError as error:
-        raise InputError(f"With {condition.name}: {error}") from None
 
 
 def _manifest(
     name: str, description: str, conditions: list[Condition], followed: dict[str, str]
 ) -> dict[str, Any]:
     listed = [{"name": c.name, "folder": c.folder, "levels": c.levels} for c in conditions]
-    common = json.loads(layout.manifest(KIND, name, conditions[0].experiment.chart))
+    common = layout.manifest(KIND, name, conditions[0].experiment.chart)
     return {**common, "description": description, "conditions": listed, "follow": followed}
 
 

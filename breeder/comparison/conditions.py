@@ -11,13 +11,11 @@ from typing import Any, NamedTuple
 from msgspec import Struct
 
 from breeder.experiment import documents
-from breeder.experiment.documents import Document
+from breeder.experiment.documents import MAX_CONDITIONS, NO_PRESET, Document
 from breeder.experiment.loading import PATH_SETTINGS, Experiment, load
-from phonology.errors import InputError, suggestion
+from phonology.errors import InputError, located, suggestion
 
 KIND = "comparison"
-MAX_CONDITIONS = 200
-NO_PRESET = "none"
 
 Levels = dict[str, Document]  # each level of a factor by name, with the settings that it changes
 Factors = Mapping[str, Sequence[Any] | Mapping[str, Mapping[str, Any]]]
@@ -117,10 +115,8 @@ def cross(path: Path, vary: Factors, settings: Document) -> list[Condition]:
         for factor, level in levels.items():
             changes = documents.merged(changes, factors[factor][level])
         preset = str(changes.pop("preset", NO_PRESET))
-        try:
+        with located(f"With {name}"):
             experiment = load(design.experiment, changes, None if preset == NO_PRESET else preset)
-        except InputError as error:
-            raise InputError(f"With {name}: {error}") from None
         # The number keeps folders apart whatever is lost from the name, its case included.
         words = re.findall(r"[A-Za-z0-9]+(?:\.\d+)?", " ".join(names))
         folder = "-".join([f"{number:0{len(str(count))}}", *words])[:60].rstrip("-.")

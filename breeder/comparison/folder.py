@@ -17,12 +17,12 @@ from breeder.comparison.summary import summarise
 from breeder.figures import save_figure
 from breeder.results import layout
 from breeder.results.folder import Results, reading
+from breeder.results.layout import DIGITS
 from breeder.results.statistics import mean_of
 from phonology.errors import InputError, suggestion
 from phonology.tables import write_table, write_text
 
 TABLE, CURVES, FIGURE = "comparison.csv", "curves.csv", "comparison.png"
-DIGITS = 6
 
 _TAKEN = ("condition", "folder", "runs", "run", "seed", "trials", "constraint", "weight", "measure")
 

@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 from breeder.evolution.genotypes import Members
 from breeder.evolution.history import History
 from breeder.experiment.loading import Experiment
-from breeder.results.macro import sign_of
 from phonology import genome as g
 from phonology.describing.evidence import Evidence
 from phonology.errors import InputError
@@ -44,6 +43,6 @@ class Followed:
         return dict(zip(self.names, history.quantum * totals.T, strict=True))
 
     def _effects(self, genomes: list[g.Genome]) -> NDArray[np.int16]:
-        signs = np.array([sign_of(genome) for genome in genomes], np.int16)
+        signs = np.array([g.sign_of(genome) for genome in genomes], np.int16)
         harmony = signs[:, None] * self.evidence.marks(genomes)
         return harmony - harmony[:, :1]

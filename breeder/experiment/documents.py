@@ -23,6 +23,10 @@ Schema = TypeVar("Schema", bound=msgspec.Struct)
 BUNDLED = Path(str(files("breeder_experiments")))
 PRESETS = BUNDLED / "presets"
 
+# For the commands that cross settings.
+MAX_CONDITIONS = 200
+NO_PRESET = "none"
+
 _IN_WORDS = {
     "array": "a list",
     "int": "a whole number",

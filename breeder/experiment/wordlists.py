@@ -1,12 +1,12 @@
 """Lists of words, as the UCLA Phonotactic Learner takes them or as tables with a header."""
 
+from breeder.experiment.settings import MAX_FREQUENCY
 from phonology.chart import Chart
 from phonology.errors import InputError, suggestion
 from phonology.tables import FilePath, Row, read_table
 from phonology.words import IS_NUCLEUS, IS_STRESSED, PRIMARY, Word, read_word, syllabify
 
 MAX_WORDS = 2_000_000
-MAX_FREQUENCY = 1e12
 _FREQUENCY_NAMES = ("frequency", "freq", "count")
 
 

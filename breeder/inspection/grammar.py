@@ -13,6 +13,7 @@ from breeder.inspection.reading import Reading
 from breeder.inspection.salvage import history_or_end
 from breeder.inspection.study import Folder, Study, opened
 from breeder.inspection.timeline import Timeline
+from breeder.results.layout import DIGITS
 from breeder.results.macro import MacroConstraint
 from phonology.describing.simplest import variants
 from phonology.errors import InputError
@@ -22,8 +23,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from phonology.drawing.media import Drawing
-
-DIGITS = 6
 
 
 class Variant(NamedTuple):

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from breeder.evolution.history import History
 from breeder.experiment.task import Numbers, Reals
 from breeder.inspection.study import Folder, Study, opened
-from breeder.results.macro import MacroConstraint, classify, sign_of
+from breeder.results.macro import MacroConstraint, classify
 from phonology import genome as g
 from phonology.matcher import fill_marks
 
@@ -97,7 +97,7 @@ class Timeline:
         for at in range(0, len(present), size):
             macros = present[at : at + size]
             genomes = [self.history.genome(number) for number in examples[macros]]
-            signs = np.array([sign_of(genome) for genome in genomes])
+            signs = np.array([g.sign_of(genome) for genome in genomes])
             harmony += (self.weights(macros)[:, snapshots].T * signs) @ evidence.marks(genomes)
         return harmony
 

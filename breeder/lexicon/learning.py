@@ -153,7 +153,7 @@ def _save(
         for name, content in files.items():
             write_bytes(layout.run_folder(folder, number) / name, content)
     manifest = layout.manifest(layout.LEXICON_KIND, lexicon.name, lexicon.chart)
-    write_bytes(folder / layout.MANIFEST, manifest)
+    write_bytes(folder / layout.MANIFEST, layout.as_json(manifest))
     results = Results(folder)
     rows = [results.result(number) for number in sorted(runs)]
     write_table(folder / layout.TABLE, list(rows[0]), (row.values() for row in rows))

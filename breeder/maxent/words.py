@@ -72,5 +72,5 @@ def _word(name: str, output: str, trees: Mapping[str, Tree]) -> Word:
 
 
 def _marks(trees: Mapping[str, Tree], words: Sequence[Word]) -> Floats:
-    signs = [-1 if tree.genome[0, g.FLAGS] & g.REWARD else 1 for tree in trees.values()]
+    signs = [-g.sign_of(tree.genome) for tree in trees.values()]
     return (mark_table(trees.values(), words).T * signs).astype(float)

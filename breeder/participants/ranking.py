@@ -1,7 +1,6 @@
 """Replaying every participant under each of some settings, and ranking those by likelihood."""
 
 import itertools
-import json
 import math
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -12,6 +11,7 @@ import pandas as pd
 
 from breeder import folders
 from breeder.experiment import documents
+from breeder.experiment.documents import MAX_CONDITIONS, NO_PRESET
 from breeder.experiment.loading import read_settings
 from breeder.experiment.schedule import NOBODY
 from breeder.experiment.settings import Settings
@@ -27,7 +27,6 @@ from phonology.chart import Chart
 from phonology.errors import InputError, located
 from phonology.tables import write_bytes, write_table, write_text
 
-MAX_CONDITIONS = 200
 USUAL_RUNS = 200
 MAX_RUNS, MAX_INDIVIDUALS = 2000, 5_000_000  # a participant's runs are all in memory at once
 
@@ -98,7 +97,7 @@ def _conditions(
         name = " ".join(f"{key}={value}" for key, value in levels.items())
         changes = {"runs": USUAL_RUNS, **fixed, **levels}
         preset = changes.pop("preset")
-        settings, chart = read_settings(path, changes, None if preset == "none" else preset)
+        settings, chart = read_settings(path, changes, None if preset == NO_PRESET else preset)
         if settings.learner == "maxent" and settings.maxent.batch:
             raise InputError("The batch learner takes no trials in order. Leave maxent.batch off.")
         most = MAX_RUNS
@@ -181,7 +180,7 @@ def _save(
     conditions: Mapping[str, tuple[Settings, Chart]],
     lapse: float | None,
 ) -> None:
-    record = json.loads(layout.manifest("replay", name, next(iter(conditions.values()))[1]))
+    record = layout.manifest("replay", name, next(iter(conditions.values()))[1])
     settings = {label: msgspec.to_builtins(own) for label, (own, _) in conditions.items()}
     write_bytes(folder / RECORD, layout.as_json(record | {"lapse": lapse, "conditions": settings}))
     for title, frame in replay._asdict().items():

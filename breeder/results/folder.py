@@ -161,8 +161,7 @@ class Results:
         read = list(map(self.word, words))
         corpus, harmony = lay_out(read, self.chart), np.zeros(len(read))
         for tree, weight in zip(trees, weights, strict=True):
-            sign = 1 if tree.genome[0, g.FLAGS] & g.REWARD else -1
-            harmony += sign * weight * count([tree.genome], corpus)[0]
+            harmony += g.sign_of(tree.genome) * weight * count([tree.genome], corpus)[0]
         return harmony
 
     def table(self) -> "pd.DataFrame":

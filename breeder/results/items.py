@@ -9,9 +9,8 @@ import numpy as np
 from breeder.experiment.measures import ITEM_COLUMNS
 from breeder.experiment.stimuli import Stimulus
 from breeder.results.folder import reading
+from breeder.results.layout import DIGITS
 from phonology.tables import read_table, table_bytes
-
-DIGITS = 6
 
 
 def item_table(rows: Iterable[Sequence[Any]]) -> bytes:

@@ -20,6 +20,7 @@ from phonology.ipa import IpaChart
 from phonology.tables import table_bytes
 
 FORMAT = 1
+DIGITS = 6  # decimal places of the figures that an experiment saves or prints
 
 MANIFEST, SETTINGS, STIMULI, CHART = "manifest.json", "experiment.toml", "stimuli.csv", "chart.csv"
 TABLE, SUMMARY, FIGURE = "runs.csv", "summary.txt", "curves.png"
@@ -42,10 +43,10 @@ def as_json(value: Any) -> bytes:
     return json.dumps(value, ensure_ascii=False, indent=1).encode() + b"\n"
 
 
-def manifest(kind: str, name: str, chart: Chart) -> bytes:
+def manifest(kind: str, name: str, chart: Chart) -> dict[str, Any]:
     versions = {"python": platform.python_version()} | {name: version(name) for name in _LIBRARIES}
     head = {"format": FORMAT, "kind": kind, "name": name, "versions": versions}
-    return as_json(head | {"chart": chart.to_dict()})
+    return head | {"chart": chart.to_dict()}
 
 
 def definition(experiment: Experiment) -> Files:

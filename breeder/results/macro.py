@@ -49,7 +49,7 @@ class MacroConstraint:
     @property
     def sign(self) -> int:
         """What a mark does to harmony: 1 for a reward, -1 for a penalty."""
-        return sign_of(self.members[0][0].genome)
+        return g.sign_of(self.members[0][0].genome)
 
     def is_like(self, other: "MacroConstraint") -> bool:
         """Whether both are bans, both rewards or both faithfulness, and so can be compared."""
@@ -70,13 +70,9 @@ class MacroConstraint:
         return f"{self.tree}{copies}  weight {self.weight:.2f}"
 
 
-def sign_of(genome: g.Genome) -> int:
-    return 1 if genome.item(g.FLAGS) & g.REWARD else -1
-
-
 def signature(genome: g.Genome, marks: NDArray[np.int8]) -> tuple[int, bytes]:
     """What the trees of one macro-constraint have in common."""
-    return sign_of(genome), marks.tobytes()
+    return g.sign_of(genome), marks.tobytes()
 
 
 def classify(

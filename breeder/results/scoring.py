@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from breeder.experiment.wordlists import WordList
 from breeder.results.folder import Results
+from breeder.results.layout import DIGITS
 from phonology.errors import InputError
 from phonology.marking import mark_table
 from phonology.words import Word
@@ -19,7 +20,6 @@ from phonology.words import Word
 if TYPE_CHECKING:
     import pandas as pd
 
-DIGITS = 6
 _WORDS_AT_ONCE = 5000
 
 

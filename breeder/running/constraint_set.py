@@ -11,7 +11,7 @@ from breeder.experiment.settings import EVERY_TREE, ONLY_GIVEN
 from breeder.experiment.task import Numbers, Reals
 from breeder.results import layout
 from breeder.results.folder import Results
-from breeder.results.macro import sign_of, signature
+from breeder.results.macro import signature
 from breeder.running.enumeration import TreeSpace
 from phonology import genome as g
 from phonology.errors import InputError, located, suggestion
@@ -64,7 +64,7 @@ def _assemble(experiment: Experiment) -> ConstraintSet:
     for at, on_training in enumerate(marks[:, : len(task.training_words)]):
         first.setdefault(signature(genomes[at], on_training), at)
     kept = sorted({*range(len(given)), *first.values()})
-    signs = np.array([-sign_of(genomes[at]) for at in kept], np.int8)
+    signs = np.array([-g.sign_of(genomes[at]) for at in kept], np.int8)
     initial, frozen = np.zeros(len(kept)), np.zeros(len(kept), bool)
     for at, start in enumerate(settings.constraint):
         initial[at], frozen[at] = start.weight, "weight" in start.freeze

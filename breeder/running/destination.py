@@ -91,7 +91,9 @@ class Destination:
         """Clear the folder, and say in it what is to be run."""
         folders.clear(self.folder, self.names)
         manifest = layout.manifest("experiment", self.experiment.name, self.experiment.chart)
-        for name, content in (self.definition | {layout.MANIFEST: manifest}).items():
+        for name, content in (
+            self.definition | {layout.MANIFEST: layout.as_json(manifest)}
+        ).items():
             write_bytes(self.folder / name, content)
 
     def missing(self) -> Iterator[int]:

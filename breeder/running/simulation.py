@@ -13,13 +13,13 @@ from breeder.experiment.loading import Experiment
 from breeder.experiment.task import Reals
 from breeder.results import layout
 from breeder.results.items import item_table
+from breeder.results.layout import DIGITS
 from breeder.results.macro import classify
 from breeder.results.statistics import abruptness, rise_trials, trials_to_criterion
 from breeder.running import checkpoints
 from phonology.describing.evidence import Evidence
 from phonology.tables import table_bytes
 
-DIGITS = 6
 CHECKPOINT_SECONDS = 20.0
 GRAMMAR_SHARE = 0.9  # grammar size is the fewest macro-constraints that hold this much weight
 
