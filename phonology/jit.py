@@ -86,7 +86,7 @@ class _CompilationNotice(event.Listener):
         if not self.said and module.startswith(("phonology.", "breeder.")):
             self.said = True
             logging.getLogger(__name__).warning(
-                "Compiling for this machine. This takes under a minute and happens once."
+                "Compiling for this machine. This takes under a minute, and the result is kept."
             )
 
     def on_end(self, ended: Any) -> None:

@@ -15,6 +15,7 @@ from phonology.parser import parse
 class Given(NamedTuple):
     constraints: list[g.Genome]
     tiers: Members  # a row of two masks for each
+    on_tiers: list[list[str]]  # the segments of each
 
 
 def given_in(settings: LexiconSettings, lexicon: Lexicon) -> Given:
@@ -25,11 +26,12 @@ def given_in(settings: LexiconSettings, lexicon: Lexicon) -> Given:
             raise InputError(f"A lexicon's constraints ban structures, and {tree} does not.")
     if len(trees) > settings.grammar_size:
         raise InputError(f"There are {len(trees)} starting constraints. Raise grammar_size.")
-    tiers = np.empty((len(settings.tiers), 2), np.int64)
+    tiers, on_tiers = np.empty((len(settings.tiers), 2), np.int64), []
     for at, text in enumerate(settings.tiers):
         present, plus = tiers[at] = parse(f"*[] on tier {text}", chart).genome[
             0, g.PRESENT : g.LETTER
         ]
-        if not chart.natural_class(int(present), int(plus), lexicon.inventory.symbols):
+        on_tiers.append(chart.natural_class(int(present), int(plus), lexicon.inventory.symbols))
+        if not on_tiers[-1]:
             raise InputError(f"No segment of the lexicon is on the tier {text}.")
-    return Given([np.array(tree.genome) for tree in trees], tiers)
+    return Given([np.array(tree.genome) for tree in trees], tiers, on_tiers)

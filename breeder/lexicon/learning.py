@@ -17,6 +17,7 @@ from breeder.experiment.loading import run_seed
 from breeder.lexicon.lexicon import Entries, Lexicon
 from breeder.lexicon.measuring import HeldOut, records
 from breeder.lexicon.refitting import culled, refitted
+from breeder.lexicon.respelling import Respeller
 from breeder.lexicon.search import Search
 from breeder.lexicon.settings import LexiconSettings, lexicon_settings
 from breeder.lexicon.summary import COLUMNS, summarise
@@ -92,7 +93,9 @@ def _one_run(
         (trial, round(test.accuracy(grammar), DIGITS), len(grammar.genomes))
         for trial, grammar in (grammars | {last: restrictions}).items()
     ]
-    final = grammars[last] = refitted(search, restrictions)
+    grammars[last] = refitted(search, restrictions)
+    grammars = _respelled(grammars, lexicon, len(search.given.constraints))
+    final = grammars[last]
     result = {
         "run": number,
         "seed": seed,
@@ -109,6 +112,18 @@ def _one_run(
         layout.CURVE: table_bytes(["trial", "accuracy", "grammar_size"], curve),
         layout.CONSTRAINTS: _constraints(final, lexicon, generator),
         layout.HISTORY: _history(grammars, lexicon.chart).to_bytes(),
+    }
+
+
+def _respelled(grammars: dict[int, Grammar], lexicon: Lexicon, given: int) -> dict[int, Grammar]:
+    """The first constraints are the user's, and stay as they were written."""
+    bred = {each.tobytes(): each for kept in grammars.values() for each in kept.genomes[given:]}
+    plain = dict(zip(bred, map(Respeller(lexicon.inventory), bred.values()), strict=True))
+    return {
+        trial: kept._replace(
+            genomes=kept.genomes[:given] + [plain[each.tobytes()] for each in kept.genomes[given:]]
+        )
+        for trial, kept in grammars.items()
     }
 
 

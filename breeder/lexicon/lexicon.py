@@ -11,7 +11,7 @@ import numpy as np
 from breeder.evolution.pool import Reals
 from breeder.experiment.wordlists import MAX_FREQUENCY, WordList, resyllabified
 from breeder.lexicon.slots import Strings, as_strings
-from phonology.chart import Chart
+from phonology.chart import VOWEL, Chart
 from phonology.chart_files import read_chart
 from phonology.corpus import Inventory
 from phonology.errors import InputError
@@ -21,6 +21,7 @@ from phonology.words import Word, read_word
 FEWEST_WORDS = 2
 FRAGMENT_LENGTH = 3  # segments, on average
 MOST_FRAGMENTS = 1000  # the words that repeats can make a list count for
+FEWEST_REPEATS = 10  # of a cluster, in a list that gives no counts
 
 Entries = Mapping[str, float] | Iterable[str]
 
@@ -103,7 +104,7 @@ class Lexicon:
 
         Repeats say less about new forms than as many different words would, so they are damped.
         Among whole words they only shift weight from one to another. Each repeat of a fragment
-        stands for another word that holds it.
+        stands for another word that holds it, and a cluster is in several even if listed once.
 
         >>> lexicon = Lexicon({"pata": 9, "tapa": 1})
         >>> lexicon.evidence(lexicon.tokens, 0.5)
@@ -112,8 +113,9 @@ class Lexicon:
         damped, types = np.where(tokens > 0, tokens**power, 0), np.count_nonzero(tokens)
         if not self.is_of_fragments:
             return damped * types / damped.sum(), 1.0
-        scale = np.clip(MOST_FRAGMENTS, types, max(tokens.sum(), types)) / damped.sum()
-        return damped * scale, max(float(damped.sum() / types), 1.0)
+        least = 1 if VOWEL in self.strings.sonority[self.strings.segments] else FEWEST_REPEATS
+        scale = np.clip(MOST_FRAGMENTS, types, max(tokens.sum(), least * types)) / damped.sum()
+        return damped * scale, max(float(damped.sum() / types), least)
 
 
 def _entries(words: Entries, chart: Chart) -> Iterable[tuple[Word, float]]:

@@ -18,6 +18,8 @@ from phonology.jit import helper, kernel
 
 # The share of proposals that ignore the neighbours, so that the firmest bans are tested too.
 _AT_RANDOM = 0.25
+_REACH = 3  # segments on each side of a slot, which is about a morpheme
+_HASH_BASE = 1_000_003
 
 
 class Proposals(NamedTuple):
@@ -59,16 +61,35 @@ def draw_choices(
 ) -> Choices:
     """About `size` choices, spread evenly over the slots. A small lexicon gives all that it has.
 
-    The counts add up to no more than `size`, so a large lexicon weighs against the prior only as
+    The counts add up to about `size` at most, so a large lexicon weighs against the prior only as
     much as its sample does.
     """
     rate = size / (2 * strings.lengths + 1).sum() / frequencies.mean()
-    room = int(rate * frequencies @ (2 * strings.lengths + 1)) + 2
+    room = int(rate * frequencies @ (2 * strings.lengths + 1)) + len(frequencies) + 1
     edits, counts, offsets = Edits(*np.empty((3, room), np.int64)), *np.empty((2, room))
     made = _draw(strings, frequencies * rate, proposals, Choices(edits, counts, offsets), rng)
     if not made:
         raise InputError("These words have no near misses to learn from. Add more words.")
     return Choices(edits.take(np.arange(made)), counts[:made] / max(rate, 1), offsets[:made])
+
+
+def discounted(choices: Choices, strings: Strings, frequencies: Reals, power: float) -> Choices:
+    """Choices count less the more words share the stretch around their slot. The total is kept.
+
+    An affix or a root that recurs in a hundred words is not a hundred facts about sounds.
+    """
+    width = strings.segments.shape[1]
+    padded = np.pad(strings.segments, ((0, 0), (_REACH, _REACH)), constant_values=BLANK)
+    stretches = np.zeros(strings.segments.shape, np.int64)
+    for first in range(2 * _REACH + 1):
+        stretches = stretches * _HASH_BASE + padded[:, first : first + width]
+    inside = np.arange(width) <= strings.lengths[:, None]
+    kinds = np.unique(stretches[inside], return_inverse=True)[1]
+    shared = np.bincount(kinds, np.repeat(frequencies, strings.lengths + 1))
+    starts = np.cumsum(strings.lengths + 1) - (strings.lengths + 1)
+    places = starts[choices.losers.word] + choices.losers.slot // 2
+    counts = choices.counts / np.maximum(shared[kinds[places]], 1) ** power
+    return choices._replace(counts=counts * (choices.counts.sum() / counts.sum()))
 
 
 def lay_out_pairs(strings: Strings, losers: Edits, inventory: Inventory) -> Pairs:
@@ -85,9 +106,13 @@ def proposed(proposals: Proposals, before: int, filler: int, after: int) -> floa
 
 @kernel
 def _draw(strings: Strings, draws: Reals, proposals: Proposals, out: Choices, rng: Rng) -> int:
-    """Systematic sampling: a choice is made each time that the expected number passes 1."""
-    made, due = 0, uniform(rng)
+    """Systematic sampling: a choice is made each time that the expected number passes 1.
+
+    Each word starts afresh. Otherwise words of one length could all get the same few choices.
+    """
+    made = 0
     for word, expected in enumerate(draws):
+        due = uniform(rng)
         for slot in range(2 * strings.lengths[word] + 1):
             if due + expected < 1:
                 due += expected
@@ -99,11 +124,7 @@ def _draw(strings: Strings, draws: Reals, proposals: Proposals, out: Choices, rn
                 if due < 1:
                     continue
                 due -= 1
-                if (
-                    filler != own
-                    and may_fill(strings, word, slot, filler)
-                    and made < len(out.counts)
-                ):
+                if filler != own and may_fill(strings, word, slot, filler):
                     out.losers.word[made], out.losers.slot[made] = word, slot
                     out.losers.filler[made], out.counts[made] = filler, max(expected * share, 1)
                     out.offsets[made] = np.log(proposed(proposals, before, own, after) / share)

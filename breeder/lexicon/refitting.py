@@ -1,9 +1,9 @@
 """From everything that is true of a lexicon to the restrictions that it obeys.
 
 Breeding fits tendencies as well as bans, because an unexplained tendency would pass for a ban in
-some corner. But a word is not ill-formed for having an uncommon segment. So at the end every
-word that breaks a constraint counts against it more heavily. That leaves a constraint
-without exceptions alone, lightens one that has some, and culls a mere tendency.
+some corner. But a word is not ill-formed for having an uncommon segment. So at the end each
+segment gets a weight of its own, outside harmony, and the constraints are chosen again. Exceptions
+then count more, which culls a mere tendency. Weight costs evidence, which lightens a narrow gap.
 """
 
 from itertools import compress
@@ -11,8 +11,6 @@ from itertools import compress
 import numpy as np
 from scipy import sparse
 
-from breeder.lexicon.batches import Batch
-from breeder.lexicon.losers import draw_choices
 from breeder.lexicon.search import CANDIDATES, Search
 from breeder.lexicon.weighing import Grammar
 from breeder.maxent.fitting import fit
@@ -21,7 +19,6 @@ from breeder.maxent.tableaux import Tableaux
 
 _SETTLING_PASSES = 3
 _STRICT_PART = 6  # one strict generation for so many of the others
-_AMPLE_WORDS = 2500  # from here on a restriction costs double, since it should be plain to see
 _TOLERANCE = 0.05  # observations
 
 
@@ -32,10 +29,9 @@ def culled(search: Search) -> Grammar:
     has held is weighed again, and a few more generations look for what is still missing.
     """
     chosen, screen = search.chosen, search.screen
-    if not chosen.strictness:
+    if search.strict_terms is None:
         return search.grammar
-    markup = 1 + min(search.evidence.sum() / _AMPLE_WORDS, 1)
-    search.terms = search.terms._replace(price=markup * chosen.price, strictness=chosen.strictness)
+    search.change_terms(search.strict_terms)
     stays = screen.mostly_obeyed(search.grammar.genomes)
     stays[: len(search.given.constraints)] = True
     search.grammar = search.grammar.take(np.flatnonzero(stays))
@@ -55,14 +51,11 @@ def refitted(search: Search, grammar: Grammar) -> Grammar:
     """The best weights on new choices from the whole lexicon, held-out words included."""
     if not grammar.genomes:
         return grammar
-    lexicon, chosen, lengths = search.lexicon, search.chosen, len(grammar.by_length)
+    lexicon, chosen, first = search.lexicon, search.chosen, len(grammar.background)
     evidence, _ = lexicon.evidence(lexicon.tokens, chosen.frequency_power)
-    choices = draw_choices(lexicon.strings, evidence, search.proposals, chosen.choices, search.rng)
-    columns = Batch(lexicon, choices).differences(grammar.genomes, chosen.strictness)
-    offsets, marks = (
-        choices.offsets - columns[:, :lengths] @ grammar.by_length,
-        columns[:, lengths:],
-    )
+    batch = search.draw_batch(evidence, chosen.choices)
+    choices, columns = batch.choices, batch.differences(grammar.genomes)
+    offsets, marks = choices.offsets - columns[:, :first] @ grammar.background, columns[:, first:]
     telling = np.unique(marks.indices)
     if not len(telling):
         return grammar
@@ -75,7 +68,8 @@ def refitted(search: Search, grammar: Grammar) -> Grammar:
         2,
         offsets=np.column_stack([blank, offsets[telling]]).ravel(),
     )
-    prior = Prior(sigma2=search.terms.variances(search.sizes(grammar.genomes)))
+    costs = search.costs(grammar.genomes)
+    prior = Prior(mu=costs.means, sigma2=costs.variances)
     best = fit(tableaux, prior, initial=grammar.weights, tolerance=_TOLERANCE)
     is_given = np.arange(len(best.weights)) < len(search.given.constraints)
     return grammar._replace(weights=best.weights).take(

@@ -13,8 +13,9 @@ from breeder.evolution.genotypes import Members
 from breeder.evolution.pool import Reals
 from breeder.lexicon.lexicon import Lexicon
 from breeder.lexicon.losers import Choices, Pairs, lay_out_pairs
+from breeder.lexicon.terms import Terms
 from breeder.lexicon.tidying import Brood
-from breeder.lexicon.weighing import Flags, Terms, chance_of_error
+from breeder.lexicon.weighing import Flags, chance_of_error
 from phonology.corpus import Bits
 from phonology.genome import Genome
 from phonology.jit import helper, kernel, popcount
@@ -69,7 +70,7 @@ class Screen:
         extra, downs = self.terms.strictness, (uncancelled - net) / 2
         net, net_change = net - extra * downs, net_change - extra * down_change
         uncancelled += ((1 + extra) ** 2 - 1) * downs
-        alone = np.maximum(net, 0) ** 2 / (uncancelled + 2 * precision)
+        alone = np.maximum(net - self.terms.shrinkage, 0) ** 2 / (uncancelled + 2 * precision)
         # Weight that moves from a mother to her child matters only where the two differ.
         curvature, weight = changes / 2 + 2 * precision, mothers.weight
         moved = np.clip(net_change / curvature, 0, weight)

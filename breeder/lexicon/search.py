@@ -24,11 +24,14 @@ from breeder.lexicon.batches import Batch
 from breeder.lexicon.given import given_in
 from breeder.lexicon.immigrants import immigrants, segments_to_draw
 from breeder.lexicon.lexicon import Lexicon
-from breeder.lexicon.losers import draw_choices, proposals_for
+from breeder.lexicon.losers import discounted, draw_choices, proposals_for
+from breeder.lexicon.presumptions import presumptions
+from breeder.lexicon.scaling import scaled_for
 from breeder.lexicon.screening import Mothers, Screen, Verdicts
 from breeder.lexicon.settings import LexiconSettings
+from breeder.lexicon.terms import Costs, Terms
 from breeder.lexicon.tidying import MOST_ROOTS, Brood, Tidier, firsts
-from breeder.lexicon.weighing import Grammar, Terms, Weighing
+from breeder.lexicon.weighing import Grammar, Weighing
 from phonology.corpus import lay_out
 from phonology.describing.simplest import renamed
 from phonology.genome import Genome
@@ -56,7 +59,9 @@ class Search(Evolution):
 
     def __init__(self, lexicon: Lexicon, tokens: Reals, chosen: LexiconSettings, seed: int) -> None:
         self.evidence, repeats = lexicon.evidence(tokens, chosen.frequency_power)
-        self.lexicon, self.chosen = lexicon, chosen.scaled(float(self.evidence.sum()), repeats)
+        self.lexicon, self.chosen = lexicon, chosen
+        scaled = scaled_for(chosen, float(self.evidence.sum()), repeats)
+        self.terms, self.strict_terms = scaled.terms, scaled.strict_terms
         chart, symbols = lexicon.chart, lexicon.inventory.symbols
         # Screening does the work of the test of viability, so there are no retries.
         settings = Settings(
@@ -74,13 +79,13 @@ class Search(Evolution):
         self.rules, one_word = rules_for(chart, chosen.mutation, box.limits), lexicon.words[:1]
         pool = Pool(lay_out(one_word, chart), contrast_of(one_word, chart), self.rules)
         super().__init__(box, settings, pool, np.empty(0, np.int64), box.habitat, seed)
-        self.given, self.tidy = given_in(chosen, lexicon), Tidier(lexicon.inventory, self.rules)
+        self.given = given_in(chosen, lexicon)
+        self.tidy = Tidier(lexicon.inventory, self.rules, self.given.on_tiers)
+        self.presumed = presumptions(chart.geometry, self.tidy, scaled.presumption)
         self.segments = segments_to_draw(lexicon)
-        self.proposals = proposals_for(lexicon.strings, self.evidence, self.chosen.closeness)
+        self.proposals = proposals_for(lexicon.strings, self.evidence, scaled.closeness)
         self.generation, self.last_generation, self._batch_size = 0, chosen.generations, 0
-        # A nearly complete list can be fitted in many ways. The simple ones grade its gaps best.
-        self.terms = Terms(self.chosen.price, self.chosen.sigma2, parsimony=2 - 2 / repeats)
-        self.grammar = Grammar.unweighted(self.given.constraints, lexicon.strings)
+        self.grammar = Grammar.unweighted(self.given.constraints)
         self.reserve = _EMPTY
         self.runners_up: list[Genome] = []
         self.veterans: dict[bytes, Genome] = {}  # all that have ever been in the grammar
@@ -150,31 +155,42 @@ class Search(Evolution):
             self.weigh(candidates)
             self.reserve = _EMPTY
 
-    def sizes(self, genomes: list[Genome]) -> Reals:
+    def costs(self, genomes: list[Genome]) -> Costs:
         """Given constraints, which come first, cost nothing."""
-        sizes = self.tidy(*end_to_end(genomes)).size
-        sizes[: len(self.given.constraints)] = 0
-        return sizes
+        brood = self.tidy(*end_to_end(genomes))
+        brood.size[: len(self.given.constraints)] = 0
+        means = [self.presumed[m].mean if m in self.presumed else 0 for m in brood.meaning.tolist()]
+        return self.terms.costs(brood.size, np.array(means))
 
     def weigh(self, candidates: list[Genome], passes: int = 1) -> None:
-        """Improve the grammar on the present batch."""
-        sizes = self.sizes(self.grammar.genomes + candidates)
-        weighing = Weighing(self.batch, self.grammar, candidates, sizes, self.terms)
+        """Improve the grammar on the present batch. What is presumed is always a candidate."""
+        there = set(self.tidy(*end_to_end(self.grammar.genomes + candidates)).meaning.tolist())
+        candidates = candidates + [ban.genome for m, ban in self.presumed.items() if m not in there]
+        costs = self.costs(self.grammar.genomes + candidates)
+        weighing = Weighing(self.batch, self.grammar, candidates, costs)
         for _ in range(passes):
             weighing.improve(self.chosen.grammar_size)
         self.grammar, self.runners_up = weighing.grammar(), weighing.runners_up()[:RUNNERS_UP]
         self.veterans |= {genome.tobytes(): genome for genome in self.grammar.genomes}
+
+    def change_terms(self, terms: Terms) -> None:
+        self.terms = terms
+        self.batch = self.draw_batch(self.evidence, self._batch_size)
+
+    def draw_batch(self, evidence: Reals, size: int) -> Batch:
+        strings, discount = self.lexicon.strings, self.terms.discount
+        choices = draw_choices(strings, evidence, self.proposals, size, self.rng)
+        if discount:
+            choices = discounted(choices, strings, evidence, discount)
+        return Batch(self.lexicon, choices, self.terms)
 
     def _sample_errors(self) -> None:
         chosen, lexicon = self.chosen, self.lexicon
         done = min(self.generation + WEIGHING_INTERVAL, chosen.generations) / chosen.generations
         size = chosen.choices >> sum(done <= point for point in _DOUBLINGS)
         if size != self._batch_size:
-            choices = draw_choices(lexicon.strings, self.evidence, self.proposals, size, self.rng)
-            self.batch, self._batch_size = Batch(lexicon, choices), size
-        odds = self.batch.odds(
-            self.grammar.genomes, self.grammar.all_weights, self.terms.strictness
-        )
+            self.batch, self._batch_size = self.draw_batch(self.evidence, size), size
+        odds = self.batch.odds(self.grammar.genomes, self.grammar.weights_in(self.batch))
         self.screen = Screen(lexicon, self.batch.choices, odds, self.terms, chosen.errors, self.rng)
 
     def _admit_immigrants(self) -> None:

@@ -29,7 +29,6 @@ MUTATION = Mutation(
     specify=0.3,
     relax=0.2,
 )
-_USUAL_WORDS, _MOST_WORDS = 5000, 15_000  # the second is about what a batch of choices can hold
 
 
 class LexiconSettings(Section, frozen=True, kw_only=True):
@@ -48,7 +47,7 @@ class LexiconSettings(Section, frozen=True, kw_only=True):
     grammar_size: Annotated[int, about("The most constraints in a grammar.", ge=1, le=300)] = 100
     price: Annotated[
         float, about("What a constraint must gain for each unit of its size.", gt=0, le=1e6)
-    ] = 2.0
+    ] = 3.0
     sigma2: Annotated[
         float, about("The variance of the prior on each weight.", ge=1e-3, le=1e3)
     ] = 3.0
@@ -59,6 +58,12 @@ class LexiconSettings(Section, frozen=True, kw_only=True):
             ge=0,
             le=10,
         ),
+    ] = 0.6
+    shrinkage: Annotated[
+        float, about("What each unit of weight costs in the last refit.", ge=0, le=1e6)
+    ] = 6.0
+    presumption: Annotated[
+        float, about("The prior weight of simple bans, in a list of clusters.", ge=0, le=10)
     ] = 1.0
     constraints: Annotated[
         tuple[str, ...], about("Constraints to start from, which stay in the grammar.")
@@ -79,26 +84,10 @@ class LexiconSettings(Section, frozen=True, kw_only=True):
     )
     closeness: Annotated[
         float, chance("How well a loser's new segment suits its neighbours. 0 is at random.")
-    ] = 0.8
+    ] = 0.6
     selection: Annotated[str, about("Any selection scheme of `breeder run`.")] = "winnow"
     mating_rate: Annotated[float, chance("That an offspring has two parents.")] = 0.2
     mutation: Mutation = MUTATION
-
-    def scaled(self, words: float, repeats: float) -> "LexiconSettings":
-        """The settings for so many words' worth of evidence, with the usual word so often repeated.
-
-        The price rises slowly with the evidence. A small lexicon needs wilder losers, or its firm
-        bans would seldom be tested. A list with many repeats is nearly complete: what is rare in it
-        is no accident, and what is absent can only be graded by many overlapping constraints.
-        """
-        growth = (min(words, _MOST_WORDS) / _USUAL_WORDS) ** 0.4
-        return msgspec.structs.replace(
-            self,
-            price=self.price * growth / repeats,
-            sigma2=self.sigma2 / repeats**0.25,
-            strictness=self.strictness / repeats,
-            closeness=self.closeness * min(growth, 1) / repeats,
-        )
 
 
 def lexicon_settings(changes: Mapping[str, Any] | None = None) -> LexiconSettings:

@@ -1,5 +1,6 @@
 """Offspring made fit to read before they are screened. Most of a litter goes no further."""
 
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,17 +10,18 @@ from breeder.evolution.editing import copy_rows, drop_features
 from breeder.evolution.genotypes import Members
 from breeder.evolution.pool import Reals
 from breeder.evolution.rules import Rules
+from breeder.lexicon.sizing import is_among, is_mixed, size_of
 from phonology import genome as g
-from phonology.corpus import SEGMENT, Bits, Corpus, Inventory
+from phonology.chart import VOWEL
+from phonology.corpus import FEATURES, IS_MINUS, IS_PLUS, SEGMENT, Bits, Corpus, Inventory
 from phonology.genome import Genome
 from phonology.jit import helper, kernel, lowest_bit, popcount
 from phonology.matcher import keep_class, letter, variables
 
 MOST_ROOTS = 3
-# A tree's size is LEAST_SIZE and its features, times DEVICE for each other thing to be understood.
-LEAST_SIZE, DEVICE = 3.0, 1.7
 
 _VISIBLE, _MEMBERS, _WITHOUT = range(3)  # rows of the alphabet's scratch space
+_VOWELS = 0  # the first of the plain tiers
 
 
 class Brood(NamedTuple):
@@ -50,14 +52,26 @@ def firsts(keys: Members | Bits) -> Members:
 
 
 class Tidier:
-    """Judges trees by the natural classes of an inventory."""
+    """Judges trees by the natural classes of an inventory.
 
-    def __init__(self, inventory: Inventory, rules: Rules) -> None:
+    The vowels, the consonants and any given `tiers` are plain tiers, which are no device.
+    """
+
+    def __init__(
+        self, inventory: Inventory, rules: Rules, tiers: Iterable[Sequence[str]] = ()
+    ) -> None:
         count, self.rules = len(inventory.symbols), rules
         # With each segment as a word, a natural class is a row of bits.
         self.alphabet = inventory.corpus(
             np.arange(count), np.zeros(count, np.uint8), np.ones(count, np.int64)
         )
+        symbols = set(inventory.symbols)
+        vowels = {symbol for symbol in symbols if inventory.chart.sonority(symbol) == VOWEL}
+        plain = [vowels, symbols - vowels, symbols, *tiers]
+        self.plain = np.zeros((len(plain), self.alphabet.planes.shape[1]), np.uint64)
+        for row, members in zip(self.plain, plain, strict=True):
+            numbers = [inventory.number[symbol] for symbol in members]
+            np.bitwise_or.at(row, self.alphabet.block[numbers], self.alphabet.positions[numbers])
 
     def __call__(self, rows: Genome, starts: Members) -> Brood:
         """Copies of some trees, without the features that exclude no segment."""
@@ -68,7 +82,7 @@ class Tidier:
             np.empty(len(starts), np.uint64),
             np.empty(len(starts)),
         )
-        _tidy_all(rows, starts, brood, self.alphabet, self.rules)
+        _tidy_all(rows, starts, brood, self.alphabet, self.plain, self.rules)
         return brood
 
 
@@ -96,6 +110,22 @@ def _trim(node: Genome, alphabet: Corpus, among: Bits, out: Bits, rules: Rules) 
             else:
                 node[g.PRESENT] ^= 1 << bit
     return count > 0
+
+
+@helper
+def _variables_vary(node: Genome, members: Bits, alphabet: Corpus) -> bool:
+    """Whether a row's class has both values of each variable, which otherwise hides a constant."""
+    rest = variables(node) & alphabet.binary
+    while rest:
+        planes = alphabet.planes[FEATURES + 3 * lowest_bit(rest) :]
+        rest &= rest - 1
+        for sign in (IS_MINUS, IS_PLUS):
+            count = 0
+            for i in range(len(members)):
+                count += popcount(members[i] & planes[sign, i])
+            if not count:
+                return False
+    return True
 
 
 @helper
@@ -127,37 +157,24 @@ def _is_plain(tree: Genome, rules: Rules) -> bool:
     return roots + syllables > 0 and not (gaps and tree[0, g.PRESENT]) and _variables_pair_off(tree)
 
 
-@helper
-def _size(tree: Genome, rules: Rules) -> float:
-    """The devices are a tier, an edge, a gap, a head, a variable, a syllable and an extra Root."""
-    features = roots = bound = 0
-    devices = int(tree[0, g.PRESENT] != 0)
-    for node in tree[: tree[0, g.SPAN]]:
-        rest = node[g.PRESENT] & ~1
-        while rest:
-            bit = lowest_bit(rest)
-            rest &= rest - 1
-            features += not rest & rules.subtree[bit]  # a node with dependents goes unwritten
-        features += variables(node) & 1
-        roots, bound = roots + (node[g.KIND] == g.ROOT), bound + popcount(variables(node))
-        devices += popcount(node[g.FLAGS]) + (node[g.KIND] == g.SYLLABLE)
-        devices += node[g.KIND] == g.ROOT and node[g.PRESENT] == 1
-    return (LEAST_SIZE + features) * DEVICE ** (devices + bound // 2 + max(roots - 2, 0))
-
-
 @kernel
 def _tidy_all(
-    rows: Genome, starts: Members, brood: Brood, alphabet: Corpus, all_rules: Rules
+    rows: Genome, starts: Members, brood: Brood, alphabet: Corpus, plain: Bits, all_rules: Rules
 ) -> None:
     rules, work = all_rules[0], alphabet.work
     for number, start in enumerate(starts):
         tree = brood.rows[brood.starts[number] :]
         copy_rows(rows, start, tree, 0, rows[start, g.SPAN])
-        is_sound, meaning = _is_plain(tree, rules), np.uint64(0)
+        is_sound, meaning, odd_classes = _is_plain(tree, rules), np.uint64(0), 0
         for at in range(tree[0, g.SPAN] if is_sound else 0):
             node, members = tree[at], work[_MEMBERS if at else _VISIBLE]
             among = work[_VISIBLE] if at else alphabet.planes[SEGMENT]
             is_sound &= _trim(node, alphabet, among, members, rules)
+            is_sound &= _variables_vary(node, members, alphabet)
+            if not at:
+                odd_classes += not is_among(members, plain)
+            elif node[g.PRESENT] > 1:
+                odd_classes += is_mixed(members, plain[_VOWELS])
             for bits in members:
                 meaning = scramble(meaning + bits)
             shape = node[g.KIND] | node[g.FLAGS] << 2 | node[g.SPAN] << 10
@@ -166,4 +183,4 @@ def _tidy_all(
         if tree[0, g.PRESENT] == 1:  # a tier that hides nothing
             tree[0, g.PRESENT] = 0
         brood.meaning[number] = meaning
-        brood.size[number] = _size(tree, rules) if is_sound else np.inf
+        brood.size[number] = size_of(tree, odd_classes, rules) if is_sound else np.inf

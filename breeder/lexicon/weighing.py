@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from breeder.evolution.genotypes import Members
 from breeder.evolution.pool import Reals
 from breeder.lexicon.batches import Batch
-from breeder.lexicon.slots import Strings
+from breeder.lexicon.terms import Costs
 from phonology.genome import Genome
 from phonology.jit import kernel
 
@@ -23,25 +23,6 @@ NOBODY = -1
 _MOST_MOVES, _MOST_REFUSALS = 60, 12
 _LEAST_GAIN, _LEAST_CURVATURE = 0.05, 1e-3
 _ALIKE = 0.8  # the squared cosine at which two columns count as one constraint
-_USUAL_SIZE = 7.0
-
-
-class Terms(NamedTuple):
-    """What a constraint is up against."""
-
-    price: float  # for each unit of its size
-    sigma2: float
-    strictness: float = 0.0  # how much more a mark counts if only the winner has it
-    parsimony: float = 0.0  # the power of its size by which a constraint's prior narrows
-
-    def variances(self, sizes: Reals) -> Reals:
-        """The prior's for each weight. What has no size, such as a given constraint, gets `sigma2`.
-
-        >>> Terms(price=2, sigma2=3, parsimony=2).variances(np.array([0, 7, 14]))
-        array([3.  , 3.  , 0.75])
-        """
-        has_size = (sizes > 0) & np.isfinite(sizes)
-        return self.sigma2 / np.where(has_size, sizes / _USUAL_SIZE, 1) ** self.parsimony
 
 
 class Grammar(NamedTuple):
@@ -50,21 +31,20 @@ class Grammar(NamedTuple):
     genomes: list[Genome]
     weights: Reals
     worth: Reals
-    by_length: Reals
+    background: Reals  # the weights of a batch's first columns, which are no part of harmony
 
     @classmethod
-    def unweighted(cls, genomes: list[Genome], strings: Strings) -> "Grammar":
-        by_length = np.zeros(strings.longest - strings.shortest + 1)
-        return cls(genomes, np.zeros(len(genomes)), np.zeros(len(genomes)), by_length)
+    def unweighted(cls, genomes: list[Genome]) -> "Grammar":
+        return cls(genomes, np.zeros(len(genomes)), np.zeros(len(genomes)), np.empty(0))
 
     def take(self, kept: Members) -> "Grammar":
         genomes = [self.genomes[at] for at in kept]
-        return Grammar(genomes, self.weights[kept], self.worth[kept], self.by_length)
+        return Grammar(genomes, self.weights[kept], self.worth[kept], self.background)
 
-    @property
-    def all_weights(self) -> Reals:
-        """In the order of a batch's columns."""
-        return np.r_[self.by_length, self.weights]
+    def weights_in(self, batch: Batch) -> Reals:
+        """In the order of a batch's columns. Any background that is new has no weight yet."""
+        new = np.zeros(len(batch.variances) - len(self.background))
+        return np.r_[self.background, new, self.weights]
 
 
 def chance_of_error(odds: Reals) -> Reals:
@@ -74,38 +54,33 @@ def chance_of_error(odds: Reals) -> Reals:
 class Weighing:
     """A grammar among candidates, which `improve` changes a constraint at a time.
 
-    `sizes` are the grammar's and then the candidates'. A constraint whose size is 0 stays.
+    `costs` are the grammar's and then the candidates'.
     """
 
     def __init__(
-        self,
-        batch: Batch,
-        grammar: Grammar,
-        candidates: list[Genome],
-        sizes: Reals,
-        terms: Terms,
+        self, batch: Batch, grammar: Grammar, candidates: list[Genome], costs: Costs
     ) -> None:
-        self.genomes, self.lengths = grammar.genomes + candidates, len(grammar.by_length)
-        self.columns = batch.differences(self.genomes, terms.strictness)
+        self.genomes, self.first = grammar.genomes + candidates, len(batch.variances)
+        self.columns = batch.differences(self.genomes)
         self.rows, self.counts = self.columns.tocsr(), batch.choices.counts.astype(np.float32)
-        sizes = np.r_[np.zeros(self.lengths), sizes]
-        self.prices, self.precision = terms.price * sizes, 1 / terms.variances(sizes)
-        self.is_length = np.arange(len(self.prices)) < self.lengths
-        self.weights = np.r_[grammar.all_weights, np.zeros(len(candidates))]
+        self.prices, self.means = (np.pad(each, (self.first, 0)) for each in costs[:2])
+        self.precision = 1 / np.r_[batch.variances, costs.variances]
+        self.is_background = np.arange(len(self.prices)) < self.first
+        self.weights = np.r_[grammar.weights_in(batch), np.zeros(len(candidates))]
         self.worth, self.inside = np.zeros(len(self.weights)), self.weights != 0
         self.odds = self._odds(batch.choices.offsets.astype(np.float32), self.weights)
         self.cost = self._cost(self.odds, self.weights, self.inside)
 
     def grammar(self) -> Grammar:
-        kept = np.flatnonzero(self._holding_a_place() & ~self.is_length)
-        genomes = [self.genomes[at - self.lengths] for at in kept]
-        return Grammar(genomes, self.weights[kept], self.worth[kept], self.weights[: self.lengths])
+        kept = np.flatnonzero(self._holding_a_place() & ~self.is_background)
+        genomes = [self.genomes[at - self.first] for at in kept]
+        return Grammar(genomes, self.weights[kept], self.worth[kept], self.weights[: self.first])
 
     def runners_up(self) -> list[Genome]:
         """Those that have no place, the nearest to earning one first."""
         others = np.flatnonzero(~self._holding_a_place())
         order = others[np.argsort((self.prices - self.worth)[others], kind="stable")]
-        return [self.genomes[at - self.lengths] for at in order]
+        return [self.genomes[at - self.first] for at in order]
 
     def improve(self, most: int) -> None:
         """Take a Newton step on the weights. Then trade, up to a size of `most` constraints."""
@@ -150,7 +125,7 @@ class Weighing:
 
     def _cost(self, odds: Reals, weights: Reals, inside: Flags) -> float:
         surprise = np.maximum(odds, 0) + np.log1p(np.exp(-np.abs(odds)))
-        prior = self.precision * weights @ weights / 2 + self.prices[inside].sum()
+        prior = self.precision * weights @ (weights / 2 - self.means) + self.prices[inside].sum()
         return float((surprise * self.counts).sum() + prior)
 
     def _accept(self, weights: Reals) -> bool:
@@ -170,7 +145,9 @@ class Weighing:
         _add_products(rows.indptr, rows.indices, rows.data, spread, upper)
         information = upper + np.triu(upper, 1).T
         self.pull = self.columns.T @ (self.counts * errors) + information @ self.weights
+        self.pull += self.precision * self.means
         self.alike = information**2 > _ALIKE * np.outer(*[information.diagonal()] * 2)
+        self.alike[: self.first] = False  # a segment may be banned as well as rare
         self.curvature = information + np.diag(self.precision)
 
     def _solve(self, inside: Flags) -> Reals:
@@ -178,7 +155,7 @@ class Weighing:
         free, weights = inside.copy(), np.zeros(len(inside))
         while True:
             weights[free] = np.linalg.solve(self.curvature[np.ix_(free, free)], self.pull[free])
-            bounded = np.where(self.is_length, 0, weights)
+            bounded = np.where(self.is_background, 0, weights)
             if bounded.min() >= 0:
                 return weights
             free[bounded.argmin()], weights[bounded.argmin()] = False, 0
@@ -186,7 +163,7 @@ class Weighing:
     def _gains(self, most: int) -> tuple[Members, Members, Reals]:
         """Who may leave, who may enter, and what each swap would save. Both lists end in NOBODY."""
         holding = self._holding_a_place()
-        ins, outs = np.flatnonzero(self.inside | self.is_length), np.flatnonzero(~holding)
+        ins, outs = np.flatnonzero(self.inside | self.is_background), np.flatnonzero(~holding)
         inverse = np.linalg.inv(self.curvature[np.ix_(ins, ins)])
         shared = self.curvature[np.ix_(ins, outs)]
         weights, overlap, variances = inverse @ self.pull[ins], inverse @ shared, inverse.diagonal()
@@ -205,7 +182,7 @@ class Weighing:
         alike = np.vstack([self.alike[np.ix_(ins, outs)], np.zeros(len(outs), bool)])
         added[alike.sum(axis=0) > alike] = 0
         saved = np.where(self.prices[ins] == 0, -np.inf, self.prices[ins] - self.worth[ins])
-        saved = np.append(saved, 0 if holding.sum() - self.lengths < most else -np.inf)
+        saved = np.append(saved, 0 if holding.sum() - self.first < most else -np.inf)
         gains = np.column_stack([added - self.prices[outs], np.zeros(len(saved))]) + saved[:, None]
         return np.append(ins, NOBODY), np.append(outs, NOBODY), gains
 

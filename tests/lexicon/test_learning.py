@@ -15,7 +15,6 @@ from support.lexicons import QUICK, harmonic_words, is_harmonic
 import breeder
 from breeder.cli import main
 from breeder.lexicon.lexicon import Lexicon
-from breeder.lexicon.search import Search
 from breeder.lexicon.settings import LexiconSettings
 from breeder.results.scoring import agreement
 from phonology import InputError, mark_table, parse
@@ -104,19 +103,6 @@ def test_bare_onsets_with_repeats_or_with_counts(tmp_path):
     common, rare, absent, single, unused = harmonies[0]
     assert common > rare > absent
     assert single > unused + 1
-
-
-def test_only_repeated_fragments_narrow_the_prior_of_a_large_constraint(tmp_path):
-    def variances(lexicon):
-        terms = Search(lexicon, lexicon.tokens, LexiconSettings(), seed=1).terms
-        return terms.variances(np.array([0, 5, 10, np.inf]))
-
-    chart = written(tmp_path / "chart.txt", CHART)
-    assert variances(Lexicon(dict.fromkeys(WORDS, 50))).tolist() == [3] * 4
-    assert variances(Lexicon(list(ONSETS), chart)).tolist() == [3] * 4
-    given, small, large, ill_made = variances(Lexicon(ONSETS, chart))
-    assert given == ill_made < 3
-    assert 3.5 < small / large < 4
 
 
 def test_given_constraints_stay_and_the_grammar_keeps_to_its_size(tmp_path):
