@@ -16,7 +16,7 @@ from breeder.evolution.history import History, Recorder
 from breeder.experiment.loading import run_seed
 from breeder.lexicon.lexicon import Entries, Lexicon
 from breeder.lexicon.measuring import HeldOut, records
-from breeder.lexicon.refitting import culled, refitted
+from breeder.lexicon.refitting import culled, keeps_only_restrictions, refitted
 from breeder.lexicon.respelling import Respeller
 from breeder.lexicon.search import Search
 from breeder.lexicon.settings import LexiconSettings, lexicon_settings
@@ -116,7 +116,7 @@ def _one_run(
 
 
 def _respelled(grammars: dict[int, Grammar], lexicon: Lexicon, given: int) -> dict[int, Grammar]:
-    """The first constraints are the user's, and stay as they were written."""
+    """The first constraints are the user's, and keep their features."""
     bred = {each.tobytes(): each for kept in grammars.values() for each in kept.genomes[given:]}
     plain = dict(zip(bred, map(Respeller(lexicon.inventory), bred.values()), strict=True))
     return {
@@ -172,5 +172,6 @@ def _save(
     results = Results(folder)
     rows = [results.result(number) for number in sorted(runs)]
     write_table(folder / layout.TABLE, list(rows[0]), (row.values() for row in rows))
-    write_text(folder / layout.SUMMARY, summarise(lexicon, results, rows))
+    is_culled = keeps_only_restrictions(lexicon, settings)
+    write_text(folder / layout.SUMMARY, summarise(lexicon, results, rows, is_culled))
     return results

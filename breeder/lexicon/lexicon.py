@@ -21,7 +21,7 @@ from phonology.words import Word, read_word
 FEWEST_WORDS = 2
 FRAGMENT_LENGTH = 3  # segments, on average
 MOST_FRAGMENTS = 1000  # the words that repeats can make a list count for
-FEWEST_REPEATS = 10  # of a cluster, in a list that gives no counts
+FEWEST_REPEATS = 10  # of the usual cluster, whatever its list says
 
 Entries = Mapping[str, float] | Iterable[str]
 
@@ -90,11 +90,19 @@ class Lexicon:
         """Whether the entries are as short as onsets, of which a language has only so many."""
         return bool(self.strings.lengths.mean() <= FRAGMENT_LENGTH)
 
+    @cached_property
+    def is_of_clusters(self) -> bool:
+        strings = self.strings
+        return self.is_of_fragments and VOWEL not in strings.sonority[strings.segments]
+
     def held_out(self, share: float, rng: np.random.Generator) -> Reals:
         """How many of each word's tokens to set aside. Some are always left to learn from.
 
-        A whole word goes with all its tokens, or the frequent ones would be on both sides.
+        A whole word goes with all its tokens, or the frequent ones would be on both sides. Nothing
+        goes from a list of clusters with hardly any counts, where each absence is taken for a gap.
         """
+        if self.is_of_clusters and self.tokens.mean() < FEWEST_REPEATS:
+            return np.zeros(len(self))
         parts = np.ceil(self.tokens if self.is_of_fragments else np.ones(len(self)))
         aside = rng.binomial(parts.astype(np.int64), share)
         return self.tokens * (aside / parts) * (aside < parts).any()
@@ -113,7 +121,7 @@ class Lexicon:
         damped, types = np.where(tokens > 0, tokens**power, 0), np.count_nonzero(tokens)
         if not self.is_of_fragments:
             return damped * types / damped.sum(), 1.0
-        least = 1 if VOWEL in self.strings.sonority[self.strings.segments] else FEWEST_REPEATS
+        least = FEWEST_REPEATS if self.is_of_clusters else 1
         scale = np.clip(MOST_FRAGMENTS, types, max(tokens.sum(), least * types)) / damped.sum()
         return damped * scale, max(float(damped.sum() / types), least)
 

@@ -12,11 +12,16 @@ from typing import NamedTuple
 import numpy as np
 
 from breeder.evolution.genotypes import end_to_end
+from breeder.evolution.pool import Reals
+from breeder.lexicon.lexicon import Lexicon
+from breeder.lexicon.slots import lay_out_strings
 from breeder.lexicon.tidying import Tidier
 from phonology import genome as g
 from phonology.geometry import Geometry, bits
+from phonology.marking import count
 
 SONORITY, SONORITY_FACTOR = ("son", "approx", "cons"), 4.0
+MOST_BROKEN = 0.25
 
 
 class Presumption(NamedTuple):
@@ -24,24 +29,36 @@ class Presumption(NamedTuple):
     mean: float
 
 
-def presumptions(geometry: Geometry, tidy: Tidier, mean: float) -> dict[int, Presumption]:
+def presumptions(
+    lexicon: Lexicon, evidence: Reals, tidy: Tidier, mean: float
+) -> dict[int, Presumption]:
     """By its meaning: each ban such as *[+voice][-voice] or *[Lab][Lab], and its prior mean.
 
-    Both a rise and a fall in sonority are among them. The list overrules the one that it has.
+    Those that many clusters break are left out. So onsets get the bans on a fall in sonority, and
+    codas those on a rise.
     """
+    clusters = evidence * (lexicon.strings.lengths > 1)
+    if not (mean and lexicon.is_of_clusters and clusters.any()):
+        return {}
+    geometry = lexicon.chart.geometry
     sonority = list(map(geometry.find, SONORITY))
     bans = [
         Presumption(_pair(geometry, node, signs), mean * (SONORITY_FACTOR if is_slope else 1))
-        for node in bits(int(tidy.rules["features"][0]) & ~1 if mean else 0)
+        for node in bits(int(tidy.rules["features"][0]) & ~1)
         for signs in product((0, 1) if geometry.is_binary(node) else (0,), repeat=2)
         for is_slope in [node in sonority and signs[0] != signs[1]]
     ]
     bans.sort(key=lambda ban: ban.mean)  # of two with one meaning, the later is kept
-    brood = tidy(*end_to_end([ban.genome for ban in bans]))
+    genomes = [ban.genome for ban in bans]
+    brood = tidy(*end_to_end(genomes))
+    marks = count(genomes, lay_out_strings(lexicon.strings, lexicon.inventory))
+    is_obeyed = (marks > 0) @ clusters <= MOST_BROKEN * clusters.sum()
     return {
         int(brood.meaning[at]): ban
         for at, ban in enumerate(bans)
-        if np.isfinite(brood.size[at]) and (brood.genome(at)[1:, g.PRESENT] > 1).all()
+        if is_obeyed[at]
+        and np.isfinite(brood.size[at])
+        and (brood.genome(at)[1:, g.PRESENT] > 1).all()
     }
 
 

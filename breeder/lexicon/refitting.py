@@ -11,7 +11,9 @@ from itertools import compress
 import numpy as np
 from scipy import sparse
 
+from breeder.lexicon.lexicon import Lexicon
 from breeder.lexicon.search import CANDIDATES, Search
+from breeder.lexicon.settings import LexiconSettings
 from breeder.lexicon.weighing import Grammar
 from breeder.maxent.fitting import fit
 from breeder.maxent.priors import Prior
@@ -22,6 +24,11 @@ _STRICT_PART = 6  # one strict generation for so many of the others
 _TOLERANCE = 0.05  # observations
 
 
+def keeps_only_restrictions(lexicon: Lexicon, settings: LexiconSettings) -> bool:
+    """Among clusters, how common a segment is belongs to what is being judged."""
+    return settings.strictness > 0 and not lexicon.is_of_clusters
+
+
 def culled(search: Search) -> Grammar:
     """Carry a finished search on, under strict terms, and return its restrictions.
 
@@ -29,7 +36,7 @@ def culled(search: Search) -> Grammar:
     has held is weighed again, and a few more generations look for what is still missing.
     """
     chosen, screen = search.chosen, search.screen
-    if search.strict_terms is None:
+    if not keeps_only_restrictions(search.lexicon, chosen):
         return search.grammar
     search.change_terms(search.strict_terms)
     stays = screen.mostly_obeyed(search.grammar.genomes)

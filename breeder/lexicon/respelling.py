@@ -13,13 +13,14 @@ import numpy as np
 from phonology import genome as g
 from phonology.corpus import Inventory
 from phonology.describing.classes import members
+from phonology.describing.simplest import renamed
 from phonology.geometry import bits, usual_name
 
 # Any other feature costs 1. Two of those are plainer than one that is a roundabout name.
-_COSTS = dict.fromkeys(("syll", "son", "cons"), 0.9) | dict.fromkeys(
+_COSTS = {"syll": 0.8, "son": 0.9, "cons": 0.95, "back": 0.95} | dict.fromkeys(
     ("Rad", "place", "Lar", "delrel", "dist", "labiodental", "tap", "trill", "front"), 2.2
 )
-_REPEAT_COST = 0.2
+_REPEAT_COST = 0.1
 _MOST_FEATURES, _MOST_OPTIONS = 3, 5
 
 Value = tuple[int, int]  # a node of the geometry, and 1 if it is plus
@@ -47,6 +48,8 @@ class Respeller:
 
     def __call__(self, genome: g.Genome) -> g.Genome:
         rows, options = genome.tolist(), {}
+        for node in bits(reduce(or_, map(g.variables, rows)) & self.geometry.binary):
+            rows = self._rebound(rows, node)
         visible = -1
         for at, row in enumerate(rows):
             if row[g.PRESENT] > 1:
@@ -57,7 +60,31 @@ class Respeller:
         best = min(product(*options.values()), key=lambda each: self._cost(sum(each, ())))
         for at, spelling in zip(options, best, strict=True):
             rows[at] = self._with(rows[at], spelling)
-        return np.array(rows, np.int64)
+        return renamed(np.array(rows, np.int64), self.geometry.binary)
+
+    def _rebound(self, rows: list[list[int]], old: int) -> list[list[int]]:
+        """With the variables of one feature on the plainest that splits their classes alike."""
+        bound = [at for at, row in enumerate(rows) if g.letter(row, old)]
+        visible, bare = self._members(rows[0]), [row.copy() for row in rows]
+        for at in bound:
+            bare[at][g.PRESENT] &= ~(1 << old)
+            bare[at][g.PLUS] &= ~(1 << old)
+            g.set_letter(bare[at], old, 0)
+
+        def split(node: int) -> set[tuple[int, ...]]:
+            return {tuple(each & self.classes[node, plus] for each in classes) for plus in (0, 1)}
+
+        classes = [visible & self._members(bare[at]) for at in bound]
+        free = self.geometry.binary & ~reduce(or_, (bare[at][g.PRESENT] for at in bound))
+        alike = [node for node in bits(free) if split(node) == split(old)]
+        new = min([old, *alike], key=self.costs.__getitem__)
+        for at in bound:
+            g.set_letter(
+                self._with(bare[at], ((new, rows[at][g.PLUS] >> old & 1),)),
+                new,
+                g.letter(rows[at], old),
+            )
+        return bare
 
     def _members(self, row: list[int]) -> int:
         found = members(row, self.inventory.chart, self.inventory.symbols)

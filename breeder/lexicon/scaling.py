@@ -8,15 +8,13 @@ from breeder.lexicon.terms import Terms
 _FEWEST_WORDS, _USUAL_WORDS = 200, 5000
 _USUAL_SLOTS = 11  # of a word; a batch holds no more evidence than a choice for each slot
 _AMPLE_WORDS = 2500  # from here on a restriction costs double, since it should be plain to see
-_MANY_REPEATS = 2
 _SEGMENT_VARIANCE, _DISCOUNT = 0.05, 0.7
 
 
 class Scaled(NamedTuple):
     terms: Terms
-    strict_terms: Terms | None  # for the last refit, unless tendencies are to stay
+    strict_terms: Terms  # for the last refit
     closeness: float
-    presumption: float
 
 
 def scaled_for(chosen: LexiconSettings, words: float, repeats: float) -> Scaled:
@@ -33,17 +31,13 @@ def scaled_for(chosen: LexiconSettings, words: float, repeats: float) -> Scaled:
     terms = Terms(
         price=chosen.price * dearness * doubt**1.1,
         sigma2=chosen.sigma2 * doubt**0.25,
-        parsimony=2 * (1 - doubt),
+        parsimony=2 - doubt,
     )
     strict_terms = terms._replace(
-        price=terms.price * (1 + min(words / _AMPLE_WORDS, 1)),
-        strictness=chosen.strictness,
-        shrinkage=chosen.shrinkage * dearness,
-        segment_variance=_SEGMENT_VARIANCE / growth,
-        discount=_DISCOUNT,
+        price=terms.price * (1 + doubt * min(words / _AMPLE_WORDS, 1)),
+        strictness=chosen.strictness * doubt,
+        shrinkage=chosen.shrinkage * dearness * doubt,
+        segment_variance=_SEGMENT_VARIANCE / growth * doubt,
+        discount=_DISCOUNT * doubt,
     )
-    is_culled = chosen.strictness > 0 and repeats < _MANY_REPEATS
-    closeness = chosen.closeness * min(growth, 1) * doubt
-    return Scaled(
-        terms, strict_terms if is_culled else None, closeness, chosen.presumption * (1 - doubt)
-    )
+    return Scaled(terms, strict_terms, chosen.closeness * min(growth, 1) * doubt)

@@ -70,7 +70,8 @@ class Screen:
         extra, downs = self.terms.strictness, (uncancelled - net) / 2
         net, net_change = net - extra * downs, net_change - extra * down_change
         uncancelled += ((1 + extra) ** 2 - 1) * downs
-        alone = np.maximum(net - self.terms.shrinkage, 0) ** 2 / (uncancelled + 2 * precision)
+        slope = np.maximum(net - self.terms.shrinkages(brood.size), 0)
+        alone = slope**2 / (uncancelled + 2 * precision)
         # Weight that moves from a mother to her child matters only where the two differ.
         curvature, weight = changes / 2 + 2 * precision, mothers.weight
         moved = np.clip(net_change / curvature, 0, weight)

@@ -81,7 +81,7 @@ class Search(Evolution):
         super().__init__(box, settings, pool, np.empty(0, np.int64), box.habitat, seed)
         self.given = given_in(chosen, lexicon)
         self.tidy = Tidier(lexicon.inventory, self.rules, self.given.on_tiers)
-        self.presumed = presumptions(chart.geometry, self.tidy, scaled.presumption)
+        self.presumed = presumptions(lexicon, self.evidence, self.tidy, chosen.presumption)
         self.segments = segments_to_draw(lexicon)
         self.proposals = proposals_for(lexicon.strings, self.evidence, scaled.closeness)
         self.generation, self.last_generation, self._batch_size = 0, chosen.generations, 0
@@ -156,11 +156,11 @@ class Search(Evolution):
             self.reserve = _EMPTY
 
     def costs(self, genomes: list[Genome]) -> Costs:
-        """Given constraints, which come first, cost nothing."""
+        """Given constraints, which come first, cost nothing and are not presumed."""
         brood = self.tidy(*end_to_end(genomes))
-        brood.size[: len(self.given.constraints)] = 0
         means = [self.presumed[m].mean if m in self.presumed else 0 for m in brood.meaning.tolist()]
-        return self.terms.costs(brood.size, np.array(means))
+        is_bred = np.arange(len(genomes)) >= len(self.given.constraints)
+        return self.terms.costs(np.where(is_bred, brood.size, 0), np.where(is_bred, means, 0))
 
     def weigh(self, candidates: list[Genome], passes: int = 1) -> None:
         """Improve the grammar on the present batch. What is presumed is always a candidate."""

@@ -49,7 +49,7 @@ class LexiconSettings(Section, frozen=True, kw_only=True):
         float, about("What a constraint must gain for each unit of its size.", gt=0, le=1e6)
     ] = 3.0
     sigma2: Annotated[
-        float, about("The variance of the prior on each weight.", ge=1e-3, le=1e3)
+        float, about("The variance of the prior on a weight, at size 7.", ge=1e-3, le=1e3)
     ] = 3.0
     strictness: Annotated[
         float,
@@ -61,7 +61,7 @@ class LexiconSettings(Section, frozen=True, kw_only=True):
     ] = 0.6
     shrinkage: Annotated[
         float, about("What each unit of weight costs in the last refit.", ge=0, le=1e6)
-    ] = 6.0
+    ] = 7.0
     presumption: Annotated[
         float, about("The prior weight of simple bans, in a list of clusters.", ge=0, le=10)
     ] = 1.0

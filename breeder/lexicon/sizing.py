@@ -34,12 +34,12 @@ def is_among(members: Bits, classes: Bits) -> bool:
 
 
 @helper
-def is_mixed(members: Bits, vowels: Bits) -> bool:
-    """Whether a class has both vowels and consonants, which is more often a trick than a fact."""
+def is_mixed(members: Bits, kind: Bits) -> bool:
+    """Whether a class has members both inside and outside another."""
     inside = outside = False
     for i in range(len(members)):
-        inside |= members[i] & vowels[i] != 0
-        outside |= members[i] & ~vowels[i] != 0
+        inside |= members[i] & kind[i] != 0
+        outside |= members[i] & ~kind[i] != 0
     return inside and outside
 
 

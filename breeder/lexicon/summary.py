@@ -12,8 +12,10 @@ COLUMNS = ("constraint", "weight", "observed", "expected", "exceptions")
 MOST_CONSTRAINTS = 15
 
 
-def summarise(lexicon: Lexicon, results: Results, rows: list[dict[str, Any]]) -> str:
-    """`rows` are those of runs.csv."""
+def summarise(
+    lexicon: Lexicon, results: Results, rows: list[dict[str, Any]], is_culled: bool
+) -> str:
+    """`rows` are those of runs.csv. A grammar that is not culled has kept its tendencies."""
     middle = {name: median(row[name] for row in rows) for name in rows[0]}
     segments, total = len(lexicon.inventory.symbols), lexicon.frequencies.sum()
     repeats = f" ({total:,.0f} in all)" * bool(total > len(lexicon))
@@ -28,7 +30,8 @@ def summarise(lexicon: Lexicon, results: Results, rows: list[dict[str, Any]]) ->
         f"{0.5:10.3f}{segments:12.1f}  with no constraints",
         f"{middle['accuracy_as_bred']:10.3f}{middle['perplexity_as_bred']:12.1f}  "
         f"as bred, tendencies included (generation {rows[0]['trials'] - 1})",
-        f"{middle['accuracy']:10.3f}{middle['perplexity']:12.1f}  with the restrictions alone",
+        *[f"{middle['accuracy']:10.3f}{middle['perplexity']:12.1f}  with the restrictions alone"]
+        * is_culled,
         "",
         *_constraints(results, "The grammar" if len(rows) == 1 else "The grammar of run 1"),
     ]

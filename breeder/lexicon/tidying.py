@@ -13,7 +13,7 @@ from breeder.evolution.rules import Rules
 from breeder.lexicon.sizing import is_among, is_mixed, size_of
 from phonology import genome as g
 from phonology.chart import VOWEL
-from phonology.corpus import FEATURES, IS_MINUS, IS_PLUS, SEGMENT, Bits, Corpus, Inventory
+from phonology.corpus import SEGMENT, Bits, Corpus, Inventory
 from phonology.genome import Genome
 from phonology.jit import helper, kernel, lowest_bit, popcount
 from phonology.matcher import keep_class, letter, variables
@@ -113,19 +113,16 @@ def _trim(node: Genome, alphabet: Corpus, among: Bits, out: Bits, rules: Rules) 
 
 
 @helper
-def _variables_vary(node: Genome, members: Bits, alphabet: Corpus) -> bool:
-    """Whether a row's class has both values of each variable, which otherwise hides a constant."""
-    rest = variables(node) & alphabet.binary
+def _constants(node: Genome, members: Bits, alphabet: Corpus) -> int:
+    """The variables of a row that have the same value in every member of its class."""
+    rest = constants = variables(node)
     while rest:
-        planes = alphabet.planes[FEATURES + 3 * lowest_bit(rest) :]
+        bit = lowest_bit(rest)
         rest &= rest - 1
-        for sign in (IS_MINUS, IS_PLUS):
-            count = 0
-            for i in range(len(members)):
-                count += popcount(members[i] & planes[sign, i])
-            if not count:
-                return False
-    return True
+        for plane in alphabet.planes[alphabet.nodes[bit, 1] : alphabet.nodes[bit, 2]]:
+            if is_mixed(members, plane):
+                constants &= ~(1 << bit)
+    return constants
 
 
 @helper
@@ -165,15 +162,20 @@ def _tidy_all(
     for number, start in enumerate(starts):
         tree = brood.rows[brood.starts[number] :]
         copy_rows(rows, start, tree, 0, rows[start, g.SPAN])
-        is_sound, meaning, odd_classes = _is_plain(tree, rules), np.uint64(0), 0
+        is_sound, meaning, odd_classes, fixed = _is_plain(tree, rules), np.uint64(0), 0, 0
         for at in range(tree[0, g.SPAN] if is_sound else 0):
             node, members = tree[at], work[_MEMBERS if at else _VISIBLE]
             among = work[_VISIBLE] if at else alphabet.planes[SEGMENT]
             is_sound &= _trim(node, alphabet, among, members, rules)
-            is_sound &= _variables_vary(node, members, alphabet)
+            # A variable that cannot vary hides a plain value. An index may on one side, because
+            # that is how a tree says "not dorsal".
+            constants = _constants(node, members, alphabet)
+            is_sound &= not constants & (rules.binary | fixed)
+            fixed |= constants
             if not at:
                 odd_classes += not is_among(members, plain)
             elif node[g.PRESENT] > 1:
+                # A class with vowels and consonants is more often a trick than a fact.
                 odd_classes += is_mixed(members, plain[_VOWELS])
             for bits in members:
                 meaning = scramble(meaning + bits)

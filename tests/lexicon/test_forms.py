@@ -32,6 +32,7 @@ def tidied(texts, tiers=()):
         ("*[+nas -son]", None),
         ("*[αback][]", None),
         ("*[+syll αcont][αcont]", None),
+        ("*[Lar₁][Lar₁ -high] on tier V", None),
         ("*C … C … C", None),
         ("*[+high] … [+low] on tier V", None),
     ],
@@ -62,6 +63,7 @@ def test_tidying_keeps_the_marks_and_refuses_the_ill_made(written, tidy):
         ("*[αback][-αback] on tier V", 3 * 2.5**0.5),
         ("*[+voice][-voice] on tier [-son]", 3 * 2.5),
         ("*[+nas]]σ", 3 * 2.5),
+        ("*[+nas Place₁ Lab][-son Place≠₁]", 5 * 2.5**0.5),
     ],
 )
 def test_sizes_are_as_the_manual_says(text, size):
@@ -75,7 +77,8 @@ def test_a_given_tier_is_no_device():
 @pytest.mark.parametrize(
     ("bred", "plain"),
     [
-        ("*[αround][-αround] on tier [Rad]", "*[αround][-αround] on tier [+syll]"),
+        ("*[αfront][-αfront] on tier [Rad]", "*[αback][-αback] on tier [+syll]"),
+        ("*[-cons][-cons]", "*[+syll][+syll]"),
         ("*[-delrel][+front Rad]", "*[-son -cont][-back]"),
         ("*[+nas Place₁][-voice Place≠₁]", "*[+nas Place₁][-voice Place≠₁]"),
         ("*[σ[+trill][]", "*[σ[+trill][]"),

@@ -1,5 +1,6 @@
 """What grammars make of forms that their lexicons lack."""
 
+import itertools
 import random
 
 import numpy as np
@@ -10,6 +11,7 @@ import breeder
 from breeder.lexicon.lexicon import Lexicon
 from breeder.lexicon.search import Search
 from breeder.lexicon.settings import LexiconSettings
+from phonology import parse
 
 PAIRS = "pl pr kl kr bl br ɡl ɡr tr dr fl fr sl tw kw sw pj kj"
 CLUSTERS = dict.fromkeys("ptkbdɡfsmnlrwj", 300) | dict.fromkeys(PAIRS.split(), 60)
@@ -59,16 +61,50 @@ def test_absent_clusters_are_graded_by_sonority(tmp_path, direction, has_counts)
     assert min(small_rise, plateau) > fall + 1
 
 
-def test_only_repeated_fragments_have_presumptions_and_keep_their_tendencies():
-    def search(entries, **changes):
-        lexicon = Lexicon(entries)
-        return Search(lexicon, lexicon.tokens, LexiconSettings(**changes), seed=1)
+def test_what_most_clusters_have_is_not_presumed_to_be_bad(tmp_path):
+    results = breeder.learn(dict.fromkeys(PAIRS.split(), 1000), tmp_path, QUICK)
+    assert results.harmony(PAIRS.split()).max() > -0.5
 
-    for words in ({"patika": 50, "takipa": 70}, ["pat", "tap", "pit"]):
-        assert not search(words).presumed
-        assert search(words).terms.parsimony == 0
-        assert search(words).strict_terms is not None
-    assert search(CLUSTERS).presumed
-    assert search(CLUSTERS).terms.parsimony > 1.5
-    assert search(CLUSTERS).strict_terms is None
-    assert not search(CLUSTERS, presumption=0).presumed
+
+def test_clusters_without_counts_are_all_learned_from(tmp_path):
+    results = breeder.learn(list(CLUSTERS), tmp_path, QUICK | {"held_out": 0.5})
+    assert results.result()["held_out"] == 0
+    assert results.result()["perplexity"] < 14
+    assert "restrictions alone" not in (tmp_path / "summary.txt").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("codas", [[""], "ptkn"], ids=["CV", "CVC"])
+def test_counted_syllables_are_well_formed(tmp_path, codas):
+    rng = random.Random(0)
+    syllables = map("".join, itertools.product("ptksmnlwj", "aeiou", codas))
+    counts = {s: rng.randint(100, 500) for s in syllables if s[:2] not in ("ji", "wu", "ti")}
+    results = breeder.learn(counts, tmp_path, QUICK)
+    usual = np.median(results.harmony(list(counts)))
+    assert usual > -1
+    assert (results.harmony(["pt" + codas[0], "ji" + codas[0]]) < usual - 1).all()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_words_of_one_shape_get_the_plain_bans(tmp_path, seed):
+    words = [
+        "".join(word)
+        for vowels in ("ie", "uo")
+        for word in itertools.product("ptkmnl", vowels, repeat=2)
+    ]
+    results = breeder.learn(words, tmp_path, QUICK | {"seed": seed})
+    good, *bad = results.harmony(["pitepi", "ptipe", "piepe", "pito"])
+    assert good == 0
+    assert max(bad) < -2
+
+
+def test_only_bred_bans_on_clusters_are_presumed():
+    def means(entries, **changes):
+        lexicon = Lexicon(entries)
+        search = Search(lexicon, lexicon.tokens, LexiconSettings(**changes), seed=1)
+        bans = ["*[+son][-son]", "*[-son][+son]", "*[Dor][Dor]", "*[+son][Dor]"]
+        return search.costs([parse(ban).genome for ban in bans]).means.tolist()
+
+    assert means(CLUSTERS) == [4, 0, 1, 0]
+    assert means(CLUSTERS, constraints=("*[+son][-son]",)) == [0, 0, 1, 0]
+    assert means(CLUSTERS, presumption=0) == [0] * 4
+    assert means({cluster + "a": count for cluster, count in CLUSTERS.items()}) == [0] * 4
