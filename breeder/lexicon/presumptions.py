@@ -21,7 +21,7 @@ from phonology.geometry import Geometry, bits
 from phonology.marking import count
 
 SONORITY, SONORITY_FACTOR = ("son", "approx", "cons"), 4.0
-MOST_BROKEN = 0.25
+MOST_BROKEN = 0.02  # beyond this, other bans grow only to mark the remaining clusters as much
 
 
 class Presumption(NamedTuple):
@@ -34,7 +34,7 @@ def presumptions(
 ) -> dict[int, Presumption]:
     """By its meaning: each ban such as *[+voice][-voice] or *[Lab][Lab], and its prior mean.
 
-    Those that many clusters break are left out. So onsets get the bans on a fall in sonority, and
+    Those that the list breaks are left out. So onsets get the bans on a fall in sonority, and
     codas those on a rise.
     """
     clusters = evidence * (lexicon.strings.lengths > 1)

@@ -11,7 +11,7 @@ import breeder
 from breeder.lexicon.lexicon import Lexicon
 from breeder.lexicon.search import Search
 from breeder.lexicon.settings import LexiconSettings
-from phonology import parse
+from phonology import mark_table, parse
 
 PAIRS = "pl pr kl kr bl br ɡl ɡr tr dr fl fr sl tw kw sw pj kj"
 CLUSTERS = dict.fromkeys("ptkbdɡfsmnlrwj", 300) | dict.fromkeys(PAIRS.split(), 60)
@@ -61,9 +61,12 @@ def test_absent_clusters_are_graded_by_sonority(tmp_path, direction, has_counts)
     assert min(small_rise, plateau) > fall + 1
 
 
-def test_what_most_clusters_have_is_not_presumed_to_be_bad(tmp_path):
+def test_no_ban_singles_out_some_of_equally_common_clusters(tmp_path):
     results = breeder.learn(dict.fromkeys(PAIRS.split(), 1000), tmp_path, QUICK)
-    assert results.harmony(PAIRS.split()).max() > -0.5
+    trees, weights = results.history().grammar()
+    marked = (mark_table(trees, PAIRS.split()) > 0).mean(axis=1)
+    assert weights[marked == 0].sum() > 5
+    assert weights[(marked > 0) & (marked < 1)].sum() < 0.3
 
 
 def test_clusters_without_counts_are_all_learned_from(tmp_path):
@@ -101,7 +104,7 @@ def test_only_bred_bans_on_clusters_are_presumed():
     def means(entries, **changes):
         lexicon = Lexicon(entries)
         search = Search(lexicon, lexicon.tokens, LexiconSettings(**changes), seed=1)
-        bans = ["*[+son][-son]", "*[-son][+son]", "*[Dor][Dor]", "*[+son][Dor]"]
+        bans = ["*[+son][-son]", "*[-son][+son]", "*[Lab][Lab]", "*[+son][Dor]"]
         return search.costs([parse(ban).genome for ban in bans]).means.tolist()
 
     assert means(CLUSTERS) == [4, 0, 1, 0]
