@@ -74,7 +74,7 @@ def draw_choices(
 
 
 def discounted(choices: Choices, strings: Strings, frequencies: Reals, power: float) -> Choices:
-    """Choices count less the more words share the stretch around their slot. The total is kept.
+    """Choices count less the more often the stretch around their slot recurs. The total is kept.
 
     An affix or a root that recurs in a hundred words is not a hundred facts about sounds.
     """
