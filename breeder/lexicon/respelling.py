@@ -13,6 +13,7 @@ import numpy as np
 from phonology import genome as g
 from phonology.corpus import Inventory
 from phonology.describing.classes import members
+from phonology.describing.pruning import without_nodes
 from phonology.describing.simplest import renamed
 from phonology.geometry import bits, usual_name
 
@@ -65,11 +66,9 @@ class Respeller:
     def _rebound(self, rows: list[list[int]], old: int) -> list[list[int]]:
         """With the variables of one feature on the plainest that splits their classes alike."""
         bound = [at for at, row in enumerate(rows) if g.letter(row, old)]
-        visible, bare = self._members(rows[0]), [row.copy() for row in rows]
+        visible, bare = self._members(rows[0]), rows.copy()
         for at in bound:
-            bare[at][g.PRESENT] &= ~(1 << old)
-            bare[at][g.PLUS] &= ~(1 << old)
-            g.set_letter(bare[at], old, 0)
+            bare[at] = list(without_nodes(rows[at], 1 << old))
 
         def split(node: int) -> set[tuple[int, ...]]:
             return {tuple(each & self.classes[node, plus] for each in classes) for plus in (0, 1)}
@@ -79,11 +78,8 @@ class Respeller:
         alike = [node for node in bits(free) if split(node) == split(old)]
         new = min([old, *alike], key=self.costs.__getitem__)
         for at in bound:
-            g.set_letter(
-                self._with(bare[at], ((new, rows[at][g.PLUS] >> old & 1),)),
-                new,
-                g.letter(rows[at], old),
-            )
+            bare[at] = self._with(bare[at], ((new, rows[at][g.PLUS] >> old & 1),))
+            g.set_letter(bare[at], new, g.letter(rows[at], old))
         return bare
 
     def _members(self, row: list[int]) -> int:
@@ -114,12 +110,11 @@ class Respeller:
 
     def _taken_apart(self, row: list[int]) -> tuple[list[int], Spelling]:
         """A row with nothing but its variables, and the values that were written beside them."""
-        variables, bare = g.variables(row), row.copy()
-        bare[g.PRESENT] = reduce(or_, (self.geometry.path[node] for node in bits(variables)), 1)
-        bare[g.PLUS] &= variables
+        kept = reduce(or_, (self.geometry.path[node] for node in bits(g.variables(row))), 1)
+        bare = list(without_nodes(row, ~kept))
         return bare, tuple(
             (node, row[g.PLUS] >> node & self.geometry.is_binary(node))
-            for node in bits(row[g.PRESENT] & ~bare[g.PRESENT])
+            for node in bits(row[g.PRESENT] & ~kept)
             if not row[g.PRESENT] & self.geometry.below[node]
         )
 

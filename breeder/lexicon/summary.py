@@ -30,8 +30,12 @@ def summarise(
         f"{0.5:10.3f}{segments:12.1f}  with no constraints",
         f"{middle['accuracy_as_bred']:10.3f}{middle['perplexity_as_bred']:12.1f}  "
         f"as bred, tendencies included (generation {rows[0]['trials'] - 1})",
-        *[f"{middle['accuracy']:10.3f}{middle['perplexity']:12.1f}  with the restrictions alone"]
-        * is_culled,
+    ]
+    if is_culled:
+        lines.append(
+            f"{middle['accuracy']:10.3f}{middle['perplexity']:12.1f}  with the restrictions alone"
+        )
+    lines += [
         "",
         *_constraints(results, "The grammar" if len(rows) == 1 else "The grammar of run 1"),
     ]

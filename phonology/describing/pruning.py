@@ -1,6 +1,6 @@
 """Every way to make a tree one step smaller, the largest steps first."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from phonology import genome as g
 from phonology.geometry import Geometry, bits
@@ -21,7 +21,7 @@ def prunings(rows: Rows, geometry: Geometry) -> Iterator[Rows]:
     if top[g.KIND] == g.FAITHFULNESS:
         return
     if top[g.PRESENT]:
-        yield _with(rows, 0, _without_nodes(top, -1))
+        yield _with(rows, 0, without_nodes(top, -1))
     yield from _fewer_dependents(rows, 0)
     for at, row in enumerate(rows):
         if row[g.KIND] == g.SYLLABLE:
@@ -49,7 +49,8 @@ def _without_flags(row: Row, flags: int) -> Row:
     return _set(row, g.FLAGS, row[g.FLAGS] & ~flags)
 
 
-def _without_nodes(row: Row, nodes: int) -> Row:
+def without_nodes(row: Sequence[int], nodes: int) -> Row:
+    """A row that lacks some nodes, with their values and variables."""
     return (*row[: g.PRESENT], *[mask & ~nodes for mask in row[g.PRESENT :]])
 
 
@@ -75,10 +76,10 @@ def _fewer_dependents(rows: Rows, parent: int) -> Iterator[Rows]:
 def _fewer_features(row: Row, geometry: Geometry) -> Iterator[Row]:
     below = row[g.PRESENT] & ~1
     if below:
-        yield _without_nodes(row, ~1)
+        yield without_nodes(row, ~1)
         for bit in bits(below & ~geometry.binary):
-            yield _without_nodes(row, geometry.subtree[bit])
+            yield without_nodes(row, geometry.subtree[bit])
         for bit in reversed(list(bits(below & geometry.binary))):
-            yield _without_nodes(row, 1 << bit)
+            yield without_nodes(row, 1 << bit)
     for bit in bits(g.variables(list(row)) & ~geometry.binary):
-        yield _set(_without_nodes(row, 1 << bit), g.PRESENT, row[g.PRESENT])
+        yield _set(without_nodes(row, 1 << bit), g.PRESENT, row[g.PRESENT])

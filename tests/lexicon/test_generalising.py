@@ -111,3 +111,15 @@ def test_only_bred_bans_on_clusters_are_presumed():
     assert means(CLUSTERS, constraints=("*[+son][-son]",)) == [0, 0, 1, 0]
     assert means(CLUSTERS, presumption=0) == [0] * 4
     assert means({cluster + "a": count for cluster, count in CLUSTERS.items()}) == [0] * 4
+
+
+def test_the_prior_narrows_with_size_and_faster_for_repeated_fragments():
+    def variances(entries):
+        lexicon = Lexicon(entries)
+        terms = Search(lexicon, lexicon.tokens, LexiconSettings(), seed=1).terms
+        return terms.costs(np.array([0, 7, 14, np.inf])).variances
+
+    assert variances({"patika": 50, "takipa": 70}).tolist() == [3, 3, 1.5, 3]
+    given, small, large, ill_made = variances(CLUSTERS)
+    assert given == ill_made < 3
+    assert 3.5 < small / large < 4
