@@ -11,8 +11,8 @@ import breeder
 from benchmarks.patterns import CHOSEN_ON, HELD_OUT, write_language
 from benchmarks.timing import BREEDER, call, median, process
 from benchmarks.trees import lexicon
-from breeder.running.constraint_set import constraint_set
-from breeder.running.simulation import simulate
+from breeder.runs.constraint_set import constraint_set
+from breeder.runs.simulation import simulate
 
 SMALL = 100
 MAXENT = {"learner": "maxent"}

@@ -11,7 +11,7 @@ import numpy as np
 import breeder
 from benchmarks.matching import random_words
 from benchmarks.timing import BREEDER, Cost, median, process
-from breeder.results.scoring import agreement
+from breeder.runs.scoring import agreement
 from phonology import IPA
 
 SEEDS = range(1, 6)

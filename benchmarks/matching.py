@@ -7,9 +7,9 @@ from pathlib import Path
 
 from benchmarks.timing import BREEDER, Cost, call, median, process
 from phonology import IPA, Chart, mark_table, marks, matches, parse, read_chart, read_word
-from phonology.chart import VOWEL
-from phonology.corpus import lay_out
-from phonology.marking import count
+from phonology.features.chart import VOWEL
+from phonology.matching.corpus import lay_out
+from phonology.matching.marking import count
 from phonology.words import syllabify
 
 WORDS = 200_000

@@ -15,10 +15,10 @@ from typing import NamedTuple
 import numpy as np
 
 import breeder
-from breeder.lexicon.lexicon import Lexicon
-from breeder.results.scoring import agreement
+from breeder.runs.scoring import agreement
+from breeder.search.lexicon import Lexicon
 from phonology import mark_table
-from phonology.chart import VOWEL
+from phonology.features.chart import VOWEL
 
 SEEDS, NONCE_WORDS = range(1, 4), 4000
 LEAST_SHARE = 0.005  # of the segments in one place of a word, for one to be used there

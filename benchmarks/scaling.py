@@ -7,7 +7,7 @@ from typing import Any
 
 import breeder
 from benchmarks.timing import BREEDER, call, median, process
-from breeder.running.simulation import simulate
+from breeder.runs.simulation import simulate
 
 # With random feedback half the trials are errors at any size, so no run is spared work by learning.
 STEADY = {"noise": 0.5}

@@ -11,7 +11,7 @@ from deap import algorithms
 
 import breeder
 from benchmarks.timing import BREEDER, call, median, process
-from breeder.results.statistics import wilson_interval
+from breeder.runs.statistics import wilson_interval
 
 RUNS, BASELINE_RUNS, ROUNDS = 50, 8, 3
 

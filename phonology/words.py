@@ -7,9 +7,9 @@ from functools import lru_cache
 from itertools import chain, pairwise
 from typing import NamedTuple
 
-from phonology.chart import NOT_A_SEGMENT, VOWEL, Chart, describe
 from phonology.errors import InputError
-from phonology.ipa import IPA
+from phonology.features.chart import NOT_A_SEGMENT, VOWEL, Chart, describe
+from phonology.features.ipa import IPA
 
 MAX_WORD = 64  # segments: a word must fit in the matcher's 64 bits
 

@@ -31,7 +31,7 @@ def compare(
     Example:
       breeder compare voicing --vary selection=winnow,tournament --vary mating=true,false
     """
-    from breeder.comparison.conditions import read_factors
+    from breeder.analysis.comparison.conditions import read_factors
 
     folder = folder_for(experiment, options.pop("out"))
     given = {name: options.pop(name) for name in ("runs", "seed")}

@@ -25,7 +25,7 @@ def fit(**options: Any) -> None:
     or a Praat OTGrammar, with its PairDistribution as PAIRS.
     """
     from breeder import maxent
-    from breeder.folders import check_free, claim
+    from breeder.runs.folders import check_free, claim
 
     if options["show"] and options["as_json"]:
         raise click.UsageError("Choose one of --show and --json.")

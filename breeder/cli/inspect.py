@@ -129,7 +129,7 @@ def solutions(folder: str, out: str | None, as_json: bool) -> None:
     """Show which grammars recur across the runs, and how often they succeed."""
     found = breeder.solutions(folder)
     if out:
-        from breeder.inspection import plots
+        from breeder.analysis.inspection import plots
 
         plots.save(plots.plot_solutions(found), out)
     if as_json and found.missing:
@@ -153,6 +153,6 @@ def plot(
     folder: str, run: int | None, panels: tuple[str, ...], until: int | None, out: str
 ) -> None:
     """Plot a run's learning curve with its innovations, weights and diversity."""
-    from breeder.inspection import plots
+    from breeder.analysis.inspection import plots
 
     plots.save(plots.plot(folder, run, panels, until), out)

@@ -33,7 +33,7 @@ def replay(table: str, out: str | None, vary: tuple[str, ...], **options: Any) -
     Example:
       breeder replay responses.csv --vary learner=breeder,maxent
     """
-    from breeder.comparison.conditions import read_factors
+    from breeder.analysis.comparison.conditions import read_factors
 
     folder = Path(out or Path("results", f"{Path(table).stem}-replay"))
     given = {name: options.pop(name) for name in ("runs", "seed")}

@@ -31,7 +31,7 @@ def run(
     """
     folder, settings = folder_for(experiment, out), overrides(assignments, runs=runs, seed=seed)
     with reported(folder):
-        from breeder.comparison.conditions import is_design
+        from breeder.analysis.comparison.conditions import is_design
         from breeder.experiment import documents
 
         document = documents.read_document(path := documents.find(experiment))

@@ -171,9 +171,9 @@ def simulate(each: bool, **options: Any) -> None:
 def learn(rules: tuple[str, ...], sample: str | None, in_order: bool, **options: Any) -> None:
     """Learn step by step, and print the trajectory of weights and probabilities."""
     from breeder import maxent
-    from breeder.folders import check_free, claim
     from breeder.maxent.reporting import trajectory_summary
     from breeder.maxent.saving import trajectory_columns, write_columns
+    from breeder.runs.folders import check_free, claim
 
     if in_order and options["order"]:
         raise click.UsageError("Choose one of --order and --in-order.")

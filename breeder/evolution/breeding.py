@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from breeder.evolution.chance import Rng, below, chance
 from breeder.evolution.editing import copy_rows
 from breeder.evolution.genotypes import (
     DRAFT_ROWS,
@@ -17,12 +16,13 @@ from breeder.evolution.genotypes import (
 from breeder.evolution.mating import mate_genomes
 from breeder.evolution.mutation import UNCONDITIONED, mutate_genome
 from breeder.evolution.pool import VIABLE, Reals, Scores, assess, outline
+from breeder.evolution.rng import Rng, below, chance
 from breeder.evolution.rules import Rules
 from breeder.evolution.shortcuts import Odds, is_hopeless, next_hope, odds_of
-from phonology import genome as g
-from phonology.corpus import Corpus
-from phonology.genome import Genome
 from phonology.jit import helper, kernel
+from phonology.matching.corpus import Corpus
+from phonology.trees import genome as g
+from phonology.trees.genome import Genome
 
 FAILED = -1
 

@@ -1,12 +1,12 @@
 """Mutations that the paper's simulation leaves off: variables, tiers and syllable-free Roots."""
 
-from breeder.evolution.chance import Rng, any_bit, below, coins
 from breeder.evolution.editing import drop_variable, insert_node, set_letter, splice
+from breeder.evolution.rng import Rng, any_bit, below, random_bits
 from breeder.evolution.rules import Rules
-from phonology import genome as g
-from phonology.genome import Genome
 from phonology.jit import helper, lowest_bit, popcount
-from phonology.matcher import letter, variables
+from phonology.matching.matcher import letter, variables
+from phonology.trees import genome as g
+from phonology.trees.genome import Genome
 
 _FEATURE_LETTERS = (1 << len(g.GREEK) + 1) - 2
 _NODE_LETTERS = (1 << g.INDICES + 1) - 2
@@ -53,7 +53,7 @@ def bind(tree: Genome, rules: Rules, rng: Rng) -> bool:
     if tree[first, g.KIND] == g.ROOT:
         # Half the time a value that is there becomes the variable, which generalises the tree.
         mentioned = (tree[first, g.PRESENT] | tree[second, g.PRESENT]) & (rules.features | 1)
-        bit = any_bit(rng, mentioned if coins(rng) & 1 else rules.features | 1)
+        bit = any_bit(rng, mentioned if random_bits(rng) & 1 else rules.features | 1)
     is_feature = rules.binary >> bit & 1
     free = _FEATURE_LETTERS if is_feature else _NODE_LETTERS
     for at in range(1, tree[0, g.SPAN]):
@@ -67,7 +67,7 @@ def bind(tree: Genome, rules: Rules, rng: Rng) -> bool:
         set_letter(tree[at], bit, lowest_bit(free))
         tree[at, g.PRESENT] |= rules.path[bit]
         tree[at, g.PLUS] |= 1 << bit
-    tree[max(first, second), g.PLUS] ^= coins(rng) & 1 << bit
+    tree[max(first, second), g.PLUS] ^= random_bits(rng) & 1 << bit
     return True
 
 
@@ -96,10 +96,10 @@ def unbind(tree: Genome, rules: Rules, rng: Rng) -> bool:
 def gain_tier(tree: Genome, rules: Rules, rng: Rng) -> None:
     """A tier of one feature: half the time, if it can be, one that a Root mentions already."""
     tree[0, g.PRESENT] = 1
-    options, plus = rules.features & ~1, coins(rng)
+    options, plus = rules.features & ~1, random_bits(rng)
     model = _any_row(tree, g.ROOT, tree[0, g.SPAN], rng)
     mentioned = tree[model, g.PRESENT] & options & ~variables(tree[model])
-    if mentioned and coins(rng) & 1:
+    if mentioned and random_bits(rng) & 1:
         options, plus = mentioned, tree[model, g.PLUS]
     if options:
         bit = any_bit(rng, options)

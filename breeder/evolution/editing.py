@@ -4,10 +4,10 @@ A `tree` starts at a PrWd's row and has room to grow after its last.
 """
 
 from breeder.evolution.rules import Rules
-from phonology import genome as g
-from phonology.genome import Genome
 from phonology.jit import helper, lowest_bit
-from phonology.matcher import letter, variables
+from phonology.matching.matcher import letter, variables
+from phonology.trees import genome as g
+from phonology.trees.genome import Genome
 
 set_letter = helper(g.set_letter)
 

@@ -3,10 +3,10 @@
 import numpy as np
 
 from breeder.experiment.settings import MAX_POPULATION, Settings
-from phonology import genome as g
-from phonology.chart import Chart
 from phonology.errors import InputError
-from phonology.parser import parse
+from phonology.features.chart import Chart
+from phonology.trees import genome as g
+from phonology.trees.parser import parse
 
 _FREEZES = {"form": g.FROZEN_FORM, "weight": g.FROZEN_WEIGHT}
 

@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from breeder.evolution.chance import scramble
 from breeder.evolution.editing import copy_rows
-from phonology import genome as g
-from phonology.genome import Genome
+from breeder.evolution.rng import scramble
 from phonology.jit import helper, kernel
+from phonology.trees import genome as g
+from phonology.trees.genome import Genome
 
 Members = NDArray[np.int64]  # numbers of genomes
 

@@ -10,10 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from breeder.evolution.genotypes import VACANT, Genotypes, Members, starts_in
-from phonology import genome as g
-from phonology.chart import Chart
-from phonology.faithfulness import IDENT
-from phonology.tree import Tree
+from phonology.features.chart import Chart
+from phonology.grammar import Grammar
+from phonology.matching.faithfulness import IDENT
+from phonology.trees import genome as g
+from phonology.trees.tree import Tree
 
 Arrays = Mapping[str, NDArray[Any]]
 
@@ -67,10 +68,10 @@ class History:
         amounts = self.amounts[span]
         return self.numbers[span], amounts.astype(np.result_type(amounts, np.int64))
 
-    def grammar(self, trial: int | None = None) -> tuple[list[Tree], NDArray[np.float64]]:
+    def grammar(self, trial: int | None = None) -> Grammar:
         """The raw trees and their weights."""
         numbers, amounts = self.entries(self.snapshot_at(trial))
-        return [self.tree(number) for number in numbers], amounts * self.quantum
+        return Grammar([self.tree(number) for number in numbers], amounts * self.quantum)
 
     def to_bytes(self) -> bytes:
         """The content of history.npz."""

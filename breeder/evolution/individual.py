@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 from deap import base
 
-from phonology import genome as g
-from phonology.chart import Chart
-from phonology.ipa import IPA
-from phonology.tree import Tree
+from phonology.features.chart import Chart
+from phonology.features.ipa import IPA
+from phonology.trees import genome as g
+from phonology.trees.tree import Tree
 from phonology.words import Word
 
 

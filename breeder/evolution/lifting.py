@@ -15,14 +15,14 @@ from deap import base, tools
 
 from breeder.evolution import operators, selection
 from breeder.evolution.breeding import FAILED, Litter, breed, retry
-from breeder.evolution.chance import Rng, uniforms
 from breeder.evolution.genotypes import Members
 from breeder.evolution.individual import Fitness, Habitat, Individual, genome_of, individuals
 from breeder.evolution.pool import Pool, Reals
+from breeder.evolution.rng import Rng, uniforms
 from breeder.experiment.settings import Settings
-from phonology import genome as g
 from phonology.errors import InputError
-from phonology.tree import Tree
+from phonology.trees import genome as g
+from phonology.trees.tree import Tree
 
 Cases = Callable[[Members], Members]  # the members' scores on each recent error
 

@@ -8,15 +8,15 @@ import numpy as np
 from deap import base
 
 from breeder.evolution.breeding import Litter, choose_partners
-from breeder.evolution.chance import new_rng, uniforms
 from breeder.evolution.genotypes import Members
 from breeder.evolution.individual import Habitat, Individual
 from breeder.evolution.lifting import Lifted, is_registered, seeded
 from breeder.evolution.operators import checked_fitness
 from breeder.evolution.pool import Pool, Reals
+from breeder.evolution.rng import new_rng, uniforms
 from breeder.evolution.selection import resize
 from breeder.experiment.settings import Settings
-from phonology import genome as g
+from phonology.trees import genome as g
 
 _NO_MUTATIONS, _NO_GENOMES = np.empty(0, np.int64), np.empty((0, 0, g.COLUMNS), np.int64)
 

@@ -1,23 +1,23 @@
 """Recursive mating (section 7)."""
 
-from breeder.evolution.chance import Rng, below, coins
 from breeder.evolution.editing import copy_rows, count_dependents, tidy
+from breeder.evolution.rng import Rng, below, random_bits
 from breeder.evolution.rules import Rules
-from phonology import genome as g
-from phonology.genome import Genome
 from phonology.jit import helper, lowest_bit
+from phonology.trees import genome as g
+from phonology.trees.genome import Genome
 
 
 @helper(forceinline=True)
 def _mate_nodes(ours: Genome, theirs: Genome, child: Genome, rules: Rules, rng: Rng) -> None:
     """One row from two: each mark and value from either parent, and unpaired features or not."""
-    tosses = coins(rng)
+    tosses = random_bits(rng)
     child[g.KIND], child[g.SPAN] = ours[g.KIND], 1
     inherited = tosses | g.FROZEN
     child[g.FLAGS] = ours[g.FLAGS] & inherited | theirs[g.FLAGS] & ~inherited
     kept, unpaired = ours[g.PRESENT] & theirs[g.PRESENT], ours[g.PRESENT] ^ theirs[g.PRESENT]
-    from_ours = coins(rng) & kept | ours[g.PRESENT] & unpaired
-    tosses = coins(rng) if unpaired else 0
+    from_ours = random_bits(rng) & kept | ours[g.PRESENT] & unpaired
+    tosses = random_bits(rng) if unpaired else 0
     while unpaired:
         top = lowest_bit(unpaired)
         kept |= rules.subtree[top] & unpaired & -(tosses >> top & 1)
@@ -42,7 +42,7 @@ def _next_pair(ours: int, theirs: int, rng: Rng) -> tuple[bool, bool]:
 @helper(forceinline=True)
 def _inherit_or_not(parent: Genome, at: int, child: Genome, end: int, rng: Rng) -> int:
     """An unpaired dependent is inherited intact or deleted, with probability 1/2."""
-    rows = parent[at, g.SPAN] & -(coins(rng) & 1)
+    rows = parent[at, g.SPAN] & -(random_bits(rng) & 1)
     copy_rows(parent, at, child, end, rows)
     return end + rows
 
@@ -76,7 +76,7 @@ def mate_genomes(mother: Genome, father: Genome, child: Genome, rules: Rules, rn
     a = b = end = 1
     if our_kind and their_kind and our_kind != their_kind:
         # A syllable cannot pair with a Root, so one parent gives all the dependents.
-        parent = mother if coins(rng) & 1 else father
+        parent = mother if random_bits(rng) & 1 else father
         end = parent[0, g.SPAN]
         copy_rows(parent, 1, child, 1, end - 1)
     elif g.ROOT in (our_kind, their_kind):

@@ -10,18 +10,18 @@ import numpy as np
 
 from breeder.evolution.genotypes import Members
 from breeder.evolution.pool import Pool, Reals, Scores
-from breeder.experiment.course import Course
 from breeder.experiment.schedule import NOBODY
-from phonology import genome as g
+from breeder.experiment.trial_sequence import TrialSequence
 from phonology.jit import kernel
+from phonology.trees import genome as g
 
 _NEGLIGIBLE = 1e-4
 
 
-def consistency(pool: Pool, members: Members, course: Course, memory: int) -> Reals:
+def consistency(pool: Pool, members: Members, sequence: TrialSequence, memory: int) -> Reals:
     """Each member's z over the last `memory` trials."""
-    shown = course.trials.candidates[max(0, course.trial - memory) : course.trial]
-    harmony = np.where(shown == NOBODY, -np.inf, course.harmony[shown])
+    shown = sequence.trials.candidates[max(0, sequence.trial - memory) : sequence.trial]
+    harmony = np.where(shown == NOBODY, -np.inf, sequence.harmony[shown])
     odds = np.exp(harmony - harmony.max(axis=1, keepdims=True))
     chances = odds / odds.sum(axis=1, keepdims=True)
     trials, rivals = np.nonzero(chances[:, 1:] > _NEGLIGIBLE)

@@ -1,6 +1,5 @@
 """Recursive mutation (section 7). Each function returns a bit for each kind that it applied."""
 
-from breeder.evolution.chance import Rng, any_bit, below, chance, coins
 from breeder.evolution.dependencies import bind, flatten, gain_tier, unbind
 from breeder.evolution.editing import (
     count_dependents,
@@ -10,12 +9,13 @@ from breeder.evolution.editing import (
     splice,
     tidy,
 )
+from breeder.evolution.rng import Rng, any_bit, below, chance, random_bits
 from breeder.evolution.rules import Rules
-from breeder.experiment.settings import Mutation
-from phonology import genome as g
-from phonology.genome import Genome
+from breeder.experiment.variation import Mutation
 from phonology.jit import helper, lowest_bit
-from phonology.matcher import variables
+from phonology.matching.matcher import variables
+from phonology.trees import genome as g
+from phonology.trees.genome import Genome
 
 KINDS = Mutation.__struct_fields__[2:]
 _BITS = [1 << kind for kind in range(len(KINDS))]
@@ -48,7 +48,12 @@ def _mutate_dependents(tree: Genome, at: int, must_lose: bool, rules: Rules, rng
             applied, count = applied | DUPLICATE, count + 1
     if chance(rng, rules.gain) and tree[0, g.SPAN] < rules.max_rows:
         kind = tree[at + 1, g.KIND] if count else g.ROOT
-        if not at and not count and rules.syllables and not (rules.flatten and coins(rng) & 1):
+        if (
+            not at
+            and not count
+            and rules.syllables
+            and not (rules.flatten and random_bits(rng) & 1)
+        ):
             kind = g.SYLLABLE
         insert_node(tree, at, dependent(tree, at, below(rng, count + 1)), kind)
         applied, count = applied | GAIN, count + 1
@@ -83,7 +88,7 @@ def _mutate_dependents(tree: Genome, at: int, must_lose: bool, rules: Rules, rng
 def _gain_feature(root: Genome, options: int, rules: Rules, rng: Rng) -> None:
     bit = any_bit(rng, options)
     root[g.PRESENT] |= rules.path[bit]
-    root[g.PLUS] |= coins(rng) & rules.binary & 1 << bit
+    root[g.PLUS] |= random_bits(rng) & rules.binary & 1 << bit
 
 
 @helper

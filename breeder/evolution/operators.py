@@ -13,18 +13,19 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from breeder.evolution import selection
-from breeder.evolution.chance import Rng, new_rng
 from breeder.evolution.editing import copy_rows
 from breeder.evolution.mating import mate_genomes
 from breeder.evolution.mutation import UNCONDITIONED, mutate_genome
 from breeder.evolution.pool import Reals
+from breeder.evolution.rng import Rng, new_rng
 from breeder.evolution.rules import Rules, make_rules
-from breeder.experiment.settings import MAX_POPULATION, Limits, Mutation
-from phonology import genome as g
+from breeder.experiment.settings import MAX_POPULATION
+from breeder.experiment.variation import Limits, Mutation
 from phonology.errors import InputError
-from phonology.genome import Genome
 from phonology.jit import kernel
-from phonology.tree import Tree
+from phonology.trees import genome as g
+from phonology.trees.genome import Genome
+from phonology.trees.tree import Tree
 
 T = TypeVar("T", bound=Tree)
 

@@ -23,7 +23,7 @@ from breeder.evolution.run import Run
 from breeder.experiment.loading import Experiment, load
 from breeder.experiment.settings import Settings
 from phonology.errors import InputError, suggestion
-from phonology.tree import Tree
+from phonology.trees.tree import Tree
 
 MOST_KNOWN = 200_000  # fitness values that `evaluate` remembers
 
@@ -64,9 +64,9 @@ class Strategy:
     def generate(self) -> list[Individual]:
         """Present the next trial, and return the population that faced it."""
         run = self.run or self.start()
-        if run.trial == len(run.course):
+        if run.trial == len(run.sequence):
             more = run.experiment.trials(run.seed + run.trial, run.experiment.stages[-1:])
-            run.course.extend(more)
+            run.sequence.extend(more)
         if not self._population or self._moment != (run, run.trial):
             self._population = run.operators.unpack(run.members)
         run.limit_to(1)

@@ -11,13 +11,13 @@ from numpy.typing import NDArray
 
 from breeder.evolution.genotypes import Genotypes, Members, Store, end_to_end
 from breeder.evolution.rules import Rules
-from phonology import genome as g
-from phonology.chart import Chart
-from phonology.corpus import Corpus
-from phonology.faithfulness import difference
-from phonology.genome import Genome
+from phonology.features.chart import Chart
 from phonology.jit import helper, kernel
-from phonology.matcher import count_marks, variables
+from phonology.matching.corpus import Corpus
+from phonology.matching.faithfulness import difference
+from phonology.matching.matcher import count_marks, variables
+from phonology.trees import genome as g
+from phonology.trees.genome import Genome
 from phonology.words import Word
 
 Reals = NDArray[np.float64]

@@ -7,14 +7,14 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from breeder.experiment.settings import Limits, Mutation
-from phonology import genome as g
-from phonology.chart import Chart
+from breeder.experiment.variation import Limits, Mutation
 from phonology.errors import InputError
-from phonology.faithfulness import difference
-from phonology.geometry import bits
-from phonology.ipa import BEYOND_THE_PAPER, IpaChart
-from phonology.parser import parse
+from phonology.features.chart import Chart
+from phonology.features.geometry import bits
+from phonology.features.ipa import BEYOND_THE_PAPER, IpaChart
+from phonology.matching.faithfulness import difference
+from phonology.trees import genome as g
+from phonology.trees.parser import parse
 
 MAX_RESTRICTIONS = 64
 USUAL_RESTRICTIONS = {"[+high +low]": ("high", "low"), "[+sg +cg]": ("sg", "cg")}

@@ -15,12 +15,12 @@ from breeder.evolution.loop import Evolution
 from breeder.evolution.memory import consistency
 from breeder.evolution.operators import PAPER_RATES, rules_for
 from breeder.evolution.pool import Pool, Reals, powers_of
-from breeder.experiment.course import Curve
 from breeder.experiment.loading import Experiment
 from breeder.experiment.schedule import Trials
 from breeder.experiment.settings import outgrown_message
+from breeder.experiment.trial_sequence import Curve
 from phonology.errors import InputError
-from phonology.tree import Tree
+from phonology.trees.tree import Tree
 
 
 class Run(Evolution):
@@ -45,8 +45,8 @@ class Run(Evolution):
         experiment: Experiment = toolbox.experiment
         settings, task, chart = experiment.settings, experiment.task, experiment.chart
         self.experiment, self.seed = experiment, seed
-        self.course = experiment.course(seed, trials)
-        self._phase = int(self.course.trials.phase[0])
+        self.sequence = experiment.sequence(seed, trials)
+        self._phase = int(self.sequence.trials.phase[0])
         contrast = toolbox.contrasts[self._phase]
         pool = Pool(task.corpus, contrast, rules_for(chart, PAPER_RATES, toolbox.limits))
         if population is None:
@@ -59,24 +59,24 @@ class Run(Evolution):
         self.powers = powers_of(1 + settings.epsilon)
         self.latest_error: tuple[int, int] | None = None
         self.sizes: list[int] = []
-        self.history = Recorder(len(self.course), settings.history if keep_history else 0)
-        self._stop = len(self.course)
+        self.history = Recorder(len(self.sequence), settings.history if keep_history else 0)
+        self._stop = len(self.sequence)
         toolbox.strategy.run = self
         self.adopt()
 
     @property
     def trial(self) -> int:
         """How many trials are done."""
-        return self.course.trial
+        return self.sequence.trial
 
     @property
     def accuracy(self) -> float:
         """The mean chance of a right answer on the present phase's stimuli."""
-        return self.course.accuracy
+        return self.sequence.accuracy
 
     @property
     def finished(self) -> bool:
-        return self.outgrown or self.trial == len(self.course)
+        return self.outgrown or self.trial == len(self.sequence)
 
     def advance(self, trials: int | None = None) -> Iterator[None]:
         """Take some trials, or all that are left, pausing after each generation."""
@@ -92,23 +92,23 @@ class Run(Evolution):
     def limit_to(self, trials: int | None) -> None:
         """Let `challenge` present at most this many more trials."""
         self._stop = (
-            len(self.course) if trials is None else min(len(self.course), self.trial + trials)
+            len(self.sequence) if trials is None else min(len(self.sequence), self.trial + trials)
         )
 
     def challenge(self) -> bool:
-        course = self.course
-        if not course.until_error(self._stop):
+        sequence = self.sequence
+        if not sequence.until_error(self._stop):
             return False
-        self.latest_error = course.latest_error()
-        if course.phase > self._phase:
-            self._phase = course.phase
+        self.latest_error = sequence.latest_error()
+        if sequence.phase > self._phase:
+            self._phase = sequence.phase
             self.members = self.pool.meet(self.toolbox.contrasts[self._phase], self.members)
         return True
 
     def fitness(self, members: Members) -> Reals:
         """Before the first error, d is averaged over the phase's winners and losers."""
         if self.latest_error and self.settings.memory:
-            z = consistency(self.pool, members, self.course, self.settings.memory)
+            z = consistency(self.pool, members, self.sequence, self.settings.memory)
             return (1 + self.settings.epsilon) ** np.clip(z, -127, 127)
         if self.latest_error:
             return self.pool.fitness(members, *self.latest_error, self.powers)
@@ -122,7 +122,7 @@ class Run(Evolution):
         return ((1 + self.settings.epsilon) ** d)[inverse]
 
     def cases(self, members: Members) -> Members:
-        winners, losers = self.course.errors()[-self.settings.lexicase_cases :].T
+        winners, losers = self.sequence.errors()[-self.settings.lexicase_cases :].T
         kinds, inverse = np.unique(members, return_inverse=True)
         return (self.pool.signed_marks(kinds, winners) - self.pool.signed_marks(kinds, losers))[
             inverse
@@ -130,7 +130,7 @@ class Run(Evolution):
 
     def adopt(self) -> None:
         numbers, counts = self.pool.census(self.members)
-        self.course.assess(self.pool.harmony(numbers, counts, self.settings.zeta))
+        self.sequence.assess(self.pool.harmony(numbers, counts, self.settings.zeta))
         self.sizes.append(len(self.members))
         self.history.offer(self.trial, self.pool.genotypes, numbers, counts)
 
@@ -140,7 +140,7 @@ class Run(Evolution):
 
     def curve(self) -> Curve:
         """Columns with a row a trial. `pandas.DataFrame` takes them as they are."""
-        return self.course.curve() | {"population": self.course.by_trial(self.sizes)}
+        return self.sequence.curve() | {"population": self.sequence.by_trial(self.sizes)}
 
 
 def evolve(

@@ -5,9 +5,9 @@ Winnow is the paper's. The others choose as their namesakes in `deap.tools` do.
 
 import numpy as np
 
-from breeder.evolution.chance import Rng, below, uniform, uniforms
 from breeder.evolution.genotypes import Members
 from breeder.evolution.pool import Reals
+from breeder.evolution.rng import Rng, below, uniform, uniforms
 from phonology.jit import kernel
 
 

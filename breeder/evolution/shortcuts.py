@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from breeder.evolution.chance import Rng, uniform
 from breeder.evolution.mutation import LOSES_AT_THE_TOP, UNCONDITIONED
 from breeder.evolution.pool import BARE, BLIND, ROOTS, SYLLABLES, VIABLE, Contrast
+from breeder.evolution.rng import Rng, uniform
 from breeder.evolution.rules import Rules
 from phonology.jit import helper
 

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import msgspec
 
 from breeder.experiment.settings import Settings, StartingConstraint
-from phonology.chart import Chart
-from phonology.faithfulness import IDENT, align, difference, faithfulness_marks
-from phonology.geometry import bits
-from phonology.parser import parse
+from phonology.features.chart import Chart
+from phonology.features.geometry import bits
+from phonology.matching.faithfulness import IDENT, align, difference, faithfulness_marks
+from phonology.trees.parser import parse
 from phonology.words import Word
 
 SHARE = 0.01  # of the population, for each of them

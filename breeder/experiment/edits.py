@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from breeder.experiment.settings import Edit
 from breeder.experiment.templates import tidy
-from phonology.chart import VOWEL, Chart
 from phonology.errors import InputError
-from phonology.faithfulness import align
+from phonology.features.chart import VOWEL, Chart
+from phonology.matching.faithfulness import align
 from phonology.words import (
     DOT,
     IS_NUCLEUS,

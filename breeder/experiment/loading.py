@@ -10,18 +10,18 @@ import numpy as np
 
 from breeder.experiment import documents
 from breeder.experiment.alternations import with_faithfulness
-from breeder.experiment.course import Course
 from breeder.experiment.losers import with_losers
 from breeder.experiment.measures import Measures
 from breeder.experiment.schedule import Stage, Trials, draw, joined
 from breeder.experiment.settings import EVERY_TREE, ONLY_GIVEN, Settings
 from breeder.experiment.stimuli import TEST, Stimulus, gather, phase_name
 from breeder.experiment.task import Task
-from phonology.chart import Chart
-from phonology.chart_files import read_chart
+from breeder.experiment.trial_sequence import TrialSequence
 from phonology.errors import InputError, located, suggestion
-from phonology.ipa import IPA, IpaChart
-from phonology.parser import parse
+from phonology.features.chart import Chart
+from phonology.features.chart_files import read_chart
+from phonology.features.ipa import IPA, IpaChart
+from phonology.trees.parser import parse
 
 PATH_SETTINGS = ("stimuli", "test.stimuli", "features", "maxent.constraints")
 
@@ -59,9 +59,9 @@ class Experiment:
         with located(self.name):
             return joined([draw(self.task, s, choices, noise, rng) for s in stages or self.stages])
 
-    def course(self, seed: int, trials: Trials | None = None) -> Course:
-        """A course that is yet to be taken, of the seed's trials or of given ones."""
-        return Course(self.task, self.measures, trials or self.trials(seed))
+    def sequence(self, seed: int, trials: Trials | None = None) -> TrialSequence:
+        """The seed's trials, or given ones, before any is presented."""
+        return TrialSequence(self.task, self.measures, trials or self.trials(seed))
 
     def seed_of(self, run: int) -> int:
         """The seed of one of the runs, which are numbered from 1."""

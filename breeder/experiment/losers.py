@@ -14,9 +14,9 @@ from breeder.experiment import edits
 from breeder.experiment.edits import Form
 from breeder.experiment.settings import MAX_STIMULI, Edit, Made
 from breeder.experiment.stimuli import LOSER, MADE, TEST, WINNER, Stimulus, candidate, input_of
-from phonology.chart import VOWEL, Chart
 from phonology.errors import InputError, located
-from phonology.faithfulness import align, difference
+from phonology.features.chart import VOWEL, Chart
+from phonology.matching.faithfulness import align, difference
 from phonology.words import IS_NUCLEUS, Word, read_word
 
 

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 import msgspec
 
 from breeder.experiment import documents
-from breeder.experiment.settings import Section, Settings
+from breeder.experiment.schema import Section
+from breeder.experiment.settings import Settings
 from phonology.errors import InputError, suggestion
 
 _INTRODUCTION = """\

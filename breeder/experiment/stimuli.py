@@ -10,9 +10,9 @@ from typing import NamedTuple
 from breeder.experiment import columns
 from breeder.experiment.settings import MAX_FREQUENCY, MAX_STIMULI, Group, Settings, Source
 from breeder.experiment.templates import Templates, tidy
-from phonology.chart import Chart
 from phonology.errors import InputError, located, suggestion
-from phonology.ipa import IPA
+from phonology.features.chart import Chart
+from phonology.features.ipa import IPA
 from phonology.tables import MAX_HEADER_ROW, Row, Table, read_table
 
 # A loser that the learner made for itself is MADE. An item that is only scored has no label.

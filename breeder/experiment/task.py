@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from breeder.experiment.stimuli import LOSER, MADE, TEST, WINNER, Stimulus, input_of
-from phonology.chart import Chart
-from phonology.corpus import Corpus, lay_out
 from phonology.errors import InputError, located
+from phonology.features.chart import Chart
+from phonology.matching.corpus import Corpus, lay_out
 from phonology.words import Word, read_word
 
 Numbers = NDArray[np.int64]

@@ -7,9 +7,9 @@ import unicodedata
 from collections.abc import Mapping, Sequence
 
 from breeder.experiment.settings import MAX_STIMULI
-from phonology.chart import Chart
 from phonology.errors import InputError
-from phonology.ipa import IPA, IpaChart
+from phonology.features.chart import Chart
+from phonology.features.ipa import IPA, IpaChart
 
 
 class Templates:

@@ -1,8 +1,8 @@
 """Lists of words, as the UCLA Phonotactic Learner takes them or as tables with a header."""
 
 from breeder.experiment.settings import MAX_FREQUENCY
-from phonology.chart import Chart
 from phonology.errors import InputError, suggestion
+from phonology.features.chart import Chart
 from phonology.tables import FilePath, Row, read_table
 from phonology.words import IS_NUCLEUS, IS_STRESSED, PRIMARY, Word, read_word, syllabify
 

@@ -14,10 +14,10 @@ from tqdm import trange
 from breeder.experiment.documents import convert
 from breeder.figures import new_figure
 from breeder.maxent.fitting import fit
+from breeder.maxent.formats.parameters import read_order
+from breeder.maxent.formats.reading import read_tableaux
 from breeder.maxent.learning import Learner
-from breeder.maxent.parameters import read_order
 from breeder.maxent.priors import Prior
-from breeder.maxent.reading import read_tableaux
 from breeder.maxent.reporting import trajectory_summary
 from breeder.maxent.saving import save_both, save_trajectories, write_columns
 from breeder.maxent.tableaux import Columns
@@ -146,7 +146,7 @@ def _learn(document: dict[str, Any], base: Path, out: Path) -> list[str]:
 
 
 def _check_bounds(document: dict[str, Any], out: Path) -> list[str]:
-    from breeder.maxent.bounds_check import Design, Replication, replicate
+    from breeder.maxent.convergence_check import Design, Replication, replicate
 
     design = convert(document, Design, "Settings")
     rows = [replicate(design, run) for run in trange(1, design.runs + 1, disable=None, leave=False)]

@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from breeder.maxent.diagnosis import Diagnosis, diagnose
+from breeder.maxent.formats.reading import Source, given_tableaux
 from breeder.maxent.likelihood import Likelihood, checked_weights, one_thread, probabilities
 from breeder.maxent.newton import Descent, Objective
 from breeder.maxent.priors import NO_PRIOR, Prior
-from breeder.maxent.reading import Source, given_tableaux
 from breeder.maxent.tableaux import Columns, Floats, PerConstraint, Tableaux, as_frame
 from phonology.errors import InputError
 

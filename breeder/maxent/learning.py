@@ -10,11 +10,11 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from breeder.evolution.chance import new_rng
+from breeder.evolution.rng import new_rng
 from breeder.maxent import updates
+from breeder.maxent.formats.reading import Source, given_tableaux
 from breeder.maxent.likelihood import checked_weights
 from breeder.maxent.priors import NO_PRIOR, Prior
-from breeder.maxent.reading import Source, given_tableaux
 from breeder.maxent.tableaux import Floats, Indices, PerConstraint, Tableaux
 from breeder.maxent.trajectory import Trajectory
 from phonology.errors import InputError, suggestion

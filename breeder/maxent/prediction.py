@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from breeder.maxent.formats.reading import Source, given_tableaux
 from breeder.maxent.likelihood import checked_weights, harmonies, probabilities, softmax
-from breeder.maxent.reading import Source, given_tableaux
 from breeder.maxent.tableaux import Columns, PerConstraint, Tableaux, as_frame
 
 if TYPE_CHECKING:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from breeder.maxent.bounding import Bounded, bounded_outputs
+from breeder.maxent.harmonic_bounding import Bounded, bounded_outputs
 from breeder.maxent.likelihood import checked_weights, harmonies, probabilities, softmax
 from breeder.maxent.tableaux import Columns, PerConstraint, Tableaux, dense
 from breeder.wording import aligned, cell_text, counted, listed, text_table

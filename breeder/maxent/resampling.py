@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from breeder.maxent.fitting import fit
+from breeder.maxent.formats.reading import Source, given_tableaux
 from breeder.maxent.likelihood import log_likelihood, probabilities
 from breeder.maxent.priors import NO_PRIOR, Prior
-from breeder.maxent.reading import Source, given_tableaux
 from breeder.maxent.tableaux import Floats, PerConstraint, Tableaux
 from phonology.errors import InputError
 

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any, TextIO
 
 import numpy as np
 
+from breeder.maxent.formats.parameters import GRAMMAR_FILE, GRAMMAR_VERSION
 from breeder.maxent.latex import latex_table, latex_tableaux
-from breeder.maxent.parameters import GRAMMAR_FILE, GRAMMAR_VERSION
 from breeder.maxent.prediction import prediction_columns
 from breeder.maxent.priors import variances
 from breeder.maxent.reporting import notes

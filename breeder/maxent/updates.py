@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from breeder.evolution.chance import Rng, uniform
+from breeder.evolution.rng import Rng, uniform
 from breeder.maxent.tableaux import Floats, Indices
 from phonology.jit import helper, kernel
 

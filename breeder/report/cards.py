@@ -3,15 +3,15 @@
 from functools import lru_cache
 from typing import Any
 
-from breeder.inspection.ancestry import MOST_DRAWN, Ancestry, Lines
-from breeder.inspection.description import MOST_VARIANTS, sentence
-from breeder.inspection.dynamics import arrival
-from breeder.inspection.grammar import variants_of
-from breeder.inspection.reading import Marked
-from breeder.inspection.timeline import Timeline
-from breeder.results.macro import MacroConstraint
+from breeder.analysis.inspection.ancestry import MOST_DRAWN, Ancestry, Lines
+from breeder.analysis.inspection.description import MOST_VARIANTS, sentence
+from breeder.analysis.inspection.dynamics import arrival
+from breeder.analysis.inspection.grammar import variants_of
+from breeder.analysis.inspection.reading import Marked
+from breeder.analysis.inspection.timeline import Timeline
+from breeder.runs.macro import MacroConstraint
 from phonology.drawing.media import Drawing
-from phonology.tree import Tree
+from phonology.trees.tree import Tree
 
 MOST_RAW = 5
 

@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import NamedTuple
 from uuid import UUID
 
-from breeder.inspection.pedigree import Pedigree, replay_into
-from breeder.inspection.solutions import Chief, chief
-from breeder.inspection.study import Study, opened
-from breeder.inspection.timeline import Timeline
+from breeder.analysis.inspection.pedigree import Pedigree, replay_into
+from breeder.analysis.inspection.solutions import Chief, chief
+from breeder.analysis.inspection.study import Study, opened
+from breeder.analysis.inspection.timeline import Timeline
 from breeder.report import runs
 from breeder.report.cards import Data
 from phonology.errors import InputError

@@ -10,14 +10,14 @@ from uuid import uuid4
 
 import jinja2
 
-from breeder.inspection.study import check_has_grammars
+from breeder.analysis.inspection.study import check_has_grammars
 from breeder.report.exploring import explore, noting
 from breeder.report.runs import Detail
 from breeder.report.sections import Section, summary_of
-from breeder.results.folder import Results, reading
-from breeder.running.destination import REPORT
-from breeder.running.progress import tracked
-from breeder.running.workers import workers
+from breeder.runs.destination import REPORT
+from breeder.runs.progress import tracked
+from breeder.runs.results import Results, reading
+from breeder.runs.workers import workers
 from phonology.errors import InputError
 from phonology.tables import write_text
 
@@ -78,7 +78,7 @@ def write_report(
 
 
 def _comparison(folder: Path) -> dict[str, Any]:
-    from breeder.comparison.folder import FIGURE  # which needs pandas
+    from breeder.analysis.comparison.folder import FIGURE  # which needs pandas
 
     problems: list[str] = []
     summary, figure = summary_of(folder, problems), ""

@@ -5,14 +5,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from breeder.experiment.course import Curve
+from breeder.analysis.inspection.ancestry import Lines
+from breeder.analysis.inspection.dynamics import innovators, part_curves, phase_starts
+from breeder.analysis.inspection.pedigree import Pedigree
+from breeder.analysis.inspection.timeline import Timeline
 from breeder.experiment.task import Numbers, Reals
-from breeder.inspection.ancestry import Lines
-from breeder.inspection.dynamics import innovators, part_curves, phase_starts
-from breeder.inspection.pedigree import Pedigree
-from breeder.inspection.timeline import Timeline
+from breeder.experiment.trial_sequence import Curve
 from breeder.report.cards import Data, card
-from breeder.results.macro import MacroConstraint
+from breeder.runs.macro import MacroConstraint
 from phonology.describing.generality import more_general
 
 MOST_PARTS, MOST_OF_A_LEXICON = 10, 300

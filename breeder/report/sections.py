@@ -4,13 +4,13 @@ from math import ceil
 from pathlib import Path
 from typing import Any
 
+from breeder.analysis.inspection.solutions import Solutions
+from breeder.analysis.inspection.study import Study, opened
 from breeder.experiment import documents
-from breeder.inspection.solutions import Solutions
-from breeder.inspection.study import Study, opened
 from breeder.report.cards import Data
 from breeder.report.exploring import Explored, noting
-from breeder.results import layout
-from breeder.results.folder import reading
+from breeder.runs import layout
+from breeder.runs.results import reading
 from phonology.tables import read_text
 
 MOST_REPLAYS = 50

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from phonology import genome as g
-from phonology.chart import Chart
-from phonology.geometry import bits, usual_name
-from phonology.symbols import segment_of
+from phonology.features.chart import Chart
+from phonology.features.geometry import bits, usual_name
+from phonology.trees import genome as g
+from phonology.trees.symbols import segment_of
 
 
 def _table(text: str) -> list[tuple[frozenset[str], str]]:

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from phonology import genome as g
-from phonology.chart import VOWEL, Chart
-from phonology.notation import write_root
-from phonology.tree import Tree
+from phonology.features.chart import VOWEL, Chart
+from phonology.trees import genome as g
+from phonology.trees.notation import write_root
+from phonology.trees.tree import Tree
 
 
 class NaturalClass(NamedTuple):

@@ -1,11 +1,11 @@
 """A constraint in plain English."""
 
-from phonology import genome as g
 from phonology.describing.class_names import class_name, dimension, with_article
-from phonology.faithfulness import DEP, IDENT, MAX
-from phonology.geometry import bits
-from phonology.symbols import segment_of
-from phonology.tree import Tree
+from phonology.features.geometry import bits
+from phonology.matching.faithfulness import DEP, IDENT, MAX
+from phonology.trees import genome as g
+from phonology.trees.symbols import segment_of
+from phonology.trees.tree import Tree
 
 _NUMBERS = ["one", "two", "three", "four", "five", "six", "seven", "eight"]
 _ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth"]

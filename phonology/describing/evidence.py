@@ -7,14 +7,14 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
-from phonology import genome as g
-from phonology.chart import Chart
-from phonology.corpus import lay_out
 from phonology.describing.probes import Probes
 from phonology.errors import InputError
-from phonology.ipa import IPA
-from phonology.marking import count
-from phonology.tree import Tree
+from phonology.features.chart import Chart
+from phonology.features.ipa import IPA
+from phonology.matching.corpus import lay_out
+from phonology.matching.marking import count
+from phonology.trees import genome as g
+from phonology.trees.tree import Tree
 from phonology.words import Word, read_word
 
 SAMPLE_SIZE = 1000

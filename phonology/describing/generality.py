@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from phonology import genome as g
 from phonology.describing.evidence import Words, prepared
-from phonology.tree import Tree
+from phonology.trees import genome as g
+from phonology.trees.tree import Tree
 from phonology.words import Word
 
 _FIRST_LOOK = 64  # words, which rule out most rivals

@@ -10,13 +10,13 @@ from random import Random
 
 import numpy as np
 
-from phonology import genome as g
-from phonology.chart import VOWEL, Chart
-from phonology.corpus import Corpus, lay_out
 from phonology.describing.classes import members
 from phonology.errors import InputError
-from phonology.marking import count
-from phonology.tree import Tree
+from phonology.features.chart import VOWEL, Chart
+from phonology.matching.corpus import Corpus, lay_out
+from phonology.matching.marking import count
+from phonology.trees import genome as g
+from phonology.trees.tree import Tree
 from phonology.words import DOT, IS_STRESSED, MAX_WORD, PRIMARY, Word, read_word, syllabify
 
 RANDOM_WORDS, WORDS_FOR_A_TREE = 600, 300

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from phonology import genome as g
-from phonology.geometry import Geometry, bits
+from phonology.features.geometry import Geometry, bits
+from phonology.trees import genome as g
 
 Row = tuple[int, ...]
 Rows = tuple[Row, ...]

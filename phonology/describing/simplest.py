@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from phonology import genome as g
 from phonology.describing.evidence import Evidence, Words, prepared
 from phonology.describing.generality import generalise_alike
 from phonology.describing.pruning import Rows, prunings
-from phonology.geometry import bits
-from phonology.tree import Tree
+from phonology.features.geometry import bits
+from phonology.trees import genome as g
+from phonology.trees.tree import Tree
 
 _TREES_AT_ONCE = 20_000_000  # divided by the number of words, which bounds the tables of marks
 

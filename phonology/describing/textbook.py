@@ -7,14 +7,14 @@ from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Literal, NamedTuple
 
-from phonology import genome as g
-from phonology.chart import Chart
 from phonology.describing.evidence import Evidence, Words, prepared
 from phonology.describing.generality import generalise_alike
 from phonology.describing.simplest import renamed, simplify_all
 from phonology.errors import InputError
-from phonology.parser import parse
-from phonology.tree import Tree
+from phonology.features.chart import Chart
+from phonology.trees import genome as g
+from phonology.trees.parser import parse
+from phonology.trees.tree import Tree
 
 Scope = Literal["always", "segments", "words"]
 Entry = tuple[str, Tree]

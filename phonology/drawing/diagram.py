@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from statistics import median
 
-from phonology import genome as g
-from phonology.chart import Chart
-from phonology.geometry import Geometry, bits
-from phonology.packing import faithfulness_names, value_of
-from phonology.symbols import segment_of
-from phonology.tree import Tree
+from phonology.features.chart import Chart
+from phonology.features.geometry import Geometry, bits
+from phonology.trees import genome as g
+from phonology.trees.packing import faithfulness_names, value_of
+from phonology.trees.symbols import segment_of
+from phonology.trees.tree import Tree
 
 WORD_TIER, SYLLABLE_TIER, ROOT_TIER = range(3)  # features follow, by their depth in the geometry
 

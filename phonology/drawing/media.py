@@ -5,16 +5,16 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from phonology.chart import Chart
 from phonology.drawing.diagram import Diagram, nodes_of
 from phonology.drawing.forest import to_document, to_forest
 from phonology.drawing.svg import to_svg
 from phonology.errors import InputError, suggestion
-from phonology.exchange import to_graphml, to_json
-from phonology.ipa import IPA
-from phonology.parser import parse
+from phonology.features.chart import Chart
+from phonology.features.ipa import IPA
 from phonology.tables import FilePath, write_bytes, write_text
-from phonology.tree import Tree
+from phonology.trees.exchange import to_graphml, to_json
+from phonology.trees.parser import parse
+from phonology.trees.tree import Tree
 from phonology.words import Word
 
 if TYPE_CHECKING:

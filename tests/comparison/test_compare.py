@@ -12,8 +12,8 @@ from click.testing import CliRunner
 from support.commands import contents
 
 import breeder
+from breeder.analysis.comparison.conditions import cross, read_factors
 from breeder.cli import main
-from breeder.comparison.conditions import cross, read_factors
 from breeder.experiment import documents
 from phonology.errors import InputError
 

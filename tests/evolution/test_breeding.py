@@ -10,8 +10,8 @@ from scipy import stats
 
 import breeder
 from breeder.evolution import breeding
-from breeder.evolution.chance import new_rng
 from breeder.evolution.pool import VIABLE
+from breeder.evolution.rng import new_rng
 from phonology import mark_table, parse
 
 

@@ -45,8 +45,8 @@ def test_harmony_is_zeta_times_the_marks_of_every_member():
     population = run.population()
     signs = np.array([1 if str(tree).startswith("+") else -1 for tree in population])
     marks = mark_table(population, run.experiment.task.words)
-    assert np.ptp(run.course.harmony) > 0
-    assert run.course.harmony == pytest.approx(run.settings.zeta * signs @ marks)
+    assert np.ptp(run.sequence.harmony) > 0
+    assert run.sequence.harmony == pytest.approx(run.settings.zeta * signs @ marks)
 
 
 def test_nothing_changes_after_a_right_answer():
@@ -119,7 +119,7 @@ def test_memory_scores_consistency_over_the_remembered_trials():
     toolbox = breeder.toolbox("voicing", CLONAL | {"memory": 10, "zeta": 0.3})
     run = breeder.Run(toolbox, 4, population=[parse(tree) for tree in trees])
     members, _ = run.members, run.step(25)
-    shown, harmony = run.course.trials.candidates[15:25], run.course.harmony
+    shown, harmony = run.sequence.trials.candidates[15:25], run.sequence.harmony
     marks = np.array([[-1], [1], [-1], [-1]]) * mark_table(trees, run.experiment.task.words)
     d = marks[:, shown[:, 0]] - marks[:, shown[:, 1]]
     p = 1 / (1 + np.exp(harmony[shown[:, 0]] - harmony[shown[:, 1]]))

@@ -9,7 +9,7 @@ from scipy import stats
 
 import breeder
 from breeder.evolution import selection
-from breeder.evolution.chance import new_rng
+from breeder.evolution.rng import new_rng
 from phonology import InputError
 
 FITNESS = np.array([0.64, 1.0, 1.25, 0.8, 1.0, 2.4414, 1.25, 1.0])

@@ -9,11 +9,11 @@ from scipy.special import expit, softmax
 from support.experiments import VOICING, loaded, rows, written
 
 import breeder
-from breeder.experiment.settings import Limits
-from breeder.running.constraint_set import constraint_set
-from breeder.running.enumeration import TreeSpace
-from breeder.running.gradient import GradientLearner
-from breeder.running.simulation import simulate
+from breeder.experiment.variation import Limits
+from breeder.maxent.enumeration import TreeSpace
+from breeder.runs.constraint_set import constraint_set
+from breeder.runs.gradient import GradientLearner
+from breeder.runs.simulation import simulate
 from phonology import IPA, InputError, Tree, mark_table, parse, read_word
 
 WORDS = [
@@ -106,22 +106,22 @@ def by_hand(experiment):
 @pytest.mark.parametrize("choices", [2, 3])
 def test_on_line_steps_follow_the_gradient_of_each_trial(tmp_path, choices):
     experiment = loaded(tmp_path, GIVEN, {"choices": choices, "noise": 0.2})
-    (marks, weights, step), course = by_hand(experiment), experiment.course(4)
-    _, *path = GradientLearner(experiment).take(course)
+    (marks, weights, step), sequence = by_hand(experiment), experiment.sequence(4)
+    _, *path = GradientLearner(experiment).take(sequence)
     for shown, chances, ours in zip(
-        course.trials.candidates, course.probabilities, path, strict=True
+        sequence.trials.candidates, sequence.probabilities, path, strict=True
     ):
         assert chances == pytest.approx(softmax(-marks[shown] @ weights), abs=1e-5)
         weights = np.maximum(weights + step * (chances @ marks[shown] - marks[shown[0]]), 0)
         assert ours == pytest.approx(weights)
-    assert weights[3] == 0.5 and course.harmony == pytest.approx(-marks @ weights, abs=1e-5)
+    assert weights[3] == 0.5 and sequence.harmony == pytest.approx(-marks @ weights, abs=1e-5)
 
 
 def test_batch_steps_follow_the_gradient_of_all_pairs(tmp_path):
     experiment = loaded(tmp_path, GIVEN, {"maxent.batch": True, "runs": 9})
     marks, weights, step = by_hand(experiment)
     gaps = np.array([loser - winner for winner in marks[:3] for loser in marks[3:]])
-    for ours in GradientLearner(experiment).take(experiment.course(0)):
+    for ours in GradientLearner(experiment).take(experiment.sequence(0)):
         assert ours == pytest.approx(weights, abs=1e-5)
         weights = np.maximum(weights + step * (expit(-gaps @ weights) @ gaps) / len(gaps), 0)
     assert experiment.settings.runs == 1

@@ -4,9 +4,9 @@ import pytest
 from support.experiments import from_table, loaded, words, written
 
 import breeder
-from breeder.running.simulation import simulate
+from breeder.runs.simulation import simulate
 from phonology import IPA, InputError, read_word
-from phonology.faithfulness import align
+from phonology.matching.faithfulness import align
 from phonology.words import IS_NUCLEUS, IS_STRESSED
 
 STRESSED = "word\nˈpata\nkiˈtanu\nmulˈpika\nˈtun\n"

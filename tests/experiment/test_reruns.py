@@ -7,7 +7,7 @@ import pytest
 from support.experiments import VOICING, loaded, rows, written
 
 import breeder
-from breeder.running.simulation import simulate
+from breeder.runs.simulation import simulate
 
 CHART = ",syll,voice,Lab,high\nP,-,-,+,0\nB,-,+,+,0\nT,-,-,-,0\nTS,-,+,-,0\nAA,+,+,-,-\nI,+,+,-,+\n"
 RATED = "word,rating\nzat,1.125\nsa\u0303d,6\nmad,4\n"

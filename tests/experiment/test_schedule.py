@@ -37,22 +37,26 @@ def assert_fits(observed, chances):
 @pytest.mark.parametrize("harmonies", [(0, -1), (-900, -899.5), (-1, 0, -2), (3, 1, 2, 2.5, 0)])
 def test_choices_follow_equations_1_and_38(tmp_path, harmonies):
     options = ["pa", "ba", "ma", "ta", "ka"][: len(harmonies)]
-    course = loaded(tmp_path, f"sets = [{options}]", {"trials": MANY}).course(2)
-    course.assess(np.array(harmonies, float))
-    while course.trial < MANY:
-        course.until_error(MANY)
+    sequence = loaded(tmp_path, f"sets = [{options}]", {"trials": MANY}).sequence(2)
+    sequence.assess(np.array(harmonies, float))
+    while sequence.trial < MANY:
+        sequence.until_error(MANY)
     odds = np.exp(np.array(harmonies) - max(harmonies))
-    assert np.allclose(course.probabilities, odds / odds.sum())
-    assert_fits(course.chosen.tolist(), dict(enumerate(odds / odds.sum())))
-    assert course.accuracy == pytest.approx(odds[0] / odds.sum())
-    assert len(course.errors()) == course.curve()["error"].sum() == np.count_nonzero(course.chosen)
+    assert np.allclose(sequence.probabilities, odds / odds.sum())
+    assert_fits(sequence.chosen.tolist(), dict(enumerate(odds / odds.sum())))
+    assert sequence.accuracy == pytest.approx(odds[0] / odds.sum())
+    assert (
+        len(sequence.errors())
+        == sequence.curve()["error"].sum()
+        == np.count_nonzero(sequence.chosen)
+    )
 
 
 def test_a_dictated_choice_is_made_however_unlikely(tmp_path):
-    course = loaded(tmp_path, 'sets = [["pa", "ba", "ma"]]', {"trials": 5}).course(0)
-    course.assess(np.array([0.0, -50, -50]))
-    course.dictated[3] = 2
-    assert course.until_error(5) and (course.trial, course.latest_error()) == (4, (0, 2))
+    sequence = loaded(tmp_path, 'sets = [["pa", "ba", "ma"]]', {"trials": 5}).sequence(0)
+    sequence.assess(np.array([0.0, -50, -50]))
+    sequence.dictated[3] = 2
+    assert sequence.until_error(5) and (sequence.trial, sequence.latest_error()) == (4, (0, 2))
 
 
 def test_winners_and_losers_are_drawn_by_frequency_and_independently(tmp_path):

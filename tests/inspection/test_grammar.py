@@ -8,8 +8,8 @@ from support.saved_runs import QUICK, learn_harmony, run_text
 
 import breeder
 import phonology
-from breeder.inspection import lexicons
-from breeder.inspection.reading import Marked
+from breeder.analysis.inspection import lexicons
+from breeder.analysis.inspection.reading import Marked
 from phonology import InputError
 
 

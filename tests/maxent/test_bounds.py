@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from breeder import maxent
-from breeder.evolution.chance import new_rng
-from breeder.maxent import bounds_check
+from breeder.evolution.rng import new_rng
+from breeder.maxent import convergence_check as bounds_check
 from phonology import InputError
 
 

@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 from support.tableau_samples import bait
 
 from breeder import maxent
-from breeder.maxent import Prior, read_tableaux, sheets
+from breeder.maxent import Prior, read_tableaux
+from breeder.maxent.formats import sheets
 from phonology import InputError
 
 CSV = "Input,Output,Frequency,NoCoda,Max\npat,pat,3,1,0\npat,pa,1,0,1\nŋa,ŋa,2,0,0\nŋa,a,0,0,2\n"

@@ -11,10 +11,10 @@ from scipy.stats import binom
 from support.experiments import VOICING, loaded, rows, written
 
 import breeder
+from breeder.analysis.participants.likelihood import Paths, best_lapse
+from breeder.analysis.participants.sessions import read_sessions
 from breeder.cli import main
-from breeder.participants.likelihood import Paths, best_lapse
-from breeder.participants.sessions import read_sessions
-from breeder.running.gradient import GradientLearner
+from breeder.runs.gradient import GradientLearner
 from phonology import InputError
 
 HEADER = "participant,winner,loser,correct,feedback\n"
@@ -81,14 +81,14 @@ def test_maxent_replays_as_it_runs(tmp_path):
     settings = {**MAXENT, "trials": 6, "order": "given"}
     pairs = [("pad", "bat"), ("tib", "dip"), ("kid", "ɡat")]
     experiment = loaded(tmp_path, f"sets = {[list(pair) for pair in pairs]}", settings)
-    course = experiment.course(0)
-    list(GradientLearner(experiment).take(course))
+    sequence = experiment.sequence(0)
+    list(GradientLearner(experiment).take(sequence))
     answers = [1, 0, 1, 1, 0, 1]
     trials = zip(itertools.cycle(pairs), answers)
     text = HEADER + "".join(f"s,{winner},{loser},{a},1\n" for (winner, loser), a in trials)
     replay = replayed(tmp_path, text, settings=MAXENT, lapse=0.1)
-    assert replay.predictions.p_winner.tolist() == pytest.approx(course.probabilities[:, 0])
-    chances = course.probabilities[range(6), 1 - np.array(answers)]
+    assert replay.predictions.p_winner.tolist() == pytest.approx(sequence.probabilities[:, 0])
+    chances = sequence.probabilities[range(6), 1 - np.array(answers)]
     assert replay.ranking.log_likelihood[0] == pytest.approx(np.log(0.9 * chances + 0.05).sum())
 
 
@@ -133,9 +133,9 @@ def test_the_settings_that_simulated_the_data_rank_first(tmp_path):
         HEADER,
     )
     for seed in range(6):
-        course = experiment.course(seed)
-        list(GradientLearner(experiment).take(course))
-        trials = zip(*map(course.curve().get, ("winner", "loser", "error")), strict=True)
+        sequence = experiment.sequence(seed)
+        list(GradientLearner(experiment).take(sequence))
+        trials = zip(*map(sequence.curve().get, ("winner", "loser", "error")), strict=True)
         text += "".join(f"simulated {seed},{w},{x},{1 - error},1\n" for w, x, error in trials)
     options = ["--set", "learner=maxent", "--set", "maxent.size=4", "--out", str(tmp_path / "out")]
     arguments = ["replay", str(written(tmp_path, text, "simulated.csv")), *options]

@@ -26,7 +26,7 @@ from phonology import (
     parse,
     read_word,
 )
-from phonology.ipa import DIACRITICS
+from phonology.features.ipa import DIACRITICS
 from phonology.latex import escape
 
 ODD_NAMES = ["a<b>&c", r"$\x$%_", "Жёст"]

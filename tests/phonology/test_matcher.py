@@ -8,8 +8,8 @@ from support.oracle import oracle_marks, oracle_matches
 from support.random_trees import random_tree, random_word
 
 from phonology import IPA, Chart, mark_table, marks, matches, parse, read_word
-from phonology.corpus import BLANK, Inventory
-from phonology.marking import count
+from phonology.matching.corpus import BLANK, Inventory
+from phonology.matching.marking import count
 from phonology.words import STARTS_SYLLABLE
 
 

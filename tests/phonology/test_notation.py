@@ -9,7 +9,7 @@ import pytest
 from support.random_trees import random_tree, random_word
 
 from phonology import IPA, Chart, InputError, Tree, marks, parse, read_word
-from phonology.ipa import DIACRITICS
+from phonology.features.ipa import DIACRITICS
 
 _SYMBOLS = """V C N X a: p' ' 0 @ # $ . ^ ? ! + - * g ɡ β σ t_h t_0 n= AH0 AH1
     on tier Max sigma omega alpha nucleus voice Coda e₁ a…b é o\u0301"""

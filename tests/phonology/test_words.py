@@ -8,7 +8,7 @@ import pytest
 from support.random_trees import random_word
 
 from phonology import IPA, InputError, marks, read_word
-from phonology.ipa import DIACRITICS
+from phonology.features.ipa import DIACRITICS
 
 
 @pytest.mark.parametrize(

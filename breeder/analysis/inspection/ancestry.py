@@ -1,0 +1,210 @@
+"""The matings and mutations that made a constraint."""
+
+from collections import Counter
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import networkx as nx
+import numpy as np
+
+from breeder.analysis.inspection.birth import Birth
+from breeder.analysis.inspection.forms import Forms
+from breeder.analysis.inspection.grammar import Grammar, inspect
+from breeder.analysis.inspection.pedigree import Pedigree, replay_into
+from breeder.analysis.inspection.study import Folder
+from breeder.wording import aligned, counted
+from phonology.describing.evidence import Evidence
+from phonology.drawing.media import Drawing
+from phonology.errors import InputError
+from phonology.features.geometry import bits
+from phonology.trees import genome as g
+from phonology.trees.parser import parse
+from phonology.trees.tree import Tree
+
+MOST_DRAWN = 8
+
+Parts = Counter[tuple[int, ...]]
+
+
+class Step(NamedTuple):
+    """A birth that gave the line a new simplest form."""
+
+    form: Tree
+    birth: Birth
+    cause: str  # the birth's, with the other parent named
+
+
+class Lines:
+    """The main lines of descent in a pedigree."""
+
+    def __init__(self, pedigree: Pedigree, forms: Forms | None = None) -> None:
+        words = pedigree.run.experiment.task.training_words
+        self.pedigree, self._forms = pedigree, forms or Forms(Evidence(words, pedigree.chart))
+
+    def down_to(self, event: int) -> list[int]:
+        """The events from a founder down, through the parents that lead most directly to one."""
+        line, goal = [event], _parts(self.forms([event])[0])
+        while parents := self.pedigree.parents(event):
+            line.append(event := self._main(event, parents, goal))
+        return line[::-1]
+
+    def forms(self, events: list[int]) -> list[Tree]:
+        return self._forms.of(map(self.pedigree.tree, events))
+
+    def _main(self, child: int, parents: list[int], goal: Parts) -> int:
+        """The parent with more of the goal, or else the child's marks, or else the elder."""
+        trees = list(map(self.pedigree.tree, parents))
+        scores = [(goal & _parts(tree)).total() for tree in trees]
+        if scores[0] == scores[-1] and len(parents) > 1:
+            genomes = [tree.genome for tree in (self.pedigree.tree(child), *trees)]
+            ours, *theirs = self._forms.evidence.marks(genomes)
+            scores = [-int(np.count_nonzero(marks != ours)) for marks in theirs]
+        return max(zip(scores, parents, strict=True), key=lambda pair: (pair[0], -pair[1]))[1]
+
+
+class Ancestry:
+    """Where a raw tree came from, that was alive after some trial or at any time.
+
+    It prints as `breeder ancestry` shows it.
+    """
+
+    def __init__(self, pedigree: Pedigree | Lines, tree: Tree, trial: int | None = None) -> None:
+        self._lines = pedigree if isinstance(pedigree, Lines) else Lines(pedigree)
+        self.pedigree, self.tree = self._lines.pedigree, tree
+        self.event = self.pedigree.origin(tree, trial)
+        self.line = self._lines.down_to(self.event)
+
+    @cached_property
+    def graph(self) -> nx.DiGraph:
+        """Every ancestor, with edges from parent to offspring. `event` is the tree's own node."""
+        graph, waiting = nx.DiGraph(), [self.event]
+        graph.add_node(self.event)
+        while waiting:
+            event = waiting.pop()
+            birth, parents = self.pedigree.birth(event), self.pedigree.parents(event)
+            waiting += [parent for parent in parents if parent not in graph]
+            graph.add_node(event, constraint=str(birth.tree), trial=birth.trial, cause=birth.cause)
+            if birth.unmutated is not None:
+                graph.nodes[event]["unmutated"] = str(birth.unmutated)
+            graph.add_edges_from((parent, event) for parent in parents)
+        return graph
+
+    @cached_property
+    def steps(self) -> list[Step]:
+        """The line without its neutral births, or detours that led back to an earlier form."""
+        forms = self._lines.forms(self.line)
+        events: dict[Tree, int] = {}
+        for form, event in zip(forms, self.line, strict=True):
+            events.setdefault(form, event)
+            while next(reversed(events)) != form:
+                events.popitem()
+        mates = {
+            event: parent
+            for event in events.values()
+            for parent in self.pedigree.parents(event)
+            if parent != self.line[self.line.index(event) - 1]
+        }
+        names = dict(zip(mates, self._lines.forms(list(mates.values())), strict=True))
+        return [
+            Step(form, birth, birth.cause.replace("mating", f"mating with {names.get(event)}"))
+            for form, event in events.items()
+            for birth in [self.pedigree.birth(event)]
+        ]
+
+    def drawing(self) -> Drawing:
+        """The simplest forms of the last few steps, from left to right."""
+        steps = self.steps[-MOST_DRAWN:]
+        captions = [
+            f"{'→ ' * bool(birth.parents)}{form}\ntrial {birth.trial}\n{cause}"
+            for form, birth, cause in steps
+        ]
+        return Drawing([step.form for step in steps], captions)
+
+    def save(self, path: str | Path) -> None:
+        """The whole graph as .graphml, or else the drawing."""
+        if Path(path).suffix.lower() == ".graphml":
+            nx.write_graphml(self.graph, path)
+        else:
+            self.drawing().save(path)
+
+    def to_list(self) -> list[dict[str, Any]]:
+        return [
+            {
+                "trial": birth.trial,
+                "constraint": str(form),
+                "cause": cause,
+                "parents": [str(parent) for parent in birth.parents],
+                "unmutated": None if birth.unmutated is None else str(birth.unmutated),
+                "mutations": birth.mutations,
+                "raw": str(birth.tree),
+            }
+            for form, birth, cause in self.steps
+        ]
+
+    def text(self, raw: bool = False) -> str:
+        """With `raw`, each birth's trees too."""
+        rows: list[list[object]] = [["step", "trial", "simplest form", "made by"]]
+        for number, (form, birth, cause) in enumerate(self.steps, 1):
+            rows.append([number, birth.trial, form, cause])
+            rows += [["", "", "", f"{role}: {tree}"] for role, tree in birth.stages() if raw]
+        head = (
+            f"{self.tree} was born at trial {self.pedigree.birth(self.event).trial}, "
+            f"{counted(len(self.line) - 1, 'birth')} down from a founder."
+        )
+        return f"{head}\nThese changed the simplest form:\n\n{aligned(rows, 'rrll')}"
+
+    __repr__ = text
+
+    def _repr_svg_(self) -> str:
+        return self.drawing().svg()
+
+
+@lru_cache(maxsize=1 << 12)
+def _parts(tree: Tree) -> Parts:
+    """A tree's nodes, flags and feature values, in no order."""
+    parts: Parts = Counter()
+    for row in tree.genome.tolist():
+        parts.update([(row[g.KIND],), *((row[g.KIND], flag) for flag in bits(row[g.FLAGS]))])
+        parts.update((row[g.KIND], bit, row[g.PLUS] >> bit & 1) for bit in bits(row[g.PRESENT]))
+    return parts
+
+
+def ancestry(
+    folder: Folder,
+    constraint: Tree | str | int | None = None,
+    run: int | None = None,
+    trial: int | None = None,
+) -> Ancestry:
+    """Replay a saved run to trace a constraint: a tree, or a rank in the grammar of that trial.
+
+    By default it is the heaviest that is not inert. A simplest form stands for the heaviest raw
+    tree that comes down to it.
+    """
+    grammar = inspect(folder, run, trial)
+    tree = _member(grammar, constraint)
+    pedigree = replay_into(grammar.study, grammar.run, grammar.timeline.history, grammar.trial)
+    return Ancestry(Lines(pedigree, grammar.study.forms), tree, grammar.trial)
+
+
+def _member(grammar: Grammar, wanted: Tree | str | int | None) -> Tree:
+    where = f"run {grammar.run} after trial {grammar.trial}"
+    if not grammar:
+        raise InputError(f"There are no constraints in {where}.")
+    if wanted is None:
+        return (grammar.active or grammar)[0].macro.exemplar
+    if isinstance(wanted, int):
+        if not 1 <= wanted <= len(grammar):
+            raise InputError(f"The constraints of {where} have the ranks 1 to {len(grammar)}.")
+        return grammar[wanted - 1].macro.exemplar
+    tree = parse(wanted, grammar.study.results.chart) if isinstance(wanted, str) else wanted
+    simplest = grammar.study.forms.of([tree])[0]
+    pairs = [
+        (member, form)
+        for entry in grammar.simplified()
+        for (member, _), form in zip(entry.members, entry.macro.forms, strict=True)
+    ]
+    exact = [member for member, _ in pairs if member == tree]
+    if found := exact or [member for member, form in pairs if form == simplest]:
+        return found[0]
+    raise InputError(f"{tree} is not in {where}. `breeder inspect` lists what is, at any --trial.")

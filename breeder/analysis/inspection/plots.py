@@ -1,0 +1,197 @@
+"""Figures of one run's dynamics, and of the solutions across runs."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, cast
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from breeder.analysis.inspection.dynamics import Innovation, innovations, part_curves, phase_starts
+from breeder.analysis.inspection.grammar import Grammar
+from breeder.analysis.inspection.solutions import Solutions
+from breeder.analysis.inspection.study import Folder
+from breeder.analysis.inspection.timeline import Timeline
+from breeder.experiment.trial_sequence import Curve
+from breeder.figures import GREY, PALETTE, literal, new_figure, save_figure
+from breeder.runs.curves import draw_trials
+from phonology.errors import InputError, suggestion
+
+MOST_SOLUTIONS, MOST_LINES = 12, 16
+_PALE, _SLATE = "#E3E3E3", "#55606E"
+_GROUP_COLOURS = PALETTE[6:1:-1]  # from the far end, so as not to be taken for constraints
+_DASHES = ["-", "--", ":"]
+_LONGEST_LABEL = 44
+
+
+def _label(text: str) -> str:
+    return literal(text if len(text) <= _LONGEST_LABEL else text[: _LONGEST_LABEL - 1] + "…")
+
+
+def _legend(axes: Axes, **options: Any) -> None:
+    place: Any = {"loc": "upper left", "bbox_to_anchor": (1.01, 1), "borderaxespad": 0}
+    axes.legend(**place, frameon=False, fontsize=9, alignment="left", **options)
+
+
+class _Dynamics:
+    """The panels of one run, on a shared axis of trials."""
+
+    def __init__(self, timeline: Timeline, until: int | None) -> None:
+        self.timeline = timeline
+        self.curve: Curve = timeline.study.curve(timeline.run)
+        self.end = int(timeline.trials[-1]) if until is None else until
+        self.leaders: list[Innovation] = innovations(timeline)
+
+    def trials(self, axes: Axes) -> None:
+        """The paper's Figure 4."""
+        if "probability" in self.curve:
+            draw_trials(axes, self.curve)
+            axes.set_ylabel("P(right) on the trial")
+        else:
+            axes.plot(self.curve["trial"], self.curve["accuracy"], color="black", label="accuracy")
+            axes.set_ylabel("Accuracy")
+        _legend(axes, markerscale=3)
+        # Constraints often arrive together, so their numbers are stacked where they would collide.
+        ends: list[float] = []
+        arrived = [
+            (each.trial, at) for at, each in enumerate(self.leaders) if 0 < each.trial <= self.end
+        ]
+        for trial, at in sorted(arrived):
+            level = next((n for n, end in enumerate(ends) if end <= trial), len(ends))
+            ends[level : level + 1] = [trial + 0.03 * self.end]
+            axes.axvline(trial, color=PALETTE[at], linewidth=1, zorder=0)
+            axes.annotate(
+                str(at + 1),
+                (trial, 1),
+                (0, 3 + 10 * level),
+                xycoords=("data", "axes fraction"),
+                textcoords="offset points",
+                ha="center",
+                fontsize=9,
+            )
+
+    def groups(self, axes: Axes) -> None:
+        lines = list(part_curves(self.curve).items())[:MOST_LINES]
+        whole = "present phase" if "phase" in self.curve else "all"
+        axes.plot(self.curve["trial"], self.curve["accuracy"], color=_PALE, lw=5, label=whole)
+        for at, (name, values) in enumerate(lines):
+            style: Any = {
+                "color": _GROUP_COLOURS[at % len(_GROUP_COLOURS)],
+                "linestyle": _DASHES[at % len(_DASHES)],
+            }
+            # A label that starts with an underscore would be left out of the legend.
+            axes.plot(self.curve["trial"], values, label="\u200b" + _label(name), **style)
+        axes.set_ylim(min([0, *(values.min() for _, values in lines)]) - 0.03, 1.03)
+        axes.set_ylabel("Mean P(right)")
+        _legend(axes, ncols=1 + (len(lines) > 7))
+
+    def weights(self, axes: Axes) -> None:
+        timeline = self.timeline
+        layers = timeline.weights(np.array([each.number for each in self.leaders], np.int64))
+        labels = [
+            f"{at}  {_label(str(each.macro.tree))}"
+            + f"  ({timeline.study.unit} {each.trial})" * (each.trial > 0)
+            for at, each in enumerate(self.leaders, 1)
+        ]
+        bands = list(zip(layers, labels, PALETTE, strict=False))
+        totals = timeline.totals()
+        rest = [
+            (totals["markedness"] - layers.sum(axis=0), "others", GREY),
+            (totals["faithfulness"], "faithfulness", _SLATE),
+            (totals["inert"], "inert", _PALE),
+        ]
+        bands += [band for band in rest if band[0].max() > 1e-9]
+        if bands:
+            values, names, colours = zip(*bands, strict=True)
+            # A lexicon has so few snapshots that steps would hide the last.
+            step = None if timeline.study.is_lexicon else "post"
+            axes.stackplot(timeline.trials, *values, labels=names, colors=colours, step=step, lw=0)
+            _legend(axes)
+        axes.set_ylabel("Weight")
+
+    def diversity(self, axes: Axes) -> None:
+        columns = self.timeline.diversity()
+        labels = {"trees": "distinct trees", "macro_constraints": "macro-constraints"}
+        labels["effective"] = "effective number of\nmacro-constraints"
+        for (name, label), dash in zip(labels.items(), _DASHES, strict=True):
+            axes.step(
+                columns["trial"],
+                columns[name],
+                dash,
+                where="post",
+                color="black",
+                lw=1,
+                label=label,
+            )
+        axes.set(
+            ylabel="Diversity", yscale="log", ylim=(0.9, 1.3 * max(columns["trees"].max(), 10))
+        )
+        axes.yaxis.set_major_formatter("{x:g}")
+        axes.yaxis.set_minor_formatter("")
+        _legend(axes)
+
+
+PANELS = ("trials", "groups", "weights", "diversity", "trees")
+
+
+def plot(
+    folder: Folder, run: int | None = None, panels: Sequence[str] = (), until: int | None = None
+) -> Figure:
+    """A run's dynamics up to some trial, a panel below another: by default, all of `PANELS`."""
+    for name in panels:
+        if name not in PANELS:
+            raise InputError(f"There is no panel {name!r}. {suggestion(name, PANELS)}")
+    timeline = Timeline(folder, run)
+    grammar, dynamics = Grammar(timeline, until), _Dynamics(timeline, until)
+    usual = [name for name in PANELS if name != "groups" or part_curves(dynamics.curve)]
+    chosen = [name for name in panels or usual if name != "trees"]
+    has_trees = len(chosen) < len(panels or usual) and len(grammar) > 0
+    if not chosen:
+        return cast(Figure, grammar.drawing().plot().figure)
+    heights = [2.0] * len(chosen) + [2.8] * has_trees
+    figure = Figure((9, sum(heights) + 0.7), layout="constrained")
+    upper: Any = figure
+    if has_trees:
+        ratios = [sum(heights[:-1]) + 0.7, heights[-1]]
+        upper, lower = np.ravel(cast(Any, figure.subfigures(2, height_ratios=ratios)))
+        grammar.drawing().plot(lower.subplots())
+    column = upper.subplots(len(chosen), sharex=True, squeeze=False)[:, 0]
+    for name, axes in zip(chosen, column, strict=True):
+        getattr(dynamics, name)(axes)
+        axes.spines[["top", "right"]].set_visible(False)
+        for start in phase_starts(dynamics.curve).values():
+            if start:
+                axes.axvline(start, color="black", linewidth=0.8, linestyle="--")
+    column[-1].set(xlabel=timeline.study.unit.capitalize(), xlim=(0, max(dynamics.end, 1)))
+    column[-1].xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
+    upper.suptitle(literal(f"{timeline.study.name}, run {timeline.run}"), x=0.01, ha="left")
+    return figure
+
+
+def plot_solutions(solutions: Solutions) -> Figure:
+    """A bar for each of the commonest solutions, split into runs that passed and did not."""
+    rows = solutions.to_list()
+    bars = [(_label(row["solution"]), row["passed"], len(row["runs"])) for row in rows]
+    if rest := bars[MOST_SOLUTIONS:]:
+        summed = sum(bar[1] for bar in rest), sum(bar[2] for bar in rest)
+        bars[MOST_SOLUTIONS:] = [(f"{len(rest)} more", *summed)]
+    names, passed, runs = zip(*bars, strict=True)
+    figure, axes = new_figure(size=(8, 1.3 + 0.32 * len(bars)))
+    places = range(len(bars))
+    axes.barh(places, passed, color=PALETTE[0], label="passed")
+    axes.barh(places, np.subtract(runs, passed), left=passed, color=GREY, label="did not pass")
+    axes.set_yticks(places, names)
+    axes.invert_yaxis()
+    axes.set_xlabel("Runs")
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    _legend(axes)
+    return figure
+
+
+def save(figure: Figure, path: str | Path) -> None:
+    """`save_figure`, for a name that a user typed."""
+    if Path(path).suffix.lower() not in (".png", ".pdf", ".svg"):
+        raise InputError(f"{path}: the name must end in .png, .pdf or .svg.")
+    save_figure(figure, path)

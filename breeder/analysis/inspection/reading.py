@@ -1,0 +1,149 @@
+"""What one tree says about the words at hand, whatever grammar it is in."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from breeder.wording import listed
+from phonology.describing.classes import NaturalClass, natural_classes
+from phonology.describing.english import gloss
+from phonology.describing.evidence import Evidence
+from phonology.describing.generality import distinguishing_word
+from phonology.describing.textbook import TextbookName, textbook_names
+from phonology.matching.marking import matches
+from phonology.trees import genome as g
+from phonology.trees.tree import Tree
+from phonology.words import IS_STRESSED, STARTS_SYLLABLE, Word
+
+EXAMPLES = 8
+
+
+class Marked(NamedTuple):
+    """A word, and for each mark the positions of the segments that earn it."""
+
+    word: Word
+    places: list[list[int]]
+
+    @classmethod
+    def by(cls, tree: Tree, word: Word) -> "Marked":
+        places = matches(tree, word)
+        # Faithfulness is a matter of the whole mapping, and has no place in the output.
+        return cls(
+            word, [[] for _ in places] if tree.genome[0, g.KIND] == g.FAITHFULNESS else places
+        )
+
+    def pieces(self) -> list[str]:
+        """The word in stretches, of which every second one is matched."""
+        word, covered = self.word, {at for place in self.places for at in place}
+        space = " " * (" " in word.text.replace("->", "→").split("→")[-1].strip())
+        pieces = ["" if word.source is None else space.join(word.source) + " → "]
+        for at, (segment, role) in enumerate(zip(word.segments, word.roles, strict=True)):
+            before = space * bool(at)
+            if role & STARTS_SYLLABLE and (at or role & IS_STRESSED):
+                before += ("ˈ" if role & IS_STRESSED else ".") + space
+            is_open, is_matched = len(pieces) % 2 == 0, at in covered
+            if is_open == is_matched:
+                pieces[-1] += before + segment
+            elif is_matched:
+                pieces[-1] += before
+                pieces.append(segment)
+            else:
+                pieces.append(before + segment)
+        return pieces
+
+    def __str__(self) -> str:
+        text = "".join(f"⟨{piece}⟩" if at % 2 else piece for at, piece in enumerate(self.pieces()))
+        return text + f"×{len(self.places)}" * (len(self.places) > 1)
+
+
+class Reading:
+    """A tree in English, by name, by its classes and by example."""
+
+    def __init__(
+        self, tree: Tree, evidence: Evidence, sides: Mapping[str, NDArray[np.int64]]
+    ) -> None:
+        self.tree, self._evidence, self._sides = tree, evidence, sides
+        self._differences: dict[Tree, Word | None] = {}
+
+    @cached_property
+    def _marks(self) -> NDArray[np.int8]:
+        return self._evidence.marks([self.tree.genome])[0]
+
+    @cached_property
+    def gloss(self) -> str:
+        return gloss(self.tree)
+
+    @cached_property
+    def names(self) -> list[TextbookName]:
+        """The textbook constraints that it amounts to."""
+        names = textbook_names([self.tree], self._evidence)[0]
+        # Without losers, marking the same few words is a coincidence.
+        has_losers = any(side.startswith("losers") for side in self._sides)
+        return [name for name in names if name.scope != "words" or has_losers]
+
+    @property
+    def own_names(self) -> list[str]:
+        """Those that would not hold of every tree with the same marks."""
+        return [str(name) for name in self.names if name.scope != "words"]
+
+    @cached_property
+    def classes(self) -> list[NaturalClass]:
+        """The segments that its Roots pick out. A Root that takes any is left out."""
+        inventory = self._evidence.inventory
+        found = {str(each): each for each in natural_classes(self.tree, inventory)}
+        return [each for each in found.values() if each.notation != "[]"]
+
+    @cached_property
+    def coverage(self) -> dict[str, tuple[int, int]]:
+        """For losers and winners: how many it marks, and how many there are."""
+        return {
+            side: (int(np.count_nonzero(self._marks[places])), len(places))
+            for side, places in self._sides.items()
+            if len(places)
+        }
+
+    @property
+    def reach(self) -> str:
+        """The coverage in words."""
+        parts = []
+        for side, (marked, all_) in self.coverage.items():
+            mean = self._marks[self._sides[side]].sum() / max(marked, 1)
+            parts.append(
+                f"{marked:,} of {all_:,} {side}" + f" ({mean:.3g} marks each)" * int(mean > 1)
+            )
+        return listed(parts) if parts else ""
+
+    @cached_property
+    def marked(self) -> list[Marked]:
+        """Some words that it marks."""
+        return [Marked.by(self.tree, word) for word in self._some(self._marks > 0)]
+
+    @cached_property
+    def spared(self) -> list[Marked]:
+        """Some words that it does not."""
+        return [Marked(word, []) for word in self._some(self._marks == 0)]
+
+    def word_against(self, other: Tree) -> Word | None:
+        """A word, seen or new, that another tree marks differently."""
+        if other not in self._differences:
+            self._differences[other] = distinguishing_word(self.tree, other, self._evidence)
+        return self._differences[other]
+
+    def _some(self, chosen: NDArray[np.bool_]) -> list[Word]:
+        # An even stride would fall in step with a factorial design, and show one consonant only.
+        places = np.flatnonzero(chosen)
+        drawn = np.random.default_rng(0).choice(places, min(len(places), EXAMPLES), replace=False)
+        return [self._evidence.words[at] for at in np.sort(drawn)]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "gloss": self.gloss,
+            "names": [str(name) for name in self.names],
+            "classes": [each._asdict() for each in self.classes],
+            "coverage": self.coverage,
+            "marks": [each.word.text for each in self.marked],
+            "spares": [each.word.text for each in self.spared],
+        }

@@ -1,0 +1,168 @@
+"""The rise and fall of a run's macro-constraints, from its saved populations."""
+
+from functools import cached_property
+from hashlib import blake2b
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from breeder.analysis.inspection.study import Folder, Study, opened
+from breeder.evolution.history import History
+from breeder.experiment.task import Numbers, Reals
+from breeder.runs.macro import MacroConstraint, classify
+from phonology.matching.matcher import fill_marks
+from phonology.trees import genome as g
+
+_MARKS_AT_ONCE = 20_000_000
+
+
+def _classes(history: History, study: Study) -> tuple[Numbers, NDArray[np.bool_]]:
+    """The macro-constraint of each tree in a history, and whether each of those is inert."""
+    if study.is_lexicon:
+        return np.arange(len(history.starts)), np.zeros(len(history.starts), bool)
+    evidence = study.evidence
+    bounds, size = np.r_[history.starts, len(history.rows)], len(evidence.words)
+    rewards = (history.rows[history.starts, g.FLAGS] & g.REWARD).tolist()
+    numbers: dict[tuple[int, bytes], int] = {}
+    macro_of: list[int] = []
+    is_inert: dict[int, bool] = {}
+    step = max(_MARKS_AT_ONCE // size, 1)
+    for first in range(0, len(rewards), step):
+        last = min(first + step, len(rewards))
+        table = np.empty((last - first, size), np.int8)
+        fill_marks(history.rows[bounds[first] : bounds[last]], evidence.corpus, table)
+        keys = list(zip(rewards[first:last], table.view(f"V{size}")[:, 0].tolist(), strict=True))
+        known = dict.fromkeys(keys, 0)
+        for reward, marks in known:
+            # A digest stands for the marks, which may be those of a whole lexicon.
+            number = numbers.setdefault((reward, blake2b(marks).digest()), len(numbers))
+            known[reward, marks], is_inert[number] = number, marks == marks[:1] * size
+        macro_of += map(known.__getitem__, keys)
+    return np.array(macro_of, np.int64), np.array(list(is_inert.values()), bool)
+
+
+class Timeline:
+    """A run's history with its trees sorted into macro-constraints, which are numbered from 0."""
+
+    def __init__(
+        self, folder: Folder, run: int | None = None, history: History | None = None
+    ) -> None:
+        self.study = opened(folder)
+        self.run = self.study.run_or_first(run)
+        self.history = history = history or self.study.results.history(self.run)
+        self.trials = history.trials
+        self.macro_of, self.is_inert = _classes(history, self.study)
+        self.is_faithfulness = np.zeros_like(self.is_inert)
+        faithful = history.rows[history.starts, g.KIND] == g.FAITHFULNESS
+        self.is_faithfulness[self.macro_of[faithful]] = True
+        self.is_faithfulness &= ~self.is_inert
+        self.is_markedness = ~self.is_inert & ~self.is_faithfulness
+        # A cell is one macro-constraint in one snapshot. Most are empty, and are left out.
+        present, stride = history.amounts != 0, max(len(self.is_inert), 1)
+        snapshots = np.repeat(np.arange(len(self.trials)), np.diff(history.bounds))[present]
+        cells = snapshots * stride + self.macro_of[history.numbers[present]]
+        cells, inverse = np.unique(cells, return_inverse=True)
+        self._snapshots, self._macros = np.divmod(cells, stride)
+        self._weights = np.bincount(inverse, history.amounts[present]) * history.quantum
+        self._trees = np.bincount(snapshots, minlength=len(self.trials))
+
+    def macros(self, snapshot: int, among: Numbers | None = None) -> dict[int, MacroConstraint]:
+        """A snapshot's macro-constraints, or some of them, by number and heaviest first."""
+        history = self.history
+        numbers, amounts = history.entries(snapshot)
+        kept = amounts != 0
+        if among is not None:
+            kept &= np.isin(self.macro_of[numbers], among)
+        trees, study = list(map(history.tree, numbers[kept])), self.study
+        macro_of = dict(zip(map(id, trees), self.macro_of[numbers[kept]].tolist(), strict=True))
+        found = classify(trees, amounts[kept], history.quantum, study.evidence, study.is_lexicon)
+        return {macro_of[id(macro.members[0][0])]: macro for macro in found}
+
+    def weights(self, macros: Numbers) -> Reals:
+        """A row for each of some macro-constraints, with its weight in every snapshot."""
+        row_of = np.full(len(self.is_inert), -1)
+        row_of[macros] = np.arange(len(macros))
+        rows, table = row_of[self._macros], np.zeros((len(macros), len(self.trials)))
+        table[rows[rows >= 0], self._snapshots[rows >= 0]] = self._weights[rows >= 0]
+        return table
+
+    def harmonies(self, snapshots: Numbers) -> Reals:
+        """A row for each of some snapshots, with the harmony of every training word."""
+        evidence = self.study.evidence
+        harmony = np.zeros((len(snapshots), len(evidence.words)))
+        examples = np.unique(self.macro_of, return_index=True)[1]
+        present = np.unique(self._macros[np.isin(self._snapshots, snapshots)])
+        size = max(_MARKS_AT_ONCE // 8 // max(len(evidence.words), len(self.trials)), 1)
+        for at in range(0, len(present), size):
+            macros = present[at : at + size]
+            genomes = [self.history.genome(number) for number in examples[macros]]
+            signs = np.array([g.sign_of(genome) for genome in genomes])
+            harmony += (self.weights(macros)[:, snapshots].T * signs) @ evidence.marks(genomes)
+        return harmony
+
+    def totals(self) -> dict[str, Reals]:
+        """The weight of each kind of macro-constraint in every snapshot."""
+        kinds = {
+            "markedness": self.is_markedness,
+            "faithfulness": self.is_faithfulness,
+            "inert": self.is_inert,
+        }
+        return {
+            kind: self._by_snapshot(self._weights * chosen[self._macros])
+            for kind, chosen in kinds.items()
+        }
+
+    @cached_property
+    def first_trials(self) -> Numbers:
+        """For each macro-constraint, the trial of the first snapshot that has it."""
+        first = np.full(len(self.is_inert), self.trials[-1])
+        np.minimum.at(first, self._macros, self.trials[self._snapshots])
+        return first
+
+    @cached_property
+    def peaks(self) -> Reals:
+        """The greatest weight that each macro-constraint reached."""
+        peaks = np.zeros(len(self.is_inert))
+        np.maximum.at(peaks, self._macros, self._weights)
+        return peaks
+
+    def leaders(self, count: int) -> Numbers:
+        """The markedness constraints that reached the greatest weights, the greatest first."""
+        ranked = np.argsort(-self.peaks, kind="stable")
+        return ranked[self.is_markedness[ranked] & (self.peaks[ranked] > 0)][:count]
+
+    def heaviest(self, snapshot: int) -> Numbers:
+        """The macro-constraints of a snapshot, the heaviest first."""
+        cells = np.flatnonzero(self._snapshots == snapshot)
+        return self._macros[cells[np.argsort(-self._weights[cells], kind="stable")]]
+
+    def in_its_prime(self, macro: int) -> tuple[int, MacroConstraint]:
+        """The last snapshot with half of a macro-constraint's peak weight, and what it was then."""
+        chosen = np.array([macro])
+        snapshot = int(np.flatnonzero(self.weights(chosen)[0] >= self.peaks[macro] / 2)[-1])
+        return snapshot, self.macros(snapshot, chosen)[macro]
+
+    def arrival(self, macro: int, snapshot: int) -> int:
+        """The trial since which a macro-constraint of some snapshot has been there unbroken."""
+        absent = np.flatnonzero(self.weights(np.array([macro]))[0, :snapshot] == 0)
+        return int(self.trials[absent[-1] + 1 if len(absent) else 0])
+
+    def diversity(self) -> dict[str, NDArray[Any]]:
+        """Columns with a row a snapshot.
+
+        `effective` is how many equally heavy macro-constraints would have the same entropy.
+        """
+        sizes = np.abs(self._weights)
+        shares = sizes / self._by_snapshot(sizes)[self._snapshots]
+        macros = np.bincount(self._snapshots, minlength=len(self.trials))
+        effective = np.exp(-self._by_snapshot(shares * np.log(shares))) * (macros > 0)
+        return {
+            "trial": self.trials,
+            "trees": self._trees,
+            "macro_constraints": macros,
+            "effective": effective,
+        }
+
+    def _by_snapshot(self, values: Reals) -> Reals:
+        return np.bincount(self._snapshots, values, len(self.trials)).astype(float)

@@ -1,0 +1,140 @@
+"""A learner's way through its trials: the forced choices, and the record of how it did."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from breeder.experiment.measures import Measures
+from breeder.experiment.schedule import NOBODY, Trials, joined
+from breeder.experiment.task import Numbers, Reals, Task
+from phonology.jit import kernel
+
+Curve = dict[str, NDArray[Any]]
+
+
+class TrialSequence:
+    """Any learner can be given one: it need only say what the harmony of each word is."""
+
+    def __init__(self, task: Task, measures: Measures, trials: Trials) -> None:
+        self.task, self.measures, self.trials = task, measures, trials
+        self.trial = 0  # how many are done
+        self.chosen = np.zeros(len(trials.luck), np.int64)  # a column of the candidates
+        self.dictated = np.full(len(trials.luck), NOBODY)  # choices that are not the learner's own
+        self.probabilities = np.zeros(trials.candidates.shape)
+        self.harmony = np.zeros(len(task.words))
+        self.assessed_at: list[int] = []
+        self.assessments: list[Reals] = []
+
+    def __len__(self) -> int:
+        return len(self.chosen)
+
+    def extend(self, more: Trials) -> None:
+        """Add trials at the end."""
+        self.trials = joined([self.trials, more])
+        growth = np.subtract(self.trials.candidates.shape, self.probabilities.shape)
+        self.probabilities = np.pad(self.probabilities, [(0, growth[0]), (0, growth[1])])
+        self.chosen = np.pad(self.chosen, (0, growth[0]))
+        self.dictated = np.pad(self.dictated, (0, growth[0]), constant_values=NOBODY)
+
+    def assess(self, harmony: Reals) -> None:
+        """Take the learner's grammar to be this from now on."""
+        self.harmony = harmony
+        self.assessed_at.append(self.trial)
+        self.assessments.append(self.measures(harmony))
+
+    def until_error(self, stop: int) -> bool:
+        """Present trials, up to trial `stop`. Returns true as soon as the learner errs."""
+        start, (candidates, _, luck) = self.trial, self.trials
+        self.trial = _choose(
+            self.harmony,
+            candidates,
+            luck,
+            self.dictated,
+            start,
+            stop,
+            self.probabilities,
+            self.chosen,
+        )
+        return self.trial > start and self.chosen[self.trial - 1] != 0
+
+    def latest_error(self) -> tuple[int, int]:
+        """The winner of the trial that was just lost, and the word that was chosen over it."""
+        shown = self.trials.candidates[self.trial - 1]
+        return shown.item(0), shown.item(self.chosen[self.trial - 1])
+
+    def errors(self) -> Numbers:
+        """The winner and the word that was chosen over it, for every error so far."""
+        trials = np.flatnonzero(self.chosen[: self.trial])
+        candidates = self.trials.candidates
+        return np.stack([candidates[trials, 0], candidates[trials, self.chosen[trials]]], axis=1)
+
+    @property
+    def phase(self) -> int:
+        """The number of the phase that the last trial belongs to."""
+        return int(self.trials.phase[max(self.trial - 1, 0)])
+
+    @property
+    def accuracy(self) -> float:
+        """The mean chance of a right answer on the present phase's stimuli."""
+        return float(self.assessments[-1][self.phase])
+
+    def by_trial(self, values: Any) -> NDArray[Any]:
+        """One value for each assessment, as the value that held after each trial."""
+        trials = np.arange(1, self.trial + 1)
+        return np.asarray(values)[np.searchsorted(self.assessed_at, trials, "right") - 1]
+
+    def curve(self) -> Curve:
+        """Columns with a row a trial. `probability` is that of the right answer, beforehand."""
+        done = np.arange(self.trial)
+        candidates, phase, chosen = (
+            self.trials.candidates,
+            self.trials.phase[done],
+            self.chosen[done],
+        )
+        words = np.array([word.text for word in self.task.words], object)
+        values = self.by_trial(self.assessments)
+        several = len(self.task.phases) > 1
+        return {
+            "trial": done + 1,
+            **({"phase": np.array(self.task.phases, object)[phase]} if several else {}),
+            "winner": words[candidates[done, 0]],
+            "loser": words[candidates[done, np.maximum(chosen, 1)]],
+            "probability": self.probabilities[done, 0],
+            "error": (chosen > 0).astype(np.int64),
+            "accuracy": values[done, phase],
+            **dict(list(zip(self.measures.names, values.T, strict=True))[not several :]),
+        }
+
+
+@kernel
+def _choose(
+    harmony: Reals,
+    candidates: Numbers,
+    luck: Reals,
+    dictated: Numbers,
+    start: int,
+    stop: int,
+    probabilities: Reals,
+    chosen: Numbers,
+) -> int:
+    """Choose by equations 1 and 38, up to and including the first error. Returns trials done."""
+    for trial in range(start, stop):
+        shown, chances = candidates[trial], probabilities[trial]
+        count, highest, total = 0, -np.inf, 0.0
+        while count < len(shown) and shown[count] != NOBODY:
+            highest = max(highest, harmony[shown[count]])
+            count += 1
+        for at in range(count):
+            chances[at] = np.exp(harmony[shown[at]] - highest)
+            total += chances[at]
+        choice, below = 0, 0.0
+        for at in range(count):
+            chances[at] /= total
+            if below <= luck[trial] and chances[at] > 0:
+                choice = at
+            below += chances[at]
+        chosen[trial] = choice if dictated[trial] == NOBODY else dictated[trial]
+        if chosen[trial]:
+            return trial + 1
+    return max(start, stop)

@@ -1,0 +1,1 @@
+"""Tableaux, priors and weights as other tools and spreadsheets save them."""

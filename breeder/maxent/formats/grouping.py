@@ -1,0 +1,146 @@
+"""Which rows of a sheet make up each output, and which outputs each tableau."""
+
+import math
+import unicodedata
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from breeder.maxent.formats.sheets import Sheet
+from breeder.maxent.tableaux import Indices
+
+_NOT_A_CANDIDATE = "Delete the row if it holds totals or weights."
+
+
+class Grouping(NamedTuple):
+    """The sheet's candidate `rows`, ordered so that the parses of an output are together."""
+
+    rows: Indices
+    inputs: list[str]
+    sizes: list[int]
+    outputs: list[str]
+    counts: list[float]
+    rows_per_output: list[int]
+
+
+def group(sheet: Sheet) -> Grouping:
+    """Tableaux that share an input's name stay apart: each is a trial of its own."""
+    hidden = "hidden" in sheet.labels
+    rows: list[int] = []
+    inputs, sizes, outputs, counts, rows_per_output = [], [], [], [], []
+    for name, span in _spans(sheet):
+        found = _outputs_with_parses(sheet, span) if hidden else _plain_outputs(sheet, span)
+        if not found:
+            raise sheet.error(span.start, "input", f"{name!r} has no candidates.")
+        inputs.append(name)
+        sizes.append(len(found))
+        for output, count, parses in found:
+            outputs.append(output)
+            counts.append(0.0 if math.isnan(count) else count)
+            rows_per_output.append(len(parses))
+            rows += parses
+    return Grouping(np.array(rows), inputs, sizes, outputs, counts, rows_per_output)
+
+
+def _spans(sheet: Sheet) -> Iterator[tuple[str, range]]:
+    """The input and the rows of each tableau."""
+    outputs = sheet.labels["output"]
+    inputs = sheet.labels.get("input")
+    if inputs is None:  # A list of words is one tableau.
+        yield "", range(len(outputs))
+        return
+    if not inputs[0]:
+        raise sheet.error(0, "input", "the first candidate has no input.")
+    candidates = list(zip(outputs, sheet.labels.get("hidden", outputs), strict=True))
+    earlier: dict[str, range] = {}
+    start, seen = 0, {candidates[0]}
+    for index in range(1, len(inputs) + 1):
+        # Where an input stands on every row, the next trial shows by a candidate's return.
+        if index < len(inputs) and (
+            not inputs[index]
+            or (inputs[index] == inputs[index - 1] and candidates[index] not in seen)
+        ):
+            seen.add(candidates[index])
+            continue
+        name, span = inputs[start], range(start, index)
+        if name in earlier and inputs[index - 1]:
+            _check_trial(sheet, span, earlier[name])
+        if start and inputs[start - 1]:
+            _check_spelling(sheet, span, earlier[inputs[start - 1]])
+        earlier[name] = span
+        yield name, span
+        start, seen = index, set(candidates[index : index + 1])
+
+
+def _check_trial(sheet: Sheet, span: range, earlier: range) -> None:
+    """Refuse rows that look less like another trial than like strays from an earlier tableau."""
+    name, outputs = sheet.labels["input"][span.start], sheet.labels["output"]
+    adjacent = earlier.stop == span.start
+    if adjacent and len(span) != len(earlier):
+        message = f"{outputs[span.start]!r} is listed twice for {name!r}."
+        raise sheet.error(span.start, "output", message)
+    shared = {outputs[row] for row in span} & {outputs[row] for row in earlier}
+    if not shared or min(len(span), len(earlier)) == 1 < max(len(span), len(earlier)):
+        raise sheet.error(
+            span.start,
+            "input",
+            f"{name!r} has other candidates further up. Put the rows of a tableau together, "
+            "or give each tableau an input of its own.",
+        )
+
+
+def _check_spelling(sheet: Sheet, span: range, previous: range) -> None:
+    """Refuse a lone row whose input is that of its neighbours, typed a little differently."""
+    names = [sheet.labels["input"][each.start] for each in (previous, span)]
+    if min(len(span), len(previous)) == 1 and names[0] != names[1]:
+        loose = {unicodedata.normalize("NFKC", name).casefold().rstrip(".") for name in names}
+        if len(loose) == 1:
+            message = f"{names[1]!r} follows {names[0]!r}, which leaves a candidate with no rival."
+            raise sheet.error(span.start, "input", f"{message} Spell the input alike.")
+
+
+def _plain_outputs(sheet: Sheet, span: range) -> list[tuple[str, float, list[int]]]:
+    found = []
+    for row in span:
+        if output := sheet.labels["output"][row]:
+            found.append((output, float(sheet.frequencies[row]), [row]))
+        elif row != span.start or not _is_bare(sheet, row):
+            raise sheet.error(row, "output", f"this candidate has no name. {_NOT_A_CANDIDATE}")
+    return found
+
+
+def _outputs_with_parses(sheet: Sheet, span: range) -> list[tuple[str, float, list[int]]]:
+    """hgR repeats an output and its frequency on each parse; Prickett gives them a row above."""
+    outputs, hidden = sheet.labels["output"], sheet.labels["hidden"]
+    counts: dict[str, float] = {}
+    parses: dict[str, list[int]] = {}
+    output = ""
+    first = span.start
+    staircase = not outputs[first] and not hidden[first] and _is_bare(sheet, first)
+    for row in span[staircase:]:
+        output = outputs[row] or output
+        if not output:
+            raise sheet.error(row, "output", f"this parse has no output. {_NOT_A_CANDIDATE}")
+        count, known = float(sheet.frequencies[row]), counts.get(output, math.nan)
+        if math.isnan(known):
+            counts[output] = count
+        elif not math.isnan(count) and count != known:
+            raise sheet.error(
+                row,
+                "frequency",
+                f"{output!r} has the frequency {count:g} here and {known:g} above. "
+                "All parses of an output share one frequency: repeat it, or leave it blank.",
+            )
+        parses_follow = row + 1 in span and not outputs[row + 1]
+        if hidden[row] or not outputs[row] or sheet.has_marks[row]:
+            parses.setdefault(output, []).append(row)
+        elif not parses_follow:
+            if staircase:
+                raise sheet.error(row, "hidden", f"{output!r} has no parses below it.")
+            parses.setdefault(output, []).append(row)
+    return [(output, counts[output], rows) for output, rows in parses.items()]
+
+
+def _is_bare(sheet: Sheet, row: int) -> bool:
+    return math.isnan(sheet.frequencies[row]) and not sheet.has_marks[row]

@@ -1,0 +1,142 @@
+"""Files that go with tableaux: priors and weights by constraint name, and orders of data."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+
+from breeder.maxent.formats import praat
+from breeder.maxent.priors import MIN_SIGMA2, NO_PRIOR, Prior, variances
+from breeder.maxent.tableaux import Tableaux
+from phonology.errors import InputError, suggestion
+from phonology.tables import FilePath, Row, Table, is_remarks, read_table, read_text
+
+GRAMMAR_FILE = "grammar.json"
+GRAMMAR_VERSION = 1
+
+_PRIOR_COLUMNS = {
+    **dict.fromkeys(["mu", "μ", "mean"], "mu"),
+    **dict.fromkeys(["sigma", "σ", "sd"], "sigma"),
+    **dict.fromkeys(["sigma2", "sigma^2", "σ²", "σ2", "variance"], "sigma2"),
+    **dict.fromkeys(["l1", "lambda", "λ"], "l1"),
+}
+
+
+def read_prior(path: FilePath, tableaux: Tableaux, others: Prior | None = None) -> Prior:
+    """A prior from a table with the columns Constraint, Mu, Sigma or Sigma2, and Lambda.
+
+    Without a header the columns are name, μ and σ, as in maxent.ot. Every constraint must be
+    listed, unless `others` is a prior for the rest.
+    """
+    table = read_table(path)
+    header = table.find_header("constraint")
+    columns = {1: "mu", 2: "sigma"} if header is None else _prior_columns(table, header)
+    mu, precision, l1 = (others or NO_PRIOR).on(tableaux)
+    values = {"mu": mu, "sigma2": variances(precision), "l1": l1}
+    listed: set[int] = set()
+    for name, row in _named_rows(table, header):
+        if tableaux.is_left_out(name):
+            continue
+        try:
+            constraint = tableaux.column(name)
+        except InputError as error:
+            raise table.error(row, None, str(error)) from None
+        if constraint in listed:
+            raise table.error(row, None, f"{name!r} is listed twice.")
+        listed.add(constraint)
+        if header is None and len(row) != 3:
+            raise table.error(row, None, "without a header, a row is a constraint, μ and σ.")
+        for column, kind in columns.items():
+            if row[column]:
+                key = "sigma2" if kind == "sigma" else kind
+                values[key][constraint] = _prior_value(table, row, column, kind)
+    absent = [name for column, name in enumerate(tableaux.constraints) if column not in listed]
+    if absent and others is None:
+        raise InputError(
+            f"{path}: there is no row for {absent[0]!r}. Add one (with blank cells for no prior), "
+            "or give --sigma2 or --l1 for the constraints that are not listed."
+        )
+    return Prior(**values)
+
+
+def read_weights(path: FilePath) -> dict[str, float]:
+    """Weights by name: from a fit's folder or JSON, a Praat OTGrammar, or a table."""
+    file = Path(path) / GRAMMAR_FILE if Path(path).is_dir() else Path(path)
+    if praat.is_praat(file):
+        return praat.read_objects(file)[0].rankings
+    if file.suffix.lower() == ".json":
+        return _saved_weights(file)
+    table = read_table(file)
+    header = table.find_header("constraint") and table.header("constraint", "weight")
+    weights: dict[str, float] = {}
+    for name, row in _named_rows(table, header):
+        if name in weights:
+            raise table.error(row, None, f"{name!r} is listed twice.")
+        if header is None and len(row) != 2:
+            raise table.error(row, None, "without a header, a row is a constraint and its weight.")
+        weights[name] = table.number(row, "weight" if header else 1)
+    return weights
+
+
+def read_order(path: FilePath, tableaux: Tableaux) -> list[tuple[str, str]]:
+    """Data in the order of a table with the columns Input and Output."""
+    table = read_table(path)
+    order = []
+    for row in table.records("input", "output"):
+        order.append((row["input"], row["output"]))
+        try:
+            tableaux.find(*order[-1])
+        except InputError as error:
+            raise table.error(row, None, str(error)) from None
+    if not order:
+        raise InputError(f"{path}: there are no data below the header.")
+    return order
+
+
+def _named_rows(table: Table, header: Row | None) -> Iterator[tuple[str, Row]]:
+    if not table.rows:
+        raise InputError(f"{table.path}: the file is empty.")
+    if header is None:
+        return ((row[0], row) for row in table.below_title())
+    return ((row["constraint"], row) for row in table.records("constraint"))
+
+
+def _prior_columns(table: Table, header: Row) -> dict[int, str]:
+    columns: dict[int, str] = {}
+    for column, name in enumerate(header):
+        if name.casefold() in ("constraint", "") or is_remarks(name):
+            continue
+        if (kind := _PRIOR_COLUMNS.get(name.casefold())) is None:
+            hint = suggestion(name, ["Mu", "Sigma", "Sigma2", "Lambda"])
+            raise table.error(header, column, f"{name!r} is not part of a prior. {hint}")
+        if kind.rstrip("2") in {other.rstrip("2") for other in columns.values()}:
+            raise table.error(header, column, f"{name!r} repeats what another column gives.")
+        columns[column] = kind
+    if not set(columns.values()) - {"mu"}:
+        raise table.error(header, None, "a prior needs a column Sigma, Sigma2 or Lambda.")
+    return columns
+
+
+def _prior_value(table: Table, row: Row, column: int, kind: str) -> float:
+    value = table.number(row, column)
+    if kind != "mu" and value < 0:
+        raise table.error(row, column, f"{kind} cannot be negative.")
+    value = value * value if kind == "sigma" else value
+    if kind.startswith("sigma") and value < MIN_SIGMA2:
+        raise table.error(row, column, f"{kind} must be above 0.")
+    return value
+
+
+def _saved_weights(file: Path) -> dict[str, float]:
+    try:
+        saved = json.loads(read_text(file))
+        version = saved.get("format_version", GRAMMAR_VERSION)
+        weights = {name: float(weight) for name, weight in saved["weights"].items()}
+    except json.JSONDecodeError as error:
+        raise InputError(f"{file}, line {error.lineno}: this is not JSON. {error.msg}.") from None
+    except (AttributeError, KeyError, TypeError, ValueError) as error:
+        if isinstance(error, InputError):
+            raise
+        raise InputError(f"{file}: it needs 'weights', with a number for each name.") from None
+    if version != GRAMMAR_VERSION:
+        raise InputError(f"{file}: format version {version} is not one that this program reads.")
+    return weights

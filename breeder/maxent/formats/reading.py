@@ -1,0 +1,121 @@
+"""Tableaux from a file in any of the peers' formats, or from a data frame."""
+
+from __future__ import annotations
+
+import dataclasses
+import os
+from collections.abc import Collection
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from breeder.maxent.formats import praat
+from breeder.maxent.formats.calculations import refuse_calculations
+from breeder.maxent.formats.grouping import group
+from breeder.maxent.formats.sheets import read_sheet
+from breeder.maxent.tableaux import PerConstraint, Tableaux
+from phonology.errors import InputError
+from phonology.tables import FilePath, PackedRows, Table, read_table
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from breeder.maxent.formats.constraint_lists import Constraints
+    from phonology import Chart
+
+Source: TypeAlias = "Tableaux | FilePath | pd.DataFrame"
+
+
+def read_tableaux(
+    source: FilePath | pd.DataFrame,
+    pairs: FilePath | None = None,
+    *,
+    constraints: Constraints | None = None,
+    chart: Chart | None = None,
+    minus: str | None = None,
+    known: Collection[str] = (),
+) -> Tableaux:
+    """Read OTSoft, maxent.ot, hgR, Prickett's or Praat's format, as text or as a workbook.
+
+    `pairs` is the PairDistribution that goes with a Praat OTGrammar. `constraints` in our notation
+    (a list, a mapping from names, or a file) are counted on the outputs and added as columns.
+    Where no mark is positive, `minus` must say whether -1 is a "violation" or a "reward".
+    A table needs no frequencies if its first constraint is among the `known` names.
+
+    >>> import pandas as pd
+    >>> frame = pd.DataFrame({"Input": "bait", "Output": ["bait", "bai"], "Frequency": [9, 1]})
+    >>> read_tableaux(frame.assign(NoCoda=[1, 0], Faith=[0, 1]))
+    <Tableaux: 1 tableau, 2 outputs, 2 constraints>
+    """
+    if minus not in (None, "violation", "reward"):
+        raise InputError(f"minus must be 'violation' or 'reward', not {minus!r}.")
+    is_file = isinstance(source, str | os.PathLike)
+    if is_file and praat.is_praat(source):
+        if constraints is not None:
+            raise InputError(f"{source}: constraints can be added to a table, not to a Praat file.")
+        grammar, found = praat.read_objects(source, *([pairs] if pairs else []))
+        if found is None and not known:
+            raise InputError(
+                f"{source}: an OTGrammar has no frequencies. Give its PairDistribution as well."
+            )
+        return praat.as_tableaux(grammar, found or [])
+    if pairs:
+        raise InputError(f"{source}: only a Praat OTGrammar takes a second file, such as {pairs}.")
+
+    sheet = read_sheet(read_table(source) if is_file else _as_table(source), known)
+    refuse_calculations(sheet)
+    if sheet.header.constraints:
+        sheet.marks = _as_penalties(sheet.marks, minus, sheet.table.path)
+    elif constraints is None:
+        message = "the header names no constraints. Add their columns, or give --constraints."
+        raise sheet.table.error(sheet.header.row, None, message)
+    found_rows = group(sheet)
+    if constraints is None:
+        marks, names = sheet.marks[found_rows.rows], list(sheet.header.constraints)
+    else:
+        from breeder.maxent.formats.words import with_counted_marks
+
+        marks, names = with_counted_marks(sheet, found_rows, constraints, chart)
+    hidden = sheet.labels.get("hidden")
+    tableaux = Tableaux.from_arrays(
+        marks,
+        found_rows.counts,
+        found_rows.sizes,
+        rows_per_output=found_rows.rows_per_output,
+        constraints=names,
+        inputs=found_rows.inputs,
+        outputs=found_rows.outputs,
+        parses=hidden and [hidden[row] for row in found_rows.rows],
+    )
+    return dataclasses.replace(tableaux, short_names=sheet.header.short_names)
+
+
+def given_tableaux(source: Source, weights: PerConstraint = ()) -> Tableaux:
+    """Tableaux as they are, or else read from a path or a data frame.
+
+    Where `weights` name the constraints, the table needs no frequencies.
+    """
+    if isinstance(source, Tableaux):
+        return source
+    return read_tableaux(source, known=list(weights.keys()) if hasattr(weights, "keys") else [])
+
+
+def _as_penalties(marks: Any, minus: str | None, path: Path) -> Any:
+    if minus is None and marks.min() < 0 and marks.max() <= 0:
+        raise InputError(
+            f"{path}: every mark is negative or 0, so -1 could be a violation or a reward. "
+            "Say which, with --minus violation or --minus reward."
+        )
+    return 0 - marks if minus == "violation" else marks
+
+
+def _as_table(frame: pd.DataFrame) -> Table:
+    if not hasattr(frame, "itertuples"):
+        raise InputError("tableaux come from a path or a data frame. See Tableaux.from_arrays.")
+    if any(frame.index.names):
+        frame = frame.reset_index()
+    cells = frame.astype(object).where(frame.notna(), "").itertuples(index=False, name=None)
+    rows = (
+        [str(int(cell) if isinstance(cell, bool) else cell) for cell in row]
+        for row in [frame.columns, *cells]
+    )
+    return Table(Path("the data frame"), PackedRows.of(enumerate(rows), composed=False), "")

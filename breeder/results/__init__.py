@@ -1,1 +1,0 @@
-"""Run folders: their layout, reading them, and summing them up."""

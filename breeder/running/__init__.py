@@ -1,1 +1,0 @@
-"""Carrying out an experiment: its runs, their checkpoints, and the workers."""

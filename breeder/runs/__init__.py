@@ -1,0 +1,1 @@
+"""The result folder, and the workers and checkpoints that fill it."""

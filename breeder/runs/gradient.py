@@ -1,0 +1,137 @@
+"""The MaxEnt learner of Pater and Staubs (2013), on the sequence that a breeder would take."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import numpy as np
+from scipy import sparse
+from scipy.special import softmax
+
+from breeder.evolution.genotypes import Genotypes, end_to_end
+from breeder.evolution.history import History, Recorder
+from breeder.experiment.loading import Experiment
+from breeder.experiment.schedule import NOBODY, expected_trials
+from breeder.experiment.stimuli import Stimulus
+from breeder.experiment.task import Numbers, Reals
+from breeder.experiment.trial_sequence import TrialSequence
+from breeder.maxent.likelihood import Likelihood, one_thread
+from breeder.maxent.tableaux import Tableaux
+from breeder.runs.constraint_set import constraint_set
+from phonology.trees import genome as g
+
+MOST_SNAPSHOTS = 100
+SIMPLICITY = 8.0  # how many times as fast a tree learns as one that is a size larger
+_WIDEST_BINARY = 0.5  # the spread of a constraint that gives half the words one mark
+_BLOCK_WEIGHTS = 2_000_000  # how many are held at a time
+
+
+class GradientLearner:
+    """Real weights on a fixed set of constraints, which follow the gradient of the likelihood."""
+
+    def __init__(self, experiment: Experiment) -> None:
+        self.experiment, self.constraints = experiment, constraint_set(experiment)
+        # Scoring every word after every trial is most of the work, and single precision halves it.
+        self._marks = self.constraints.marks.astype(np.float32)
+        if "steps" not in experiment.prepared:
+            experiment.prepared["steps"] = list(map(self._steps_in, experiment.task.phases))
+        self._steps = experiment.prepared["steps"]
+
+    def _spread(self, stimuli: list[Stimulus]) -> Reals:
+        """The mean squared difference between a constraint's marks on two of some words."""
+        marks = self.constraints.marks[np.unique(self.experiment.task.numbers(stimuli))]
+        # Unlike `var`, these sums make no copy of the marks in floating point.
+        squares = np.einsum("wc,wc->c", marks, marks, dtype=np.int64)
+        return (
+            2 * (squares - marks.sum(axis=0, dtype=np.int64) ** 2 / len(marks)) / (len(marks) - 1)
+        )
+
+    def _steps_in(self, phase: str) -> Reals:
+        """Each constraint's step size, such that a wrong answer moves harmonies by about the rate.
+
+        Faithfulness is scaled apart, or the mass of markedness would drown it.
+        """
+        settings, constraints = self.experiment.settings.maxent, self.constraints
+        contests, shares = self.experiment.task.contests[phase], 1.0 * ~constraints.frozen
+        spreads = np.zeros(len(shares))
+        for winners, losers, _ in contests:
+            spreads += len(winners) * self._spread(winners + losers)
+        spreads /= sum(len(contest.winners) for contest in contests)
+        if settings.steps == "scaled":
+            # Otherwise the many trees that count a word's length take up most of each step.
+            # One that merely parts every fixed pair is not among them.
+            overall = self._spread([row for c in contests for row in c.winners + c.losers])
+            shares /= np.maximum(np.minimum(spreads, overall) / _WIDEST_BINARY, 1) ** 2
+            shares *= SIMPLICITY**constraints.slack
+        family = np.array(
+            [tree.item(g.KIND) == g.FAITHFULNESS for tree in constraints.genomes], int
+        )
+        totals = np.bincount(family, shares * spreads)[family]
+        return settings.rate * shares / np.where(totals > 0, totals, 1)
+
+    def take(self, sequence: TrialSequence) -> Iterator[Reals]:
+        """Take a whole sequence, and yield the weights at the start and after each trial."""
+        phases, weights = sequence.trials.phase, self.constraints.initial
+        length = 1 + _BLOCK_WEIGHTS // max(self._marks.shape)
+        with one_thread():
+            sequence.assess(self._harmonies(weights))
+            yield weights
+            for trials in np.split(np.arange(len(sequence)), np.flatnonzero(np.diff(phases)) + 1):
+                phase = phases[trials[0]]
+                gradient = self._gradient_in(phase)
+                for block in np.split(trials, range(length, len(trials), length)):
+                    path = np.empty((len(block), len(weights)))
+                    for row, shown in zip(path, sequence.trials.candidates[block], strict=True):
+                        moved = weights + self._steps[phase] * gradient(weights, shown)
+                        weights = np.maximum(moved, 0, out=row)
+                    for row, harmony in zip(path, self._harmonies(path), strict=True):
+                        sequence.until_error(sequence.trial + 1)
+                        sequence.assess(harmony)
+                        yield row
+
+    def _harmonies(self, weights: Reals) -> Reals:
+        return -(weights.astype(np.float32) @ self._marks.T).astype(float)
+
+    def _gradient_in(self, phase: int) -> Callable[[Reals, Numbers], Reals]:
+        """The gradient of the log-likelihood, given the weights and a trial's candidates."""
+        experiment, settings = self.experiment, self.experiment.settings
+        if not settings.maxent.batch:
+            return self._of_trial
+        stage, words = experiment.stages[phase], sparse.eye_array(len(self._marks))
+        trials, shares = expected_trials(experiment.task, stage, settings.choices, settings.noise)
+        choices = [row[row != NOBODY] for row in trials]
+        return partial(
+            self._of_all, Likelihood(Tableaux.from_choices(words, choices, counts=shares))
+        )
+
+    def _of_trial(self, weights: Reals, shown: Numbers) -> Reals:
+        """The marks that the learner expects, less the winner's."""
+        marks = self._marks[shown[shown != NOBODY]].astype(float)
+        return softmax(-(marks @ weights)) @ marks - marks[0]
+
+    def _of_all(self, by_word: Likelihood, weights: Reals, shown: Numbers) -> Reals:
+        """Pairs far outnumber words, so `by_word` has a constraint for each word.
+
+        The chain rule turns its gradient into that of the real constraints.
+        """
+        gradient = by_word.at(-self._harmonies(weights)).gradient
+        return (gradient.astype(np.float32) @ self._marks).astype(float)
+
+
+def descend(experiment: Experiment, sequence: TrialSequence) -> tuple[History, list[int]]:
+    """Take a sequence. Returns the history, and how many constraints had weight at each point."""
+    learner, budget = GradientLearner(experiment), experiment.settings.history
+    trees = Genotypes()
+    numbers = trees.add(*end_to_end(learner.constraints.genomes))
+    # Weights change fastest at first, so that is where most of the snapshots are.
+    snapshots = min(MOST_SNAPSHOTS, budget // (4 * len(numbers)))
+    due = {0, len(sequence), *(np.linspace(0, 1, snapshots) ** 2 * len(sequence)).round().tolist()}
+    due |= {*(np.flatnonzero(np.diff(sequence.trials.phase)) + 1).tolist()}
+    recorder, sizes = Recorder(len(sequence), budget), []
+    for weights in learner.take(sequence):
+        sizes.append(int(np.count_nonzero(weights)))
+        if sequence.trial in due:
+            # A tree that was given twice is one entry, and a grammar is never without entries.
+            totals = np.bincount(numbers, weights)
+            weighty = np.flatnonzero(totals) if totals.any() else numbers[:1]
+            recorder.keep(sequence.trial, trees, weighty, totals[weighty].astype(np.float32))
+    return History(recorder.arrays(1.0), experiment.chart), sizes

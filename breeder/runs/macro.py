@@ -1,0 +1,130 @@
+"""Macro-constraints: the classes of trees that give the same marks (section 7)."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from breeder.evolution.individual import Habitat
+from phonology.describing.evidence import Evidence, Words, prepared
+from phonology.describing.simplest import simplify_all
+from phonology.errors import InputError
+from phonology.trees import genome as g
+from phonology.trees.tree import Tree
+
+
+@dataclass
+class MacroConstraint:
+    """Trees with equal marks on some words. `count` is None where weights are not populations."""
+
+    weight: float
+    count: int | None
+    marks: NDArray[np.int8] = field(repr=False, compare=False)
+    members: list[tuple[Tree, float]] = field(repr=False)  # raw trees and weights, heaviest first
+    evidence: Evidence = field(repr=False, compare=False)
+    is_apart: bool = field(default=False, repr=False)  # see `classify`
+
+    @cached_property
+    def tree(self) -> Tree:
+        """Of the members' simplest forms, the one with the most weight behind it."""
+        weights: dict[Tree, float] = defaultdict(float)
+        for form, (_, weight) in zip(self.forms, self.members, strict=True):
+            weights[form] += weight
+        return max(weights, key=weights.__getitem__)
+
+    @cached_property
+    def forms(self) -> list[Tree]:
+        """The simplest form of each member."""
+        trees = [tree for tree, _ in self.members]
+        return trees if self.is_apart else simplify_all(trees, self.evidence)
+
+    @property
+    def exemplar(self) -> Tree:
+        """The heaviest member that comes down to `tree`."""
+        return self.members[self.forms.index(self.tree)][0]
+
+    @property
+    def sign(self) -> int:
+        """What a mark does to harmony: 1 for a reward, -1 for a penalty."""
+        return g.sign_of(self.members[0][0].genome)
+
+    def is_like(self, other: "MacroConstraint") -> bool:
+        """Whether both are bans, both rewards or both faithfulness, and so can be compared."""
+        is_same_kind = self.is_faithfulness == other.is_faithfulness
+        return is_same_kind and self.sign == other.sign and not self.is_apart
+
+    @property
+    def is_faithfulness(self) -> bool:
+        return bool(self.members[0][0].genome[0, g.KIND] == g.FAITHFULNESS)
+
+    @property
+    def is_inert(self) -> bool:
+        """Whether it scores all the words alike, and so never affects a choice."""
+        return not self.is_apart and bool(self.marks.min() == self.marks.max())
+
+    def __str__(self) -> str:
+        copies = "" if self.count is None else f"  ×{self.count}"
+        return f"{self.tree}{copies}  weight {self.weight:.2f}"
+
+
+def signature(genome: g.Genome, marks: NDArray[np.int8]) -> tuple[int, bytes]:
+    """What the trees of one macro-constraint have in common."""
+    return g.sign_of(genome), marks.tobytes()
+
+
+def classify(
+    trees: Sequence[Tree],
+    amounts: NDArray[np.number],
+    quantum: float,
+    words: Words,
+    apart: bool = False,
+) -> list[MacroConstraint]:
+    """Distinct trees, each weighing `quantum` times its amount, as classes, heaviest first.
+
+    `apart` keeps each tree as it is, in a class of its own. That is for a lexicon, which has no
+    losers: the best constraints mark none of its words, so their marks say nothing about them.
+    """
+    evidence, genomes = prepared(words, trees), [tree.genome for tree in trees]
+    marks, sizes = evidence.marks(genomes), amounts.tolist()
+    classes = defaultdict(list)
+    for at in np.argsort(-amounts.astype(float), kind="stable").tolist():
+        classes[at if apart else signature(genomes[at], marks[at])].append(at)
+    found = [
+        MacroConstraint(
+            weight=round(total * quantum, 12),
+            count=total if amounts.dtype.kind in "iu" else None,
+            marks=marks[places[0]],
+            members=[(trees[at], sizes[at] * quantum) for at in places],
+            evidence=evidence,
+            is_apart=apart,
+        )
+        for places in classes.values()
+        for total in [sum(sizes[at] for at in places)]
+    ]
+    return sorted(found, key=lambda macro: -macro.weight)
+
+
+def macro_constraints(
+    population: Sequence[Tree], words: Words | None = None, zeta: float | None = None
+) -> list[MacroConstraint]:
+    """A population's macro-constraints, heaviest first.
+
+    `words` and `zeta` default to those of the experiment that the individuals come from.
+
+    >>> from phonology import parse
+    >>> population = [parse("*[-voice]]σ")] * 3 + [parse("*V[-voice]")] + [parse("*[+voice]]σ")]
+    >>> print(macro_constraints(population, ["bat", "pad"])[0])
+    *[-voice]]σ  ×4  weight 0.04
+    """
+    if not population:
+        return []
+    habitat = next((h for tree in population if (h := getattr(tree, "habitat", None))), Habitat())
+    if words is None and not habitat.words:
+        raise InputError("These trees come from no experiment, so give the words to compare on.")
+    copies = Counter(Tree.from_genome(tree.genome, tree.chart) for tree in population)
+    quantum = habitat.zeta if zeta is None else zeta
+    amounts = np.array(list(copies.values()))
+    return classify(list(copies), amounts, quantum, habitat.words if words is None else words)

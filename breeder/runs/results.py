@@ -1,0 +1,174 @@
+"""Reading a run folder. Nothing that a folder names is ever imported or run."""
+
+import json
+import zipfile
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from breeder.evolution.history import History
+from breeder.experiment import documents
+from breeder.experiment.loading import Experiment
+from breeder.experiment.settings import Settings
+from breeder.experiment.stimuli import read_stimuli
+from breeder.experiment.trial_sequence import Curve
+from breeder.experiment.wordlists import WordList, resyllabified
+from breeder.runs import layout
+from breeder.runs.macro import MacroConstraint, classify
+from phonology.describing.evidence import Evidence
+from phonology.errors import InputError
+from phonology.features.ipa import chart_from_dict
+from phonology.tables import read_table, read_text
+from phonology.words import Word, read_word
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_TEXT_COLUMNS = ("phase", "winner", "loser")
+_WHOLE_COLUMNS = ("trial", "error", "population")
+_DAMAGE = (ValueError, KeyError, TypeError, IndexError, EOFError, zipfile.BadZipFile, zlib.error)
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[Path]:
+    """Turn whatever a missing or damaged file causes into one message."""
+    if not path.is_file():
+        raise InputError(f"{path} is missing.")
+    try:
+        yield path
+    except InputError:
+        raise
+    except _DAMAGE as error:
+        raise InputError(f"{path} is damaged ({error}).") from error
+
+
+class Results:
+    """The runs of an experiment, as they were saved. Runs are numbered from 1."""
+
+    def __init__(self, folder: str | Path) -> None:
+        self.folder = Path(folder)
+        if not (self.folder / layout.MANIFEST).is_file():
+            above = self.folder.parent.parent
+            is_one_run = self.folder.name.isdecimal() and (above / layout.MANIFEST).is_file()
+            hint = f" Name {above}, with --run {int(self.folder.name)}." if is_one_run else ""
+            raise InputError(f"{folder} is not a run folder: it has no {layout.MANIFEST}.{hint}")
+        with reading(self.folder / layout.MANIFEST) as path:
+            self.manifest = json.loads(read_text(path))
+            if self.manifest["format"] > layout.FORMAT:
+                raise InputError(f"{folder} is in a later format. Upgrade Constraint Breeder.")
+            self.kind: str = self.manifest["kind"]
+            self.name: str = self.manifest["name"]
+            self.chart = chart_from_dict(self.manifest["chart"])
+
+    @classmethod
+    def of(cls, folder: "str | Path | Results") -> "Results":
+        """A folder opened, unless it is open already."""
+        return folder if isinstance(folder, Results) else cls(folder)
+
+    def condition_folders(self) -> dict[str, Path]:
+        """A comparison's conditions by name, finished or not. Other folders have none."""
+        with reading(self.folder / layout.MANIFEST):
+            listed = self.manifest.get("conditions", [])
+            return {each["name"]: self.folder / Path(each["folder"]).name for each in listed}
+
+    def check_not_a_comparison(self) -> None:
+        if conditions := self.condition_folders():
+            example = next(iter(conditions.values()))
+            raise InputError(f"{self.folder} is a comparison. Name a condition, such as {example}.")
+
+    @cached_property
+    def settings(self) -> Settings:
+        if self.kind == layout.LEXICON_KIND:
+            raise InputError(f"{self.folder} was learned from a lexicon, not in an experiment.")
+        path = self.folder / layout.SETTINGS
+        return documents.convert(documents.read_document(path), Settings, path)
+
+    @cached_property
+    def experiment(self) -> Experiment:
+        settings, stimuli = self.settings, read_stimuli(self.folder / layout.STIMULI)
+        return Experiment(self.folder / f"{self.name}.toml", settings, stimuli, self.chart)
+
+    @cached_property
+    def evidence(self) -> Evidence:
+        """The words that were trained on."""
+        if self.kind == layout.LEXICON_KIND:
+            words = WordList(self.folder / layout.LEXICON).read(self.chart)
+            return Evidence(map(self.word, words), self.chart)
+        return Evidence(self.experiment.task.training_words, self.chart)
+
+    def word(self, word: Word | str) -> Word:
+        """A word as this folder's grammars see it."""
+        read = read_word(word, self.chart) if isinstance(word, str) else word
+        return resyllabified(read, self.chart) if self.kind == layout.LEXICON_KIND else read
+
+    def finished(self) -> list[int]:
+        """The runs that are there."""
+        folders = (self.folder / layout.RUNS).glob("[0-9]*")
+        return sorted(int(folder.name) for folder in folders if folder.name.isdecimal())
+
+    def file(self, run: int | None, name: str) -> Path:
+        """One of a run's files. By default the run is the first that is there."""
+        if run is None or not layout.run_folder(self.folder, run).is_dir():
+            self.check_not_a_comparison()
+            finished = self.finished()
+            if not finished:
+                raise InputError(f"{self.folder} has no finished run. --resume finishes them.")
+            if run is not None:
+                span = f"{len(finished)} between {finished[0]} and {finished[-1]}"
+                raise InputError(f"{self.folder} has no run {run}. It has {span}.")
+            run = finished[0]
+        return layout.run_folder(self.folder, run) / name
+
+    def result(self, run: int | None = None) -> dict[str, Any]:
+        """A run's row of runs.csv."""
+        with reading(self.file(run, layout.RESULT)) as path:
+            return dict(json.loads(read_text(path)))
+
+    def curve(self, run: int | None = None) -> Curve:
+        """Columns with a row a trial."""
+        with reading(self.file(run, layout.CURVE)) as path:
+            header, *rows = read_table(path).rows
+            columns = zip(header, zip(*rows, strict=True), strict=True)
+            kinds = dict.fromkeys(_TEXT_COLUMNS, object) | dict.fromkeys(_WHOLE_COLUMNS, int)
+            return {name: np.array(cells, kinds.get(name, float)) for name, cells in columns}
+
+    def history(self, run: int | None = None) -> History:
+        """A run's grammars over time."""
+        with reading(self.file(run, layout.HISTORY)) as path, np.load(path) as arrays:
+            return History(dict(arrays), self.chart).checked()
+
+    def grammar(self, run: int | None = None, trial: int | None = None) -> list[MacroConstraint]:
+        """The macro-constraints after a trial, or at the end, heaviest first."""
+        history = self.history(run)
+        numbers, amounts = history.entries(history.snapshot_at(trial))
+        trees, apart = [history.tree(n) for n in numbers], self.kind == layout.LEXICON_KIND
+        return classify(trees, amounts, history.quantum, self.evidence, apart)
+
+    def harmony(
+        self, words: Iterable[Word | str], run: int | None = None, trial: int | None = None
+    ) -> NDArray[np.float64]:
+        """The harmony of any words, by the raw trees. Higher is better."""
+        return self.history(run).grammar(trial).harmony(map(self.word, words))
+
+    def table(self) -> "pd.DataFrame":
+        """A row a run."""
+        import pandas as pd
+
+        return pd.DataFrame([self.result(run) for run in self.finished()])
+
+    def curves(self, runs: Iterable[int] | None = None) -> "pd.DataFrame":
+        """A row for each trial of each run."""
+        import pandas as pd
+
+        chosen = self.finished() if runs is None else runs
+        frames = [pd.DataFrame({"run": run} | self.curve(run)) for run in chosen]
+        return pd.concat(frames, ignore_index=True)
+
+    def __repr__(self) -> str:
+        return f"Results({str(self.folder)!r})"

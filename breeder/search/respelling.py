@@ -1,0 +1,125 @@
+"""Bred constraints in the features that a phonologist would choose.
+
+The search cannot tell [Rad] from [+syll] where both pick out the vowels of a lexicon. A reader can,
+and so can a nonce word with a new vowel. Respelling changes no mark on the lexicon's segments.
+"""
+
+from functools import reduce
+from itertools import combinations, product
+from operator import and_, or_
+
+import numpy as np
+
+from phonology.describing.classes import members
+from phonology.describing.pruning import without_nodes
+from phonology.describing.simplest import renamed
+from phonology.features.geometry import bits, usual_name
+from phonology.matching.corpus import Inventory
+from phonology.trees import genome as g
+
+# Any other feature costs 1. Two of those are plainer than one that is a roundabout name.
+_COSTS = {"syll": 0.8, "son": 0.9, "cons": 0.95, "back": 0.95} | dict.fromkeys(
+    ("Rad", "place", "Lar", "delrel", "dist", "labiodental", "tap", "trill", "front"), 2.2
+)
+_REPEAT_COST = 0.1
+_MOST_FEATURES, _MOST_OPTIONS = 3, 5
+
+Value = tuple[int, int]  # a node of the geometry, and 1 if it is plus
+Spelling = tuple[Value, ...]
+
+
+class Respeller:
+    """Sets of an inventory's segments are bit masks here.
+
+    >>> from phonology import IPA, Tree, parse
+    >>> respelled = Respeller(Inventory("ptbdmiu", IPA))
+    >>> print(Tree.from_genome(respelled(parse("*[Rad][-delrel +voice]").genome)))
+    *[+syll][-son +voice]
+    """
+
+    def __init__(self, inventory: Inventory) -> None:
+        self.inventory, self.geometry = inventory, inventory.chart.geometry
+        self.costs = [_COSTS.get(usual_name(name), 1.0) for name in self.geometry.names]
+        self.classes = {
+            (node, plus): self._members(self._with(g.row(g.ROOT), ((node, plus),)))
+            for node in range(1, len(self.costs))
+            for plus in range(1 + self.geometry.is_binary(node))
+        }
+        self._known: dict[tuple[int, Spelling], list[Spelling]] = {}
+
+    def __call__(self, genome: g.Genome) -> g.Genome:
+        rows, options = genome.tolist(), {}
+        for node in bits(reduce(or_, map(g.variables, rows)) & self.geometry.binary):
+            rows = self._rebound(rows, node)
+        visible = -1
+        for at, row in enumerate(rows):
+            if row[g.PRESENT] > 1:
+                rows[at], own = self._taken_apart(row)
+                among = visible & self._members(rows[at])
+                options[at] = self._options(own, among)
+                visible = visible if at else self._class(own, among)
+        best = min(product(*options.values()), key=lambda each: self._cost(sum(each, ())))
+        for at, spelling in zip(options, best, strict=True):
+            rows[at] = self._with(rows[at], spelling)
+        return renamed(np.array(rows, np.int64), self.geometry.binary)
+
+    def _rebound(self, rows: list[list[int]], old: int) -> list[list[int]]:
+        """With the variables of one feature on the plainest that splits their classes alike."""
+        bound = [at for at, row in enumerate(rows) if g.letter(row, old)]
+        visible, bare = self._members(rows[0]), rows.copy()
+        for at in bound:
+            bare[at] = list(without_nodes(rows[at], 1 << old))
+
+        def split(node: int) -> set[tuple[int, ...]]:
+            return {tuple(each & self.classes[node, plus] for each in classes) for plus in (0, 1)}
+
+        classes = [visible & self._members(bare[at]) for at in bound]
+        free = self.geometry.binary & ~reduce(or_, (bare[at][g.PRESENT] for at in bound))
+        alike = [node for node in bits(free) if split(node) == split(old)]
+        new = min([old, *alike], key=self.costs.__getitem__)
+        for at in bound:
+            bare[at] = self._with(bare[at], ((new, rows[at][g.PLUS] >> old & 1),))
+            g.set_letter(bare[at], new, g.letter(rows[at], old))
+        return bare
+
+    def _members(self, row: list[int]) -> int:
+        found = members(row, self.inventory.chart, self.inventory.symbols)
+        return sum(1 << self.inventory.number[symbol] for symbol in found)
+
+    def _class(self, spelling: Spelling, among: int) -> int:
+        return reduce(and_, map(self.classes.__getitem__, spelling), among)
+
+    def _cost(self, values: Spelling) -> float:
+        """A feature that a tree repeats is paid for once, which keeps *[+high][-high] as it is."""
+        nodes = sorted({node for node, _ in values})
+        return sum(self.costs[node] for node in nodes) + _REPEAT_COST * len(values)
+
+    def _options(self, own: Spelling, among: int) -> list[Spelling]:
+        """A class's present spelling, and the plainest others."""
+        if (among, own) not in self._known:
+            wanted = self._class(own, among)
+            true = [v for v, has in self.classes.items() if not wanted & ~has and among & ~has]
+            others = [
+                spelling
+                for size in range(1, min(len(own) + 1, _MOST_FEATURES) + 1)
+                for spelling in combinations(true, size)
+                if self._class(spelling, among) == wanted
+            ]
+            self._known[among, own] = [own, *sorted(others, key=self._cost)[:_MOST_OPTIONS]]
+        return self._known[among, own]
+
+    def _taken_apart(self, row: list[int]) -> tuple[list[int], Spelling]:
+        """A row with nothing but its variables, and the values that were written beside them."""
+        kept = reduce(or_, (self.geometry.path[node] for node in bits(g.variables(row))), 1)
+        bare = list(without_nodes(row, ~kept))
+        return bare, tuple(
+            (node, row[g.PLUS] >> node & self.geometry.is_binary(node))
+            for node in bits(row[g.PRESENT] & ~kept)
+            if not row[g.PRESENT] & self.geometry.below[node]
+        )
+
+    def _with(self, row: list[int], spelling: Spelling) -> list[int]:
+        for node, plus in spelling:
+            row[g.PRESENT] |= self.geometry.path[node]
+            row[g.PLUS] |= plus << node
+        return row

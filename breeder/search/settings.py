@@ -1,0 +1,101 @@
+"""Every setting of `breeder learn`, with its default and meaning."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any
+
+import msgspec
+
+from breeder.experiment import documents
+from breeder.experiment.schema import Section, about, chance
+from breeder.experiment.variation import Mutation
+
+# Every offspring is screened, so none is worth breeding unless it differs from its mother.
+MUTATION = Mutation(
+    exposure=1.0,
+    exposure_below=0.6,
+    gain=0.12,
+    lose=0.06,
+    duplicate=0.02,
+    designate=0.01,
+    undesignate=0.2,
+    redesignate=0.05,
+    set_anchor=0.05,
+    unset_anchor=0.1,
+    invert=0.05,
+    bind=0.06,
+    unbind=0.05,
+    skip=0.05,
+    tier=0.1,
+    flatten=0.03,
+    specify=0.3,
+    relax=0.2,
+)
+
+
+class LexiconSettings(Section, frozen=True, kw_only=True):
+    """How a grammar is bred from a lexicon."""
+
+    runs: Annotated[int, about("How many grammars to breed.", ge=1, le=1000)] = 1
+    seed: Annotated[int, about("Each run's own seed derives from this one.", ge=0)] = 0
+    held_out: Annotated[
+        float, about("The share of the lexicon on which the fit is measured.", ge=0, le=0.5)
+    ] = 0.1
+    frequency_power: Annotated[
+        float,
+        chance("A word counts for its frequency to this power. 0 counts each word once."),
+    ] = 0.7
+
+    grammar_size: Annotated[int, about("The most constraints in a grammar.", ge=1, le=300)] = 100
+    price: Annotated[
+        float, about("What a constraint must gain for each unit of its size.", gt=0, le=1e6)
+    ] = 3.0
+    sigma2: Annotated[
+        float, about("The variance of the prior on a weight, at size 7.", ge=1e-3, le=1e3)
+    ] = 3.0
+    strictness: Annotated[
+        float,
+        about(
+            "How much more an exception counts in the last refit. 0 keeps every tendency.",
+            ge=0,
+            le=10,
+        ),
+    ] = 0.6
+    shrinkage: Annotated[
+        float, about("What each unit of weight costs in the last refit.", ge=0, le=1e6)
+    ] = 7.0
+    presumption: Annotated[
+        float, about("The prior weight of simple bans, in a list of clusters.", ge=0, le=10)
+    ] = 1.0
+    constraints: Annotated[
+        tuple[str, ...], about("Constraints to start from, which stay in the grammar.")
+    ] = ()
+    tiers: Annotated[tuple[str, ...], about("Tiers to try more often than others.")] = ()
+    syllables: Annotated[bool, about("If false, no constraint mentions a syllable.")] = True
+
+    generations: Annotated[int, about("How long to breed.", ge=1, le=10_000)] = 90
+    offspring: Annotated[int, about("Offspring in a generation.", ge=100, le=200_000)] = 12_000
+    immigrants: Annotated[
+        int, about("Random small trees screened after each weighing.", ge=100, le=200_000)
+    ] = 12_000
+    choices: Annotated[
+        int, about("Forced choices on which weights are fitted.", ge=1000, le=2_000_000)
+    ] = 160_000
+    errors: Annotated[int, about("Errors on which offspring are screened.", ge=100, le=100_000)] = (
+        4000
+    )
+    closeness: Annotated[
+        float, chance("How well a loser's new segment suits its neighbours. 0 is at random.")
+    ] = 0.6
+    selection: Annotated[str, about("Any selection scheme of `breeder run`.")] = "winnow"
+    mating_rate: Annotated[float, chance("That an offspring has two parents.")] = 0.2
+    mutation: Mutation = MUTATION
+
+
+def lexicon_settings(changes: Mapping[str, Any] | None = None) -> LexiconSettings:
+    """The defaults with some changes. A dotted key reaches into a table.
+
+    >>> lexicon_settings({"mutation.tier": 0}).mutation.specify
+    0.3
+    """
+    document = documents.merged(msgspec.to_builtins(LexiconSettings()), changes or {})
+    return documents.convert(document, LexiconSettings, "The settings")

@@ -1,0 +1,188 @@
+"""Offspring made fit to read before they are screened. Most of a litter goes no further."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from breeder.evolution.editing import copy_rows, drop_features
+from breeder.evolution.genotypes import Members
+from breeder.evolution.pool import Reals
+from breeder.evolution.rng import scramble
+from breeder.evolution.rules import Rules
+from breeder.search.sizing import is_among, is_mixed, size_of
+from phonology.features.chart import VOWEL
+from phonology.jit import helper, kernel, lowest_bit, popcount
+from phonology.matching.corpus import SEGMENT, Bits, Corpus, Inventory
+from phonology.matching.matcher import keep_class, letter, variables
+from phonology.trees import genome as g
+from phonology.trees.genome import Genome
+
+MOST_ROOTS = 3
+
+_VISIBLE, _MEMBERS, _WITHOUT = range(3)  # rows of the alphabet's scratch space
+_VOWELS = 0  # the first of the plain tiers
+
+
+class Brood(NamedTuple):
+    """Trees end to end. Those with one `meaning` pick out the same segments in the same way."""
+
+    rows: Genome
+    starts: Members
+    meaning: Bits
+    size: Reals  # infinite if the tree is ill made
+
+    def take(self, chosen: Members) -> "Brood":
+        return Brood(self.rows, self.starts[chosen], self.meaning[chosen], self.size[chosen])
+
+    def genome(self, at: int) -> Genome:
+        start = self.starts[at]
+        return self.rows[start : start + self.rows[start, g.SPAN]].copy()
+
+    def novel(self, known: Bits) -> Members:
+        """The place of the smallest well-made tree with each meaning that is not known already."""
+        places = np.flatnonzero(np.isfinite(self.size) & ~np.isin(self.meaning, known))
+        places = places[np.argsort(self.size[places], kind="stable")]
+        return places[firsts(self.meaning[places])]
+
+
+def firsts(keys: Members | Bits) -> Members:
+    """Where each key first occurs, in order."""
+    return np.sort(np.unique(keys, return_index=True)[1])
+
+
+class Tidier:
+    """Judges trees by the natural classes of an inventory.
+
+    The vowels, the consonants and any given `tiers` are plain tiers, which are no device.
+    """
+
+    def __init__(
+        self, inventory: Inventory, rules: Rules, tiers: Iterable[Sequence[str]] = ()
+    ) -> None:
+        count, self.rules = len(inventory.symbols), rules
+        # With each segment as a word, a natural class is a row of bits.
+        self.alphabet = inventory.corpus(
+            np.arange(count), np.zeros(count, np.uint8), np.ones(count, np.int64)
+        )
+        symbols = set(inventory.symbols)
+        vowels = {symbol for symbol in symbols if inventory.chart.sonority(symbol) == VOWEL}
+        plain = [vowels, symbols - vowels, symbols, *tiers]
+        self.plain = np.zeros((len(plain), self.alphabet.planes.shape[1]), np.uint64)
+        for row, members in zip(self.plain, plain, strict=True):
+            numbers = [inventory.number[symbol] for symbol in members]
+            np.bitwise_or.at(row, self.alphabet.block[numbers], self.alphabet.positions[numbers])
+
+    def __call__(self, rows: Genome, starts: Members) -> Brood:
+        """Copies of some trees, without the features that exclude no segment."""
+        spans = rows[starts, g.SPAN]
+        brood = Brood(
+            np.empty((spans.sum(), g.COLUMNS), np.int64),
+            np.cumsum(spans) - spans,
+            np.empty(len(starts), np.uint64),
+            np.empty(len(starts)),
+        )
+        _tidy_all(rows, starts, brood, self.alphabet, self.plain, self.rules)
+        return brood
+
+
+@helper(forceinline=True)
+def _members(node: Genome, alphabet: Corpus, among: Bits, out: Bits) -> int:
+    """Find a row's natural class, and count its segments."""
+    for i in range(len(out)):
+        out[i] = among[i]
+    keep_class(out, node, alphabet.planes, alphabet.nodes, alphabet.binary)
+    count = 0
+    for bits in out:
+        count += popcount(bits)
+    return count
+
+
+@helper
+def _trim(node: Genome, alphabet: Corpus, among: Bits, out: Bits, rules: Rules) -> bool:
+    """Drop a row's idle features, the chart's last first. False means that its class is empty."""
+    count = _members(node, alphabet, among, out)
+    for bit in range(len(alphabet.nodes) - 1 if count else 0, 0, -1):
+        if node[g.PRESENT] & rules.subtree[bit] == 1 << bit and not variables(node) >> bit & 1:
+            node[g.PRESENT] ^= 1 << bit
+            if _members(node, alphabet, among, alphabet.work[_WITHOUT]) == count:
+                drop_features(node, 1 << bit)
+            else:
+                node[g.PRESENT] ^= 1 << bit
+    return count > 0
+
+
+@helper
+def _constants(node: Genome, members: Bits, alphabet: Corpus) -> int:
+    """The variables of a row that have the same value in every member of its class."""
+    rest = constants = variables(node)
+    while rest:
+        bit = lowest_bit(rest)
+        rest &= rest - 1
+        for plane in alphabet.planes[alphabet.nodes[bit, 1] : alphabet.nodes[bit, 2]]:
+            if is_mixed(members, plane):
+                constants &= ~(1 << bit)
+    return constants
+
+
+@helper
+def _variables_pair_off(tree: Genome) -> bool:
+    """Whether each variable stands on the same node of exactly two rows."""
+    for at in range(1, tree[0, g.SPAN]):
+        rest = variables(tree[at])
+        while rest:
+            bit, uses = lowest_bit(rest), 0
+            rest &= rest - 1
+            for other in range(1, tree[0, g.SPAN]):
+                alike = tree[other, g.KIND] == tree[at, g.KIND]
+                uses += alike and letter(tree[other], bit) == letter(tree[at], bit)
+            if uses != 2:
+                return False
+    return True
+
+
+@helper
+def _is_plain(tree: Genome, rules: Rules) -> bool:
+    """A gap or an index relates two things and no more, and a gap has no use for a tier."""
+    roots = syllables = gaps = indices = 0
+    for node in tree[1 : tree[0, g.SPAN]]:
+        roots += node[g.KIND] == g.ROOT
+        syllables += node[g.KIND] == g.SYLLABLE
+        gaps, indices = gaps | node[g.FLAGS] & g.SKIP, indices | variables(node) & ~rules.binary
+    if roots > MOST_ROOTS or (max(roots, syllables) > 2 and (gaps or indices)):
+        return False
+    return roots + syllables > 0 and not (gaps and tree[0, g.PRESENT]) and _variables_pair_off(tree)
+
+
+@kernel
+def _tidy_all(
+    rows: Genome, starts: Members, brood: Brood, alphabet: Corpus, plain: Bits, all_rules: Rules
+) -> None:
+    rules, work = all_rules[0], alphabet.work
+    for number, start in enumerate(starts):
+        tree = brood.rows[brood.starts[number] :]
+        copy_rows(rows, start, tree, 0, rows[start, g.SPAN])
+        is_sound, meaning, odd_classes, fixed = _is_plain(tree, rules), np.uint64(0), 0, 0
+        for at in range(tree[0, g.SPAN] if is_sound else 0):
+            node, members = tree[at], work[_MEMBERS if at else _VISIBLE]
+            among = work[_VISIBLE] if at else alphabet.planes[SEGMENT]
+            is_sound &= _trim(node, alphabet, among, members, rules)
+            # A variable that cannot vary hides a plain value. An index may on one side, because
+            # that is how a tree says "not dorsal".
+            constants = _constants(node, members, alphabet)
+            is_sound &= not constants & (rules.binary | fixed)
+            fixed |= constants
+            if not at:
+                odd_classes += not is_among(members, plain)
+            elif node[g.PRESENT] > 1:
+                # A class with vowels and consonants is more often a trick than a fact.
+                odd_classes += is_mixed(members, plain[_VOWELS])
+            for bits in members:
+                meaning = scramble(meaning + bits)
+            shape = node[g.KIND] | node[g.FLAGS] << 2 | node[g.SPAN] << 10
+            for fact in (shape, variables(node), variables(node) & node[g.PLUS]):
+                meaning = scramble(meaning + np.uint64(fact))
+        if tree[0, g.PRESENT] == 1:  # a tier that hides nothing
+            tree[0, g.PRESENT] = 0
+        brood.meaning[number] = meaning
+        brood.size[number] = size_of(tree, odd_classes, rules) if is_sound else np.inf

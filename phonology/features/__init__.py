@@ -1,0 +1,1 @@
+"""Segments and their features: the geometry, charts and the IPA."""

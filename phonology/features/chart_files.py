@@ -1,0 +1,125 @@
+"""Feature charts as the UCLA Phonotactic Learner takes them: a row for each segment."""
+
+from collections.abc import Sequence
+
+from phonology.errors import InputError, located
+from phonology.features.chart import Chart, Dependents
+from phonology.features.geometry import Geometry, is_well_known, typable
+from phonology.tables import MAX_HEADER_ROW, FilePath, Row, Table, is_remarks, read_table
+
+_SIGNS = {"0": ""} | dict.fromkeys("+＋", "+") | dict.fromkeys("-−‐‑‒–—－", "-")
+_CORNER_LABELS = {"segment", "segments", "symbol", "phone", "phoneme", "sound", "ipa"}
+
+
+def read_chart(path: FilePath, geometry: Dependents | None = None) -> Chart:
+    """Read a table whose columns are features and whose values are +, -, and 0 or nothing.
+
+    `geometry` lists what hangs from each class node. Features that it omits hang from the Root.
+    A feature that no segment has is dropped.
+    """
+    table = read_table(path)
+    header, rows = _header_and_rows(table)
+    margin = min(next(at for at, cell in enumerate(row) if cell) for row in rows)
+    columns = _features(table, header, rows, margin)
+    remarks = {column for column, name in columns.items() if is_remarks(name)}
+    segments: dict[str, dict[str, str]] = {}
+    lines: dict[str, int] = {}
+    for row in rows:
+        symbol = row[margin]
+        if len(symbol.split()) != 1:
+            fault = f"the symbol {symbol!r} has a space in it" if symbol else "there is no symbol"
+            raise table.error(row, margin, f"{fault}. Each row starts with its segment.")
+        if len(row) == margin + 1:
+            raise table.error(row, None, f"{symbol!r} has no values. Give it some, or delete it.")
+        if lines.setdefault(symbol, row.line) != row.line:
+            raise table.error(
+                row, margin, f"the segment {symbol!r} is also in row {lines[symbol]}."
+            )
+        segments[symbol] = _values(table, row, columns, {margin, *remarks})
+    features = [name for column, name in columns.items() if column not in remarks]
+    if sum(map(is_well_known, segments)) > max(1, sum(map(is_well_known, features))):
+        raise InputError(f"{path}: the rows are features. A chart has a row for each segment.")
+    with located(path):
+        return _hang(segments, features, geometry or {"Root": []})
+
+
+def _header_and_rows(table: Table) -> tuple[Row, list[Row]]:
+    """The header is what stands above the first values, so that a title may come before it."""
+    rows = list(table.rows)
+    if spaced := all(len(row) == 1 for row in rows):
+        rows = [Row(row.line, row[0].split()) for row in rows]
+    valued = (at for at, row in enumerate(rows[:MAX_HEADER_ROW]) if _SIGNS.keys() & row.cells[1:])
+    first = next(valued, None)
+    if first is None:
+        raise InputError(
+            f"{table.path}: found no feature values. A chart has a row of feature names, and then "
+            "a row for each segment: its symbol, and +, - or 0 for each feature."
+        )
+    if first == 0:
+        raise table.error(rows[0], None, "the names of the features must come above the values.")
+    header = max(range(first), key=lambda at: (len(rows[at]) > 1, at))
+    width = max(map(len, rows[first:]))
+    for row in rows[first:]:
+        if spaced and len(row) < width:
+            raise table.error(row, None, "a value is missing. Between spaces, write 0 for none.")
+    return rows[header], rows[header + 1 :]
+
+
+def _has_corner(header: Row, rows: Sequence[Row], margin: int) -> bool:
+    """Whether the header's first cell stands over the symbols, and so names no feature."""
+    if not header[margin] or header[margin].casefold() in _CORNER_LABELS:
+        return True
+    if is_well_known(header[margin]):
+        return False
+    longer = sum(len(row) > len(header) for row in rows)
+    # Where every value is written out, a few long rows are slips, not the shape of the table.
+    return not longer or (2 * longer < len(rows) and all(all(row.cells[margin:]) for row in rows))
+
+
+def _features(table: Table, header: Row, rows: Sequence[Row], margin: int) -> dict[int, str]:
+    """The feature whose values are in each column. The symbols are in column `margin`."""
+    shift = int(not _has_corner(header, rows, margin))
+    columns: dict[str, int] = {}
+    for column in range(margin + 1 - shift, len(header)):
+        if header[column] and columns.setdefault(name := typable(header[column]), column) != column:
+            message = f"the feature {name!r} is also in column {columns[name] + 1}. Rename one."
+            raise table.error(header, column, message)
+    return {column + shift: name for name, column in columns.items()}
+
+
+def _values(table: Table, row: Row, features: dict[int, str], labels: set[int]) -> dict[str, str]:
+    """`labels` are the columns that hold no values, of which the symbol is the first."""
+    symbol, values = row[min(labels)], {}
+    for column, cell in enumerate(row):
+        if column in labels or not cell:
+            continue
+        if not (name := features.get(column)):
+            raise table.error(row, column, f"{cell!r} is in a column that names no feature.")
+        if cell not in _SIGNS:
+            raise table.error(row, column, f"{name} of {symbol} is {cell!r}. Write +, - or 0.")
+        if _SIGNS[cell]:
+            values[name] = _SIGNS[cell]
+    return values
+
+
+def _hang(segments: dict[str, dict[str, str]], features: list[str], geometry: Dependents) -> Chart:
+    """A chart in which each column is one node, under the name that the geometry gives it."""
+    given = Geometry(geometry)
+    names = {feature: feature for feature in features if feature in given.names}
+    for feature in features:
+        node = given.find(feature)
+        taken = node is None or given.names[node] in names.values()
+        names.setdefault(feature, feature if taken else given.names[node or 0])
+    table = {symbol: {names[f]: v for f, v in row.items()} for symbol, row in segments.items()}
+    used = set().union(*table.values())
+    unused = set(names.values()) - used - set(given.dependents)
+    dependents = {
+        node: [name for name in below if name not in unused]
+        for node, below in given.dependents.items()
+    }
+    dependents["Root"] += [
+        names[feature]
+        for feature in features
+        if names[feature] in used and names[feature] not in given.names
+    ]
+    return Chart(table, dependents)

@@ -1,0 +1,69 @@
+"""A harmonic grammar: what every learner returns, and what scores every word."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from phonology.features.chart import Chart
+from phonology.features.ipa import IPA
+from phonology.matching.corpus import Corpus, lay_out
+from phonology.matching.marking import count
+from phonology.trees.tree import Tree
+from phonology.words import Word, read_word
+
+Words = Iterable[Word | str] | Corpus
+
+
+class Grammar(NamedTuple):
+    """Constraints with a weight each.
+
+    Parameters
+    ----------
+    trees : list of Tree
+        The constraints, all on one feature chart.
+    weights : array of float
+        In the same order. A penalty's weight counts against a word, and a reward's for it.
+
+    >>> from phonology import parse
+    >>> grammar = Grammar([parse("*C]σ"), parse("*[σ V")], np.array([2.0, 0.5]))
+    >>> grammar.harmony(["pa", "pat", "at"]).tolist()
+    [0.0, -2.0, -2.5]
+    """
+
+    trees: list[Tree]
+    weights: NDArray[np.float64]
+
+    @property
+    def chart(self) -> Chart:
+        """The feature chart by which words that come as text are read."""
+        return self.trees[0].chart if self.trees else IPA
+
+    def marks(self, words: Words) -> NDArray[np.int8]:
+        """How often each constraint (a row) matches each word (a column)."""
+        return count([tree.genome for tree in self.trees], self._laid_out(words))
+
+    def harmony(self, words: Words) -> NDArray[np.float64]:
+        """Σ ±weight · marks for each word. Higher is better."""
+        corpus = self._laid_out(words)
+        total = np.zeros(len(corpus.block))
+        # A tree at a time keeps memory small, and adds in the same order on every machine.
+        for tree, weight in zip(self.trees, self.weights, strict=True):
+            total += tree.sign * weight * count([tree.genome], corpus)[0]
+        return total
+
+    def heaviest_first(self) -> "Grammar":
+        """The same grammar in order of weight. Ties keep their order."""
+        order = np.argsort(-np.asarray(self.weights), kind="stable")
+        return Grammar([self.trees[at] for at in order], np.asarray(self.weights)[order])
+
+    def _laid_out(self, words: Words) -> Corpus:
+        if isinstance(words, Corpus):
+            return words
+        listed = [words] if isinstance(words, str | Word) else words
+        if not self.trees:  # and so no chart, but nothing that needs one either
+            return lay_out([read_word("a") for _ in listed], IPA)
+        return lay_out(
+            [read_word(w, self.chart) if isinstance(w, str) else w for w in listed], self.chart
+        )

@@ -1,0 +1,1 @@
+"""Counting the marks that trees give to words."""

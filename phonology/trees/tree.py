@@ -1,0 +1,200 @@
+"""Words and constraints, as networkx graphs of one kind."""
+
+import json
+from copy import deepcopy
+from functools import lru_cache
+from typing import Any, Self
+
+import networkx as nx
+
+from phonology.features.chart import Chart
+from phonology.features.ipa import IPA, chart_from_dict
+from phonology.trees import genome as g
+from phonology.trees.notation import write
+from phonology.trees.packing import checked, in_order, pack, top_of, unpack
+from phonology.words import IS_NUCLEUS, IS_STRESSED, read_word
+
+
+class _UnpackedOnUse:
+    """One of networkx's own attributes, filled from the genome when it is first touched."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.name = name
+        self.inherited = getattr(nx.DiGraph, name, None)
+
+    def __get__(self, tree: "Tree | None", owner: type | None = None) -> Any:
+        if tree is None:
+            return self
+        if tree._packed is not None:
+            tree._unpack()
+        return tree.__dict__[self.name]
+
+    def __set__(self, tree: "Tree", value: Any) -> None:
+        if tree._packed is not None:
+            tree._unpack()
+        if self.inherited is None:
+            tree.__dict__[self.name] = value
+        else:
+            self.inherited.__set__(tree, value)
+
+
+@lru_cache(maxsize=16)
+def _as_text(chart: Chart) -> str:
+    """A chart as a graph attribute, which networkx hands on to copies and can write to files."""
+    return json.dumps(chart.to_dict(), ensure_ascii=False)
+
+
+@lru_cache(maxsize=16)
+def _from_text(text: str) -> Chart:
+    return chart_from_dict(json.loads(text))
+
+
+class Tree(nx.DiGraph):
+    """A prosodic and featural tree, whose edges lead from a node to its dependents.
+
+    Every node has a `label`, and its `order` among its siblings. docs/notation.md lists the other
+    attributes. A tree stays packed until its graph is looked at. From then on the graph is the
+    truth, so edits count.
+
+    >>> from phonology import parse
+    >>> tree = parse("*[-voice]]σ")
+    >>> [label for _, label in tree.nodes(data="label")]
+    ['PrWd', 'Syll', 'Root', 'Lar', 'voice']
+    >>> tree.nodes[4]["value"] = "+"
+    >>> print(tree)
+    *[+voice]]σ
+    """
+
+    _chart: Chart = IPA
+    _packed: g.Genome | None = None
+
+    graph = _UnpackedOnUse()
+    _node = _UnpackedOnUse()
+    _adj = _UnpackedOnUse()
+    _succ = _UnpackedOnUse()
+    _pred = _UnpackedOnUse()
+    __networkx_cache__ = _UnpackedOnUse()
+
+    @classmethod
+    def from_genome(cls, genome: g.Genome, chart: Chart = IPA) -> Self:
+        """A tree that shares `genome`, which nobody may change afterwards."""
+        tree = object.__new__(cls)
+        tree._packed, tree._chart = genome, chart
+        return tree
+
+    @classmethod
+    def from_word(cls, text: str, chart: Chart = IPA) -> Self:
+        """The representation of a word. As a constraint, it marks that word.
+
+        >>> print(Tree.from_word("ˈpata"))
+        *# ˈ[σ p [nucleus a]]σ [σ t [nucleus a]]σ #
+        """
+        word = read_word(text, chart)
+        rows = [g.row(g.WORD, g.LEFT | g.RIGHT)]
+        for syllable in word.syllables():
+            head = g.HEAD if word.roles[syllable.start] & IS_STRESSED else 0
+            rows.append(g.row(g.SYLLABLE, g.LEFT | g.RIGHT | head))
+            rows[-1][g.SPAN] += len(syllable)
+            for at in syllable:
+                rows.append(g.row(g.ROOT, g.HEAD if word.roles[at] & IS_NUCLEUS else 0))
+                rows[-1][g.PRESENT], rows[-1][g.PLUS] = chart.masks(word.segments[at])
+        rows[0][g.SPAN] = len(rows)
+        return cls.from_genome(checked(rows, chart.geometry), chart)
+
+    def _unpack(self) -> None:
+        genome, self._packed = self._packed, None
+        assert genome is not None
+        nx.DiGraph.__init__(self)
+        self.chart = self._chart  # which records it in the new graph
+        unpack(genome, self.chart.geometry, self)
+
+    @property
+    def chart(self) -> Chart:
+        """The feature chart that the tree's labels come from."""
+        saved = vars(self).get("graph", {}).get("chart")
+        if saved is None or saved == _as_text(self._chart):
+            return self._chart
+        return _from_text(saved) if isinstance(saved, str) else chart_from_dict(saved)
+
+    @chart.setter
+    def chart(self, chart: Chart) -> None:
+        self._chart = chart
+        attributes = vars(self).get("graph", {})
+        attributes.pop("chart", None)
+        if chart is not IPA:
+            attributes["chart"] = _as_text(chart)
+
+    @property
+    def genome(self) -> g.Genome:
+        """The packed form. Setting it replaces the whole graph."""
+        return pack(self, self.chart.geometry) if self._packed is None else self._packed
+
+    @genome.setter
+    def genome(self, genome: g.Genome) -> None:
+        if self._packed is None:
+            self._chart = self.chart
+            # Out go the graph and the views of it that networkx has cached.
+            for name in [name for name in vars(self) if _is_networkx_state(name)]:
+                del self.__dict__[name]
+        self._packed = genome
+
+    @property
+    def sign(self) -> int:
+        """What a mark does to harmony: 1 for a reward, -1 for a penalty."""
+        return g.sign_of(self.genome)
+
+    @property
+    def is_faithfulness(self) -> bool:
+        """Whether it compares an output with its input."""
+        return bool(self.genome[0, g.KIND] == g.FAITHFULNESS)
+
+    @property
+    def root(self) -> Any:
+        """The top node."""
+        return top_of(self)
+
+    def dependents(self, node: Any) -> list[Any]:
+        """The nodes directly below one, from left to right."""
+        return in_order(self, node)
+
+    def notation(self, ascii: bool = False) -> str:
+        """Text that `phonology.parse` turns back into this tree."""
+        return write(self.genome, self.chart, ascii)
+
+    def to_directed_class(self) -> type[Self]:
+        return type(self)
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        twin = memo[id(self)] = object.__new__(type(self))
+        for name, value in vars(self).items():
+            twin.__dict__[name] = value if name == "_packed" else deepcopy(value, memo)
+        return twin
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Tree):
+            return NotImplemented
+        return self.genome.tobytes() == other.genome.tobytes() and self.chart == other.chart
+
+    def __hash__(self) -> int:
+        return hash(self.genome.tobytes())
+
+    def __str__(self) -> str:
+        return self.notation()
+
+    def _repr_svg_(self) -> str | None:
+        from phonology.drawing.media import Drawing  # which imports this module
+
+        try:
+            return Drawing(self).svg()
+        except ValueError:
+            return None  # a notebook then shows the repr, which names the fault
+
+    def __repr__(self) -> str:
+        try:
+            return f"<{type(self).__name__} {self}>"
+        except ValueError as fault:
+            return f"<{type(self).__name__}, ill-formed: {fault}>"
+
+
+def _is_networkx_state(name: str) -> bool:
+    return name in ("graph", "__networkx_cache__") or hasattr(nx.DiGraph, name)
