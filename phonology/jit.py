@@ -1,55 +1,33 @@
-"""How kernels are compiled and cached, and the bit operations that they share.
+"""How kernels are compiled, and the bit operations that they share.
 
 `kernel` marks a function that Python calls, and `helper` one that only compiled code calls.
 Neither counts references, which would double the cost of a small call, so neither may allocate:
 callers pass in the arrays to fill. `kernel(allocates=True)` lifts that rule.
 """
 
-import hashlib
 import logging
-import re
 from collections.abc import Callable
-from functools import cache, partial
-from pathlib import Path
+from functools import partial
 from typing import Any
 
 import numba
-import platformdirs
 from numba.core import event
 from numba.extending import intrinsic
+
+from phonology.kernel_cache import KernelCache
 
 # numba's stubs know neither its `_nrt` option nor how an intrinsic is called.
 _njit: Any = numba.njit
 _intrinsic: Any = intrinsic
-
-_PACKAGES = Path(__file__).parent.parent
-_OWN_IMPORT = re.compile(rb"^from ((?:phonology|breeder)[\w.]*) import (\w*)", re.MULTILINE)
-
-
-@cache
-def _digest(source: Path) -> str:
-    """Changes when the file does, or any of our modules that it imports from."""
-    text = source.read_bytes()
-    # What is imported may itself be a module, as in `from phonology import genome`.
-    names = (name for found in _OWN_IMPORT.findall(text) for name in (found[0], b".".join(found)))
-    imported = (_PACKAGES / (name.decode().replace(".", "/") + ".py") for name in names)
-    digests = "".join(_digest(path) for path in imported if path.exists())
-    return hashlib.sha256(text + digests.encode()).hexdigest()[:16]
 
 
 def kernel(function: Callable[..., Any] | None = None, *, allocates: bool = False) -> Any:
     """Compile on first use, and keep the machine code on disk."""
     if function is None:
         return partial(kernel, allocates=allocates)
-    # numba's own cache would miss an edit to a helper or a constant in another file.
-    config: Any = numba.config
-    chosen = config.CACHE_DIR
-    home = Path(chosen or platformdirs.user_cache_dir("constraint-breeder"))
-    config.CACHE_DIR = str(home / _digest(Path(function.__code__.co_filename)))
-    try:
-        return _njit(cache=True, error_model="numpy", _nrt=allocates)(function)
-    finally:
-        config.CACHE_DIR = chosen
+    compiled = _njit(error_model="numpy", _nrt=allocates)(function)
+    compiled._cache = KernelCache(compiled)
+    return compiled
 
 
 def helper(function: Callable[..., Any] | None = None, **options: Any) -> Any:
