@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from phonology.features.chart import Chart
 from phonology.features.ipa import IPA
 from phonology.matching.corpus import Corpus, lay_out
 from phonology.matching.marking import count
@@ -35,11 +34,6 @@ class Grammar(NamedTuple):
     trees: list[Tree]
     weights: NDArray[np.float64]
 
-    @property
-    def chart(self) -> Chart:
-        """The feature chart by which words that come as text are read."""
-        return self.trees[0].chart if self.trees else IPA
-
     def marks(self, words: Words) -> NDArray[np.int8]:
         """How often each constraint (a row) matches each word (a column)."""
         return count([tree.genome for tree in self.trees], self._laid_out(words))
@@ -62,8 +56,7 @@ class Grammar(NamedTuple):
         if isinstance(words, Corpus):
             return words
         listed = [words] if isinstance(words, str | Word) else words
-        if not self.trees:  # and so no chart, but nothing that needs one either
-            return lay_out([read_word("a") for _ in listed], IPA)
-        return lay_out(
-            [read_word(w, self.chart) if isinstance(w, str) else w for w in listed], self.chart
-        )
+        if not self.trees:  # there is no chart to read them by, and only their number matters
+            listed = ["a" for _ in listed]
+        chart = self.trees[0].chart if self.trees else IPA
+        return lay_out([read_word(w, chart) if isinstance(w, str) else w for w in listed], chart)

@@ -67,7 +67,7 @@ def _layout(kinds: Any) -> list[Any]:
     """numba's name for a named tuple leaves out its fields."""
     return [
         (str(kind), kind.instance_class, kind.fields, _layout(kind.types))
-        if isinstance(kind, numba.types.BaseNamedTuple)
+        if hasattr(kind, "instance_class") and hasattr(kind, "fields")
         else (str(kind), _layout(getattr(kind, "types", ())))
         for kind in kinds
     ]
