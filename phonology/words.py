@@ -1,15 +1,14 @@
 """From typed text to a word: its segments, syllables and stress."""
 
-import re
-import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import chain, pairwise
+from itertools import pairwise
 from typing import NamedTuple
 
 from phonology.errors import InputError
-from phonology.features.chart import NOT_A_SEGMENT, VOWEL, Chart, describe
+from phonology.features.chart import NOT_A_SEGMENT, VOWEL, Chart
 from phonology.features.ipa import IPA
+from phonology.features.unknown import UnknownSymbol
 
 MAX_WORD = 64  # segments: a word must fit in the matcher's 64 bits
 
@@ -19,8 +18,6 @@ STARTS_SYLLABLE, IS_NUCLEUS, IS_STRESSED = 1, 2, 4
 DOT, PRIMARY, SECONDARY = -1, -2, -3
 _APOSTROPHES = ("'", "’", "‘")
 _BOUNDARIES = {".": DOT, "ˈ": PRIMARY, "ˌ": SECONDARY} | dict.fromkeys(_APOSTROPHES, PRIMARY)
-_TONE = re.compile("[\u0300-\u0302\u0304\u030b\u030f˥-˩¹²³⁴⁵1-5]")
-_MISTAKEN_FOR = dict(zip("ǝәεγφαɩɷ∫", "əəɛɣɸɑɪʊʃ", strict=True))
 _MAX_TEXT = 100 * MAX_WORD  # characters
 
 
@@ -64,19 +61,12 @@ def read_word(text: str, chart: Chart = IPA) -> Word:
         return Word(text, segments, syllabify(skeleton), underlying)
     except InputError as error:
         shown = text if len(text) <= 80 else text[:77] + "..."
-        raise InputError(f"Cannot read the word {shown!r}: {error}") from None
+        raise InputError(f"Cannot read the word {shown!r}: {error}") from error
 
 
 def _segments(text: str, chart: Chart) -> tuple[tuple[str, ...], tuple[int, ...]]:
     """The segments, and the skeleton that `syllabify` takes."""
-    text = text.strip()
-    if text[:1] + text[-1:] in ("//", "[]") and not chart.symbol(text[:1]):
-        text = text[1:-1]
-    tokens = text.split()
-    if len(tokens) == 1:
-        pieces = tuple(chart.split(tokens[0]))
-    else:
-        pieces = tuple(chain.from_iterable(map(chart.split_token, tokens)))
+    pieces = tuple(chart.pieces(text))
     segments, skeleton = pieces, tuple(map(chart.sonority, pieces))
     if NOT_A_SEGMENT in skeleton:
         segments, skeleton = _with_boundaries(pieces, skeleton)
@@ -104,32 +94,8 @@ def _with_boundaries(
         elif piece in _BOUNDARIES:
             skeleton.append(_BOUNDARIES[piece])
         elif piece != "+" and not (piece == "-" and at in (0, len(pieces) - 1)):
-            unknown = f"the symbol {describe(piece)} is not in the feature chart."
-            raise InputError(f"{unknown} {advice(piece)}".rstrip())
+            raise UnknownSymbol(piece)
     return tuple(segments), tuple(skeleton)
-
-
-def advice(unknown: str) -> str:
-    """What to type for a symbol that no chart is likely to have, if we can tell."""
-    if unknown == "-":
-        return "Write a dot between syllables, or + between morphemes."
-    if unknown == "?":
-        return 'The IPA letter is ʔ. If a spreadsheet put it there, save as "CSV UTF-8".'
-    if unknown in _MISTAKEN_FOR:
-        return f"The IPA letter is {describe(_MISTAKEN_FOR[unknown])}."
-    if unknown == "\u030c":
-        return "For š, ž, č and ǰ write ʃ, ʒ, t͡ʃ and d͡ʒ. Tone is not represented."
-    if _TONE.search(unknown):
-        return "Tone is not represented, and stress is written ˈ before the syllable."
-    if unknown[0].isupper():
-        return "Capitals are different symbols."
-    if "\u0361" in unknown or "\u035c" in unknown:
-        return "Leave out the tie bar. A diphthong is written ai̯ or aj."
-    if "ʰ" in unknown:
-        return "Write ʰ after its consonant, and ʱ for a breathy vowel."
-    if unicodedata.category(unknown[0]) == "Cf":
-        return "It is invisible, so retype the word."
-    return ""
 
 
 @lru_cache(maxsize=1 << 16)

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Mapping, Sequence
 from functools import cached_property, lru_cache
+from itertools import chain
 from typing import Any
 
 from phonology.errors import InputError
@@ -106,6 +107,16 @@ class Chart:
     def split(self, text: str) -> list[str]:
         """Segments, longest first. Any other character comes back by itself."""
         return list(map(self._respell, self._piece.findall(unicodedata.normalize("NFD", text))))
+
+    def pieces(self, text: str) -> list[str]:
+        """The segments of a word as it was typed, and by itself each character that is not one."""
+        text = text.strip()
+        if text[:1] + text[-1:] in ("//", "[]") and not self.symbol(text[:1]):
+            text = text[1:-1]
+        tokens = text.split()
+        if len(tokens) == 1:
+            return self.split(tokens[0])
+        return list(chain.from_iterable(map(self.split_token, tokens)))
 
     def _split_token(self, token: str) -> list[str]:
         """Like `split`, for what stands between spaces and so is one segment if it can be."""

@@ -7,9 +7,9 @@ from phonology.errors import InputError, suggestion
 from phonology.features.chart import Chart, describe, spelling
 from phonology.features.geometry import GREEK_NAMES, Geometry
 from phonology.features.ipa import DIACRITICS, signed, with_diacritics
+from phonology.features.unknown import advice
 from phonology.trees import genome as g
 from phonology.trees.packing import set_value
-from phonology.words import advice
 
 COVER_SYMBOLS = {"X": "", "C": "-syll", "V": "+syll", "N": "-syll +nas"}
 INDEX = r"(?:[≠!]?=?[₀-₉]+|(?:[=≠_]|!=)\d+)"

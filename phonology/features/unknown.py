@@ -1,0 +1,45 @@
+"""What to say about a symbol that a chart lacks."""
+
+import re
+import unicodedata
+
+from phonology.errors import InputError
+from phonology.features.chart import describe
+
+_TONE = re.compile("[\u0300-\u0302\u0304\u030b\u030f˥-˩¹²³⁴⁵1-5]")
+_MISTAKEN_FOR = dict(zip("ǝәεγφαɩɷ∫", "əəɛɣɸɑɪʊʃ", strict=True))
+
+
+class UnknownSymbol(InputError):
+    """A word holds something that is neither a segment nor a mark of prosody."""
+
+    def __init__(self, symbol: str) -> None:
+        super().__init__(symbol)
+        self.symbol = symbol
+
+    def __str__(self) -> str:
+        unknown = f"the symbol {describe(self.symbol)} is not in the feature chart."
+        return f"{unknown} {advice(self.symbol)}".rstrip()
+
+
+def advice(unknown: str) -> str:
+    """What to type for a symbol that no chart is likely to have, if we can tell."""
+    if unknown == "-":
+        return "Write a dot between syllables, or + between morphemes."
+    if unknown == "?":
+        return 'The IPA letter is ʔ. If a spreadsheet put it there, save as "CSV UTF-8".'
+    if unknown in _MISTAKEN_FOR:
+        return f"The IPA letter is {describe(_MISTAKEN_FOR[unknown])}."
+    if unknown == "\u030c":
+        return "For š, ž, č and ǰ write ʃ, ʒ, t͡ʃ and d͡ʒ. Tone is not represented."
+    if _TONE.search(unknown):
+        return "Tone is not represented, and stress is written ˈ before the syllable."
+    if unknown[0].isupper():
+        return "Capitals are different symbols."
+    if "\u0361" in unknown or "\u035c" in unknown:
+        return "Leave out the tie bar. A diphthong is written ai̯ or aj."
+    if "ʰ" in unknown:
+        return "Write ʰ after its consonant, and ʱ for a breathy vowel."
+    if unicodedata.category(unknown[0]) == "Cf":
+        return "It is invisible, so retype the word."
+    return ""
