@@ -73,6 +73,17 @@ def outline(tree: Genome, contrast: Contrast) -> int:
     return tree[0, g.FLAGS] | blind * BLIND | (mentioned == 1) * BARE | counts
 
 
+@helper(forceinline=True)
+def breaks_restriction(tree: Genome, rules: Rules) -> bool:
+    """Whether some Root contains a bundle that a hard restriction bans."""
+    broken = False
+    for node in tree[: tree[0, g.SPAN]]:
+        for ban in range(rules.restriction_count):
+            clashing = (node[g.PLUS] ^ rules.banned_plus[ban] | variables(node)) & rules.binary
+            broken |= not rules.banned[ban] & (~node[g.PRESENT] | clashing)
+    return broken
+
+
 @helper
 def assess(
     tree: Genome, corpus: Corpus, rules: Rules, marks: NDArray[np.int8], contrast: Contrast
@@ -87,11 +98,8 @@ def assess(
     differing = 0
     for word in range(contrast.words):
         differing |= marks[word] ^ marks[0]
-    for node in tree[: tree[0, g.SPAN]]:
-        for ban in range(rules.restriction_count):
-            clashing = (node[g.PLUS] ^ rules.banned_plus[ban] | variables(node)) & rules.binary
-            if not rules.banned[ban] & (~node[g.PRESENT] | clashing):
-                differing = 0
+    if breaks_restriction(tree, rules):
+        differing = 0
     return outline(tree, contrast) | (VIABLE if differing else 0)
 
 

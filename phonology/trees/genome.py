@@ -64,6 +64,26 @@ def sign_of(genome: Genome) -> int:
     return 1 if genome.item(FLAGS) & REWARD else -1
 
 
+def frozen_flags(genome: Genome) -> int:
+    """FROZEN_FORM, FROZEN_WEIGHT, both or neither."""
+    return int(genome.item(FLAGS) & FROZEN)
+
+
+def with_frozen_flags(genome: Genome, flags: int) -> Genome:
+    """The genome with those flags in place of its own. It is copied only if they differ."""
+    if difference := frozen_flags(genome) ^ flags:
+        genome = genome.copy()
+        genome[0, FLAGS] ^= difference
+    return genome
+
+
+def node_count(genome: Genome) -> int:
+    """How many nodes the tree's graph has."""
+    if genome.item(KIND) == FAITHFULNESS:
+        return 1
+    return 1 + sum(mask.bit_count() for mask in genome[:, PRESENT].tolist())
+
+
 def dependents(rows: list[list[int]], parent: int) -> list[int]:
     """Where the syllables or Roots directly below a row are."""
     places, at = [], parent + 1

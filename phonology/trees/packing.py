@@ -14,6 +14,7 @@ LABELS = {g.WORD: "PrWd", g.SYLLABLE: "Syll", g.ROOT: "Root"}
 TIER = "Tier"
 _KINDS = {label: kind for kind, label in LABELS.items()}
 _FLAGS = {"left": g.LEFT, "right": g.RIGHT, "head": g.HEAD, "skip": g.SKIP, "reward": g.REWARD}
+ATTRIBUTES = frozenset({"label", "order", "value", "index", *_FLAGS})  # all that a genome holds
 _ALLOWED_FLAGS = {
     g.WORD: g.LEFT | g.RIGHT | g.REWARD,
     g.SYLLABLE: g.LEFT | g.RIGHT | g.HEAD | g.SKIP,

@@ -11,8 +11,14 @@ from phonology.features.chart import Chart
 from phonology.features.ipa import IPA, chart_from_dict
 from phonology.trees import genome as g
 from phonology.trees.notation import write
-from phonology.trees.packing import checked, in_order, pack, top_of, unpack
+from phonology.trees.packing import ATTRIBUTES, checked, in_order, pack, top_of, unpack
 from phonology.words import IS_NUCLEUS, IS_STRESSED, read_word
+
+# What networkx keeps on a graph: its data, the views it has cached, and what freezing sets.
+_NETWORKX_STATE = frozenset(
+    [*dir(nx.DiGraph), "graph", "__networkx_cache__", "frozen", "_graph", "_NODE_OK", "_EDGE_OK"]
+)
+_TREE_STATE = _NETWORKX_STATE | {"_chart", "_packed"}
 
 
 class _UnpackedOnUse:
@@ -67,6 +73,7 @@ class Tree(nx.DiGraph):
 
     _chart: Chart = IPA
     _packed: g.Genome | None = None
+    _shared = frozenset({"_chart", "_packed"})  # never changed in place, so never copied
 
     graph = _UnpackedOnUse()
     _node = _UnpackedOnUse()
@@ -126,17 +133,35 @@ class Tree(nx.DiGraph):
 
     @property
     def genome(self) -> g.Genome:
-        """The packed form. Setting it replaces the whole graph."""
+        """The packed form. Setting it replaces the nodes and edges."""
         return pack(self, self.chart.geometry) if self._packed is None else self._packed
 
     @genome.setter
     def genome(self, genome: g.Genome) -> None:
+        if nx.is_frozen(self):
+            raise nx.NetworkXError("Frozen graph can't be modified")
+        kept = {}
         if self._packed is None:
             self._chart = self.chart
-            # Out go the graph and the views of it that networkx has cached.
-            for name in [name for name in vars(self) if _is_networkx_state(name)]:
+            kept = {name: value for name, value in self.graph.items() if name != "chart"}
+            for name in _NETWORKX_STATE.intersection(vars(self)):
                 del self.__dict__[name]
         self._packed = genome
+        if kept:
+            self.graph.update(kept)
+
+    @property
+    def is_annotated(self) -> bool:
+        """Whether the graph, a node or an edge has an attribute that the genome does not hold."""
+        return self._packed is None and (
+            not self.graph.keys() <= {"chart"}
+            or not all(attributes.keys() <= ATTRIBUTES for attributes in self._node.values())
+            or any(any(edges.values()) for edges in self._succ.values())
+        )
+
+    def own_attributes(self) -> dict[str, Any]:
+        """The Python attributes that are neither networkx's nor a tree's, such as `fitness`."""
+        return {name: value for name, value in vars(self).items() if name not in _TREE_STATE}
 
     @property
     def sign(self) -> int:
@@ -164,11 +189,20 @@ class Tree(nx.DiGraph):
     def to_directed_class(self) -> type[Self]:
         return type(self)
 
+    def copy(self, as_view: bool = False) -> Self:
+        """networkx's copy, with copies of the tree's `own_attributes`."""
+        twin: Self = super().copy(as_view)
+        vars(twin).update(deepcopy(self.own_attributes()))
+        return twin
+
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         twin = memo[id(self)] = object.__new__(type(self))
         for name, value in vars(self).items():
-            twin.__dict__[name] = value if name == "_packed" else deepcopy(value, memo)
+            twin.__dict__[name] = value if name in self._shared else deepcopy(value, memo)
         return twin
+
+    def __len__(self) -> int:
+        return len(self._node) if self._packed is None else g.node_count(self._packed)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Tree):
@@ -194,7 +228,3 @@ class Tree(nx.DiGraph):
             return f"<{type(self).__name__} {self}>"
         except ValueError as fault:
             return f"<{type(self).__name__}, ill-formed: {fault}>"
-
-
-def _is_networkx_state(name: str) -> bool:
-    return name in ("graph", "__networkx_cache__") or hasattr(nx.DiGraph, name)

@@ -30,8 +30,10 @@ def test_unpacking_gives_back_the_graph_that_was_packed():
     for _ in range(200):
         tree = random_tree(rng)
         twin = Tree.from_genome(tree.genome)
+        assert len(twin) == len(tree.nodes)
         assert nx.is_isomorphic(tree, twin, node_match=alike)
         assert twin == tree
+        assert not twin.is_annotated
         assert hash(twin) == hash(tree)
 
 
@@ -39,8 +41,9 @@ def test_a_tree_stays_packed_until_its_graph_is_looked_at():
     tree = parse("*[-voice]]σ")
     twins = [copy.deepcopy(tree), pickle.loads(pickle.dumps(tree))]
     assert (str(tree), marks(tree, "pat"), {tree}) == ("*[-voice]]σ", 1, set(twins))
-    assert all(map(is_packed, [tree, *twins]))
     assert len(tree) == 5
+    assert all(map(is_packed, [tree, *twins]))
+    assert len(tree.nodes) == 5
     assert not is_packed(tree)
 
 
@@ -100,11 +103,22 @@ def test_copies_are_independent(how):
     assert (str(tree), str(twin)) == ("*[-voice]", "*[+voice]")
 
 
-def test_deep_copies_carry_other_attributes():
+def test_setting_the_genome_keeps_graph_attributes_and_respects_freezing():
+    tree = parse("*p", CHART)
+    tree.graph["note"] = "mine"
+    assert tree.is_annotated
+    tree.genome = parse("*a", CHART).genome
+    assert (tree, tree.graph["note"]) == (parse("*a", CHART), "mine")
+    with pytest.raises(nx.NetworkXError, match="Frozen"):
+        nx.freeze(tree).genome = parse("*p", CHART).genome
+
+
+@pytest.mark.parametrize("how", ["copy", "deepcopy", "pickle"])
+def test_copies_carry_other_attributes(how):
     tree = parse("*σ")
     tree.fitness = [1.0]
-    twin = copy.deepcopy(tree)
-    assert twin.fitness == [1.0]
+    twin = COPIES[how](tree)
+    assert twin.own_attributes() == {"fitness": [1.0]}
     assert twin.fitness is not tree.fitness
 
 
