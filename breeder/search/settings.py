@@ -1,7 +1,7 @@
-"""Every setting of `breeder learn`, with its default and meaning."""
+"""The settings of the search, and its constants."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 import msgspec
 
@@ -32,7 +32,39 @@ MUTATION = Mutation(
 )
 
 
-class LexiconSettings(Section, frozen=True, kw_only=True):
+class Tuning(NamedTuple):
+    """The constants of the search."""
+
+    generations: int = 3  # in a round
+    reserve: int = 200  # trees that breed while they wait for a place in the grammar
+    candidates: int = 100  # of those, weighed on all the contests after each round
+    runners_up: int = 30  # of those, kept for the next round
+    refusals: int = 12  # moves that may fail to pay before a round ends
+    rough_fit: float = 10.0  # times the price: a Newton step that gains less is the round's last
+    alike: float = 0.8  # the squared cosine at which two constraints count as one
+
+
+TUNING = Tuning()
+
+
+class SearchSettings(Section, frozen=True, kw_only=True):
+    """How candidates for a grammar are bred."""
+
+    tiers: Annotated[tuple[str, ...], about("Tiers to try more often than others.")] = ()
+    syllables: Annotated[bool, about("If false, no constraint mentions a syllable.")] = True
+    offspring: Annotated[int, about("Offspring in a generation.", ge=100, le=200_000)] = 12_000
+    immigrants: Annotated[
+        int, about("Random small trees screened in each round.", ge=100, le=200_000)
+    ] = 12_000
+    errors: Annotated[int, about("Errors on which offspring are screened.", ge=100, le=100_000)] = (
+        4000
+    )
+    selection: Annotated[str, about("Any selection scheme of `breeder run`.")] = "winnow"
+    mating_rate: Annotated[float, chance("That an offspring has two parents.")] = 0.2
+    mutation: Mutation = MUTATION
+
+
+class LexiconSettings(SearchSettings, frozen=True, kw_only=True):
     """How a grammar is bred from a lexicon."""
 
     runs: Annotated[int, about("How many grammars to breed.", ge=1, le=1000)] = 1
@@ -69,26 +101,14 @@ class LexiconSettings(Section, frozen=True, kw_only=True):
     constraints: Annotated[
         tuple[str, ...], about("Constraints to start from, which stay in the grammar.")
     ] = ()
-    tiers: Annotated[tuple[str, ...], about("Tiers to try more often than others.")] = ()
-    syllables: Annotated[bool, about("If false, no constraint mentions a syllable.")] = True
 
     generations: Annotated[int, about("How long to breed.", ge=1, le=10_000)] = 90
-    offspring: Annotated[int, about("Offspring in a generation.", ge=100, le=200_000)] = 12_000
-    immigrants: Annotated[
-        int, about("Random small trees screened after each weighing.", ge=100, le=200_000)
-    ] = 12_000
     choices: Annotated[
         int, about("Forced choices on which weights are fitted.", ge=1000, le=2_000_000)
     ] = 160_000
-    errors: Annotated[int, about("Errors on which offspring are screened.", ge=100, le=100_000)] = (
-        4000
-    )
     closeness: Annotated[
         float, chance("How well a loser's new segment suits its neighbours. 0 is at random.")
     ] = 0.6
-    selection: Annotated[str, about("Any selection scheme of `breeder run`.")] = "winnow"
-    mating_rate: Annotated[float, chance("That an offspring has two parents.")] = 0.2
-    mutation: Mutation = MUTATION
 
 
 def lexicon_settings(changes: Mapping[str, Any] | None = None) -> LexiconSettings:

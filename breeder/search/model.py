@@ -1,0 +1,93 @@
+"""What the search holds: constraints with their descent, and a model that weighs them."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from breeder.maxent.tableaux import Floats
+from phonology.features.chart import Chart
+from phonology.grammar import Grammar
+from phonology.trees.genome import Genome
+from phonology.trees.tree import Tree
+
+USUAL_SIZE = 7.0
+
+
+@dataclass(frozen=True, eq=False)
+class Constraint:
+    """A packed tree and where it came from. One without parents is random, or was given."""
+
+    genome: Genome
+    size: float
+    generation: int = 0
+    parents: tuple["Constraint", ...] = field(default=(), repr=False)
+    mutations: int = 0  # as `mutation.kinds_in` reads them
+
+
+class Given(NamedTuple):
+    """A tree that stays in the grammar at no price, with a Gaussian prior on its weight."""
+
+    tree: Tree
+    mu: float = 0.0
+    sigma2: float = 100.0
+
+
+@dataclass(frozen=True)
+class Objective:
+    """What the search minimises, over sets of trees and their weights w ≥ 0:
+
+        -Σ count · ln P(output)  +  Σ (w - μ)² / 2σ²  +  price · Σ size
+
+    Parameters
+    ----------
+    price : float
+        What a bred tree must gain in log-likelihood for each unit of its size.
+    sigma2 : float
+        A bred tree has μ = 0 and 1/σ² = size / (7 · sigma2) + strictness · rate, where rate is
+        its mean marks on an observed word.
+    strictness : float
+        Above 0, a tree that observed words break stays light.
+    given : tuple of Given
+        These come first in the grammar, in this order, and may have offspring.
+    most : int
+        The most trees in a grammar, given ones included.
+
+    >>> Objective(price=3, sigma2=2, strictness=10).prior(np.array([7, 14]), np.array([0, 0.5]))
+    (array([0., 0.]), array([0.5, 6. ]))
+    """
+
+    price: float
+    sigma2: float
+    strictness: float = 0.0
+    given: tuple[Given, ...] = ()
+    most: int = 100
+
+    def prior(self, sizes: Floats, rates: Floats) -> tuple[Floats, Floats]:
+        """The μ and the 1/σ² of some bred trees."""
+        return np.zeros(len(sizes)), sizes / (USUAL_SIZE * self.sigma2) + self.strictness * rates
+
+
+class Model(NamedTuple):
+    """Weighted constraints. A constraint's `worth` is about what would be lost without it."""
+
+    constraints: list[Constraint]
+    weights: Floats
+    worth: Floats
+    fixed_weights: Floats = np.empty(0)
+    cost: float = np.inf  # the objective, on the contests that the weights were fitted to
+    runners_up: tuple[Constraint, ...] = ()  # the nearest to earning a place first
+
+    @classmethod
+    def of(cls, objective: Objective) -> "Model":
+        """The given trees alone, each at its μ."""
+        given = [Constraint(np.array(each.tree.genome), 0.0) for each in objective.given]
+        weights = np.array([max(each.mu, 0.0) for each in objective.given])
+        return cls(given, weights, np.zeros(len(given)))
+
+    @property
+    def genomes(self) -> list[Genome]:
+        return [constraint.genome for constraint in self.constraints]
+
+    def grammar(self, chart: Chart) -> Grammar:
+        return Grammar([Tree.from_genome(genome, chart) for genome in self.genomes], self.weights)

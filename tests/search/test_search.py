@@ -1,0 +1,110 @@
+"""The search on contests of every shape, against `breeder.maxent` and planted grammars."""
+
+import dataclasses
+import itertools
+import random
+
+import numpy as np
+import pytest
+
+from breeder import maxent
+from breeder.evolution.rng import new_rng
+from breeder.search.contests import Contests, Fixed, as_matrix
+from breeder.search.errors import Errors
+from breeder.search.loop import search
+from breeder.search.model import Given, Model, Objective
+from breeder.search.population import Population
+from breeder.search.settings import SearchSettings
+from breeder.search.stepwise import Stepwise
+from phonology import IPA, Grammar, parse, read_word
+from phonology.matching.corpus import Inventory
+
+SEGMENTS = "ptkbdɡsnaiu"
+QUICK = SearchSettings(offspring=2000, immigrants=3000)
+PLANTED = Grammar([parse("*[-son +voice]#"), parse("*[+nas][-voice]")], np.array([3.0, 2.0]))
+
+
+def random_contests(grammar, count=150, parses=1, seed=0):
+    """Two to six outputs of any length, drawn 30 times by a grammar."""
+    rng, draws, contests = random.Random(seed), np.random.default_rng(seed), []
+    for _ in range(count):
+        outputs = [
+            tuple(
+                read_word("".join(rng.choices(SEGMENTS, k=rng.randint(1, 7))))
+                for _ in range(rng.randint(1, parses))
+            )
+            for _ in range(rng.randint(2, 6))
+        ]
+        odds = np.array([np.exp(grammar.harmony(output)).sum() for output in outputs])
+        contests.append(dict(zip(outputs, draws.multinomial(30, odds / odds.sum()), strict=True)))
+    return Contests.of(contests, IPA)
+
+
+def searched(contests, objective, settings=QUICK, rounds=4):
+    population = Population(Inventory(SEGMENTS, IPA), settings, seed=1)
+    return list(search(lambda *_: contests, objective, population, rounds))
+
+
+def marks_like(tree, model, contests):
+    marks = model.grammar(IPA).marks(contests.words)
+    return (marks == Grammar([tree], np.ones(1)).marks(contests.words)).all(axis=1).any()
+
+
+def test_columns_are_differences_of_marks():
+    contests = random_contests(PLANTED, parses=3)
+    trees = [parse(text) for text in ("*C", "+V V", "*C]σ", "*[αback][-αback] on tier V")]
+    marks = Grammar(trees, np.ones(4)).marks(contests.words).T * np.array([1, -1, 1, 1])
+    columns = as_matrix(contests.columns([tree.genome for tree in trees]), len(marks))
+    assert (columns.toarray() == marks - marks[contests.references]).all()
+
+
+@pytest.mark.parametrize("parses", [1, 3])
+def test_weights_and_cost_are_those_of_the_maxent_learner(parses):
+    contests, rng = random_contests(PLANTED, parses=parses), np.random.default_rng(0)
+    own = rng.integers(0, 3, (len(contests.references), 2))
+    contests = dataclasses.replace(
+        contests, offsets=rng.normal(size=len(own)) / 4, fixed=Fixed(own, [1, 0], [0.5, 9])
+    )
+    objective = Objective(1, 1, given=(Given(PLANTED.trees[0], 5, 0.1), Given(PLANTED.trees[1])))
+    model = Stepwise(contests, objective, Model.of(objective)).fit(1e-9).model()
+    tableaux = contests.tableaux(np.c_[own, PLANTED.marks(contests.words).T])
+    best = maxent.fit(tableaux, maxent.Prior([1, 0, 5, 0], [0.5, 9, 0.1, 100]), restarts=0)
+    assert np.r_[model.fixed_weights, model.weights] == pytest.approx(best.weights, abs=1e-3)
+    assert model.cost == pytest.approx(best.descent.cost)
+
+
+@pytest.mark.parametrize("size", [200, 100_000])
+def test_a_sample_of_errors_stands_for_the_gradient(size):
+    contests, objective = random_contests(PLANTED), Objective(1, 1)
+    prediction = Stepwise(contests, objective, Model.of(objective)).prediction
+    slopes = []
+    for seed in range(40):
+        errors = Errors(contests, prediction, size, new_rng(seed))
+        assert len(errors) <= size + 1
+        slopes.append(errors.cases([t.genome for t in PLANTED.trees], size * 2) @ errors.masses)
+    gradient = maxent.gradient(contests.tableaux(PLANTED.marks(contests.words).T), [0, 0])
+    assert np.mean(slopes, axis=0) == pytest.approx(gradient, rel=0.1)
+
+
+@pytest.mark.parametrize("parses", [1, 2])
+def test_a_planted_grammar_is_found_and_the_cost_never_rises(parses):
+    contests = random_contests(PLANTED, 300, parses)
+    models = searched(contests, Objective(price=3, sigma2=10))
+    assert all(marks_like(tree, models[-1], contests) for tree in PLANTED.trees)
+    assert len(models[-1].constraints) == 2
+    assert all(new.cost <= old.cost + 1e-3 for old, new in itertools.pairwise(models))
+
+
+def test_what_a_fixed_column_explains_is_not_bred_again():
+    contests = random_contests(PLANTED, 300)
+    contests = dataclasses.replace(contests, fixed=Fixed(PLANTED.marks(contests.words)[:1].T))
+    model = searched(contests, Objective(price=3, sigma2=10))[-1]
+    assert len(model.constraints) == 1
+    assert marks_like(PLANTED.trees[1], model, contests)
+    assert model.fixed_weights == pytest.approx([3], abs=0.4)
+
+
+def test_contests_without_errors_leave_the_given_trees_alone():
+    contests = Contests.of([{read_word("pa"): 3}, {read_word("ta"): 0, read_word("at"): 0}], IPA)
+    model = searched(contests, Objective(3, 10, given=(Given(parse("*C"), mu=4),)), rounds=1)[-1]
+    assert model.weights == pytest.approx([4])
