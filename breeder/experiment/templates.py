@@ -5,6 +5,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
+from functools import cache
 
 from breeder.experiment.settings import MAX_STIMULI
 from phonology.errors import InputError
@@ -25,7 +26,7 @@ class Templates:
                 raise InputError(f"the class {name!r} needs a name and at least one member.")
             if chart.symbol(name):
                 raise InputError(f"the class {name!r} has the name of a segment. Rename it.")
-        self.classes, self.chart = classes, chart
+        self.classes, self.chart, self._pieces = classes, chart, cache(chart.pieces)
         # The class S is no part of a chart's symbol SH.
         longer = [symbol for symbol in chart.table if any(name in symbol for name in classes)]
         names = sorted([*classes, *longer], key=len, reverse=True)
@@ -46,14 +47,14 @@ class Templates:
         return [tidy(self._joined(choice)) for choice in itertools.product(*slots)]
 
     def _joined(self, pieces: Sequence[str]) -> str:
-        """Spaces keep S and H apart, where a chart has SH as well."""
+        """Spaces keep S and H apart where a chart has SH as well, and t from ʃ."""
         word, chart = "".join(pieces), self.chart
-        if isinstance(chart, IpaChart):
+        if " " in word and isinstance(chart, IpaChart):  # Its tokens say what is one segment.
             return word
-        apart = [symbol for piece in pieces for symbol in chart.split(piece)]
-        are_whole = all(chart.symbol(s) or s in " .ˈˌ" for s in apart)
-        if are_whole and apart != chart.split(word):
-            return " ".join(" ".join(apart).split())
+        apart = [symbol for piece in pieces for symbol in self._pieces(piece)]
+        are_whole = all(chart.symbol(s) or s in ".ˈˌ" for s in apart)
+        if are_whole and apart != chart.pieces(word):
+            return " ".join(apart)
         return word
 
 

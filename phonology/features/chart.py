@@ -3,15 +3,17 @@
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
+from dataclasses import asdict
 from functools import cached_property, lru_cache
 from itertools import chain
-from typing import Any
+from typing import Any, Self
 
 from phonology.errors import InputError
 from phonology.features.geometry import Geometry, typable, usual_name
+from phonology.features.orthography import BREAK, TONE_ACCENTS, Orthography
 
 MAX_SEGMENTS = 2000
-VOWEL = 4  # the top of the sonority scale
+SEMIVOWEL, VOWEL = 3, 4  # the top of the sonority scale
 NOT_A_SEGMENT = -1
 
 Values = Mapping[str, str]
@@ -20,6 +22,8 @@ Dependents = Mapping[str, Sequence[str]]
 _LOOK_ALIKES = str.maketrans({"g": "ɡ", ":": "ː"})
 _EITHER_LOOK = str.maketrans({"ɡ": "[gɡ]", "ː": "[:ː]"})
 _REMEMBERED = 1 << 14
+_NO_ACCENTS = str.maketrans("", "", TONE_ACCENTS)
+_AS_TYPED = Orthography()
 
 
 def spelling(text: str) -> str:
@@ -45,16 +49,35 @@ def _checked(symbol: str, values: Values) -> dict[str, str]:
 
 
 class Chart:
-    """Segments and their features. Without a geometry, every feature hangs from the Root.
+    """Segments and their features, with all else that is needed to read a word.
 
-    `table` gives each segment its values, "+" or "-", and leaves out those that it lacks.
+    Parameters
+    ----------
+    table : dict
+        Each segment's values, "+" or "-", without those that it lacks.
+    geometry : dict, optional
+        What hangs from each class node. By default every feature hangs from the Root.
+    orthography : Orthography or None
+        How words are typed. With None, as in the charts of format 1, nothing is respelled and a
+        token that is not in the table is split.
+    inventory : dict, optional
+        The segments of one language, and how often each occurs in its word list.
+
+    Charts are equal if they give the same segments the same features, however words are typed.
 
     >>> chart = Chart({"p": {"voice": "-"}, "b": {"voice": "+"}, "a": {"syll": "+"}})
     >>> chart.split("bap"), chart.natural_class(*chart.masks("b"))
     (['b', 'a', 'p'], ['b'])
     """
 
-    def __init__(self, table: Mapping[str, Values], geometry: Dependents | None = None) -> None:
+    def __init__(
+        self,
+        table: Mapping[str, Values],
+        geometry: Dependents | None = None,
+        orthography: Orthography | None = _AS_TYPED,
+        inventory: Mapping[str, int] | None = None,
+    ) -> None:
+        self.orthography, self.inventory = orthography, inventory
         if len(table) > MAX_SEGMENTS:
             raise InputError(f"There are more than {MAX_SEGMENTS} segments, which is the limit.")
         self.table = {symbol: _checked(symbol, values) for symbol, values in table.items()}
@@ -69,15 +92,15 @@ class Chart:
         self._symbols |= {unicodedata.normalize("NFD", symbol): symbol for symbol in table}
         self._masks: dict[str, tuple[int, int]] = {}
         # A word list repeats a few pieces a million times.
-        self._respell = lru_cache(_REMEMBERED)(lambda piece: self.symbol(piece) or piece)
+        self._read_piece = lru_cache(_REMEMBERED)(self._piece_and_tones)
+        self._read_token = lru_cache(_REMEMBERED)(self._token)
         self.sonority = lru_cache(_REMEMBERED)(self._sonority)
-        self.split_token = lru_cache(_REMEMBERED)(self._split_token)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Chart, (self.table, self.geometry.dependents)
+        return self.from_dict, (self.to_dict(),)
 
     def __eq__(self, other: object) -> bool:
-        return self is other or (isinstance(other, Chart) and self.to_dict() == other.to_dict())
+        return self is other or (isinstance(other, Chart) and self._features == other._features)
 
     def __hash__(self) -> int:
         return hash(tuple(self.geometry.names))
@@ -85,9 +108,30 @@ class Chart:
     def __deepcopy__(self, memo: dict[int, Any]) -> "Chart":
         return self
 
+    @cached_property
+    def _features(self) -> dict[str, Any]:
+        return {k: v for k, v in self.to_dict().items() if k not in ("orthography", "inventory")}
+
     def to_dict(self) -> dict[str, Any]:
         """Everything that `phonology.chart_from_dict` needs, ready for JSON."""
-        return {"geometry": self.geometry.dependents, "segments": self.table}
+        saved = {
+            "geometry": self.geometry.dependents,
+            "segments": self.table,
+            "orthography": self.orthography and asdict(self.orthography),
+            "inventory": self.inventory,
+        }
+        return {key: value for key, value in saved.items() if value is not None}
+
+    @classmethod
+    def from_dict(cls, saved: Mapping[str, Any]) -> Self:
+        """The chart that `to_dict` described."""
+        arguments = {"table" if key == "segments" else key: value for key, value in saved.items()}
+        typed = saved.get("orthography")
+        return cls(**arguments | {"orthography": typed and Orthography(**typed)})
+
+    def changed(self, **parts: Any) -> Self:
+        """A chart with some parts of `to_dict` replaced."""
+        return self.from_dict(self.to_dict() | parts)
 
     def values(self, symbol: str) -> Values:
         """The features of a segment that `split` returned."""
@@ -101,27 +145,80 @@ class Chart:
     @cached_property
     def _piece(self) -> re.Pattern[str]:
         symbols = sorted(map(spelling, self.table), key=len, reverse=True)
-        choices = [re.escape(symbol).translate(_EITHER_LOOK) for symbol in symbols]
+        # A tone may stand within a symbol, as in áː, unless the chart's own symbols have accents.
+        has_accents = any(set(symbol) & set(TONE_ACCENTS) for symbol in symbols)
+        gap = "" if has_accents else f"[{TONE_ACCENTS}]*"
+        choices = [gap.join(re.escape(c).translate(_EITHER_LOOK) for c in s) for s in symbols]
         return re.compile("|".join([*choices, "."]), re.DOTALL)
 
     def split(self, text: str) -> list[str]:
-        """Segments, longest first. Any other character comes back by itself."""
-        return list(map(self._respell, self._piece.findall(unicodedata.normalize("NFD", text))))
+        """Segments, longest first. A tone accent follows its segment, by itself, as does any
+        other character."""
+        found = self._piece.findall(unicodedata.normalize("NFD", text))
+        return list(chain.from_iterable(map(self._read_piece, found)))
 
     def pieces(self, text: str) -> list[str]:
-        """The segments of a word as it was typed, and by itself each character that is not one."""
+        """Like `split`, for a word as it was typed: in the chart's orthography, perhaps within
+        slashes, and perhaps with spaces between its segments."""
         text = text.strip()
         if text[:1] + text[-1:] in ("//", "[]") and not self.symbol(text[:1]):
             text = text[1:-1]
-        tokens = text.split()
+        tokens = self._in_ipa(text).split()
         if len(tokens) == 1:
             return self.split(tokens[0])
-        return list(chain.from_iterable(map(self.split_token, tokens)))
+        return list(chain.from_iterable(map(self._read_token, tokens)))
 
-    def _split_token(self, token: str) -> list[str]:
-        """Like `split`, for what stands between spaces and so is one segment if it can be."""
-        symbol = self.symbol(token)
-        return [symbol] if symbol else self.split(token)
+    def join(self, pieces: Sequence[str]) -> str:
+        """Text that reads as these pieces, with spaces if they would run together."""
+        text = "".join(pieces)
+        return text if self.pieces(text) == list(pieces) else " ".join(pieces)
+
+    def is_one_segment(self, token: str) -> bool:
+        """Whether what stands between spaces is at most one segment, or one diphthong."""
+        for part in self._in_ipa(token).split(BREAK):
+            levels = [n for n in map(self.sonority, self._read_token(part)) if n != NOT_A_SEGMENT]
+            if len(levels) > 1 and (levels.count(VOWEL) != 1 or min(levels) < SEMIVOWEL):
+                return False
+        return True
+
+    def _in_ipa(self, text: str) -> str:
+        return self.orthography.to_ipa(text) if self.orthography else text
+
+    def _piece_and_tones(self, piece: str) -> tuple[str, ...]:
+        if symbol := self.symbol(piece):
+            return (symbol,)
+        bare = piece.translate(_NO_ACCENTS).strip(BREAK)
+        first, *rest = self._parts(bare) if bare else [""]
+        tones = [mark for mark in piece if mark in TONE_ACCENTS]
+        return tuple(filter(None, [first, *tones, *rest]))
+
+    def _parts(self, piece: str) -> list[str]:
+        """The segments of what `_piece` found, or else the piece itself."""
+        return [self.symbol(piece) or piece]
+
+    def _token(self, token: str) -> list[str]:
+        """Like `split`, for what stands between spaces, and so is one segment if it can be."""
+        if BREAK in token:
+            return list(chain.from_iterable(map(self._read_token, token.split(BREAK))))
+        if symbol := token and self.symbol(token):
+            return [symbol]
+        pieces = self.split(token)
+        places = [at for at, piece in enumerate(pieces) if self.sonority(piece) != NOT_A_SEGMENT]
+        if len(places) < 2 or not self.orthography:
+            return pieces
+        segments = [pieces[at] for at in places]
+        joined = iter(self._as_one(segments))
+        for at in places:
+            pieces[at] = next(joined, "")
+        return list(filter(None, pieces))
+
+    def _as_one(self, segments: list[str]) -> list[str]:
+        """Segments that share a token. With a vowel they may be a syllable or a word of a phrase.
+        Without one they are a digraph, which is unknown unless the chart has it."""
+        whole = "".join(segments)
+        if symbol := self.symbol(whole):
+            return [symbol]
+        return segments if VOWEL in map(self.sonority, segments) else [whole]
 
     def masks(self, symbol: str) -> tuple[int, int]:
         """Which nodes of the geometry a segment has, and which of those are plus."""
@@ -169,4 +266,4 @@ class Chart:
             return VOWEL
         if value("son") != "+":
             return 0
-        return 1 if value("nas") == "+" else 3 if value("cons") == "-" else 2
+        return 1 if value("nas") == "+" else SEMIVOWEL if value("cons") == "-" else 2

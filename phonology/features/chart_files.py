@@ -1,9 +1,10 @@
 """Feature charts as the UCLA Phonotactic Learner takes them: a row for each segment."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 
 from phonology.errors import InputError, located
-from phonology.features.chart import Chart, Dependents
+from phonology.features.chart import MAX_SEGMENTS, Chart, Dependents, spelling
 from phonology.features.geometry import Geometry, is_well_known, typable
 from phonology.tables import MAX_HEADER_ROW, FilePath, Row, Table, is_remarks, read_table
 
@@ -11,16 +12,29 @@ _SIGNS = {"0": ""} | dict.fromkeys("+＋", "+") | dict.fromkeys("-−‐‑‒�
 _CORNER_LABELS = {"segment", "segments", "symbol", "phone", "phoneme", "sound", "ipa"}
 
 
-def read_chart(path: FilePath, geometry: Dependents | None = None) -> Chart:
+def read_chart(
+    path: FilePath, geometry: Dependents | None = None, words: Iterable[str] | None = None
+) -> Chart:
     """Read a table whose columns are features and whose values are +, -, and 0 or nothing.
 
-    `geometry` lists what hangs from each class node. Features that it omits hang from the Root.
-    A feature that no segment has is dropped.
+    Parameters
+    ----------
+    path : path
+        A text file or workbook. A feature that no segment has is dropped.
+    geometry : dict, optional
+        What hangs from each class node. Features that it omits hang from the Root.
+    words : iterable of str, optional
+        The words that the chart is for. Of a chart for all languages, which is too long or has
+        contours such as "+,-", only the rows that they use are read.
+
+    >>> read_chart("features.txt", {"Root": ["Lar"], "Lar": ["voice"]})  # doctest: +SKIP
     """
     table = read_table(path)
     header, rows = _header_and_rows(table)
     margin = min(next(at for at, cell in enumerate(row) if cell) for row in rows)
     columns = _features(table, header, rows, margin)
+    if words is not None and (len(rows) > MAX_SEGMENTS or any(map(_has_contour, rows))):
+        rows = _used(rows, margin, words)
     remarks = {column for column, name in columns.items() if is_remarks(name)}
     segments: dict[str, dict[str, str]] = {}
     lines: dict[str, int] = {}
@@ -37,10 +51,25 @@ def read_chart(path: FilePath, geometry: Dependents | None = None) -> Chart:
             )
         segments[symbol] = _values(table, row, columns, {margin, *remarks})
     features = [name for column, name in columns.items() if column not in remarks]
+    if not segments:
+        raise InputError(f"{path}: none of its segments occurs in the words.")
     if sum(map(is_well_known, segments)) > max(1, sum(map(is_well_known, features))):
         raise InputError(f"{path}: the rows are features. A chart has a row for each segment.")
     with located(path):
         return _hang(segments, features, geometry or {"Root": []})
+
+
+def _has_contour(row: Row) -> bool:
+    return any("," in cell and _SIGNS.keys() >= set(cell.split(",")) for cell in row)
+
+
+def _used(rows: Sequence[Row], margin: int, words: Iterable[str]) -> list[Row]:
+    """The rows of the symbols that these words are cut into, longest first."""
+    tokens = "\n".join(set(spelling(" ".join(words)).split()))
+    possible = [symbol for row in rows if (symbol := spelling(row[margin])) and symbol in tokens]
+    longest = "|".join(map(re.escape, sorted(possible, key=len, reverse=True)))
+    used = set(re.findall(longest, tokens))
+    return [row for row in rows if spelling(row[margin]) in used]
 
 
 def _header_and_rows(table: Table) -> tuple[Row, list[Row]]:

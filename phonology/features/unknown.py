@@ -7,7 +7,7 @@ from phonology.errors import InputError
 from phonology.features.chart import describe
 
 _TONE = re.compile("[\u0300-\u0302\u0304\u030b\u030f˥-˩¹²³⁴⁵1-5]")
-_MISTAKEN_FOR = dict(zip("ǝәεγφαɩɷ∫", "əəɛɣɸɑɪʊʃ", strict=True))
+_MISTAKEN_FOR = dict(zip("ǝәεγφαɩɷ∫!|", "əəɛɣɸɑɪʊʃǃǀ", strict=True))
 
 
 class UnknownSymbol(InputError):
@@ -35,11 +35,11 @@ def advice(unknown: str) -> str:
     if _TONE.search(unknown):
         return "Tone is not represented, and stress is written ˈ before the syllable."
     if unknown[0].isupper():
-        return "Capitals are different symbols."
+        return "Capitals are different symbols. ARPAbet and X-SAMPA are named with --alphabet."
+    if len(unknown) > 1 and unknown.isalpha():
+        return f"A token between spaces is one segment. Say which with --spell {unknown}=..."
     if "\u0361" in unknown or "\u035c" in unknown:
-        return "Leave out the tie bar. A diphthong is written ai̯ or aj."
-    if "ʰ" in unknown:
-        return "Write ʰ after its consonant, and ʱ for a breathy vowel."
+        return "These letters make no affricate, double articulation or diphthong."
     if unicodedata.category(unknown[0]) == "Cf":
         return "It is invisible, so retype the word."
     return ""

@@ -1,0 +1,224 @@
+"""A chart for one language, from its words: what their spellings mean, and what contrasts."""
+
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain, combinations, count
+
+from phonology.errors import InputError
+from phonology.features.chart import Chart, spelling
+from phonology.features.ipa import (
+    DIACRITIC_NAMES,
+    IPA,
+    LIGATURES,
+    USUAL_SPELLINGS,
+    VOICELESS,
+    IpaChart,
+    letters_and_marks,
+)
+from phonology.features.orthography import (
+    ALPHABETS,
+    GLIDE,
+    TIE,
+    TONE_ACCENTS,
+    VOWEL_LETTERS,
+    alphabet_name,
+)
+
+STRAY = 0.05  # a spelling with less than this share of the cases is a slip, not a convention
+
+Spellings = Mapping[str, str]
+
+# Written without a tie, these are one segment in some languages and two in others.
+_DOUBTFUL = ("ts", "dz", "pf", "tɬ", "kp", "ɡb")
+_UMLAUTS = {"a": "æ", "o": "øœ", "u": "y"}
+_GLIDES = {"ɪ": "ij", "ʏ": "yɥ", "ʊ": "uw"}
+_CONSONANT_PAIR = re.compile(f"([ptdʈɖkɡ])([{TIE} ]?)(?=([szʃʒɕʑʂʐfɬpb]))")
+_VOWEL_PAIR = re.compile(
+    f"([{VOWEL_LETTERS}])[{TONE_ACCENTS}]*([{TIE} ]?)"
+    f"(?=([{VOWEL_LETTERS}jwɥ])({GLIDE}|(?![\u0300-\u036fːˑ])))"
+)
+
+
+def chart_for(
+    texts: Iterable[str],
+    chart: Chart,
+    alphabet: str | None = None,
+    spellings: Spellings | None = None,
+) -> Chart:
+    """A chart that reads these words as their writer meant them, and new words likewise.
+
+    Parameters
+    ----------
+    texts : iterable of str
+        Words as they were typed.
+    chart : Chart
+        The chart to start from. One that was saved with a word list keeps its own spellings.
+    alphabet : str, optional
+        "IPA", "ARPAbet" or "X-SAMPA".
+    spellings : dict, optional
+        What is typed and the segments that it stands for. These overrule what the words suggest.
+
+    >>> chart_for(["t͡saj", "t͡san"], IPA).pieces("tsaɪ")
+    ['t͡s', 'a', 'j']
+    """
+    if not chart.orthography:
+        return chart
+    name = alphabet_name(alphabet) if alphabet else chart.orthography.alphabet
+    given = {typed.strip(): meant for typed, meant in (spellings or {}).items()}
+    if "" in given:
+        raise InputError("A spelling is written TYPED=MEANT, as in sz=ʂ.")
+    found = chart.orthography.spellings
+    if isinstance(chart, IpaChart) and found == USUAL_SPELLINGS and chart.inventory is None:
+        found = _conventions(list(map(ALPHABETS[name], texts)))
+    # "a ɪ" must not be made a diphthong when the user has said that aɪ is none.
+    overruled = set(map(spelling, given))
+    kept = {k: v for k, v in found.items() if spelling(k).replace(" ", "") not in overruled}
+    if (name, kept | given) == (chart.orthography.alphabet, chart.orthography.spellings):
+        return chart
+    return chart.changed(orthography={"alphabet": name, "spellings": kept | given})
+
+
+def is_spaced(texts: Sequence[str]) -> bool:
+    """Whether most words have spaces between their segments."""
+    return 2 * sum(" " in text and text[0] not in "/[" for text in texts) > len(texts)
+
+
+def _conventions(texts: Sequence[str]) -> dict[str, str]:
+    text = spelling("\n".join(["", *texts, ""]))
+    for ligature, letters in LIGATURES.items():
+        text = text.replace(ligature, letters)
+    # In a list with spaces, letters that share a token are as good as tied.
+    joint = {"": TIE if is_spaced(texts) else "", " ": " ", TIE: TIE}
+    consonants: Counter[tuple[str, str]] = Counter()
+    for (first, between, second), n in Counter(_CONSONANT_PAIR.findall(text)).items():
+        consonants[first + second, joint[between]] += n
+    vowels: Counter[tuple[str, str]] = Counter()
+    for (first, between, second, mark), n in Counter(_VOWEL_PAIR.findall(text)).items():
+        vowels[first + second, mark or joint[between]] += n
+    found = _affricates(consonants, text), _diphthongs(vowels, text), _umlauts(text)
+    return dict(chain(*found, _apostrophes(text)))
+
+
+def _affricates(written: Counter[tuple[str, str]], text: str) -> Iterator[tuple[str, str]]:
+    has_ties = any(between == TIE for _, between in written)
+    usual = [pair for pair, meant in USUAL_SPELLINGS.items() if TIE in meant]
+    for pair in [*usual, *_DOUBTFUL]:
+        tied, bare, apart = (written[pair, between] for between in (TIE, "", " "))
+        if tied:
+            is_one = tied > apart and bare <= STRAY * tied * (pair in usual)
+        elif apart:
+            is_one = False
+            if pair in usual:
+                yield from ((typed, " ".join(pair)) for typed in (pair, TIE.join(pair)))
+        else:
+            is_one = pair in usual or (not has_ties and _is_a_lone_onset(pair, bare, text))
+        if is_one:
+            yield pair, TIE.join(pair)
+
+
+def _is_a_lone_onset(pair: str, occurrences: int, text: str) -> bool:
+    """A language with initial ts, but no ps or ks, has an affricate rather than clusters."""
+    firsts = Counter(re.findall(f"\n[/[ˈ']*([pbtdkɡ]){pair[1]}", text))
+    return firsts[pair[0]] > STRAY * occurrences and firsts[pair[0]] > (1 - STRAY) * firsts.total()
+
+
+def _diphthongs(written: Counter[tuple[str, str]], text: str) -> Iterator[tuple[str, str]]:
+    def seen(pair: str, *ways: str) -> int:
+        return sum(written[pair, way] for way in ways or (GLIDE, TIE, "", " "))
+
+    usual = [pair for pair, meant in USUAL_SPELLINGS.items() if GLIDE in meant]
+    marks_glides = sum(seen(p, GLIDE, TIE) for p in usual) > STRAY * sum(map(seen, usual))
+    for pair in dict.fromkeys(pair for pair, _ in written if pair[1] in VOWEL_LETTERS):
+        if pair not in usual and not seen(pair, "") and seen(pair, GLIDE, TIE) > seen(pair, " "):
+            tokens = f"{pair}{GLIDE * bool(seen(pair, GLIDE))} ."
+            yield pair, " ".join(IPA.pieces(tokens)[:-1])
+    has_glides = seen("aj") and seen("aw") and "ɪ" in text and "ʊ" in text
+    for pair in usual:
+        vowel, (tense, glide) = pair[0], _GLIDES[pair[1]]
+        if seen(pair):
+            if not marks_glides or seen(pair, "") <= STRAY * seen(pair, GLIDE, TIE):
+                yield pair, USUAL_SPELLINGS[pair]
+            if not marks_glides and seen(pair, " "):
+                yield " ".join(pair), USUAL_SPELLINGS[pair]
+            continue
+        # The list has no aɪ, so whoever types one means the list's own ai̯ or aj.
+        if seen(vowel + tense, GLIDE, TIE):
+            own = f"{vowel} {tense}{GLIDE}"
+        elif seen(vowel + glide):
+            own = f"{vowel} {glide}"
+        elif has_glides and pair in ("eɪ", "oʊ") and re.search(f"{vowel}(?!ː)", text):
+            own = vowel
+        else:
+            yield pair, USUAL_SPELLINGS[pair]
+            continue
+        yield from ((typed, own) for typed in (pair, pair + GLIDE, TIE.join(pair)))
+
+
+def _umlauts(text: str) -> Iterator[tuple[str, str]]:
+    """Beside a, and with no æ, ä is the front vowel of a spelling and not the IPA's central one."""
+    for letter, front in _UMLAUTS.items():
+        marked = text.count(f"{letter}\u0308")
+        is_common = STRAY * text.count(letter) < marked < (1 - STRAY) * text.count(letter)
+        if is_common and not any(symbol in text for symbol in front):
+            yield unicodedata.normalize("NFC", f"{letter}\u0308"), front[0]
+
+
+def _apostrophes(text: str) -> Iterator[tuple[str, str]]:
+    """An apostrophe that follows only voiceless obstruents marks ejectives. One a word, wherever
+    it falls, marks stress."""
+    for mark in "'’":
+        if total := text.count(mark):
+            if len(re.findall(f"(?<![{VOICELESS}ʷʲ\u032a]){mark}", text)) <= STRAY * total:
+                yield mark, "ʼ"
+            elif "ˈ" not in text and len(re.findall(f"{mark}.*{mark}", text)) <= STRAY * total:
+                yield mark, "ˈ"
+
+
+def look_alikes(chart: Chart, symbols: Iterable[str]) -> list[list[str]]:
+    """The sets of these segments that have the very same features."""
+    groups = defaultdict(list)
+    for symbol in symbols:
+        groups[chart.masks(symbol)].append(symbol)
+    return [group for group in groups.values() if len(group) > 1]
+
+
+def with_distinctions(chart: Chart, symbols: Iterable[str]) -> Chart:
+    """An IPA chart with a further feature wherever two of these segments would be the same.
+
+    The feature is named for the diacritic or letter in which they differ. It comes last in the
+    geometry, so that trees keep their meaning. A chart of the user's own is left as it is.
+
+    >>> with_distinctions(IPA, ["t", "t͈", "k͈", "ə", "ɜ"]).distinctions
+    {'fortis': ['k͈', 't͈'], 'is_ɜ': ['ɜ']}
+    """
+    if not isinstance(chart, IpaChart) or not chart.orthography:
+        return chart
+    symbols, added = sorted(symbols), dict(chart.distinctions)
+    alike = [pair for group in look_alikes(chart, symbols) for pair in combinations(group, 2)]
+    traits = {symbol: _traits(symbol) for symbol in symbols}
+    while alike:
+        first, second = alike[0]
+        unused = (name for n in count(1) if (name := f"distinct{n}") not in added)
+        differences = [t for t in traits[second] + traits[first] if t not in added]
+        name = next((t for t in differences if (t in traits[first]) != (t in traits[second])), "")
+        plus = [symbol for symbol in symbols if name in traits[symbol]] or [second]
+        added[name or next(unused)] = plus
+        alike = [(a, b) for a, b in alike if (a in plus) == (b in plus)]
+    if added == chart.distinctions:
+        return chart
+    geometry = chart.geometry.dependents
+    new = [name for name in added if name not in chart.geometry.names]
+    return chart.changed(
+        geometry={**geometry, "Root": [*geometry["Root"], *new]}, distinctions=added
+    )
+
+
+def _traits(symbol: str) -> list[str]:
+    """What could name a segment's difference from another, the most telling first."""
+    letters, marks = letters_and_marks(symbol)
+    names = [DIACRITIC_NAMES[mark] for mark in marks]
+    if symbol[0] in DIACRITIC_NAMES:
+        names[0] = {"nasal_release": "prenasalized"}.get(names[0], f"pre_{names[0]}")
+    return [*names, f"is_{letters.replace(TIE, '')}"]
