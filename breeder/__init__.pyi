@@ -1,6 +1,6 @@
 from . import maxent as maxent
-from .analysis.comparison.carrying_out import compare as compare
-from .analysis.comparison.folder import Comparison as Comparison
+from .analysis.comparison.comparison import Comparison as Comparison
+from .analysis.comparison.comparison import compare as compare
 from .analysis.inspection.ancestry import Ancestry as Ancestry
 from .analysis.inspection.ancestry import ancestry as ancestry
 from .analysis.inspection.birth import cross as cross
@@ -26,7 +26,7 @@ from .experiment.starter import init as init
 from .experiment.variation import Limits as Limits
 from .experiment.variation import Mutation as Mutation
 from .report.page import write_report as write_report
-from .runs.batch import run as run
+from .running import run as run
 from .runs.macro import MacroConstraint as MacroConstraint
 from .runs.macro import macro_constraints as macro_constraints
 from .runs.on_tableaux import run_on_tableaux as run_on_tableaux

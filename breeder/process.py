@@ -1,8 +1,19 @@
-"""Settings for a process that is ours alone: a command, or one of its workers."""
+"""Setting up a process that is ours alone: a command, or one of its workers."""
 
 import atexit
 import gc
+import logging
 import os
+import sys
+import threading
+import time
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+ORPHAN_SECONDS = 0.5
+SAFE = "The finished runs are safe, and --resume finishes the rest."
 
 
 def tune_process() -> None:
@@ -12,3 +23,26 @@ def tune_process() -> None:
     # again, and once more on the way out.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+
+
+def call_from(home: str, function: Callable[..., T], *arguments: Any) -> T:
+    """A worker may have started elsewhere than in `home`, where the user's modules are."""
+    sys.path.append(home)
+    try:
+        return function(*arguments)
+    finally:
+        sys.path.remove(home)
+
+
+def start_worker(parent: int) -> None:
+    """The parent alone speaks of compiling, and no worker outlives it."""
+    tune_process()
+    logging.getLogger("phonology.jit").disabled = True
+
+    def end_when_orphaned() -> None:
+        while os.getppid() == parent:
+            time.sleep(ORPHAN_SECONDS)
+        os._exit(1)
+
+    if os.name == "posix":  # elsewhere a launcher may stand between parent and worker
+        threading.Thread(target=end_when_orphaned, daemon=True).start()

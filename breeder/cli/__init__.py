@@ -10,20 +10,12 @@ from typing import Any
 
 import click
 
-from breeder.cli.compare import compare
-from breeder.cli.draw import draw
-from breeder.cli.fit import fit
-from breeder.cli.init import init
-from breeder.cli.inspect import ancestry, inspect, plot, solutions, why
-from breeder.cli.learn import learn
-from breeder.cli.marks import marks
-from breeder.cli.mate import mate
-from breeder.cli.replay import replay
-from breeder.cli.report import report
-from breeder.cli.run import list_experiments, run
-from breeder.cli.sample import sample
+from breeder.cli.experiments import compare, init, list_experiments, replay, run
+from breeder.cli.inspect import ancestry, inspect, plot, report, solutions, why
+from breeder.cli.lexicons import learn, sample
 from breeder.cli.score import score
-from breeder.cli.tableaux import tableaux
+from breeder.cli.tableaux import fit, tableaux
+from breeder.cli.trees import draw, marks, mate
 from breeder.process import tune_process
 from phonology.errors import InputError
 

@@ -1,4 +1,4 @@
-"""Commands that read a folder of results: inspect, why, ancestry, solutions and plot."""
+"""Commands that read a folder of results: inspect, why, ancestry, solutions, plot and report."""
 
 import json
 from typing import Any
@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 import breeder
+from breeder.cli.options import check_output
 
 _folder = click.argument("folder", metavar="DIR", type=click.Path())
 _run = click.option("--run", type=int, help="Which run [the first].")
@@ -42,6 +43,7 @@ def inspect(
     Example:
       breeder inspect results/voicing --run 2 --trial 400
     """
+    check_output(out, folder)
     grammar = breeder.inspect(folder, run, trial)
     if out:
         grammar.drawing(top).save(out)
@@ -107,6 +109,7 @@ def ancestry(
     CONSTRAINT is in the notation, or is a rank as `breeder inspect` shows it. By default it is
     the heaviest.
     """
+    check_output(out, folder)
     wanted = int(constraint) if constraint and constraint.isdecimal() else constraint
     found = breeder.ancestry(folder, wanted, run, trial)
     if step is None:
@@ -127,6 +130,7 @@ def ancestry(
 @_json
 def solutions(folder: str, out: str | None, as_json: bool) -> None:
     """Show which grammars recur across the runs, and how often they succeed."""
+    check_output(out, folder)
     found = breeder.solutions(folder)
     if out:
         from breeder.analysis.inspection import plots
@@ -155,4 +159,17 @@ def plot(
     """Plot a run's learning curve with its innovations, weights and diversity."""
     from breeder.analysis.inspection import plots
 
+    check_output(out, folder)
     plots.save(plots.plot(folder, run, panels, until), out)
+
+
+@click.command()
+@click.argument("folder", metavar="DIR", type=click.Path())
+@click.option("--out", metavar="FILE", help="Where to write it [DIR/report.html].")
+@click.option("--runs", default=1000, type=click.IntRange(0), help="Runs to explore [1000].")
+@click.option("--ancestry", type=click.IntRange(0), help="Runs to replay [a few seconds' worth].")
+@click.option("--jobs", default=-1, help="Worker processes. -1 is one for each core [-1].")
+@click.option("--quiet", is_flag=True, help="Show no progress.")
+def report(folder: str, out: str | None, quiet: bool, **options: Any) -> None:
+    """Write one HTML file, which works offline, to explore a run folder or a comparison."""
+    click.echo(breeder.write_report(folder, out, progress=not quiet, **options))

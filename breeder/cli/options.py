@@ -1,6 +1,7 @@
-"""Options that the commands which run experiments share."""
+"""What the commands that write results share."""
 
 import contextlib
+import shlex
 import warnings
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -8,7 +9,22 @@ from typing import Any
 
 import click
 
-_EXPERIMENT_OPTIONS = [
+Decorator = Callable[[Callable[..., None]], Callable[..., None]]
+
+
+def together(*decorators: Decorator) -> Decorator:
+    def decorate(command: Callable[..., None]) -> Callable[..., None]:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return decorate
+
+
+overwrite = click.option("--overwrite", is_flag=True, help="Replace the results in the folder.")
+resume = click.option("--resume", is_flag=True, help="Finish what was interrupted or is damaged.")
+
+job_options = together(
     click.option("--out", type=click.Path(), help="The folder for the results [results/NAME]."),
     click.option("--runs", type=int, help="How many learners to simulate."),
     click.option("--seed", type=int, help="The seed from which each run's own derives."),
@@ -19,39 +35,44 @@ _EXPERIMENT_OPTIONS = [
         multiple=True,
         help="Change a setting, as in selection=tournament or mutation.gain=0.2.",
     ),
-    click.option("--preset", metavar="NAME", help="Settings to apply first, such as explore."),
     click.option("--jobs", default=1, help="Worker processes. -1 is one for each core."),
     click.option("--scheduler", metavar="ADDRESS", help="Send the runs to this Dask scheduler."),
-    click.option("--resume", is_flag=True, help="Finish an interrupted experiment."),
-    click.option(
-        "--checkpoint",
-        "checkpoint_seconds",
-        metavar="SECONDS",
-        type=click.FloatRange(0),
-        default=20,
-        help="How often a long run is saved [20].",
-    ),
-    click.option("--overwrite", is_flag=True, help="Replace the results in the folder."),
+    resume,
+    overwrite,
     click.option("--quiet", is_flag=True, help="Show no progress."),
-]
+)
+preset = click.option("--preset", metavar="NAME", help="Settings to apply first, such as explore.")
+checkpoint = click.option(
+    "--checkpoint",
+    "checkpoint_seconds",
+    metavar="SECONDS",
+    type=click.FloatRange(0),
+    default=20,
+    help="How often a long run is saved [20].",
+)
 
 
-def experiment_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    for option in reversed(_EXPERIMENT_OPTIONS):
-        command = option(command)
-    return command
+def job_keywords(name: str, options: dict[str, Any]) -> dict[str, Any]:
+    """`job_options`, and any others, as the keywords of a public function.
 
-
-def overrides(assignments: tuple[str, ...], **given: int | None) -> dict[str, Any]:
-    """What --set and the options that stand for settings ask for."""
+    `name` is that of the folder under results/, where there is no --out.
+    """
     from breeder.experiment.documents import read_assignments
 
-    chosen = {key: value for key, value in given.items() if value is not None}
-    return read_assignments(assignments) | chosen
+    keywords = dict(options)
+    given = {key: value for key in ("runs", "seed") if (value := keywords.pop(key)) is not None}
+    keywords["settings"] = read_assignments(keywords.pop("assignments")) | given
+    keywords["progress"] = not keywords.pop("quiet")
+    keywords["out"] = Path(keywords["out"] or Path("results", name))
+    return keywords
 
 
-def folder_for(experiment: str, out: str | None) -> Path:
-    return Path(out or Path("results", Path(experiment).stem))
+def check_output(out: str | None, *inputs: str | None) -> None:
+    """Refuse an --out file that the command reads, or that is among the results that it reads."""
+    if out:
+        from breeder.runs.folder import check_not_an_input
+
+        check_not_an_input(out, filter(None, inputs))
 
 
 @contextlib.contextmanager
@@ -67,7 +88,7 @@ def reported(folder: Path) -> Iterator[None]:
         click.echo("\nInterrupted. Finished runs are safe, and --resume does the rest.", err=True)
         raise SystemExit(130) from None
     click.echo((folder / "summary.txt").read_text(encoding="utf-8"))
-    click.echo(f"Tables and figures are in {folder}")
+    click.echo(f"The results are in {folder}. Try: breeder inspect {shlex.quote(str(folder))}")
 
 
 def _is_interruption(error: BaseException | None) -> bool:

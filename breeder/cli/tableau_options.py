@@ -3,26 +3,17 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from typing import TYPE_CHECKING, Any
 
 import click
+
+from breeder.cli.options import overwrite, together
 
 if TYPE_CHECKING:
     from breeder.maxent import Prior, Tableaux
 
 Options = dict[str, Any]
-Decorator = Callable[[Callable[..., None]], Callable[..., None]]
-
-
-def together(*decorators: Decorator) -> Decorator:
-    def decorate(command: Callable[..., None]) -> Callable[..., None]:
-        for decorator in reversed(decorators):
-            command = decorator(command)
-        return command
-
-    return decorate
-
 
 reading = together(
     click.option(
@@ -73,7 +64,7 @@ weights = together(
 )
 folder = together(
     click.option("--out", metavar="DIR", help="A folder for tables and figures."),
-    click.option("--overwrite", is_flag=True, help="Replace the results in that folder."),
+    overwrite,
 )
 as_table = together(
     click.option("--tsv", "style", flag_value="tsv", help="Separate by tabs and keep every digit."),
@@ -120,3 +111,9 @@ def initial_of(options: Options) -> float | dict[str, float] | None:
 
 def fitting_of(options: Options) -> Options:
     return {key: options[key] for key in ("negative", "restarts", "seed")}
+
+
+def files_of(options: Options) -> dict[str, str | None]:
+    """The files that a command reads, by what they hold."""
+    keys = ("tableaux", "pairs", "constraints", "features", "prior", "initial", "order", "weights")
+    return {key: options.get(key) for key in keys}

@@ -1,5 +1,6 @@
-"""`breeder tableaux`: what there is to do with tableaux besides one fit."""
+"""Commands for tableaux: fit, and the group `breeder tableaux`."""
 
+import contextlib
 import sys
 from pathlib import Path
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 import click
 
 from breeder.cli import tableau_options as shared
+from breeder.cli.options import reported, resume
 
 _USUAL_VARIANCES = "0.01,0.1,1,10,100,1000"
 
@@ -168,17 +170,14 @@ def simulate(each: bool, **options: Any) -> None:
 @shared.negative
 @shared.seed
 @shared.folder
+@resume
 def learn(rules: tuple[str, ...], sample: str | None, in_order: bool, **options: Any) -> None:
     """Learn step by step, and print the trajectory of weights and probabilities."""
     from breeder import maxent
-    from breeder.maxent.reporting import trajectory_summary
     from breeder.maxent.saving import trajectory_columns, write_columns
-    from breeder.runs.folders import check_free, claim
 
     if in_order and options["order"]:
         raise click.UsageError("Choose one of --order and --in-order.")
-    if options["out"]:
-        check_free(options["out"], options["overwrite"])
     data = shared.tableaux_of(options)
     order: Any = maxent.read_order(options["order"], data) if options["order"] else None
     order = data.totals.nonzero()[0] if in_order else order
@@ -189,13 +188,20 @@ def learn(rules: tuple[str, ...], sample: str | None, in_order: bool, **options:
         prior=shared.prior_of(options, data),
         **{key: options[key] for key in ("rate", "window", "negative")},
     )
-    course = {key: options[key] for key in ("steps", "runs", "seed", "every")}
-    trajectories = {each.rule: each.learn(data, order=order, **course) for each in learners}
+    schedule = {key: options[key] for key in ("steps", "runs", "seed", "every")} | {"order": order}
     if not options["out"]:
+        trajectories = {each.rule: each.learn(data, **schedule) for each in learners}
         write_columns(sys.stdout, trajectory_columns(trajectories))
         return
-    maxent.save_trajectories(trajectories, claim(options["out"], options["overwrite"]))
-    click.echo("\n\n".join(trajectory_summary(*named) for named in trajectories.items()))
+    from breeder.runs.job import carry_out
+    from breeder.runs.on_tableaux import TrajectoryJob
+
+    job = TrajectoryJob(data, {e.rule: e for e in learners}, schedule, shared.files_of(options))
+    out, intent = options.pop("out"), {key: options.pop(key) for key in ("resume", "overwrite")}
+    job.name = Path(options["tableaux"]).stem
+    job.settings = options | {"rule": rules, "sample": sample, "in-order": in_order}
+    with reported(Path(out)):
+        carry_out(job, out, **intent)
 
 
 def _print(frame: Any, options: shared.Options) -> None:
@@ -209,3 +215,50 @@ def _print(frame: Any, options: shared.Options) -> None:
     else:
         render = latex_table if options["style"] == "latex" else text_table
         click.echo(render(frame_columns(frame.dropna(axis="columns", how="all"))))
+
+
+@click.command()
+@shared.source
+@shared.priors
+@shared.initial
+@shared.fitting
+@click.option(
+    "--tolerance", default=1e-8, show_default=True, help="The slope at which the search stops."
+)
+@click.option("--show", is_flag=True, help="Print the tableaux too.")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@shared.folder
+def fit(**options: Any) -> None:
+    """Find the MaxEnt weights that fit some tableaux best.
+
+    TABLEAUX is a table from OTSoft, maxent.ot, hgR or Prickett's learner, as text or a workbook;
+    or a Praat OTGrammar, with its PairDistribution as PAIRS.
+    """
+    from breeder import maxent
+
+    if options["show"] and options["as_json"]:
+        raise click.UsageError("Choose one of --show and --json.")
+    with _draft_of_fit(options) as draft:
+        tableaux = shared.tableaux_of(options)
+        result = maxent.fit(
+            tableaux,
+            shared.prior_of(options, tableaux),
+            initial=shared.initial_of(options),
+            tolerance=options["tolerance"],
+            **shared.fitting_of(options),
+        )
+        if draft:
+            maxent.save_fit(result, draft)
+    if options["show"]:
+        click.echo(maxent.text_tableaux(tableaux, result.weights) + "\n")
+    click.echo(maxent.fit_json(result) if options["as_json"] else result)
+
+
+def _draft_of_fit(options: shared.Options) -> contextlib.AbstractContextManager[Path | None]:
+    if not options["out"]:
+        return contextlib.nullcontext()
+    from breeder.maxent.saving import FIT_FILES
+    from breeder.runs.folder import saving
+
+    name, inputs = Path(options["tableaux"]).stem, filter(None, shared.files_of(options).values())
+    return saving(options["out"], "fit", name, FIT_FILES, inputs, options["overwrite"])

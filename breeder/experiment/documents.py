@@ -24,6 +24,7 @@ BUNDLED = Path(str(files("breeder_experiments")))
 PRESETS = BUNDLED / "presets"
 
 # For the commands that cross settings.
+COMPARISON = "comparison"
 MAX_CONDITIONS = 200
 NO_PRESET = "none"
 
@@ -65,6 +66,17 @@ def read_document(path: Path) -> Document:
     if path.suffix.lower() != ".toml":
         return {"stimuli": path.name}
     return parse(read_text(path), path)
+
+
+def is_comparison(document: Document, path: Path) -> bool:
+    """Whether a file is a comparison. One that only looks like it is told what it lacks."""
+    keys = document.keys() & {"experiment", "vary", "conditions", "follow"}
+    if keys and document.get("kind") != COMPARISON:
+        raise InputError(
+            f"{path}: {min(keys)} belongs in a comparison file, which begins with "
+            f'kind = "{COMPARISON}" and names what to run, as in experiment = "mine.toml".'
+        )
+    return document.get("kind") == COMPARISON
 
 
 def parse(text: str, place: object) -> Document:

@@ -1,16 +1,20 @@
 """The simulation of Moreton (2019), section 4.3: Winnow-MaxEnt against its bounds."""
 
 import math
+from collections.abc import Mapping
 from typing import Annotated, NamedTuple
 
 import numpy as np
+from matplotlib.figure import Figure
 from msgspec import Meta, Struct
 from scipy.optimize import Bounds, LinearConstraint, milp
 
 from breeder.evolution.rng import Rng, new_rng
-from breeder.maxent import convergence as bounds
-from breeder.maxent.tableaux import Floats, Indices
+from breeder.figures import new_figure
+from breeder.maxent import convergence
+from breeder.maxent.tableaux import Columns, Floats, Indices
 from breeder.maxent.updates import draw, winnowed
+from breeder.wording import text_table
 from phonology.errors import InputError
 from phonology.jit import kernel
 
@@ -18,6 +22,14 @@ MAX_ERRORS = 20_000_000
 _MAX_DISCARDS = 1000
 # Against the likeliest error, one this many nats less likely is lost in rounding.
 _NEGLIGIBLE = 37.0
+
+# For each figure of section 4.3: what it is, where its bound fails, the paper's least and median.
+_PUBLISHED = {
+    "margin_26": ("26: least margin of the mean gap", 0, 0.0823, 0.9732),
+    "factor_32": ("32: t_θ over the errors needed", 1, 3.93, 52.60),
+    "margin_37": ("37: margin of the log-odds at t_θ", 0, 1.084, 280.3),
+    "margin_37_at_stop": ("37: the same where training stops", 0, math.nan, math.nan),
+}
 
 _Several = Annotated[int, Meta(ge=2, le=1000)]
 _Some = Annotated[int, Meta(ge=1, le=10_000)]
@@ -66,6 +78,31 @@ def replicate(design: Design, run: int) -> Replication:
     raise InputError(f"{_MAX_DISCARDS} problems in a row were trivial. Widen the ranges.")
 
 
+def plot_margins(columns: Mapping[str, Floats]) -> Figure:
+    """`columns` are the fields of some replications."""
+    figure, axes = new_figure(1, 3, size=(11, 3.2), sharey=True)
+    for panel, (key, (label, _, least, median)) in zip(axes, _PUBLISHED.items(), strict=False):
+        values = columns[key][np.isfinite(columns[key])]
+        panel.ecdf(values, label="these runs")
+        panel.plot([least, median], [0, 0.5], "o", clip_on=False, label="the paper's figures")
+        panel.set(xlabel=f"Equation {label}", xscale="log")
+    axes[0].set(ylabel="Share of replications at or below")
+    axes[0].legend(frameon=False, loc="lower right")
+    return figure
+
+
+def margin_table(columns: Mapping[str, Floats]) -> str:
+    """How often each bound failed, and by how much it held, beside the paper's figures."""
+    names = "equation", "failures", "least", "paper's least", "median", "paper's median"
+    table = [
+        (label, int((values < limit).sum()), values.min(), least, np.median(values), median)
+        for key, (label, limit, least, median) in _PUBLISHED.items()
+        for values in [columns[key]]
+    ]
+    by_column: Columns = dict(zip(names, zip(*table, strict=True), strict=True))
+    return text_table(by_column, style=".4g")
+
+
 def widest_margin(scores: Floats, positive: np.ndarray) -> float:
     """A_max: a linear programme over weights that sum to 1, a threshold and the gap below it."""
     width = scores.shape[1]
@@ -98,8 +135,8 @@ def _attempt(design: Design, rng: np.random.Generator) -> Replication | None:
         return None
 
     margin, spread = widest_margin(scores, positive), math.log(n)
-    epsilon = bounds.safe_rate(theta, margin, d_max)
-    t_theta = bounds.sufficient_errors(theta, margin, d_max, spread)
+    epsilon = convergence.safe_rate(theta, margin, d_max)
+    t_theta = convergence.sufficient_errors(theta, margin, d_max, spread)
     if 5 * t_theta > MAX_ERRORS:
         raise InputError(f"a replication could take over {MAX_ERRORS:,} errors. Raise theta.")
     pairs, repeats = np.unique(np.column_stack([winners, losers]), axis=0, return_counts=True)
@@ -122,10 +159,10 @@ def _attempt(design: Design, rng: np.random.Generator) -> Replication | None:
     mean_gap = np.cumsum(gaps[:errors] / totals[:errors]) / t
     reach, stop = (_first(mean_gap >= margin - short) for short in (theta, theta / 2))
     margin_37, margin_37_at_stop = (
-        float(gaps[:until].mean() - bounds.log_odds_bound(until, theta, margin, d_max))
+        float(gaps[:until].mean() - convergence.log_odds_bound(until, theta, margin, d_max))
         for until in (math.ceil(t_theta), stop)
     )
-    slack = mean_gap[:stop] - bounds.gap_bound(t[:stop], epsilon, margin, d_max, spread)
+    slack = mean_gap[:stop] - convergence.gap_bound(t[:stop], epsilon, margin, d_max, spread)
     return Replication(
         *(n, d_max, m, r, theta, margin, epsilon, t_theta, reach, stop),
         *(float(slack.min()), t_theta / reach, margin_37, margin_37_at_stop),

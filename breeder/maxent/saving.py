@@ -27,6 +27,10 @@ if TYPE_CHECKING:
     from breeder.maxent.trajectory import Trajectory
 
 MAX_TYPESET_TABLEAUX = 2000
+FIT_FILES = (
+    *(GRAMMAR_FILE, "weights.csv", "weights.tex", "predictions.csv", "tableaux.tex"),
+    *("fit.png", "fit.pdf"),
+)
 
 
 def fit_json(fit: Fit) -> str:

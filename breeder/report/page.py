@@ -10,14 +10,13 @@ from uuid import uuid4
 
 import jinja2
 
-from breeder.analysis.inspection.study import check_has_grammars
 from breeder.report.exploring import explore, noting
 from breeder.report.runs import Detail
 from breeder.report.sections import Section, summary_of
-from breeder.runs.destination import REPORT
-from breeder.runs.progress import tracked
+from breeder.runs.folder import add_file
+from breeder.runs.layout import REPORT
 from breeder.runs.results import Results, reading
-from breeder.runs.workers import workers
+from breeder.runs.workers import tracked, workers
 from phonology.errors import InputError
 from phonology.tables import write_text
 
@@ -45,7 +44,6 @@ def write_report(
     shares both among its conditions.
     """
     results = Results.of(folder)
-    check_has_grammars(results)
     path = results.folder / REPORT if out is None else Path(out)
     if path.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"{path}: the name of a report must end in .html.")
@@ -73,12 +71,16 @@ def write_report(
     for section in sections.values():  # workers finish in any order
         section.explored = dict(sorted(section.explored.items()))
     comparison = _comparison(results.folder) if conditions else None
-    write_text(path, _render(results.name, comparison, list(sections.values())))
+    page = _render(results.name, comparison, list(sections.values()))
+    if out is None:
+        add_file(results.folder, REPORT, page)
+    else:
+        write_text(path, page)
     return path
 
 
 def _comparison(folder: Path) -> dict[str, Any]:
-    from breeder.analysis.comparison.folder import FIGURE  # which needs pandas
+    from breeder.analysis.comparison.comparison import FIGURE  # which needs pandas
 
     problems: list[str] = []
     summary, figure = summary_of(folder, problems), ""

@@ -9,14 +9,14 @@ import logging
 import multiprocessing
 import os
 import threading
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError
 from pathlib import Path
 from typing import Any
 
 from joblib.externals.loky import ProcessPoolExecutor
 
-from breeder.runs.workers import SAFE, Calls, T, call_from, start_worker
+from breeder.process import SAFE, T, call_from, start_worker
 from phonology.errors import InputError
 
 try:
@@ -63,7 +63,9 @@ def _await_workers(client: Any, address: str) -> None:
         raise InputError(f"The scheduler at {address} has no workers.") from None
 
 
-def starmap(client: Any, function: Callable[..., T], calls: Calls) -> Generator[T, None, None]:
+def starmap(
+    client: Any, function: Callable[..., T], calls: Iterable[tuple[Any, ...]]
+) -> Generator[T, None, None]:
     """The results in any order. Few calls wait at a time, so that memory stays flat."""
     home, left = str(Path.cwd()), iter(calls)
     pending = distributed.as_completed(loop=client.loop)

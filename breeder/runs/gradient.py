@@ -1,4 +1,4 @@
-"""The MaxEnt learner of Pater and Staubs (2013), on the sequence that a breeder would take."""
+"""The MaxEnt learner of Pater and Staubs (2013), on the trials that a breeder would meet."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -14,6 +14,7 @@ from breeder.experiment.schedule import NOBODY, expected_trials
 from breeder.experiment.stimuli import Stimulus
 from breeder.experiment.task import Numbers, Reals
 from breeder.experiment.trial_sequence import TrialSequence
+from breeder.learner import Outcome
 from breeder.maxent.likelihood import Likelihood, one_thread
 from breeder.maxent.tableaux import Tableaux
 from breeder.runs.constraint_set import constraint_set
@@ -68,8 +69,27 @@ class GradientLearner:
         totals = np.bincount(family, shares * spreads)[family]
         return settings.rate * shares / np.where(totals > 0, totals, 1)
 
+    def learn(self, seed: int) -> Outcome:
+        sequence, budget = self.experiment.sequence(seed), self.experiment.settings.history
+        trees, length = Genotypes(), len(sequence)
+        numbers = trees.add(*end_to_end(self.constraints.genomes))
+        # Weights change fastest at first, so that is where most of the snapshots are.
+        snapshots = min(MOST_SNAPSHOTS, budget // (4 * len(numbers)))
+        due = {0, length, *(np.linspace(0, 1, snapshots) ** 2 * length).round().tolist()}
+        due |= {*(np.flatnonzero(np.diff(sequence.trials.phase)) + 1).tolist()}
+        recorder, sizes = Recorder(length, budget), []
+        for weights in self.take(sequence):
+            sizes.append(int(np.count_nonzero(weights)))
+            if sequence.trial in due:
+                # A tree that was given twice is one entry, and a grammar is never without entries.
+                totals = np.bincount(numbers, weights)
+                weighty = np.flatnonzero(totals) if totals.any() else numbers[:1]
+                recorder.keep(sequence.trial, trees, weighty, totals[weighty].astype(np.float32))
+        history = History(recorder.arrays(1.0), self.experiment.chart)
+        return Outcome(history, sequence.curve() | {"population": sequence.by_trial(sizes)})
+
     def take(self, sequence: TrialSequence) -> Iterator[Reals]:
-        """Take a whole sequence, and yield the weights at the start and after each trial."""
+        """Take all the trials, and yield the weights at the start and after each trial."""
         phases, weights = sequence.trials.phase, self.constraints.initial
         length = 1 + _BLOCK_WEIGHTS // max(self._marks.shape)
         with one_thread():
@@ -115,23 +135,3 @@ class GradientLearner:
         """
         gradient = by_word.at(-self._harmonies(weights)).gradient
         return (gradient.astype(np.float32) @ self._marks).astype(float)
-
-
-def descend(experiment: Experiment, sequence: TrialSequence) -> tuple[History, list[int]]:
-    """Take a sequence. Returns the history, and how many constraints had weight at each point."""
-    learner, budget = GradientLearner(experiment), experiment.settings.history
-    trees = Genotypes()
-    numbers = trees.add(*end_to_end(learner.constraints.genomes))
-    # Weights change fastest at first, so that is where most of the snapshots are.
-    snapshots = min(MOST_SNAPSHOTS, budget // (4 * len(numbers)))
-    due = {0, len(sequence), *(np.linspace(0, 1, snapshots) ** 2 * len(sequence)).round().tolist()}
-    due |= {*(np.flatnonzero(np.diff(sequence.trials.phase)) + 1).tolist()}
-    recorder, sizes = Recorder(len(sequence), budget), []
-    for weights in learner.take(sequence):
-        sizes.append(int(np.count_nonzero(weights)))
-        if sequence.trial in due:
-            # A tree that was given twice is one entry, and a grammar is never without entries.
-            totals = np.bincount(numbers, weights)
-            weighty = np.flatnonzero(totals) if totals.any() else numbers[:1]
-            recorder.keep(sequence.trial, trees, weighty, totals[weighty].astype(np.float32))
-    return History(recorder.arrays(1.0), experiment.chart), sizes

@@ -19,11 +19,11 @@ from breeder.experiment.settings import Settings
 from breeder.experiment.stimuli import read_stimuli
 from breeder.experiment.trial_sequence import Curve
 from breeder.experiment.wordlists import WordList, resyllabified
-from breeder.runs import layout
+from breeder.runs import format1, layout, record
 from breeder.runs.macro import MacroConstraint, classify
 from phonology.describing.evidence import Evidence
 from phonology.errors import InputError
-from phonology.features.ipa import chart_from_dict
+from phonology.features.ipa import IPA, chart_from_dict
 from phonology.tables import read_table, read_text
 from phonology.words import Word, read_word
 
@@ -40,12 +40,31 @@ def reading(path: Path) -> Iterator[Path]:
     """Turn whatever a missing or damaged file causes into one message."""
     if not path.is_file():
         raise InputError(f"{path} is missing.")
-    try:
+    with _damage_to(path):
         yield path
+
+
+@contextmanager
+def _damage_to(path: Path) -> Iterator[None]:
+    try:
+        yield
     except InputError:
         raise
     except _DAMAGE as error:
-        raise InputError(f"{path} is damaged ({error}).") from error
+        remedy = " --resume makes the run again." * path.parent.name.isdecimal()
+        raise InputError(f"{path} is damaged ({error}).{remedy}") from error
+
+
+def _manifest(folder: Path) -> dict[str, Any]:
+    with _damage_to(path := folder / layout.MANIFEST):
+        if path.is_file():
+            return dict(json.loads(read_text(path)))
+        if not record.is_current(folder) and (found := format1.manifest(folder)):
+            return found
+    above = folder.parent.parent
+    is_one_run = folder.name.isdecimal() and (above / layout.MANIFEST).is_file()
+    hint = f" Name {above}, with --run {int(folder.name)}." if is_one_run else ""
+    raise InputError(f"{folder} is not a run folder: it has no {layout.MANIFEST}.{hint}")
 
 
 class Results:
@@ -53,18 +72,14 @@ class Results:
 
     def __init__(self, folder: str | Path) -> None:
         self.folder = Path(folder)
-        if not (self.folder / layout.MANIFEST).is_file():
-            above = self.folder.parent.parent
-            is_one_run = self.folder.name.isdecimal() and (above / layout.MANIFEST).is_file()
-            hint = f" Name {above}, with --run {int(self.folder.name)}." if is_one_run else ""
-            raise InputError(f"{folder} is not a run folder: it has no {layout.MANIFEST}.{hint}")
-        with reading(self.folder / layout.MANIFEST) as path:
-            self.manifest = json.loads(read_text(path))
+        self.manifest = _manifest(self.folder)
+        with _damage_to(self.folder / layout.MANIFEST):
             if self.manifest["format"] > layout.FORMAT:
                 raise InputError(f"{folder} is in a later format. Upgrade Constraint Breeder.")
             self.kind: str = self.manifest["kind"]
             self.name: str = self.manifest["name"]
-            self.chart = chart_from_dict(self.manifest["chart"])
+            saved = self.manifest.get("chart")
+            self.chart = IPA if saved is None else chart_from_dict(saved)
 
     @classmethod
     def of(cls, folder: "str | Path | Results") -> "Results":
@@ -73,19 +88,30 @@ class Results:
 
     def condition_folders(self) -> dict[str, Path]:
         """A comparison's conditions by name, finished or not. Other folders have none."""
-        with reading(self.folder / layout.MANIFEST):
+        with _damage_to(self.folder / layout.MANIFEST):
             listed = self.manifest.get("conditions", [])
             return {each["name"]: self.folder / Path(each["folder"]).name for each in listed}
 
-    def check_not_a_comparison(self) -> None:
+    @property
+    def has_runs(self) -> bool:
+        """Whether it is of a kind that saves grammars of trees, a run at a time."""
+        return self.kind not in ("comparison", "replay", "fit", "tableaux", "bounds")
+
+    def check_has_runs(self) -> None:
         if conditions := self.condition_folders():
             example = next(iter(conditions.values()))
             raise InputError(f"{self.folder} is a comparison. Name a condition, such as {example}.")
+        if not self.has_runs:
+            raise InputError(
+                f"{self.folder} is of the kind {self.kind!r}, which saves no runs with trees. "
+                "`breeder inspect` and `breeder report` show what it holds."
+            )
 
     @cached_property
     def settings(self) -> Settings:
         if self.kind == layout.LEXICON_KIND:
             raise InputError(f"{self.folder} was learned from a lexicon, not in an experiment.")
+        self.check_has_runs()
         path = self.folder / layout.SETTINGS
         return documents.convert(documents.read_document(path), Settings, path)
 
@@ -114,8 +140,8 @@ class Results:
 
     def file(self, run: int | None, name: str) -> Path:
         """One of a run's files. By default the run is the first that is there."""
-        if run is None or not layout.run_folder(self.folder, run).is_dir():
-            self.check_not_a_comparison()
+        if run is None or not (self.folder / layout.run_name(run)).is_dir():
+            self.check_has_runs()
             finished = self.finished()
             if not finished:
                 raise InputError(f"{self.folder} has no finished run. --resume finishes them.")
@@ -123,7 +149,7 @@ class Results:
                 span = f"{len(finished)} between {finished[0]} and {finished[-1]}"
                 raise InputError(f"{self.folder} has no run {run}. It has {span}.")
             run = finished[0]
-        return layout.run_folder(self.folder, run) / name
+        return self.folder / layout.run_name(run) / name
 
     def result(self, run: int | None = None) -> dict[str, Any]:
         """A run's row of runs.csv."""

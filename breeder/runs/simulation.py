@@ -1,76 +1,62 @@
 """One run of an experiment, from its number to the files of its folder."""
 
 import itertools
-import time
-from pathlib import Path
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
 
 from breeder.evolution.history import History
 from breeder.evolution.plugin import toolbox
 from breeder.evolution.run import Run
 from breeder.experiment.loading import Experiment
-from breeder.experiment.task import Reals
-from breeder.experiment.trial_sequence import Curve
+from breeder.experiment.measures import ITEM_COLUMNS
+from breeder.learner import Learner, Outcome
 from breeder.runs import checkpoints, layout
-from breeder.runs.items import item_table
+from breeder.runs.job import Checkpoint
 from breeder.runs.layout import DIGITS
 from breeder.runs.macro import classify
 from breeder.runs.statistics import abruptness, rise_trials, trials_to_criterion
 from phonology.describing.evidence import Evidence
 from phonology.tables import table_bytes
 
-CHECKPOINT_SECONDS = 20.0
 GRAMMAR_SHARE = 0.9  # grammar size is the fewest macro-constraints that hold this much weight
 
 
-class Outcome(NamedTuple):
-    """What any learner leaves behind."""
+class Breeder:
+    """The paper's on-line learner, with the operators that an experiment's settings name."""
 
-    curve: Curve
-    history: History
-    harmony: Reals  # of each word, at the end
-    outgrown: bool = False
+    def __init__(self, experiment: Experiment, checkpoint: Checkpoint | None = None) -> None:
+        self.experiment, self.checkpoint = experiment, checkpoint
+
+    def learn(self, seed: int) -> Outcome:
+        experiment, checkpoint = self.experiment, self.checkpoint
+        run = Run(toolbox(experiment), seed, keep_history=True)
+        if checkpoint:
+            checkpoints.restore(run, checkpoint.path)
+        for _ in run.advance():
+            if checkpoint and checkpoint.is_due() and not run.outgrown:
+                checkpoints.save(run, checkpoint.path)
+        run.history.keep(run.trial, run.pool.genotypes, *run.pool.census(run.members))
+        run.toolbox.strategy.run = None  # or its arrays would wait for the garbage collector
+        history = History(run.history.arrays(experiment.settings.zeta), experiment.chart)
+        return Outcome(history, run.curve(), run.outgrown)
+
+
+def learner_of(experiment: Experiment, checkpoint: Checkpoint | None = None) -> Learner:
+    if experiment.settings.learner == "breeder":
+        return Breeder(experiment, checkpoint)
+    from breeder.runs.gradient import GradientLearner  # which loads scipy, as no breeder need
+
+    return GradientLearner(experiment)
 
 
 def simulate(
-    experiment: Experiment, number: int, checkpoint: Path | None = None, interval: float = 0
-) -> tuple[int, layout.Files]:
+    experiment: Experiment, number: int, checkpoint: Checkpoint | None = None
+) -> layout.Files:
     """The files of one run. They depend on the experiment and the number alone."""
-    seed = experiment.seed_of(number)
-    if experiment.settings.learner == "maxent":
-        outcome = _descend(experiment, seed)
-    else:
-        outcome = _breed(experiment, seed, checkpoint, interval)
-    return number, _files(experiment, number, outcome)
-
-
-def _descend(experiment: Experiment, seed: int) -> Outcome:
-    from breeder.runs.gradient import descend  # which loads scipy, as no breeder need
-
-    sequence = experiment.sequence(seed)
-    history, sizes = descend(experiment, sequence)
-    return Outcome(
-        sequence.curve() | {"population": sequence.by_trial(sizes)}, history, sequence.harmony
-    )
-
-
-def _breed(experiment: Experiment, seed: int, checkpoint: Path | None, interval: float) -> Outcome:
-    run = Run(toolbox(experiment), seed, keep_history=True)
-    if checkpoint:
-        checkpoints.restore(run, checkpoint)
-    due = time.monotonic() + interval
-    for _ in run.advance():
-        if checkpoint and time.monotonic() >= due and not run.outgrown:
-            checkpoints.save(run, checkpoint)
-            due = time.monotonic() + interval
-    run.history.keep(run.trial, run.pool.genotypes, *run.pool.census(run.members))
-    run.toolbox.strategy.run = None  # or its arrays would wait for the garbage collector
-    history = History(run.history.arrays(experiment.settings.zeta), experiment.chart)
-    return Outcome(run.curve(), history, run.sequence.harmony, run.outgrown)
-
-
-def _files(experiment: Experiment, number: int, outcome: Outcome) -> layout.Files:
-    curve, history, harmony, outgrown = outcome
+    outcome = learner_of(experiment, checkpoint).learn(experiment.seed_of(number))
+    history, curve, outgrown = outcome
     numbers, amounts = history.entries(history.snapshot_at())
     trees = [history.tree(tree) for tree in numbers]
     evidence = Evidence(experiment.task.training_words, experiment.chart)
@@ -81,6 +67,8 @@ def _files(experiment: Experiment, number: int, outcome: Outcome) -> layout.File
     criterion = experiment.settings.criterion
     # A run that ended before the last phase never met that phase's criterion.
     last_phase = curve["accuracy"][sum(stage.trials for stage in experiment.stages[:-1]) :]
+    # Accuracy can rest at the criterion itself, where its last bits must not decide.
+    last_phase = np.where(last_phase.round(DIGITS) == criterion, criterion, last_phase)
     result: dict[str, Any] = {
         "run": number,
         "seed": experiment.seed_of(number),
@@ -101,16 +89,27 @@ def _files(experiment: Experiment, number: int, outcome: Outcome) -> layout.File
         "weight": round(heaviest.weight, DIGITS) if heaviest else 0,
         "outgrown": int(outgrown),
     }
-    columns = [c.round(DIGITS) if c.dtype.kind == "f" else c for c in curve.values()]
     population = (
         (str(tree), round(weight, 12), rank)
         for rank, macro in enumerate(macros, 1)
         for tree, weight in macro.members
     )
-    items = experiment.measures.items(harmony)
-    return ({layout.ITEMS: item_table(items)} if items else {}) | {
+    files = {
         layout.RESULT: layout.as_json(result),
-        layout.CURVE: table_bytes(list(curve), zip(*(c.tolist() for c in columns), strict=True)),
+        layout.CURVE: layout.columns_file(curve),
         layout.POPULATION: table_bytes(["constraint", "weight", "macro_constraint"], population),
         layout.HISTORY: history.to_bytes(),
     }
+    if experiment.task.test_items:
+        harmony = outcome.grammar.harmony(experiment.task.corpus)
+        files[layout.ITEMS] = item_table(experiment.measures.items(harmony))
+    return files
+
+
+def item_table(rows: Iterable[Sequence[Any]]) -> bytes:
+    """The content of an items.csv. A value that an item lacks is None or NaN."""
+    cells = (
+        [*row[:-2], *(None if x is None or np.isnan(x) else round(x, DIGITS) + 0 for x in row[-2:])]
+        for row in rows
+    )
+    return table_bytes(ITEM_COLUMNS, cells)

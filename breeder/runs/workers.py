@@ -1,7 +1,6 @@
-"""Doing many calls here, in worker processes, or on a Dask cluster."""
+"""Doing many calls here, in worker processes, or on a Dask cluster, and showing the progress."""
 
 import contextlib
-import logging
 import os
 import signal
 import sys
@@ -14,23 +13,22 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
-from breeder.process import tune_process
+from breeder.process import SAFE, call_from, start_worker
 from phonology.errors import InputError
 
 T = TypeVar("T")
 Calls = Iterable[tuple[Any, ...]]
-Workers = Callable[[Callable[..., T], Calls], Generator[T, None, None]]
+Workers = Callable[[Callable[..., Any], Calls], Generator[Any, None, None]]
 
 MAX_JOBS = 1024
-ORPHAN_SECONDS = 0.5
-SAFE = "The finished runs are safe, and --resume finishes the rest."
+LINE_SECONDS = 30
 
 
 @contextlib.contextmanager
-def workers(jobs: int = 1, scheduler: str | None = None) -> Iterator[Workers[Any]]:
+def workers(jobs: int = 1, scheduler: str | None = None, most: int = MAX_JOBS) -> Iterator[Workers]:
     """Gives a function like `itertools.starmap`, whose results come in any order.
 
-    `jobs` is as in joblib, where -1 means one for each core.
+    `jobs` is as in joblib, where -1 means one for each core. There will be at `most` so many calls.
     """
     if jobs == 0 or jobs > MAX_JOBS:
         raise InputError(f"jobs cannot be {jobs}. Give 1 to {MAX_JOBS}, or -1 for one a core.")
@@ -39,7 +37,7 @@ def workers(jobs: int = 1, scheduler: str | None = None) -> Iterator[Workers[Any
 
         with cluster.connect(scheduler) as client:
             yield partial(cluster.starmap, client)
-    elif jobs == 1:
+    elif jobs == 1 or most <= 1:
         yield lambda function, calls: (function(*arguments) for arguments in calls)
     else:
         yield partial(_in_processes, jobs)
@@ -78,24 +76,22 @@ def _deaf_to_ctrl_c() -> Iterator[None]:
         yield
 
 
-def call_from(home: str, function: Callable[..., T], *arguments: Any) -> T:
-    """A worker may have started elsewhere than in `home`, where the user's modules are."""
-    sys.path.append(home)
-    try:
-        return function(*arguments)
-    finally:
-        sys.path.remove(home)
+def tracked(runs: Iterable[T], name: str, done: int, total: int, unit: str = "run") -> Iterator[T]:
+    """Pass on the runs, with a bar on a terminal and a few plain lines anywhere else.
 
+    `done` of the `total` were finished before.
+    """
+    if sys.stderr.isatty():
+        from tqdm import tqdm
 
-def start_worker(parent: int) -> None:
-    """The parent alone speaks of compiling, and no worker outlives it."""
-    tune_process()
-    logging.getLogger("phonology.jit").disabled = True
-
-    def end_when_orphaned() -> None:
-        while os.getppid() == parent:
-            time.sleep(ORPHAN_SECONDS)
-        os._exit(1)
-
-    if os.name == "posix":  # elsewhere a launcher may stand between parent and worker
-        threading.Thread(target=end_when_orphaned, daemon=True).start()
+        with tqdm(desc=name, total=total, initial=done, unit=unit, leave=False) as bar:
+            for run in runs:
+                yield run
+                bar.update()
+        return
+    due = time.monotonic() + LINE_SECONDS
+    for count, run in enumerate(runs, done + 1):
+        yield run
+        if count == total or time.monotonic() >= due:
+            print(f"{name}: {count} of {total} {unit}s", file=sys.stderr, flush=True)
+            due = time.monotonic() + LINE_SECONDS

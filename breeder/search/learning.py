@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import msgspec
 import numpy as np
@@ -12,12 +12,14 @@ from tqdm import tqdm
 from breeder.evolution.genotypes import Genotypes, end_to_end
 from breeder.evolution.history import History, Recorder
 from breeder.evolution.rng import new_rng
+from breeder.experiment import documents
 from breeder.experiment.loading import run_seed
 from breeder.maxent.likelihood import one_thread
-from breeder.runs import folders, layout
-from breeder.runs.destination import REPORT
+from breeder.runs import layout
+from breeder.runs.folder import Folder
+from breeder.runs.job import Checkpoint, Job, Options, carry_out
 from breeder.runs.results import Results
-from breeder.runs.workers import workers
+from breeder.runs.user_code import digests_of_code
 from breeder.search.lexicon import Entries, Lexicon
 from breeder.search.measuring import HeldOut, records
 from breeder.search.refitting import culled, keeps_only_restrictions, refitted
@@ -27,17 +29,10 @@ from breeder.search.settings import LexiconSettings, lexicon_settings
 from breeder.search.summary import COLUMNS, summarise
 from breeder.search.weighing import Grammar
 from phonology.features.chart import Chart
-from phonology.tables import table_bytes, write_bytes, write_table, write_text
+from phonology.tables import table_bytes, write_table, write_text
 from phonology.trees.tree import Tree
 
 DIGITS = 4
-
-_RUN_FILES = (layout.RESULT, layout.CURVE, layout.CONSTRAINTS, layout.HISTORY)
-_FILES = (
-    *(layout.MANIFEST, layout.LEXICON_SETTINGS, layout.LEXICON, layout.TABLE, layout.SUMMARY),
-    *(f"{layout.RUNS}/[0-9]*/{name}" for name in _RUN_FILES),
-    REPORT,
-)
 
 
 def learn(
@@ -46,36 +41,61 @@ def learn(
     settings: Mapping[str, Any] | None = None,
     *,
     features: str | Path | Chart | None = None,
-    jobs: int = 1,
-    overwrite: bool = False,
-    progress: bool = False,
+    **options: Unpack[Options],
 ) -> Results:
-    """Breed a grammar from a lexicon, and save it in the folder `out`.
+    """Breed a grammar from a lexicon, and save it in a folder.
 
-    `words` is a file, a list of words, or a mapping from words to frequencies. Without `features`
-    they are IPA. `settings` change the defaults, as in `{"seed": 1, "tiers": ["V"]}`. The files
-    are the same whatever the number of `jobs`, among which the runs are shared.
+    Parameters
+    ----------
+    words : str, Path, iterable or mapping
+        A file, a list of words, or words with their frequencies.
+    out : str or Path
+        The folder for the results.
+    settings : mapping, optional
+        Changes to the defaults, as in `{"seed": 1, "tiers": ["V"]}`.
+    features : str, Path or Chart, optional
+        A feature chart. Without one, the words are IPA.
+    **options
+        `jobs`, `resume`, `overwrite`, `progress` and the rest, as in `breeder.run`.
     """
-    chosen, folder = lexicon_settings(settings), Path(out)
-    inputs = [Path(given) for given in (words, features) if isinstance(given, str | Path)]
-    folders.check_free(folder, overwrite, _FILES, inputs)
-    lexicon = Lexicon(words, features)
-    numbers, is_alone = range(1, chosen.runs + 1), chosen.runs == 1
-    with workers(1 if is_alone and jobs else jobs) as team:
-        calls = ((lexicon, chosen, number, progress and is_alone) for number in numbers)
-        bar = {"total": chosen.runs, "unit": "run", "disable": is_alone or not progress}
-        runs = dict(tqdm(team(_one_run, calls), lexicon.name, **bar))
-    # Earlier results give way only now that there are new ones.
-    with folders.held(folder):
-        folders.check_free(folder, overwrite, _FILES, inputs)
-        folders.clear(folder, _FILES)
-        return _save(folder, lexicon, chosen, runs)
+    chosen = lexicon_settings(settings)
+    job = _LexiconJob(Lexicon(words, features), chosen, options.get("progress", False))
+    job.inputs = [Path(given) for given in (words, features) if isinstance(given, str | Path)]
+    return carry_out(job, out, **options)
+
+
+class _LexiconJob(Job):
+    kind = layout.LEXICON_KIND
+    outputs = (layout.TABLE, layout.SUMMARY)
+
+    def __init__(self, lexicon: Lexicon, settings: LexiconSettings, progress: bool) -> None:
+        self.lexicon, self.chosen, self.progress = lexicon, settings, progress
+        self.name, self.chart, self.runs = lexicon.name, lexicon.chart, settings.runs
+        document = msgspec.to_builtins(settings)
+        self.settings = documents.flattened(document)
+        self.sources = digests_of_code(settings, Path.cwd())
+        frequencies = (int(f) if f.is_integer() else f for f in lexicon.frequencies.tolist())
+        entries = zip((word.text for word in lexicon.words), frequencies, strict=True)
+        self.definition = {
+            layout.LEXICON_SETTINGS: tomli_w.dumps(document).encode(),
+            layout.LEXICON: table_bytes(["word", "frequency"], entries),
+        }
+
+    def run(self, number: int, checkpoint: Checkpoint) -> layout.Files:
+        return _one_run(self.lexicon, self.chosen, number, self.progress and self.runs == 1)
+
+    def summarise(self, folder: Folder, draft: Path) -> None:
+        results = Results(folder.path)
+        rows = [results.result(number + 1) for number in range(self.runs)]
+        write_table(draft / layout.TABLE, list(rows[0]), (row.values() for row in rows))
+        is_culled = keeps_only_restrictions(self.lexicon, self.chosen)
+        write_text(draft / layout.SUMMARY, summarise(self.lexicon, results, rows, is_culled))
 
 
 @one_thread()
 def _one_run(
     lexicon: Lexicon, settings: LexiconSettings, number: int, progress: bool
-) -> tuple[int, layout.Files]:
+) -> layout.Files:
     seed = run_seed(settings.seed, number)
     generator = np.random.default_rng(seed)
     aside = lexicon.held_out(settings.held_out, generator)
@@ -106,7 +126,7 @@ def _one_run(
         "trials": last,
         "grammar_size": len(final.genomes),
     }
-    return number, {
+    return {
         layout.RESULT: layout.as_json(result),
         layout.CURVE: table_bytes(["trial", "accuracy", "grammar_size"], curve),
         layout.CONSTRAINTS: _constraints(final, lexicon, generator),
@@ -153,24 +173,3 @@ def _history(grammars: Mapping[int, Grammar], chart: Chart) -> History:
         weights = np.bincount(places, grammar.weights).round(DIGITS).astype(float)
         recorder.keep(trial, genotypes, numbers, weights)
     return History(recorder.arrays(1.0), chart)
-
-
-def _save(
-    folder: Path, lexicon: Lexicon, settings: LexiconSettings, runs: Mapping[int, layout.Files]
-) -> Results:
-    write_text(folder / layout.LEXICON_SETTINGS, tomli_w.dumps(msgspec.to_builtins(settings)))
-    frequencies = (int(f) if f.is_integer() else f for f in lexicon.frequencies.tolist())
-    entries = zip((word.text for word in lexicon.words), frequencies, strict=True)
-    write_table(folder / layout.LEXICON, ["word", "frequency"], entries)
-    for number, files in runs.items():
-        layout.run_folder(folder, number).mkdir(parents=True, exist_ok=True)
-        for name, content in files.items():
-            write_bytes(layout.run_folder(folder, number) / name, content)
-    manifest = layout.manifest(layout.LEXICON_KIND, lexicon.name, lexicon.chart)
-    write_bytes(folder / layout.MANIFEST, layout.as_json(manifest))
-    results = Results(folder)
-    rows = [results.result(number) for number in sorted(runs)]
-    write_table(folder / layout.TABLE, list(rows[0]), (row.values() for row in rows))
-    is_culled = keeps_only_restrictions(lexicon, settings)
-    write_text(folder / layout.SUMMARY, summarise(lexicon, results, rows, is_culled))
-    return results

@@ -50,6 +50,6 @@ def test_a_fit_gives_the_weights_that_it_saved():
 
 def test_a_later_format_is_refused(tmp_path):
     manifest = json.loads((FIRST / "experiment" / "manifest.json").read_text(encoding="utf-8"))
-    (tmp_path / "manifest.json").write_text(json.dumps(manifest | {"format": 2}))
+    (tmp_path / "manifest.json").write_text(json.dumps(manifest | {"format": 99}))
     with pytest.raises(InputError, match="later format"):
         breeder.Results(tmp_path)

@@ -14,8 +14,8 @@ from support.tableau_samples import EXPERIMENTS, bait
 
 from breeder import maxent
 from breeder.cli import main
-from breeder.maxent.experiments import run_experiment
 from breeder.maxent.latex import latex_table
+from breeder.runs.on_tableaux import run_experiment
 from phonology import InputError
 
 TABLE = "Input,Output,Frequency,NoCoda,Max\npat,pat,20,1,0\npat,pa,10,0,1\npat,pa.ta,80,0,0\n"

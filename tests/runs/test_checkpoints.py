@@ -4,6 +4,7 @@ import pytest
 
 import breeder
 from breeder.runs import checkpoints
+from breeder.runs.job import Checkpoint
 from breeder.runs.simulation import simulate
 
 SMALL = {"trials": 60, "population": 200, "mutation.exposure_below": 1, "zeta": 0.002}
@@ -42,14 +43,14 @@ def test_any_checkpoint_leads_to_the_same_files(settings, tmp_path, monkeypatch)
         saved.append((run.trial, path.read_bytes()))
 
     monkeypatch.setattr(checkpoints, "save", keep)
-    assert simulate(experiment, 1, path, 0) == unbroken
+    assert simulate(experiment, 1, Checkpoint(path, 0)) == unbroken
     assert len(saved) > 6
     for trial, content in [*saved[:: len(saved) // 4], saved[-1]]:
         path.write_bytes(content)
         run = breeder.Run(breeder.toolbox(experiment), experiment.seed_of(1), keep_history=True)
         checkpoints.restore(run, path)
         assert run.trial == trial
-        assert simulate(experiment, 1, path, float("inf")) == unbroken
+        assert simulate(experiment, 1, Checkpoint(path, float("inf"))) == unbroken
 
 
 @pytest.mark.parametrize(
@@ -59,6 +60,6 @@ def test_any_checkpoint_leads_to_the_same_files(settings, tmp_path, monkeypatch)
 )
 def test_a_damaged_checkpoint_costs_only_time(damage, tmp_path):
     experiment, path = breeder.load("voicing", SMALL | {"trials": 10}), tmp_path / "run.npz"
-    unbroken = simulate(experiment, 1, path, 0)
+    unbroken = simulate(experiment, 1, Checkpoint(path, 0))
     path.write_bytes(damage(path.read_bytes()))
-    assert simulate(experiment, 1, path, float("inf")) == unbroken
+    assert simulate(experiment, 1, Checkpoint(path, float("inf"))) == unbroken

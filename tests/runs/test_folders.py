@@ -1,6 +1,8 @@
-"""What --overwrite and --resume may and may not do to a folder."""
+"""What every command that writes a folder may and may not do to it."""
 
+import errno
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -9,22 +11,83 @@ from support.commands import contents
 
 import breeder
 from breeder.cli import main
-from breeder.runs import folders
+from breeder.runs import folder as folders
+from breeder.runs import record
 from phonology.errors import InputError
 
 SMALL = {"runs": 3, "trials": 12, "population": 50}
 OUT = Path("out")
+FORMAT_1 = Path(__file__).parent.parent / "formats" / "1"
+
+INPUTS = {
+    "t.csv": "Input,Output,Frequency,NoCoda,Max\npat,pat,3,1,0\npat,pa,9,0,1\n",
+    "t.toml": 'kind = "tableaux"\ntableaux = "t.csv"\nsteps = 5\n[learners.a]\n[learners.b]\n',
+    "r.csv": "participant,winner,loser,correct\na,pad,bat,1\na,tib,dip,0\nb,pad,bat,0\n",
+    "words.txt": "pata\ntapi\nkipu\nputa\ntiki\nkapa\n",
+}
+FEW = "--runs 2 --set trials=6 --set population=20"
+COMMANDS = {
+    "experiment": f"run voicing {FEW}",
+    "comparison": f"compare voicing {FEW} --vary epsilon=0.1,0.5",
+    "lexicon": "learn words.txt --runs 2 --set generations=1",
+    "replay": "replay r.csv --runs 2 --set population=20",
+    "tableaux": "run t.toml",
+    "trajectories": "tableaux learn t.csv --steps 5",
+    "bounds": "run winnow-bounds --runs 2",
+    "fit": "fit t.csv",
+}
+every_kind = pytest.mark.parametrize("kind", COMMANDS)
+
+
+def command(line, status=0):
+    result = CliRunner().invoke(main, line.split())
+    assert result.exit_code == status, result.output or result.exception
+    return result.stderr if status else result.stdout
 
 
 @pytest.fixture(scope="module")
-def finished(tmp_path_factory):
-    return breeder.run("voicing", tmp_path_factory.mktemp("finished"), SMALL).folder
+def made(tmp_path_factory):
+    """A finished folder of any kind, which is made once."""
+    home = tmp_path_factory.mktemp("made")
+    for name, text in INPUTS.items():
+        (home / name).write_text(text)
+
+    def folder(kind):
+        if not (home / kind).exists():
+            with pytest.MonkeyPatch.context() as patch:
+                patch.chdir(home)
+                if kind == "small":
+                    breeder.run("voicing", kind, SMALL)
+                else:
+                    command(f"{COMMANDS[kind]} --out {kind}")
+        return home / kind
+
+    return folder
 
 
-@pytest.fixture(autouse=True)
-def home(tmp_path, monkeypatch, finished):
-    monkeypatch.chdir(tmp_path)
-    shutil.copytree(finished, OUT)
+@pytest.fixture
+def begin(made, monkeypatch):
+    """Work beside the inputs, with `out` a copy of some results."""
+    home = made("fit").parent
+    monkeypatch.chdir(home)
+    shutil.rmtree(OUT, ignore_errors=True)
+
+    def copy(kind):
+        shutil.copytree(made(kind), OUT)
+        return contents(OUT)
+
+    return copy
+
+
+def put(*names):
+    for name in names:
+        (OUT / name).parent.mkdir(exist_ok=True, parents=True)
+        (OUT / name).write_text("mine")
+    return {name: b"mine" for name in names}
+
+
+def files():
+    return {name: content for name, content in contents(OUT).items() if content is not False}
 
 
 def refused(message, experiment="voicing", settings=SMALL, **options):
@@ -34,55 +97,154 @@ def refused(message, experiment="voicing", settings=SMALL, **options):
     assert contents(OUT) == before
 
 
-def test_results_are_not_replaced_unasked():
-    refused("already holds results")
+@every_kind
+def test_results_are_not_replaced_unasked(kind, begin):
+    before = begin(kind)
+    assert "already holds results" in command(f"{COMMANDS[kind]} --out out", 2)
+    assert contents(OUT) == before
+
+
+def test_a_folder_of_the_users_is_never_taken(begin):
+    begin("small")
     refused("not both", resume=True, overwrite=True)
-
-
-def test_a_folder_of_the_users_is_never_taken():
-    (OUT / folders.MARKER).unlink()
+    (OUT / ".breeder").unlink()
     refused("not results", overwrite=True)
 
 
-def test_overwriting_keeps_the_users_files_and_none_of_the_old_results():
-    theirs = ["notes.txt", "chart.csv", "plots/curves.png", "runs/notes.txt", "checkpoints/1.txt"]
-    for name in [*theirs, "runs/0003/.DS_Store", "report.html"]:
-        (OUT / name).parent.mkdir(exist_ok=True)
-        (OUT / name).write_text("mine")
-    results = breeder.run("voicing", OUT, SMALL | {"runs": 2}, overwrite=True)
-    assert [(OUT / name).read_text() for name in theirs] == ["mine"] * len(theirs)
-    assert results.finished() == [1, 2]
+THEIRS = ("notes.txt", "items.csv", "report.html", "runs/0001 copy/curve.csv", "checkpoints/1.npz")
+
+
+@every_kind
+def test_overwriting_deletes_what_we_wrote_and_nothing_else(kind, begin, made):
+    begin(kind)
+    theirs = put(*THEIRS)
+    command("fit t.csv --out out --overwrite")
+    fresh = {name: content for name, content in contents(made("fit")).items() if content is not False}
+    assert files() == fresh | theirs
+
+
+@every_kind
+def test_so_it_does_in_a_folder_of_format_1(kind, begin, made):
+    shutil.copytree(FORMAT_1 / kind, OUT)
+    theirs = put(*(name for name in (*THEIRS, "summary.txt") if not (OUT / name).exists()))
+    command("fit t.csv --out out --overwrite")
+    assert files().keys() == contents(made("fit")).keys() | theirs.keys()
+    assert theirs.items() <= files().items()
+
+
+def test_a_report_of_ours_goes_with_its_results_and_spares_one_of_the_users(begin):
+    begin("small")
+    put("report.html")
+    assert "not one of the results" in command("report out", 2)
+    (OUT / "report.html").unlink()
+    command("report out")
+    command("fit t.csv --out out --overwrite")
     assert not (OUT / "report.html").exists()
 
 
-def test_a_file_of_the_users_that_is_in_the_way():
-    (OUT / "runs/0002/tree.svg").write_text("mine")
-    refused("tree.svg is not one of the results", overwrite=True)
-    (OUT / "weights.csv").write_text("mine")
-    with pytest.raises(InputError, match=r"weights\.csv is not one of the results"):
-        folders.claim(OUT, overwrite=True)
+@pytest.mark.parametrize("name", ["runs/0002/tree.svg", "runs/0099/curve.csv", "chart.csv"])
+def test_a_file_of_the_users_that_is_in_the_way(name, begin):
+    begin("small")
+    put(name)
+    Path("chart.txt").write_text("\tsyll\tvoice\na\t+\t+\np\t-\t-\nb\t-\t+\n")
+    Path("own.toml").write_text('features = "chart.txt"\nwinners = ["pab"]\nlosers = ["bap"]')
+    refused(f"{name} is not one of the results", "own.toml", overwrite=True)
 
 
-def test_links_are_not_followed():
-    shutil.move(OUT / "runs", "archive")
-    (OUT / "runs").symlink_to(Path("archive").resolve())
+def test_links_are_not_followed(begin, tmp_path):
+    begin("small")
+    shutil.move(OUT / "runs", tmp_path / "archive")
+    (OUT / "runs").symlink_to(tmp_path / "archive")
     refused("not one of the results", overwrite=True)
-    assert len(list(Path("archive").glob("*/result.json"))) == 3
+    assert len(list(tmp_path.glob("archive/*/result.json"))) == 3
 
 
-def test_a_marker_cannot_name_files_outside_its_folder():
+def test_a_record_cannot_name_files_outside_its_folder(begin):
+    begin("fit")
     Path("thesis.txt").write_text("mine")
-    with (OUT / folders.MARKER).open("a") as marker:
-        marker.write(f"\n../thesis.txt\n{Path('thesis.txt').resolve()}\n")
-    folders.claim(OUT, overwrite=True)
+    record.add(OUT, dict.fromkeys(["../thesis.txt", str(Path("thesis.txt").resolve())], "0" * 64))
+    command("fit t.csv --out out --overwrite")
     assert Path("thesis.txt").exists()
-    assert set(contents(OUT)) == {folders.MARKER, folders.LOCK}
 
 
-@pytest.mark.parametrize("experiment", ["out/experiment.toml", "out/stimuli.csv", "mine.toml"])
-def test_overwriting_spares_what_is_being_run(experiment):
-    Path("mine.toml").write_text('stimuli = "out/stimuli.csv"')
-    refused("is needed for the new results", experiment, overwrite=True)
+@pytest.mark.parametrize(
+    ("kind", "line"),
+    [
+        ("experiment", "run out/experiment.toml --overwrite --out out"),
+        ("experiment", "run out/stimuli.csv --overwrite --out out"),
+        ("experiment", "run voicing --set stimuli=out/stimuli.csv --overwrite --out out"),
+        ("experiment", "inspect out --out out/manifest.json"),
+        ("experiment", "plot out --out out/curves.png"),
+        ("comparison", "run out/1-0.1/experiment.toml --overwrite --out out"),
+        ("lexicon", "learn out/lexicon.csv --overwrite --out out"),
+        ("tableaux", "run out/experiment.toml --overwrite --out out"),
+        ("fit", "fit t.csv --initial out --overwrite --out out"),
+        ("fit", "fit t.csv --initial out/weights.csv --overwrite --out out"),
+        ("fit", "draw *a --features out/weights.csv --format text --out out/weights.csv"),
+    ],
+)
+def test_no_command_replaces_one_of_its_inputs(kind, line, begin):
+    before = begin(kind)
+    assert "Choose another --out" in command(line, 2)
+    assert contents(OUT) == before
+
+
+def test_an_input_that_has_the_name_of_another_kinds_results(begin):
+    shutil.copytree(FORMAT_1 / "fit", OUT)
+    shutil.copy("t.csv", OUT / "replications.csv")
+    command("fit out/replications.csv --out out --overwrite")
+    assert (OUT / "replications.csv").read_text() == INPUTS["t.csv"]
+
+
+@every_kind
+def test_a_full_disk_costs_no_old_results(kind, begin, monkeypatch):
+    before, add = begin(kind), record.add
+
+    def full_at_the_end(folder, digests):
+        if digests.keys() & {"summary.txt", "fit.png"}:
+            raise OSError(errno.ENOSPC, "No space left on device")
+        add(folder, digests)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(record, "add", full_at_the_end)
+        assert "No space left" in command(f"{COMMANDS[kind]} --out out --overwrite", 2)
+    assert {name: each for name, each in contents(OUT).items() if ".new" not in name} == before
+    command(f"{COMMANDS[kind]} --out out --{'overwrite' if kind == 'fit' else 'resume'}")
+    assert contents(OUT) == before
+
+
+@pytest.mark.parametrize("renames", [0, 1, 2, 4])
+def test_a_replacement_that_is_stopped_halfway_is_finished_later(renames, begin, made, monkeypatch):
+    begin("fit")
+    replace, left = Path.replace, iter(range(renames))
+
+    def stopping(path, target):
+        if ".breeder.ready" in path.parts and next(left, None) is None:
+            raise KeyboardInterrupt
+        return replace(path, target)
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(Path, "replace", stopping)
+        breeder.run("voicing", OUT, SMALL, overwrite=True)
+    breeder.run("voicing", OUT, SMALL, resume=True)
+    assert contents(OUT) == contents(made("small"))
+
+
+@every_kind
+def test_the_folder_is_claimed_before_the_work(kind, begin, monkeypatch):
+    def never(*_, **__):
+        raise AssertionError("the work began")
+
+    monkeypatch.setattr("breeder.runs.job._missing", never)
+    monkeypatch.setattr("breeder.maxent.fit", never)
+    with folders.claim(OUT, [], []):
+        assert "Another command" in command(f"{COMMANDS[kind]} --out out --overwrite", 2)
+    assert "cannot be written" in command(f"{COMMANDS[kind]} --out t.csv/out", 2)
+
+
+def test_work_that_fails_at_once_leaves_no_folder(begin):
+    assert "must return" in command("run voicing --set selection=operator:is_ --out out", 2)
+    assert not OUT.exists()
 
 
 @pytest.mark.parametrize(
@@ -96,7 +258,8 @@ def test_overwriting_spares_what_is_being_run(experiment):
         ({}, {"jobs": 0}, "jobs cannot be 0"),
     ],
 )
-def test_nothing_is_overwritten_for_settings_that_fail(settings, options, message):
+def test_nothing_is_overwritten_for_settings_that_fail(settings, options, message, begin):
+    begin("small")
     refused(message, settings=SMALL | settings, overwrite=True, **options)
 
 
@@ -109,32 +272,92 @@ def test_nothing_is_overwritten_for_settings_that_fail(settings, options, messag
         ({"classes.T": ["i"]}, "other stimuli"),
     ],
 )
-def test_resuming_with_other_settings_is_refused(change, message):
+def test_resuming_with_other_settings_is_refused(change, message, begin):
+    begin("small")
     refused(message, settings=SMALL | change, resume=True)
 
 
-def test_resuming_mends_what_a_power_cut_leaves(finished):
+@pytest.mark.parametrize(("kind", "name"), [("replay", "r.csv"), ("tableaux", "t.csv")])
+def test_resuming_with_other_data_is_refused(kind, name, begin):
+    begin(kind)
+    try:
+        Path(name).write_text(INPUTS[name].replace("1,0", "2,0").replace("dip,0", "dip,1"))
+        assert "after a change to the" in command(f"{COMMANDS[kind]} --out out --resume", 2)
+    finally:
+        Path(name).write_text(INPUTS[name])
+
+
+@pytest.mark.parametrize("changed", ["own_scheme.py", "own_size.py"])
+def test_resuming_after_the_users_code_has_changed_is_refused(changed, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("own_size.py").write_text("SIZE = 2\n")
+    Path("own_scheme.py").write_text(
+        "from deap import tools\nfrom own_size import SIZE\n"
+        "def select(population, k):\n    return tools.selTournament(population, k, SIZE)\n"
+    )
+    for module in ("own_size", "own_scheme"):
+        monkeypatch.delitem(sys.modules, module, raising=False)
+    settings = SMALL | {"selection": "own_scheme:select"}
+    breeder.run("voicing", OUT, settings)
+    breeder.run("voicing", OUT, settings, resume=True)
+    Path(changed).write_text(Path(changed).read_text().replace("SIZE)", "3)").replace("= 2", "= 3"))
+    refused("a change to the code of own_scheme:select", settings=settings, resume=True)
+
+
+@pytest.mark.parametrize("kind", [kind for kind in COMMANDS if kind != "fit"])
+@pytest.mark.parametrize("which", [0, -1])
+def test_resuming_remakes_whatever_is_cut_or_changed(kind, which, begin):
+    before = begin(kind)
+    ours = sorted(path for path in record.files(OUT) if not path.name.startswith("."))
+    if which:
+        ours = [path for path in ours if "runs" in path.parent.parts[-2:]] or ours
+        ours[-1].write_bytes(ours[-1].read_bytes()[:-1] + b"?")
+    else:
+        for path in ours:
+            path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+    command(f"{COMMANDS[kind]} --out out --resume")
+    assert contents(OUT) == before
+
+
+def test_resuming_mends_what_a_power_cut_leaves(begin):
+    before = begin("small")
     (OUT / "runs/0001/history.npz").write_bytes(b"")
-    (OUT / "runs/0001/notes.txt").write_bytes(b"mine")
+    theirs = put("runs/0001/notes.txt")
+    put(".breeder.draft/runs/0003/curve.csv", ".0123456789abcdef.tmp")
     shutil.rmtree(OUT / "runs/0003")
-    (OUT / "checkpoints/tmpabc/0003").mkdir(parents=True)
-    (OUT / "checkpoints/tmpabc/0003/curve.csv").write_text("trial")
-    (OUT / ".0123456789abcdef.tmp").write_text("run,")
+    with (OUT / ".breeder").open("a") as file:
+        file.write("0123")
     breeder.run("out/experiment.toml", OUT, resume=True)
-    assert contents(OUT) == contents(finished) | {"runs/0001/notes.txt": b"mine"}
+    assert contents(OUT) == before | theirs
 
 
-def test_resuming_begins_again_only_if_there_is_nothing_to_lose(finished):
-    (OUT / "manifest.json").unlink()
-    refused("already holds results", resume=True)
-    shutil.rmtree(OUT / "runs")
-    for name in ("runs.csv", "summary.txt", "curves.png"):
-        (OUT / name).unlink()
-    breeder.run("voicing", OUT, SMALL, resume=True)
-    assert contents(OUT) == contents(finished)
+@every_kind
+@pytest.mark.parametrize("is_old", [False, True])
+def test_inspect_and_report_open_it(kind, is_old, begin):
+    shutil.copytree(FORMAT_1 / kind, OUT) if is_old else begin(kind)
+    expected = {
+        "experiment": "macro-constraint",
+        "comparison": "Success rate",
+        "lexicon": "constraint",
+        "replay": "log-likelihood",
+        "bounds": "least margin",
+    }.get(kind, "NoCoda")
+    assert expected in command("inspect out")
+    assert command("inspect out --json").startswith("[")
+    command("report out --jobs 1")
+    page = (OUT / "report.html").read_text(encoding="utf-8")
+    assert kind in ("experiment", "lexicon") or expected in page
 
 
-def test_a_population_that_hits_its_limit_is_reported_on_both_streams():
+@pytest.mark.parametrize("kind", ["tableaux", "comparison"])
+def test_the_function_run_takes_what_the_command_does(kind, begin):
+    Path("c.toml").write_text('kind = "comparison"\nexperiment = "voicing"\nvary.epsilon = [1, 2]')
+    given = ("t.toml", {}) if kind == "tableaux" else ("c.toml", SMALL)
+    assert breeder.run(given[0], OUT, given[1]).kind == kind
+
+
+def test_a_population_that_hits_its_limit_is_reported_on_both_streams(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     line = "run voicing --out free --runs 1 --quiet --set policy=free --set population_limit=900"
     result = CliRunner().invoke(main, line.split())
     assert result.exit_code == 0

@@ -15,8 +15,6 @@ from breeder.experiment.documents import MAX_CONDITIONS, NO_PRESET, Document
 from breeder.experiment.loading import PATH_SETTINGS, Experiment, load
 from phonology.errors import InputError, located, suggestion
 
-KIND = "comparison"
-
 Levels = dict[str, Document]  # each level of a factor by name, with the settings that it changes
 Factors = Mapping[str, Sequence[Any] | Mapping[str, Mapping[str, Any]]]
 
@@ -26,7 +24,7 @@ _PIECE = re.compile(r""""(?:[^"\\]|\\.)*"|(?<![^\s,\[=])'[^']*'(?![^\s,\]}])|.""
 class Design(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """A comparison file. docs/running.md describes it."""
 
-    kind: str = KIND
+    kind: str = documents.COMPARISON
     experiment: str
     description: str = ""
     settings: dict[str, Any] = {}
@@ -66,21 +64,10 @@ def read_factors(texts: Iterable[str]) -> dict[str, list[Any]]:
     return factors
 
 
-def is_design(document: Document, path: Path) -> bool:
-    """Whether a file is a comparison. One that only looks like it is told what it lacks."""
-    keys = document.keys() & {"experiment", "vary", "conditions", "follow"}
-    if keys and document.get("kind") != KIND:
-        raise InputError(
-            f"{path}: {min(keys)} belongs in a comparison file, which begins with "
-            f'kind = "{KIND}" and names what to run, as in experiment = "mine.toml".'
-        )
-    return document.get("kind") == KIND
-
-
 def read_design(path: Path) -> Design:
     """A comparison file, with its experiment found. Any other experiment has no factors yet."""
     document = documents.read_document(path)
-    if not is_design(document, path):
+    if not documents.is_comparison(document, path):
         return Design(experiment=str(path))
     named = documents.convert(document, Design, path).experiment
     beside = path.parent / named

@@ -15,7 +15,6 @@ from breeder.experiment.trial_sequence import Curve
 from breeder.runs import layout
 from breeder.runs.results import Results, reading
 from phonology.describing.evidence import Evidence
-from phonology.errors import InputError
 from phonology.trees.tree import Tree
 
 _OF_TRIALS = ["winner", "loser", "probability", "error"]
@@ -108,11 +107,5 @@ def opened(folder: Folder) -> Study:
     if isinstance(folder, Study):
         return folder
     results = Results.of(folder)
-    results.check_not_a_comparison()
-    check_has_grammars(results)
+    results.check_has_runs()
     return Study(results)
-
-
-def check_has_grammars(results: Results) -> None:
-    if results.kind not in ("experiment", "comparison", layout.LEXICON_KIND):
-        raise InputError(f"{results.folder} holds a {results.kind}, which saves no grammars.")

@@ -1,27 +1,33 @@
 """Replaying every participant under each of some settings, and ranking those by likelihood."""
 
+import contextlib
 import itertools
 import math
+import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Unpack
 
 import msgspec
+import numpy as np
 import pandas as pd
 
 from breeder.analysis.participants.learners import Replayed, replay_session
-from breeder.analysis.participants.likelihood import best_lapse
+from breeder.analysis.participants.likelihood import Paths, best_lapse
 from breeder.analysis.participants.reporting import plot_predictions, summarise
 from breeder.analysis.participants.sessions import Session, read_sessions
+from breeder.evolution.history import npz_bytes
 from breeder.experiment import documents
 from breeder.experiment.documents import MAX_CONDITIONS, NO_PRESET
 from breeder.experiment.loading import read_settings
 from breeder.experiment.schedule import NOBODY
 from breeder.experiment.settings import Settings
 from breeder.figures import save_figure
-from breeder.runs import folders, layout
-from breeder.runs.progress import tracked
-from breeder.runs.workers import workers
+from breeder.runs import layout
+from breeder.runs.folder import Folder
+from breeder.runs.job import Checkpoint, Job, Options, carry_out, digests_of
+from breeder.runs.on_stimuli import files_named
+from breeder.runs.user_code import digests_of_code
 from phonology.errors import InputError, located
 from phonology.features.chart import Chart
 from phonology.tables import write_bytes, write_table, write_text
@@ -29,7 +35,7 @@ from phonology.tables import write_bytes, write_table, write_text
 USUAL_RUNS = 200
 MAX_RUNS, MAX_INDIVIDUALS = 2000, 5_000_000  # a participant's runs are all in memory at once
 
-RECORD, FIGURE = "replay.json", "predictions.png"
+SETTINGS, FIGURE, PATHS = "replay.json", "predictions.png", "paths.npz"
 
 
 class Replay(NamedTuple):
@@ -38,9 +44,6 @@ class Replay(NamedTuple):
     ranking: pd.DataFrame
     participants: pd.DataFrame
     predictions: pd.DataFrame
-
-
-FILES = (RECORD, *(f"{name}.csv" for name in Replay._fields), layout.SUMMARY, FIGURE)
 
 
 def replay_participants(
@@ -52,32 +55,89 @@ def replay_participants(
     settings: Mapping[str, Any] | None = None,
     preset: str | None = None,
     lapse: float | None = None,
-    jobs: int = 1,
-    overwrite: bool = False,
-    progress: bool = False,
+    **options: Unpack[Options],
 ) -> Replay:
     """Predict each participant's trials, and find the likelihood of their responses.
 
-    `experiment` gives the learner's settings and the chart; the words are the table's. `vary` lists
-    values of settings to cross. Without a `lapse` rate, one is fitted for each condition.
+    Parameters
+    ----------
+    table : str or Path
+        A row a trial, with the columns participant, winner, loser, and response or correct.
+    out : str or Path, optional
+        A folder for the results.
+    vary : mapping, optional
+        Values of settings to cross and rank, as in `{"learner": ["breeder", "maxent"]}`.
+    experiment : str or Path, optional
+        Gives the learner's settings and the chart. The words are the table's.
+    lapse : float, optional
+        The share of responses that are guesses. By default it is fitted for each condition.
+    settings, preset, **options
+        As in `breeder.run`.
     """
     if lapse is not None and not 0 <= lapse <= 1:
         raise InputError(f"A lapse rate is from 0 to 1, not {lapse}.")
     sessions = read_sessions(table)
     path = documents.find(experiment) if experiment else Path(table)
     conditions = _conditions(path, vary or {}, {"preset": preset, **(settings or {})})
-    if out is not None:
-        folders.check_free(out, overwrite, FILES, [Path(table), path])
-    for session in sessions:  # A bad word is better found now than after hours of runs.
-        session.experiment(path, *next(iter(conditions.values())))
-    calls = [(name, s, path, *conditions[name], lapse) for name in conditions for s in sessions]
-    with workers(jobs) as team:
-        done = team(_replay, calls)
-        replayed = dict(tracked(done, Path(table).stem, 0, len(calls)) if progress else done)
-    replay = _tabulate(list(conditions), sessions, replayed, lapse)
-    if out is not None:
-        _save(replay, folders.claim(out, overwrite, FILES), Path(table).stem, conditions, lapse)
-    return replay
+    job = _ReplayJob(Path(table), path, sessions, conditions, lapse)
+    with tempfile.TemporaryDirectory() if out is None else contextlib.nullcontext(out) as folder:
+        carry_out(job, folder, **options)
+    return job.replay
+
+
+class _ReplayJob(Job):
+    """A run is one participant under one condition."""
+
+    kind = "replay"
+    outputs = (SETTINGS, *(f"{name}.csv" for name in Replay._fields), layout.SUMMARY, FIGURE)
+
+    def __init__(
+        self,
+        table: Path,
+        experiment: Path,
+        sessions: list[Session],
+        conditions: dict[str, tuple[Settings, Chart]],
+        lapse: float | None,
+    ) -> None:
+        self.experiment, self.sessions, self.conditions = experiment, sessions, conditions
+        self.name, self.chart, self.lapse = table.stem, next(iter(conditions.values()))[1], lapse
+        self.pairs = list(itertools.product(conditions, sessions))
+        self.runs, self.inputs = len(self.pairs), [table, experiment]
+        self.by_condition = {name: msgspec.to_builtins(s) for name, (s, _) in conditions.items()}
+        self.settings = {"lapse": lapse} | documents.flattened(self.by_condition)
+        sources = digests_of({"the responses": table})
+        for own, _ in conditions.values():
+            self.inputs += files_named(own, experiment.parent)
+            sources |= digests_of_code(own, experiment.parent)
+        self.sources = sources
+
+    def rehearse(self) -> None:
+        for session in self.sessions:  # A bad word is better found now than after hours of runs.
+            session.experiment(self.experiment, *next(iter(self.conditions.values())))
+
+    def run(self, number: int, checkpoint: Checkpoint) -> layout.Files:
+        name, session = self.pairs[number - 1]
+        with located(f"With {name}, for {session.participant!r}"):
+            experiment = session.experiment(self.experiment, *self.conditions[name])
+            chances, paths = replay_session(experiment, session, self.lapse)
+        return {PATHS: npz_bytes({"chances": chances, **paths._asdict()})}
+
+    def summarise(self, folder: Folder, draft: Path) -> None:
+        replayed = {}
+        for number, (name, session) in enumerate(self.pairs, 1):
+            with np.load(folder.path / self.run_name(number) / PATHS) as saved:
+                paths = Paths(*(saved[field][()] for field in Paths._fields))
+                replayed[name, session.participant] = Replayed(saved["chances"], paths)
+        self.replay = replay = _tabulate(list(self.conditions), self.sessions, replayed, self.lapse)
+        record = layout.manifest(self.kind, self.name, self.chart)
+        record |= {"lapse": self.lapse, "conditions": self.by_condition}
+        write_bytes(draft / SETTINGS, layout.as_json(record))
+        for title, frame in replay._asdict().items():
+            cells = frame.round(6).convert_dtypes().astype(object).where(frame.notna(), None)
+            write_table(draft / f"{title}.csv", list(frame), cells.itertuples(index=False))
+        summary = summarise(self.name, replay.ranking, replay.participants, self.lapse is None)
+        write_text(draft / layout.SUMMARY, summary)
+        save_figure(plot_predictions(replay.predictions), draft / FIGURE)
 
 
 def _conditions(
@@ -108,14 +168,6 @@ def _conditions(
             )
         conditions[name or settings.learner] = settings, chart
     return conditions
-
-
-def _replay(
-    name: str, session: Session, path: Path, settings: Settings, chart: Chart, lapse: float | None
-) -> tuple[tuple[str, str], Replayed]:
-    with located(f"With {name}, for {session.participant!r}"):
-        replayed = replay_session(session.experiment(path, settings, chart), session, lapse)
-    return (name, session.participant), replayed
 
 
 def _tabulate(
@@ -170,21 +222,3 @@ def _ranked(participants: pd.DataFrame) -> pd.DataFrame:
     gaps = each.sub(each[ranking.index[0]], axis=0)
     ranking["difference"], ranking["standard_error"] = gaps.sum(), gaps.sem() * len(gaps)
     return ranking.reset_index()
-
-
-def _save(
-    replay: Replay,
-    folder: Path,
-    name: str,
-    conditions: Mapping[str, tuple[Settings, Chart]],
-    lapse: float | None,
-) -> None:
-    record = layout.manifest("replay", name, next(iter(conditions.values()))[1])
-    settings = {label: msgspec.to_builtins(own) for label, (own, _) in conditions.items()}
-    write_bytes(folder / RECORD, layout.as_json(record | {"lapse": lapse, "conditions": settings}))
-    for title, frame in replay._asdict().items():
-        cells = frame.round(6).convert_dtypes().astype(object).where(frame.notna(), None)
-        write_table(folder / f"{title}.csv", list(frame), cells.itertuples(index=False))
-    summary = summarise(name, replay.ranking, replay.participants, lapse is None)
-    write_text(folder / layout.SUMMARY, summary)
-    save_figure(plot_predictions(replay.predictions), folder / FIGURE)

@@ -1,0 +1,157 @@
+"""A comparison in a few lines of text, and in one figure, where colour is the last factor."""
+
+import math
+import textwrap
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import matplotlib as mpl
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator
+
+from breeder.figures import PALETTE, literal
+from breeder.wording import aligned
+
+Levels = Mapping[str, Mapping[str, str]]  # by condition and factor
+
+
+class Shown(NamedTuple):
+    column: str
+    title: str
+    style: str
+
+
+_MAIN = [
+    Shown("success_rate", "Success rate", ".2f"),
+    Shown("trials_to_criterion", "Trials to criterion", ".0f"),
+    Shown("accuracy", "Last accuracy", ".2f"),
+    Shown("abruptness", "Abruptness", ".2f"),
+    Shown("generalisation", "Generalisation", ".2f"),
+    Shown("rating_correlation", "Fit to ratings", ".2f"),
+    Shown("grammar_size", "Grammar size", ".1f"),
+]
+
+
+def shown(table: pd.DataFrame) -> list[Shown]:
+    """The main measures, without those that need test items if there are none, and the weights."""
+    optional = ("generalisation", "rating_correlation")
+    known = set(table.dropna(axis="columns", how="all"))
+    weights = [name for name in table if name.startswith("weight:") and f"{name}_low" in table]
+    return [
+        *(each for each in _MAIN if each.column in known or each.column not in optional),
+        *(Shown(name, name.replace("weight:", "Weight of ", 1), ".2f") for name in weights),
+    ]
+
+
+def summarise(title: str, levels: Levels, table: pd.DataFrame) -> str:
+    columns = [
+        [factor, *(each[factor] for each in levels.values())]
+        for factor in next(iter(levels.values()))
+    ]
+    columns.append(["Runs", *map(str, table["runs"])])
+    for column, name, style in shown(table):
+        figures = table[[column, f"{column}_low", f"{column}_high"]].to_numpy()
+        cells = (["-" if pd.isna(x) else format(x, style) for x in row] for row in figures)
+        columns.append([name, *(_with_interval(*figure) for figure in cells)])
+    lines = [title, "", aligned(zip(*columns, strict=True), "l" * len(columns)), ""]
+    lines += [
+        "95% intervals are in brackets. Trials to criterion is the median over all runs, or a",
+        "dash if too few got there. Abruptness is the mean over those that did.",
+    ]
+    if outgrown := table["outgrown"].sum():
+        lines.append(f"{outgrown} of the runs ended early, at the limit of their population.")
+    return "\n".join(lines) + "\n"
+
+
+def _with_interval(value: str, low: str, high: str) -> str:
+    return value if value == "-" or low == high == "-" else f"{value} ({low}, {high})"
+
+
+CURVES_ACROSS = 4
+MOST_CURVE_PANELS = 24
+LONGEST_LABEL = 60
+
+# Where half the runs never reach the criterion there is no median, but there is always a mean.
+_SPENT = Shown("trials_spent", "Trials to criterion (mean, capped)", ".0f")
+
+
+def plot_comparison(name: str, levels: Levels, table: pd.DataFrame, curves: pd.DataFrame) -> Figure:
+    """A row a condition and a panel a measure, above the mean learning curves."""
+    *others, last = next(iter(levels.values()))
+    hues = list(dict.fromkeys(each[last] for each in levels.values()))
+    shades = mpl.colormaps["viridis"](np.linspace(0, 0.9, len(hues)))
+    palette = dict(zip(hues, PALETTE if len(hues) < len(PALETTE) else shades, strict=False))
+    colours = {condition: palette[each[last]] for condition, each in levels.items()}
+    facets = defaultdict(list)
+    for condition, each in levels.items():
+        facets[", ".join(f"{factor}={each[factor]}" for factor in others)].append(condition)
+    titles = list(facets)[:MOST_CURVE_PANELS]
+    across = min(len(titles), CURVES_ACROSS)
+    down = math.ceil(len(titles) / across)
+    measures = [_SPENT if each.column == "trials_to_criterion" else each for each in shown(table)]
+    heights = [1.2 + 0.21 * len(levels), 0.9 + 2.4 * down]
+    figure = Figure(figsize=(3 + 1.9 * len(measures), sum(heights)), layout="constrained")
+    above, below = figure.subfigures(2, squeeze=False, height_ratios=heights).ravel()
+
+    panels = above.subplots(1, len(measures), sharey=True)
+    for axes, measure in zip(panels, measures, strict=True):
+        _draw_measure(axes, measure, table, list(colours.values()))
+    labels = [_label(", ".join(each.values())) for each in levels.values()]
+    panels[0].set_yticks(range(len(labels)), labels)
+    panels[0].set_ylim(len(labels) - 0.5, -0.5)
+    above.suptitle(literal(f"{name}, by {', '.join([*others, last])} (95% intervals)"))
+
+    panels = below.subplots(down, across, sharex=True, sharey=True, squeeze=False).ravel()
+    by_condition = dict(list(curves.groupby("condition")))
+    for axes, title in zip(panels, titles, strict=False):
+        for condition in facets[title]:
+            _draw_curves(axes, by_condition[condition], colours[condition])
+        axes.set_title(textwrap.fill(literal(title), 120 // across, max_lines=3), fontsize=9)
+    for axes in panels[len(titles) :]:
+        axes.set_visible(False)
+    for axes in panels[len(titles) - across : len(titles)]:
+        axes.tick_params(labelbottom=True)
+    keys = [Line2D([], [], color=colour, label=_label(hue)) for hue, colour in palette.items()]
+    if (curves["measure"] == "generalisation").any():
+        keys.append(Line2D([], [], color="black", linestyle="--", label="on test items"))
+    every = math.ceil(len(keys) / (10 * down))
+    below.legend(handles=keys[::every], title=_label(last), loc="outside right", frameon=False)
+    below.supxlabel("Training trial", fontsize=10)
+    below.supylabel("Mean P(right)", fontsize=10)
+    if len(titles) < len(facets):
+        below.suptitle(f"The first {len(titles)} of {len(facets)} sets of curves")
+    for axes in figure.axes:
+        axes.spines[["top", "right"]].set_visible(False)
+    return figure
+
+
+def _draw_measure(axes: Axes, measure: Shown, table: pd.DataFrame, colours: list[Any]) -> None:
+    name, places = measure.column, range(len(table))
+    axes.hlines(places, table[f"{name}_low"], table[f"{name}_high"], colours)
+    axes.scatter(table[name], places, 18, colours, zorder=3)
+    axes.set_title(textwrap.fill(_label(measure.title), 20), fontsize=10)
+    axes.grid(axis="y", color="0.93")
+    axes.xaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10]))
+    if name in ("success_rate", "accuracy", "generalisation"):
+        axes.set_xlim(-0.04, 1.04)
+    elif table[name].isna().all():
+        axes.set_xticks([])
+        axes.text(0.5, 0.5, "no run passed", ha="center", transform=axes.transAxes)
+    else:
+        axes.update_datalim([(0, 0)])
+
+
+def _draw_curves(axes: Axes, curves: pd.DataFrame, colour: Any) -> None:
+    for measure, curve in curves.groupby("measure"):
+        axes.plot(curve["trial"], curve["mean"], "-" if measure == "accuracy" else "--", c=colour)
+        if measure == "accuracy":
+            axes.fill_between(curve["trial"], curve["low"], curve["high"], fc=colour, alpha=0.15)
+
+
+def _label(text: str) -> str:
+    return literal(text if len(text) <= LONGEST_LABEL else text[: LONGEST_LABEL - 1] + "…")

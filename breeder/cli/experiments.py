@@ -1,0 +1,111 @@
+"""Commands for experiments: run, list, compare, replay and init."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+import breeder
+from breeder.cli.options import checkpoint, job_keywords, job_options, preset, reported
+
+
+@click.command()
+@click.argument("experiment")
+@preset
+@job_options
+@checkpoint
+def run(experiment: str, **options: Any) -> None:
+    """Run an experiment and save the results in a folder.
+
+    EXPERIMENT is a bundled name (see `breeder list`), a TOML file, or a table of stimuli with the
+    columns word and label. A comparison file is run under each of its conditions.
+
+    \b
+    Example:
+      breeder run voicing --runs 10 --set selection=tournament --out tournament
+    """
+    keywords = job_keywords(Path(experiment).stem, options)
+    with reported(keywords["out"]):
+        breeder.run(experiment, **keywords)
+
+
+@click.command("list")
+def list_experiments() -> None:
+    """List the bundled experiments and presets."""
+    from breeder.experiment import documents
+
+    for title, folder in (("Experiments", documents.BUNDLED), ("Presets", documents.PRESETS)):
+        click.echo(f"{title}, in {folder}:")
+        for name, path in documents.bundled(folder).items():
+            click.echo(f"  {name:24}{documents.read_document(path).get('description', '')}")
+
+
+@click.command()
+@click.argument("experiment")
+@click.option(
+    "--vary",
+    metavar="KEY=A,B,...",
+    multiple=True,
+    help="Values of a setting, or of preset, to compare. Several are crossed.",
+)
+@click.option(
+    "--follow", metavar="CONSTRAINT", multiple=True, help="Report this macro-constraint's weight."
+)
+@preset
+@job_options
+@checkpoint
+def compare(
+    experiment: str, vary: tuple[str, ...], follow: tuple[str, ...], **options: Any
+) -> None:
+    """Run an experiment under several conditions, with matched seeds, and compare them.
+
+    EXPERIMENT is as for `breeder run`, or a comparison file, which names its own conditions.
+
+    \b
+    Example:
+      breeder compare voicing --vary selection=winnow,tournament --vary mating=true,false
+    """
+    from breeder.analysis.comparison.conditions import read_factors
+
+    keywords = job_keywords(Path(experiment).stem, options)
+    with reported(keywords["out"]):
+        named = {constraint: constraint for constraint in follow}
+        breeder.compare(experiment, vary=read_factors(vary), follow=named, **keywords)
+
+
+@click.command()
+@click.argument("table")
+@click.option("--experiment", help="An experiment whose learner settings and chart to use.")
+@click.option(
+    "--vary", metavar="KEY=A,B,...", multiple=True, help="Values of a setting, or preset, to rank."
+)
+@click.option("--lapse", type=float, help="The share of responses that are guesses [fitted].")
+@preset
+@job_options
+def replay(table: str, vary: tuple[str, ...], **options: Any) -> None:
+    """Replay participants' trials, and find how likely a learner makes their responses.
+
+    TABLE has a row a trial, with the columns participant, winner, loser, and response or correct.
+    There are 200 runs for each participant by default, and the folder is results/NAME-replay.
+
+    \b
+    Example:
+      breeder replay responses.csv --vary learner=breeder,maxent
+    """
+    from breeder.analysis.comparison.conditions import read_factors
+
+    keywords = job_keywords(f"{Path(table).stem}-replay", options)
+    with reported(keywords["out"]):
+        breeder.replay_participants(table, vary=read_factors(vary), **keywords)
+
+
+@click.command()
+@click.argument("file", required=False)
+@click.option("--from", "source", metavar="NAME", help="Copy a bundled experiment and its stimuli.")
+def init(file: str | None, source: str | None) -> None:
+    """Write a commented experiment file to start from. Nothing is ever overwritten.
+
+    FILE is experiment.toml by default, or with --from, NAME.toml.
+    """
+    for path in breeder.init(file, source):
+        click.echo(f"Wrote {path}")

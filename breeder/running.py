@@ -1,0 +1,67 @@
+"""Running any experiment file, whatever its kind."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Unpack
+
+from breeder.experiment import documents
+from breeder.experiment.loading import Experiment, load
+from breeder.runs.job import Options, carry_out
+from breeder.runs.on_stimuli import ExperimentJob
+from breeder.runs.results import Results
+from phonology.errors import InputError
+
+
+def run(
+    experiment: str | Path | Experiment,
+    out: str | Path,
+    settings: Mapping[str, Any] | None = None,
+    *,
+    preset: str | None = None,
+    **options: Unpack[Options],
+) -> Results:
+    """Run an experiment and save it in a folder, as `breeder run` does.
+
+    The files are the same wherever the runs are made, and whether or not they were interrupted.
+
+    Parameters
+    ----------
+    experiment : str, Path or Experiment
+        A bundled name, a table of stimuli, or a TOML file of any kind, comparisons included.
+    out : str or Path
+        The folder for the results.
+    settings : mapping, optional
+        Changes to the experiment's, as in `{"runs": 10, "mutation.gain": 0.2}`.
+    preset : str, optional
+        Settings to apply before those, such as "explore".
+    jobs : int
+        Worker processes. -1 is one for each core.
+    scheduler : str, optional
+        The address of a Dask scheduler to send the runs to.
+    resume, overwrite : bool
+        Finish the results that the folder holds, or replace them once the new ones are whole.
+    progress : bool
+        Show it on standard error.
+    checkpoint_seconds : float
+        How often a long run is saved.
+
+    Returns
+    -------
+    Results
+        The folder, opened. `Comparison(out)` has more to say of a comparison.
+    """
+    if not isinstance(experiment, Experiment):
+        document = documents.read_document(path := documents.find(experiment))
+        if documents.is_comparison(document, path):
+            from breeder.analysis.comparison.comparison import compare
+
+            compare(path, out, settings=settings, preset=preset, **options)
+            return Results(out)
+        if "kind" in document:
+            from breeder.runs.on_tableaux import run_on_tableaux
+
+            if preset:
+                raise InputError(f"A preset is for experiments on stimuli, and {path} is not one.")
+            run_on_tableaux(path, out, settings, **options)
+            return Results(out)
+    return carry_out(ExperimentJob(load(experiment, settings, preset)), out, **options)

@@ -1,0 +1,130 @@
+"""An experiment on stimuli as a job: what is saved of it, and of all its runs together."""
+
+import copy
+import itertools
+import os
+import warnings
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+import tomli_w
+
+from breeder.experiment import documents
+from breeder.experiment.loading import Experiment
+from breeder.experiment.measures import ITEM_COLUMNS
+from breeder.experiment.settings import EVERY_TREE, ONLY_GIVEN, Source, outgrown_message
+from breeder.experiment.stimuli import COLUMNS
+from breeder.runs import layout
+from breeder.runs.constraint_set import constraint_set
+from breeder.runs.folder import Folder
+from breeder.runs.job import Checkpoint, Job
+from breeder.runs.layout import CHART, CONSTRAINTS, SETTINGS, STIMULI, Files
+from breeder.runs.results import Results
+from breeder.runs.simulation import item_table, simulate
+from breeder.runs.summary import summarise
+from breeder.runs.user_code import digests_of_code, texts_in
+from phonology.features.ipa import IpaChart
+from phonology.tables import read_table, table_bytes, write_bytes, write_table, write_text
+
+PLOTTED_RUNS = 1000  # the figure's examples come from this many, so that memory stays flat
+REHEARSED_TRIALS = 8
+
+
+class PopulationLimitWarning(RuntimeWarning):
+    """Some runs ended early, because their populations grew too large."""
+
+
+class ExperimentJob(Job):
+    kind = "experiment"
+
+    def __init__(self, experiment: Experiment) -> None:
+        self.experiment, self.name, self.chart = experiment, experiment.name, experiment.chart
+        self.runs, self.definition = experiment.settings.runs, definition(experiment)
+        if experiment.settings.learner == "maxent":
+            self.definition |= constraint_set(experiment).files
+        saved = documents.parse(self.definition[SETTINGS].decode(), SETTINGS)
+        self.settings = documents.flattened(saved)
+        self.sources = digests_of_code(experiment.settings, experiment.folder)
+        self.inputs = files_named(experiment.settings, experiment.folder, f"{self.name}.toml")
+        self.outputs = [layout.TABLE, layout.SUMMARY, layout.FIGURE]
+        self.outputs += [layout.ITEMS] * bool(experiment.task.test_items)
+
+    def rehearse(self) -> None:
+        self.experiment.trials(0)
+        short = copy.copy(self.experiment)
+        short.stages = [s._replace(trials=min(s.trials, REHEARSED_TRIALS)) for s in short.stages]
+        simulate(short, 1)
+
+    def run(self, number: int, checkpoint: Checkpoint) -> Files:
+        return simulate(self.experiment, number, checkpoint)
+
+    def summarise(self, folder: Folder, draft: Path) -> None:
+        from breeder.figures import save_figure
+        from breeder.runs.curves import plot_curves
+
+        results, settings = Results(folder.path), self.experiment.settings
+        numbers = range(1, self.runs + 1)
+        first = [results.result(number) for number in numbers[:PLOTTED_RUNS]]
+
+        def rows() -> Iterator[dict[str, Any]]:
+            return itertools.chain(first, map(results.result, numbers[PLOTTED_RUNS:]))
+
+        # Without the notation the table is ASCII, which every program reads the same way.
+        columns = [name for name in first[0] if name not in ("constraint", "weight")]
+        write_table(draft / layout.TABLE, columns, (map(row.get, columns) for row in rows()))
+        if layout.ITEMS in self.outputs:
+            write_bytes(draft / layout.ITEMS, self._mean_items(results))
+        write_text(draft / layout.SUMMARY, summarise(results.name, settings, rows()))
+        save_figure(plot_curves(results, first), draft / layout.FIGURE)
+        if outgrown := sum(row["outgrown"] for row in rows()):
+            message = f"{folder.destination}: {outgrown} of the runs ended early."
+            warnings.warn(f"{message} {outgrown_message(settings)}", PopulationLimitWarning, 4)
+
+    def _mean_items(self, results: Results) -> bytes:
+        items = self.experiment.task.test_items
+        totals = np.zeros((len(items), 2))
+        for number in range(1, self.runs + 1):
+            rows = read_table(results.file(number, layout.ITEMS)).records(*ITEM_COLUMNS)
+            totals += [[float(row[name] or "nan") for name in ITEM_COLUMNS[-2:]] for row in rows]
+        means = zip(items, (totals / self.runs).tolist(), strict=True)
+        return item_table((s.word, s.label, s.group, s.set, s.rating, *own) for s, own in means)
+
+
+def definition(experiment: Experiment) -> Files:
+    """The files that say in full what was run. `breeder run` takes the settings file as it is."""
+    chart = experiment.chart
+    document = _without(msgspec.to_builtins(experiment.settings), Source.__struct_fields__)
+    document = _without(document, ["test", "classes", "features"]) | {"stimuli": STIMULI}
+    document["phase"] = [_without(phase, Source.__struct_fields__) for phase in document["phase"]]
+    files = {STIMULI: table_bytes(COLUMNS, (row[:-1] for row in experiment.task.stimuli))}
+    if experiment.settings.learner == "maxent" and (
+        experiment.settings.maxent.constraints not in (EVERY_TREE, ONLY_GIVEN)
+    ):
+        document["maxent"]["constraints"] = CONSTRAINTS
+    if not isinstance(chart, IpaChart):
+        names = list(dict.fromkeys(name for values in chart.table.values() for name in values))
+        names.sort(key=lambda name: chart.geometry.find(name) or 0)
+        rows = (
+            [s, *(values.get(name, "0") for name in names)] for s, values in chart.table.items()
+        )
+        files[CHART], document["features"] = table_bytes(["", *names], rows), CHART
+    return files | {SETTINGS: tomli_w.dumps(document).encode()}
+
+
+def _without(table: Mapping[str, Any], keys: Iterable[str]) -> dict[str, Any]:
+    """TOML has no null, so what is None goes as well."""
+    return {
+        key: _without(value, ()) if isinstance(value, dict) else value
+        for key, value in table.items()
+        if key not in keys and value is not None
+    }
+
+
+def files_named(settings: msgspec.Struct, home: Path, *more: str) -> list[Path]:
+    """The files and folders that any of some settings names."""
+    named = (home / text for text in {*more, *texts_in(settings)} if text)
+    # Unlike pathlib, this takes a text that could be no file's name.
+    return [path for path in named if os.path.exists(path)]  # noqa: PTH110
