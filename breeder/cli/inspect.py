@@ -39,6 +39,8 @@ def inspect(
 ) -> None:
     """Show the grammar that a run learned, heaviest constraint first.
 
+    For a comparison, a replay or work on tableaux, show the summary.
+
     \b
     Example:
       breeder inspect results/voicing --run 2 --trial 400
@@ -171,5 +173,5 @@ def plot(
 @click.option("--jobs", default=-1, help="Worker processes. -1 is one for each core [-1].")
 @click.option("--quiet", is_flag=True, help="Show no progress.")
 def report(folder: str, out: str | None, quiet: bool, **options: Any) -> None:
-    """Write one HTML file, which works offline, to explore a run folder or a comparison."""
+    """Write one HTML file, which works offline, to explore any folder of results."""
     click.echo(breeder.write_report(folder, out, progress=not quiet, **options))

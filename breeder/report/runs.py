@@ -1,22 +1,44 @@
-"""One run as the data that the page explores."""
+"""Runs as the data that the page explores, read here or in a worker process."""
 
+import base64
+import gzip
+import json
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from functools import lru_cache
+from pathlib import Path
 from typing import Any, NamedTuple
+from uuid import UUID
 
 import numpy as np
 from numpy.typing import NDArray
 
-from breeder.analysis.inspection.ancestry import Lines
-from breeder.analysis.inspection.dynamics import innovators, part_curves, phase_starts
-from breeder.analysis.inspection.pedigree import Pedigree
-from breeder.analysis.inspection.timeline import Timeline
+from breeder.analysis.inspection.ancestry import MOST_DRAWN, Ancestry, Lines
+from breeder.analysis.inspection.grammar import MOST_VARIANTS, sentence, variants_of
+from breeder.analysis.inspection.pedigree import Pedigree, replay_into
+from breeder.analysis.inspection.reading import Marked
+from breeder.analysis.inspection.solutions import Chief, chief
+from breeder.analysis.inspection.study import Study, opened
+from breeder.analysis.inspection.timeline import (
+    Timeline,
+    arrival,
+    innovators,
+    part_curves,
+    phase_starts,
+)
 from breeder.experiment.task import Numbers, Reals
 from breeder.experiment.trial_sequence import Curve
-from breeder.report.cards import Data, card
 from breeder.runs.macro import MacroConstraint
 from phonology.describing.generality import more_general
+from phonology.drawing.media import Drawing
+from phonology.errors import InputError
+from phonology.trees.tree import Tree
 
 MOST_PARTS, MOST_OF_A_LEXICON = 10, 300
+MOST_RAW, SKETCH_POINTS = 5, 60
 _DIGITS = 3
+
+Data = dict[str, Any]
 
 
 class Detail(NamedTuple):
@@ -68,7 +90,7 @@ def grammar_data(
     }
     frames |= {kind: rounded(total[snapshots]) for kind, total in timeline.totals().items()}
     frames["until"] = _good_until(timeline, trials, curve).tolist()
-    if not study.is_lexicon:
+    if study.has_trials:
         harmonies = timeline.harmonies(snapshots)
         _add_rivals(timeline, macros, cards)
         frames["accuracy"] = _add_losses(timeline, trials, harmonies, weights, macros, cards)
@@ -85,7 +107,7 @@ def grammar_data(
 
 def _chosen(timeline: Timeline, first: list[int], most: int) -> Numbers:
     everything = np.arange(len(timeline.is_inert))
-    final = MOST_OF_A_LEXICON if timeline.study.is_lexicon else most
+    final = most if timeline.study.has_trials else MOST_OF_A_LEXICON
     last = timeline.heaviest(len(timeline.trials) - 1)
     last = last[: final + int(timeline.is_faithfulness[last].sum())]
     inert = everything[timeline.is_inert & (timeline.peaks > 0)]
@@ -161,3 +183,139 @@ def _pairs(
             {"words": words, "harmony": rounded(harmony[places]), "marks": marks.T[places].tolist()}
         )
     return pairs
+
+
+@lru_cache(maxsize=1 << 12)
+def _picture(tree: Tree) -> str:
+    return Drawing(tree, captions=False).svg()
+
+
+def card(
+    timeline: Timeline, number: int, snapshot: int, macro: MacroConstraint, lines: Lines | None
+) -> Data:
+    """A macro-constraint as it was in one snapshot."""
+    study = timeline.study
+    reading, trial = study.reading(macro.tree), int(timeline.trials[snapshot])
+    variants = variants_of(macro)
+    return {
+        "text": str(macro.tree),
+        "picture": _picture(macro.tree),
+        "gloss": sentence(reading.gloss),
+        "names": list(map(str, reading.names)),
+        "classes": list(map(str, reading.classes)),
+        "reach": reading.reach,
+        "marked": list(map(_example, reading.marked)),
+        "spared": list(map(_example, reading.spared)),
+        "general": [],
+        "inert": bool(timeline.is_inert[number]),
+        "first": int(timeline.first_trials[number]),
+        "arrival": arrival(timeline, number, snapshot),
+        "faithfulness": macro.is_faithfulness,
+        "trial": trial,
+        "variantCount": len(variants),
+        "variants": [
+            {
+                "text": str(variant.tree),
+                "weight": variant.weight,
+                "gloss": study.reading(variant.tree).gloss,
+                "names": study.reading(variant.tree).own_names,
+                "word": None if word is None else word.text,
+            }
+            for variant in variants[:MOST_VARIANTS]
+            for word in [reading.word_against(variant.tree)]
+        ],
+        "rawCount": len(macro.members),
+        "raw": [[str(tree), round(weight, 6)] for tree, weight in macro.members[:MOST_RAW]],
+        "ancestry": lines and _story(Ancestry(lines, macro.exemplar, trial)),
+    }
+
+
+def _example(marked: Marked) -> Data:
+    return {"pieces": marked.pieces(), "marks": len(marked.places)}
+
+
+def _story(ancestry: Ancestry) -> Data:
+    return {
+        "earlier": max(len(ancestry.steps) - MOST_DRAWN, 0),
+        "steps": [
+            {
+                "text": str(form),
+                "trial": birth.trial,
+                "cause": cause,
+                "picture": _picture(form),
+                "birth": [[role, str(tree), _picture(tree)] for role, tree in birth.stages()],
+            }
+            for form, birth, cause in ancestry.steps[-MOST_DRAWN:]
+        ],
+    }
+
+
+class Explored(NamedTuple):
+    run: int
+    packed: str  # compressed, so that the page need only unpack the run that is looked at
+    problems: list[str]
+    sketch: list[list[float]] | None  # a few trials, and the accuracy after each
+    chief: Chief | None
+
+
+@contextmanager
+def noting(problems: list[str], folder: Path) -> Iterator[None]:
+    """Note a fault and carry on. The page may be mailed, so paths start inside the folder."""
+    try:
+        yield
+    except InputError as error:
+        message = str(error).replace(str(folder / "_")[:-1], "")
+        problems.append(message.replace(f"{folder} ", f"{folder.name} "))
+
+
+@lru_cache(maxsize=1)
+def _study(folder: Path, occasion: UUID) -> Study:
+    """Runs share many constraints, so a process keeps what it has found for one report."""
+    return opened(folder)
+
+
+def explore(
+    folder: Path, plan: Mapping[int, bool], detail: Detail, occasion: UUID
+) -> tuple[Path, list[Explored]]:
+    """`plan` gives the runs, and whether to replay each for its ancestry."""
+    study = _study(folder, occasion)
+    return folder, [_explore(study, run, is_replayed, detail) for run, is_replayed in plan.items()]
+
+
+def _explore(study: Study, run: int, is_replayed: bool, detail: Detail) -> Explored:
+    folder, curve, sketch, found = study.results.folder, None, None, None
+    problems: list[str] = []
+    data: Data = {"problems": problems}
+    with noting(problems, folder):
+        curve = study.curve(run)
+        data["curve"] = curve_data(curve, detail)
+        kept = spread(len(curve["trial"]), SKETCH_POINTS)
+        sketch = [rounded(curve[name][kept]) for name in ("trial", "accuracy")]
+    with noting(problems, folder):
+        timeline = Timeline(study, run)
+        pedigree, data["noAncestry"] = _pedigree(timeline, is_replayed)
+        data |= grammar_data(timeline, curve, pedigree, detail)
+        if study.has_trials:
+            found = chief(list(timeline.macros(len(timeline.trials) - 1).values()), study.forms)
+        counts = study.counts(run)
+        for card in data["constraints"]:
+            card["counts"] = counts.get(card["text"])
+    text = json.dumps(data, ensure_ascii=False, separators=(",", ":"))
+    packed = base64.b64encode(gzip.compress(text.encode(), 6, mtime=0)).decode()
+    return Explored(run, packed, problems, sketch, found)
+
+
+def _pedigree(timeline: Timeline, is_replayed: bool) -> tuple[Pedigree | None, str]:
+    """A run's pedigree, or else why it has none, if one might have been expected."""
+    study, run = timeline.study, timeline.run
+    if not study.is_bred:
+        return None, ""
+    if not is_replayed:
+        return (
+            None,
+            f"This run was not replayed. Use breeder ancestry --run {run}, or report --ancestry.",
+        )
+    refusals: list[str] = []
+    with noting(refusals, study.results.folder):
+        return replay_into(study, run, timeline.history), ""
+    return None, refusals[0]

@@ -154,10 +154,13 @@ def _begin(job: Job, folder: Folder) -> None:
     for name, content in job.definition.items():
         what = Path(name).stem
         if folder.digests.get(name) not in (None, record.digest(content)):
-            raise InputError(
-                f"{folder.destination} cannot be resumed with other {Path(name).stem}."
-            )
-    folder.write({**job.definition, MANIFEST: layout.as_json(manifest)})
+            raise InputError(f"{folder.destination} cannot be resumed with other {what}.")
+    files = {**job.definition, MANIFEST: layout.as_json(manifest)}
+    if not all(
+        folder.is_whole(name) and folder.digests[name] == record.digest(content)
+        for name, content in files.items()
+    ):
+        folder.write(files)
 
 
 def _differences(then: dict[str, Any], now: dict[str, Any]) -> Iterator[str]:

@@ -124,7 +124,7 @@ def test_a_condition_is_the_run_that_breeder_run_makes():
     [
         ("compare design.toml", "already holds results"),
         ("compare design.toml --resume --runs 5", "runs was 4"),
-        ("compare design.toml --resume --vary start=given", "other conditions"),
+        ("compare design.toml --resume --vary start=given", "list of conditions was"),
         ("run voicing --resume", "of the kind 'comparison'"),
         ("compare voicing --overwrite", "nothing to compare"),
         ("compare voicing --overwrite --vary selection=best,bets", "With selection=bets.*'best'"),

@@ -56,7 +56,7 @@ def patterns(trees):
 
 
 def result_of(experiment):
-    return json.loads(simulate(experiment, 1)[1]["result.json"])
+    return json.loads(simulate(experiment, 1)["result.json"])
 
 
 def test_trees_are_distinct_active_and_well_formed():
@@ -181,5 +181,5 @@ def test_bred_constraints_are_saved_with_the_results(tmp_path):
     assert first.curve().keys() == bred.curve().keys()
     assert first.result().keys() == bred.result().keys()
     shutil.rmtree(bred.folder)
-    again = simulate(breeder.load(first.folder / "experiment.toml"), 1)[1]
+    again = simulate(breeder.load(first.folder / "experiment.toml"), 1)
     assert again["population.csv"] == first.file(1, "population.csv").read_bytes()

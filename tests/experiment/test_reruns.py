@@ -67,8 +67,8 @@ def test_a_folders_own_file_reruns_to_the_same_files(tmp_path, name):
 )
 def test_test_items_never_influence_training(tmp_path, learner, training, test):
     settings = {"learner": learner, "trials": 40, "mutation.exposure_below": 1}
-    alone = simulate(loaded(tmp_path, training, settings), 1)[1]
-    tested = simulate(loaded(tmp_path, f"{training}\n[test]\n{test}", settings), 1)[1]
+    alone = simulate(loaded(tmp_path, training, settings), 1)
+    tested = simulate(loaded(tmp_path, f"{training}\n[test]\n{test}", settings), 1)
     assert "items.csv" in tested and "items.csv" not in alone
     for name in ("history.npz", "population.csv"):
         assert alone[name] == tested[name]

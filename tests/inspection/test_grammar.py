@@ -1,5 +1,4 @@
 import json
-import shutil
 from collections import Counter
 
 import numpy as np
@@ -8,7 +7,7 @@ from support.saved_runs import QUICK, learn_harmony, run_text
 
 import breeder
 import phonology
-from breeder.analysis.inspection import lexicons
+from breeder.analysis.inspection import study as lexicons
 from breeder.analysis.inspection.reading import Marked
 from phonology import InputError
 
@@ -154,22 +153,6 @@ def test_a_damaged_run_spoils_no_other(copy, command):
     assert "in 2 runs" in shown and "Run 1 is left out" in shown
 
 
-@pytest.mark.parametrize("folder", ["bred", "maxent"])
-def test_without_a_history_the_last_grammar_is_read(request, folder, tmp_path, command):
-    whole = request.getfixturevalue(folder)
-    copy = shutil.copytree(whole.folder, tmp_path / "copy")
-    (copy / "runs/0001/history.npz").write_bytes(b"PK")
-    ours, theirs = breeder.inspect(copy), breeder.inspect(whole)
-    assert (ours.trial, ours[0].count, ours[0].first_trial) == (theirs.trial, theirs[0].count, None)
-    assert [e.weight for e in ours] == pytest.approx([e.weight for e in theirs], abs=1e-9)
-    assert ours.accuracy == pytest.approx(theirs.accuracy)
-    for shown in (command("inspect", copy).stdout, command("why", copy, "pad", "bat").stdout):
-        assert "history.npz is damaged" in shown and "from population.csv" in shown
-        assert "first" not in shown
-    (copy / "runs/0001/population.csv").unlink()
-    assert "population.csv is missing" in command("inspect", copy, status=2).stderr
-
-
 def test_solutions_join_variants_that_the_stimuli_confound(fixed, bred):
     (solution,) = breeder.solutions(fixed)
     assert solution.forms == Counter({"*[-voice]]σ": 2})
@@ -194,7 +177,7 @@ def test_matches_are_shown_in_the_word(constraint, word, shown):
 def test_a_comparison_points_to_its_conditions(tmp_path):
     breeder.compare("voicing", tmp_path, {"epsilon": [0.1, 0.2]}, {"runs": 1, "trials": 3})
     with pytest.raises(InputError, match=r"Name a condition, such as .*1-0\.1"):
-        breeder.inspect(tmp_path)
+        breeder.inspect(tmp_path, run=1)
 
 
 def test_a_lexicons_constraints_stay_apart_and_unpruned(tmp_path):
@@ -217,6 +200,7 @@ def test_a_sample_of_a_lexicon_keeps_its_rare_segments_and_exceptions(tmp_path, 
     table = "constraint,weight,observed,expected,exceptions\n*n…n,1,2,9,kinin; dunun\n"
     (folder / "runs/0001/constraints.csv").write_text(table, encoding="utf-8")
     monkeypatch.setattr(lexicons, "MOST_WORDS", 4)
-    evidence, is_whole = lexicons.examples(breeder.Results(folder))
+    study = lexicons.opened(folder)
+    evidence, is_whole = study.evidence, bool(study.sides)
     assert not is_whole and len(evidence.words) < 150 and "t͡ʃ" in evidence.inventory
     assert {"kinin", "dunun"} <= {word.text for word in evidence.words}

@@ -12,10 +12,9 @@ import pytest
 from click.testing import CliRunner
 from support.tableau_samples import EXPERIMENTS, bait
 
-from breeder import maxent
+from breeder import maxent, run_on_tableaux
 from breeder.cli import main
 from breeder.maxent.latex import latex_table
-from breeder.runs.on_tableaux import run_experiment
 from phonology import InputError
 
 TABLE = "Input,Output,Frequency,NoCoda,Max\npat,pat,20,1,0\npat,pa,10,0,1\npat,pa.ta,80,0,0\n"
@@ -132,16 +131,15 @@ def test_the_plot_pools_single_trials_without_hiding_a_misfit():
 @pytest.mark.parametrize("name", BUNDLED)
 def test_a_bundled_experiment_repeats_from_its_saved_settings(name, tmp_path, monkeypatch):
     monkeypatch.setattr("breeder.figures.save_figure", lambda figure, path: path.touch())
-    summary = run_experiment(BUNDLED[name], EXPERIMENTS, tmp_path, seed=3, runs=4)
+    summary = run_on_tableaux(name, tmp_path / "first", {"seed": 3, "runs": 4})
     assert summary.startswith(BUNDLED[name]["description"])
-    assert len(list(tmp_path.glob("*.png"))) == 1
-    saved = tomllib.loads((tmp_path / "experiment.toml").read_text())
-    assert run_experiment(saved, tmp_path, tmp_path) == summary
+    assert len(list(tmp_path.glob("first/*.png"))) == 1
+    assert run_on_tableaux(tmp_path / "first/experiment.toml", tmp_path / "second") == summary
 
 
 def test_a_mistyped_setting_gets_a_suggestion(tmp_path):
     with pytest.raises(InputError, match="Did you mean 'sigma2'"):
-        run_experiment(BUNDLED["dutch"] | {"sigma": 1}, EXPERIMENTS, tmp_path)
+        run_on_tableaux("dutch", tmp_path, {"sigma": 1})
 
 
 def test_a_table_of_results_is_typeset_with_its_text_as_text():

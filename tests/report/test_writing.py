@@ -3,7 +3,8 @@ from click.testing import CliRunner
 
 import breeder
 from breeder.cli import main
-from breeder.report import page, sections
+from breeder.report import page
+from breeder.report import page as sections
 
 
 def test_workers_change_nothing(reported, tmp_path, monkeypatch):

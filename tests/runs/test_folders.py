@@ -83,7 +83,7 @@ def put(*names):
     for name in names:
         (OUT / name).parent.mkdir(exist_ok=True, parents=True)
         (OUT / name).write_text("mine")
-    return {name: b"mine" for name in names}
+    return dict.fromkeys(names, b"mine")
 
 
 def files():
@@ -119,7 +119,9 @@ def test_overwriting_deletes_what_we_wrote_and_nothing_else(kind, begin, made):
     begin(kind)
     theirs = put(*THEIRS)
     command("fit t.csv --out out --overwrite")
-    fresh = {name: content for name, content in contents(made("fit")).items() if content is not False}
+    fresh = {
+        name: content for name, content in contents(made("fit")).items() if content is not False
+    }
     assert files() == fresh | theirs
 
 

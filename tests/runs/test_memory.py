@@ -3,7 +3,7 @@
 import gc
 
 import breeder
-from breeder.runs import destination
+from breeder.runs import on_stimuli
 from breeder.runs.simulation import simulate
 
 
@@ -23,7 +23,7 @@ def test_a_run_is_freed_without_the_garbage_collector():
 def test_rows_that_are_not_held_still_reach_the_table_and_summary(tmp_path, monkeypatch):
     settings = {"runs": 5, "trials": 10, "population": 50}
     breeder.run("voicing", tmp_path / "held", settings)
-    monkeypatch.setattr(destination, "PLOTTED_RUNS", 2)
+    monkeypatch.setattr(on_stimuli, "PLOTTED_RUNS", 2)
     breeder.run("voicing", tmp_path / "streamed", settings)
     for name in ("runs.csv", "summary.txt"):
         assert (tmp_path / "held" / name).read_bytes() == (

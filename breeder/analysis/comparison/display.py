@@ -33,7 +33,7 @@ _MAIN = [
     Shown("abruptness", "Abruptness", ".2f"),
     Shown("generalisation", "Generalisation", ".2f"),
     Shown("rating_correlation", "Fit to ratings", ".2f"),
-    Shown("grammar_size", "Grammar size", ".1f"),
+    Shown("grammar_size", "Inspection size", ".1f"),
 ]
 
 

@@ -9,10 +9,10 @@ import networkx as nx
 import numpy as np
 
 from breeder.analysis.inspection.birth import Birth
-from breeder.analysis.inspection.forms import Forms
-from breeder.analysis.inspection.grammar import Grammar, inspect
+from breeder.analysis.inspection.grammar import Inspection
 from breeder.analysis.inspection.pedigree import Pedigree, replay_into
-from breeder.analysis.inspection.study import Folder
+from breeder.analysis.inspection.study import Folder, Forms
+from breeder.analysis.inspection.timeline import Timeline
 from breeder.wording import aligned, counted
 from phonology.describing.evidence import Evidence
 from phonology.drawing.media import Drawing
@@ -181,13 +181,13 @@ def ancestry(
     By default it is the heaviest that is not inert. A simplest form stands for the heaviest raw
     tree that comes down to it.
     """
-    grammar = inspect(folder, run, trial)
+    grammar = Inspection(Timeline(folder, run), trial)
     tree = _member(grammar, constraint)
     pedigree = replay_into(grammar.study, grammar.run, grammar.timeline.history, grammar.trial)
     return Ancestry(Lines(pedigree, grammar.study.forms), tree, grammar.trial)
 
 
-def _member(grammar: Grammar, wanted: Tree | str | int | None) -> Tree:
+def _member(grammar: Inspection, wanted: Tree | str | int | None) -> Tree:
     where = f"run {grammar.run} after trial {grammar.trial}"
     if not grammar:
         raise InputError(f"There are no constraints in {where}.")

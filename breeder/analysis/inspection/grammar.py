@@ -1,28 +1,37 @@
-"""The grammar of a run at any trial."""
+"""The grammar of a run at any trial, as data and in words."""
 
-from collections.abc import Iterator, Sequence
+import textwrap
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from breeder.analysis.inspection import description
-from breeder.analysis.inspection.lexicons import Counts
+from breeder.analysis.inspection.overview import Overview
 from breeder.analysis.inspection.reading import Reading
-from breeder.analysis.inspection.salvage import history_or_end
-from breeder.analysis.inspection.study import Folder, Study, opened
+from breeder.analysis.inspection.study import Counts, Folder, Study
 from breeder.analysis.inspection.timeline import Timeline
 from breeder.experiment.task import Numbers, Reals
 from breeder.runs.layout import DIGITS
 from breeder.runs.macro import MacroConstraint
+from breeder.runs.results import Results
+from breeder.wording import aligned, counted
 from phonology.describing.simplest import variants
+from phonology.drawing.media import Drawing
 from phonology.errors import InputError
+from phonology.grammar import Grammar
 from phonology.trees.tree import Tree
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from phonology.drawing.media import Drawing
+
+TOP = 3  # constraints that are described in full
+LEAST_ROWS, MOST_VARIANTS, MOST_RIVALS = 10, 5, 5
+WIDTH = 100
+
+_LABEL = 12  # columns
+_NO_BREAK = "\N{NO-BREAK SPACE}"
 
 
 class Variant(NamedTuple):
@@ -49,11 +58,13 @@ def variants_of(macro: MacroConstraint) -> list[Variant]:
 class Entry:
     """A macro-constraint in its grammar. Whatever takes time is worked out when first asked for."""
 
-    def __init__(self, grammar: "Grammar", rank: int, number: int, macro: MacroConstraint) -> None:
+    def __init__(
+        self, grammar: "Inspection", rank: int, number: int, macro: MacroConstraint
+    ) -> None:
         self.grammar, self.rank, self.macro, self._number = grammar, rank, macro, number
         self.weight, self.count, self.members = macro.weight, macro.count, macro.members
         self.is_inert = bool(grammar.timeline.is_inert[number])
-        self.first_trial = None if grammar.damage else int(grammar.timeline.first_trials[number])
+        self.first_trial = int(grammar.timeline.first_trials[number])
 
     @property
     def tree(self) -> Tree:
@@ -65,10 +76,9 @@ class Entry:
         return self.grammar.study.reading(self.tree)
 
     @property
-    def since_trial(self) -> int | None:
+    def since_trial(self) -> int:
         """A constraint can die out and be found again. This is when it was last found."""
-        grammar = self.grammar
-        return None if grammar.damage else grammar.timeline.arrival(self._number, grammar.snapshot)
+        return self.grammar.timeline.arrival(self._number, self.grammar.snapshot)
 
     @property
     def harmony(self) -> Reals:
@@ -134,17 +144,15 @@ def _weighed(tree: Tree, weight: float) -> dict[str, Any]:
     return {"constraint": str(tree), "weight": round(weight, 12)}
 
 
-class Grammar(Sequence[Entry]):
+class Inspection(Sequence[Entry]):
     """Macro-constraints, heaviest first. It prints as `breeder inspect` shows it.
 
-    `trial` is the trial that it is from. `note` says so if that is not the one asked for, and
-    tells of any `damage` that left the timeline with its end alone.
+    `trial` is the trial that it is from. `note` says so if that is not the one asked for.
     """
 
-    def __init__(self, timeline: Timeline, trial: int | None = None, damage: str = "") -> None:
+    def __init__(self, timeline: Timeline, trial: int | None = None) -> None:
         self.timeline, self.study, self.run = timeline, timeline.study, timeline.run
         self.snapshot, self.trial, self.note = moment(self.study, self.run, timeline.trials, trial)
-        self.damage, self.note = damage, damage or self.note
         macros = timeline.macros(self.snapshot)
         self._entries = [Entry(self, rank, *item) for rank, item in enumerate(macros.items(), 1)]
         self.active = [entry for entry in self._entries if not entry.is_inert]
@@ -172,14 +180,19 @@ class Grammar(Sequence[Entry]):
     @cached_property
     def accuracy(self) -> float | None:
         """The mean chance of a right answer. A lexicon has no losers to measure it on."""
-        return None if self.study.is_lexicon else self.study.accuracy(self.harmony, self.trial)
+        return self.study.accuracy(self.harmony, self.trial) if self.study.has_trials else None
+
+    @property
+    def raw(self) -> Grammar:
+        """The trees as they evolved, with their weights."""
+        return self.timeline.history.grammar(self.trial)
 
     def simplified(self) -> list[Entry]:
         """All the entries, with their simplest forms found in one go."""
         self.study.forms.fill([entry.macro for entry in self])
         return self._entries
 
-    def to_list(self, top: int = description.TOP, raw: bool = False) -> list[dict[str, Any]]:
+    def to_list(self, top: int = TOP, raw: bool = False) -> list[dict[str, Any]]:
         """Plain data for every entry, in detail for the `top` heaviest that are not inert."""
         detailed = set(self.active[:top])
         return [entry.to_dict(entry in detailed, raw) for entry in self.simplified()]
@@ -193,16 +206,14 @@ class Grammar(Sequence[Entry]):
         )
         return pd.DataFrame(rows, index=pd.RangeIndex(1, len(self) + 1, name="rank"))
 
-    def drawing(self, top: int = description.TOP) -> "Drawing":
+    def drawing(self, top: int = TOP) -> "Drawing":
         """The heaviest constraints side by side, with their weights. Faithfulness has no trees."""
-        from phonology.drawing.media import Drawing
-
         markedness = [entry for entry in self.active if not entry.macro.is_faithfulness]
         shown = (markedness or self._entries)[:top]
         return Drawing([e.tree for e in shown], [f"{e.tree}\nweight {e.weight:.2f}" for e in shown])
 
-    def text(self, top: int = description.TOP, raw: bool = False, trees: bool = False) -> str:
-        return description.describe(self, top, raw, trees)
+    def text(self, top: int = TOP, raw: bool = False, trees: bool = False) -> str:
+        return _describe(self, top, raw, trees)
 
     def __repr__(self) -> str:
         return self.text()
@@ -231,9 +242,151 @@ def _is_faultless(study: Study, run: int, start: int, end: int) -> bool:
     return len(errors) >= end and not errors[start:end].any()
 
 
-def inspect(folder: Folder, run: int | None = None, trial: int | None = None) -> Grammar:
-    """The grammar of a saved run after a trial. By default, the first run's at its end."""
-    study = opened(folder)
-    run = study.run_or_first(run)
-    history, damage = history_or_end(study.results, run, trial)
-    return Grammar(Timeline(study, run, history), trial, damage)
+def inspect(
+    folder: Folder, run: int | None = None, trial: int | None = None
+) -> Inspection | Overview:
+    """What a folder of results holds, as `breeder inspect` shows it.
+
+    Parameters
+    ----------
+    folder : str, Path or Results
+        What any command wrote.
+    run : int, optional
+        By default the first.
+    trial : int, optional
+        The grammar is that after this trial, and by default the last.
+
+    Returns
+    -------
+    Inspection or Overview
+        A run's macro-constraints or, for a comparison, a replay or work on tableaux, its summary.
+    """
+    if not isinstance(folder, Study):
+        folder = Results.of(folder)
+        if not folder.has_runs and run is trial is None:
+            return Overview(folder)
+    return Inspection(Timeline(folder, run), trial)
+
+
+def sentence(phrase: str) -> str:
+    return f"{phrase[:1].upper()}{phrase[1:]}."
+
+
+def heading(study: Study, run: int, trial: int) -> str:
+    return f"{study.name}, run {run}, " + (
+        f"after {study.unit} {trial}" if trial else "at the start"
+    )
+
+
+def _describe(grammar: "Inspection", top: int, raw: bool, trees: bool) -> str:
+    """A table of the heaviest constraints, and a paragraph on each of the first few."""
+    head = heading(grammar.study, grammar.run, grammar.trial)
+    head += "" if grammar.accuracy is None else f": accuracy {grammar.accuracy:.3f}"
+    shown = grammar.active[: max(top, LEAST_ROWS)]
+    parts = [
+        "\n".join(filter(None, [head, grammar.note, _census(grammar)])),
+        _table(shown) if shown else "",
+        "\n".join(_remainder(grammar, len(shown))),
+    ]
+    parts += [_paragraph(entry, raw, trees) for entry in (grammar.active or list(grammar))[:top]]
+    return "\n\n".join(filter(None, parts))
+
+
+def _census(grammar: "Inspection") -> str:
+    if not grammar.study.has_trials:
+        return counted(len(grammar), "constraint")
+    trees = counted(sum(len(entry.members) for entry in grammar), "distinct tree")
+    if copies := sum(entry.count or 0 for entry in grammar):
+        trees = f"{counted(copies, 'micro-constraint')} ({trees})"
+    return f"{trees} in {counted(len(grammar), 'macro-constraint')}"
+
+
+def _table(entries: list["Entry"]) -> str:
+    are_merged = any(len(entry.members) > 1 or entry.count for entry in entries)
+    rows = [
+        {
+            "": entry.rank,
+            "weight": f"{entry.weight:.2f}",
+            "copies": entry.count,
+            "trees": len(entry.members) if are_merged and not entry.macro.is_apart else None,
+            "first seen": entry.first_trial,
+            "accuracy lost": _formatted(entry.accuracy_lost, "z.3f"),
+            "observed": entry.counts and f"{entry.counts.observed:,.10g}",
+            "expected": entry.counts and _formatted(entry.counts.expected, ",.1f"),
+            "constraint": str(entry.tree),
+        }
+        for entry in entries
+    ]
+    names = [name for name, cell in rows[0].items() if cell is not None]
+    cells = ([row[name] for name in names] for row in rows)
+    return aligned([names, *cells], "r" * (len(names) - 1) + "l")
+
+
+def _formatted(number: float | None, style: str) -> str | None:
+    return None if number is None else format(number, style)
+
+
+def _remainder(grammar: "Inspection", shown: int) -> Iterator[str]:
+    if lighter := grammar.active[shown:]:
+        yield f"Lighter: {len(lighter):,} more, weighing {sum(e.weight for e in lighter):.2f}."
+    if inert := [entry for entry in grammar if entry.is_inert]:
+        weight = sum(entry.weight for entry in inert)
+        yield f"Inert, marking all the words alike: {len(inert):,}, weighing {weight:.2f}."
+
+
+def _paragraph(entry: "Entry", raw: bool, trees: bool) -> str:
+    reading = entry.reading
+    seen = f"first at {entry.grammar.study.unit} {entry.first_trial}"
+    if entry.since_trial != entry.first_trial:
+        seen += f", and without a break since {entry.since_trial}"
+    facts = {
+        "Known as": ["; ".join(map(str, reading.names))],
+        "Classes": [str(each) for each in reading.classes],
+        "Marks": [reading.reach, _listed(reading.marked)],
+        "Spares": [_listed(reading.spared)],
+        "Seen": [seen],
+        "More general": [_rivals(entry.more_general)],
+        "Variants": _variants(entry),
+        "Raw trees": [f"{weight:.2f}  {tree}" for tree, weight in entry.members] if raw else [],
+    }
+    lines = [f"{entry.rank}. {entry.tree}", *_wrapped("", [sentence(reading.gloss)], 0)]
+    for label, texts in facts.items():
+        lines += _wrapped(label, texts, _LABEL + 2)
+    if trees:
+        lines += ["", textwrap.indent(Drawing(entry.tree, captions=False).text(), "   ")]
+    return "\n".join(lines)
+
+
+def _variants(entry: "Entry") -> list[str]:
+    if len(entry.variants) == 1:
+        return []
+    rows = []
+    for variant in entry.variants[:MOST_VARIANTS]:
+        word = entry.reading.word_against(variant.tree)
+        notes = entry.grammar.study.reading(variant.tree).own_names
+        notes += [f"differs on [{word.text}]"] if word else []
+        rows.append([f"{variant.weight:.2f}", str(variant.tree), "; ".join(notes)])
+    more = len(entry.variants) - len(rows)
+    return aligned(rows, "rll").splitlines() + [f"and {more:,} more"] * bool(more)
+
+
+def _rivals(entries: list["Entry"]) -> str:
+    more = len(entries) - MOST_RIVALS
+    named = _listed(entry.tree for entry in entries[:MOST_RIVALS])
+    return f"{named} and {more:,} more" if more > 0 else named
+
+
+def _listed(items: Iterable[object]) -> str:
+    """With commas, which are then the only places where a line may break."""
+    return ", ".join(str(item).replace(" ", _NO_BREAK) for item in items)
+
+
+def _wrapped(label: str, texts: list[str], margin: int) -> list[str]:
+    lines = [
+        line.replace(_NO_BREAK, " ")
+        for text in texts
+        for line in textwrap.wrap(
+            text, WIDTH - margin - 3, break_long_words=False, break_on_hyphens=False
+        )
+    ]
+    return [f"   {label * (not at):{margin or ''}}{line}" for at, line in enumerate(lines)]

@@ -9,11 +9,16 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from breeder.analysis.inspection.dynamics import Innovation, innovations, part_curves, phase_starts
-from breeder.analysis.inspection.grammar import Grammar
+from breeder.analysis.inspection.grammar import Inspection
 from breeder.analysis.inspection.solutions import Solutions
 from breeder.analysis.inspection.study import Folder
-from breeder.analysis.inspection.timeline import Timeline
+from breeder.analysis.inspection.timeline import (
+    Innovation,
+    Timeline,
+    innovations,
+    part_curves,
+    phase_starts,
+)
 from breeder.experiment.trial_sequence import Curve
 from breeder.figures import GREY, PALETTE, literal, new_figure, save_figure
 from breeder.runs.curves import draw_trials
@@ -106,7 +111,7 @@ class _Dynamics:
         if bands:
             values, names, colours = zip(*bands, strict=True)
             # A lexicon has so few snapshots that steps would hide the last.
-            step = None if timeline.study.is_lexicon else "post"
+            step = "post" if timeline.study.has_trials else None
             axes.stackplot(timeline.trials, *values, labels=names, colors=colours, step=step, lw=0)
             _legend(axes)
         axes.set_ylabel("Weight")
@@ -144,7 +149,7 @@ def plot(
         if name not in PANELS:
             raise InputError(f"There is no panel {name!r}. {suggestion(name, PANELS)}")
     timeline = Timeline(folder, run)
-    grammar, dynamics = Grammar(timeline, until), _Dynamics(timeline, until)
+    grammar, dynamics = Inspection(timeline, until), _Dynamics(timeline, until)
     usual = [name for name in PANELS if name != "groups" or part_curves(dynamics.curve)]
     chosen = [name for name in panels or usual if name != "trees"]
     has_trees = len(chosen) < len(panels or usual) and len(grammar) > 0

@@ -5,8 +5,7 @@ from collections.abc import Iterable, Iterator
 from statistics import mean, median
 from typing import Any, NamedTuple
 
-from breeder.analysis.inspection.forms import Forms
-from breeder.analysis.inspection.study import Folder, Study, opened
+from breeder.analysis.inspection.study import Folder, Forms, Study, opened
 from breeder.runs.macro import MacroConstraint, signature
 from breeder.wording import aligned, counted
 from phonology.errors import InputError
@@ -86,8 +85,9 @@ def chief(macros: list[MacroConstraint], forms: Forms) -> Chief:
 def solutions(folder: Folder) -> Solutions:
     """The runs of a folder, grouped by the chief constraints that they end with."""
     study = opened(folder)
-    if study.is_lexicon:
-        raise InputError(f"{study.results.folder} is of a lexicon. Solutions are for experiments.")
+    if not study.has_trials:
+        kind = study.results.kind
+        raise InputError(f"{study.results.folder} is of a {kind}. Solutions are for experiments.")
     study.run_or_first(None)
     missing: list[str] = []
     found = Solutions(_ends(study, missing))

@@ -1,68 +1,94 @@
 """What all the runs in a folder share: the words, and how a grammar is judged on them."""
 
 from bisect import bisect_left
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
-from breeder.analysis.inspection.forms import Forms
-from breeder.analysis.inspection.lexicons import Counts, examples, read_counts
 from breeder.analysis.inspection.reading import Reading
 from breeder.experiment.task import Numbers, Reals
 from breeder.experiment.trial_sequence import Curve
+from breeder.experiment.wordlists import WordList
 from breeder.runs import layout
+from breeder.runs.macro import MacroConstraint
 from breeder.runs.results import Results, reading
 from phonology.describing.evidence import Evidence
+from phonology.describing.simplest import simplify_all
+from phonology.errors import InputError
+from phonology.tables import read_table
 from phonology.trees.tree import Tree
 
-_OF_TRIALS = ["winner", "loser", "probability", "error"]
+MOST_WORDS = 10_000  # reading more would take longer than all the rest of an inspection
+
+_MOST_REMEMBERED = 100_000
+_CODE_BITS = 21
+
+
+class Forms:
+    """The simplest forms of trees on some words."""
+
+    def __init__(self, evidence: Evidence) -> None:
+        self.evidence = evidence
+        self._known: dict[bytes, Tree] = {}
+        self._distinct: dict[Tree, Tree] = {}  # so that a form is held once
+
+    def of(self, trees: Iterable[Tree]) -> list[Tree]:
+        if len(self._known) > _MOST_REMEMBERED:
+            self._known, self._distinct = {}, {}
+        keyed = [(tree.genome.tobytes(), tree) for tree in trees]
+        if new := {key: tree for key, tree in keyed if key not in self._known}:
+            for key, form in zip(new, simplify_all(new.values(), self.evidence), strict=True):
+                self._known[key] = self._distinct.setdefault(form, form)
+        return [self._known[key] for key, _ in keyed]
+
+    def fill(self, macros: Sequence[MacroConstraint]) -> None:
+        """Give macro-constraints their `forms` in one go, which is much faster than one by one."""
+        merged = [macro for macro in macros if not macro.is_apart]
+        forms = iter(self.of(tree for macro in merged for tree, _ in macro.members))
+        for macro in merged:
+            macro.forms = [next(forms) for _ in macro.members]
+
+
+class Counts(NamedTuple):
+    """A constraint's marks in a lexicon, how many were expected, and some words that earn them."""
+
+    observed: float
+    expected: float | None
+    exceptions: list[str]
 
 
 class Study:
-    """A folder of results, opened for inspection."""
+    """A folder of runs, opened for inspection. A subclass says what they learned from."""
+
+    unit = "generation"
+    settings_file = layout.LEXICON_SETTINGS
+    curve_columns: tuple[str, ...] = ("trial", "accuracy")
+    has_trials = False  # forced choices, which give an accuracy and merge trees with equal marks
+    is_bred = False  # whether the grammars are populations, which change on errors alone
+    invents_trees = True
 
     def __init__(self, results: Results) -> None:
         self.results, self.name = results, results.name
-        self.is_lexicon = results.kind == layout.LEXICON_KIND
-        self.unit = "generation" if self.is_lexicon else "trial"
         self._readings: dict[Tree, Reading] = {}
 
     @cached_property
-    def _words(self) -> tuple[Evidence, bool]:
-        return examples(self.results) if self.is_lexicon else (self.results.evidence, True)
-
-    @property
     def evidence(self) -> Evidence:
-        """The training words, or some of a large lexicon's."""
-        return self._words[0]
+        """The words that constraints are shown by."""
+        return self.results.evidence
+
+    @cached_property
+    def sides(self) -> dict[str, Numbers]:
+        """Where each kind of word, such as the losers, is among those."""
+        return {"words": np.arange(len(self.evidence.words))}
 
     @cached_property
     def forms(self) -> Forms:
         return Forms(self.evidence)
-
-    @property
-    def is_bred(self) -> bool:
-        """Whether the grammars are populations, which change on errors alone."""
-        return not self.is_lexicon and self.results.settings.learner == "breeder"
-
-    @cached_property
-    def sides(self) -> dict[str, Numbers]:
-        """Where the losers and the winners are among the words. A lexicon has only words.
-
-        Phases are kept apart, since the winners of one may be the losers of the next.
-        """
-        if self.is_lexicon:
-            evidence, is_whole = self._words
-            return {"words": np.arange(len(evidence.words))} if is_whole else {}
-        task = self.results.experiment.task
-        sides = {}
-        for phase in task.phases:
-            contests, where = task.contests[phase], f" in {phase}" * (len(task.phases) > 1)
-            sides[f"losers{where}"] = task.numbers(row for c in contests for row in c.losers)
-            sides[f"winners{where}"] = task.numbers(row for c in contests for row in c.winners)
-        return {name: np.unique(places) for name, places in sides.items()}
 
     def reading(self, tree: Tree) -> Reading:
         if tree not in self._readings:
@@ -71,6 +97,47 @@ class Study:
 
     def accuracy(self, harmony: Reals, trial: int) -> float:
         """The mean chance of a right answer in a trial's phase, given the words' harmonies."""
+        raise InputError(f"{self.results.folder} has no trials to measure accuracy on.")
+
+    def curve(self, run: int) -> Curve:
+        """A run's curve, if no column or trial has been cut from it."""
+        curve = self.results.curve(run)
+        with reading(self.results.file(run, layout.CURVE)):
+            if lacking := [name for name in self.curve_columns if name not in curve]:
+                raise ValueError(f"it has no column {lacking[0]}")
+            if self.has_trials and len(curve["trial"]) != curve["trial"][-1]:
+                raise ValueError("some trials are missing")
+        return curve
+
+    def counts(self, run: int) -> dict[str, Counts]:
+        """By the notation of each constraint that a run ended with, where they were saved."""
+        return {}
+
+    def run_or_first(self, run: int | None) -> int:
+        """The number of a run that is there."""
+        return int(self.results.file(run, layout.RESULT).parent.name)
+
+
+class ExperimentStudy(Study):
+    unit, settings_file, has_trials = "trial", layout.SETTINGS, True
+    curve_columns = ("trial", "accuracy", "winner", "loser", "probability", "error")
+
+    def __init__(self, results: Results) -> None:
+        super().__init__(results)
+        self.is_bred = self.invents_trees = results.settings.learner == "breeder"
+
+    @cached_property
+    def sides(self) -> dict[str, Numbers]:
+        """Phases are kept apart, since the winners of one may be the losers of the next."""
+        task = self.results.experiment.task
+        sides = {}
+        for phase in task.phases:
+            contests, where = task.contests[phase], f" in {phase}" * (len(task.phases) > 1)
+            sides[f"losers{where}"] = task.numbers(row for c in contests for row in c.losers)
+            sides[f"winners{where}"] = task.numbers(row for c in contests for row in c.winners)
+        return {name: np.unique(places) for name, places in sides.items()}
+
+    def accuracy(self, harmony: Reals, trial: int) -> float:
         experiment = self.results.experiment
         everywhere = np.zeros(len(experiment.task.words))  # test items come last, and do not count
         everywhere[: len(harmony)] = harmony
@@ -80,27 +147,56 @@ class Study:
     def _phase_ends(self) -> list[int]:
         return list(accumulate(stage.trials for stage in self.results.experiment.stages[:-1]))
 
-    def curve(self, run: int) -> Curve:
-        """A run's curve, if no column or trial has been cut from it."""
-        curve = self.results.curve(run)
-        with reading(self.results.file(run, layout.CURVE)):
-            needed = ["trial", "accuracy"] + _OF_TRIALS * (not self.is_lexicon)
-            if lacking := [name for name in needed if name not in curve]:
-                raise ValueError(f"it has no column {lacking[0]}")
-            if not self.is_lexicon and len(curve["trial"]) != curve["trial"][-1]:
-                raise ValueError("some trials are missing")
-        return curve
+
+class LexiconStudy(Study):
+    @cached_property
+    def _texts(self) -> list[str]:
+        return WordList(self.results.folder / layout.LEXICON).texts
+
+    @cached_property
+    def evidence(self) -> Evidence:
+        """A large lexicon is sampled.
+
+        The exceptions are added, and so is a word for each pair of adjacent characters, so that the
+        rare segments are there.
+        """
+        results, texts = self.results, self._texts
+        if len(texts) <= MOST_WORDS:
+            return results.evidence
+        codes = np.frombuffer("".join(texts).encode("utf-32-le"), np.uint32).astype(np.int64)
+        firsts = np.unique(codes[:-1] << _CODE_BITS | codes[1:], return_index=True)[1]
+        ends = np.cumsum([len(text) for text in texts])
+        owners = np.unique(np.searchsorted(ends, np.r_[firsts, firsts + 1], "right"))
+        chosen = {*texts[:: 2 * len(texts) // MOST_WORDS], *(texts[at] for at in owners.tolist())}
+        for run in results.finished():
+            with suppress(InputError):  # it is reported where the counts are shown
+                chosen.update(w for counts in self.counts(run).values() for w in counts.exceptions)
+        return Evidence((results.word(text) for text in texts if text in chosen), results.chart)
+
+    @cached_property
+    def sides(self) -> dict[str, Numbers]:
+        """A share of a sample would mislead, so that has none."""
+        return super().sides if len(self._texts) <= MOST_WORDS else {}
 
     def counts(self, run: int) -> dict[str, Counts]:
-        """For a lexicon, by the notation of each constraint that the run ended with."""
-        return read_counts(self.results, run) if self.is_lexicon else {}
-
-    def run_or_first(self, run: int | None) -> int:
-        """The number of a run that is there."""
-        return int(self.results.file(run, layout.RESULT).parent.name)
+        with reading(self.results.file(run, layout.CONSTRAINTS)) as path:
+            table = read_table(path)
+            return {
+                row["constraint"]: Counts(
+                    table.number(row, "observed"),
+                    table.number(row, "expected") if row["expected"] else None,
+                    [word for word in row["exceptions"].split("; ") if word],
+                )
+                for row in table.records("constraint", "observed", "expected", "exceptions")
+            }
 
 
 Folder = Study | Results | str | Path
+
+_STUDIES: dict[str, type[Study]] = {
+    "experiment": ExperimentStudy,
+    layout.LEXICON_KIND: LexiconStudy,
+}
 
 
 def opened(folder: Folder) -> Study:
@@ -108,4 +204,4 @@ def opened(folder: Folder) -> Study:
         return folder
     results = Results.of(folder)
     results.check_has_runs()
-    return Study(results)
+    return _STUDIES[results.kind](results)

@@ -6,10 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from breeder.analysis.inspection.description import WIDTH, heading
-from breeder.analysis.inspection.grammar import DIGITS, moment
+from breeder.analysis.inspection.grammar import DIGITS, WIDTH, heading, moment
 from breeder.analysis.inspection.reading import Marked
-from breeder.analysis.inspection.salvage import history_or_end
 from breeder.analysis.inspection.study import Folder, opened
 from breeder.runs.macro import MacroConstraint, classify
 from breeder.wording import aligned
@@ -137,24 +135,22 @@ def why(
         raise InputError(f"Give a list of words, as in [{words!r}].")
     study = opened(folder)
     run = study.run_or_first(run)
-    history, damage = history_or_end(study.results, run, trial)
+    history = study.results.history(run)
     snapshot, shown, note = moment(study, run, history.trials, trial)
     if not (words := list(words)):
-        if damage:
-            raise InputError(f"{damage} Give the words to compare.")
         curve, met = study.curve(run), shown if trial is None else trial
-        if study.is_lexicon or not 0 < met <= len(curve["trial"]):
+        if not study.has_trials or not 0 < met <= len(curve["trial"]):
             raise InputError("Give the words to compare.")
         words = [curve[side][met - 1] for side in ("winner", "loser")]
         snapshot, shown, note = moment(study, run, history.trials, met - 1)
     given = list(map(study.results.word, words))
     # Trees that the training words confound get columns of their own if these words part them.
-    known = [] if study.is_lexicon else study.evidence.words
+    known = study.evidence.words if study.has_trials else []
     evidence = Evidence([*given, *known], study.results.chart)
     numbers, amounts = history.entries(snapshot)
     trees = list(map(history.tree, numbers))
-    macros = classify(trees, amounts, history.quantum, evidence, study.is_lexicon)
-    notes = [damage, note]
+    macros = classify(trees, amounts, history.quantum, evidence, not study.has_trials)
+    notes = [note]
     if any(macro.is_faithfulness for macro in macros) and not all(word.source for word in given):
         notes.append("A word with no input counts as faithful. Give one as in 'bad → bat'.")
     return Tableau(given, macros, top, heading(study, run, shown), " ".join(filter(None, notes)))

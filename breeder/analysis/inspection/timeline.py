@@ -1,25 +1,30 @@
-"""The rise and fall of a run's macro-constraints, from its saved populations."""
+"""The rise and fall of a run's macro-constraints, and what is worth marking on its curve."""
 
 from functools import cached_property
 from hashlib import blake2b
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from breeder.analysis.inspection.study import Folder, Study, opened
 from breeder.evolution.history import History
+from breeder.experiment.measures import RATING
+from breeder.experiment.stimuli import TEST
 from breeder.experiment.task import Numbers, Reals
+from breeder.experiment.trial_sequence import Curve
 from breeder.runs.macro import MacroConstraint, classify
 from phonology.matching.matcher import fill_marks
 from phonology.trees import genome as g
 
+MOST_INNOVATIONS = 6  # as many as there are colours to tell apart
+LEAST_SHARE = 0.05  # of the greatest weight that any markedness constraint reached
 _MARKS_AT_ONCE = 20_000_000
 
 
 def _classes(history: History, study: Study) -> tuple[Numbers, NDArray[np.bool_]]:
     """The macro-constraint of each tree in a history, and whether each of those is inert."""
-    if study.is_lexicon:
+    if not study.has_trials:
         return np.arange(len(history.starts)), np.zeros(len(history.starts), bool)
     evidence = study.evidence
     bounds, size = np.r_[history.starts, len(history.rows)], len(evidence.words)
@@ -76,7 +81,9 @@ class Timeline:
             kept &= np.isin(self.macro_of[numbers], among)
         trees, study = list(map(history.tree, numbers[kept])), self.study
         macro_of = dict(zip(map(id, trees), self.macro_of[numbers[kept]].tolist(), strict=True))
-        found = classify(trees, amounts[kept], history.quantum, study.evidence, study.is_lexicon)
+        found = classify(
+            trees, amounts[kept], history.quantum, study.evidence, not study.has_trials
+        )
         return {macro_of[id(macro.members[0][0])]: macro for macro in found}
 
     def weights(self, macros: Numbers) -> Reals:
@@ -166,3 +173,54 @@ class Timeline:
 
     def _by_snapshot(self, values: Reals) -> Reals:
         return np.bincount(self._snapshots, values, len(self.trials)).astype(float)
+
+
+class Innovation(NamedTuple):
+    """A macro-constraint in its prime, and the trial at which that rise of it began."""
+
+    number: int
+    macro: MacroConstraint
+    trial: int
+
+
+def innovators(timeline: Timeline) -> list[int]:
+    """The few markedness constraints that came to matter, the heaviest at the end first."""
+    last = timeline.heaviest(len(timeline.trials) - 1)
+    ending = last[timeline.is_markedness[last]][: MOST_INNOVATIONS // 2]
+    ranked = dict.fromkeys([*ending.tolist(), *timeline.leaders(MOST_INNOVATIONS).tolist()])
+    least = LEAST_SHARE * timeline.peaks[timeline.is_markedness].max(initial=0)
+    chosen = np.array([n for n in ranked if timeline.peaks[n] >= least][:MOST_INNOVATIONS], int)
+    return list(chosen[np.argsort(-timeline.weights(chosen)[:, -1], kind="stable")].tolist())
+
+
+def arrival(timeline: Timeline, number: int, snapshot: int) -> int:
+    """When a constraint was bred, or 0 if it was there from the start, as all of MaxEnt's are."""
+    return timeline.arrival(number, snapshot) if timeline.study.invents_trees else 0
+
+
+def innovations(timeline: Timeline) -> list[Innovation]:
+    primes = {number: timeline.in_its_prime(number) for number in innovators(timeline)}
+    return [
+        Innovation(number, macro, arrival(timeline, number, snapshot))
+        for number, (snapshot, macro) in primes.items()
+    ]
+
+
+def part_curves(curve: Curve) -> dict[str, Reals]:
+    """The accuracy on each group, phase and set of test items, by a name fit for a legend."""
+    parts = {}
+    for name, values in curve.items():
+        kind, _, part = name.partition(":")
+        if part:
+            parts[part if kind == "group" else f"{kind}: {part}"] = values
+        elif name in (TEST, RATING):
+            parts["r with ratings" if name == RATING else name] = values
+    return parts
+
+
+def phase_starts(curve: Curve) -> dict[str, int]:
+    """The trials that were done when each phase began, if there are several."""
+    if "phase" not in curve:
+        return {}
+    names, firsts = np.unique(curve["phase"], return_index=True)
+    return dict(sorted(zip(names, firsts.tolist(), strict=True), key=lambda item: item[1]))

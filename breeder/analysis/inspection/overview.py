@@ -1,0 +1,113 @@
+"""What a folder holds that has no runs with trees: a comparison, a replay, or work on tableaux."""
+
+import json
+import textwrap
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from breeder.runs import layout, record
+from breeder.runs.results import Results, reading
+from breeder.wording import text_table
+from phonology.errors import InputError
+from phonology.tables import read_table, read_text
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+# For each kind: its main table and its figure.
+_FILES = {
+    "comparison": ("comparison.csv", "comparison.png"),
+    "replay": ("ranking.csv", "predictions.png"),
+    "fit": ("weights.csv", "fit.png"),
+    "tableaux": ("trajectory.csv", "trajectory.png"),
+    "bounds": ("replications.csv", "bounds.png"),
+}
+_TEXT_COLUMNS = ("constraint", "condition", "learner", "folder")
+
+
+class Overview:
+    """A folder's summary and main table. It prints as `breeder inspect` shows it."""
+
+    note = ""
+
+    def __init__(self, results: Results) -> None:
+        self.results = results
+        table, figure = _FILES[results.kind]
+        self._table: Path = results.folder / table
+        self.figure: Path = results.folder / figure
+
+    @cached_property
+    def summary(self) -> str:
+        folder = self.results.folder
+        if self.results.kind == "fit":
+            return self._fit()
+        if self.results.kind == "tableaux" and not self._has_summary():
+            return self._last_weights()
+        with reading(folder / layout.SUMMARY) as path:
+            return read_text(path).strip()
+
+    def to_list(self, *_: object) -> list[dict[str, Any]]:
+        """The rows of the main table. An empty cell is None."""
+        with reading(self._table) as path:
+            header, *rows = read_table(path).rows
+        levels = [each["levels"] for each in self.results.manifest.get("conditions", [])]
+        textual = {*_TEXT_COLUMNS, *(levels[0] if levels else ())}
+        return [
+            {
+                name: row[at] if name in textual else _number(row[at])
+                for at, name in enumerate(header)
+            }
+            for row in rows
+        ]
+
+    def table(self) -> "pd.DataFrame":
+        import pandas as pd
+
+        return pd.DataFrame(self.to_list())
+
+    def drawing(self, *_: object) -> Any:
+        self.results.check_has_runs()
+
+    def text(self, *_: object) -> str:
+        conditions = list(self.results.condition_folders().values())
+        hint = [
+            f"For a condition's grammars, name its folder, such as {c}." for c in conditions[:1]
+        ]
+        return "\n\n".join([self.summary, *hint])
+
+    __repr__ = text
+
+    def _fit(self) -> str:
+        with reading(self.results.folder / "grammar.json") as path:
+            saved = json.loads(read_text(path))
+            weights, errors = saved["weights"], saved["standard_errors"]
+            columns = {"constraint": weights, "weight": weights.values()}
+            scores = f"Log-likelihood {saved['log_likelihood']:z.4f}; AIC {saved['aic']:.2f}"
+            return "\n\n".join(
+                [
+                    f"{self.results.name}: a fit to {saved['observations']:,.15g} observations",
+                    text_table(columns | {"standard_error": errors.values()}),
+                    f"{scores}, BIC {saved['bic']:.2f}",
+                    *(textwrap.fill(note, 100) for note in saved["notes"]),
+                ]
+            )
+
+    def _has_summary(self) -> bool:
+        return (self.results.folder / layout.SUMMARY).resolve() in record.files(self.results.folder)
+
+    def _last_weights(self) -> str:
+        """`breeder tableaux learn` saved no summary in format 1."""
+        last = {row["learner"]: row for row in self.to_list()}
+        if not last:
+            raise InputError(f"{self._table} is damaged (it has no rows).")
+        names = [name for name in next(iter(last.values())) if name.startswith("w(")]
+        weights = {learner: [float(row[n]) for n in names] for learner, row in last.items()}
+        return text_table({"constraint": [name[2:-1] for name in names], **weights})
+
+
+def _number(cell: str) -> float | str | None:
+    try:
+        return json.loads(cell) if cell else None
+    except ValueError:
+        return cell
