@@ -35,3 +35,5 @@ from .runs.scoring import Scores as Scores
 from .runs.scoring import score as score
 from .search.learning import learn as learn
 from .search.sampling import sample as sample
+from .search.suggesting import suggest as suggest
+from .search.suggestions import Suggestions as Suggestions

@@ -14,6 +14,7 @@ from breeder.cli.experiments import compare, init, list_experiments, replay, run
 from breeder.cli.inspect import ancestry, inspect, plot, report, solutions, why
 from breeder.cli.lexicons import learn, sample
 from breeder.cli.score import score
+from breeder.cli.suggest import suggest
 from breeder.cli.tableaux import fit, tableaux
 from breeder.cli.trees import draw, marks, mate
 from breeder.process import tune_process
@@ -62,6 +63,7 @@ class Commands(click.Group):
         draw,
         marks,
         fit,
+        suggest,
         tableaux,
     ],
     context_settings={"help_option_names": ["-h", "--help"]},

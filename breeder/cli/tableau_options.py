@@ -19,7 +19,7 @@ reading = together(
     click.option(
         "--constraints", metavar="FILE", help="Count these constraints, one a line, on the outputs."
     ),
-    click.option("--features", metavar="CHART", help="A feature chart for --constraints."),
+    click.option("--features", metavar="CHART", help="The feature chart of the words."),
     click.option(
         "--minus",
         type=click.Choice(["violation", "reward"]),

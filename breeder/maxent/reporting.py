@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 MAX_SHOWN_ROWS = 30
 MAX_NAMED_BOUNDED = 10
+LEAST_MISFIT, MISFIT_LEVEL = 0.1, 0.01  # in probability, and the chance of a false alarm
 
 
 class Grid(NamedTuple):
@@ -90,6 +91,11 @@ def notes(fit: Fit) -> list[str]:
             f"Only one candidate, and so nothing to learn, in {counted(lone.sum(), 'tableau')}. "
             f"The first is for {fit.tableaux.inputs[lone.argmax()]!r}; is that input misspelt?"
         )
+    if worst := misfit(fit):
+        found.append(
+            f"Fits badly: {worst}. If the candidates are words, `breeder suggest` looks for "
+            "constraints that are missing."
+        )
     if fit.objective.floor == 0:
         search = bounded_outputs(fit.tableaux, fit.weights)
         bounded = list(itertools.islice(search, MAX_NAMED_BOUNDED + 1))
@@ -101,6 +107,30 @@ def notes(fit: Fit) -> list[str]:
                 f"candidate: {'; '.join(named)}."
             )
     return found
+
+
+def misfit(fit: Fit) -> str:
+    """The worst output, in words, if any is predicted far from its share and not by chance.
+
+    An output that is seen n·q times in n, with probability p, is that far out with a chance
+    below exp(-n · KL(q ‖ p)). Winners and proportions are taken at their word.
+    """
+    tableaux, predicted = fit.tableaux, fit.probabilities.clip(1e-12, 1 - 1e-12)
+    observed = np.where(np.isnan(tableaux.observed), predicted, tableaux.observed)
+    sides = (observed, predicted), (1 - observed, 1 - predicted)
+    divergence = sum(q * np.log(np.maximum(q, 1e-300) / p) for q, p in sides)
+    surprise = tableaux.outputs_by_tableau.spread(tableaux.totals) * divergence
+    is_sure = surprise > np.log(len(observed) / MISFIT_LEVEL)
+    is_bad = (np.abs(observed - predicted) > LEAST_MISFIT) & (is_sure | tableaux.are_shares)
+    if not is_bad.any():
+        return ""
+    bad = np.flatnonzero(is_bad)
+    at = max(bad, key=lambda at: (round(surprise[at], 6), observed[at]))
+    others = len(np.unique(tableaux.outputs_by_tableau.owner[bad])) - 1
+    return (
+        f"{tableaux.describe(at)} is observed at {observed[at]:.2f} and predicted at "
+        f"{predicted[at]:.2f}" + f", with misses in {others:,} more of the tableaux" * bool(others)
+    )
 
 
 def trajectory_summary(name: str, trajectory: Trajectory, optimum: Fit | None = None) -> str:

@@ -1,17 +1,21 @@
 """Fitting again and again: cross-validation of priors, and simulated experiments."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
 
 from breeder.maxent.fitting import fit
 from breeder.maxent.formats.reading import Source, given_tableaux
 from breeder.maxent.likelihood import log_likelihood, probabilities
 from breeder.maxent.priors import NO_PRIOR, Prior
-from breeder.maxent.tableaux import Floats, PerConstraint, Tableaux
+from breeder.maxent.tableaux import Floats, PerConstraint, Runs, Tableaux, as_frame
 from phonology.errors import InputError
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _MAX_TOKENS = 10**9 - 1  # numpy's limit for drawing without replacement
 
@@ -35,7 +39,7 @@ def cross_validate(
     tableaux = given_tableaux(tableaux)
     if not priors:
         raise InputError("cross-validation needs at least one prior.")
-    held_out = _folds(tableaux, folds, by, np.random.default_rng(seed))
+    held_out = held_out_counts(tableaux, folds, by, np.random.default_rng(seed))
     scores = np.zeros((2, len(priors), folds))
     for fold, counts in enumerate(held_out):
         seen, unseen = tableaux.with_counts(tableaux.counts - counts), tableaux.with_counts(counts)
@@ -50,7 +54,7 @@ def cross_validate(
         "behind": behind.sum(axis=1),
         "standard_error": behind.std(axis=1, ddof=1) * np.sqrt(folds),
     }
-    return pd.DataFrame(columns, index=pd.Index(list(priors), name="prior"))
+    return as_frame({"prior": list(priors), **columns}).set_index("prior")
 
 
 def simulate(
@@ -83,14 +87,15 @@ def simulate(
         )
     totals = tableaux.totals if responses is None else np.full(len(tableaux), responses)
     chances = probabilities(tableaux, weights, temperature)
-    width = len(tableaux.constraints)
+    width, by_tableau = len(tableaux.constraints), tableaux.outputs_by_tableau
     rows: list[tuple[float, float, bool]] = []
     for rng in np.random.default_rng(seed).spawn(runs):
-        answers = tableaux.with_counts(_responses(tableaux, chances, totals, rng))
+        answers = tableaux.with_counts(drawn_responses(by_tableau, chances, totals, rng))
         result = fit(answers, prior, seed=seed, **options)
         unbounded = [name in result.diagnosis.unbounded for name in tableaux.constraints]
         rows += zip(result.weights, result.standard_errors, unbounded, strict=True)
-    table = pd.DataFrame(rows, columns=["weight", "standard_error", "unbounded"])
+    names = "weight", "standard_error", "unbounded"
+    table = as_frame(dict(zip(names, zip(*rows, strict=True), strict=True)))
     table.insert(0, "run", np.repeat(np.arange(1, runs + 1), width))
     table.insert(1, "constraint", list(tableaux.constraints) * runs)
     return table
@@ -103,13 +108,14 @@ def summarise_simulation(table: pd.DataFrame) -> pd.DataFrame:
     by_constraint = table.groupby("constraint", sort=False)
     quantiles = {"median": 0.5, "low": 0.025, "high": 0.975}
     spread = {name: by_constraint["weight"].quantile(share) for name, share in quantiles.items()}
-    return pd.DataFrame(spread).join(by_constraint[["detected", "unbounded"]].mean())
+    return as_frame(spread).join(by_constraint[["detected", "unbounded"]].mean())
 
 
-def _responses(
-    tableaux: Tableaux, chances: Floats, totals: Floats, rng: np.random.Generator
+def drawn_responses(
+    by_tableau: Runs, chances: Floats, totals: Floats, rng: np.random.Generator
 ) -> Floats:
-    by_tableau, counts = tableaux.outputs_by_tableau, np.zeros(len(chances))
+    """Counts of the outputs, when each tableau is answered `totals` times by some chances."""
+    counts = np.zeros(len(chances))
     for size in np.unique(by_tableau.sizes):
         alike = np.flatnonzero(by_tableau.sizes == size)
         outputs = by_tableau.items(alike).reshape(-1, size)
@@ -118,7 +124,7 @@ def _responses(
     return counts
 
 
-def _folds(
+def held_out_counts(
     tableaux: Tableaux, folds: int, by: str | None, rng: np.random.Generator
 ) -> list[Floats]:
     """The counts that each fold holds out. Folds differ in size by at most one."""

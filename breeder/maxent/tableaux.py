@@ -209,6 +209,11 @@ class Tableaux:
     def has_whole_counts(self) -> bool:
         return not (self.counts % 1).any()
 
+    @property
+    def are_shares(self) -> bool:
+        """Whether each tableau's frequencies add up to 1, as proportions or a lone winner do."""
+        return bool(np.allclose(self.totals[self.totals > 0], 1, atol=0.02))
+
     @cached_property
     def rows_by_tableau(self) -> Runs:
         return Runs(self.outputs_by_tableau.sum(self.rows_by_output.sizes))

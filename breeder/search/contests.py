@@ -107,6 +107,10 @@ class Contests:
     def __len__(self) -> int:
         return len(self.outputs_by_contest)
 
+    def __call__(self, grammar: Grammar, progress: float) -> "Contests":
+        """Contests that are given are their own Gen."""
+        return self
+
     @cached_property
     def candidates(self) -> Runs:
         """The candidates of each contest."""

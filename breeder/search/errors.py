@@ -81,7 +81,7 @@ class Errors:
         moved = np.clip(change / (spread + 2 * precision), 0, weights)
         beside = change * moved - (spread + 2 * precision) * moved**2 / 2
         instead = change * weights - spread * weights**2 / 2 + mothers.prices
-        gains = np.maximum.reduce([alone, beside, instead]) - objective.price * trees.size
+        gains = np.maximum.reduce([alone, beside, instead]) - objective.prices(trees.size)
         is_of_use = (slope > 0) | (weights > 0)
         return Estimates(np.where(is_of_use, gains, -np.inf), slope + np.pi * squares + marks)
 

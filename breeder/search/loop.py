@@ -25,7 +25,7 @@ def search(
     Parameters
     ----------
     gen : Gen
-        Makes each round's contests. For contests that are given, `lambda *_: contests`.
+        Makes each round's contests. Contests that are given are their own Gen.
     objective : Objective
         The price of a tree, the priors, and any trees that are given.
     population : Population
@@ -43,7 +43,7 @@ def search(
     >>> contests = Contests.of([{read_word(a): 50, read_word(b): 0} for a, b in pairs], IPA)
     >>> settings = SearchSettings(offspring=500, immigrants=500)
     >>> population = Population(Inventory("pbtdkgszai", IPA), settings, seed=1)
-    >>> *_, model = search(lambda *_: contests, Objective(price=3, sigma2=10), population, 2)
+    >>> *_, model = search(contests, Objective(price=3, sigma2=10), population, 2)
     >>> model.grammar(IPA).marks(["sapi", "zapi", "zabi"]).tolist()
     [[0, 1, 2]]
     """

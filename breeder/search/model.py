@@ -1,5 +1,6 @@
 """What the search holds: constraints with their descent, and a model that weighs them."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -52,6 +53,8 @@ class Objective:
         These come first in the grammar, in this order, and may have offspring.
     most : int
         The most trees in a grammar, given ones included.
+    threshold : float
+        What a bred tree must gain besides its price.
 
     >>> Objective(price=3, sigma2=2, strictness=10).prior(np.array([7, 14]), np.array([0, 0.5]))
     (array([0., 0.]), array([0.5, 6. ]))
@@ -62,6 +65,11 @@ class Objective:
     strictness: float = 0.0
     given: tuple[Given, ...] = ()
     most: int = 100
+    threshold: float = 0.0
+
+    def prices(self, sizes: Floats) -> Floats:
+        """What has no size is given, and free."""
+        return self.price * sizes + self.threshold * (sizes > 0)
 
     def prior(self, sizes: Floats, rates: Floats) -> tuple[Floats, Floats]:
         """The μ and the 1/σ² of some bred trees."""
@@ -76,7 +84,7 @@ class Model(NamedTuple):
     worth: Floats
     fixed_weights: Floats = np.empty(0)
     cost: float = np.inf  # the objective, on the contests that the weights were fitted to
-    runners_up: tuple[Constraint, ...] = ()  # the nearest to earning a place first
+    runners_up: Mapping[Constraint, float] = {}  # by estimated gain less price, the best first
 
     @classmethod
     def of(cls, objective: Objective) -> "Model":
@@ -88,6 +96,18 @@ class Model(NamedTuple):
     @property
     def genomes(self) -> list[Genome]:
         return [constraint.genome for constraint in self.constraints]
+
+    def without(self, at: int) -> "Model":
+        """Less one constraint, with the other weights as they were."""
+        rest = self.constraints[:at] + self.constraints[at + 1 :]
+        return Model(
+            rest, np.delete(self.weights, at), np.delete(self.worth, at), self.fixed_weights
+        )
+
+    def plus(self, constraint: Constraint, weight: float) -> "Model":
+        """With one more constraint, and the other weights as they were."""
+        weights, worth = np.append(self.weights, weight), np.append(self.worth, 0)
+        return Model([*self.constraints, constraint], weights, worth, self.fixed_weights)
 
     def grammar(self, chart: Chart) -> Grammar:
         return Grammar([Tree.from_genome(genome, chart) for genome in self.genomes], self.weights)

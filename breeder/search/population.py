@@ -1,6 +1,6 @@
 """The trees that breed: the grammar's own, and a reserve of those that wait for a place in it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -26,6 +26,7 @@ from phonology.errors import InputError
 from phonology.matching.corpus import Inventory, lay_out
 from phonology.trees import genome as g
 from phonology.trees.parser import parse
+from phonology.trees.tree import Tree
 from phonology.words import read_word
 
 _NO_ESTIMATES = Estimates(np.empty(0), np.empty(0))
@@ -69,11 +70,8 @@ class Population:
 
     def restart(self, model: Model, errors: Errors, objective: Objective) -> None:
         """Fill the reserve anew, from the last round's runners-up and from small random trees."""
-        old = model.runners_up[: TUNING.runners_up]
-        rows, starts = end_to_end([each.genome for each in old])
-        count = self.settings.immigrants
-        new_rows, new_starts = immigrants(count, self._segments, self._tiers, self._rules, self.rng)
-        trees = self.tidy(np.r_[rows, new_rows], np.r_[starts, new_starts + len(rows)])
+        old = list(model.runners_up)[: TUNING.runners_up]
+        trees = self._with_immigrants(*end_to_end([each.genome for each in old]))
         novel = trees.novel(self.tidy(*end_to_end(model.genomes)).meaning)
         self.estimates = errors.screen(trees.take(novel), objective, None)
         self.reserve = [
@@ -96,7 +94,7 @@ class Population:
         novel = novel[np.argsort(mothers[novel], kind="stable")]
         families = mothers[novel]
         weights = np.r_[model.weights, np.zeros(len(self.reserve))][families]
-        prices = objective.price * np.array([each.size for each in parents])[families]
+        prices = objective.prices(np.array([each.size for each in parents]))[families]
         of = Mothers(packed[0], packed[1][families], weights, prices * (weights > 0))
         found = errors.screen(trees.take(novel), objective, of)
         self.estimates = Estimates(*map(np.concatenate, zip(self.estimates, found, strict=True)))
@@ -114,6 +112,31 @@ class Population:
     def best(self) -> list[Constraint]:
         """Those that are worth weighing on all the contests."""
         return self.reserve[: TUNING.candidates]
+
+    def admit(self, trees: Iterable[Tree]) -> list[Constraint]:
+        """Trees of your own as candidates, but for those that the search would never keep."""
+        tidied = self.tidy(*end_to_end([tree.genome for tree in trees]))
+        return [self._born(tidied, at) for at in np.flatnonzero(np.isfinite(tidied.size))]
+
+    def relatives(
+        self, parents: list[Constraint], errors: Errors, objective: Objective
+    ) -> list[Constraint]:
+        """The most promising offspring and random trees, even if they mark the errors alike.
+
+        The first parent has half of the offspring.
+        """
+        shares = np.r_[len(parents), np.ones(len(parents) - 1)]
+        fitness = self.settings.offspring * shares / shares.sum()
+        rows, starts, *_ = self._offspring([each.genome for each in parents], fitness, errors)
+        trees = self._with_immigrants(rows, starts)
+        trees = trees.take(trees.novel(self.tidy(*end_to_end([parents[0].genome])).meaning))
+        order = np.argsort(-errors.screen(trees, objective, None).gains, kind="stable")
+        return [self._born(trees, at) for at in order[: TUNING.candidates]]
+
+    def _with_immigrants(self, rows: g.Genome, starts: Indices) -> Brood:
+        count = self.settings.immigrants
+        new_rows, new_starts = immigrants(count, self._segments, self._tiers, self._rules, self.rng)
+        return self.tidy(np.r_[rows, new_rows], np.r_[starts, new_starts + len(rows)])
 
     def _born(
         self, trees: Brood, at: int, parents: tuple[Constraint, ...] = (), mutations: int = 0
@@ -158,7 +181,7 @@ class Population:
         born, store = firsts(litter.offspring), pool.genotypes.store
         fathers = place[mothers[litter.partners[born]]]
         starts = store.start[litter.offspring[born]]
-        return store.rows, starts, place[mothers[born]], fathers, litter.mutations[born]
+        return pool.genotypes.rows, starts, place[mothers[born]], fathers, litter.mutations[born]
 
 
 def _tiers(texts: Sequence[str], inventory: Inventory) -> tuple[Indices, list[list[str]]]:

@@ -44,7 +44,21 @@ class Tuning(NamedTuple):
     alike: float = 0.8  # the squared cosine at which two constraints count as one
 
 
-TUNING = Tuning()
+class Suggesting(NamedTuple):
+    """The constants of `suggest`."""
+
+    price: float = 0.5
+    sigma2: float = 100.0
+    most: int = 8  # suggestions
+    rounds: int = 5  # of each search
+    simulations: int = 8  # searches of data in which nothing is missing
+    level: float = 0.025  # the chance of a suggestion in such data
+    observations: int = 100  # what a tableau stands for at most, if its frequencies add up to 1
+    rivals: int = 3
+    indistinguishable: float = 2.0  # a difference in log-likelihood
+
+
+TUNING, SUGGESTING = Tuning(), Suggesting()
 
 
 class SearchSettings(Section, frozen=True, kw_only=True):

@@ -35,7 +35,7 @@ class Stepwise:
         self.first = first = len(columns) - len(self.constraints)
         sizes = np.r_[np.zeros(first), [each.size for each in self.constraints]]
         self.mu, self.precision = objective.prior(sizes, np.array([c.rate for c in columns]))
-        self.prices, self.is_signed = objective.price * sizes, np.zeros(len(sizes), bool)
+        self.prices, self.is_signed = objective.prices(sizes), np.zeros(len(sizes), bool)
         self.stays = np.arange(len(sizes)) < first + len(objective.given)
         if fixed := contests.fixed:
             self.mu[:first], self.is_signed[:first] = fixed.mu, fixed.signed
@@ -55,17 +55,26 @@ class Stepwise:
         return self.stays | (self.weights != 0)
 
     def model(self) -> Model:
-        trees = np.arange(self.first, len(self.weights))
-        kept, others = trees[self.inside[trees]], trees[~self.inside[trees]]
-        others = others[np.argsort((self.prices - self.worth)[others], kind="stable")]
+        kept = self.first + np.flatnonzero(self.inside[self.first :])
         return Model(
             [self.constraints[at - self.first] for at in kept],
             self.weights[kept],
             self.worth[kept],
             self.weights[: self.first],
             self.cost,
-            tuple(self.constraints[at - self.first] for at in others),
+            self._runners_up(),
         )
+
+    def estimates(self) -> dict[Constraint, float]:
+        """What each candidate would gain less its price, the best first."""
+        self._approximate()
+        self._gains()
+        return self._runners_up()
+
+    def _runners_up(self) -> dict[Constraint, float]:
+        others, margins = np.flatnonzero(~self.inside), self.worth - self.prices
+        others = others[np.argsort(-margins[others], kind="stable")]
+        return {self.constraints[at - self.first]: float(margins[at]) for at in others}
 
     def fit(self, tolerance: float = _NEGLIGIBLE) -> "Stepwise":
         """Take Newton steps on the weights, until one gains less than the tolerance."""

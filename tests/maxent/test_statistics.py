@@ -34,7 +34,7 @@ def test_fits_to_different_data_are_not_compared():
 @pytest.mark.parametrize("by", ["token", "tableau"])
 def test_folds_hold_out_everything_once(by):
     tableaux = random_tableaux(4)
-    folds = np.array(resampling._folds(tableaux, 3, by, np.random.default_rng(0)))
+    folds = np.array(resampling.held_out_counts(tableaux, 3, by, np.random.default_rng(0)))
     assert folds.sum(axis=0).tolist() == tableaux.counts.tolist()
     if by == "token":
         assert np.ptp(folds.sum(axis=1)) <= 1

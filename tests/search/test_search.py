@@ -42,7 +42,7 @@ def random_contests(grammar, count=150, parses=1, seed=0):
 
 def searched(contests, objective, settings=QUICK, rounds=4):
     population = Population(Inventory(SEGMENTS, IPA), settings, seed=1)
-    return list(search(lambda *_: contests, objective, population, rounds))
+    return list(search(contests, objective, population, rounds))
 
 
 def marks_like(tree, model, contests):

@@ -1,0 +1,241 @@
+"""Find the constraints that an analysis is missing: the search, on a user's own tableaux."""
+
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import logsumexp, xlogy
+
+from breeder.maxent.fitting import fit
+from breeder.maxent.formats.reading import Source, given_tableaux
+from breeder.maxent.likelihood import Likelihood, one_thread
+from breeder.maxent.priors import Prior
+from breeder.maxent.resampling import drawn_responses
+from breeder.maxent.tableaux import Floats, Tableaux
+from breeder.runs.workers import workers
+from breeder.search.contests import Contests, Fixed, Prediction
+from breeder.search.errors import Errors
+from breeder.search.loop import search
+from breeder.search.model import Model, Objective
+from breeder.search.population import Population
+from breeder.search.respelling import Respeller
+from breeder.search.settings import SUGGESTING, SearchSettings
+from breeder.search.stepwise import Stepwise
+from breeder.search.suggestions import Found, Suggestions
+from phonology.describing.evidence import Evidence
+from phonology.describing.simplest import simplify_all
+from phonology.describing.textbook import textbook_constraints
+from phonology.errors import InputError
+from phonology.features.chart import Chart
+from phonology.features.chart_files import read_chart
+from phonology.features.ipa import IPA
+from phonology.matching.corpus import Inventory, lay_out
+from phonology.trees.genome import Genome
+from phonology.trees.tree import Tree
+from phonology.words import Word, read_word
+
+SETTINGS = SearchSettings(offspring=1500, immigrants=4000, errors=3000)
+
+
+class Chance(NamedTuple):
+    """The best scores, gain - price · size, that the search found in data with nothing missing.
+
+    The best of very many chance gains has a Gumbel distribution of scale 1, so exp(-score) is
+    exponential, and a few searches tell its rate.
+
+    >>> chance = Chance(np.array([0.5, 2.0, 1.0]))
+    >>> round(chance.p_value(chance.threshold(0.05)), 3)
+    0.05
+    """
+
+    scores: Floats
+
+    def p_value(self, score: float) -> float:
+        odds = np.logaddexp(0, -score - logsumexp(-self.scores))
+        return float(-np.expm1(-len(self.scores) * odds))
+
+    def threshold(self, level: float) -> float:
+        odds = np.expm1(-np.log1p(-level) / len(self.scores))
+        return float(-np.log(odds) - logsumexp(-self.scores))
+
+
+@one_thread()
+def suggest(
+    tableaux: Source,
+    *,
+    features: str | Path | Chart | None = None,
+    negative: bool = False,
+    seed: int = 0,
+    jobs: int = 1,
+) -> Suggestions:
+    """Breed short constraints against what the constraints of some tableaux leave unexplained.
+
+    Parameters
+    ----------
+    tableaux : Tableaux, path or data frame
+        As for `maxent.fit`. The candidates are words.
+    features : path or Chart, optional
+        The chart of their symbols. Without one they are IPA.
+    negative : bool
+        Whether the weights of the tableaux' own constraints may go below 0.
+    seed : int
+    jobs : int
+        Processes for the searches of simulated data. They do not change the result.
+
+    Returns
+    -------
+    Suggestions
+        Best first. It is empty if nothing gains more than the search would find by chance.
+
+    >>> from breeder.maxent import tableaux_from_words
+    >>> data = {
+    ...     "bad": {"bat": 40, "bad": 0}, "lab": {"lap": 40, "lab": 0},
+    ...     "ida": {"ida": 40, "ita": 0}, "dul": {"dul": 40, "tul": 0},
+    ...     "kot": {"kot": 40, "kod": 0},
+    ... }
+    >>> found = suggest(tableaux_from_words(data, ["Ident(voice)"]))
+    >>> len(found), round(found.before.log_likelihood), round(found.after.log_likelihood)
+    (1, -135, 0)
+    """
+    given = given_tableaux(tableaux)
+    chart = features if isinstance(features, Chart) else read_chart(features) if features else IPA
+    words = _words(given, chart)
+    # Winners and proportions stand for many observations, until their dispersion says otherwise.
+    observed = given.with_counts(
+        given.counts * (SUGGESTING.observations if given.are_shares else 1)
+    )
+    symbols = {symbol for word in words for symbol in (*word.segments, *(word.source or ()))}
+    inventory, rng = Inventory(sorted(symbols), chart), np.random.default_rng(seed)
+    prior = Prior(sigma2=SUGGESTING.sigma2 / np.minimum(Likelihood(given).scales, 1) ** 2)
+    before = fit(observed, prior, negative=negative, seed=seed)
+    contests = Contests(
+        lay_out(words, chart),
+        observed.counts,
+        given.outputs_by_tableau,
+        given.rows_by_output,
+        given.offsets,
+        Fixed(given.marks, 0, prior.sigma2, negative),
+    )
+    objective = Objective(SUGGESTING.price, SUGGESTING.sigma2, most=SUGGESTING.most)
+    model = Model.of(objective)._replace(fixed_weights=before.weights)
+    with workers(jobs) as team:
+        calls = (
+            (contests, inventory, objective, model, own)
+            for own in rng.spawn(SUGGESTING.simulations)
+        )
+        chance = Chance(np.sort(list(team(_best_by_chance, calls))))
+    objective = replace(objective, threshold=max(chance.threshold(SUGGESTING.level), 0))
+
+    population = Population(inventory, SETTINGS, seed)
+    *_, model = search(contests, objective, population, SUGGESTING.rounds, model)
+    while model.constraints:
+        *_, model = search(contests, objective, population, SUGGESTING.rounds, model)
+        dispersion = _dispersion(contests, objective, model, rng)
+        if dispersion == 1:
+            break
+        contests = replace(contests, counts=contests.counts / dispersion)
+
+    evidence, respelled, found = Evidence(words, chart), Respeller(inventory), []
+    for at in range(len(model.constraints)):
+        score, genomes = _with_rivals(model, at, contests, objective, population)
+        trees = simplify_all((Tree.from_genome(each, chart) for each in genomes), evidence)
+        tree, *rivals = dict.fromkeys(Tree.from_genome(respelled(t.genome), chart) for t in trees)
+        found.append(Found(tree, chance.p_value(score), rivals[: SUGGESTING.rivals]))
+    return Suggestions(given, contests.counts, evidence, found, prior, negative, seed)
+
+
+def _words(tableaux: Tableaux, chart: Chart) -> list[Word]:
+    """A word for each row. Inputs and hidden parses are read too, unless they are mere labels."""
+    outputs = tableaux.rows_by_output.owner
+    inputs = [tableaux.inputs[at] for at in tableaux.rows_by_tableau.owner]
+    texts = [tableaux.outputs[at] for at in outputs]
+    words = []
+    for name, text in zip(inputs, texts, strict=True):
+        try:
+            words.append(read_word(text, chart))
+        except InputError as error:
+            hint = "Candidates must be words, in IPA or in the symbols of --features."
+            raise InputError(f"In the tableau for {name!r}: {error} {hint}") from None
+    if tableaux.parses is not None:
+        with suppress(InputError):
+            words = [read_word(parse, chart) for parse in tableaux.parses]
+    with suppress(InputError):
+        pairs = zip(inputs, words, strict=True)
+        words = [read_word(f"{name} → {word.text}", chart) for name, word in pairs]
+    return words
+
+
+def _simulated(contests: Contests, prediction: Prediction, rng: np.random.Generator) -> Contests:
+    """The same contests, answered as often by the grammar."""
+    by_contest = contests.outputs_by_contest
+    totals = np.ceil(by_contest.sum(contests.counts).round(6))
+    chances = contests.parses_by_output.sum(prediction.expected) + np.finfo(float).tiny
+    return replace(contests, counts=drawn_responses(by_contest, chances, totals, rng))
+
+
+@one_thread()
+def _best_by_chance(
+    contests: Contests,
+    inventory: Inventory,
+    objective: Objective,
+    model: Model,
+    rng: np.random.Generator,
+) -> float:
+    """The best score in a search that admits nothing, of answers that the model itself gave."""
+    answers = _simulated(contests, Stepwise(contests, objective, model).prediction, rng)
+    closed = replace(objective, most=0)
+    model = Stepwise(answers, closed, model).fit().model()
+    population = Population(inventory, SETTINGS, int(rng.integers(2**62)))
+    models = search(answers, closed, population, SUGGESTING.rounds, model)
+    return max((score for each in models for score in each.runners_up.values()), default=0.0)
+
+
+def _dispersion(
+    contests: Contests, objective: Objective, model: Model, rng: np.random.Generator
+) -> float:
+    """How many observations are worth one that is independent, as in a quasi-likelihood.
+
+    That is the model's deviance over that of its own answers, or 1 if chance explains the excess.
+    Without it, words with habits of their own would each earn a constraint.
+    """
+
+    def fitted(data: Contests) -> tuple[Prediction, float]:
+        prediction = Stepwise(data, objective, model).fit().prediction
+        totals = data.outputs_by_contest.sum(data.counts)
+        ceiling = xlogy(data.counts, data.counts).sum() - xlogy(totals, totals).sum()
+        return prediction, 2 * (ceiling - prediction.log_likelihood)
+
+    prediction, deviance = fitted(contests)
+    answers = (_simulated(contests, prediction, rng) for _ in range(SUGGESTING.simulations))
+    usual = max(np.mean([fitted(each)[1] for each in answers]), 1)
+    totals = contests.outputs_by_contest.sum(contests.counts)
+    is_chance = deviance < usual + 3 * np.sqrt(2 * usual)
+    return 1 if is_chance else max(min(deviance / usual, totals[totals > 0].mean()), 1)
+
+
+def _with_rivals(
+    model: Model, at: int, contests: Contests, objective: Objective, population: Population
+) -> tuple[float, list[Genome]]:
+    """A constraint's score, and the trees that would do about as well in its place, best first.
+
+    Of those that do exactly as well, a familiar one is best.
+    """
+    own, rest = model.constraints[at], model.without(at)
+    base = Stepwise(contests, objective, rest).fit()
+    rest, errors = base.model(), Errors(contests, base.prediction, SETTINGS.errors, population.rng)
+    familiar = population.admit(tree for _, tree in textbook_constraints(population.chart))
+    bred = population.relatives([own, *model.runners_up], errors, objective)
+    estimates = Stepwise(contests, objective, rest, [*familiar, *bred]).estimates()
+    fits = {
+        each: Stepwise(contests, objective, rest.plus(each, model.weights[at])).fit()
+        for each in [own, *list(estimates)[: 4 * SUGGESTING.rivals]]
+    }
+    ours = fits[own].prediction.log_likelihood
+    behind = {each: ours - fitted.prediction.log_likelihood for each, fitted in fits.items()}
+    order = sorted(
+        fits, key=lambda each: (each not in familiar or behind[each] > 0.1, fits[each].cost)
+    )
+    rivals = [each.genome for each in order if behind[each] < SUGGESTING.indistinguishable]
+    return base.cost - fits[own].cost + objective.threshold, rivals
