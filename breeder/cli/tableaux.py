@@ -33,7 +33,7 @@ def tableaux() -> None:
 def predict(**options: Any) -> None:
     """Print each candidate's probability under saved weights, separated by tabs."""
     from breeder import maxent
-    from breeder.maxent.prediction import prediction_columns
+    from breeder.maxent.printing import prediction_columns
     from breeder.maxent.saving import save_new_figure, write_columns
 
     weights = maxent.read_weights(options["weights"])
@@ -206,7 +206,7 @@ def learn(rules: tuple[str, ...], sample: str | None, in_order: bool, **options:
 
 def _print(frame: Any, options: shared.Options) -> None:
     from breeder.maxent.latex import latex_table
-    from breeder.maxent.reporting import frame_columns
+    from breeder.maxent.printing import frame_columns
     from breeder.maxent.saving import write_columns
     from breeder.wording import text_table
 

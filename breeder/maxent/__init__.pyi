@@ -13,15 +13,16 @@ from .formats.words import tableaux_from_words as tableaux_from_words
 from .harmonic_bounding import bounded_outputs as bounded_outputs
 from .latex import latex_tableaux as latex_tableaux
 from .learning import Learner as Learner
+from .learning import Trajectory as Trajectory
 from .learning import matched_learners as matched_learners
 from .likelihood import gradient as gradient
 from .likelihood import log_likelihood as log_likelihood
 from .likelihood import probabilities as probabilities
 from .plots import plot_fit as plot_fit
 from .plots import plot_trajectories as plot_trajectories
-from .prediction import predict as predict
+from .printing import predict as predict
+from .printing import text_tableaux as text_tableaux
 from .priors import Prior as Prior
-from .reporting import text_tableaux as text_tableaux
 from .resampling import cross_validate as cross_validate
 from .resampling import simulate as simulate
 from .resampling import summarise_simulation as summarise_simulation
@@ -29,4 +30,3 @@ from .saving import fit_json as fit_json
 from .saving import save_fit as save_fit
 from .saving import save_trajectories as save_trajectories
 from .tableaux import Tableaux as Tableaux
-from .trajectory import Trajectory as Trajectory

@@ -6,7 +6,8 @@ from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
-from scipy.special import chdtrc, softmax
+from scipy import stats
+from scipy.special import softmax
 
 from breeder.maxent.fitting import Fit
 from breeder.maxent.tableaux import Tableaux
@@ -57,7 +58,7 @@ def _row(fits: Mapping[str, Fit], name: str) -> dict[str, object]:
         "nested_in": against,
         "chi2": chi2,
         "df": df,
-        "p": chdtrc(df, chi2),
+        "p": stats.chi2.sf(chi2, df),
     }
 
 

@@ -1,8 +1,10 @@
-"""The weights that fit some tableaux best."""
+"""The weights that fit some tableaux best, and what can be said of them."""
 
 from __future__ import annotations
 
+import itertools
 import math
+import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -12,10 +14,12 @@ import numpy as np
 
 from breeder.maxent.diagnosis import Diagnosis, diagnose
 from breeder.maxent.formats.reading import Source, given_tableaux
+from breeder.maxent.harmonic_bounding import Bounded, bounded_outputs
 from breeder.maxent.likelihood import Likelihood, checked_weights, one_thread, probabilities
 from breeder.maxent.newton import Descent, Objective
 from breeder.maxent.priors import NO_PRIOR, Prior
 from breeder.maxent.tableaux import Columns, Floats, PerConstraint, Tableaux, as_frame
+from breeder.wording import counted, listed, text_table
 from phonology.errors import InputError
 
 if TYPE_CHECKING:
@@ -23,6 +27,8 @@ if TYPE_CHECKING:
 
 TOLERANCE = 1e-8
 MAX_CONSTRAINTS = 5000
+MAX_NAMED_BOUNDED = 10
+LEAST_MISFIT, MISFIT_LEVEL = 0.1, 0.01  # in probability, and the chance of a false alarm
 FEWEST_STARTS, MOST_STARTS = 10, 100
 # Starts are only compared, so they stop early; the best goes on to the full tolerance.
 _START_TOLERANCE = 1e-4
@@ -42,8 +48,6 @@ class Fit:
     descent: Descent = field(repr=False)
 
     def __str__(self) -> str:
-        from breeder.maxent.reporting import summary
-
         return summary(self)
 
     @property
@@ -181,3 +185,109 @@ def _check(tableaux: Tableaux, restarts: int | None, tolerance: float) -> None:
         raise InputError(f"restarts must be 0 or more, not {restarts}.")
     if not 0 < tolerance < 1:
         raise InputError(f"the tolerance must be between 0 and 1, not {tolerance}.")
+
+
+def summary(fit: Fit) -> str:
+    """What `breeder fit` prints."""
+    criteria = {"AIC": fit.aic, "AICc": fit.aicc, "BIC": fit.bic}
+    scores = ", ".join(f"{name} {x:.2f}" for name, x in criteria.items() if not math.isnan(x))
+    lines = [
+        f"{fit.tableaux}, {counted(fit.observations, 'observation')}",
+        "",
+        text_table(fit.columns()),
+        "",
+        f"Log-likelihood {fit.log_likelihood:z.4f}; {scores}",
+    ]
+    if fit.converged:
+        lines.append(f"Converged, to a tolerance of {fit.tolerance:g}.")
+    if fit.starts > 1:
+        lines.append(
+            f"The best optimum found was reached from {fit.reached} of {fit.starts} starts."
+        )
+    return "\n".join(
+        [*lines, *(textwrap.fill(note, 100, subsequent_indent="  ") for note in notes(fit))]
+    )
+
+
+def notes(fit: Fit) -> list[str]:
+    """Plain statements of whatever keeps a fit from being read at face value."""
+    found, diagnosis = [], fit.diagnosis
+    if not fit.converged:
+        found.append(
+            f"Not converged: a slope of {fit.descent.slope:.2g} is left, so these weights are not "
+            "the optimum. A prior, or marks of more even size, should help."
+        )
+    if not fit.tableaux.has_whole_counts:
+        found.append(
+            "The frequencies are not whole numbers, but are taken as counts. If they are "
+            "proportions, standard errors, AIC and BIC mean nothing, and a prior pulls harder "
+            "than it would on the counts."
+        )
+    if diagnosis.unbounded:
+        found.append(
+            f"No finite optimum for {listed(diagnosis.unbounded)}: the fit keeps improving as the "
+            "weights grow, because some unobserved candidates can be ruled out entirely. Growth "
+            f"stopped at the tolerance of {fit.tolerance:g}, so the sizes mean little. A prior "
+            "(--sigma2) gives finite weights."
+        )
+    found += [
+        f"Cannot be told apart: {listed(group)}. In these tableaux, weight can move among them "
+        "without changing any probability."
+        for group in diagnosis.confounded
+    ]
+    if diagnosis.inert:
+        found.append(
+            f"No effect: {listed(diagnosis.inert)}. In each tableau with data, every candidate "
+            "gets the same marks, so the data say nothing about the weight."
+        )
+    if (lone := fit.tableaux.outputs_by_tableau.sizes == 1).any():
+        found.append(
+            f"Only one candidate, and so nothing to learn, in {counted(lone.sum(), 'tableau')}. "
+            f"The first is for {fit.tableaux.inputs[lone.argmax()]!r}; is that input misspelt?"
+        )
+    if worst := misfit(fit):
+        found.append(
+            f"Fits badly: {worst}. If the candidates are words, `breeder suggest` looks for "
+            "constraints that are missing."
+        )
+    if fit.objective.floor == 0:
+        search = bounded_outputs(fit.tableaux, fit.weights)
+        bounded = list(itertools.islice(search, MAX_NAMED_BOUNDED + 1))
+        if bounded:
+            named = [_bounding(fit.tableaux, each) for each in bounded[:MAX_NAMED_BOUNDED]]
+            named += ["and more"] * (len(bounded) > MAX_NAMED_BOUNDED)
+            found.append(
+                "Observed but harmonically bounded, so that no weights can make it the one best "
+                f"candidate: {'; '.join(named)}."
+            )
+    return found
+
+
+def misfit(fit: Fit) -> str:
+    """The worst output, in words, if any is predicted far from its share and not by chance.
+
+    An output that is seen n·q times in n, with probability p, is that far out with a chance
+    below exp(-n · KL(q ‖ p)). Winners and proportions are taken at their word.
+    """
+    tableaux, predicted = fit.tableaux, fit.probabilities.clip(1e-12, 1 - 1e-12)
+    observed = np.where(np.isnan(tableaux.observed), predicted, tableaux.observed)
+    sides = (observed, predicted), (1 - observed, 1 - predicted)
+    divergence = sum(q * np.log(np.maximum(q, 1e-300) / p) for q, p in sides)
+    surprise = tableaux.outputs_by_tableau.spread(tableaux.totals) * divergence
+    is_sure = surprise > np.log(len(observed) / MISFIT_LEVEL)
+    is_bad = (np.abs(observed - predicted) > LEAST_MISFIT) & (is_sure | tableaux.are_shares)
+    if not is_bad.any():
+        return ""
+    bad = np.flatnonzero(is_bad)
+    at = max(bad, key=lambda at: (round(surprise[at], 6), observed[at]))
+    others = len(np.unique(tableaux.outputs_by_tableau.owner[bad])) - 1
+    return (
+        f"{tableaux.describe(at)} is observed at {observed[at]:.2f} and predicted at "
+        f"{predicted[at]:.2f}" + f", with misses in {others:,} more of the tableaux" * bool(others)
+    )
+
+
+def _bounding(tableaux: Tableaux, bounded: Bounded) -> str:
+    rivals = listed(tableaux.outputs[rival] for rival in bounded.rivals)
+    together = " together" if len(bounded.rivals) > 1 else ""
+    return f"{tableaux.describe(bounded.output)} (by {rivals}{together})"

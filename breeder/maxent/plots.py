@@ -7,9 +7,9 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from breeder.figures import GREY, PALETTE, literal, new_figure
+from breeder.maxent.learning import Trajectory
 from breeder.maxent.likelihood import harmonies, probabilities
 from breeder.maxent.tableaux import Floats, Indices, PerConstraint, Tableaux
-from breeder.maxent.trajectory import Trajectory
 from phonology.errors import InputError
 
 _MAX_CURVES = 14

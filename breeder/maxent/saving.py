@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, Any, TextIO
 
 import numpy as np
 
+from breeder.maxent.fitting import Fit, notes
 from breeder.maxent.formats.parameters import GRAMMAR_FILE, GRAMMAR_VERSION
 from breeder.maxent.latex import latex_table, latex_tableaux
-from breeder.maxent.prediction import prediction_columns
+from breeder.maxent.printing import prediction_columns
 from breeder.maxent.priors import variances
-from breeder.maxent.reporting import notes
 from breeder.maxent.tableaux import Columns, Floats
 from breeder.wording import is_missing
 from phonology.errors import InputError
@@ -23,8 +23,7 @@ from phonology.tables import FilePath, write_table, write_text
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from breeder.maxent.fitting import Fit
-    from breeder.maxent.trajectory import Trajectory
+    from breeder.maxent.learning import Trajectory
 
 MAX_TYPESET_TABLEAUX = 2000
 FIT_FILES = (

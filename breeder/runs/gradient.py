@@ -23,6 +23,9 @@ from phonology.trees import genome as g
 MOST_SNAPSHOTS = 100
 SIMPLICITY = 8.0  # how many times as fast a tree learns as one that is a size larger
 _WIDEST_BINARY = 0.5  # the spread of a constraint that gives half the words one mark
+# Weights are kept to this many binary places. Finer differences are rounding, which varies with the
+# processor, and would decide whether a weight is 0 and which of two equals is heavier.
+_GRAIN = 2.0**-40
 _BLOCK_WEIGHTS = 2_000_000  # how many are held at a time
 
 
@@ -32,7 +35,9 @@ class GradientLearner:
     def __init__(self, experiment: Experiment) -> None:
         self.experiment, self.constraints = experiment, constraint_set(experiment)
         # Scoring every word after every trial is most of the work, and single precision halves it.
-        self._marks = self.constraints.marks.astype(np.float32)
+        # Only the batch learner's weights depend on those scores.
+        precision = np.float64 if experiment.settings.maxent.batch else np.float32
+        self._marks = self.constraints.marks.astype(precision)
         if "steps" not in experiment.prepared:
             experiment.prepared["steps"] = list(map(self._steps_in, experiment.task.phases))
         self._steps = experiment.prepared["steps"]
@@ -101,15 +106,15 @@ class GradientLearner:
                 for block in np.split(trials, range(length, len(trials), length)):
                     path = np.empty((len(block), len(weights)))
                     for row, shown in zip(path, sequence.trials.candidates[block], strict=True):
-                        moved = weights + self._steps[phase] * gradient(weights, shown)
-                        weights = np.maximum(moved, 0, out=row)
+                        step = self._steps[phase] * gradient(weights, shown)
+                        weights = np.maximum(weights + np.rint(step / _GRAIN) * _GRAIN, 0, out=row)
                     for row, harmony in zip(path, self._harmonies(path), strict=True):
                         sequence.until_error(sequence.trial + 1)
                         sequence.assess(harmony)
                         yield row
 
     def _harmonies(self, weights: Reals) -> Reals:
-        return -(weights.astype(np.float32) @ self._marks.T).astype(float)
+        return -(weights.astype(self._marks.dtype) @ self._marks.T).astype(float)
 
     def _gradient_in(self, phase: int) -> Callable[[Reals, Numbers], Reals]:
         """The gradient of the log-likelihood, given the weights and a trial's candidates."""
@@ -126,7 +131,7 @@ class GradientLearner:
     def _of_trial(self, weights: Reals, shown: Numbers) -> Reals:
         """The marks that the learner expects, less the winner's."""
         marks = self._marks[shown[shown != NOBODY]].astype(float)
-        return softmax(-(marks @ weights)) @ marks - marks[0]
+        return softmax(-(marks @ weights)) @ (marks - marks[0])
 
     def _of_all(self, by_word: Likelihood, weights: Reals, shown: Numbers) -> Reals:
         """Pairs far outnumber words, so `by_word` has a constraint for each word.
@@ -134,4 +139,4 @@ class GradientLearner:
         The chain rule turns its gradient into that of the real constraints.
         """
         gradient = by_word.at(-self._harmonies(weights)).gradient
-        return (gradient.astype(np.float32) @ self._marks).astype(float)
+        return gradient @ self._marks

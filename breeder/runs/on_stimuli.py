@@ -25,7 +25,7 @@ from breeder.runs.layout import CHART, CONSTRAINTS, SETTINGS, STIMULI, Files
 from breeder.runs.results import Results
 from breeder.runs.simulation import item_table, simulate
 from breeder.runs.summary import summarise
-from breeder.runs.user_code import digests_of_code, texts_in
+from breeder.runs.user_code import digests_of_code
 from phonology.features.ipa import IpaChart
 from phonology.tables import read_table, table_bytes, write_bytes, write_table, write_text
 
@@ -125,6 +125,17 @@ def _without(table: Mapping[str, Any], keys: Iterable[str]) -> dict[str, Any]:
 
 def files_named(settings: msgspec.Struct, home: Path, *more: str) -> list[Path]:
     """The files and folders that any of some settings names."""
-    named = (home / text for text in {*more, *texts_in(settings)} if text)
+    named = (home / text for text in {*more, *_texts_in(settings)} if text)
     # Unlike pathlib, this takes a text that could be no file's name.
     return [path for path in named if os.path.exists(path)]  # noqa: PTH110
+
+
+def _texts_in(value: Any) -> Iterator[str]:
+    """Every text among some settings."""
+    if isinstance(value, msgspec.Struct):
+        value = msgspec.structs.astuple(value)
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list | tuple):
+        for part in value.values() if isinstance(value, dict) else value:
+            yield from _texts_in(part)

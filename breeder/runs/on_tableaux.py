@@ -13,20 +13,18 @@ from msgspec import Meta, Struct
 from breeder.evolution.history import npz_bytes
 from breeder.experiment import documents
 from breeder.experiment.documents import convert
-from breeder.maxent.fitting import fit
+from breeder.maxent.fitting import Fit, fit
 from breeder.maxent.formats.parameters import read_order
 from breeder.maxent.formats.reading import read_tableaux
-from breeder.maxent.learning import Learner
+from breeder.maxent.learning import Learner, Trajectory
 from breeder.maxent.priors import Prior
-from breeder.maxent.reporting import trajectory_summary
 from breeder.maxent.saving import save_both, save_trajectories, write_columns
-from breeder.maxent.tableaux import Tableaux
-from breeder.maxent.trajectory import Trajectory
+from breeder.maxent.tableaux import Columns, Tableaux
 from breeder.runs import layout
 from breeder.runs.folder import Folder
 from breeder.runs.job import Checkpoint, Job, Options, carry_out, digests_of
 from breeder.runs.layout import Files
-from breeder.wording import counted
+from breeder.wording import counted, text_table
 from phonology import read_chart
 from phonology.errors import InputError
 from phonology.tables import read_text, write_text
@@ -133,6 +131,24 @@ class TrajectoryJob(Job):
             parts.append(trajectory_summary(name, trajectories[name], optimum))
         save_trajectories(trajectories, draft)
         _write_summary(parts, draft)
+
+
+def trajectory_summary(name: str, trajectory: Trajectory, optimum: Fit | None = None) -> str:
+    """Where a learner ended, beside the optimum if that is given."""
+    tableaux, traced, runs = trajectory.tableaux, trajectory.traced, len(trajectory.weights)
+    weights: Columns = {"constraint": tableaux.constraints, "weight": trajectory.final}
+    passed = trajectory.probabilities > 0.5
+    outputs: Columns = {
+        "output": [tableaux.describe(output) for output in traced],
+        "above 0.5 at step": [trajectory.steps[c.argmax()] if c.any() else None for c in passed.T],
+        "probability": trajectory.probabilities[-1],
+    }
+    if optimum is not None:
+        weights["at the optimum"] = optimum.weights
+        outputs["at the optimum"] = optimum.probabilities[traced]
+    title = f"{name}: after {counted(trajectory.steps[-1], 'step')}"
+    title += f", mean of {runs} runs" * (runs > 1)
+    return "\n\n".join([title, text_table(weights), text_table(outputs)])
 
 
 def _job_of(document: dict[str, Any], base: Path) -> Job:

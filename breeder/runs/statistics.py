@@ -22,6 +22,8 @@ class Estimate(NamedTuple):
 def wilson_interval(successes: int, runs: int) -> tuple[float, float]:
     """Wilson's 95% interval for a rate.
 
+    Every `breeder run` prints one, and importing scipy.stats for it would add a tenth to the time.
+
     >>> [round(end, 3) for end in wilson_interval(17, 50)]
     [0.224, 0.478]
     """
@@ -36,9 +38,9 @@ def rate_of(successes: int, runs: int) -> Estimate:
 
 def margin(variance: Any, count: int) -> Any:
     """Half the width of Student's 95% interval for a mean."""
-    from scipy.special import stdtrit
+    from scipy import stats
 
-    return stdtrit(count - 1, 0.975) * np.sqrt(variance / count)
+    return stats.t.ppf(0.975, count - 1) * np.sqrt(variance / count)
 
 
 def mean_of(values: ArrayLike, least: float = -math.inf, most: float = math.inf) -> Estimate:
@@ -64,13 +66,12 @@ def median_wait(waits: ArrayLike) -> Estimate:
     >>> median_wait([10, 20, 30, 40, 50, 60, math.nan])
     Estimate(value=40.0, low=10.0, high=nan)
     """
-    from scipy.special import bdtr
+    from scipy import stats
 
-    ordered = np.sort(np.asarray(waits, float)).tolist()
-    count = len(ordered)
-    outside = int((bdtr(np.arange(count), count, 0.5) <= 0.025).sum())
-    ends = (ordered[outside - 1], ordered[-outside]) if outside else ()
-    return Estimate(ordered[(count - 1) // 2], *ends)
+    times = np.nan_to_num(np.asarray(waits, float), nan=np.inf)
+    middle = np.quantile(times, 0.5, method="inverted_cdf")
+    figures = middle, *stats.quantile_test(times).confidence_interval()
+    return Estimate(*(float(each) if np.isfinite(each) else math.nan for each in figures))
 
 
 def trials_to_criterion(accuracy: NDArray[np.float64], criterion: float) -> int | None:

@@ -1,40 +1,25 @@
 """Telling whether a `module:function` that settings name has changed, without running it."""
 
 import modulefinder
-import re
 import sys
 import sysconfig
-from collections.abc import Iterator
 from importlib.machinery import PathFinder
 from pathlib import Path
-from typing import Any
 
 import msgspec
 
+from breeder.experiment.callables import named_code
 from breeder.runs.record import digest
-
-_NAME = re.compile(r"([A-Za-z_][\w.]*):[A-Za-z_][\w.]*")
 
 
 def digests_of_code(settings: msgspec.Struct, home: Path) -> dict[str, str]:
     """For each function, a digest of its module and of the user's modules which that imports."""
-    named = (found for text in texts_in(settings) if (found := _NAME.match(text)))
+    named = (text.partition("(")[0].strip() for text in named_code(settings).values())
     return {
-        f"the code of {name[0]}": digest(b"".join(path.read_bytes() for path in sorted(files)))
+        f"the code of {name}": digest(b"".join(path.read_bytes() for path in sorted(files)))
         for name in named
-        if (files := _source_files(name[1], home))
+        if (files := _source_files(name.partition(":")[0].strip(), home))
     }
-
-
-def texts_in(value: Any) -> Iterator[str]:
-    """Every text among some settings."""
-    if isinstance(value, msgspec.Struct):
-        value = msgspec.structs.astuple(value)
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict | list | tuple):
-        for part in value.values() if isinstance(value, dict) else value:
-            yield from texts_in(part)
 
 
 def _source_files(module: str, home: Path) -> set[Path]:

@@ -9,10 +9,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from breeder.maxent.fitting import Fit, fit
+from breeder.maxent.fitting import Fit, fit, misfit
 from breeder.maxent.likelihood import log_likelihood
 from breeder.maxent.priors import Prior
-from breeder.maxent.reporting import misfit
 from breeder.maxent.resampling import held_out_counts
 from breeder.maxent.tableaux import Floats, Tableaux, dense
 from breeder.search.settings import SUGGESTING

@@ -35,7 +35,7 @@ def test_sparse_and_dense_marks_give_one_fit():
             for kind in (np.asarray, sparse.csr_array)
         ]
         assert fits[0].weights == pytest.approx(fits[1].weights, abs=1e-6)
-        assert str(fits[0]).split("Converged")[0] == str(fits[1]).split("Converged")[0]
+        assert str(fits[0]) == str(fits[1])
 
 
 @pytest.mark.parametrize("initial", [[800, 0], [0, 800], [1e5, 1e5]])

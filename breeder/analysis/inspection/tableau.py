@@ -9,12 +9,11 @@ import numpy as np
 from breeder.analysis.inspection.grammar import DIGITS, WIDTH, heading, moment
 from breeder.analysis.inspection.reading import Marked
 from breeder.analysis.inspection.study import Folder, opened
+from breeder.grid import Grid
 from breeder.runs.macro import MacroConstraint, classify
-from breeder.wording import aligned
 from phonology.describing.english import gloss
 from phonology.describing.evidence import Evidence
 from phonology.errors import InputError
-from phonology.latex import escape
 from phonology.trees.tree import Tree
 from phonology.words import Word
 
@@ -57,7 +56,7 @@ class Tableau:
         odds = np.exp(self.harmony - self.harmony.max())
         self.probability = odds / odds.sum()
 
-    def cells(self) -> list[list[str]]:
+    def grid(self) -> Grid:
         """Two rows of headings, and then a row a word."""
         columns = [["", "weight", *(word.text for word in self.words)]]
         for column in self.columns:
@@ -68,17 +67,12 @@ class Tableau:
         columns.append(["harmony", "", *(f"{value:z.2f}" for value in self.harmony)])
         if len(self.words) > 1:
             columns.append(["probability", "", *(f"{value:.3f}" for value in self.probability)])
-        return [list(row) for row in zip(*columns, strict=True)]
+        rows = [list(row) for row in zip(*columns, strict=True)]
+        return Grid(rows, "l".ljust(len(columns), "r"))
 
     def latex(self) -> str:
         """A `tabular` for a document that loads `tipa`."""
-        head, *body = self.cells()
-        rows = [head, *([word, *(n.replace("-", "−") for n in numbers)] for word, *numbers in body)]
-        lines = [" & ".join(f"{{{escape(cell)}}}" for cell in row) + r" \\" for row in rows]
-        lines.insert(2, r"\hline")
-        return "\n".join(
-            [rf"\begin{{tabular}}{{l|{'r' * (len(rows[0]) - 1)}}}", *lines, r"\end{tabular}"]
-        )
+        return self.grid().latex()
 
     def to_list(self) -> list[dict[str, Any]]:
         """Plain data for each word."""
@@ -103,10 +97,10 @@ class Tableau:
         ]
 
     def __repr__(self) -> str:
-        cells = self.cells()
-        sides, labels = "l" + "r" * (len(cells[0]) - 1), [""] * len(self.columns)
-        if len(aligned(cells, sides).partition("\n")[0]) > WIDTH:  # a table that wraps is no use
-            cells[0][1 : 1 + len(labels)] = numbers = [f"C{at + 1}" for at in range(len(labels))]
+        grid, labels = self.grid(), [""] * len(self.columns)
+        if len(grid.text().partition("\n")[0]) > WIDTH:  # a table that wraps is no use
+            numbers = [f"C{at + 1}" for at in range(len(labels))]
+            grid.rows[0][1 : 1 + len(labels)] = numbers
             labels = [f"{number}  " for number in numbers]
         key = [
             textwrap.fill(
@@ -116,7 +110,7 @@ class Tableau:
             + ", ".join(str(each) for each in column.places if each.places)
             for label, column in zip(labels, self.columns, strict=True)
         ]
-        head, table = "\n".join(filter(None, [self.title, self.note])), aligned(cells, sides)
+        head, table = "\n".join(filter(None, [self.title, self.note])), grid.text()
         return "\n\n".join(filter(None, [head, table, "\n".join(key)]))
 
 
