@@ -9,6 +9,7 @@ from typing import Any
 from deap import base, tools
 
 import breeder
+from breeder.evolution.packed import Population
 from breeder.evolution.plugin import SCHEMES
 
 
@@ -41,13 +42,12 @@ def _wrapped(function: Any) -> Any:
 def _generation(toolbox: base.Toolbox, population: list[Any]) -> float:
     """The median CPU time to breed from one population, once there are twenty errors to recall."""
     run = breeder.Run(toolbox, 2, population=population)
-    genomes, costs = [individual.genome for individual in population], []
+    start, costs = [individual.genome for individual in population], []
     for _ in range(20):
-        run.challenge()
-    run.reproduce(run.evaluate())  # which may compile
-    while run.challenge() and len(costs) < 100 and sum(costs) < 1:
-        run.members = run.pool.add(genomes)
-        start = time.process_time()
-        run.reproduce(run.evaluate())
-        costs.append(time.process_time() - start)
-    return median(costs)
+        run.present(len(run.sequence))
+    while run.present(len(run.sequence)) and len(costs) < 100 and sum(costs[1:]) < 1:
+        island = Population(run.pool.add(start))
+        run.islands, began = [island], time.process_time()
+        run.reproduce([run.evaluate(island)])
+        costs.append(time.process_time() - began)
+    return median(costs[1:])  # the first may compile

@@ -1,7 +1,8 @@
-"""From chosen breeders to offspring: partners, attempts and retries (sections 7 and 8)."""
+"""The kernel that breeds a generation: mating, mutation and retries (sections 7 and 8)."""
 
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
+
+import numpy as np
 
 from breeder.evolution.editing import copy_rows
 from breeder.evolution.genotypes import (
@@ -15,8 +16,8 @@ from breeder.evolution.genotypes import (
 )
 from breeder.evolution.mating import mate_genomes
 from breeder.evolution.mutation import UNCONDITIONED, mutate_genome
-from breeder.evolution.pool import VIABLE, Reals, Scores, assess, outline
-from breeder.evolution.rng import Rng, below, chance
+from breeder.evolution.pool import VIABLE, Scores, assess, outline
+from breeder.evolution.rng import Rng, chance
 from breeder.evolution.rules import Rules
 from breeder.evolution.shortcuts import Odds, is_hopeless, next_hope, odds_of
 from phonology.jit import helper, kernel
@@ -27,50 +28,25 @@ from phonology.trees.genome import Genome
 FAILED = -1
 
 
-class Litter(NamedTuple):
-    """A generation's births. The last two have no rows unless ancestry is being recorded."""
+class Births(NamedTuple):
+    """Numbers in the pool, a row a birth."""
 
-    mothers: Members  # the chosen breeders, as numbers in the pool
-    partners: Members  # places in `mothers`
+    mothers: Members
+    fathers: Members
     offspring: Members
-    mutations: Members  # as `mutation.kinds_in` reads them
-    unmutated: Genome  # each offspring before mutation, padded to one length
+    mutations: Members  # as `mutation.kinds_in` reads them; empty if a user's operators made them
+    unmutated: (
+        Genome  # each offspring before mutation, padded to one length; empty unless asked for
+    )
 
 
-@kernel
-def choose_partners(fitness: Reals, partners: Members, rng: Rng) -> None:
-    """For each breeder, a random breeder of equal or greater fitness, which may be itself."""
-    for at in range(len(partners)):
-        partner = below(rng, len(fitness))
-        while fitness[partner] < fitness[at]:
-            partner = below(rng, len(fitness))
-        partners[at] = partner
+def empty_births(mothers: Members, fathers: Members, rows: int = 0) -> Births:
+    """Births to fill in, with room to record unmutated offspring of so many rows."""
+    unmutated = np.zeros((len(mothers) if rows else 0, rows, g.COLUMNS), np.int64)
+    return Births(mothers, fathers, np.empty_like(mothers), np.zeros_like(mothers), unmutated)
 
 
-@helper(inline="always")
-def retry(
-    attempt: Callable[..., tuple[int, int]],
-    means: Any,
-    litter: Litter,
-    traits: Members,
-    retries: int,
-) -> None:
-    """Breed each pair until an offspring is viable, or accept the last that is not.
-
-    `attempt` is told how many attempts are left. It returns the offspring, or FAILED if there are
-    attempts to spare, and how many it used. This runs compiled for our operators and as plain
-    Python for a user's.
-    """
-    for birth in range(len(litter.mothers)):
-        mother, father = litter.mothers[birth], litter.mothers[litter.partners[birth]]
-        child, left = (mother if traits[mother] & g.FROZEN_FORM else FAILED), retries + 1
-        while child == FAILED:
-            child, used = attempt(means, litter, birth, mother, father, left)
-            left -= used
-        litter.offspring[birth] = child
-
-
-class _Means(NamedTuple):
+class _Context(NamedTuple):
     store: Store
     scores: Scores
     corpus: Corpus
@@ -82,14 +58,15 @@ class _Means(NamedTuple):
 
 @helper(forceinline=True)
 def _attempt(
-    means: _Means, litter: Litter, birth: int, mother: int, father: int, left: int
+    context: _Context, births: Births, birth: int, mother: int, father: int, left: int
 ) -> tuple[int, int]:
-    store, scores, rules, rng = means.store, means.scores, means.rules, means.rng
+    """An offspring, or FAILED if there are attempts `left` to spare, and how many were used."""
+    store, scores, rules, rng = context.store, context.scores, context.rules, context.rng
     ours, theirs = store.rows[store.start[mother] :], store.rows[store.start[father] :]
     used, foregone = 1, UNCONDITIONED
     if left > 1:
         traits = scores.traits[mother], scores.traits[father]
-        wait, known = next_hope(*traits, scores.contrast, means.odds, rules, rng)
+        wait, known = next_hope(*traits, scores.contrast, context.odds, rules, rng)
         # The last attempt is kept whatever it is, so it is always made in full.
         used, foregone = (int(wait) + 1, known) if wait < left - 1 else (left, UNCONDITIONED)
     at, last = draft_of(store), used == left
@@ -98,11 +75,10 @@ def _attempt(
         copy_rows(ours, 0, child, 0, ours[0, g.SPAN])
     else:
         mate_genomes(ours, theirs, child, rules, rng)
-    if len(litter.unmutated):
-        copy_rows(child, 0, litter.unmutated[birth], 0, child[0, g.SPAN])
+    if len(births.unmutated):
+        copy_rows(child, 0, births.unmutated[birth], 0, child[0, g.SPAN])
     mutations = mutate_genome(child, rules, rng, foregone)
-    if len(litter.mutations):
-        litter.mutations[birth] = mutations
+    births.mutations[birth] = mutations
     number = mother
     if mutations or not cloned:
         doubtful = not (last or scores.traits[mother] & VIABLE)
@@ -112,12 +88,12 @@ def _attempt(
         number = store.slots[slot]
         if number == VACANT:
             number = store.size[0]
-            found = assess(child, means.corpus, rules, scores.marks[number], scores.contrast)
+            found = assess(child, context.corpus, rules, scores.marks[number], scores.contrast)
             scores.traits[number] = found
             # A failure is remembered too, if that leaves room for the births to come.
-            births = len(litter.mothers) - birth + 1
-            roomy = number + births < len(store.start) and (
-                at + births * means.largest + DRAFT_ROWS <= len(store.rows)
+            to_come = len(births.mothers) - birth + 1
+            roomy = number + to_come < len(store.start) and (
+                at + to_come * context.largest + DRAFT_ROWS <= len(store.rows)
             )
             if last or found & VIABLE or roomy:
                 commit(store, slot)
@@ -126,7 +102,7 @@ def _attempt(
 
 @kernel
 def breed(
-    litter: Litter,
+    births: Births,
     store: Store,
     scores: Scores,
     corpus: Corpus,
@@ -135,7 +111,12 @@ def breed(
     largest: int,
     rng: Rng,
 ) -> None:
-    """Fill in the litter's offspring. The store must have room for them at their largest."""
+    """Fill in the offspring. The store must have room for them at their largest."""
     rules = all_rules[0]
-    means = _Means(store, scores, corpus, rules, rng, largest, odds_of(rules))
-    retry(_attempt, means, litter, scores.traits, retries)
+    context = _Context(store, scores, corpus, rules, rng, largest, odds_of(rules))
+    for birth, mother in enumerate(births.mothers):
+        child, left = (mother if scores.traits[mother] & g.FROZEN_FORM else FAILED), retries + 1
+        while child == FAILED:
+            child, used = _attempt(context, births, birth, mother, births.fathers[birth], left)
+            left -= used
+        births.offspring[birth] = child

@@ -1,68 +1,146 @@
 """A constraint as a DEAP individual."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from copy import deepcopy
+from typing import Any, NamedTuple, Self
 
 from deap import base
 
+from breeder.experiment.variation import Limits
 from phonology.features.chart import Chart
 from phonology.features.ipa import IPA
 from phonology.trees import genome as g
 from phonology.trees.tree import Tree
 from phonology.words import Word
 
+FREEZES = {
+    0: (),
+    g.FROZEN_FORM: ("form",),
+    g.FROZEN_WEIGHT: ("weight",),
+    g.FROZEN: ("form", "weight"),
+}
+_PACKED_STATE = frozenset({"_packed", "_chart", "environment", "freeze", "fitness"})
+
 
 class Fitness(base.Fitness):
-    """The expected number of offspring."""
+    """Unless it is given other weights, it takes any number of values and maximises them all."""
 
-    weights = (1.0,)
+    weights: tuple[float, ...] = (1.0,)
+
+    @base.Fitness.values.setter
+    def values(self, values: Sequence[float]) -> None:
+        if len(values) != len(self.weights) and self.maximises_all:
+            self.weights = (1.0,) * len(values)
+        self.setValues(values)
+
+    @property
+    def maximises_all(self) -> bool:
+        return self.weights.count(1.0) == len(self.weights)
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        twin = object.__new__(type(self))
+        twin.weights, twin.wvalues = self.weights, self.wvalues
+        return twin
 
 
-class Habitat(NamedTuple):
-    """What an experiment's individuals share: it gives them their marks and weights."""
+class Environment(NamedTuple):
+    """What an experiment's individuals share."""
 
     chart: Chart = IPA
-    words: Sequence[Word] = ()
+    words: Sequence[Word] = ()  # on which macro-constraints are told apart
     zeta: float = 0.01
+    limits: Limits = Limits()  # for a `mate` or `mutate` that is given none
+    weights: tuple[float, ...] = Fitness.weights
 
-    def __deepcopy__(self, memo: dict[int, Any]) -> "Habitat":
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         return self
 
 
 class Individual(Tree):
-    """A micro-constraint: a tree with a `fitness`.
+    """A micro-constraint: a tree with a `fitness`. It can be the base of a `deap.creator` class.
 
+    Parameters
+    ----------
+    tree
+        A tree or networkx graph to copy. An individual passes on its `environment`.
+    **attributes
+        Attributes of the graph, as in networkx.
+
+    Examples
+    --------
     >>> from phonology import parse
     >>> individual = Individual(parse("*[-voice]]σ"))
     >>> individual.fitness.values = (1.25,)
     """
 
-    habitat = Habitat()
-    frozen = 0  # FROZEN_FORM, FROZEN_WEIGHT or both
+    environment = Environment()
+    freeze: tuple[str, ...] = ()  # "form", "weight" or both, as for a starting constraint
 
     def __init__(self, tree: Any = None, **attributes: Any) -> None:
-        super().__init__(tree, **attributes)
-        self.chart = getattr(tree, "chart", IPA)
-        self.fitness = Fitness()
+        if isinstance(tree, Tree) and tree._packed is not None and not attributes:
+            self._packed = tree._packed
+        else:
+            super().__init__(tree, **attributes)
+        if isinstance(tree, Tree):
+            self.chart = tree.chart
+        if isinstance(tree, Individual):
+            self.environment, self.freeze = tree.environment, tree.freeze
+        if "fitness" not in vars(self):  # creator's classes have set theirs already
+            self.fitness = Fitness()
+            self.fitness.weights = self.environment.weights
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        if not vars(self).keys() <= _PACKED_STATE:
+            return super().__deepcopy__(memo)
+        twin = memo[id(self)] = object.__new__(type(self))
+        vars(twin).update(vars(self), fitness=self.fitness.__deepcopy__(memo))
+        return twin
 
 
-def individuals(genomes: Iterable[g.Genome], habitat: Habitat) -> list[Individual]:
+def individuals(genomes: Iterable[g.Genome], environment: Environment) -> list[Individual]:
     """Individuals that unpack their graphs only if someone looks."""
     born = []
     for genome in genomes:
-        if frozen := genome.item(g.FLAGS) & g.FROZEN:
-            genome = genome.copy()
-            genome[0, g.FLAGS] ^= frozen
-        individual = Individual.from_genome(genome, habitat.chart)
-        individual.habitat, individual.frozen, individual.fitness = habitat, frozen, Fitness()
+        frozen, fitness = g.frozen_flags(genome), object.__new__(Fitness)
+        individual = Individual.from_genome(
+            g.with_frozen_flags(genome, 0) if frozen else genome, environment.chart
+        )
+        fitness.weights = environment.weights
+        individual.environment, individual.freeze = environment, FREEZES[frozen]
+        individual.fitness = fitness
         born.append(individual)
     return born
 
 
+def as_individual(tree: Tree, environment: Environment) -> Any:
+    """A copy of a tree that belongs to an experiment, and has a fitness."""
+    twin: Any = deepcopy(tree)
+    if not hasattr(twin, "fitness"):
+        if type(twin) is Tree:
+            twin.__class__ = Individual
+        twin.fitness = Fitness()
+    if type(twin.fitness) is Fitness and twin.fitness.maximises_all:
+        twin.fitness.weights, twin.fitness.wvalues = environment.weights, ()
+    twin.environment = environment
+    return twin
+
+
 def genome_of(tree: Tree) -> g.Genome:
     """A tree's genome, with what is frozen about it if it is an individual."""
-    genome = tree.genome
-    if frozen := getattr(tree, "frozen", 0):
-        genome = genome.copy()
-        genome[0, g.FLAGS] |= frozen
-    return genome
+    freeze = getattr(tree, "freeze", ())
+    return g.with_frozen_flags(tree.genome, frozen_flags(freeze)) if freeze else tree.genome
+
+
+def frozen_flags(freeze: Sequence[str]) -> int:
+    return g.FROZEN_FORM * ("form" in freeze) | g.FROZEN_WEIGHT * ("weight" in freeze)
+
+
+def is_plain(tree: Any, environment: Environment) -> bool:
+    """Whether `individuals` could make it again: nothing about it is a user's own."""
+    if type(tree) is not Individual or type(tree.fitness) is not Fitness:
+        return False
+    if tree.fitness.weights != environment.weights and not tree.fitness.maximises_all:
+        return False
+    return vars(tree).keys() <= _PACKED_STATE or (
+        tree.own_attributes().keys() <= _PACKED_STATE and not tree.is_annotated
+    )

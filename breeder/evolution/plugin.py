@@ -1,31 +1,25 @@
 """An experiment as a `deap.base.Toolbox`."""
 
-import contextlib
-import functools
-import pkgutil
 import random
-import sys
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import msgspec
-import numpy as np
 from deap import base, tools
 
-from breeder.evolution import operators
-from breeder.evolution.founding import founders
-from breeder.evolution.individual import Habitat, Individual, genome_of, individuals
-from breeder.evolution.lifting import Lifted
-from breeder.evolution.pool import contrast_of
+from breeder.evolution import initialization, operators
+from breeder.evolution.fitness import Evaluator
+from breeder.evolution.individual import Environment
+from breeder.evolution.packed import wants_cases
 from breeder.evolution.rules import evolvable
 from breeder.evolution.run import Run
+from breeder.experiment.callables import load_function
 from breeder.experiment.loading import Experiment, load
 from breeder.experiment.settings import Settings
+from breeder.experiment.variation import Limits
 from phonology.errors import InputError, suggestion
-from phonology.trees.tree import Tree
-
-MOST_KNOWN = 200_000  # fitness values that `evaluate` remembers
+from phonology.features.chart import Chart
 
 SCHEMES: dict[str, Callable[..., Any]] = {
     "winnow": operators.select_winnow,
@@ -33,91 +27,98 @@ SCHEMES: dict[str, Callable[..., Any]] = {
     "sus": tools.selStochasticUniversalSampling,
     "tournament": tools.selTournament,
     "lexicase": tools.selLexicase,
-    "best": tools.selBest,
+    "best": operators.select_best,
     "random": tools.selRandom,
 }
+PARTNERS: dict[str, Callable[..., Any]] = {
+    "fitter": operators.fitter_partners,
+    "random": operators.random_partners,
+}
+
+
+class Toolbox(base.Toolbox):
+    """DEAP's toolbox, with what its operators work on."""
+
+    environment: Environment
+    compiled: bool  # if false, every operator is called from Python
+    experiment: Experiment
+    evaluator: Evaluator
+    strategy: "Strategy"
+
+    @property
+    def limits(self) -> Limits:
+        """The experiment's limits, with the features listed."""
+        return self.environment.limits
+
+    def decorate(self, alias: str, *decorators: Callable[..., Any]) -> None:
+        """As in DEAP. The entry remembers what it wraps, so that lexicase still gets its cases."""
+        wrapped = getattr(self, alias)
+        super().decorate(alias, *decorators)
+        getattr(self, alias).__wrapped__ = wrapped
 
 
 class Strategy:
     """The ask-and-tell face of a run, for `deap.algorithms.eaGenerateUpdate`: a trial a turn."""
 
-    def __init__(self, toolbox: base.Toolbox) -> None:
+    def __init__(self, toolbox: Toolbox) -> None:
         self.toolbox = toolbox
         self.run: Run | None = None
         self._erred: bool | None = None  # None outside a turn
-        self._population: list[Individual] = []
-        self._moment: tuple[Run | None, int] = None, 0
-        self._known: dict[bytes, tuple[float]] = {}
+        self._population: list[Any] = []
+        self._trial = -1  # when `_population` was the run's
 
-    def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_population": []}
+    def start(self, seed: int | None = None, population: Sequence[Any] | None = None) -> Run:
+        """Begin a new run. Without a seed, one is drawn from the `random` module."""
+        seed = random.getrandbits(36) if seed is None else seed
+        self.run = Run(self.toolbox, seed, population=population)
+        self._erred, self._trial = None, -1
+        return self.run
 
-    @staticmethod
-    def new_seed() -> int:
-        return random.getrandbits(36)
-
-    def start(self, seed: int | None = None) -> Run:
-        """Begin a new run."""
-        self._erred, self._population = None, []
-        return Run(self.toolbox, self.new_seed() if seed is None else seed)
-
-    def generate(self) -> list[Individual]:
+    def generate(self) -> list[Any]:
         """Present the next trial, and return the population that faced it."""
         run = self.run or self.start()
         if run.trial == len(run.sequence):
             more = run.experiment.trials(run.seed + run.trial, run.experiment.stages[-1:])
             run.sequence.extend(more)
-        if not self._population or self._moment != (run, run.trial):
-            self._population = run.operators.unpack(run.members)
-        run.limit_to(1)
-        self._erred = run.challenge()
-        self._moment, self._known = (run, run.trial), {}
+        if self._trial != run.trial:
+            self._population = run.population()
+        self._erred = run.present(run.trial + 1)
+        self._trial = run.trial
         return self._population
 
-    def evaluate(self, individual: Tree) -> tuple[float]:
-        """An individual's expected number of offspring: (1 + ε)^d after an error, or else 1."""
-        if self._erred is False:
-            return (1.0,)
-        run = self.run or self.start()
-        if self._moment != (run, run.trial):
-            self._moment, self._known, self._population = (run, run.trial), {}, []
-        genome = individual.genome
-        key = genome.tobytes()
-        if len(self._known) > MOST_KNOWN + len(run.members):
-            run.members, self._known = run.pool.keep_only(run.members), {}
-        if not self._known:
-            # Most individuals will be members, and those are scored in one call.
-            kinds, _ = run.pool.census(run.members)
-            keys = (run.pool.genotypes[kind].tobytes() for kind in kinds)
-            self._known = dict(zip(keys, zip(run.fitness(kinds).tolist()), strict=True))
-        if key not in self._known:
-            self._known[key] = (float(run.fitness(run.pool.add([genome]))[0]),)
-        return self._known[key]
-
-    def update(self, population: Sequence[Individual]) -> None:
-        """If the trial was an error, replace the population with its offspring."""
+    def update(self, population: list[Any]) -> None:
+        """Learn from the trial, and make the evaluated `population` the next one, in place."""
         run, erred, self._erred = self.run, self._erred, None
         if run is None or erred is None:
             raise InputError("update follows generate.")
-        self._population = list(population)
-        if erred and not run.outgrown:
-            fitness = np.array([individual.fitness.values[0] for individual in population])
-            run.members = run.pool.add([genome_of(individual) for individual in population])
-            run.operators = Lifted(self.toolbox, run.settings, run.pool, run.habitat, run.rng)
-            run.reproduce(operators.checked_fitness(fitness))
+        self._population = population
+        if not run.outgrown and (erred or run.decays_every_trial):
+            if not all(individual.fitness.valid for individual in population):
+                raise InputError("Evaluate every individual between generate and update.")
+            islands = run.split(run.operators.pack(population))
+            (run.reproduce if erred else run.decay)(islands)
             run.warn_if_outgrown()
-            self._population = []
+            population[:] = run.population()
 
 
 def toolbox(
     experiment: str | Path | Experiment = "voicing",
     settings: Mapping[str, Any] | None = None,
     preset: str | None = None,
-) -> base.Toolbox:
-    """A toolbox with population, mate, mutate, evaluate, select, generate and update.
+) -> Toolbox:
+    """An experiment's operators. Register anything of your own in their place.
 
-    Register anything of your own in their place, or unregister mate or mutate to switch it off.
+    Parameters
+    ----------
+    experiment
+        A bundled name, a TOML file, a stimulus table or an `Experiment`.
+    settings
+        Settings to change, such as `{"mutation.gain": 0.2}`.
+    preset
+        The name of a preset, which `settings` override.
 
+    Examples
+    --------
     >>> box = toolbox("voicing", {"selection": "tournament"})
     >>> box.select.keywords, box.population(n=2)
     ({'tournsize': 3}, [<Individual *ω>, <Individual *ω>])
@@ -125,51 +126,87 @@ def toolbox(
     experiment = load(experiment, settings, preset)
     chosen, words = experiment.settings, experiment.task.training_words
     segments = sorted({segment for word in words for segment in word.segments})
-    box = base.Toolbox()
+    box = bare_toolbox(experiment.chart, segments, chosen, experiment.folder)
+    box.environment = box.environment._replace(words=words)
     box.experiment, box.strategy = experiment, Strategy(box)
-    box.habitat = Habitat(experiment.chart, words, chosen.zeta)
-    seen = (experiment.task.seen[stage.name] for stage in experiment.stages)
-    box.contrasts = [contrast_of(words[:count], experiment.chart) for count in seen]
-    equip(box, chosen, segments, experiment.folder)
-    box.register("population", _population, chosen, box.habitat)
-    for name in ("evaluate", "generate", "update"):
-        box.register(name, getattr(box.strategy, name))
+    box.evaluator = Evaluator(experiment, box.limits)
+    box.register("individual", initialization.random_individual, box)
+    box.register("population", initialization.population, box)
+    box.register("assess", box.evaluator.assess)
+    box.register("generate", box.strategy.generate)
+    box.register("update", box.strategy.update)
+    if chosen.evaluate:
+        _register(box, "evaluate", "evaluate", chosen.evaluate, experiment.folder)
+    else:
+        cases = {"cases": chosen.lexicase_cases} if wants_cases(box) else {}
+        box.register("evaluate", box.evaluator.evaluate, **cases)
+    if chosen.survive:
+        _register(box, "survive", "survive", chosen.survive, experiment.folder)
+    elif chosen.survival != "generational":
+        box.register("survive", tools.selBest)
+    if chosen.elitism:
+        box.register("elite", tools.selBest)
+    if chosen.islands > 1 and chosen.migrants:
+        box.register("migrate", _migrate, k=chosen.migrants)
+    _check_sizes(chosen)
     return box
 
 
-def equip(box: base.Toolbox, settings: Settings, segments: Sequence[str], folder: Path) -> None:
-    """Register the mate, mutate and select that some settings ask for."""
-    features = evolvable(box.habitat.chart, settings.limits, segments)
-    box.limits = msgspec.structs.replace(settings.limits, features=features)
-    if settings.mating:
-        box.register("mate", operators.mate, rate=settings.mating_rate, limits=box.limits)
-    box.register("mutate", operators.mutate, rates=settings.mutation, limits=box.limits)
-    scheme = _scheme(settings.selection, folder)
-    options = {"tournsize": settings.tournament_size} if scheme is tools.selTournament else {}
-    box.register("select", scheme, **options)
+def bare_toolbox(
+    chart: Chart, segments: Sequence[str], settings: Settings, folder: Path = Path()
+) -> Toolbox:
+    """The select, partner, mate and mutate that some settings ask for, with no experiment."""
+    box, features = Toolbox(), evolvable(chart, settings.limits, segments)
+    limits = msgspec.structs.replace(settings.limits, features=features)
+    box.environment = Environment(chart, (), settings.zeta, limits, settings.fitness_weights)
+    box.compiled = settings.compiled
+    if settings.mating and settings.mate:
+        if settings.mating_rate != 1:
+            raise InputError("mating_rate is an argument of our own mating. Give yours its own.")
+        _register(box, "mate", "mate", settings.mate, folder)
+    elif settings.mating:
+        box.register("mate", operators.mate, rate=settings.mating_rate, limits=limits)
+    if settings.mutate:
+        _register(box, "mutate", "mutate", settings.mutate, folder)
+    else:
+        box.register("mutate", operators.mutate, rates=settings.mutation, limits=limits)
+    _register(box, "partner", "partner", settings.partner, folder, PARTNERS)
+    _register(box, "select", "selection", settings.selection, folder, SCHEMES)
+    if box.select.func is tools.selTournament:
+        box.select.keywords.setdefault("tournsize", settings.tournament_size)
+    elif box.select.func is operators.select_best:
+        box.select.keywords.setdefault("share", settings.best_share)
+    return box
 
 
-def _population(settings: Settings, habitat: Habitat, n: int | None = None) -> list[Individual]:
-    size = settings.population if n is None else n
-    return individuals(founders(settings, habitat.chart, size), habitat)
+def _register(
+    box: Toolbox,
+    entry: str,
+    setting: str,
+    text: str,
+    folder: Path,
+    names: Mapping[str, Callable[..., Any]] | None = None,
+) -> None:
+    if names and text.casefold() in names:
+        box.register(entry, names[text.casefold()])
+    elif names and ":" not in text:
+        hint = suggestion(text, [*names, "module:function"])
+        raise InputError(f"There is no {setting} scheme {text!r}. {hint}")
+    else:
+        function, keywords = load_function(setting, text, folder)
+        box.register(entry, function, **keywords)
 
 
-@functools.cache
-def _scheme(name: str, folder: Path) -> Callable[..., Any]:
-    if name.casefold() in SCHEMES:
-        return SCHEMES[name.casefold()]
-    if ":" not in name:
-        hint = suggestion(name, [*SCHEMES, "module:function"])
-        raise InputError(f"There is no selection scheme {name!r}. {hint}")
-    # The user's module may be beside the experiment, or where they are working.
-    with contextlib.ExitStack() as stack:
-        for place in (str(folder), str(Path.cwd())):
-            sys.path.append(place)
-            stack.callback(sys.path.remove, place)
-        try:
-            scheme = pkgutil.resolve_name(name)
-        except (ImportError, AttributeError, ValueError) as error:
-            raise InputError(f"The selection scheme {name!r} cannot be loaded: {error}.") from None
-    if not callable(scheme):
-        raise InputError(f"The selection scheme {name!r} is not a function.")
-    return scheme
+def _migrate(demes: list[list[Any]], k: int) -> None:
+    """Each island's best take the place of the next one's, as far as the smallest can spare."""
+    tools.migRing(demes, min(k, *map(len, demes)), tools.selBest)
+
+
+def _check_sizes(settings: Settings) -> None:
+    island = settings.population // settings.islands
+    if not island or (settings.offspring or settings.islands) < settings.islands:
+        raise InputError(f"{settings.islands} islands need as many individuals, and offspring.")
+    if settings.elitism >= island:
+        raise InputError(
+            f"elitism = {settings.elitism} leaves no room for offspring among {island} individuals."
+        )

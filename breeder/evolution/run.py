@@ -1,68 +1,291 @@
-"""One learner in one experiment: the loop, tried on forced choices."""
+"""One learner in one experiment: the generational loop of sections 2, 7 and 8."""
 
+import random
 import warnings
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from copy import deepcopy
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from deap import base, tools
+from deap import tools
+from numpy.typing import NDArray
 
-from breeder.evolution.founding import founders
+from breeder.evolution import initialization
+from breeder.evolution.breeding import Births
 from breeder.evolution.genotypes import Members
-from breeder.evolution.history import Recorder
-from breeder.evolution.individual import Individual, genome_of
-from breeder.evolution.loop import Evolution
-from breeder.evolution.memory import consistency
-from breeder.evolution.operators import PAPER_RATES, rules_for
-from breeder.evolution.pool import Pool, Reals, powers_of
-from breeder.experiment.loading import Experiment
+from breeder.evolution.history import History, Recorder
+from breeder.evolution.individual import as_individual
+from breeder.evolution.operators import select_winnow
+from breeder.evolution.packed import (
+    PackedToolbox,
+    Population,
+    function_of,
+    seeded,
+    undecorated,
+    wants_cases,
+)
+from breeder.evolution.rng import new_rng, uniforms
+from breeder.evolution.selection import Expected, resize
 from breeder.experiment.schedule import Trials
 from breeder.experiment.settings import outgrown_message
 from breeder.experiment.trial_sequence import Curve
 from phonology.errors import InputError
+from phonology.trees import genome as g
 from phonology.trees.tree import Tree
 
+if TYPE_CHECKING:
+    from breeder.evolution.plugin import Toolbox
 
-class Run(Evolution):
+Cohort = tuple[Births, Members]  # an island's births, and the places of those that may have lived
+
+_NOBODY = Population(np.empty(0, np.int64))
+
+
+class Run:
     """A breeder that can be stepped through its trials.
 
+    Parameters
+    ----------
+    toolbox
+        From `breeder.toolbox`. Its entries are looked up in every generation.
+    seed
+        It decides the trials and every draw, those of your own operators too.
+    trials
+        Trials to present in place of the seed's own.
+    population
+        Trees to start from, which are copied. By default, `toolbox.population`'s.
+    keep_history
+        Whether to keep snapshots of the grammar, for `final_history`.
+
+    Examples
+    --------
     >>> import breeder
     >>> run = Run(breeder.toolbox("voicing"), seed=1)
     >>> run.step(10)
-    >>> run.trial, len(run.population())
-    (10, 1000)
+    >>> run.trial, len(run.population()), run.compiled["select"]
+    (10, 1000, True)
     """
 
     def __init__(
         self,
-        toolbox: base.Toolbox,
+        toolbox: "Toolbox",
         seed: int,
         *,
         trials: Trials | None = None,
         population: Sequence[Tree] | None = None,
         keep_history: bool = False,
     ) -> None:
-        experiment: Experiment = toolbox.experiment
-        settings, task, chart = experiment.settings, experiment.task, experiment.chart
-        self.experiment, self.seed = experiment, seed
-        self.sequence = experiment.sequence(seed, trials)
-        self._phase = int(self.sequence.trials.phase[0])
-        contrast = toolbox.contrasts[self._phase]
-        pool = Pool(task.corpus, contrast, rules_for(chart, PAPER_RATES, toolbox.limits))
-        if population is None:
-            genomes = founders(settings, chart, settings.population)
-        elif any(tree.chart != chart for tree in population):
-            raise InputError("The population is not built on the experiment's feature chart.")
-        else:
-            genomes = [genome_of(tree) for tree in population]
-        super().__init__(toolbox, settings, pool, pool.add(genomes), toolbox.habitat, seed)
-        self.powers = powers_of(1 + settings.epsilon)
-        self.latest_error: tuple[int, int] | None = None
+        if not hasattr(toolbox, "experiment"):
+            raise InputError("The loop needs trials, so start from breeder.toolbox(experiment).")
+        self.toolbox, self.experiment, self.seed = toolbox, toolbox.experiment, seed
+        self.settings, self.rng = self.experiment.settings, new_rng(seed)
+        self.sequence = self.experiment.sequence(seed, trials)
+        self._phase = self.sequence.phase
+        self.pool = toolbox.evaluator.new_pool(self._phase)
+        self.operators = PackedToolbox(toolbox, self.pool, self.rng)
+        self._be_followed()
+        founders, count = self._founders(population), self.settings.islands
+        self.islands = [founders[np.arange(at, len(founders), count)] for at in range(count)]
+        self._quotas = [len(self._by_weight(island)[0]) for island in self.islands]
+        self.generation = 0
+        self.outgrown = False  # whether the population has hit its limit, which ends the run
+        self.on_births: Callable[[Members, list[Cohort]], None] | None = None
         self.sizes: list[int] = []
-        self.history = Recorder(len(self.sequence), settings.history if keep_history else 0)
-        self._stop = len(self.sequence)
-        toolbox.strategy.run = self
-        self.adopt()
+        self.history = Recorder(len(self.sequence), self.settings.history if keep_history else 0)
+        self._update_grammar()
+
+    # The loop
+
+    def advance(self, trials: int | None = None) -> Iterator[None]:
+        """Take some trials, or all that are left, pausing whenever the population has changed."""
+        stop = min(
+            len(self.sequence), len(self.sequence) if trials is None else self.trial + trials
+        )
+        while not self.outgrown and self.trial < stop:
+            if self.present(stop):
+                self.reproduce([self.evaluate(island) for island in self.islands])
+            elif self.decays_every_trial:
+                self.decay(self.islands)
+            else:
+                return
+            yield
+
+    def reproduce(self, islands: list[Population]) -> None:
+        """Replace the evaluated islands with their next generation."""
+        operators, settings = self.operators, self.settings
+        sizes = self._next_sizes(islands)
+        if self.outgrown:
+            return
+        successors, cohorts = [], []
+        for island, size in zip(islands, sizes, strict=True):
+            parents, fixed = self._by_weight(island)
+            breeders = operators.join(self._breeders(parents, size), fixed)
+            offspring, births = operators.vary(breeders, settings.retries, bool(self.on_births))
+            survivors, places = self._survivors(parents, offspring, len(fixed), size)
+            successors.append(self._with_true_breeders(island, survivors))
+            cohorts.append((births, places))
+        self.generation += 1
+        if len(islands) > 1 and self.generation % settings.migration_interval == 0:
+            successors = self._migrated(successors)
+        self._succeed(successors, cohorts)
+
+    # Its steps
+
+    def present(self, stop: int) -> bool:
+        """Present trials up to `stop`, until one may change the grammar. True on an error."""
+        erred = self.sequence.until_error(self.trial + 1 if self.decays_every_trial else stop)
+        if erred and self.sequence.phase > self._phase:
+            self._phase = self.sequence.phase
+            contrast = self.toolbox.evaluator.contrasts[self._phase]
+            self._renumber(self.pool.meet(contrast, self.members))
+        self._be_followed()
+        return bool(erred)
+
+    def evaluate(self, population: Population) -> Population:
+        """Some members with their fitness now. It takes no draw, so watching changes nothing."""
+        return self.operators.evaluate(population, (int(self.rng[0]) << 21) + self.trial)
+
+    def decay(self, islands: list[Population]) -> None:
+        """Delete members at random, without breeding (section 2)."""
+        successors = []
+        for island in islands:
+            mortal, fixed = self._by_weight(island)
+            survivors = self.operators.join(mortal[self._undecayed(len(mortal))], fixed)
+            successors.append(self._with_true_breeders(island, survivors))
+        self._succeed(successors, [])
+
+    def _next_sizes(self, islands: list[Population]) -> list[int]:
+        """Fixed, or else the sum of the fitnesses, rounded at random."""
+        if self.settings.policy == "fixed":
+            return self._quotas
+        parents = [self._by_weight(island)[0] for island in islands]
+        expected = [self.operators.offspring_numbers(p).sum() if len(p) else 0 for p in parents]
+        self.outgrown = bool(sum(expected) > self.settings.population_limit)
+        return (
+            []
+            if self.outgrown
+            else (expected + uniforms(self.rng, len(islands))).astype(int).tolist()
+        )
+
+    def _breeders(self, parents: Population, size: int) -> Population:
+        """If a fixed population has no breeder, every member breeds once."""
+        settings = self.settings
+        k = settings.offspring // len(self.islands) if settings.offspring else Expected(size)
+        if not k and undecorated(self.toolbox.select) is not select_winnow:
+            return _NOBODY
+        breeders = self.operators.select(parents, k)
+        return parents if not len(breeders) and settings.policy == "fixed" else breeders
+
+    def _survivors(
+        self, parents: Population, offspring: Population, fixed: int, size: int
+    ) -> tuple[Population, Members]:
+        """The next generation, and which births may be in it. The last `fixed` of them all are."""
+        operators, settings, count = self.operators, self.settings, len(offspring) - fixed
+        elite, rivals, kept = _NOBODY, offspring, np.arange(count, count + fixed)
+        if hasattr(self.toolbox, "elite"):
+            elite = operators.select(parents, settings.elitism, "elite")
+        if is_chosen := hasattr(self.toolbox, "survive"):
+            rivals = self.evaluate(offspring[np.arange(count)])
+            rivals = operators.join(parents, rivals) if settings.survival == "plus" else rivals
+            rivals = operators.select(rivals, max(size - len(elite), 0), "survive")
+            count = len(rivals)
+        room = size if settings.policy == "fixed" else count + len(elite) * is_chosen
+        places = resize(count, max(room - len(elite), 0) if count else 0, self.rng)
+        if settings.policy == "decay":
+            places = places[self._undecayed(len(places))]
+        survivors = rivals[places]
+        if len(elite) or fixed:
+            survivors = operators.join(survivors, elite, offspring[kept])
+        if is_chosen:
+            return survivors, np.arange(len(offspring))
+        return survivors, np.concatenate([places, kept]) if fixed else places
+
+    def _undecayed(self, count: int) -> Members:
+        return np.flatnonzero(uniforms(self.rng, count) >= self.settings.decay)
+
+    def _with_true_breeders(self, island: Population, survivors: Population) -> Population:
+        """Add one copy of each constraint of frozen form that would die out."""
+        if not self.pool.has_frozen:
+            return survivors
+        kinds, _ = self.pool.census(island.members)
+        true = kinds[self.pool.scores.traits[kinds] & g.FROZEN == g.FROZEN_FORM]
+        lost = true[~np.isin(true, survivors.members)]
+        if not len(lost):
+            return survivors
+        living, fixed = self._by_weight(survivors)
+        if self.settings.policy == "fixed":
+            # Room is made at random, but never at the cost of another's last copy.
+            firsts = np.unique(living.members, return_index=True)[1]
+            draws = uniforms(self.rng, len(living))
+            draws[firsts[np.isin(living.members[firsts], true)]] = 2
+            living = living[np.sort(np.argsort(draws, kind="stable")[len(lost) :])]
+        rescued = island[(island.members == lost[:, None]).argmax(axis=1)]
+        return self.operators.join(living, rescued, fixed)
+
+    def _migrated(self, islands: list[Population]) -> list[Population]:
+        if not hasattr(self.toolbox, "migrate"):
+            return islands
+        movable, fixed = zip(*map(self._by_weight, islands), strict=True)
+        moved = self.operators.migrate([self.evaluate(island) for island in movable])
+        return list(map(self.operators.join, moved, fixed))
+
+    def _by_weight(self, island: Population) -> tuple[Population, Population]:
+        """Those that selection acts on, and those whose weight is frozen."""
+        if not self.pool.has_frozen:
+            return island, _NOBODY
+        is_fixed = self.pool.scores.traits[island.members] & g.FROZEN_WEIGHT != 0
+        return island[np.flatnonzero(~is_fixed)], island[np.flatnonzero(is_fixed)]
+
+    def _succeed(self, islands: list[Population], cohorts: list[Cohort]) -> None:
+        parents, self.islands = self.members, islands
+        if self.on_births:
+            self.on_births(parents, cohorts)
+        members = self.members
+        if len(self.pool.genotypes) > 4 * len(members) + 4096:
+            self._renumber(self.pool.keep_only(members))
+        self._update_grammar()
+
+    def _update_grammar(self) -> None:
+        """All the islands make one grammar."""
+        members = self.members
+        numbers, counts = self.pool.census(members)
+        self.sequence.assess(self.pool.harmony(numbers, counts, self.settings.zeta))
+        self.sizes.append(len(members))
+        self.diversity = len(numbers)  # how many different trees there are
+        self.history.offer(self.trial, self.pool.genotypes, numbers, counts)
+
+    def _founders(self, given: Sequence[Tree] | None) -> Population:
+        toolbox, settings = self.toolbox, self.settings
+        entry = toolbox.population
+        if given is None:
+            is_ours = isinstance(entry, partial) and entry.func is initialization.population
+            if is_ours and not entry.keywords and settings.start == "blank":
+                chart, size = self.experiment.chart, settings.population
+                return Population(self.pool.add(initialization.founders(settings, chart, size)[0]))
+            keywords = getattr(entry, "keywords", {}) | function_of(entry)[1]
+            with seeded(self.seed):
+                given = entry() if "n" in keywords else entry(n=settings.population)
+        if not all(isinstance(tree, Tree) for tree in given):
+            raise InputError("A population is a list of trees, such as phonology.parse returns.")
+        founders = self.operators.pack([as_individual(tree, toolbox.environment) for tree in given])
+        return Population(founders.members, None, founders.individuals)
+
+    def _be_followed(self) -> None:
+        """Have `toolbox.evaluate` judge by this run, for a toolbox may serve several."""
+        cases = self.settings.lexicase_cases if wants_cases(self.toolbox) else 1
+        self.toolbox.evaluator.follow(self, cases)
+
+    def split(self, population: Population) -> list[Population]:
+        """A population cut where the islands end."""
+        ends = np.cumsum([len(island) for island in self.islands[:-1]], dtype=np.int64)
+        return [population[places] for places in np.split(np.arange(len(population)), ends)]
+
+    def _renumber(self, members: Members) -> None:
+        for island, renumbered in zip(self.islands, self.split(Population(members)), strict=True):
+            island.members = renumbered.members
+
+    # Watching
 
     @property
     def trial(self) -> int:
@@ -78,73 +301,100 @@ class Run(Evolution):
     def finished(self) -> bool:
         return self.outgrown or self.trial == len(self.sequence)
 
-    def advance(self, trials: int | None = None) -> Iterator[None]:
-        """Take some trials, or all that are left, pausing after each generation."""
-        self.limit_to(trials)
-        self.toolbox.strategy.run = self
-        return self.generations()
+    @property
+    def compiled(self) -> dict[str, bool]:
+        """For each entry of the toolbox that has been used, whether a kernel last stood in."""
+        return dict(self.operators.compiled)
+
+    @property
+    def decays_every_trial(self) -> bool:
+        return self.settings.policy == "decay" and self.settings.decay_on == "trial"
+
+    @property
+    def members(self) -> Members:
+        """The whole population, as numbers in the pool."""
+        if len(self.islands) == 1:
+            return self.islands[0].members
+        return np.concatenate([island.members for island in self.islands])
 
     def step(self, trials: int = 1) -> None:
         """Take some trials."""
         for _ in self.advance(trials):
             pass
 
-    def limit_to(self, trials: int | None) -> None:
-        """Let `challenge` present at most this many more trials."""
-        self._stop = (
-            len(self.sequence) if trials is None else min(len(self.sequence), self.trial + trials)
-        )
-
-    def challenge(self) -> bool:
-        sequence = self.sequence
-        if not sequence.until_error(self._stop):
-            return False
-        self.latest_error = sequence.latest_error()
-        if sequence.phase > self._phase:
-            self._phase = sequence.phase
-            self.members = self.pool.meet(self.toolbox.contrasts[self._phase], self.members)
-        return True
-
-    def fitness(self, members: Members) -> Reals:
-        """Before the first error, d is averaged over the phase's winners and losers."""
-        if self.latest_error and self.settings.memory:
-            z = consistency(self.pool, members, self.sequence, self.settings.memory)
-            return (1 + self.settings.epsilon) ** np.clip(z, -127, 127)
-        if self.latest_error:
-            return self.pool.fitness(members, *self.latest_error, self.powers)
-        task = self.experiment.task
-        contests = task.contests[task.phases[self._phase]]
-        winners = task.numbers(row for contest in contests for row in contest.winners)
-        losers = task.numbers(row for c in contests for row in c.losers or c.winners)
-        kinds, inverse = np.unique(members, return_inverse=True)
-        marks = self.pool.signed_marks
-        d = marks(kinds, winners).mean(axis=1) - marks(kinds, losers).mean(axis=1)
-        return ((1 + self.settings.epsilon) ** d)[inverse]
-
-    def cases(self, members: Members) -> Members:
-        winners, losers = self.sequence.errors()[-self.settings.lexicase_cases :].T
-        kinds, inverse = np.unique(members, return_inverse=True)
-        return (self.pool.signed_marks(kinds, winners) - self.pool.signed_marks(kinds, losers))[
-            inverse
-        ]
-
-    def adopt(self) -> None:
-        numbers, counts = self.pool.census(self.members)
-        self.sequence.assess(self.pool.harmony(numbers, counts, self.settings.zeta))
-        self.sizes.append(len(self.members))
-        self.history.offer(self.trial, self.pool.genotypes, numbers, counts)
-
-    def warn_if_outgrown(self) -> None:
-        if self.outgrown:
-            warnings.warn(outgrown_message(self.settings), RuntimeWarning, stacklevel=3)
+    def population(self) -> list[Any]:
+        """Copies of the members, island after island, as `toolbox.evaluate` judges them now."""
+        self._be_followed()
+        whole = self.operators.join(*self.islands)
+        copies = whole.individuals and [deepcopy(tree) for tree in whole.individuals]
+        return self.operators.unpack(self.evaluate(Population(whole.members, None, copies)))
 
     def curve(self) -> Curve:
         """Columns with a row a trial. `pandas.DataFrame` takes them as they are."""
         return self.sequence.curve() | {"population": self.sequence.by_trial(self.sizes)}
 
+    def final_history(self) -> History:
+        """The snapshots that were kept, ending in the present grammar."""
+        self.history.keep(self.trial, self.pool.genotypes, *self.pool.census(self.members))
+        return History(self.history.arrays(self.settings.zeta), self.experiment.chart)
+
+    def warn_if_outgrown(self) -> None:
+        if self.outgrown:
+            warnings.warn(outgrown_message(self.settings), RuntimeWarning, stacklevel=3)
+
+    # Saving and copying
+
+    def state(self) -> dict[str, NDArray[Any]] | None:
+        """Arrays for `restore`, or None if individuals carry a user's own objects."""
+        if any(island.individuals for island in self.islands):
+            return None
+        self._renumber(self.pool.keep_only(self.members))
+        sequence = self.sequence
+        return {
+            "rows": self.pool.genotypes.rows,
+            "members": self.members,
+            "island_ends": np.cumsum([len(island) for island in self.islands])[:-1],
+            "rng": self.rng,
+            "chosen": sequence.chosen[: sequence.trial],
+            "probabilities": sequence.probabilities[: sequence.trial],
+            "harmony": sequence.harmony,
+            "assessed_at": np.array(sequence.assessed_at),
+            "assessments": np.array(sequence.assessments),
+            "sizes": np.array(self.sizes),
+        } | {f"history.{name}": array for name, array in self.history.arrays(0).items()}
+
+    def restore(self, state: Mapping[str, NDArray[Any]]) -> None:
+        """Bring a new run, of the same experiment and seed, to a saved state."""
+        sequence = self.sequence
+        sequence.trial, sequence.harmony = len(state["chosen"]), state["harmony"]
+        sequence.chosen[: sequence.trial] = state["chosen"]
+        sequence.probabilities[: sequence.trial] = state["probabilities"]
+        sequence.assessed_at = state["assessed_at"].tolist()
+        sequence.assessments = [*state["assessments"]]
+        self.rng[:], self.sizes = state["rng"], state["sizes"].tolist()
+        self.generation = int(np.count_nonzero(state["chosen"]))
+        members = self.pool.add([state["rows"]])[state["members"]]
+        self.islands = list(map(Population, np.split(members, state.get("island_ends", []))))
+        saved = {
+            name.removeprefix("history."): a for name, a in state.items() if "history." in name
+        }
+        self.history.restore(History(saved, self.experiment.chart))
+
+    def imitate(self, model: "Run") -> None:
+        """Take over another run's population and past, but not its luck."""
+        self.islands = []
+        for island in model.islands:
+            kinds, inverse = np.unique(island.members, return_inverse=True)
+            members = self.pool.add([model.pool.genotypes[kind] for kind in kinds])[inverse]
+            self.islands.append(Population(members, None, deepcopy(island.individuals)))
+        self.outgrown, self.generation, done = model.outgrown, model.generation, model.trial
+        self.sequence.trial, self.sequence.chosen[:done] = done, model.sequence.chosen[:done]
+        self.sequence.trials.candidates[:done] = model.sequence.trials.candidates[:done]
+        self._update_grammar()
+
 
 def evolve(
-    toolbox: base.Toolbox,
+    toolbox: "Toolbox",
     trials: int | None = None,
     seed: int | None = None,
     *,
@@ -152,38 +402,74 @@ def evolve(
     stats: tools.Statistics | tools.MultiStatistics | None = None,
     halloffame: tools.HallOfFame | None = None,
     callbacks: Sequence[Callable[[Run], Any]] = (),
-) -> tuple[list[Individual], tools.Logbook]:
-    """Run the breeder with a toolbox's operators. Returns the last population and a logbook.
+) -> tuple[list[Any], tools.Logbook]:
+    """Run the breeder with whatever a toolbox holds.
 
-    The logbook has a record a trial. `stats`, `halloffame` and each callback see every new
-    generation, and a callback that returns True ends the run. Without a seed, one is drawn from
-    the `random` module.
+    Parameters
+    ----------
+    toolbox
+        From `breeder.toolbox`.
+    trials
+        In each phase. By default, the experiment's.
+    seed
+        By default, one is drawn from the `random` module.
+    population
+        Trees to start from, which are copied. By default, `toolbox.population`'s.
+    stats, halloffame
+        They see the first population and every new one, evaluated.
+    callbacks
+        Each gets the `Run` after every generation, and ends it by returning True.
 
+    Returns
+    -------
+    The last population, evaluated, and a logbook with a record a trial.
+
+    Examples
+    --------
     >>> import breeder
     >>> population, logbook = evolve(breeder.toolbox("voicing"), trials=20, seed=1)
     >>> len(population), logbook[-1]["trial"]
     (1000, 20)
     """
-    seed = toolbox.strategy.new_seed() if seed is None else seed
-    experiment: Experiment = toolbox.experiment
-    stages = None if trials is None else experiment.stages_of(trials)
-    run = Run(toolbox, seed, trials=experiment.trials(seed, stages), population=population)
-    statistics, latest = {}, {}
-    if stats is not None:
-        latest = stats.compile(run.population())
-    for _ in run.advance():
+    seed = random.getrandbits(36) if seed is None else seed
+    schedule = None
+    if trials is not None and hasattr(toolbox, "experiment"):
+        schedule = toolbox.experiment.trials(seed, toolbox.experiment.stages_of(trials))
+    run = Run(toolbox, seed, trials=schedule, population=population)
+    records: dict[int, dict[str, Any]] = {}  # by the trial from which each holds
+    evaluations: dict[int, int] = {}  # the total after each trial that had any
+
+    def observe() -> None:
+        compiled = " ".join(entry for entry, was in run.operators.compiled.items() if was)
+        record = {"gen": run.generation, "diversity": run.diversity, "compiled": compiled}
         if stats is not None or halloffame is not None:
             generation = run.population()
-            statistics[run.trial] = {} if stats is None else stats.compile(generation)
             if halloffame is not None:
                 halloffame.update(generation)
+            record |= {} if stats is None else stats.compile(generation)
+        records[run.trial], evaluations[run.trial] = record, run.operators.evaluations
+
+    observe()
+    for _ in run.advance():
+        observe()
         # Every callback is called, even if an earlier one asks to stop.
         if any([callback(run) for callback in callbacks]):  # noqa: C419
             break
     run.warn_if_outgrown()
-    logbook, curve = tools.Logbook(), run.curve()
-    logbook.header = [*curve, *(stats.fields if stats is not None else [])]
+    last = run.population()
+    evaluations[run.trial] = run.operators.evaluations
+    logbook = _logbook(run.curve(), records, evaluations)
+    logbook.header += stats.fields if stats is not None else []
+    return last, logbook
+
+
+def _logbook(
+    curve: Curve, records: dict[int, dict[str, Any]], evaluations: dict[int, int]
+) -> tools.Logbook:
+    logbook, latest, counted, total = tools.Logbook(), records[0], 0, evaluations[0]
+    logbook.header = [*curve, "gen", "nevals", "diversity"]
     for values in zip(*(column.tolist() for column in curve.values()), strict=True):
-        latest = statistics.get(values[0], latest)
-        logbook.record(**dict(zip(curve, values, strict=True)), **latest)
-    return run.population(), logbook
+        latest, total = records.get(values[0], latest), evaluations.get(values[0], total)
+        logbook.record(**dict(zip(curve, values, strict=True), nevals=total - counted) | latest)
+        counted = total
+    return logbook

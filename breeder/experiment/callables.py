@@ -2,7 +2,6 @@
 
 import ast
 import contextlib
-import hashlib
 import inspect
 import pkgutil
 import sys
@@ -27,19 +26,6 @@ def named_code(settings: object) -> dict[str, str]:
     """The settings that name a function. Nothing is imported."""
     values = {setting: getattr(settings, setting, None) for setting in PARAMETERS}
     return {setting: text for setting, text in values.items() if text and ":" in text}
-
-
-def code_digests(settings: object, folder: Path) -> dict[str, str]:
-    """For each setting that names a function, the SHA-256 of its source. Imports the modules."""
-    digests = {}
-    for setting, text in named_code(settings).items():
-        function, _ = load_function(setting, text, folder)
-        # The named module may only pass on a function that another defines.
-        modules = sys.modules[text.partition(":")[0].strip()], inspect.getmodule(function)
-        files = dict.fromkeys(getattr(module, "__file__", None) for module in modules)
-        sources = (Path(file).read_bytes() for file in files if file)
-        digests[setting] = hashlib.sha256(b"".join(sources)).hexdigest()
-    return digests
 
 
 def load_function(

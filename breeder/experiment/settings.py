@@ -160,11 +160,18 @@ class Settings(Source, frozen=True, kw_only=True):
         Literal["penalty", "reward", "both"],
         about("What the first constraints' marks are: penalty, reward or both."),
     ] = "penalty"
+    start: Annotated[
+        Literal["blank", "random"],
+        about("The first constraints: 'blank' clones that mark every word once, or 'random'."),
+    ] = "blank"
     policy: Annotated[
         Literal["fixed", "free", "decay"],
         about("What limits the population's size (section 2): fixed, free or decay."),
     ] = "fixed"
     decay: Annotated[float, chance("That the 'decay' policy deletes an offspring.")] = 0.01
+    decay_on: Annotated[
+        Literal["error", "trial"], about("Whether that happens on each 'error' or each 'trial'.")
+    ] = "error"
     population_limit: Annotated[
         int, about("A growing population stops its run here.", ge=1, le=MAX_POPULATION)
     ] = 100_000
@@ -175,6 +182,39 @@ class Settings(Source, frozen=True, kw_only=True):
     tournament_size: Annotated[int, about("Rivals in a tournament.", ge=1, le=100)] = 3
     best_share: Annotated[float, about("The share that 'best' keeps.", gt=0, le=1)] = 0.5
     lexicase_cases: Annotated[int, about("Recent errors that lexicase sees.", ge=1, le=1000)] = 20
+    partner: Annotated[
+        str, about("A breeder's partner: fitter (at least as fit), random, or module:function.")
+    ] = "fitter"
+    offspring: (
+        Annotated[int, about("λ. By default, as many as the population.", ge=1, le=MAX_POPULATION)]
+        | None
+    ) = None
+    survival: Annotated[
+        Literal["generational", "comma", "plus"],
+        about(
+            "'generational': offspring at random. 'comma': the best offspring, (μ, λ). 'plus': the "
+            "best of parents and offspring, (μ + λ)."
+        ),
+    ] = "generational"
+    survive: Annotated[
+        str | None, about("A module:function that chooses the survivors, in place of the best.")
+    ] = None
+    elitism: Annotated[
+        int, about("The fittest parents that live on, on each island.", ge=0, le=MAX_POPULATION)
+    ] = 0
+    islands: Annotated[int, about("Parts of the population that breed apart.", ge=1, le=1000)] = 1
+    migrants: Annotated[
+        int, about("The fittest of an island that move to the next.", ge=0, le=MAX_POPULATION)
+    ] = 5
+    migration_interval: Annotated[int, about("Generations between migrations.", ge=1)] = 10
+    mate: Annotated[str | None, about("A module:function in place of our mating.")] = None
+    mutate: Annotated[str | None, about("A module:function in place of our mutation.")] = None
+    evaluate: Annotated[str | None, about("A module:function in place of our fitness.")] = None
+    fitness_weights: Annotated[
+        tuple[float, ...],
+        about("A weight for each value of `evaluate`. A negative one minimises.", min_length=1),
+    ] = (1.0,)
+    compiled: Annotated[bool, about("If false, every operator is called from Python.")] = True
     mating: Annotated[bool, about("If false, an offspring has one parent.")] = True
     mating_rate: Annotated[float, chance("That an attempt mates, if mating is on.")] = 1.0
     retries: Annotated[

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from breeder.evolution.individual import Habitat
+from breeder.evolution.individual import Environment
 from phonology.describing.evidence import Evidence, Words, prepared
 from phonology.describing.simplest import simplify_all
 from phonology.errors import InputError
@@ -121,10 +121,11 @@ def macro_constraints(
     """
     if not population:
         return []
-    habitat = next((h for tree in population if (h := getattr(tree, "habitat", None))), Habitat())
-    if words is None and not habitat.words:
+    environments = (getattr(tree, "environment", Environment()) for tree in population)
+    environment = next((each for each in environments if each.words), Environment())
+    if words is None and not environment.words:
         raise InputError("These trees come from no experiment, so give the words to compare on.")
     copies = Counter(Tree.from_genome(tree.genome, tree.chart) for tree in population)
-    quantum = habitat.zeta if zeta is None else zeta
+    quantum = environment.zeta if zeta is None else zeta
     amounts = np.array(list(copies.values()))
-    return classify(list(copies), amounts, quantum, habitat.words if words is None else words)
+    return classify(list(copies), amounts, quantum, environment.words if words is None else words)

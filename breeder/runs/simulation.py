@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from breeder.evolution.history import History
 from breeder.evolution.plugin import toolbox
 from breeder.evolution.run import Run
 from breeder.experiment.loading import Experiment
@@ -37,10 +36,7 @@ class Breeder:
         for _ in run.advance():
             if checkpoint and checkpoint.is_due() and not run.outgrown:
                 checkpoints.save(run, checkpoint.path)
-        run.history.keep(run.trial, run.pool.genotypes, *run.pool.census(run.members))
-        run.toolbox.strategy.run = None  # or its arrays would wait for the garbage collector
-        history = History(run.history.arrays(experiment.settings.zeta), experiment.chart)
-        return Outcome(history, run.curve(), run.outgrown)
+        return Outcome(run.final_history(), run.curve(), run.outgrown)
 
 
 def learner_of(experiment: Experiment, checkpoint: Checkpoint | None = None) -> Learner:

@@ -5,21 +5,21 @@ winners from losers. Offspring are screened on the grammar's errors, and each fa
 into the reserve. Every few generations the best of the reserve are weighed against the grammar.
 """
 
+from collections.abc import Iterator
 from itertools import compress
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from deap import base
 
-from breeder.evolution.breeding import Litter
+from breeder.evolution.breeding import Births
 from breeder.evolution.genotypes import Members, end_to_end
-from breeder.evolution.individual import Habitat
-from breeder.evolution.loop import Evolution
 from breeder.evolution.operators import rules_for
-from breeder.evolution.plugin import equip
+from breeder.evolution.packed import PackedToolbox, Population, wants_cases
+from breeder.evolution.plugin import bare_toolbox
 from breeder.evolution.pool import Pool, Reals, contrast_of
-from breeder.experiment.settings import MAX_POPULATION, Settings
+from breeder.evolution.rng import new_rng, uniforms
+from breeder.evolution.selection import Expected
+from breeder.experiment.settings import Settings
 from breeder.experiment.variation import Limits
 from breeder.search.batches import Batch
 from breeder.search.given import given_in
@@ -55,7 +55,7 @@ class Reserve(NamedTuple):
 _EMPTY = Reserve([], Verdicts(np.empty(0), np.empty(0, np.int64)))
 
 
-class Search(Evolution):
+class Search:
     """One run on some of the `tokens` of a lexicon's words."""
 
     def __init__(self, lexicon: Lexicon, tokens: Reals, chosen: LexiconSettings, seed: int) -> None:
@@ -64,22 +64,17 @@ class Search(Evolution):
         scaled = scaled_for(chosen, float(self.evidence.sum()), repeats)
         self.terms, self.strict_terms = scaled.terms, scaled.strict_terms
         chart, symbols = lexicon.chart, lexicon.inventory.symbols
-        # Screening does the work of the test of viability, so there are no retries.
-        settings = Settings(
-            policy="free",
-            population_limit=MAX_POPULATION,
-            retries=0,
+        self.settings = settings = Settings(
             selection=chosen.selection,
             mating_rate=chosen.mating_rate,
             mutation=chosen.mutation,
             limits=Limits(features="contrastive", nodes=MOST_ROOTS + 1, syllables=chosen.syllables),
         )
-        box = base.Toolbox()
-        box.habitat = Habitat(chart)
-        equip(box, settings, symbols, Path())
+        box = self.toolbox = bare_toolbox(chart, symbols, settings)
         self.rules, one_word = rules_for(chart, chosen.mutation, box.limits), lexicon.words[:1]
         pool = Pool(lay_out(one_word, chart), contrast_of(one_word, chart), self.rules)
-        super().__init__(box, settings, pool, np.empty(0, np.int64), box.habitat, seed)
+        self.pool, self.rng = pool, new_rng(seed)
+        self.operators = PackedToolbox(box, pool, self.rng)
         self.given = given_in(chosen, lexicon)
         self.tidy = Tidier(lexicon.inventory, self.rules, self.given.on_tiers)
         self.presumed = presumptions(lexicon, self.evidence, self.tidy, chosen.presumption)
@@ -107,8 +102,17 @@ class Search(Evolution):
         self.generation += 1
         return True
 
-    def evaluate(self) -> Reals:
-        return self.fitness(self.members)
+    def generations(self) -> Iterator[None]:
+        while self.challenge():
+            members, fitness = self.members, self.fitness(self.members)
+            k = Expected(fitness.sum() + uniforms(self.rng, 1)[0])
+            values = self.cases(members) if wants_cases(self.toolbox) else fitness[:, None]
+            breeders = self.operators.select(Population(members, values.astype(float)), k)
+            # Screening does the work of the test of viability, so there are no retries.
+            self.survivors(self.operators.vary(breeders, retries=0)[1])
+            self.pool.genotypes.clear()
+            self.adopt()
+            yield
 
     def fitness(self, members: Members) -> Reals:
         """Success counts less than in proportion, or a few lines would have every birth."""
@@ -125,7 +129,7 @@ class Search(Evolution):
         favour = count(genomes, errors.losers) - count(genomes, errors.winners)
         return favour[:, :: self.chosen.errors // self.settings.lexicase_cases].astype(np.int64)
 
-    def survivors(self, litter: Litter, count: int) -> Members:
+    def survivors(self, litter: Births) -> None:
         """Nobody lives on as born: the best of each family joins the reserve, tidied."""
         store, settled = self.pool.genotypes.store, len(self.grammar.genomes)
         place_of = np.zeros(len(self.pool.genotypes), np.int64)
@@ -145,7 +149,6 @@ class Search(Evolution):
         )
         families = np.r_[np.arange(settled, len(self.members)), families]
         self.reserve = _best(self.reserve, brood, verdicts, families)
-        return births[:0]
 
     def adopt(self) -> None:
         if self.is_weighed:

@@ -9,27 +9,24 @@ import pytest
 from scipy import stats
 
 import breeder
-from breeder.evolution import breeding
+from breeder.evolution import selection
+from breeder.evolution.packed import Population
 from breeder.evolution.pool import VIABLE
 from breeder.evolution.rng import new_rng
 from phonology import mark_table, parse
 
 
-def litter_of(mother, father, settings, births, lifted=False):
+def offspring_of(mother, father, settings, births):
     """The notation of many offspring of one pair, and which are viable."""
     toolbox = breeder.toolbox("voicing", settings)
-    if lifted:
-        toolbox.decorate("mutate", lambda mutate: lambda *args, **kw: mutate(*args, **kw))
     run = breeder.Run(toolbox, 5, population=[parse(mother), parse(father)])
-    mothers = np.r_[np.full(births, run.members[0]), run.members[1]]
-    partners, nothing = np.full(births + 1, births), np.empty(0, np.int64)
-    litter = breeding.Litter(mothers, partners, mothers * 0, nothing, np.empty((0, 0, 8), np.int64))
-    run.operators.vary(litter)
-    children = litter.offspring[:births]
-    texts = {
-        n: str(tree) for n in set(children.tolist()) for tree in run.operators.unpack(np.r_[n])
-    }
-    return [texts[n] for n in children.tolist()], run.pool.scores.traits[children] & VIABLE != 0
+    (partner,) = run.population()[1:]
+    toolbox.register("partner", lambda breeders: [partner] * len(breeders))
+    mothers = Population(np.full(births, run.members[0]))
+    children = run.operators.vary(mothers, run.settings.retries)[0].members
+    kinds, inverse = np.unique(children, return_inverse=True)
+    texts = np.array([str(tree) for tree in run.operators.unpack(Population(kinds))])
+    return texts[inverse].tolist(), run.pool.scores.traits[children] & VIABLE != 0
 
 
 def assert_same_distribution(first, second):
@@ -57,9 +54,9 @@ HIGH_RATES = {"mutation.exposure": 0.5, "mutation.exposure_below": 0.5, "mutatio
 )
 def test_shortcuts_leave_the_distribution_of_offspring_as_it_is(mother, father):
     settings = HIGH_RATES | {"retries": 30}
-    quick = litter_of(mother, father, settings, 30_000)
+    quick = offspring_of(mother, father, settings, 30_000)
     # A mutation that can happen, but never will, switches the shortcuts off.
-    plain = litter_of(mother, father, settings | {"mutation.specify": 1e-300}, 30_000)
+    plain = offspring_of(mother, father, settings | {"mutation.specify": 1e-300}, 30_000)
     assert_same_distribution(quick[0], plain[0])
     viable = [[ok.sum() + 1, (~ok).sum()] for _, ok in (quick, plain)]
     assert stats.fisher_exact(viable).pvalue > 1e-4
@@ -68,22 +65,22 @@ def test_shortcuts_leave_the_distribution_of_offspring_as_it_is(mother, father):
 def test_python_operators_breed_as_the_compiled_ones_do():
     random.seed(0)
     pair, settings = ("*[Lar]]σ", "*[σ[+cons]"), HIGH_RATES | {"retries": 5}
-    lifted, _ = litter_of(*pair, settings, 1500, lifted=True)
-    assert_same_distribution(lifted, litter_of(*pair, settings, 30_000)[0])
+    plain, _ = offspring_of(*pair, settings | {"compiled": False}, 1500)
+    assert_same_distribution(plain, offspring_of(*pair, settings, 30_000)[0])
 
 
 @pytest.mark.parametrize("retries", [0, 1, 4])
 def test_a_pair_is_retried_so_many_times_and_its_last_offspring_is_kept(retries):
     # Half of the attempts inherit the syllable, and only those tell the words apart.
     settings = {"retries": retries, "mutation.exposure": 0}
-    texts, viable = litter_of("*[-voice]]σ", "*ω", settings, 20_000)
+    texts, viable = offspring_of("*[-voice]]σ", "*ω", settings, 20_000)
     assert stats.binomtest(int((~viable).sum()), len(viable), 0.5 ** (retries + 1)).pvalue > 1e-4
     assert {text for text, ok in zip(texts, viable, strict=True) if not ok} == {"*ω"}
 
 
 def test_viable_means_telling_words_apart_without_breaking_a_restriction():
     settings = HIGH_RATES | {"retries": 0, "limits.restrictions": ["[-voice Cor]"]}
-    texts, viable = litter_of("*[-voice]]σ", "*[+ant]]σ", settings, 3000)
+    texts, viable = offspring_of("*[-voice]]σ", "*[+ant]]σ", settings, 3000)
     verdicts = dict(zip(texts, viable, strict=True))
     words = [word.text for word in breeder.load("voicing").task.words]
     banned = 0
@@ -105,8 +102,7 @@ def test_viable_means_telling_words_apart_without_breaking_a_restriction():
 
 def test_partners_are_drawn_evenly_from_those_at_least_as_fit():
     fitness = np.repeat([0.8, 1.0, 1.25], [10_000, 15_000, 5_000])
-    partners = np.empty(len(fitness), np.int64)
-    breeding.choose_partners(fitness, partners, new_rng(3))
+    partners = selection.fitter_partners(fitness, new_rng(3))
     assert (fitness[partners] >= fitness).all()
     _, counts = np.unique(fitness[partners[:10_000]], return_counts=True)
     assert stats.chisquare(counts, np.array([2, 3, 1]) * 10_000 / 6).pvalue > 1e-4

@@ -91,12 +91,12 @@ def test_frozen_constraints(selection):
     settings = {"mutation.exposure_below": 1, "selection": selection, "population": 300}
     run = breeder.Run(breeder.toolbox("voicing", given | settings), 1)
     for _ in run.advance(200):
-        frozen = Counter((tree.frozen, str(tree)) for tree in run.population() if tree.frozen)
+        frozen = Counter((tree.freeze, str(tree)) for tree in run.population() if tree.freeze)
         assert len(run.members) == 350
-        assert frozen[32, "*[+voice]]σ"] >= 1
-        assert frozen[96, "*[Lab]"] == 30
-        assert sum(count for (kind, _), count in frozen.items() if kind == 64) == 20
-    assert frozen[64, "*[Dor]"] < 20
+        assert frozen[("form",), "*[+voice]]σ"] >= 1
+        assert frozen[("form", "weight"), "*[Lab]"] == 30
+        assert sum(count for (kind, _), count in frozen.items() if kind == ("weight",)) == 20
+    assert frozen[("weight",), "*[Dor]"] < 20
 
 
 def test_starting_constraints_must_fit_in_the_population():
@@ -107,7 +107,7 @@ def test_starting_constraints_must_fit_in_the_population():
 def test_stepping_and_recording_births_change_nothing():
     population, log = breeder.evolve(breeder.toolbox("voicing", {"trials": 300}), seed=9)
     run = breeder.Run(breeder.toolbox("voicing", {"trials": 300}), 9, keep_history=True)
-    run.on_births = lambda births: None
+    run.on_births = lambda parents, cohorts: None
     while not run.finished:
         run.step(7)
     assert run.population() == population
@@ -118,13 +118,13 @@ def test_memory_scores_consistency_over_the_remembered_trials():
     trees = ["*[-voice]]σ", "+[Lab]", "*[+high]", "*ω"]
     toolbox = breeder.toolbox("voicing", CLONAL | {"memory": 10, "zeta": 0.3})
     run = breeder.Run(toolbox, 4, population=[parse(tree) for tree in trees])
-    members, _ = run.members, run.step(25)
+    run.step(25)
     shown, harmony = run.sequence.trials.candidates[15:25], run.sequence.harmony
     marks = np.array([[-1], [1], [-1], [-1]]) * mark_table(trees, run.experiment.task.words)
     d = marks[:, shown[:, 0]] - marks[:, shown[:, 1]]
     p = 1 / (1 + np.exp(harmony[shown[:, 0]] - harmony[shown[:, 1]]))
     z = (d @ p) / np.sqrt(np.maximum(d**2 @ p, 1e-300))
-    assert run.fitness(members) == pytest.approx(1.25**z)
+    assert [toolbox.evaluate(parse(tree))[0] for tree in trees] == pytest.approx(1.25**z)
 
 
 @pytest.mark.parametrize("polarity", ["penalty", "reward"])

@@ -18,7 +18,7 @@ from phonology.errors import InputError, located, suggestion
 Levels = dict[str, Document]  # each level of a factor by name, with the settings that it changes
 Factors = Mapping[str, Sequence[Any] | Mapping[str, Mapping[str, Any]]]
 
-_PIECE = re.compile(r""""(?:[^"\\]|\\.)*"|(?<![^\s,\[=])'[^']*'(?![^\s,\]}])|.""", re.DOTALL)
+_PIECE = re.compile(r""""(?:[^"\\]|\\.)*"|(?<![^\s,\[=])'[^']*'(?![^\s,\]})])|.""", re.DOTALL)
 
 
 class Design(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -51,7 +51,7 @@ def read_factors(texts: Iterable[str]) -> dict[str, list[Any]]:
         key, _, listed = map(str.strip, text.partition("="))
         values, depth = [""], 0
         for piece in _PIECE.findall(listed):
-            depth += (piece in ("[", "{")) - (piece in ("]", "}"))
+            depth += (piece in ("[", "{", "(")) - (piece in ("]", "}", ")"))
             if piece == "," and not depth:
                 values.append("")
             else:

@@ -11,10 +11,10 @@ from breeder.analysis.inspection.birth import Birth
 from breeder.analysis.inspection.study import Folder, Study, opened
 from breeder.evolution.genotypes import Members
 from breeder.evolution.history import History
-from breeder.evolution.loop import Births
 from breeder.evolution.mutation import kinds_in
-from breeder.evolution.plugin import SCHEMES, toolbox
-from breeder.evolution.run import Run
+from breeder.evolution.plugin import toolbox
+from breeder.evolution.run import Cohort, Run
+from breeder.experiment.callables import named_code
 from phonology.errors import InputError
 from phonology.trees import genome as g
 from phonology.trees.tree import Tree
@@ -86,24 +86,27 @@ class Pedigree:
             raise InputError(f"By trial {self.run.trial}, the ancestry is too large to record.")
         return np.arange(first, self._events)
 
-    def _record(self, births: Births) -> None:
-        parents, litter, survivors = births
+    def _record(self, parents: Members, cohorts: list[Cohort]) -> None:
         # The pool renumbers its trees now and then, but members keep their places.
-        event_of = np.full(len(self.run.pool.genotypes), NONE)
+        members, event_of = self.run.members, np.full(len(self.run.pool.genotypes), NONE)
         event_of[parents] = self._origins
-        members = litter.offspring[survivors]
-        is_new = event_of[members] == NONE
-        offspring, firsts = np.unique(members[is_new], return_index=True)
-        born, events, unmutated = survivors[is_new][firsts], self._blank(offspring), _NO_ROWS
-        events[:, MOTHER] = event_of[litter.mothers[born]]
-        if self.run.operators.mate is not None:
-            events[:, FATHER] = event_of[litter.mothers[litter.partners[born]]]
-        if self.run.operators.rules is not None:  # a user's operators show nothing of their work
-            events[:, MUTATIONS] = litter.mutations[born]
-            mutants = np.flatnonzero(events[:, MUTATIONS])
-            rows, length = litter.unmutated.reshape(-1, g.COLUMNS), litter.unmutated.shape[1]
-            unmutated, events[mutants, UNMUTATED] = _copied(rows, born[mutants] * length)
-        event_of[offspring] = self._add(offspring, events, unmutated)
+        is_alive = np.zeros(len(event_of), bool)
+        is_alive[members] = True
+        for births, survivors in cohorts:
+            children = births.offspring[survivors]
+            is_new = (event_of[children] == NONE) & is_alive[children]
+            offspring, firsts = np.unique(children[is_new], return_index=True)
+            born, events, unmutated = survivors[is_new][firsts], self._blank(offspring), _NO_ROWS
+            events[:, MOTHER] = event_of[births.mothers[born]]
+            events[:, FATHER] = event_of[births.fathers[born]]
+            if len(births.mutations):  # a user's operators show nothing of their work
+                events[:, MUTATIONS] = births.mutations[born]
+                mutants = np.flatnonzero(events[:, MUTATIONS])
+                rows, length = births.unmutated.reshape(-1, g.COLUMNS), births.unmutated.shape[1]
+                unmutated, events[mutants, UNMUTATED] = _copied(rows, born[mutants] * length)
+            event_of[offspring] = self._add(offspring, events, unmutated)
+        if len(unborn := np.unique(members[event_of[members] == NONE])):  # a user's code made them
+            event_of[unborn] = self._add(unborn, self._blank(unborn))
         self._origins = event_of[members]
 
     def _find(self, event: int) -> tuple[_Cohort, list[int]]:
@@ -159,9 +162,9 @@ def replay_into(study: Study, run: int, history: History, until: int | None = No
     results = study.results
     if not study.is_bred:
         raise InputError("Only constraints that the breeder bred on stimuli have an ancestry.")
-    if results.settings.selection.casefold() not in SCHEMES:
+    if code := named_code(results.settings):
         raise InputError(
-            f"These runs were selected by {results.settings.selection!r}, and code that a "
+            f"These runs used {', '.join(map(repr, code.values()))}, and code that a "
             "folder names is never run. Record the ancestry from Python with breeder.Pedigree."
         )
     experiment = results.experiment
@@ -169,10 +172,9 @@ def replay_into(study: Study, run: int, history: History, until: int | None = No
     pedigree = Pedigree(again)
     last = int(history.trials[-1])
     again.step(last if until is None else min(until, last))
-    # Without these two cycles, a replay's memory is freed as soon as its pedigree is.
+    # Without this cycle, a replay's memory is freed as soon as its pedigree is.
     again.on_births = None
     again.step(last - again.trial)
-    again.toolbox.strategy.run = None
     saved: Counter[bytes] = Counter()
     for number, copies in zip(*history.entries(history.snapshot_at()), strict=True):
         saved[history.genome(number).tobytes()] += copies

@@ -98,8 +98,8 @@ def _yoked(experiment: Experiment, session: Session, seeds: list[int], lapse: fl
     answered = np.flatnonzero(given != NOBODY)
     shown, responses = _shown(experiment, session)[answered], given[answered]
     options = (shown != NOBODY).sum(axis=1)
-    # Grammars stand still between the trials that may be errors.
-    turns = np.flatnonzero(teaches & (given != 0))
+    # Grammars stand still between the trials that may be errors, unless they decay.
+    turns = np.flatnonzero(teaches & ((given != 0) | runs[0].decays_every_trial))
     stretches = np.split(np.arange(len(answered)), np.searchsorted(answered, turns, "right"))
     log_chances, weights = np.zeros((count, len(answered))), np.full(count, -np.log(count))
     explained, support = np.zeros(count), float(count)
@@ -116,7 +116,7 @@ def _yoked(experiment: Experiment, session: Session, seeds: list[int], lapse: fl
         if effective < count / 2:
             models = _resampled(shares, rng)
             for at in np.flatnonzero(models != np.arange(count)):
-                _imitate(runs[at], runs[models[at]])
+                runs[at].imitate(runs[models[at]])
             log_chances, explained = log_chances[models], explained[models]
             # Weights leave out what the responses explained, so that any lapse rate can be tried.
             weights = total - np.log(count) - explained
@@ -132,13 +132,3 @@ def _resampled(shares: Reals, rng: np.random.Generator) -> Numbers:
     copies, models = np.bincount(drawn, minlength=count), np.arange(count)
     models[copies == 0] = np.repeat(models, np.maximum(copies - 1, 0))
     return models
-
-
-def _imitate(run: Run, model: Run) -> None:
-    """Take over another run's population and past, but not its luck."""
-    kinds, inverse = np.unique(model.members, return_inverse=True)
-    run.members = run.pool.add([model.pool.genotypes[kind] for kind in kinds])[inverse]
-    run.outgrown, done = model.outgrown, model.trial
-    run.sequence.trial, run.sequence.chosen[:done] = done, model.sequence.chosen[:done]
-    run.sequence.trials.candidates[:done] = model.sequence.trials.candidates[:done]
-    run.adopt()

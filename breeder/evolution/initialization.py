@@ -1,0 +1,69 @@
+"""The population before the first trial."""
+
+import random
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from breeder.evolution.individual import Individual, frozen_flags, individuals
+from breeder.evolution.operators import mutate
+from breeder.experiment.settings import MAX_POPULATION, Settings
+from phonology.errors import InputError
+from phonology.features.chart import Chart
+from phonology.trees import genome as g
+from phonology.trees.parser import parse
+
+if TYPE_CHECKING:
+    from breeder.evolution.plugin import Toolbox
+
+_BLANKS = {"penalty": ["*ω"], "reward": ["+ω"], "both": ["*ω", "+ω"]}
+_GROWTH = {"exposure": 1, "exposure_below": 1, "gain": 0.4, "specify": 0.5, "lose": 0, "relax": 0}
+_ATTEMPTS = 100
+
+
+def founders(settings: Settings, chart: Chart, size: int) -> tuple[list[g.Genome], slice]:
+    """The starting constraints and blank trees to make up `size`, and where the blanks are.
+
+    Those of frozen weight take no part in selection, and so come on top of `size`.
+    """
+    counted: list[g.Genome] = []
+    on_top: list[g.Genome] = []
+    for start in settings.constraint:
+        tree = parse(start.tree, chart)
+        flags = frozen_flags(start.freeze) | g.FROZEN_FORM * tree.is_faithfulness
+        if start.weight / settings.zeta + len(counted) + len(on_top) > MAX_POPULATION:
+            raise InputError(f"The starting constraints need over {MAX_POPULATION:,} copies.")
+        copies = max(1, round(start.weight / settings.zeta))
+        genomes = [g.with_frozen_flags(tree.genome, flags)] * copies
+        (on_top if "weight" in start.freeze else counted).extend(genomes)
+    if len(counted) > size:
+        raise InputError(
+            f"The starting constraints need {len(counted)} copies at zeta = {settings.zeta}, "
+            f"but the population is {size}. Raise population or zeta, or freeze their weights."
+        )
+    blanks = [parse(text, chart).genome for text in _BLANKS[settings.polarity]]
+    return counted + (blanks * size)[: size - len(counted)] + on_top, slice(len(counted), size)
+
+
+def population(toolbox: "Toolbox", n: int | None = None) -> list[Individual]:
+    """The experiment's starting individuals: `n` of them, and any whose weight is frozen."""
+    settings, environment = toolbox.experiment.settings, toolbox.environment
+    genomes, blanks = founders(settings, environment.chart, settings.population if n is None else n)
+    members = individuals(genomes, environment)
+    if settings.start == "random":
+        members[blanks] = [toolbox.individual() for _ in members[blanks]]
+    return members
+
+
+def random_individual(toolbox: "Toolbox", rounds: int = 3) -> Individual:
+    """A random viable tree, grown from a blank one by up to `rounds` rounds of mutation."""
+    settings, environment = toolbox.experiment.settings, toolbox.environment
+    rates = msgspec.structs.replace(settings.mutation, **_GROWTH)
+    blank = parse(random.choice(_BLANKS[settings.polarity]), environment.chart).genome
+    for _ in range(_ATTEMPTS):
+        (individual,) = individuals([blank], environment)
+        for _ in range(random.randint(1, rounds)):
+            mutate(individual, rates)
+        if toolbox.evaluator.pool(phase=0).is_viable(individual.genome):
+            break
+    return individual

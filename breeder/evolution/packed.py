@@ -1,0 +1,383 @@
+"""A toolbox applied to whole populations, which stay packed while nobody could tell.
+
+Each step means what the toolbox's entry does to real individuals, as it is registered at that
+moment. A kernel stands in only for an undecorated function that it is known to equal.
+"""
+
+import random
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from copy import deepcopy
+from dataclasses import dataclass
+from functools import partial
+from inspect import isfunction
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from deap import base, tools
+
+from breeder.evolution import operators, selection
+from breeder.evolution.breeding import Births, breed, empty_births
+from breeder.evolution.genotypes import Members
+from breeder.evolution.individual import Fitness, genome_of, individuals, is_plain
+from breeder.evolution.pool import Pool, Reals
+from breeder.evolution.rng import Rng, uniforms
+from phonology.errors import InputError
+from phonology.trees import genome as g
+from phonology.trees.tree import Tree
+
+if TYPE_CHECKING:
+    from breeder.evolution.plugin import Toolbox
+
+Operator = Callable[..., Any]
+
+# Each function's compiled equal, and the keywords that this takes.
+_SCHEMES: dict[Any, tuple[Operator, set[str]]] = {
+    operators.select_winnow: (selection.winnow, set()),
+    operators.select_best: (selection.best_share, {"share"}),
+    tools.selRoulette: (selection.roulette, set()),
+    tools.selStochasticUniversalSampling: (selection.universal, set()),
+    tools.selTournament: (selection.tournament, {"tournsize"}),
+    tools.selBest: (selection.best, set()),
+    tools.selRandom: (selection.at_random, set()),
+    tools.selLexicase: (selection.lexicase, set()),
+}
+_NONE: tuple[None, set[str]] = None, set()
+_PROPORTIONAL = (operators.select_winnow, tools.selRoulette, tools.selStochasticUniversalSampling)
+_PARTNERS = {
+    operators.fitter_partners: selection.fitter_partners,
+    operators.random_partners: selection.random_partners,
+}
+_COMPARISONS = ("__lt__", "__le__", "__gt__", "__ge__", "__eq__")
+
+
+@dataclass(slots=True)
+class Population:
+    """Numbers in a pool, with the members' fitness if it is known."""
+
+    members: Members
+    fitness: Reals | None = None  # weighted values: a row a member, a column an objective
+    individuals: list[Any] | None = None  # only if some have a class or attributes of a user's
+
+    def __len__(self) -> int:
+        return len(self.members)
+
+    def __getitem__(self, places: Members) -> "Population":
+        return Population(
+            self.members[places],
+            None if self.fitness is None else self.fitness.take(places, axis=0),
+            self.individuals and [self.individuals[at] for at in places.tolist()],
+        )
+
+
+def function_of(entry: Any) -> tuple[Any, dict[str, Any]]:
+    """The function that a toolbox's entry calls, and the keywords that are fixed for it."""
+    keywords: dict[str, Any] = {}
+    while isinstance(entry, partial) and not entry.args:
+        entry, keywords = entry.func, entry.keywords | keywords
+    return entry, keywords
+
+
+def undecorated(entry: Any) -> Any:
+    """The function under an entry's decorators, as far as they let it be seen."""
+    while hasattr(entry, "__wrapped__") or isinstance(entry, partial):
+        entry = entry.__wrapped__ if hasattr(entry, "__wrapped__") else entry.func
+    return entry
+
+
+def wants_cases(toolbox: base.Toolbox) -> bool:
+    """Whether `select` is a kind of lexicase, going by its name."""
+    return "lexicase" in getattr(undecorated(toolbox.select), "__name__", "").lower()
+
+
+@contextmanager
+def seeded(seed: int) -> Iterator[None]:
+    """Decide what a user's code draws, and leave their generators as they were."""
+    theirs, numpys = random.getstate(), np.random.get_state()  # noqa: NPY002
+    random.seed(seed)
+    np.random.seed((seed ^ seed >> 21) % 2**32)  # noqa: NPY002
+    try:
+        yield
+    finally:
+        random.setstate(theirs)
+        np.random.set_state(numpys)  # noqa: NPY002
+
+
+class PackedToolbox:
+    """Evaluation, selection, variation and migration, for the populations of one pool."""
+
+    def __init__(self, toolbox: "Toolbox", pool: Pool, rng: Rng) -> None:
+        self.toolbox, self.pool, self.rng = toolbox, pool, rng
+        self.environment = toolbox.environment
+        self.compiled: dict[str, bool] = {}  # for each entry, whether its last use was compiled
+        self.evaluations = 0
+
+    def pack(self, trees: Sequence[Any]) -> Population:
+        """Individuals as a population. It has a fitness if they all have."""
+        if any(tree.chart != self.environment.chart for tree in trees):
+            raise InputError("The population is not built on the experiment's feature chart.")
+        members = self.pool.add([genome_of(tree) for tree in trees])
+        return self._with(members, list(trees))
+
+    def _with(self, members: Members, trees: list[Any]) -> Population:
+        if len({tree.fitness.weights for tree in trees if tree.fitness.wvalues}) > 1:
+            raise InputError("The individuals' fitnesses do not all have the same weights.")
+        values = [tree.fitness.wvalues for tree in trees]
+        fitness = np.array(values, float) if trees and all(values) else None
+        if fitness is not None and np.isnan(fitness).any():
+            raise InputError("A fitness is NaN, which cannot be ranked.")
+        plain = all(is_plain(tree, self.environment) for tree in trees)
+        return Population(members, fitness, None if plain else trees)
+
+    def unpack(self, population: Population) -> list[Any]:
+        """A population as individuals."""
+        if population.individuals:
+            return list(population.individuals)
+        numbers = population.members.tolist()
+        genomes = {number: self.pool.genotypes[number] for number in set(numbers)}
+        trees = individuals(map(genomes.__getitem__, numbers), self.environment)
+        if population.fitness is not None:
+            weights = self.weights(population)
+            for tree, values in zip(trees, population.fitness.tolist(), strict=True):
+                tree.fitness.weights, tree.fitness.wvalues = weights, tuple(values)
+        return trees
+
+    def join(self, *parts: Population) -> Population:
+        """Populations end to end."""
+        full = [part for part in parts if len(part.members)]
+        if len(full) < 2:
+            return (full or parts)[0]
+        known = [part.fitness for part in full if part.fitness is not None]
+        carried = any(part.individuals for part in full)
+        return Population(
+            np.concatenate([part.members for part in full]),
+            np.concatenate(known) if len(known) == len(full) else None,
+            [tree for part in full for tree in self.unpack(part)] if carried else None,
+        )
+
+    def weights(self, population: Population) -> tuple[float, ...]:
+        """The weights of an evaluated population's objectives."""
+        assert population.fitness is not None
+        if population.individuals:
+            return tuple(population.individuals[0].fitness.weights)
+        weights, count = self.environment.weights, population.fitness.shape[1]
+        return weights if len(weights) == count else (1.0,) * count
+
+    def evaluate(self, population: Population, seed: int) -> Population:
+        """The population with its fitness. `seed` is for whatever a user's function draws."""
+        toolbox, members = self.toolbox, population.members
+        function, keywords = function_of(toolbox.evaluate)
+        is_ours = function == toolbox.evaluator.evaluate and keywords.keys() <= {"cases"}
+        self.evaluations += len(members)
+        if self._may_compile(is_ours and function_of(toolbox.map)[0] is map, "evaluate"):
+            fitness = toolbox.evaluator.fitness(self.pool, members, **keywords)
+            if not population.individuals and self.environment.weights == Fitness.weights:
+                return Population(members, fitness)
+            trees, results = self.unpack(population), map(tuple, fitness.tolist())
+            _set_fitness(trees, results)
+            return self._with(members, trees)
+        trees = self.unpack(population)
+        genomes = [tree._packed for tree in trees]
+        with seeded(seed):
+            _set_fitness(trees, toolbox.map(toolbox.evaluate, trees))
+        if all(new._packed is old is not None for new, old in zip(trees, genomes, strict=True)):
+            return self._with(members, trees)
+        return self.pack(trees)  # which it may have repaired
+
+    def select(self, population: Population, k: int, entry: str = "select") -> Population:
+        """Those that a selection scheme chooses from an evaluated population."""
+        if not len(population):
+            return population
+        scheme, fitness = getattr(self.toolbox, entry), population.fitness
+        function, keywords = function_of(scheme)
+        assert fitness is not None
+        if undecorated(scheme) in _PROPORTIONAL:
+            self.offspring_numbers(population)
+        equal, known = _SCHEMES.get(function, _NONE) if isfunction(function) else _NONE
+        has_equal = equal and keywords.keys() <= known and _compares_as_usual(population)
+        if function in _PROPORTIONAL:
+            has_equal = has_equal and fitness.shape[1] == 1
+        if self._may_compile(bool(has_equal), entry) and equal:
+            if function in _PROPORTIONAL:
+                fitness = fitness[:, 0] / self.weights(population)[0]
+            elif function is not tools.selLexicase:
+                fitness = selection.ranks(fitness)
+            return population[equal(fitness, k, self.rng, **keywords)]
+        trees = self.unpack(population)
+        with self._seeded():
+            chosen = scheme(trees) if "k" in keywords else scheme(trees, k)
+        return self._chosen(chosen, entry)
+
+    def offspring_numbers(self, population: Population) -> Reals:
+        """The first objective, if it can stand for expected numbers of offspring."""
+        assert population.fitness is not None
+        return operators.checked_fitness(population.fitness[:, 0], self.weights(population)[0])
+
+    def partners(self, breeders: Population) -> Population:
+        """A partner for each breeder."""
+        if not len(breeders):
+            return breeders
+        choose = getattr(self.toolbox, "partner", operators.fitter_partners)
+        function, keywords = function_of(choose)
+        has_equal = isfunction(function) and function in _PARTNERS and not keywords
+        if self._may_compile(has_equal, "partner") and breeders.fitness is not None:
+            places = _PARTNERS[function](np.ascontiguousarray(breeders.fitness[:, 0]), self.rng)
+            return breeders[places]
+        trees = self.unpack(breeders)
+        with self._seeded():
+            chosen = _checked(choose(trees), "partner", len(trees))
+        return self._chosen(chosen, "partner")
+
+    def vary(
+        self, breeders: Population, retries: int, record: bool = False
+    ) -> tuple[Population, Births]:
+        """An offspring of each breeder. With `record`, the births show how each was mutated."""
+        entries = [entry for entry in ("mate", "mutate") if hasattr(self.toolbox, entry)]
+        partners, rules = self.partners(breeders), self._rules()
+        fathers = partners.members if "mate" in entries else breeders.members
+        if not self._may_compile(rules is not None, *entries) or rules is None:
+            with self._seeded(), operators.retried(self.environment.limits):
+                offspring = self.pack(self._vary_individuals(breeders, partners, retries))
+            births = empty_births(breeders.members, fathers)
+            return offspring, births._replace(offspring=offspring.members, mutations=fathers[:0])
+        pool, largest = self.pool, max(int(rules["max_rows"][0]), self.pool.largest)
+        births = empty_births(breeders.members, fathers, largest if record else 0)
+        pool.reserve(len(breeders), largest * len(breeders))
+        store = pool.genotypes.store
+        breed(births, store, pool.scores, pool.corpus, rules, retries, largest, self.rng)
+        offspring = Population(births.offspring)
+        if breeders.individuals:
+            offspring.individuals = [deepcopy(mother) for mother in breeders.individuals]
+            for at in np.flatnonzero(births.offspring != births.mothers).tolist():
+                genome = pool.genotypes[births.offspring[at]]
+                offspring.individuals[at].genome = g.with_frozen_flags(genome, 0)
+            for child in offspring.individuals:
+                del child.fitness.values
+        return offspring, births
+
+    def _vary_individuals(
+        self, breeders: Population, partners: Population, retries: int
+    ) -> list[Any]:
+        """Breed each pair until an offspring is viable, or accept the last (section 8)."""
+        toolbox, offspring = self.toolbox, []
+        clone = _clone if function_of(toolbox.clone)[0] is deepcopy else toolbox.clone
+        mate, mutate = getattr(toolbox, "mate", None), getattr(toolbox, "mutate", None)
+        breeds_true = self.pool.scores.traits[breeders.members] & g.FROZEN_FORM != 0
+        viable: dict[bytes, bool] = {}
+        pairs = zip(self.unpack(breeders), self.unpack(partners), breeds_true.tolist(), strict=True)
+        for mother, father, is_frozen in pairs:
+            for _ in range(retries + 1):
+                child = clone(mother)
+                if is_frozen:
+                    break
+                if mate:
+                    child = _child(_checked(mate(child, clone(father)), "mate", 2)[0], mother)
+                if mutate:
+                    child = _child(_checked(mutate(child), "mutate", 1)[0], mother)
+                genome = child.genome
+                if (key := genome.tobytes()) not in viable:
+                    viable[key] = self.pool.is_viable(genome)
+                if viable[key]:
+                    break
+            if not is_frozen and not child.is_annotated:
+                child.genome = genome  # packed again, it is quick to clone and to score
+            child.environment, child.freeze = self.environment, getattr(mother, "freeze", ())
+            del child.fitness.values
+            offspring.append(child)
+        return offspring
+
+    def migrate(self, islands: list[Population]) -> list[Population]:
+        """Evaluated islands after an exchange, which DEAP's convention makes in place."""
+        demes = [self.unpack(island) for island in islands]
+        self.compiled["migrate"] = False
+        with self._seeded():
+            self.toolbox.migrate(demes)
+        return [self.pack(_checked(deme, "migrate")) for deme in demes]
+
+    def _rules(self) -> Any:
+        """The kernel's rates and limits, if it does what clone, mate and mutate do."""
+        toolbox, environment = self.toolbox, self.environment
+        mate, mating = function_of(getattr(toolbox, "mate", _NO_MATING))
+        mutate, mutation = function_of(getattr(toolbox, "mutate", _NO_MUTATION))
+        limits = mutation.get("limits") or environment.limits
+        if not (
+            (function_of(toolbox.clone)[0], mate, mutate)
+            == (deepcopy, operators.mate, operators.mutate)
+            and mating.keys() <= {"rate", "limits"}
+            and mutation.keys() <= {"rates", "limits"}
+        ):
+            return None
+        # The kernel has one size limit, and one list of restrictions for the test of viability.
+        mating_limits = mating.get("limits") or environment.limits
+        restrictions = {each.restrictions for each in (limits, mating_limits, environment.limits)}
+        if len(restrictions) > 1 or (
+            hasattr(toolbox, "mate") and mating_limits.nodes != limits.nodes
+        ):
+            return None
+        rates = mutation.get("rates", operators.PAPER_RATES)
+        return operators.rules_for(environment.chart, rates, limits, mating.get("rate", 1.0))
+
+    def _may_compile(self, has_equal: bool, *entries: str) -> bool:
+        compiled = has_equal and self.toolbox.compiled
+        for entry in entries:
+            self.compiled[entry] = compiled
+        return compiled
+
+    def _seeded(self) -> Any:
+        return seeded(int(uniforms(self.rng, 1)[0] * 2**53))
+
+    def _chosen(self, result: Any, entry: str) -> Population:
+        chosen = _checked(result, entry)
+        if not all(hasattr(tree, "fitness") for tree in chosen):
+            raise InputError(f"{entry} must return individuals, which have a fitness.")
+        packed = self.pack(chosen)
+        if chosen and packed.fitness is None and entry == "select":
+            # Newcomers, such as random immigrants, need a fitness to be given partners.
+            packed = self.evaluate(packed, int(self.rng[0]))
+        return packed
+
+
+_NO_MATING = partial(operators.mate, rate=0.0)
+_NO_MUTATION = partial(operators.mutate, rates=operators.NO_RATES)
+
+
+def _clone(tree: Tree) -> Any:
+    return tree.__deepcopy__({})
+
+
+def _child(result: Tree, mother: Tree) -> Any:
+    """An operator may return a bare tree, which then takes the rest from its mother."""
+    if hasattr(result, "fitness"):
+        return result
+    child = _clone(mother)
+    child.genome = result.genome
+    return child
+
+
+def _compares_as_usual(population: Population) -> bool:
+    kinds = {type(tree.fitness) for tree in population.individuals or ()}
+    return all(getattr(k, c) is getattr(base.Fitness, c) for k in kinds for c in _COMPARISONS)
+
+
+def _set_fitness(trees: list[Any], results: Any) -> None:
+    for tree, values in zip(trees, results, strict=True):
+        try:
+            tree.fitness.values = values
+        except (AssertionError, TypeError):
+            raise InputError(
+                "evaluate must return a tuple with a number for each of the fitness's weights, "
+                f"{tree.fitness.weights}, not {values!r}."
+            ) from None
+
+
+def _checked(result: Any, entry: str, count: int | None = None) -> Any:
+    """What an operator returned, if it kept DEAP's convention."""
+    if isinstance(result, list | tuple) and count in (None, len(result)):
+        for tree in result:
+            if not isinstance(tree, Tree):
+                break
+        else:
+            return result
+    expected = {"mutate": "(individual,)", "mate": "two individuals", "partner": "one a breeder"}
+    wanted = expected.get(entry, "a list of individuals")
+    raise InputError(f"{entry} must return {wanted}, not {type(result).__name__}.")
