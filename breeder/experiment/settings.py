@@ -186,7 +186,12 @@ class Settings(Source, frozen=True, kw_only=True):
         str, about("A breeder's partner: fitter (at least as fit), random, or module:function.")
     ] = "fitter"
     offspring: (
-        Annotated[int, about("λ. By default, as many as the population.", ge=1, le=MAX_POPULATION)]
+        Annotated[
+            int,
+            about(
+                "How many to breed, λ. By default, as selection decides.", ge=1, le=MAX_POPULATION
+            ),
+        ]
         | None
     ) = None
     survival: Annotated[

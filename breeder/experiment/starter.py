@@ -27,6 +27,11 @@ _EXAMPLES: dict[str, Any] = {
     "stimuli": "stimuli.csv",
     "features": "chart.csv",
     "choices": 2,
+    "offspring": 2000,
+    "survive": "deap.tools:selTournament(tournsize=2)",
+    "mate": "mine:mate",
+    "mutate": "mine:mutate(rate=0.1)",
+    "evaluate": "mine:evaluate",
     "published": [17, 50],
     "restrictions": ["[+high +low]", "[+sg +cg]"],
 }

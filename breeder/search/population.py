@@ -1,19 +1,16 @@
 """The trees that breed: the grammar's own, and a reserve of those that wait for a place in it."""
 
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 
 import numpy as np
-from deap import base
 
-from breeder.evolution.breeding import Litter, choose_partners
+from breeder.evolution import packed
 from breeder.evolution.genotypes import end_to_end
-from breeder.evolution.individual import Habitat
-from breeder.evolution.lifting import Lifted
 from breeder.evolution.operators import rules_for
-from breeder.evolution.plugin import equip
+from breeder.evolution.plugin import bare_toolbox
 from breeder.evolution.pool import Pool, contrast_of
 from breeder.evolution.rng import new_rng
+from breeder.evolution.selection import Expected
 from breeder.experiment.settings import Settings
 from breeder.experiment.variation import Limits
 from breeder.maxent.tableaux import Floats, Indices
@@ -46,8 +43,7 @@ class Population:
 
     def __init__(self, inventory: Inventory, settings: SearchSettings, seed: int) -> None:
         self.chart, self.settings, self.rng = inventory.chart, settings, new_rng(seed)
-        self._settings = Settings(
-            retries=0,
+        operators = Settings(
             selection=settings.selection,
             mating_rate=settings.mating_rate,
             mutation=settings.mutation,
@@ -55,9 +51,7 @@ class Population:
                 features="contrastive", nodes=MOST_ROOTS + 1, syllables=settings.syllables
             ),
         )
-        self.toolbox = base.Toolbox()
-        self.toolbox.habitat = Habitat(self.chart)
-        equip(self.toolbox, self._settings, inventory.symbols, Path())
+        self.toolbox = bare_toolbox(self.chart, inventory.symbols, operators)
         self._rules = rules_for(self.chart, settings.mutation, self.toolbox.limits)
         word = [read_word(inventory.symbols[0], self.chart)]
         self._pool = Pool(lay_out(word, self.chart), contrast_of(word, self.chart), self._rules)
@@ -168,20 +162,17 @@ class Population:
         pool, box = self._pool, self.toolbox
         pool.genotypes.clear()
         members = pool.add(genomes)
-        operators = Lifted(box, self._settings, pool, box.habitat, self.rng)
-        mothers, ranks = operators.select(
-            members, fitness, self.settings.offspring, lambda _: errors.cases(genomes, 20)
-        )
+        operators = packed.PackedToolbox(box, pool, self.rng)
+        values = errors.cases(genomes, 20) if packed.wants_cases(box) else fitness[:, None]
+        parents = packed.Population(members, values.astype(float))
+        breeders = operators.select(parents, Expected(self.settings.offspring))
+        _, births = operators.vary(breeders, retries=0)
         place = np.zeros(len(pool.genotypes), np.int64)
         place[members] = np.arange(len(members))
-        blank = np.empty((0, 0, g.COLUMNS), np.int64)
-        litter = Litter(mothers, *np.zeros((3, len(mothers)), np.int64), blank)
-        choose_partners(ranks, litter.partners, self.rng)
-        operators.vary(litter)
-        born, store = firsts(litter.offspring), pool.genotypes.store
-        fathers = place[mothers[litter.partners[born]]]
-        starts = store.start[litter.offspring[born]]
-        return pool.genotypes.rows, starts, place[mothers[born]], fathers, litter.mutations[born]
+        born, store = firsts(births.offspring), pool.genotypes.store
+        mothers, fathers = place[births.mothers[born]], place[births.fathers[born]]
+        mutations = births.mutations[born] if len(births.mutations) else np.zeros_like(born)
+        return store.rows, store.start[births.offspring[born]], mothers, fathers, mutations
 
 
 def _tiers(texts: Sequence[str], inventory: Inventory) -> tuple[Indices, list[list[str]]]:
