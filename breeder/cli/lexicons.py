@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 import breeder
-from breeder.cli.options import job_keywords, job_options, reported
+from breeder.cli.options import job_keywords, job_options, reading_options, reported
 
 
 @click.command()
@@ -26,12 +26,13 @@ from breeder.cli.options import job_keywords, job_options, reported
     multiple=True,
     help="A constraint to start from. It stays in the grammar.",
 )
+@reading_options
 @job_options
 def learn(words: str, tiers: tuple[str, ...], constraints: tuple[str, ...], **options: Any) -> None:
     """Breed a weighted grammar from the lexicon in the file WORDS.
 
     WORDS has a word on each line, with a frequency after a tab if you wish, or is a table with the
-    columns word and frequency.
+    columns word and frequency. WikiPron, ipa-dict, CLDF and CorpusTools files are read as they are.
 
     \b
     Example:
@@ -64,6 +65,6 @@ def sample(folder: str, count: int, violations: bool, **options: Any) -> None:
 
     scores = breeder.sample(folder, count, **options)
     columns = scores.columns(violations)
-    write_table(sys.stdout, list(columns), zip(*columns.values(), strict=True), verbatim=True)
+    write_table(sys.stdout, list(columns), zip(*columns.values(), strict=True))
     if len(scores.words) < count:
         click.echo(f"Only {len(scores.words)} such words turned up.", err=True)

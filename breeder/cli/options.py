@@ -52,6 +52,42 @@ checkpoint = click.option(
 )
 
 
+def _as_mapping(
+    _: click.Context, option: click.Parameter, given: tuple[str, ...]
+) -> dict[str, str]:
+    """KEY=VALUE pairs. A column's name by itself is that of the words."""
+    if option.name != "columns" and not all("=" in text for text in given):
+        raise click.BadParameter("write TYPED=MEANT, as in sz=ʂ.")
+    pairs = [text.partition("=")[::2] if "=" in text else ("word", text) for text in given]
+    return {key.strip(): value.strip() for key, value in pairs}
+
+
+column = click.option(
+    "--column",
+    "columns",
+    metavar="[ROLE=]NAME",
+    multiple=True,
+    callback=_as_mapping,
+    help="The name or number of the words' column, or of another, as in frequency=3.",
+)
+spelling_options = together(
+    click.option("--alphabet", metavar="NAME", help="ARPAbet or X-SAMPA, if not IPA."),
+    click.option(
+        "--spell",
+        "spellings",
+        metavar="TYPED=MEANT",
+        multiple=True,
+        callback=_as_mapping,
+        help="The segments that a spelling stands for, as in sz=ʂ or 'ts=t s'.",
+    ),
+)
+reading_options = together(
+    column,
+    click.option("--language", metavar="NAME", help="Which to take from a table of several."),
+    spelling_options,
+)
+
+
 def job_keywords(name: str, options: dict[str, Any]) -> dict[str, Any]:
     """`job_options`, and any others, as the keywords of a public function.
 

@@ -5,6 +5,7 @@ import sys
 import click
 
 import breeder
+from breeder.cli.options import column
 
 
 @click.command()
@@ -18,6 +19,7 @@ import breeder
     metavar="COLUMN",
     help="Also report, on standard error, how harmony correlates with this column.",
 )
+@column
 def score(
     folder: str,
     words: str,
@@ -25,11 +27,13 @@ def score(
     trial: int | None,
     violations: bool,
     ratings: str | None,
+    columns: dict[str, str],
 ) -> None:
     """Print the harmony of each word in the file WORDS. Higher is better.
 
     DIR comes from `breeder learn` or `breeder run`. WORDS has a word on each line, or is a table
-    with the column word. Its other columns are passed on.
+    with the column word. Its other columns are passed on. A word that cannot be read has no
+    harmony, and is reported on standard error.
 
     \b
     Example:
@@ -37,9 +41,9 @@ def score(
     """
     from phonology.tables import write_table
 
-    scores = breeder.score(folder, words, run, trial)
+    scores = breeder.score(folder, words, run, trial, columns=columns)
     agreement = scores.agreement(ratings) if ratings else None
-    columns = scores.columns(violations)
-    write_table(sys.stdout, list(columns), zip(*columns.values(), strict=True), verbatim=True)
-    if agreement:
-        click.echo(agreement, err=True)
+    table = scores.columns(violations)
+    write_table(sys.stdout, list(table), zip(*table.values(), strict=True))
+    for line in [*scores.notes(), *filter(None, [agreement])]:
+        click.echo(line, err=True)

@@ -1,17 +1,113 @@
-"""The columns of a user's table. One that is ignored must not be one that was meant to count."""
+"""What the columns of a user's table hold. One that was meant to count is never ignored."""
 
 import difflib
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
-from phonology.tables import Row, Table
+from phonology.errors import InputError, suggestion
+from phonology.tables import Row, Table, is_remarks
+
+# Every reader knows a role by these names, besides its own.
+NAMES = {
+    "transcription": "transcriptions segments ipa pronunciation pron phonemes phones phonetic "
+    "phonemic phoneticform phonologicalform arpabet sampa xsampa",
+    "word": "words form forms output outputs surface sr overt candidate candidates cand",
+    "spelling": "orthography lemma lexeme stem root entry stimulus",
+    "input": "inputs ur underlying",
+    "frequency": "frequencies freq count counts tokens observed tokenfrequency n",
+    "label": "labels legal legality grammatical grammaticality",
+    "language": "languageid doculect",
+    "hidden": "hr hiddenstructure",
+    "participant": "subject participantid subjectid",
+}
+_ROLES = {name: role for role, names in NAMES.items() for name in [role, *names.split()]}
+
+WINNER, LOSER = "winner", "loser"
+YES, NO = ("yes", "y", "true", "1", "1.0"), ("no", "n", "false", "0", "0.0")
+_GOOD = (WINNER, "win", "positive", "legal", "grammatical", "conforming", "good", "target")
+_BAD = (LOSER, "lose", "negative", "illegal", "ungrammatical", "nonconforming", "bad", "foil")
+LABELS = dict.fromkeys([*_GOOD, *YES, "+"], WINNER) | dict.fromkeys([*_BAD, *NO, "-", "−"], LOSER)
+STAR = "*"  # before a word, as linguists mark a loser
 
 _LOSER_COLUMN = re.compile(r"loser[ _.]?\d*")
-_MOST_PHASES = 20  # a column with more values than this holds something else, such as glosses
+_MOST_KINDS = 20  # a column with more values than this holds something else, such as glosses
+
+
+def role_of(name: str) -> str:
+    """The role that a column's name stands for, or else the name, without case or punctuation.
+
+    >>> role_of("Token frequency"), role_of("X-SAMPA"), role_of("Rating")
+    ('frequency', 'transcription', 'rating')
+    """
+    key = re.sub(r"[\s_.:-]", "", name.casefold())
+    return _ROLES.get(key, key)
+
+
+def find(
+    table: Table, header: Row, roles: Collection[str], chosen: Mapping[str, str] | None = None
+) -> tuple[dict[str, int], list[str]]:
+    """The column of each role that a reader knows, and the names of the other columns.
+
+    `chosen` gives some roles a column, by name or number, or with "" none. The word is the
+    transcription if there is one, and the spelling if there is nothing else. Two columns with one
+    role are refused.
+    """
+    given = chosen_places(table, header, roles, chosen or {})
+    found: dict[str, list[int]] = {}
+    for at, name in enumerate(header):
+        if at not in given.values():
+            found.setdefault(role_of(name), []).append(at)
+    found["word"] = found.get("transcription") or found.get("word") or found.get("spelling", [])
+    places = {role: at for role, at in given.items() if at is not None}
+    for role in roles:
+        if role not in given and (columns := found.get(role)):
+            places[role], *rivals = columns
+            if rivals:
+                names = f"{header[places[role]]!r} and {header[rivals[0]]!r}"
+                problem = f"{names} could both be the {role}. {how_to_name(role)}"
+                raise table.error(header, rivals[0], problem)
+    return places, [name for at, name in enumerate(header) if name and at not in places.values()]
+
+
+def records(
+    table: Table, header: Row, roles: Sequence[str], chosen: Mapping[str, str] | None = None
+) -> tuple[list[Row], list[str]]:
+    """The rows below a header, with their cells by role, and the columns that have no role."""
+    places, others = find(table, header, roles, chosen)
+    refuse_slips(table, header, others, [r for r in roles if r not in {*places, *(chosen or ())}])
+    # A column's own name no longer reaches it if that name is a role that it does not have.
+    hidden = [
+        role for role in roles if role not in places or header[places[role]].casefold() != role
+    ]
+    others = [name for name in others if name.casefold() not in hidden]
+    return list(table.below(header, dict.fromkeys(hidden) | places)), others
+
+
+def chosen_places(
+    table: Table, header: Row, roles: Collection[str], chosen: Mapping[str, str]
+) -> dict[str, int | None]:
+    """Where the columns are that a user has named."""
+    names = {str(at + 1): at for at in range(len(header))}
+    names |= {name.casefold(): at for at, name in enumerate(header) if name}
+    for role, name in chosen.items():
+        if role not in roles:
+            raise InputError(f"No column has the role {role!r}. {suggestion(role, roles)}")
+        if name and str(name).casefold() not in names:
+            hint = suggestion(str(name), [cell or str(at + 1) for at, cell in enumerate(header)])
+            raise InputError(f"{table.path}: no column is called {name!r}. {hint}")
+    return {role: names.get(str(name).casefold()) for role, name in chosen.items()}
+
+
+def how_to_name(role: str) -> str:
+    return f"Rename it, or say which it is with --column {role}=NAME (or {role}= for none)."
 
 
 def is_like_a_test(phase: str) -> bool:
     return bool(re.search("test|generali[sz]|held.?out|transfer", phase.casefold()))
+
+
+def is_like_training(phase: str) -> bool:
+    return bool(re.search("train|learn|study|expos|familiar|practi[cs]e", phase.casefold()))
 
 
 def loser_columns(header: Row) -> list[str]:
@@ -19,25 +115,36 @@ def loser_columns(header: Row) -> list[str]:
     return [name for name in map(str.casefold, header) if _LOSER_COLUMN.fullmatch(name)]
 
 
-def other_columns(table: Table, header: Row, known: Collection[str]) -> list[str]:
-    """The columns that will be ignored. None of them may look like a slip for one that is read."""
-    names = [name.casefold() for name in header if name]
-    others, absent = [n for n in names if n not in known], [n for n in known if n not in names]
-    for name in others:
+def refuse_slips(table: Table, header: Row, others: Iterable[str], absent: Sequence[str]) -> None:
+    """No column that will be ignored may look like a slip for one that is missing."""
+    for name in map(str.casefold, others):
         meant = difflib.get_close_matches(name, absent, 1, 0.8)
-        if meant := meant or [full for full in absent if len(name) > 3 and full.startswith(name)]:
-            problem = f"Did you mean {meant[0]!r}? If not, give it a name that is less like that."
+        meant += [role for role in absent if len(name) > 3 and role.startswith(name)]
+        if "frequency" in absent and re.search("freq|count(?!ry|er)", name):
+            meant.append("frequency")
+        if meant:
+            problem = f"Did you mean {meant[0]!r}? {how_to_name(meant[0])}"
             raise table.error(header, None, f"the column {name!r} would be ignored. {problem}")
-    return others
+
+
+def names_losers(cells: Iterable[str]) -> bool:
+    """Whether a column sorts rows into a few kinds, of which one is illegal, a foil or the like."""
+    kinds = set(map(str.casefold, cells))
+    return len(kinds) <= _MOST_KINDS and not kinds.isdisjoint(_BAD)
 
 
 def refuse_stray_labels(
-    table: Table, header: Row, rows: Sequence[Row], others: Iterable[str], labels: Collection[str]
+    table: Table, header: Row, rows: Sequence[Row], others: Iterable[str]
 ) -> None:
-    """Without labels every word wins, which is wrong if the labels go by another name."""
-    for name in others:
+    """Without labels every stimulus wins, which is wrong if the labels go by another name."""
+    for name in map(str.casefold, others):
         values = {row[name].casefold() for row in rows}
-        if name in ("loser", "losers") or len(values) == 2 < len(rows) or values <= set(labels):
+        is_binary = len(values) == 2 < len(rows) or values <= set(LABELS)
+        if (
+            name in ("loser", "losers")
+            or is_binary
+            or (names_losers(values) and not is_remarks(name))
+        ):
             raise table.error(
                 header,
                 None,
@@ -48,9 +155,9 @@ def refuse_stray_labels(
 
 def refuse_stray_tests(table: Table, rows: Sequence[Row], others: Iterable[str]) -> None:
     """Without phases every row is trained on, which is wrong if they go by another name."""
-    for name in others:
+    for name in map(str.casefold, others):
         values = {row[name] for row in rows}
-        if 1 < len(values) <= _MOST_PHASES and (tests := set(filter(is_like_a_test, values))):
+        if 1 < len(values) <= _MOST_KINDS and (tests := set(filter(is_like_a_test, values))):
             row = next(row for row in rows if row[name] in tests)
             raise table.error(
                 row,

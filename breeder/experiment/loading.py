@@ -14,7 +14,7 @@ from breeder.experiment.losers import with_losers
 from breeder.experiment.measures import Measures
 from breeder.experiment.schedule import Stage, Trials, draw, joined
 from breeder.experiment.settings import EVERY_TREE, ONLY_GIVEN, Settings
-from breeder.experiment.stimuli import TEST, Stimulus, gather, phase_name
+from breeder.experiment.stimuli import TEST, Stimulus, chart_of, gather, phase_name
 from breeder.experiment.task import Task
 from breeder.experiment.trial_sequence import TrialSequence
 from phonology.errors import InputError, located, suggestion
@@ -89,7 +89,8 @@ def load(
         return experiment
     path = documents.find(experiment)
     chosen, chart = read_settings(path, settings, preset)
-    return Experiment(path, chosen, gather(chosen, path, chart), chart)
+    stimuli = gather(chosen, path, chart)
+    return Experiment(path, chosen, stimuli, chart_of(stimuli, chosen, chart))
 
 
 def read_settings(

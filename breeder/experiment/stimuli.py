@@ -3,30 +3,28 @@
 import itertools
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from breeder.experiment import columns
+from breeder.experiment import columns, transcriptions
+from breeder.experiment.columns import LOSER, STAR, WINNER
 from breeder.experiment.settings import MAX_FREQUENCY, MAX_STIMULI, Group, Settings, Source
 from breeder.experiment.templates import Templates, tidy
 from phonology.errors import InputError, located, suggestion
 from phonology.features.chart import Chart
 from phonology.features.ipa import IPA
+from phonology.features.language import chart_for
 from phonology.tables import MAX_HEADER_ROW, Row, Table, read_table
 
 # A loser that the learner made for itself is MADE. An item that is only scored has no label.
-WINNER, LOSER, MADE = "winner", "loser", "made"
+MADE = "made"
 TEST = "test"  # the phase of items that are never trained on
 TRAINING = "training"  # the phase of items that name none
 
-YES, NO = ("yes", "y", "true", "1", "1.0"), ("no", "n", "false", "0", "0.0")
-_GOOD = (WINNER, "win", "positive", "legal", "grammatical", "conforming", "good", "+", *YES)
-_BAD = (LOSER, "lose", "negative", "illegal", "ungrammatical", "nonconforming", "bad", "foil", "-")
-LABELS = dict.fromkeys(_GOOD, WINNER) | dict.fromkeys(_BAD + NO, LOSER) | {MADE: MADE}
+LABELS = columns.LABELS | {MADE: MADE}
 
 _ARROW = re.compile("→|->")
-_STAR = "*"  # before a word, as linguists mark a loser
 
 
 class Stimulus(NamedTuple):
@@ -90,6 +88,18 @@ def gather(settings: Settings, path: Path, chart: Chart = IPA) -> list[Stimulus]
     return [row if row.set else row._replace(set=input_of(row.word)) for row in stimuli]
 
 
+def chart_of(stimuli: Sequence[Stimulus], settings: Settings, chart: Chart) -> Chart:
+    """The chart that reads these stimuli as they were meant. All must be readable."""
+    rows = [(row.place, row.word) for row in stimuli if row.label != MADE]
+    texts = [text for _, text in rows]
+    chart = chart_for([side.strip() for text in texts for side in _ARROW.split(text)], chart)
+    words, faults = transcriptions.read_each(texts, chart)
+    if faults:
+        raise transcriptions.refusal("", rows, faults)
+    # A geometry of the user's own says which distinctions the learner is to be deaf to.
+    return chart if settings.geometry else transcriptions.keeping_contrasts(chart, words.values())
+
+
 def _listed(group: Group, model: Stimulus, templates: Templates) -> Iterator[Stimulus]:
     for label, listed in ((WINNER, group.winners), (LOSER, group.losers)):
         place = f"{model.place}{label}s"
@@ -113,17 +123,18 @@ def _listed(group: Group, model: Stimulus, templates: Templates) -> Iterator[Sti
                 )
 
 
-def read_stimuli(path: Path, phase: str = TRAINING) -> list[Stimulus]:
+def read_stimuli(
+    path: Path, phase: str = TRAINING, chosen: Mapping[str, str] | None = None
+) -> list[Stimulus]:
     """A table with a row for each word, or for each winner with its losers."""
     table = read_table(path)
     if len(table.rows) > MAX_STIMULI + MAX_HEADER_ROW:
         raise InputError(f"{path}: there are more than {MAX_STIMULI:,} stimuli, the limit.")
-    column = next((name for name in ("word", "output", WINNER) if table.find_header(name)), "word")
-    if column == WINNER and not columns.loser_columns(table.header(WINNER)):
-        column = "word"  # this `winner` is a label, below a header that lacks the column
-    header, rows = table.header(column), list(table.records(column))
-    losers = columns.loser_columns(header) if column == WINNER else []
-    others = columns.other_columns(table, header, (*COLUMNS, "input", "output", column, *losers))
+    header = _header(table, chosen or {})
+    losers = columns.loser_columns(header) if WINNER in map(str.casefold, header) else []
+    column = WINNER if losers else "word"
+    roles = [column, *COLUMNS[1:], "input", *map(columns.role_of, losers)]
+    rows, others = columns.records(table, header, roles, chosen)
     if not rows:
         raise table.error(header, None, "there are no stimuli below the header.")
     if phase == TRAINING and rows[0].position("phase") is None:
@@ -145,16 +156,27 @@ def read_stimuli(path: Path, phase: str = TRAINING) -> list[Stimulus]:
     return stimuli
 
 
+def _header(table: Table, chosen: Mapping[str, str]) -> Row:
+    """The first row that names the words, or winners and losers."""
+    if named := chosen.get("word"):
+        return table.header(named)
+    for row in table.rows[:MAX_HEADER_ROW]:
+        roles = set(map(columns.role_of, row))
+        if roles & {"word", "transcription"} or (WINNER in roles and columns.loser_columns(row)):
+            return row
+    return table.header("word")  # which says what is missing
+
+
 def _labels(
     table: Table, header: Row, rows: Sequence[Row], column: str, others: list[str]
 ) -> Sequence[str | None]:
     """Each row's label, from its column or else from stars, or None if the table has neither."""
-    stars = [row[column].startswith(_STAR) for row in rows]
+    stars = [row[column].startswith(STAR) for row in rows]
     if rows[0].position("label") is not None:
         return [row["label"] or LOSER * star for row, star in zip(rows, stars, strict=True)]
     if any(stars):
         return [LOSER if star else WINNER for star in stars]
-    columns.refuse_stray_labels(table, header, rows, others, LABELS)
+    columns.refuse_stray_labels(table, header, rows, others)
     return [None] * len(rows)
 
 
@@ -177,7 +199,7 @@ def _phase(row: Row, usual: str) -> str:
 
 
 def _stimulus(table: Table, row: Row, column: str, usual: str, label: str | None) -> Stimulus:
-    phase, text = _phase(row, usual), row[column].removeprefix(_STAR).strip()
+    phase, text = _phase(row, usual), row[column].removeprefix(STAR).strip()
     if usual == TEST != phase:
         raise table.error(row, "phase", f"these are test items, so the phase cannot be {phase!r}.")
     if not text:
@@ -185,15 +207,15 @@ def _stimulus(table: Table, row: Row, column: str, usual: str, label: str | None
     if row.position("input") is not None and bool(row["input"]) == bool(input_of(text)):
         problem = "is in the word as well" if row["input"] else "is missing"
         raise table.error(row, "input", f"the input {problem}.")
-    word, typed = candidate(row["input"], text), (label or "").casefold().replace("−", "-")
+    word, typed = candidate(row["input"], text), (label or "").casefold()
     if typed not in LABELS and label is not None and (typed or phase != TEST):
         hint = suggestion(typed, (WINNER, LOSER))
         raise table.error(row, "label", f"a label is winner or loser, not {typed!r}. {hint}")
     is_only_scored = phase == TEST and (label is not None or not input_of(word))
     label = LABELS.get(typed, "" if is_only_scored else WINNER)
-    if label == WINNER and row[column].startswith(_STAR):
+    if label == WINNER and row[column].startswith(STAR):
         raise table.error(row, column, f"a star marks a loser, but {row[column]!r} is a winner.")
-    frequency = table.number(row, "frequency", 1.0)
+    frequency = table.count(row, "frequency", 1.0)
     if not 0 < frequency <= MAX_FREQUENCY:
         raise table.error(row, "frequency", f"it must be above 0, and at most {MAX_FREQUENCY:g}.")
     if row["rating"] and phase != TEST:

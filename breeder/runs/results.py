@@ -24,6 +24,7 @@ from breeder.runs.macro import MacroConstraint, classify
 from phonology.describing.evidence import Evidence
 from phonology.errors import InputError
 from phonology.features.ipa import IPA, chart_from_dict
+from phonology.features.language import foreign_segments, foreign_weight
 from phonology.tables import read_table, read_text
 from phonology.words import Word, read_word
 
@@ -179,8 +180,14 @@ class Results:
     def harmony(
         self, words: Iterable[Word | str], run: int | None = None, trial: int | None = None
     ) -> NDArray[np.float64]:
-        """The harmony of any words, by the raw trees. Higher is better."""
-        return self.history(run).grammar(trial).harmony(map(self.word, words))
+        """The harmony of any words, by the raw trees. Higher is better.
+
+        A segment that a lexicon lacks counts against a word, though no tree was bred to ban it.
+        """
+        read = list(map(self.word, words))
+        foreign = np.array([len(foreign_segments(word.segments, self.chart)) for word in read])
+        harmony = self.history(run).grammar(trial).harmony(read)
+        return harmony - foreign_weight(self.chart) * foreign
 
     def table(self) -> "pd.DataFrame":
         """A row a run."""

@@ -41,6 +41,10 @@ def learn(
     settings: Mapping[str, Any] | None = None,
     *,
     features: str | Path | Chart | None = None,
+    columns: Mapping[str, str] | None = None,
+    alphabet: str | None = None,
+    spellings: Mapping[str, str] | None = None,
+    language: str | None = None,
     **options: Unpack[Options],
 ) -> Results:
     """Breed a grammar from a lexicon, and save it in a folder.
@@ -55,11 +59,22 @@ def learn(
         Changes to the defaults, as in `{"seed": 1, "tiers": ["V"]}`.
     features : str, Path or Chart, optional
         A feature chart. Without one, the words are IPA.
+    columns : mapping, optional
+        The name or number of the column of a role, as in `{"word": "IPA", "frequency": ""}`.
+    alphabet : str, optional
+        "IPA", "ARPAbet" or "X-SAMPA".
+    spellings : mapping, optional
+        What is typed and the segments that it stands for, as in `{"sz": "ʂ", "ts": "t s"}`.
+    language : str, optional
+        Which language to take from a table of several.
     **options
         `jobs`, `resume`, `overwrite`, `progress` and the rest, as in `breeder.run`.
     """
     chosen = lexicon_settings(settings)
-    job = _LexiconJob(Lexicon(words, features), chosen, options.get("progress", False))
+    lexicon = Lexicon(
+        words, features, columns=columns, alphabet=alphabet, spellings=spellings, language=language
+    )
+    job = _LexiconJob(lexicon, chosen, options.get("progress", False))
     job.inputs = [Path(given) for given in (words, features) if isinstance(given, str | Path)]
     return carry_out(job, out, **options)
 

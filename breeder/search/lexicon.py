@@ -5,18 +5,18 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from breeder.evolution.pool import Reals
-from breeder.experiment.wordlists import MAX_FREQUENCY, WordList, resyllabified
+from breeder.experiment.wordlists import MAX_FREQUENCY, read_lexicon, resyllabified
 from breeder.search.slots import Strings, as_strings
 from phonology.errors import InputError
 from phonology.features.chart import VOWEL, Chart
-from phonology.features.chart_files import read_chart
-from phonology.features.ipa import IPA, IpaChart
+from phonology.features.ipa import IpaChart
 from phonology.matching.corpus import Inventory
-from phonology.words import Word, read_word
+from phonology.words import Word
 
 FEWEST_WORDS = 2
 FRAGMENT_LENGTH = 3  # segments, on average
@@ -35,21 +35,16 @@ class Lexicon:
     """
 
     def __init__(
-        self, words: str | Path | Entries, features: str | Path | Chart | None = None
+        self,
+        words: str | Path | Entries,
+        features: str | Path | Chart | None = None,
+        **reading: Any,
     ) -> None:
-        chart = (
-            features if isinstance(features, Chart) else read_chart(features) if features else IPA
-        )
-        self.chart, self.name = chart, "lexicon"
-        entries: Iterable[tuple[Word, float]]
-        if isinstance(words, str | Path):
-            listed, self.name = WordList(words), Path(words).stem
-            entries, place = (
-                zip(listed.read(chart), listed.frequencies(), strict=True),
-                f"{words}: ",
-            )
-        else:
-            entries, place = _entries(words, chart), ""
+        listed = read_lexicon(words, features, **reading)
+        self.chart = chart = listed.chart
+        self.name, self.notes = listed.name, listed.notes
+        entries = zip(listed.words, listed.frequencies, strict=True)
+        place = f"{words}: " * isinstance(words, str | Path)
         first: dict[tuple[tuple[str, ...], bytes], Word] = {}
         totals: dict[tuple[tuple[str, ...], bytes], float] = defaultdict(float)
         self.resyllabified = 0  # how many entries were written with other syllables
@@ -124,10 +119,3 @@ class Lexicon:
         least = FEWEST_REPEATS if self.is_of_clusters else 1
         scale = np.clip(MOST_FRAGMENTS, types, max(tokens.sum(), least * types)) / damped.sum()
         return damped * scale, max(float(damped.sum() / types), least)
-
-
-def _entries(words: Entries, chart: Chart) -> Iterable[tuple[Word, float]]:
-    for text, frequency in words.items() if isinstance(words, Mapping) else ((w, 1) for w in words):
-        if not 0 <= frequency <= MAX_FREQUENCY:
-            raise InputError(f"The frequency of {text!r} must be from 0 to {MAX_FREQUENCY:g}.")
-        yield read_word(text, chart), frequency

@@ -39,6 +39,7 @@ def summarise(
         "",
         *_constraints(results, "The grammar" if len(rows) == 1 else "The grammar of run 1"),
     ]
+    lines += ["", *lexicon.notes]
     if lexicon.resyllabified:
         lines += [
             "",

@@ -1,5 +1,6 @@
 """A chart for one language, from its words: what their spellings mean, and what contrasts."""
 
+import math
 import re
 import unicodedata
 from collections import Counter, defaultdict
@@ -129,7 +130,11 @@ def _diphthongs(written: Counter[tuple[str, str]], text: str) -> Iterator[tuple[
         return sum(written[pair, way] for way in ways or (GLIDE, TIE, "", " "))
 
     usual = [pair for pair, meant in USUAL_SPELLINGS.items() if GLIDE in meant]
-    marks_glides = sum(seen(p, GLIDE, TIE) for p in usual) > STRAY * sum(map(seen, usual))
+    # Unmarked, aɪ is hiatus in a list that marks other glides, or in which all such pairs are rare.
+    marked = sum(n for (_, way), n in written.items() if way in (GLIDE, TIE))
+    is_unmarked = marked <= STRAY * sum(map(seen, usual)) and any(
+        seen(pair) > STRAY * text.count(pair[0]) for pair in usual
+    )
     for pair in dict.fromkeys(pair for pair, _ in written if pair[1] in VOWEL_LETTERS):
         if pair not in usual and not seen(pair, "") and seen(pair, GLIDE, TIE) > seen(pair, " "):
             tokens = f"{pair}{GLIDE * bool(seen(pair, GLIDE))} ."
@@ -138,9 +143,9 @@ def _diphthongs(written: Counter[tuple[str, str]], text: str) -> Iterator[tuple[
     for pair in usual:
         vowel, (tense, glide) = pair[0], _GLIDES[pair[1]]
         if seen(pair):
-            if not marks_glides or seen(pair, "") <= STRAY * seen(pair, GLIDE, TIE):
+            if is_unmarked or seen(pair, "") <= STRAY * seen(pair, GLIDE, TIE):
                 yield pair, USUAL_SPELLINGS[pair]
-            if not marks_glides and seen(pair, " "):
+            if is_unmarked and seen(pair, " "):
                 yield " ".join(pair), USUAL_SPELLINGS[pair]
             continue
         # The list has no aɪ, so whoever types one means the list's own ai̯ or aj.
@@ -201,7 +206,8 @@ def with_distinctions(chart: Chart, symbols: Iterable[str]) -> Chart:
     while alike:
         first, second = alike[0]
         unused = (name for n in count(1) if (name := f"distinct{n}") not in added)
-        differences = [t for t in traits[second] + traits[first] if t not in added]
+        untried = [trait for trait in traits[second] + traits[first] if trait not in added]
+        differences = sorted(untried, key=lambda trait: trait.startswith("is_"))
         name = next((t for t in differences if (t in traits[first]) != (t in traits[second])), "")
         plus = [symbol for symbol in symbols if name in traits[symbol]] or [second]
         added[name or next(unused)] = plus
@@ -216,9 +222,19 @@ def with_distinctions(chart: Chart, symbols: Iterable[str]) -> Chart:
 
 
 def _traits(symbol: str) -> list[str]:
-    """What could name a segment's difference from another, the most telling first."""
+    """What could name a segment's difference from another: its diacritics and its letter."""
     letters, marks = letters_and_marks(symbol)
     names = [DIACRITIC_NAMES[mark] for mark in marks]
     if symbol[0] in DIACRITIC_NAMES:
         names[0] = {"nasal_release": "prenasalized"}.get(names[0], f"pre_{names[0]}")
     return [*names, f"is_{letters.replace(TIE, '')}"]
+
+
+def foreign_segments(segments: Iterable[str], chart: Chart) -> list[str]:
+    """Those that the chart's language lacks, if it has an inventory."""
+    return [s for s in segments if s not in chart.inventory] if chart.inventory else []
+
+
+def foreign_weight(chart: Chart) -> float:
+    """What each foreign segment costs: ln(n + 1), since none of a list's n segments was one."""
+    return math.log1p(sum((chart.inventory or {}).values()))

@@ -21,7 +21,7 @@ MAX_LINES = 10_000_000
 _DELIMITER_NAMES = {"\t": "tabs", ",": "commas", ";": "semicolons"}
 _SAMPLE_CHARACTERS = 20_000
 _QUOTED = '"[^"]*+(?:""[^"]*+)*+"'
-_FORMULA_STARTS = ("=", "+", "-", "@")
+_FORMULA = re.compile(r"\s*(?!-[0-9]+(?:[.,][0-9]+)?\Z)[-=+@]")
 
 
 def split_cells(text: str, path: FilePath) -> tuple[str, NumberedRows]:
@@ -70,11 +70,17 @@ def _delimited_rows(text: str, delimiter: str, path: FilePath) -> NumberedRows:
         text = re.sub(padded, r"\1", text)
     # StringIO would copy the text at four bytes a character.
     lines = (line[0] for line in re.finditer(r".*\n|.+", text))
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+    # Most programs that write tabs quote nothing, and SAMPA's mark of stress is a double quote.
+    cells = re.finditer(rf'(?<![^\t\n]) *(?:{_QUOTED}(?![^\t\n])|(?P<open>"))', text)
+    is_bare = delimiter == "\t" and '"' in text and any(cell["open"] for cell in cells)
+    quote = None if is_bare else '"'
+    reader = csv.reader(
+        lines, delimiter=delimiter, quotechar=quote, skipinitialspace=True, strict=True
+    )
     line = 1
     try:
-        for cells in reader:
-            yield line, cells
+        for row in reader:
+            yield line, row
             line = reader.line_num + 1
     except csv.Error as error:
         raise InputError(
@@ -152,6 +158,6 @@ def _cell(value: object, verbatim: bool) -> str | numbers.Number:
         return value
     text = "" if value is None else str(value)
     # The usual guard, an apostrophe, could not be told from a stress mark when read back.
-    if not verbatim and text.lstrip().startswith(_FORMULA_STARTS):
+    if not verbatim and _FORMULA.match(text):
         return " " + text.lstrip()
     return text

@@ -4,7 +4,7 @@ import functools
 import itertools
 import math
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -58,9 +58,14 @@ class Table:
 
     def records(self, *names: str) -> Iterator[Row]:
         """The rows below the header that holds `names`, with all columns readable by name."""
-        header = self.header(*names)
+        return self.below(self.header(*names))
+
+    def below(self, header: Row, aliases: Mapping[str, int | None] | None = None) -> Iterator[Row]:
+        """The rows below a header. `aliases` give columns further names, or with None hide one."""
         self._refuse_repeats(header, header)
-        return self._below(header)
+        names = {folded(name): index for index, name in enumerate(header) if name}
+        columns = {name: at for name, at in {**names, **(aliases or {})}.items() if at is not None}
+        return self._below(header, columns)
 
     def number(self, row: Row, column: int | str, default: float | None = None) -> float:
         """A cell as a finite number. An empty cell is `default`, if one is given."""
@@ -75,6 +80,16 @@ class Table:
         if doubtful_mark and doubtful_mark not in (marks := self._decimal_marks(row, column)):
             whole, decimal = (text.replace(doubtful_mark, mark) for mark in ("", min(marks)))
             raise self.error(row, column, f"{text!r} is ambiguous. Write {whole} or {decimal}.")
+        return value
+
+    def count(self, row: Row, column: int | str, default: float | None = None) -> float:
+        """Like `number`, for a frequency: 1.500 is no decimal unless its column has others."""
+        value, mark = self.number(row, column, default), _read_number(row[column])[1]
+        if mark and self.delimiter and (row.position(column), mark) not in self._marks_shown:
+            whole, decimal = row[column].replace(mark, ""), f"{row[column]}0"
+            raise self.error(
+                row, column, f"{row[column]!r} is ambiguous. Write {whole} or {decimal}."
+            )
         return value
 
     def error(self, row: Row, column: int | str | None, message: str) -> InputError:
@@ -103,8 +118,7 @@ class Table:
                         shown.add((column, "." if "." in cell else ","))
         return shown
 
-    def _below(self, header: Row) -> Iterator[Row]:
-        columns = {folded(name): index for index, name in enumerate(header) if name}
+    def _below(self, header: Row, columns: Mapping[str, int]) -> Iterator[Row]:
         for row in self.rows:
             if row.line <= header.line:
                 continue
@@ -152,6 +166,10 @@ def read_table(path: FilePath, *, composed: bool = True) -> Table:
 def is_remarks(name: str) -> bool:
     """Whether a column with this name is for people to read, and holds no data."""
     return bool(_REMARKS.fullmatch(name))
+
+
+def is_number(text: str) -> bool:
+    return math.isfinite(_read_number(text)[0])
 
 
 def _raw_rows(path: FilePath) -> tuple[str, NumberedRows]:

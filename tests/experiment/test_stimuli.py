@@ -27,7 +27,10 @@ def test_labels_have_synonyms(tmp_path, pair):
         ("word,label\n", "row 1: there are no stimuli"),
         ("word,label\npa,loser", "row 2: the phase 'training' has no winner"),
         ("word,lable\npa,winner\nba,loser", "row 1: the column 'lable' would be ignored"),
-        ("word,label,freq\npa,winner,2\nba,loser,1", "Did you mean 'frequency'?"),
+        ("word,label,frequncy\npa,winner,2\nba,loser,1", "Did you mean 'frequency'?"),
+        ("word,type\npa,target\nba,foil\nma,filler", "If 'type' tells winners from losers"),
+        ("word,count,freq\npa,1,2", "'count' and 'freq' could both be the frequency"),
+        ("word\npa\nb@\nt@\nk$", "In all, 3 of 4 words cannot be read"),
         ("word,status\npa,legal\nba,illegal", "If 'status' tells winners from losers"),
         ("word,type\npa,A\nba,B\nta,A", "If 'type' tells winners from losers"),
         ("word,frequency\npa,0", "row 2, column 'frequency': it must be above 0"),
@@ -53,6 +56,22 @@ def test_a_bad_table_gets_one_message_with_the_place(tmp_path, text, message):
     with pytest.raises(InputError, match=re.escape(message)) as refusal:
         from_table(tmp_path, text)
     assert str(refusal.value).startswith(str(tmp_path / "stimuli.csv"))
+
+
+def test_columns_have_the_names_that_they_have_in_word_lists(tmp_path):
+    text = "Word,IPA,Count,Grammatical\nchat,ʃa,100,yes\nbas,ba,1,no\n"
+    rows = [row[:3] for row in from_table(tmp_path, text).task.stimuli]
+    assert rows == [("ʃa", "winner", 100), ("ba", "loser", 1)]
+
+
+def test_stimuli_that_differ_in_a_diacritic_can_be_told_apart(tmp_path):
+    experiment = loaded(tmp_path, 'winners = ["k͈a"]\nlosers = ["ka"]')
+    assert experiment.chart.masks("k͈") != experiment.chart.masks("k")
+
+
+def test_a_template_keeps_its_slots_apart(tmp_path):
+    experiment = loaded(tmp_path, 'winners = ["a{t,tʃ}{ʃ,s}"]\nlosers = ["ka"]')
+    assert experiment.task.words[0].segments == ("a", "t", "ʃ")
 
 
 def test_stars_mark_losers(tmp_path):

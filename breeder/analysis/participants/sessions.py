@@ -2,22 +2,20 @@
 
 import zlib
 from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
 
 from breeder.experiment import columns
+from breeder.experiment.columns import LOSER, NO, WINNER, YES
 from breeder.experiment.loading import Experiment
 from breeder.experiment.schedule import NOBODY
 from breeder.experiment.settings import MAX_STIMULI, Settings
 from breeder.experiment.stimuli import (
-    LOSER,
-    NO,
     TEST,
     TRAINING,
-    WINNER,
-    YES,
     Stimulus,
     candidate,
     input_of,
@@ -74,16 +72,20 @@ class Session(NamedTuple):
         return Experiment(path, own, stimuli, chart)
 
 
-def read_sessions(path: FilePath) -> list[Session]:
+def read_sessions(path: FilePath, chosen: Mapping[str, str] | None = None) -> list[Session]:
     """A table with the columns participant and winner. docs/participants.md lists the others."""
     table = read_table(path)
     if len(table.rows) > MAX_ROWS:
         raise InputError(f"{path}: there are more than {MAX_ROWS:,} trials, the limit.")
-    header = table.header("participant", "winner")
-    losers, rows = columns.loser_columns(header), list(table.records("participant", "winner"))
-    others = columns.other_columns(table, header, (*_COLUMNS, *(losers or ["loser"])))
-    if not {"phase", "feedback"} & set(map(str.casefold, header)):
-        columns.refuse_stray_tests(table, rows, others)
+    header = table.header((chosen or {}).get("winner") or "winner")
+    losers = columns.loser_columns(header) or ["loser"]
+    roles = [*_COLUMNS, *map(columns.role_of, losers)]
+    rows, others = columns.records(table, header, roles, chosen)
+    if rows and rows[0].position("participant") is None:
+        table.header("participant", "winner")  # which says what is missing
+    if rows and rows[0].position("feedback") is None:
+        columns.refuse_stray_tests(table, rows, others if rows[0].position("phase") is None else [])
+        _refuse_doubtful_phases(table, rows)
     sessions: dict[str, dict[float, Trial]] = defaultdict(dict)
     for row in rows:
         for column in ("participant", "winner"):
@@ -105,6 +107,15 @@ def read_sessions(path: FilePath) -> list[Session]:
         if len(trials) > MAX_STIMULI:
             raise InputError(f"{path}: {participant!r} has over {MAX_STIMULI:,} trials, the limit.")
     return [Session(name, sorted(trials.values())) for name, trials in sessions.items()]
+
+
+def _refuse_doubtful_phases(table: Table, rows: Sequence[Row]) -> None:
+    """With no column for feedback, a phase's name must show whether its choices teach."""
+    phases = {phase_name(row["phase"]): row for row in reversed(rows) if row["phase"]}
+    for name, row in reversed(phases.items()):
+        if len(phases) > 1 and not (columns.is_like_a_test(name) or columns.is_like_training(name)):
+            problem = f"does the phase {row['phase']!r} give feedback? Add a column 'feedback'"
+            raise table.error(row, "phase", f"{problem} of yes and no, or call the phase 'test'.")
 
 
 def _trial(table: Table, row: Row, number: float, losers: list[str]) -> Trial:
@@ -135,10 +146,10 @@ def _response(table: Table, row: Row, outputs: list[str]) -> int:
     if chosen.casefold() not in _MISSING:
         problem = f"{row['response']!r} is none of the words shown ({', '.join(outputs)})"
         raise table.error(row, "response", f"{problem}. Give the word, or use the column correct.")
-    if correct is None or row.position("response") is not None:
+    if correct is None:
         return NOBODY
     if not correct and len(outputs) > 2:
-        raise table.error(row, "correct", "which loser was chosen? Add a response column.")
+        raise table.error(row, "correct", "which loser was chosen? Give the response.")
     return 0 if correct else 1
 
 
