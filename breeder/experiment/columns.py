@@ -29,6 +29,8 @@ _BAD = (LOSER, "lose", "negative", "illegal", "ungrammatical", "nonconforming", 
 LABELS = dict.fromkeys([*_GOOD, *YES, "+"], WINNER) | dict.fromkeys([*_BAD, *NO, "-", "−"], LOSER)
 STAR = "*"  # before a word, as linguists mark a loser
 
+OPTION = "--column "
+
 _LOSER_COLUMN = re.compile(r"loser[ _.]?\d*")
 _MOST_KINDS = 20  # a column with more values than this holds something else, such as glosses
 
@@ -44,7 +46,11 @@ def role_of(name: str) -> str:
 
 
 def find(
-    table: Table, header: Row, roles: Collection[str], chosen: Mapping[str, str] | None = None
+    table: Table,
+    header: Row,
+    roles: Collection[str],
+    chosen: Mapping[str, str],
+    option: str = OPTION,
 ) -> tuple[dict[str, int], list[str]]:
     """The column of each role that a reader knows, and the names of the other columns.
 
@@ -52,7 +58,7 @@ def find(
     transcription if there is one, and the spelling if there is nothing else. Two columns with one
     role are refused.
     """
-    given = chosen_places(table, header, roles, chosen or {})
+    given = chosen_places(table, header, roles, chosen)
     found: dict[str, list[int]] = {}
     for at, name in enumerate(header):
         if at not in given.values():
@@ -64,17 +70,17 @@ def find(
             places[role], *rivals = columns
             if rivals:
                 names = f"{header[places[role]]!r} and {header[rivals[0]]!r}"
-                problem = f"{names} could both be the {role}. {how_to_name(role)}"
+                problem = f"{names} could both be the {role}. {how_to_name(role, option)}"
                 raise table.error(header, rivals[0], problem)
     return places, [name for at, name in enumerate(header) if name and at not in places.values()]
 
 
 def records(
-    table: Table, header: Row, roles: Sequence[str], chosen: Mapping[str, str] | None = None
+    table: Table, header: Row, roles: Sequence[str], chosen: Mapping[str, str], option: str = OPTION
 ) -> tuple[list[Row], list[str]]:
     """The rows below a header, with their cells by role, and the columns that have no role."""
-    places, others = find(table, header, roles, chosen)
-    refuse_slips(table, header, others, [r for r in roles if r not in {*places, *(chosen or ())}])
+    places, others = find(table, header, roles, chosen, option)
+    refuse_slips(table, header, others, [r for r in roles if r not in {*places, *chosen}], option)
     # A column's own name no longer reaches it if that name is a role that it does not have.
     hidden = [
         role for role in roles if role not in places or header[places[role]].casefold() != role
@@ -98,8 +104,10 @@ def chosen_places(
     return {role: names.get(str(name).casefold()) for role, name in chosen.items()}
 
 
-def how_to_name(role: str) -> str:
-    return f"Rename it, or say which it is with --column {role}=NAME (or {role}= for none)."
+def how_to_name(role: str, option: str = OPTION) -> str:
+    """Advice on a column that is in doubt. `option` is the command's way to name it, if any."""
+    named = f", or say which is the {role} with {option}{role}=NAME (for none, {role}=)"
+    return f"Rename it{named * bool(option)}."
 
 
 def is_like_a_test(phase: str) -> bool:
@@ -115,7 +123,9 @@ def loser_columns(header: Row) -> list[str]:
     return [name for name in map(str.casefold, header) if _LOSER_COLUMN.fullmatch(name)]
 
 
-def refuse_slips(table: Table, header: Row, others: Iterable[str], absent: Sequence[str]) -> None:
+def refuse_slips(
+    table: Table, header: Row, others: Iterable[str], absent: Sequence[str], option: str = OPTION
+) -> None:
     """No column that will be ignored may look like a slip for one that is missing."""
     for name in map(str.casefold, others):
         meant = difflib.get_close_matches(name, absent, 1, 0.8)
@@ -123,7 +133,7 @@ def refuse_slips(table: Table, header: Row, others: Iterable[str], absent: Seque
         if "frequency" in absent and re.search("freq|count(?!ry|er)", name):
             meant.append("frequency")
         if meant:
-            problem = f"Did you mean {meant[0]!r}? {how_to_name(meant[0])}"
+            problem = f"Did you mean {meant[0]!r}? {how_to_name(meant[0], option)}"
             raise table.error(header, None, f"the column {name!r} would be ignored. {problem}")
 
 

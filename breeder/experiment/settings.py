@@ -115,6 +115,13 @@ class Settings(Source, frozen=True, kw_only=True):
         dict[str, tuple[str, ...]], about("Capital letters that stand for segments in templates.")
     ] = {}
     features: Annotated[str | None, about("A feature chart. By default, words are IPA.")] = None
+    alphabet: Annotated[str, about("IPA, ARPAbet or X-SAMPA.")] = "IPA"
+    spellings: Annotated[
+        dict[str, str], about("What is typed, and the segments that it stands for.")
+    ] = {}
+    columns: Annotated[
+        dict[str, str], about("The name of the column of a role, in stimulus tables.")
+    ] = {}
     geometry: Annotated[
         dict[str, tuple[str, ...]] | None, about("The dependents of Root and of each class node.")
     ] = None

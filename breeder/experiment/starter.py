@@ -39,6 +39,8 @@ _IN_FORCE = ("description", "winners", "losers")
 _TABLES = {
     "classes": '[classes]\nV = ["a", "i", "u"]',
     "groups": '#[groups.mid]\n#winners = ["ped", "kob"]\n#losers = ["bet", "gop"]',
+    "spellings": '#[spellings]\n#ts = "t͡s"\n#ai = "a i̯"',
+    "columns": '#[columns]\n#word = "Sound"\n#label = "Type"',
     "geometry": '#[geometry]\n#Root = ["syll", "high", "low", "Lar"]\n#Lar = ["voice", "sg", "cg"]',
     "phase": '#[[phase]]\n#name = "training"\n#trials = 500\n'
     '#[[phase]]\n#name = "reversal"\n#winners = ["bat"]\n#losers = ["pad"]',

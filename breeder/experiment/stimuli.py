@@ -65,11 +65,12 @@ def gather(settings: Settings, path: Path, chart: Chart = IPA) -> list[Stimulus]
     ]
     sources += [(settings.test, TEST, "test.")] if settings.test else []
     with located(path):
-        templates = Templates(settings.classes, chart)
+        typed = chart_for([], chart, settings.alphabet, settings.spellings)
+        templates = Templates(settings.classes, typed)
     stimuli: list[Stimulus] = []
     for source, phase, key in sources:
         if source.stimuli is not None:
-            stimuli += read_stimuli(path.parent / source.stimuli, phase)
+            stimuli += read_stimuli(path.parent / source.stimuli, phase, settings.columns)
         for name, group in [("", source), *source.groups.items()]:
             place = f"{path}, {key}" + (f"groups.{name}." if name else "")
             model = Stimulus("", "", group.frequency, tidy(name), "", phase, None, place)
@@ -92,7 +93,8 @@ def chart_of(stimuli: Sequence[Stimulus], settings: Settings, chart: Chart) -> C
     """The chart that reads these stimuli as they were meant. All must be readable."""
     rows = [(row.place, row.word) for row in stimuli if row.label != MADE]
     texts = [text for _, text in rows]
-    chart = chart_for([side.strip() for text in texts for side in _ARROW.split(text)], chart)
+    sides = [side.strip() for text in texts for side in _ARROW.split(text)]
+    chart = chart_for(sides, chart, settings.alphabet, settings.spellings)
     words, faults = transcriptions.read_each(texts, chart)
     if faults:
         raise transcriptions.refusal("", rows, faults)
@@ -134,7 +136,7 @@ def read_stimuli(
     losers = columns.loser_columns(header) if WINNER in map(str.casefold, header) else []
     column = WINNER if losers else "word"
     roles = [column, *COLUMNS[1:], "input", *map(columns.role_of, losers)]
-    rows, others = columns.records(table, header, roles, chosen)
+    rows, others = columns.records(table, header, roles, chosen or {}, "--set columns.")
     if not rows:
         raise table.error(header, None, "there are no stimuli below the header.")
     if phase == TRAINING and rows[0].position("phase") is None:

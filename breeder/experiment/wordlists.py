@@ -327,7 +327,7 @@ def resyllabified(word: Word, chart: Chart) -> Word:
 
     The losers that a learner makes can only be divided by rule, so the winners must be too.
 
-    >>> from phonology import IPA
+    >>> from phonology import IPA, read_word
     >>> resyllabified(read_word("atˈla.s"), IPA).transcription()
     'a.ˈtlas'
     """

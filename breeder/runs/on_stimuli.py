@@ -97,7 +97,7 @@ def definition(experiment: Experiment) -> Files:
     """The files that say in full what was run. `breeder run` takes the settings file as it is."""
     chart = experiment.chart
     document = _without(msgspec.to_builtins(experiment.settings), Source.__struct_fields__)
-    document = _without(document, ["test", "classes", "features"]) | {"stimuli": STIMULI}
+    document = _without(document, ["test", "classes", "features", "columns"]) | {"stimuli": STIMULI}
     document["phase"] = [_without(phase, Source.__struct_fields__) for phase in document["phase"]]
     files = {STIMULI: table_bytes(COLUMNS, (row[:-1] for row in experiment.task.stimuli))}
     if experiment.settings.learner == "maxent" and (

@@ -125,3 +125,10 @@ def test_phases_come_in_the_order_of_the_table_or_of_the_settings(tmp_path):
     experiment = loaded(tmp_path, text, {"trials": 2})
     assert experiment.trials(0).phase.tolist() == [0, 0, 0, 1, 1]
     assert [word.text for word in experiment.task.training_words] == ["ba", "pa"]
+
+
+def test_settings_say_how_a_table_is_written(tmp_path):
+    written(tmp_path, "Sound,Kind\nSai,1\ntsa,0", "s.csv")
+    text = 'stimuli = "s.csv"\nalphabet = "X-SAMPA"\n[spellings]\nai = "a j"\nts = "t s"\n'
+    experiment = loaded(tmp_path, text, {"columns.word": "Sound", "columns.label": "Kind"})
+    assert [word.segments for word in experiment.task.words] == [("ʃ", "a", "j"), ("t", "s", "a")]

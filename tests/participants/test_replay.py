@@ -163,7 +163,8 @@ def test_sessions_are_read_in_the_order_of_their_trial_numbers(tmp_path):
     ("text", "message"),
     [
         ("participant,block,winner,loser\ns,1,pa,ba\ns,Test,ta,da", "row 3, column 'block'"),
-        ("subject,winner,loser\ns,pa,ba", "no column is called 'participant'"),
+        ("participant,winner,loser,phase\ns,pa,ba,training\ns,ta,da,2AFC", "give feedback?"),
+        ("who,winner,loser\ns,pa,ba", "no column is called 'participant'"),
         ("participant,winner,looser\ns,pa,ba", "Did you mean 'loser'?"),
         (HEADER, "there are no trials"),
         (HEADER + ",pa,ba,1,1", "row 2, column 'participant'"),
@@ -197,3 +198,10 @@ def test_a_bad_table_gets_one_message_with_the_place(tmp_path, text, message):
 def test_bad_options_are_refused(tmp_path, options, message):
     with pytest.raises(InputError, match=message):
         replayed(tmp_path, HEADER + session([1]), **options)
+
+
+def test_correct_fills_the_blanks_among_the_responses(tmp_path):
+    path = tmp_path / "responses.csv"
+    path.write_text("Subject,winner,loser,response,correct\ns,pa,ba,,0\ns,ta,da,,1\ns,ka,ga,ga,")
+    (session,) = read_sessions(path)
+    assert [trial.response for trial in session.trials] == [1, 0, 1]

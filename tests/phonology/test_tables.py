@@ -134,8 +134,9 @@ def test_a_tie_between_delimiters_is_refused(save):
 
 @pytest.mark.parametrize("text", ['pa\n"ta\nka\n', 'pa\n"ta\n"ka\n'])
 def test_an_open_quotation_swallows_no_rows(save, text):
+    assert cells(save(text)) == [[line] for line in text.split()]
     with pytest.raises(InputError, match='row 2: a cell starts with "'):
-        read_table(save(text))
+        read_table(save(text.replace("\n", ",1\n")))
 
 
 def test_titles_are_skipped(save):

@@ -182,7 +182,7 @@ def test_score_keeps_words_as_given_and_passes_labels_on(learned, tmp_path):
     listed = written(tmp_path / "test.txt", "".join(f"{w}\tgroup {len(w)}\n" for w in words))
     header, *rows = cells(command("score", learned.folder, listed, "--violations"))
     assert header == ["word", "harmony", "label", "violations"]
-    assert [(row[0], row[2]) for row in rows] == [(w, f"group {len(w)}") for w in words]
+    assert [(row[0].strip(), row[2]) for row in rows] == [(w, f"group {len(w)}") for w in words]
     assert [float(row[1]) for row in rows] == pytest.approx(learned.harmony(words))
     assert rows[0][1] == rows[4][1]
     scores = breeder.score(learned, words)

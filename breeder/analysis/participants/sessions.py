@@ -2,7 +2,7 @@
 
 import zlib
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,6 +18,7 @@ from breeder.experiment.stimuli import (
     TRAINING,
     Stimulus,
     candidate,
+    chart_of,
     input_of,
     phase_name,
 )
@@ -69,18 +70,18 @@ class Session(NamedTuple):
             noise=0.0,
             seed=settings.seed << 32 | zlib.crc32(self.participant.encode()),
         )
-        return Experiment(path, own, stimuli, chart)
+        return Experiment(path, own, stimuli, chart_of(stimuli, own, chart))
 
 
-def read_sessions(path: FilePath, chosen: Mapping[str, str] | None = None) -> list[Session]:
+def read_sessions(path: FilePath) -> list[Session]:
     """A table with the columns participant and winner. docs/participants.md lists the others."""
     table = read_table(path)
     if len(table.rows) > MAX_ROWS:
         raise InputError(f"{path}: there are more than {MAX_ROWS:,} trials, the limit.")
-    header = table.header((chosen or {}).get("winner") or "winner")
+    header = table.header("winner")
     losers = columns.loser_columns(header) or ["loser"]
     roles = [*_COLUMNS, *map(columns.role_of, losers)]
-    rows, others = columns.records(table, header, roles, chosen)
+    rows, others = columns.records(table, header, roles, {}, option="")
     if rows and rows[0].position("participant") is None:
         table.header("participant", "winner")  # which says what is missing
     if rows and rows[0].position("feedback") is None:
