@@ -5,11 +5,11 @@ from .convergence import safe_rate as safe_rate
 from .convergence import sufficient_errors as sufficient_errors
 from .fitting import Fit as Fit
 from .fitting import fit as fit
+from .formats.constraints import tableaux_from_words as tableaux_from_words
 from .formats.parameters import read_order as read_order
 from .formats.parameters import read_prior as read_prior
 from .formats.parameters import read_weights as read_weights
 from .formats.reading import read_tableaux as read_tableaux
-from .formats.words import tableaux_from_words as tableaux_from_words
 from .harmonic_bounding import bounded_outputs as bounded_outputs
 from .latex import latex_tableaux as latex_tableaux
 from .learning import Learner as Learner

@@ -16,11 +16,18 @@ from breeder.maxent.formats import sheets
 from phonology import InputError
 
 CSV = "Input,Output,Frequency,NoCoda,Max\npat,pat,3,1,0\npat,pa,1,0,1\nŋa,ŋa,2,0,0\nŋa,a,0,0,2\n"
+ROWS = "pat,pat,3,1,\n,pa,1,,1\nŋa,ŋa,2,,\n,a,,,2\n"
 PLAIN = {
     "maxent.ot": CSV,
     "blank cells": "Input,Output,Frequency,NoCoda,Max\npat,pat,3,1,\n,pa,1,,1\nŋa,ŋa,2\n,a,,,2\n",
     "OTSoft": ",,,NoCoda,Max\n,,,NC,M\npat,pat,3,1,\n,pa,1,,1\nŋa,ŋa,2,,\n,a,,,2\n",
     "OTSoft without short names": ",,,NoCoda,Max\npat,pat,3,*\n,pa,1,,*!\nŋa,ŋa,2\n,a,,,**\n",
+    "OTSoft with a title": "Pilot 3,,,NoCoda,Max\n,,,NC,M\n" + ROWS,
+    "OTSoft with labels": "Input,Cand,Freq,NoCoda,Max\nInput,Cand,Freq,NC,M\n" + ROWS,
+    "OTSoft with one long name": ",,,Faith,Faith\n,,,NoCoda,Max\n" + ROWS,
+    "OT-Help": f",,,NoCoda,Max\n,,,NC,M\n/** x\n{ROWS}[end of tableaux]\n[minimal weight],1\n",
+    "weights above": ",,,2.5,1\n,,,NoCoda,Max\n" + ROWS,
+    "R's NA": ",,,NoCoda,Max\npat,pat,3,1,NA\nNA,pa,1,NA,1\nŋa,ŋa,2,NA,NA\nNA,a,NA,NA,2\n",
     "hgR": CSV.replace("Input,Output,Frequency", "input,output,probability"),
     "other names": CSV.replace("Input,Output,Frequency", "Stem,Form,FREQ"),
     "another order": "Output,Input,NoCoda,Max,Count\npat,pat,1,0,3\npa,pat,0,1,1\n"
@@ -173,7 +180,7 @@ def test_new_tableaux_need_no_frequencies(write):
         (CSV.replace("1,0,1", "-1,0,1"), "row 3, column 3: a frequency"),
         (CSV.replace("1,0,1", "1,nan,1"), "row 3, column 4"),
         (CSV.replace("1,0,1", "1,0,1,7"), "row 3, column 6: '7' is in a column that has no name"),
-        (CSV.replace("pat,pa,", "pat,,"), "row 3, column 2: this candidate has no name"),
+        (CSV.replace("pat,pa,1", "pat,,"), "row 3, column 2: this candidate has no name"),
         (CSV.replace("pat,pat", ",pat"), "row 2, column 1: the first candidate has no input"),
         (CSV.replace("Max", "NoCoda"), "row 1, column 5: column 4 is also called"),
         (CSV.replace("NoCoda", ""), "row 1, column 4: this constraint has no name"),
@@ -192,7 +199,11 @@ def test_new_tableaux_need_no_frequencies(write):
         (CSV + "SUM,all,6,1,3\n", "row 6, column 1: 'SUM' adds up"),
         (CSV + ",Total,,1,3\n", "row 6, column 2: 'Total' adds up"),
         (CSV.replace("ŋa,ŋa", "pat,total,4\nŋa,ŋa"), "row 4, column 2: 'total' adds up"),
-        (CSV + ",,6\n", "row 6, column 2: .* totals or weights"),
+        (CSV + ",,6\n", "row 6, column 2: this adds up"),
+        (CSV + ",,6,1,3\n", "row 6, column 2: this adds up"),
+        (CSV + ",,,2,1\n", "row 6, column 2: .* totals or weights"),
+        (CSV.replace("pat,3", "pat,1.200"), "row 2, column 3: '1.200' is ambiguous"),
+        ("UR,SR,n,A,B,H\na,x,1,1,1,3\na,y,0,0,1,1\na,z,0,2,0,4\n", "column 6: 'H' looks calc"),
         ("word,count,C\npa,2\npat,1,1\nTotal,3\n", "row 4, column 1: 'Total' adds up"),
         (CSV.replace("Max", "Max,eH").replace("3,1,0", "3,1,0,0.37"), "column 6: 'eH' looks calc"),
         ("UR,SR,n,A,B,Total\na,x,1,1,1,2\na,y,0,0,1,1\n", "column 6: 'Total' looks calculated"),
@@ -266,6 +277,7 @@ def test_a_malformed_praat_file_gets_its_line(write, grammar, pairs, complaint):
     [
         "Constraint,Mu,Sigma\nFaith,0,3\nNoCoda,5,2\n",
         "Constraint,Mu,Sigma,Remarks\nFaith,0,3,from the pilot\nNoCoda,5,2\n",
+        "Constraint,Mu,Sigma²\nFaith,0,9\nNoCoda,5,4\n",
         "Pilot 3\nFaith\t0\t3\nNoCoda\t5\t2\n",
         "Faith\t0\t3\nnocoda\t5\t2\n",
         "Priors\nsigma2;constraint;mu\n9;Faith;\n4;NoCoda;5\n",
@@ -371,3 +383,43 @@ def test_weights_and_priors_may_name_a_constraint_that_was_left_out(write):
     assert chances == pytest.approx([0.25, 0.75])
     with pytest.raises(InputError, match="Max"):
         maxent.probabilities(smaller, {"NoCoda": 1, "Max": 9})
+
+
+def test_an_empty_candidate_and_sampas_stress_are_candidates(write):
+    text = '\t\t\tTrochee\tMax\npata\t"pa.ta\t9\n\tpa."ta\t1\t1\n\t\t2\t\t4\n'
+    tableaux = read_tableaux(write(text, "t.txt"))
+    assert (tableaux.outputs, tableaux.counts.tolist()) == (['"pa.ta', 'pa."ta', "∅"], [9, 1, 2])
+
+
+@pytest.mark.parametrize(
+    ("strategy", "weights"),
+    [
+        ("MaximumEntropy", [2, -1]),
+        ("ExponentialMaximumEntropy", [math.e**2, 1 / math.e]),
+        ("LinearOT", [2, 0]),
+        ("PositiveHG", [2, 1]),
+    ],
+)
+def test_praats_weights_follow_its_decision_strategy(write, strategy, weights):
+    body = f'<{strategy}> 0 2 "A" 2 2 1 "B" -1 -1 1 0 1 "i" 2 "x" 1 0 "y" 0 1'
+    grammar = write(f'"ooTextFile"\n"OTGrammar 2"\n{body}', "g")
+    pairs = write('"ooTextFile"\n"PairDistribution"\n2 "i" "x" 1/4 "i" "y" 3/4', "p")
+    assert list(maxent.read_weights(grammar).values()) == pytest.approx(weights)
+    assert read_tableaux(grammar, pairs).counts.tolist() == [0.25, 0.75]
+
+
+def test_penalties_written_as_negative_weights_are_refused(write):
+    with pytest.raises(InputError, match="drop their minus signs"):
+        maxent.read_weights(write("constraint,weight\nNoCoda,-1.1\nMax,0\n"))
+
+
+def test_a_prior_with_no_header_says_how_it_was_read(write, caplog):
+    maxent.read_prior(write("Faith,0,3\nNoCoda,5,2\n"), bait())
+    assert "taken as σ" in caplog.text
+
+
+def test_candidates_are_read_together(write):
+    data = {"x": {"k͈a": 1, "ka": 0}}
+    assert maxent.tableaux_from_words(data, ["*k͈"]).marks.tolist() == [[1], [0]]
+    with pytest.raises(InputError, match="2 of 3 words cannot be read"):
+        read_tableaux(write("word,count\np@,1\npa,1\nt%,1\n"), constraints=["*C]σ"])

@@ -10,6 +10,7 @@ import numpy as np
 from breeder.maxent.formats.sheets import Sheet
 from breeder.maxent.tableaux import Indices
 
+NULL_PARSE = "∅"  # a candidate that has a frequency and marks, but no segments
 _NOT_A_CANDIDATE = "Delete the row if it holds totals or weights."
 
 
@@ -105,8 +106,11 @@ def _plain_outputs(sheet: Sheet, span: range) -> list[tuple[str, float, list[int
     for row in span:
         if output := sheet.labels["output"][row]:
             found.append((output, float(sheet.frequencies[row]), [row]))
+        elif not math.isnan(sheet.frequencies[row]) and sheet.has_marks[row]:
+            found.append((NULL_PARSE, float(sheet.frequencies[row]), [row]))
         elif row != span.start or not _is_bare(sheet, row):
-            raise sheet.error(row, "output", f"this candidate has no name. {_NOT_A_CANDIDATE}")
+            problem = f"this candidate has no name. Call it {NULL_PARSE} if it is empty."
+            raise sheet.error(row, "output", f"{problem} {_NOT_A_CANDIDATE}")
     return found
 
 

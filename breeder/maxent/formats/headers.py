@@ -5,22 +5,18 @@ a hidden structure, and then marks. They differ in the header and in which cells
 """
 
 import math
+from collections import Counter
 from collections.abc import Collection
 from typing import NamedTuple
 
+from breeder.experiment.columns import role_of
 from phonology.errors import InputError
-from phonology.tables import MAX_HEADER_ROW, Row, Table, is_remarks
+from phonology.tables import MAX_HEADER_ROW, Row, Table, is_number, is_remarks
 
-ROLE_NAMES = {
-    "input": ["input", "inputs", "ur", "underlying"],
-    "output": ["output", "outputs", "sr", "surface", "overt", "candidate", "candidates", "word"],
-    "frequency": [
-        *["frequency", "frequencies", "freq", "count", "counts", "tokens", "observed", "winner"],
-        *["probability", "prob", "p", "n"],
-    ],
-    "hidden": ["hidden", "hr", "hidden structure"],
-}
-_ROLES = {name: role for role, names in ROLE_NAMES.items() for name in names}
+# The roles of a tableau's columns, by those that `role_of` gives or by names of their own.
+_ROLES = {"input": "input", "word": "output", "frequency": "frequency", "hidden": "hidden"}
+_ROLES |= dict.fromkeys(["winner", "probability", "prob", "p"], "frequency")
+_LABEL_COLUMNS = 4  # at most, before the constraints
 
 
 class Header(NamedTuple):
@@ -36,13 +32,16 @@ class Header(NamedTuple):
 def read_header(table: Table, known: Collection[str]) -> Header:
     """`known` constraint names show that a table without frequencies is meant to have none."""
     index, roles = _find_header(table)
-    header = table.rows[index]
+    header, first_row = table.rows[index], index + 1
+    below = table.rows[first_row] if first_row < len(table.rows) else Row(0, [])
+    if below and all(_role(below[at]) == role or not below[at] for role, at in roles.items()):
+        first_row += 1
+        # OTSoft tells constraints apart by their short names, so long ones may be shared.
+        shared = {name for name, n in Counter(header).items() if name and n > 1}
+        names = [below[at] or name if name in shared else name for at, name in enumerate(header)]
+        header = Row(header.line, names)
     constraints = _constraint_columns(table, header, roles, known)
-    first_row, short_names = index + 1, {}
-    for row in table.rows[first_row : first_row + 1]:
-        if all(_ROLES.get(row[at].casefold()) == role or not row[at] for role, at in roles.items()):
-            short_names = _short_names(row, constraints)
-            first_row += 1
+    short_names = _short_names(below, constraints) if first_row > index + 1 else {}
     if first_row == len(table.rows):
         raise table.error(header, None, "there are no candidates below this header.")
     return Header(header, first_row, roles, constraints, short_names)
@@ -50,13 +49,21 @@ def read_header(table: Table, known: Collection[str]) -> Header:
 
 def _find_header(table: Table) -> tuple[int, dict[str, int]]:
     """The header's place among the rows, and the column of each role."""
-    for index, row in enumerate(table.rows[:MAX_HEADER_ROW]):
+    rows = list(table.rows[:MAX_HEADER_ROW])
+    for index, row in enumerate(rows):
         indent = next(column for column, cell in enumerate(row) if cell)
         roles = _named_roles(row, indent)
         if "output" in roles and len(roles) > 1:
             return index, roles
-        if indent >= 3:  # OTSoft names only the constraints.
-            return index, {"input": indent - 3, "output": indent - 2, "frequency": indent - 1}
+        if indent >= 3 and not _holds_weights(row, rows[index + 1 :]):
+            # OTSoft names only the constraints, and passes over a title before the long names.
+            above = rows[index - 1]
+            is_second = index > 0 and len(above) == len(row) and not is_number(above[indent])
+            return index - is_second, {
+                "input": indent - 3,
+                "output": indent - 2,
+                "frequency": indent - 1,
+            }
     if not table.rows:
         raise InputError(f"{table.path}: the file is empty.")
     raise table.error(
@@ -67,12 +74,23 @@ def _find_header(table: Table) -> tuple[int, dict[str, int]]:
     )
 
 
+def _holds_weights(row: Row, below: list[Row]) -> bool:
+    """Whether this is a spreadsheet's row of numbers above the names of the constraints."""
+    names = list(filter(None, below[0].cells[3:])) if below else []
+    are_names = bool(names) and not any(is_number(name) or not name.strip("*! ") for name in names)
+    return are_names and all(map(is_number, filter(None, row)))
+
+
+def _role(name: str) -> str | None:
+    return _ROLES.get(role_of(name))
+
+
 def _named_roles(header: Row, indent: int) -> dict[str, int]:
     roles: dict[str, int] = {}
     for column, name in enumerate(header):
-        role = _ROLES.get(name.casefold())
+        role = _role(name)
         # Among the constraints, a name such as N or SR is more likely one of them.
-        if role and (column < indent + len(ROLE_NAMES) or len(name) > 2):
+        if role and (column < indent + _LABEL_COLUMNS or len(name) > 2):
             roles.setdefault(role, column)
     if roles.get("frequency") == indent + 2:
         # As in maxent.ot, the two columns before the frequency may have any names.
@@ -96,7 +114,7 @@ def _constraint_columns(
         return {}
     first, last = named[0], named[-1]
     for column in named:
-        role = _ROLES.get(header[column].casefold())
+        role = _role(header[column])
         if role in roles and len(header[column]) > 2:
             raise table.error(
                 header,

@@ -1,6 +1,9 @@
 """Files that go with tableaux: priors and weights by constraint name, and orders of data."""
 
 import json
+import logging
+import re
+import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -16,7 +19,7 @@ GRAMMAR_VERSION = 1
 _PRIOR_COLUMNS = {
     **dict.fromkeys(["mu", "μ", "mean"], "mu"),
     **dict.fromkeys(["sigma", "σ", "sd"], "sigma"),
-    **dict.fromkeys(["sigma2", "sigma^2", "σ²", "σ2", "variance"], "sigma2"),
+    **dict.fromkeys(["sigma2", "sigmasquared", "sigmasq", "σ2", "variance", "var"], "sigma2"),
     **dict.fromkeys(["l1", "lambda", "λ"], "l1"),
 }
 
@@ -24,8 +27,14 @@ _PRIOR_COLUMNS = {
 def read_prior(path: FilePath, tableaux: Tableaux, others: Prior | None = None) -> Prior:
     """A prior from a table with the columns Constraint, Mu, Sigma or Sigma2, and Lambda.
 
-    Without a header the columns are name, μ and σ, as in maxent.ot. Every constraint must be
-    listed, unless `others` is a prior for the rest.
+    Parameters
+    ----------
+    path : path
+        Without a header its columns are name, μ and σ, as in maxent.ot.
+    tableaux : Tableaux
+        Whose constraints the rows name.
+    others : Prior, optional
+        For the constraints that are not listed. Without it, all must be.
     """
     table = read_table(path)
     header = table.find_header("constraint")
@@ -55,6 +64,12 @@ def read_prior(path: FilePath, tableaux: Tableaux, others: Prior | None = None) 
             f"{path}: there is no row for {absent[0]!r}. Add one (with blank cells for no prior), "
             "or give --sigma2 or --l1 for the constraints that are not listed."
         )
+    if header is None:
+        logging.getLogger(__name__).warning(
+            "%s has no header, so its third column is taken as σ, as in maxent.ot. If it is σ², as "
+            "in the MaxEnt Grammar Tool, add the header Constraint, Mu, Sigma2.",
+            path,
+        )
     return Prior(**values)
 
 
@@ -62,7 +77,7 @@ def read_weights(path: FilePath) -> dict[str, float]:
     """Weights by name: from a fit's folder or JSON, a Praat OTGrammar, or a table."""
     file = Path(path) / GRAMMAR_FILE if Path(path).is_dir() else Path(path)
     if praat.is_praat(file):
-        return praat.read_objects(file)[0].rankings
+        return praat.read_objects(file)[0].weights
     if file.suffix.lower() == ".json":
         return _saved_weights(file)
     table = read_table(file)
@@ -74,6 +89,12 @@ def read_weights(path: FilePath) -> dict[str, float]:
         if header is None and len(row) != 2:
             raise table.error(row, None, "without a header, a row is a constraint and its weight.")
         weights[name] = table.number(row, "weight" if header else 1)
+    if weights and min(weights.values()) < 0 and max(weights.values()) <= 0:
+        raise InputError(
+            f"{path}: no weight is positive. Here a positive weight penalises, so if these are "
+            "penalties, drop their minus signs. If they are rewards, give them as JSON: "
+            '{"weights": {"NoCoda": -1}}.'
+        )
     return weights
 
 
@@ -105,7 +126,8 @@ def _prior_columns(table: Table, header: Row) -> dict[int, str]:
     for column, name in enumerate(header):
         if name.casefold() in ("constraint", "") or is_remarks(name):
             continue
-        if (kind := _PRIOR_COLUMNS.get(name.casefold())) is None:
+        plain = re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", name).casefold())
+        if (kind := _PRIOR_COLUMNS.get(plain)) is None:
             hint = suggestion(name, ["Mu", "Sigma", "Sigma2", "Lambda"])
             raise table.error(header, column, f"{name!r} is not part of a prior. {hint}")
         if kind.rstrip("2") in {other.rstrip("2") for other in columns.values()}:

@@ -8,7 +8,7 @@ import logging
 import math
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,15 +16,25 @@ from breeder.maxent.tableaux import Tableaux
 from phonology.errors import InputError
 from phonology.tables import FilePath, read_text
 
-_TOKEN = re.compile(r'"(?P<text>[^"]*(?:""[^"]*)*)"|![^\n]*|(?P<number>[-+0-9]\S*)|\S+')
+_TOKEN = re.compile(
+    r'"(?P<text>[^"]*(?:""[^"]*)*)"|![^\n]*|(?P<number>[-+0-9]\S*)|<(?P<choice>\w+)>|\S+'
+)
 _SMALL_CAPITALS = re.compile(r"\\s\{([^}]*)\}")
 _ARROW = re.compile(r"\\->|→")
+_LARGEST_EXPONENT = 700
+# What a ranking value weighs, under the decision strategies in which that is not the value itself.
+_WEIGHT: dict[str, Callable[[float], float]] = {
+    "ExponentialHG": lambda value: math.exp(min(value, _LARGEST_EXPONENT)),
+    "ExponentialMaximumEntropy": lambda value: math.exp(min(value, _LARGEST_EXPONENT)),
+    "LinearOT": lambda value: max(value, 0.0),
+    "PositiveHG": lambda value: max(value, 1.0),
+}
 
 
 class Grammar(NamedTuple):
-    """An OTGrammar: its ranking values by name, and each input's candidates with their marks."""
+    """An OTGrammar: its weights by name, and each input's candidates with their marks."""
 
-    rankings: dict[str, float]
+    weights: dict[str, float]
     tableaux: list[tuple[str, list[tuple[str, list[float]]]]]
 
 
@@ -42,7 +52,7 @@ def is_praat(path: FilePath) -> bool:
         head = file.read(64).replace(b"\0", b"")  # Praat writes UTF-16 where ASCII will not do.
     if head.startswith(b"ooBinaryFile"):
         raise InputError(f"{path}: a binary Praat file. In Praat, choose 'Save as text file'.")
-    return b"File type" in head and b"ooTextFile" in head
+    return b"ooTextFile" in head
 
 
 def read_objects(*paths: FilePath) -> tuple[Grammar, list[Pair] | None]:
@@ -89,7 +99,7 @@ def as_tableaux(grammar: Grammar, pairs: list[Pair]) -> Tableaux:
         counts,
         sizes,
         rows_per_output=rows_per_output,
-        constraints=grammar.rankings,
+        constraints=grammar.weights,
         inputs=[name for name, _ in grammar.tableaux],
         outputs=outputs,
         parses=parses if len(parses) > len(outputs) else None,
@@ -102,6 +112,7 @@ class _Stream:
         self.content = unicodedata.normalize("NFC", read_text(self.path))
         self.tokens = (token for token in _TOKEN.finditer(self.content) if token.lastgroup)
         self.line, self.position = 1, 0
+        self.choice = ""  # the last that was passed
 
     @property
     def place(self) -> str:
@@ -147,16 +158,18 @@ class _Stream:
             name, size = self.text(), self.size(least=1)
             candidates = [(self.text(), [self.number() for _ in rankings]) for _ in range(size)]
             tableaux.append((name, candidates))
-        return Grammar(rankings, tableaux)
+        weight = _WEIGHT.get(self.choice, float)
+        return Grammar({name: weight(value) for name, value in rankings.items()}, tableaux)
 
     def text(self) -> str:
         return self.take("text", "a string").replace('""', '"').strip()
 
     def number(self) -> float:
         word = self.take("number", "a number")
+        numerator, _, denominator = word.partition("/")
         try:
-            value = float(word)
-        except ValueError:
+            value = float(numerator) / float(denominator or 1)
+        except (ValueError, ZeroDivisionError):
             value = math.nan
         if not math.isfinite(value):
             raise InputError(f"{self.place}: {word!r} is not a number.")
@@ -170,6 +183,8 @@ class _Stream:
 
     def take(self, kind: str, description: str) -> str:
         token = next(self.tokens, None)
+        while token and token["choice"]:
+            self.choice, token = token["choice"], next(self.tokens, None)
         if token is None:
             raise InputError(f"{self.place}: the file ends where {description} should follow.")
         self.line += self.content.count("\n", self.position, token.start())

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from breeder.maxent.formats import praat
-from breeder.maxent.formats.calculations import refuse_calculations
 from breeder.maxent.formats.grouping import group
 from breeder.maxent.formats.sheets import read_sheet
 from breeder.maxent.tableaux import PerConstraint, Tableaux
@@ -19,7 +18,7 @@ from phonology.tables import FilePath, PackedRows, Table, read_table
 if TYPE_CHECKING:
     import pandas as pd
 
-    from breeder.maxent.formats.constraint_lists import Constraints
+    from breeder.maxent.formats.constraints import Constraints
     from phonology import Chart
 
 Source: TypeAlias = "Tableaux | FilePath | pd.DataFrame"
@@ -34,12 +33,22 @@ def read_tableaux(
     minus: str | None = None,
     known: Collection[str] = (),
 ) -> Tableaux:
-    """Read OTSoft, maxent.ot, hgR, Prickett's or Praat's format, as text or as a workbook.
+    """Read the format of OTSoft, OT-Help, maxent.ot, hgR, Prickett or Praat.
 
-    `pairs` is the PairDistribution that goes with a Praat OTGrammar. `constraints` in our notation
-    (a list, a mapping from names, or a file) are counted on the outputs and added as columns.
-    Where no mark is positive, `minus` must say whether -1 is a "violation" or a "reward".
-    A table needs no frequencies if its first constraint is among the `known` names.
+    Parameters
+    ----------
+    source : path or DataFrame
+        A text file or a workbook.
+    pairs : path, optional
+        The PairDistribution that goes with a Praat OTGrammar.
+    constraints : list, dict from names, or path, optional
+        Constraints in our notation, which are counted on the outputs and added as columns.
+    chart : Chart, optional
+        For those constraints. By default outputs are IPA.
+    minus : "violation" or "reward", optional
+        What -1 means. It is needed where no mark is positive.
+    known : collection of str
+        Names of constraints. A table whose first constraint is among them needs no frequencies.
 
     >>> import pandas as pd
     >>> frame = pd.DataFrame({"Input": "bait", "Output": ["bait", "bai"], "Frequency": [9, 1]})
@@ -62,7 +71,6 @@ def read_tableaux(
         raise InputError(f"{source}: only a Praat OTGrammar takes a second file, such as {pairs}.")
 
     sheet = read_sheet(read_table(source) if is_file else _as_table(source), known)
-    refuse_calculations(sheet)
     if sheet.header.constraints:
         sheet.marks = _as_penalties(sheet.marks, minus, sheet.table.path)
     elif constraints is None:
@@ -72,7 +80,7 @@ def read_tableaux(
     if constraints is None:
         marks, names = sheet.marks[found_rows.rows], list(sheet.header.constraints)
     else:
-        from breeder.maxent.formats.words import with_counted_marks
+        from breeder.maxent.formats.constraints import with_counted_marks
 
         marks, names = with_counted_marks(sheet, found_rows, constraints, chart)
     hidden = sheet.labels.get("hidden")

@@ -1,23 +1,34 @@
 """The rows of a table of candidates, as labels, frequencies and marks."""
 
 import itertools
+import logging
 import math
 import re
 from collections.abc import Callable, Collection, Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from breeder.maxent.formats.headers import Header, read_header
-from breeder.maxent.tableaux import MAX_COUNT, MAX_MARKS, Flags, Floats, Matrix, Runs
+from breeder.maxent.tableaux import MAX_COUNT, MAX_MARKS, Flags, Floats, Matrix, Runs, dense
 from phonology.errors import InputError
 from phonology.tables import CELL_BREAK, PackedRows, Row, Table
 
 _STARS = re.compile(r"\*[*! ]*")
+_NOT_AVAILABLE = "NA"  # as R writes a blank
 _BLOCK_CELLS = 250_000
 _DENSE_CELLS = 4_000_000
+
+_TOTAL = re.compile(r"((grand |sub-?)?totals?|sum|all|overall|∑):?", re.IGNORECASE)
+# The usual steps from weights to a likelihood, as they are headed in a sheet for Excel's Solver.
+_STEP = re.compile(
+    r"h|harmony|score|penalty|e\^?\(?-?(h|harmony)\)?|exp ?\(.*\)|maxent( (value|score))?|z"
+    r"|p\*?|pr|(ln|log) ?\(?p(rob)?\)?|(log.?)?likelihood|ll|error|%|percent(age)?|proportion"
+    r"|(pred|predicted|obs|observed|expected)([ _.].*)?",
+    re.IGNORECASE,
+)
 
 
 @dataclass
@@ -38,9 +49,14 @@ class Sheet:
         row = self.table.rows[self.header.first_row + index]
         return self.table.error(row, self.header.roles.get(role), message)
 
+    def place_of_output(self, index: int) -> str:
+        line = self.table.rows.lines[self.header.first_row + index]
+        return f"row {line}, column {self.header.roles['output'] + 1}"
+
 
 def read_sheet(table: Table, known: Collection[str] = ()) -> Sheet:
     """Find the header and read the rows below it. `known` is as for `read_header`."""
+    table = _without_ot_help(table)
     header = read_header(table, known)
     rows = table.rows[header.first_row :]
     marks = _read_marks(table, header, rows)
@@ -49,7 +65,32 @@ def read_sheet(table: Table, known: Collection[str] = ()) -> Sheet:
     if texts := labels.pop("frequency", None):
         column = header.roles["frequency"]
         frequencies = _parsed(texts, lambda at: _frequency(table, rows[at], column))
-    return Sheet(table, header, labels, frequencies, marks)
+    inputs = labels.get("input", [])
+    if _NOT_AVAILABLE in inputs and all(
+        name and (name != before or name == _NOT_AVAILABLE)
+        for before, name in itertools.pairwise(inputs)
+    ):  # No input is repeated or blank, so this is no input called NA.
+        labels["input"] = ["" if name == _NOT_AVAILABLE else name for name in inputs]
+    sheet = Sheet(table, header, labels, frequencies, marks)
+    # A name is not enough, since H may be a constraint and sum a word. The numbers must agree.
+    _refuse_total_rows(sheet)
+    _refuse_calculated_columns(sheet)
+    return sheet
+
+
+def _without_ot_help(table: Table) -> Table:
+    """OT-Help's files are OTSoft's, with comments that start /** and options at the end."""
+    lines, texts = table.rows.lines, table.rows.texts
+    marked = [
+        at for at, text in enumerate(texts) if text.startswith(("[end", "[End", "[END", "/**"))
+    ]
+    if not marked:
+        return table
+    end = next((at for at in marked if texts[at].casefold() == "[end of tableaux]"), len(texts))
+    if end + 1 < len(texts):
+        logging.getLogger(__name__).warning("%s: its options for OT-Help are not used.", table.path)
+    kept = [at for at in range(end) if not texts[at].startswith("/**")]
+    return replace(table, rows=PackedRows([lines[at] for at in kept], [texts[at] for at in kept]))
 
 
 def _parsed(texts: Sequence[Hashable], value_at: Callable[[int], float]) -> Floats:
@@ -63,7 +104,7 @@ def _parsed(texts: Sequence[Hashable], value_at: Callable[[int], float]) -> Floa
 
 
 def _frequency(table: Table, row: Row, column: int) -> float:
-    value = table.number(row, column, math.nan)
+    value = math.nan if row[column] == _NOT_AVAILABLE else table.count(row, column, math.nan)
     if value < 0 or value > MAX_COUNT:
         raise table.error(row, column, f"a frequency must be from 0 to {MAX_COUNT:g}.")
     return value
@@ -116,7 +157,7 @@ def _read_block(table: Table, header: Header, rows: PackedRows) -> tuple[NDArray
 
 def _mark(table: Table, header: Header, row: Row, column: int) -> float:
     """A number, or asterisks to count."""
-    if _STARS.fullmatch(row[column]):
+    if _STARS.fullmatch(row[column]) or row[column] == _NOT_AVAILABLE:
         return row[column].count("*")
     try:
         value = table.number(row, column)
@@ -126,3 +167,66 @@ def _mark(table: Table, header: Header, row: Row, column: int) -> float:
     if abs(value) > MAX_MARKS:
         raise table.error(row, column, f"a mark may be no larger than {MAX_MARKS:g}.")
     return value
+
+
+def _refuse_total_rows(sheet: Sheet) -> None:
+    for role, labels in sheet.labels.items():
+        names = set(filter(_TOTAL.fullmatch, set(labels)))
+        if role == "output" and "hidden" not in sheet.labels:
+            names.add("")
+        for row in (row for row, label in enumerate(labels) if label in names):
+            if _is_total(sheet, row):
+                name = repr(labels[row]) if labels[row] else "this"
+                raise sheet.error(
+                    row,
+                    role,
+                    f"{name} adds up the rows above it. Delete the row, or move it up if "
+                    "it is a candidate.",
+                )
+
+
+def _is_total(sheet: Sheet, row: int) -> bool:
+    """Whether a row ends its tableau with that tableau's sum, or the table with the sum of all."""
+    size, inputs = len(sheet.frequencies), sheet.labels.get("input")
+    if row + 1 == size and _adds_up(sheet, 0, row):
+        return True
+    if inputs is None or (row + 1 < size and inputs[row + 1] in ("", inputs[row])):
+        return False
+    first = row
+    while first and inputs[first] in ("", inputs[first - 1]):
+        first -= 1
+    return _adds_up(sheet, first, row)
+
+
+def _adds_up(sheet: Sheet, first: int, row: int) -> bool:
+    """In its frequency if it has one, and in its marks if it has any."""
+    counts, marks = np.nan_to_num(sheet.frequencies[first : row + 1]), sheet.marks[first : row + 1]
+    pairs = [(counts[-1:], counts.sum()), (dense(marks[-1:]), marks.sum(axis=0))]
+    agreed = [np.allclose(2 * own, with_own) for own, with_own in pairs if own.any()]
+    return row - first > 1 and bool(agreed) and all(agreed)
+
+
+def _refuse_calculated_columns(sheet: Sheet) -> None:
+    for index, (name, column) in enumerate(sheet.header.constraints.items()):
+        if _STEP.fullmatch(name):
+            has_fractions = bool((dense(sheet.marks[:, [index]]) % 1).any())
+            is_calculated = has_fractions or _is_weighted_sum(sheet.marks, index)
+        elif _TOTAL.fullmatch(name):
+            own = dense(sheet.marks[:, [index]]).ravel()
+            is_calculated = bool(own.any()) and np.allclose(2 * own, sheet.marks.sum(axis=1))
+        else:
+            continue
+        if is_calculated:
+            raise sheet.table.error(
+                sheet.header.row,
+                column,
+                f"{name!r} looks calculated from other columns. Delete all such columns, or "
+                "rename it if it is a constraint.",
+            )
+
+
+def _is_weighted_sum(marks: Matrix, index: int) -> bool:
+    """Whether the other columns give this one exactly, as they do a harmony."""
+    own, others = dense(marks[:, [index]]).ravel(), marks[:, np.arange(marks.shape[1]) != index]
+    weights = np.linalg.lstsq(dense(others.T @ others), others.T @ own)[0]
+    return bool(own.any()) and np.allclose(others @ weights, own, atol=1e-6)
