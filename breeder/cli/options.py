@@ -5,9 +5,12 @@ import shlex
 import warnings
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
+
+if TYPE_CHECKING:
+    from phonology import Chart
 
 Decorator = Callable[[Callable[..., None]], Callable[..., None]]
 
@@ -86,6 +89,14 @@ reading_options = together(
     click.option("--language", metavar="NAME", help="Which to take from a table of several."),
     spelling_options,
 )
+
+
+def chart_of(features: str | None, alphabet: str | None, spellings: dict[str, str]) -> "Chart":
+    """The chart that --features and `spelling_options` ask for."""
+    from phonology import IPA, read_chart
+    from phonology.features.language import chart_for
+
+    return chart_for([], read_chart(features) if features else IPA, alphabet, spellings)
 
 
 def job_keywords(name: str, options: dict[str, Any]) -> dict[str, Any]:

@@ -7,7 +7,7 @@ import click
 
 import breeder
 from breeder.cli import tableau_options as shared
-from breeder.cli.options import check_output
+from breeder.cli.options import chart_of, check_output
 
 
 @click.command()
@@ -36,9 +36,12 @@ def suggest(out: str | None, overwrite: bool, as_json: bool, **options: Any) -> 
     check_output(out, *shared.files_of(options).values())
     if out and Path(out).exists() and not overwrite:
         raise click.UsageError(f"{out} already exists. Choose another name, or pass --overwrite.")
-    tableaux = shared.tableaux_of(options | ({} if options["constraints"] else {"features": None}))
-    names = "features", "negative", "seed", "jobs"
-    found = breeder.suggest(tableaux, **{name: options[name] for name in names})
+    typed = {key: options[key] for key in ("features", "alphabet", "spellings")}
+    tableaux = shared.tableaux_of(
+        options | ({} if options["constraints"] else dict.fromkeys(typed))
+    )
+    names = "negative", "seed", "jobs"
+    found = breeder.suggest(tableaux, features=chart_of(**typed), **{n: options[n] for n in names})
     click.echo(found.to_json() if as_json else found)
     if out:
         found.save(out)

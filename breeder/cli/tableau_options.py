@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from breeder.cli.options import overwrite, together
+from breeder.cli.options import chart_of, overwrite, spelling_options, together
 
 if TYPE_CHECKING:
     from breeder.maxent import Prior, Tableaux
@@ -20,6 +20,7 @@ reading = together(
         "--constraints", metavar="FILE", help="Count these constraints, one a line, on the outputs."
     ),
     click.option("--features", metavar="CHART", help="The feature chart of the words."),
+    spelling_options,
     click.option(
         "--minus",
         type=click.Choice(["violation", "reward"]),
@@ -73,16 +74,16 @@ as_table = together(
 
 
 def tableaux_of(options: Options, known: Collection[str] = ()) -> Tableaux:
-    import phonology
     from breeder.maxent import read_tableaux
 
-    if options["features"] and not options["constraints"]:
-        raise click.UsageError("--features is only of use with --constraints.")
+    typed = [options[key] for key in ("features", "alphabet", "spellings")]
+    if any(typed) and not options["constraints"]:
+        raise click.UsageError("--features, --alphabet and --spell need --constraints.")
     tableaux = read_tableaux(
         options["tableaux"],
         options.get("pairs"),
         constraints=options["constraints"],
-        chart=phonology.read_chart(options["features"]) if options["features"] else None,
+        chart=chart_of(*typed) if any(typed) else None,
         minus=options["minus"],
         known=known,
     )

@@ -1,10 +1,12 @@
 """Commands for single trees: draw, marks and mate."""
 
+from typing import Any
+
 import click
 
 import breeder
 import phonology
-from breeder.cli.options import check_output
+from breeder.cli.options import chart_of, check_output, spelling_options
 
 
 @click.command()
@@ -21,6 +23,7 @@ from breeder.cli.options import check_output
     type=click.Choice(["text", "svg", "forest", "tex", "json", "graphml"]),
     help="What to write: text by default, forest to paste into LaTeX, tex for a whole document.",
 )
+@spelling_options
 def draw(
     constraints: tuple[str, ...],
     word: bool,
@@ -29,10 +32,11 @@ def draw(
     captions: tuple[str, ...],
     out: str | None,
     format: str | None,
+    **spelling: Any,
 ) -> None:
     """Draw constraints or words as trees, side by side."""
     check_output(out, features)
-    chart = phonology.read_chart(features) if features else phonology.IPA
+    chart = chart_of(features, **spelling)
     items = [phonology.read_word(text, chart) if word else text for text in constraints]
     drawing = phonology.Drawing(items, captions or True, chart=chart, expand=expand)
     if out:
@@ -52,7 +56,8 @@ def draw(
     type=click.Path(dir_okay=False),
     help="A feature chart with a row for each segment. Without one, words are IPA.",
 )
-def marks(constraint: str, words: tuple[str, ...], features: str | None) -> None:
+@spelling_options
+def marks(constraint: str, words: tuple[str, ...], features: str | None, **spelling: Any) -> None:
     """Count the marks that CONSTRAINT gives to each WORD.
 
     Prints a line for each word: the word, a tab and the number. Put the constraint in quotes.
@@ -63,8 +68,8 @@ def marks(constraint: str, words: tuple[str, ...], features: str | None) -> None
     """
     for text in (constraint, *words):
         if text.startswith("--"):
-            raise click.NoSuchOption(text, possibilities=["--features", "--help"])
-    chart = phonology.read_chart(features) if features else phonology.IPA
+            raise click.NoSuchOption(text, possibilities=["--features", "--alphabet", "--spell"])
+    chart = chart_of(features, **spelling)
     counts = phonology.mark_table([constraint], words, chart)[0].tolist()
     click.echo("\n".join(f"{word}\t{count}" for word, count in zip(words, counts, strict=True)))
 

@@ -139,8 +139,8 @@ def refuse_slips(
 
 def names_losers(cells: Iterable[str]) -> bool:
     """Whether a column sorts rows into a few kinds, of which one is illegal, a foil or the like."""
-    kinds = set(map(str.casefold, cells))
-    return len(kinds) <= _MOST_KINDS and not kinds.isdisjoint(_BAD)
+    kinds = set(cells)
+    return len(kinds) <= _MOST_KINDS and any(kind.casefold() in _BAD for kind in kinds)
 
 
 def refuse_stray_labels(

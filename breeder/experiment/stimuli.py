@@ -217,7 +217,8 @@ def _stimulus(table: Table, row: Row, column: str, usual: str, label: str | None
     label = LABELS.get(typed, "" if is_only_scored else WINNER)
     if label == WINNER and row[column].startswith(STAR):
         raise table.error(row, column, f"a star marks a loser, but {row[column]!r} is a winner.")
-    frequency = table.count(row, "frequency", 1.0)
+    is_saved = row.columns is not None and tuple(row.columns) == COLUMNS  # and so has no thousands
+    frequency = (table.number if is_saved else table.count)(row, "frequency", 1.0)
     if not 0 < frequency <= MAX_FREQUENCY:
         raise table.error(row, "frequency", f"it must be above 0, and at most {MAX_FREQUENCY:g}.")
     if row["rating"] and phase != TEST:

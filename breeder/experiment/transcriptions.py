@@ -1,5 +1,6 @@
 """Many typed words at once: the chart that they call for, and all that cannot be read."""
 
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import chain
@@ -94,7 +95,7 @@ def refusal(
 
 def segment_counts(words: Iterable[Word]) -> dict[str, int]:
     """How often each segment occurs, the commonest first."""
-    counts = Counter(chain.from_iterable(word.segments for word in words))
+    counts = Counter(chain.from_iterable([word.segments for word in words]))
     return dict(sorted(counts.items(), key=lambda item: (-item[1], item[0])))
 
 
@@ -104,12 +105,15 @@ def keeping_contrasts(chart: Chart, words: Collection[Word]) -> Chart:
     return with_distinctions(chart, {*segment_counts(words), *inputs})
 
 
-def reading_notes(chart: Chart, words: Collection[Word]) -> list[str]:
-    """Lines for a summary that show how some words were read."""
-    counts = segment_counts(words)
+def reading_notes(
+    chart: Chart, words: Collection[Word], counts: Mapping[str, int] | None = None
+) -> list[str]:
+    """Lines for a summary that show how some words were read, from their `segment_counts`."""
+    counts = counts or segment_counts(words)
     notes = [f"{len(counts)} segments, the commonest first: {' '.join(counts)}"]
-    if typed := chart.orthography:
-        text = spelling(ALPHABETS[typed.alphabet]("\n".join(word.text for word in words)))
+    if (typed := chart.orthography) and typed.spellings:
+        text = ALPHABETS[typed.alphabet]("\n".join([word.text for word in words]))
+        text = unicodedata.normalize("NFD", text).replace("g", "ɡ")
         used = [f"{k} as {v}" for k, v in typed.spellings.items() if spelling(k) in text]
         notes += [f"Read {', '.join(used)}. --spell says otherwise."] * bool(used)
     if isinstance(chart, IpaChart) and chart.distinctions:

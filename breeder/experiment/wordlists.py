@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import compress
+from itertools import chain, compress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,9 +14,18 @@ from phonology.errors import InputError, suggestion
 from phonology.features.chart import Chart, spelling
 from phonology.features.chart_files import read_chart
 from phonology.features.ipa import IPA, IpaChart
-from phonology.features.language import STRAY, Spellings, chart_for
+from phonology.features.language import STRAY, Spellings, chart_for, with_distinctions
 from phonology.features.orthography import VOWEL_LETTERS
-from phonology.tables import MAX_HEADER_ROW, FilePath, Row, Table, is_number, is_remarks, read_table
+from phonology.tables import (
+    MAX_HEADER_ROW,
+    FilePath,
+    PackedRows,
+    Row,
+    Table,
+    is_number,
+    is_remarks,
+    read_table,
+)
 from phonology.words import IS_NUCLEUS, IS_STRESSED, PRIMARY, Word, syllabify
 
 MAX_WORDS = 2_000_000
@@ -46,25 +55,25 @@ class WordList:
             raise InputError(f"{path}: there are more than {MAX_WORDS:,} words, the limit.")
         self.chosen = chosen = dict(columns or {})
         self.header = _header(table, chosen.values())
-        if self.header:
+        if header := self.header:
             words_only = {role: name for role, name in chosen.items() if role == "word"}
-            places = col.find(table, self.header, ["word"], words_only)[0]
-            rows = list(table.below(self.header))
+            places = col.find(table, header, ["word"], words_only)[0]
+            rows = table.under(header)
         else:
-            rows = list(table.rows)
-            places = {"word": _column_of_words(table, rows, chosen)}
+            rows = table.rows
+            places = {"word": _column_of_words(table, chosen)}
         if "word" not in places:
             problem = f"no column is called 'word' or 'IPA'. {col.how_to_name('word')}"
             raise table.error(self.header or rows[0], None, problem)
         if not rows:
             raise InputError(f"{path}: there are no words.")
         self.column = places["word"]
-        self.rows, self.texts = rows, self._spaced([row[self.column] for row in rows])
-        if any(text[:1] in "/[" for text in self.texts):
-            variants = [
-                (row, v) for row, t in zip(rows, self.texts, strict=True) for v in _variants(t)
-            ]
-            self.rows, self.texts = [row for row, _ in variants], [text for _, text in variants]
+        self.rows, self.texts = rows, self._spaced(rows.column(self.column))
+        if any(map(_VARIANTS.fullmatch, self.texts)):
+            variants = list(map(_variants, self.texts))
+            kept = [at for at, listed in enumerate(variants) for _ in listed]
+            self.rows = PackedRows([rows.lines[at] for at in kept], [rows.texts[at] for at in kept])
+            self.texts = list(chain.from_iterable(variants))
 
     def _spaced(self, texts: list[str]) -> list[str]:
         """Other programs' ways to separate segments, as ours."""
@@ -78,7 +87,7 @@ class WordList:
 
     def places(self) -> list[tuple[str, str]]:
         """Each word's row, for messages, and its text."""
-        return [(f"row {row.line}", text) for row, text in zip(self.rows, self.texts, strict=True)]
+        return list(zip(map("row {}".format, self.rows.lines), self.texts, strict=True))
 
     def read(self, chart: Chart) -> list[Word]:
         """The word on each row. All must be readable."""
@@ -89,12 +98,12 @@ class WordList:
 
     def others(self) -> dict[str, list[str]]:
         """Every column but the words. Without a header they are `label`, `label2` and so on."""
-        return {name: [row[at] for row in self.rows] for name, at in self._others().items()}
+        return {name: self.rows.column(at) for name, at in self._others().items()}
 
     def _others(self) -> dict[str, int]:
         if self.header:
             return {name: at for at, name in enumerate(self.header) if name and at != self.column}
-        rest = [at for at in range(max(map(len, self.rows))) if at != self.column]
+        rest = [at for at in range(self.rows.width()) if at != self.column]
         return {f"label{n + 1 if n else ''}": at for n, at in enumerate(rest)}
 
     def numbers(self, name: str) -> list[float]:
@@ -103,8 +112,7 @@ class WordList:
         if name.casefold() not in places:
             hint = suggestion(name, list(self._others())) if places else ""
             raise InputError(f"{self.table.path}: no column is called {name!r}. {hint}".rstrip())
-        column = name if self.header else places[name.casefold()]
-        return [self.table.number(row, column, float("nan")) for row in self.rows]
+        return [self.table.number(row, places[name.casefold()], float("nan")) for row in self.rows]
 
 
 def _header(table: Table, chosen: Iterable[str]) -> Row | None:
@@ -131,11 +139,11 @@ def _is_marked_as_speech(cell: str) -> bool:
     return cell[:1] + cell[-1:] == "//" or (" " in cell and not _LONG_TOKEN.search(cell))
 
 
-def _column_of_words(table: Table, rows: Sequence[Row], chosen: Mapping[str, str]) -> int:
+def _column_of_words(table: Table, chosen: Mapping[str, str]) -> int:
     """Without a header: the first, unless that is spelling and the second is transcription."""
     if "word" in chosen:
-        return col.chosen_places(table, _numbered(rows), _ROLES, chosen)["word"] or 0
-    sample = rows[:: 1 + len(rows) // _SAMPLE]
+        return col.chosen_places(table, _numbered(table.rows), _ROLES, chosen)["word"] or 0
+    sample = table.rows[:: 1 + len(table.rows) // _SAMPLE]
     first, second = (
         sum(_is_marked_as_speech(row[at]) or bool(_IPA_LETTER.search(row[at])) for row in sample)
         for at in (0, 1)
@@ -143,9 +151,9 @@ def _column_of_words(table: Table, rows: Sequence[Row], chosen: Mapping[str, str
     return int(second > len(sample) / 2 and second > first)
 
 
-def _numbered(rows: Sequence[Row]) -> Row:
+def _numbered(rows: PackedRows) -> Row:
     """A stand-in for a missing header, whose columns are known by number."""
-    return Row(0, [""] * max(map(len, rows), default=1))
+    return Row(0, [""] * rows.width())
 
 
 def _variants(text: str) -> list[str]:
@@ -211,21 +219,23 @@ def read_lexicon(
     texts = [text for _, text in rows]
     if not isinstance(features, Chart):
         features = read_chart(features, words=texts) if features else IPA
-    chart = chart_for(texts, features, alphabet, spellings)
+    chart = chart_for(texts, features, alphabet, spellings, attested=True)
     words, faults = transcriptions.read_each(texts, chart, phrases=False)
-    if bad := [row for row in rows if row[1] in faults]:
+    if faults:
+        bad = [row for row in rows if row[1] in faults]
         if len(bad) > STRAY * len(rows):
             raise transcriptions.refusal(origin, rows, faults)
         notes.append(f"Left out, because they cannot be read: {len(bad):,} of {len(rows):,} words.")
         notes += transcriptions.list_faults(bad, faults)
-    chart = transcriptions.keeping_contrasts(chart, words.values())
+    counts = transcriptions.segment_counts(words.values())
+    chart = with_distinctions(chart, counts)
     if isinstance(chart, IpaChart) and chart.orthography:
-        chart = chart.changed(inventory=transcriptions.segment_counts(words.values()))
+        chart = chart.changed(inventory=counts)
     return Entries(
         [words[text] for text in texts if text in words],
         [count for text, count in zip(texts, frequencies, strict=True) if text in words],
         chart,
-        transcriptions.reading_notes(chart, words.values()) + notes,
+        transcriptions.reading_notes(chart, words.values(), counts) + notes,
         name,
     )
 
@@ -246,7 +256,7 @@ def _to_learn_from(
     places, notes = _roles(listed)
     frequencies = [1.0] * len(rows)
     if "frequency" in places:
-        column = listed.header[places["frequency"]] if listed.header else places["frequency"]
+        column = places["frequency"]
         frequencies = [table.count(row, column, 1.0) for row in rows]
         for row, value in zip(rows, frequencies, strict=True):
             if not 0 <= value <= MAX_FREQUENCY:
@@ -293,7 +303,7 @@ def _roles(listed: WordList) -> tuple[dict[str, int], list[str]]:
         places["word"] = listed.column
         unused = {str(at + 1): at for at in range(len(header)) if at not in places.values()}
     for name, at in unused.items() if "label" not in places | chosen else ():
-        if col.names_losers(row[at] for row in listed.rows):
+        if col.names_losers(listed.rows.column(at)):
             problem = f"column {name} seems to mark some words as illegal."
             raise InputError(f"{table.path}: {problem} {col.how_to_name('label')}")
     own = repr(header[listed.column]) if listed.header else listed.column + 1
@@ -312,7 +322,7 @@ def _is_loser(table: Table, row: Row, column: int) -> bool:
 def _is_foreign(listed: WordList, column: int | None, language: str | None) -> list[bool]:
     if column is None:
         raise InputError(f"{listed.table.path}: no column names the language of each word.")
-    cells = [row[column] for row in listed.rows]
+    cells = listed.rows.column(column)
     names = list(dict.fromkeys(filter(None, cells)))
     if language not in names and (language or len(names) > 1):
         raise InputError(

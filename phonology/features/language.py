@@ -47,6 +47,8 @@ def chart_for(
     chart: Chart,
     alphabet: str | None = None,
     spellings: Spellings | None = None,
+    *,
+    attested: bool = False,
 ) -> Chart:
     """A chart that reads these words as their writer meant them, and new words likewise.
 
@@ -60,6 +62,8 @@ def chart_for(
         "IPA", "ARPAbet" or "X-SAMPA".
     spellings : dict, optional
         What is typed and the segments that it stands for. These overrule what the words suggest.
+    attested : bool
+        Whether these are real words, whose gaps show something, and not stimuli or candidates.
 
     >>> chart_for(["t͡saj", "t͡san"], IPA).pieces("tsaɪ")
     ['t͡s', 'a', 'j']
@@ -72,7 +76,7 @@ def chart_for(
         raise InputError("A spelling is written TYPED=MEANT, as in sz=ʂ.")
     found = chart.orthography.spellings
     if isinstance(chart, IpaChart) and found == USUAL_SPELLINGS and chart.inventory is None:
-        found = _conventions(list(map(ALPHABETS[name], texts)))
+        found = _conventions(list(map(ALPHABETS[name], texts)), attested)
     # "a ɪ" must not be made a diphthong when the user has said that aɪ is none.
     overruled = set(map(spelling, given))
     kept = {k: v for k, v in found.items() if spelling(k).replace(" ", "") not in overruled}
@@ -86,10 +90,10 @@ def is_spaced(texts: Sequence[str]) -> bool:
     return 2 * sum(" " in text and text[0] not in "/[" for text in texts) > len(texts)
 
 
-def _conventions(texts: Sequence[str]) -> dict[str, str]:
-    text = spelling("\n".join(["", *texts, ""]))
-    for ligature, letters in LIGATURES.items():
-        text = text.replace(ligature, letters)
+def _conventions(texts: Sequence[str], attested: bool) -> dict[str, str]:
+    text = unicodedata.normalize("NFD", "\n".join(["", *texts, ""]))
+    for typed, letters in (LIGATURES | {"g": "ɡ", ":": "ː"}).items():  # faster than `translate`
+        text = text.replace(typed, letters)
     # In a list with spaces, letters that share a token are as good as tied.
     joint = {"": TIE if is_spaced(texts) else "", " ": " ", TIE: TIE}
     consonants: Counter[tuple[str, str]] = Counter()
@@ -98,12 +102,14 @@ def _conventions(texts: Sequence[str]) -> dict[str, str]:
     vowels: Counter[tuple[str, str]] = Counter()
     for (first, between, second, mark), n in Counter(_VOWEL_PAIR.findall(text)).items():
         vowels[first + second, mark or joint[between]] += n
-    found = _affricates(consonants, text), _diphthongs(vowels, text), _umlauts(text)
+    found = _affricates(consonants, text, attested), _diphthongs(vowels, text), _umlauts(text)
     return dict(chain(*found, _apostrophes(text)))
 
 
-def _affricates(written: Counter[tuple[str, str]], text: str) -> Iterator[tuple[str, str]]:
-    has_ties = any(between == TIE for _, between in written)
+def _affricates(
+    written: Counter[tuple[str, str]], text: str, attested: bool
+) -> Iterator[tuple[str, str]]:
+    may_be_untied = attested and all(between != TIE for _, between in written)
     usual = [pair for pair, meant in USUAL_SPELLINGS.items() if TIE in meant]
     for pair in [*usual, *_DOUBTFUL]:
         tied, bare, apart = (written[pair, between] for between in (TIE, "", " "))
@@ -114,7 +120,7 @@ def _affricates(written: Counter[tuple[str, str]], text: str) -> Iterator[tuple[
             if pair in usual:
                 yield from ((typed, " ".join(pair)) for typed in (pair, TIE.join(pair)))
         else:
-            is_one = pair in usual or (not has_ties and _is_a_lone_onset(pair, bare, text))
+            is_one = pair in usual or (may_be_untied and _is_a_lone_onset(pair, bare, text))
         if is_one:
             yield pair, TIE.join(pair)
 

@@ -97,8 +97,9 @@ class Orthography:
     spellings: Mapping[str, str] = field(default_factory=dict)
 
     def to_ipa(self, text: str) -> str:
-        """Decomposed text, with a `BREAK` between segments that must stay apart."""
-        return self.respelled(ALPHABETS[self.alphabet](text))
+        """The text in IPA, with a `BREAK` between segments that must stay apart."""
+        text = ALPHABETS[self.alphabet](text)
+        return self.respelled(text) if self.spellings else text
 
     def respelled(self, text: str) -> str:
         """Like `to_ipa`, for text that is in IPA already."""
@@ -118,16 +119,16 @@ class Orthography:
     def _typed(self) -> re.Pattern[str]:
         choices = []
         for typed in sorted(self._meant, key=len, reverse=True):
-            pattern = re.escape(typed).replace("ɡ", "[gɡ]")
-            if len(typed) > 1 and typed[0] in VOWEL_LETTERS and typed[-1] in VOWEL_LETTERS:
+            first, rest = typed[0], re.escape(typed[1:]).replace("ɡ", "[gɡ]")
+            if rest and first in VOWEL_LETTERS and typed[-1] in VOWEL_LETTERS:
                 # A diphthong may have a tone. A second vowel with marks of its own is no glide.
-                pattern = f"{typed[0]}[{TONE_ACCENTS}]*{pattern[1:]}(?![\u0300-\u036f:ːˑ])"
-            choices.append(pattern)
-        firsts = re.escape("".join({typed[0] for typed in self._meant}) + "g")
-        return re.compile(f"(?=[{firsts}])(?<!{TIE})(?:{'|'.join(choices)})")
+                rest = f"[{TONE_ACCENTS}]*{rest}(?![\u0300-\u036f:ːˑ])"
+            # With a plain letter first, the search skips quickly to where a spelling may start.
+            choices += [f"{re.escape(c)}(?<!{TIE}.){rest}" for c in first + "g" * (first == "ɡ")]
+        return re.compile("|".join(choices))
 
     def _segments(self, found: re.Match[str]) -> str:
-        if found[0] in self._meant:
-            return self._meant[found[0]]
+        if (meant := self._meant.get(found[0])) is not None:
+            return meant
         meant = self._meant[_ACCENT.sub("", found[0]).replace("g", "ɡ")]
         return meant[:1] + "".join(_ACCENT.findall(found[0])) + meant[1:]

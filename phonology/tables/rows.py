@@ -1,5 +1,6 @@
 """The rows of a table."""
 
+import itertools
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -57,6 +58,10 @@ class PackedRows(Sequence[Row]):
                 rows.texts.append(unicodedata.normalize("NFC", text) if composed else text)
         return rows
 
+    def width(self) -> int:
+        """How many cells the longest row has."""
+        return 1 + max(map(str.count, self.texts, itertools.repeat(CELL_BREAK)), default=0)
+
     def column(self, index: int) -> list[str]:
         """One cell of each row, without the cost of splitting what follows it."""
         starts = (text.split(CELL_BREAK, index + 1) for text in self.texts)
@@ -70,6 +75,9 @@ class PackedRows(Sequence[Row]):
         if isinstance(index, slice):
             return PackedRows(self.lines[index], self.texts[index])
         return Row(self.lines[index], self.texts[index].split(CELL_BREAK))
+
+    def __iter__(self) -> Iterator[Row]:
+        return map(Row, self.lines, (text.split(CELL_BREAK) for text in self.texts))
 
     def __len__(self) -> int:
         return len(self.lines)

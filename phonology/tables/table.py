@@ -62,10 +62,23 @@ class Table:
 
     def below(self, header: Row, aliases: Mapping[str, int | None] | None = None) -> Iterator[Row]:
         """The rows below a header. `aliases` give columns further names, or with None hide one."""
-        self._refuse_repeats(header, header)
         names = {folded(name): index for index, name in enumerate(header) if name}
         columns = {name: at for name, at in {**names, **(aliases or {})}.items() if at is not None}
-        return self._below(header, columns)
+        return (Row(row.line, row.cells, columns) for row in self.under(header))
+
+    def under(self, header: Row) -> PackedRows:
+        """Like `below`, with columns by number only."""
+        self._refuse_repeats(header, header)
+        rows = self.rows[self.rows.lines.index(header.line) + 1 :]
+        if self.delimiter and rows.width() > len(header):  # Cells may have slipped sideways.
+            row = next(row for row in rows if len(row) > len(header))
+            raise self.error(
+                row,
+                len(row) - 1,
+                f"{row[-1]!r} is in a column that has no name in row {header.line}. Name the "
+                f"column, or put double quotes around any cell that holds {self.delimiter!r}.",
+            )
+        return rows
 
     def number(self, row: Row, column: int | str, default: float | None = None) -> float:
         """A cell as a finite number. An empty cell is `default`, if one is given."""
@@ -117,19 +130,6 @@ class Table:
                     if math.isfinite(value) and not doubtful_mark:
                         shown.add((column, "." if "." in cell else ","))
         return shown
-
-    def _below(self, header: Row, columns: Mapping[str, int]) -> Iterator[Row]:
-        for row in self.rows:
-            if row.line <= header.line:
-                continue
-            if self.delimiter and len(row) > len(header):  # Its cells may have slipped sideways.
-                raise self.error(
-                    row,
-                    len(row) - 1,
-                    f"{row[-1]!r} is in a column that has no name in row {header.line}. Name the "
-                    f"column, or put double quotes around any cell that holds {self.delimiter!r}.",
-                )
-            yield Row(row.line, row.cells, columns)
 
     def _refuse_repeats(self, header: Row, names: Iterable[str]) -> None:
         wanted = {folded(name) for name in names if name}

@@ -119,7 +119,7 @@ def test_other_alphabets(alphabet, typed, meant):
     ],
 )
 def test_new_words_are_read_as_the_list_was(language, typed, meant):
-    chart = chart_for([word.replace("_", " ") for word in language.split()], IPA)
+    chart = chart_for([word.replace("_", " ") for word in language.split()], IPA, attested=True)
     saved = chart_from_dict(json.loads(json.dumps(chart.to_dict())))
     assert {segments(typed, c) for c in (chart, saved, pickle.loads(pickle.dumps(chart)))} == {
         meant

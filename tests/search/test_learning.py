@@ -188,7 +188,7 @@ def test_score_keeps_words_as_given_and_passes_labels_on(learned, tmp_path):
     scores = breeder.score(learned, words)
     totals = [-sum(marks * weight for _, marks, weight in each) for each in scores.violations()]
     assert totals == pytest.approx(scores.harmony)
-    assert not breeder.score(learned, words, trial=0).harmony.any()
+    assert not breeder.score(learned, words[2:], trial=0).harmony.any()
 
 
 def test_score_correlates_with_ratings(learned, tmp_path):

@@ -89,7 +89,8 @@ def read_weights(path: FilePath) -> dict[str, float]:
         if header is None and len(row) != 2:
             raise table.error(row, None, "without a header, a row is a constraint and its weight.")
         weights[name] = table.number(row, "weight" if header else 1)
-    if weights and min(weights.values()) < 0 and max(weights.values()) <= 0:
+    is_from_a_fit = table.find_header("constraint", "standard_error")
+    if not is_from_a_fit and weights and min(weights.values()) < 0 and max(weights.values()) <= 0:
         raise InputError(
             f"{path}: no weight is positive. Here a positive weight penalises, so if these are "
             "penalties, drop their minus signs. If they are rewards, give them as JSON: "
