@@ -86,7 +86,8 @@ def replay(table: str, vary: tuple[str, ...], **options: Any) -> None:
     """Replay participants' trials, and find how likely a learner makes their responses.
 
     TABLE has a row a trial, with the columns participant, winner, loser, and response or correct.
-    There are 200 runs for each participant by default, and the folder is results/NAME-replay.
+    Runs are spent until the ranking holds, up to --runs (3,000) for each participant. The folder
+    is results/NAME-replay.
 
     \b
     Example:

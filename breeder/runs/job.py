@@ -67,6 +67,10 @@ class Job:
         """The files of one run, which are numbered from 1."""
         raise NotImplementedError
 
+    def extend(self, folder: Folder) -> bool:
+        """Raise `runs`, if those in `folder` leave the answer in doubt. Returns whether it did."""
+        return False
+
     def summarise(self, folder: Folder, draft: Path) -> None:
         """Write the `outputs` into `draft`, from the runs in `folder`."""
         raise NotImplementedError
@@ -107,17 +111,22 @@ def carry_out(
             _begin(part, folder)
         placed.append((job, top))
         missing = [_missing(*each) for each in placed]
-        total, left = sum(each.runs for each, _ in placed), sum(map(len, missing))
         for (each, _), numbers in zip(placed, missing, strict=True):
             if numbers:
                 each.rehearse()
-        with workers(jobs, scheduler, most=left) as team:
-            saved = _make_runs(placed, missing, team, checkpoint_seconds)
-            unit = "run" if job.keeps_runs else "part"
-            with contextlib.closing(saved):
-                shown = progress and total > 1
-                for _ in tracked(saved, job.name, total - left, total, unit) if shown else saved:
-                    pass
+        while True:
+            total, left = sum(each.runs for each, _ in placed), sum(map(len, missing))
+            with workers(jobs, scheduler, most=left) as team:
+                saved = _make_runs(placed, missing, team, checkpoint_seconds)
+                unit, shown = "run" if job.keeps_runs else "part", progress and total > 1
+                with contextlib.closing(saved):
+                    for _ in (
+                        tracked(saved, job.name, total - left, total, unit) if shown else saved
+                    ):
+                        pass
+            if not job.extend(top):
+                break
+            missing = [_missing(*each) for each in placed]
         for each, folder in placed:
             if each.keeps_runs or not all(map(folder.is_whole, each.outputs)):
                 with folder.writing() as draft:

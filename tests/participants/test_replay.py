@@ -11,7 +11,7 @@ from scipy.stats import binom
 from support.experiments import VOICING, loaded, rows, written
 
 import breeder
-from breeder.analysis.participants.likelihood import Paths, best_lapse
+from breeder.analysis.participants.likelihood import LAPSES, Estimates, fit, log_likelihoods
 from breeder.analysis.participants.sessions import read_sessions
 from breeder.cli import main
 from breeder.runs.gradient import GradientLearner
@@ -62,9 +62,9 @@ def test_the_breeders_likelihood_is_the_exact_one(tmp_path):
     feedback = [1, 1, 0, *[1] * (len(answers) - 3)]
     text = HEADER + session(answers, feedback)
     replay = replayed(tmp_path, text, settings=COUNTING | {"runs": 500}, lapse=lapse)
-    assert replay.participants.support[0] < 250  # so the filter has had to resample
     expected = exact_likelihood(answers, feedback, lapse)
     assert replay.ranking.log_likelihood[0] == pytest.approx(expected, abs=0.5)
+    assert 0 < replay.ranking.monte_carlo_error[0] < 0.5
     assert replay.ranking.responses[0] == len(answers) - 1
 
 
@@ -110,7 +110,7 @@ def test_each_participant_has_their_own_pattern_and_their_own_seed(tmp_path):
     options = {"settings": COUNTING | {"runs": 5}, "lapse": 0.1}
     own = session([0, 0, 1, 0, 1])
     fits = [replayed(tmp_path, HEADER + t + own, **options).participants for t in ("", other)]
-    assert fits[0].iloc[-1].equals(fits[1].iloc[-1])
+    assert fits[0].log_likelihood.iloc[-1] == fits[1].log_likelihood.iloc[-1]
 
 
 def test_exposure_to_winners_alone_predicts_a_test(tmp_path):
@@ -123,8 +123,36 @@ def test_exposure_to_winners_alone_predicts_a_test(tmp_path):
 
 def test_the_lapse_rate_is_recovered():
     guesses = np.random.default_rng(0).random(5000) < 0.2 * 2 / 3
-    certain = Paths(np.where(guesses, -np.inf, 0)[None], np.zeros(1), np.full(5000, 3))
-    assert best_lapse([certain]) == pytest.approx(guesses.mean() * 3 / 2, abs=1e-4)
+    path = np.where(guesses, -np.inf, 0)[None]
+    exact = log_likelihoods(path, np.zeros(1), np.full(5000, 3), LAPSES)
+    fitted = fit([Estimates(exact[None], np.ones(1), exact)], LAPSES, np.random.default_rng(0))
+    assert (fitted.lapse, fitted.error) == pytest.approx((guesses.mean() * 3 / 2, 0), abs=0.004)
+
+
+def test_runs_are_spent_only_while_the_ranking_is_in_doubt(tmp_path):
+    text = HEADER + session([0] * 4 + [1] * 30)
+    options = {"settings": COUNTING | {"runs": 600}, "lapse": 0.01}
+    del options["settings"]["epsilon"]
+    clear = replayed(tmp_path, text, vary={"epsilon": [0.01, 0.9]}, **options).ranking
+    assert clear[["condition", "rank", "runs"]].values.tolist() == [
+        ["epsilon=0.9", 1, 200],
+        ["epsilon=0.01", 2, 200],
+    ]
+
+
+def test_a_discovery_that_no_run_has_made_still_counts_as_doubt(tmp_path):
+    # The paper's breeder seldom finds anything in ten errors, but one that did would fit best.
+    text = HEADER + session([0] * 10 + [1] * 15)
+    options = {"settings": {"runs": 216, "population": 20}, "lapse": 0.05, "out": tmp_path / "out"}
+    options["vary"] = {"learner": ["breeder", "maxent"]}
+    options["settings"]["maxent.rate"] = 0.02
+    ranking = replayed(tmp_path, text, **options).ranking.set_index("condition")
+    assert ranking["rank"].tolist() == [1, 1]
+    assert ranking.runs.to_dict() == {"learner=breeder": 216, "learner=maxent": 1}
+    assert ranking.monte_carlo_error["learner=breeder"] > 1
+    assert "Too close to call" in (tmp_path / "out" / "summary.txt").read_text(encoding="utf-8")
+    resumed = replayed(tmp_path, text, resume=True, **options).ranking.set_index("condition")
+    assert resumed.equals(ranking)
 
 
 def test_the_settings_that_simulated_the_data_rank_first(tmp_path):
@@ -189,7 +217,7 @@ def test_a_bad_table_gets_one_message_with_the_place(tmp_path, text, message):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"settings": {"population": 10_000, "runs": 501}}, "limited to 500 runs"),
+        ({"settings": {"runs": 1}}, "at least 2 runs"),
         ({"lapse": float("nan")}, "A lapse rate is from 0 to 1"),
         ({"settings": {**MAXENT, "maxent.batch": True}}, "takes no trials in order"),
         ({"settings": MAXENT, "vary": {"learner": ["breeder"]}}, "both set and varied"),

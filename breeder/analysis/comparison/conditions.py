@@ -33,6 +33,15 @@ class Design(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     follow: dict[str, str] = {}
 
 
+class Cell(NamedTuple):
+    """One level of each factor, and what they do to the settings."""
+
+    name: str
+    levels: dict[str, str]  # by factor
+    changes: Document
+    preset: str | None
+
+
 class Condition(NamedTuple):
     name: str
     folder: str
@@ -84,29 +93,38 @@ def _anchored(changes: Document, folder: Path) -> Document:
     return flat | {key: str(path.absolute()) for key, path in paths.items() if path.exists()}
 
 
-def cross(path: Path, vary: Factors, settings: Document) -> list[Condition]:
-    """Every combination of the factors' levels, each loaded. The last factor varies fastest."""
-    design = read_design(path)
-    factors, common = _factors(design, vary, path.parent), _anchored(design.settings, path.parent)
-    if not factors:
-        raise InputError("There is nothing to compare. Say what varies, as in --vary epsilon=0.1,1")
+def combinations(design: Design, vary: Factors, settings: Document, folder: Path) -> list[Cell]:
+    """Every combination of the factors' levels. The last factor varies fastest."""
+    factors, common = _factors(design, vary, folder), _anchored(design.settings, folder)
     count = math.prod(map(len, factors.values()))
     if count > MAX_CONDITIONS:
         raise InputError(f"That makes {count:,} conditions, and the limit is {MAX_CONDITIONS}.")
     _check_apart(factors, settings)
-    conditions = []
-    for number, names in enumerate(itertools.product(*factors.values()), 1):
+    cells = []
+    for names in itertools.product(*factors.values()):
         levels = dict(zip(factors, names, strict=True))
         name = " ".join(f"{factor}={level}" for factor, level in levels.items())
         changes = documents.merged(documents.merged({}, common), settings)
         for factor, level in levels.items():
             changes = documents.merged(changes, factors[factor][level])
         preset = str(changes.pop("preset", NO_PRESET))
+        cells.append(Cell(name, levels, changes, None if preset == NO_PRESET else preset))
+    return cells
+
+
+def cross(path: Path, vary: Factors, settings: Document) -> list[Condition]:
+    """Every combination of the factors' levels, each loaded."""
+    design = read_design(path)
+    cells = combinations(design, vary, settings, path.parent)
+    if not cells[0].levels:
+        raise InputError("There is nothing to compare. Say what varies, as in --vary epsilon=0.1,1")
+    conditions = []
+    for number, (name, levels, changes, preset) in enumerate(cells, 1):
         with located(f"With {name}"):
-            experiment = load(design.experiment, changes, None if preset == NO_PRESET else preset)
+            experiment = load(design.experiment, changes, preset)
         # The number keeps folders apart whatever is lost from the name, its case included.
-        words = re.findall(r"[A-Za-z0-9]+(?:\.\d+)?", " ".join(names))
-        folder = "-".join([f"{number:0{len(str(count))}}", *words])[:60].rstrip("-.")
+        words = re.findall(r"[A-Za-z0-9]+(?:\.\d+)?", " ".join(levels.values()))
+        folder = "-".join([f"{number:0{len(str(len(cells)))}}", *words])[:60].rstrip("-.")
         conditions.append(Condition(name, folder, levels, experiment))
     return conditions
 

@@ -8,11 +8,13 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import minimize_scalar
+from scipy.special import logsumexp
 
 from breeder.experiment.task import Numbers, Reals
 
-_LAPSE_GRID = np.linspace(0, 1, 21)
+# The rates among which a lapse rate is fitted. They are closest where a rate is best determined.
+LAPSES = np.sin(np.linspace(0, np.pi / 2, 201)) ** 2
+RESAMPLES = 1000
 
 
 def with_lapses(log_chances: Reals, options: Numbers, lapse: float) -> Reals:
@@ -21,35 +23,83 @@ def with_lapses(log_chances: Reals, options: Numbers, lapse: float) -> Reals:
         return np.logaddexp(np.log1p(-lapse) + log_chances, np.log(lapse / options))
 
 
-class Paths(NamedTuple):
-    """A weighted sample of the ways that learning went.
+def log_likelihoods(paths: Reals, log_weights: Reals, options: Numbers, lapses: Reals) -> Reals:
+    """For each lapse rate, from a weighted sample of paths: rows of each response's ln P.
 
-    >>> paths = Paths(np.log([[0.9, 0.9], [0.1, 0.1]]), np.log([0.5, 0.5]), np.array([2, 2]))
-    >>> np.exp([paths.log_likelihood(lapse) for lapse in (0, 1)]).round(2)
+    >>> paths, weights = np.log([[0.9, 0.9], [0.1, 0.1]]), np.log([0.5, 0.5])
+    >>> np.exp(log_likelihoods(paths, weights, np.array([2, 2]), np.array([0, 1]))).round(2)
     array([0.41, 0.25])
     """
-
-    log_chances: Reals  # of each response, by path and trial
-    log_weights: Reals
-    options: Numbers  # how many there were on each trial
-    support: float = np.nan  # the fewest runs that ever carried a particle filter's weight
-
-    def log_likelihood(self, lapse: float) -> float:
-        totals = with_lapses(self.log_chances, self.options, lapse).sum(axis=1)
-        return float(np.logaddexp.reduce(self.log_weights + totals))
-
-    def chance(self) -> float:
-        """The log-likelihood of guessing throughout."""
-        return -float(np.log(self.options).sum())
+    totals = [with_lapses(paths, options, lapse).sum(axis=1) for lapse in lapses]
+    return logsumexp(log_weights + totals, axis=1)
 
 
-def best_lapse(participants: Sequence[Paths]) -> float:
-    """The one lapse rate that makes all the responses likeliest."""
+def best_insight(is_right: Numbers, options: Numbers, lapses: Reals) -> Reals:
+    """ln P of responses if a learner guesses up to the best-fitting trial, and then knows."""
+    sudden = np.where(is_right, 0, -np.inf)
+    gains = np.array([with_lapses(sudden, options, lapse) + np.log(options) for lapse in lapses])
+    return gains[:, ::-1].cumsum(axis=1).max(axis=1, initial=0) - np.log(options).sum()
 
-    def cost(lapse: float) -> float:
-        return -sum(paths.log_likelihood(lapse) for paths in participants)
 
-    # A mixture of paths can have several peaks, so a grid comes first.
-    rough, step = min(_LAPSE_GRID, key=cost), _LAPSE_GRID[1]
-    bounds = max(rough - step, 0), min(rough + step, 1)
-    return float(min(rough, minimize_scalar(cost, bounds=bounds, method="bounded").x, key=cost))
+class Estimates(NamedTuple):
+    """Independent estimates of one participant's likelihood, each of them unbiased."""
+
+    log_likelihoods: Reals  # by estimate and lapse rate
+    runs: Numbers  # behind each
+    missed: Reals  # ln of what a run could be expected to add by finding the pattern, if it has not
+
+    def pooled(self) -> Reals:
+        return logsumexp(self.log_likelihoods, axis=0, b=self.runs[:, None] / self.runs.sum())
+
+    def resampled(self, rng: np.random.Generator) -> Reals:
+        """Draws of `pooled` from a Bayesian bootstrap (Rubin 1981), a row a draw.
+
+        A few lucky runs can carry the whole likelihood, and no resampling finds luck that the
+        sample lacks. So it gets one more estimate, as far above the best as that is above the next,
+        and one more run, which finds the pattern at the best moment.
+        """
+        if len(self.runs) == 1:  # it is exact
+            return np.repeat(self.log_likelihoods, RESAMPLES, axis=0)
+        second, best = np.sort(self.log_likelihoods, axis=0)[-2:]
+        lead = np.subtract(best, second, out=np.zeros(len(best)), where=np.isfinite(second))
+        levels = np.vstack([self.log_likelihoods, best + lead, self.missed])
+        weights = rng.exponential(size=(RESAMPLES, len(levels))) * [*self.runs, self.runs.max(), 1]
+        top = np.nan_to_num(levels.max(axis=0), neginf=0)
+        with np.errstate(divide="ignore"):
+            return top + np.log(weights @ np.exp(levels - top) / weights.sum(axis=1)[:, None])
+
+
+class Fit(NamedTuple):
+    """One condition's likelihood for all participants, at the lapse rate that suits them best."""
+
+    lapse: float
+    each: list[float]  # ln L of each participant
+    errors: list[float]  # their Monte Carlo errors
+    misses: Reals  # draws of how far the total is from what endless runs would give
+
+    @property
+    def total(self) -> float:
+        return sum(self.each)
+
+    @property
+    def error(self) -> float:
+        return _root_mean_square(self.misses)
+
+
+def fit(participants: Sequence[Estimates], lapses: Reals, rng: np.random.Generator) -> Fit:
+    pooled = np.array([estimates.pooled() for estimates in participants])
+    best, totals, errors = int(pooled.sum(axis=0).argmax()), np.zeros((RESAMPLES, len(lapses))), []
+    for estimates, own in zip(participants, pooled[:, best], strict=True):
+        totals += (draws := estimates.resampled(rng))
+        errors.append(_root_mean_square(_distances(draws[:, best], own)))
+    misses = _distances(totals.max(axis=1), pooled[:, best].sum())
+    return Fit(float(lapses[best]), pooled[:, best].tolist(), errors, misses)
+
+
+def _distances(draws: Reals, centre: float) -> Reals:
+    """The centre may be ln 0. Rounding error is no distance."""
+    return abs(np.subtract(draws, centre, out=np.zeros(len(draws)), where=draws != centre)).round(9)
+
+
+def _root_mean_square(values: Reals) -> float:
+    return float(np.sqrt(np.mean(values**2)))

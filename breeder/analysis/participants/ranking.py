@@ -2,9 +2,9 @@
 
 import contextlib
 import itertools
-import math
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple, Unpack
 
@@ -12,13 +12,13 @@ import msgspec
 import numpy as np
 import pandas as pd
 
-from breeder.analysis.participants.learners import Replayed, replay_session
-from breeder.analysis.participants.likelihood import Paths, best_lapse
+from breeder.analysis.comparison.conditions import Design, Factors, combinations
+from breeder.analysis.participants.learners import Replayer
+from breeder.analysis.participants.likelihood import LAPSES, Estimates, Fit, fit
 from breeder.analysis.participants.reporting import plot_predictions, summarise
 from breeder.analysis.participants.sessions import Session, read_sessions
 from breeder.evolution.history import npz_bytes
 from breeder.experiment import documents
-from breeder.experiment.documents import MAX_CONDITIONS, NO_PRESET
 from breeder.experiment.loading import read_settings
 from breeder.experiment.schedule import NOBODY
 from breeder.experiment.settings import Settings
@@ -32,10 +32,14 @@ from phonology.errors import InputError, located
 from phonology.features.chart import Chart
 from phonology.tables import write_bytes, write_table, write_text
 
-USUAL_RUNS = 200
-MAX_RUNS, MAX_INDIVIDUALS = 2000, 5_000_000  # a participant's runs are all in memory at once
+MOST_RUNS = 3000  # for a participant in a condition, unless `runs` says otherwise
+FILTERS = 8  # in a round. Their disagreement gives the Monte Carlo error.
+FEWEST_PARTICLES, MOST_PARTICLES = 25, 200  # in a filter, which doubles from round to round
+MOST_INDIVIDUALS = 500_000  # in a filter, whose runs are all in memory at once
+CONFIDENCE = 0.99  # that one condition is likelier than another, for their order to hold
+CLOSE_ENOUGH = 0.25  # a Monte Carlo error in ln L that is not worth more runs
 
-SETTINGS, FIGURE, PATHS = "replay.json", "predictions.png", "paths.npz"
+SETTINGS, FIGURE, ESTIMATES = "replay.json", "predictions.png", "estimates.npz"
 
 
 class Replay(NamedTuple):
@@ -49,7 +53,7 @@ class Replay(NamedTuple):
 def replay_participants(
     table: str | Path,
     out: str | Path | None = None,
-    vary: Mapping[str, Sequence[Any]] | None = None,
+    vary: Factors | None = None,
     *,
     experiment: str | Path | None = None,
     settings: Mapping[str, Any] | None = None,
@@ -66,19 +70,20 @@ def replay_participants(
     out : str or Path, optional
         A folder for the results.
     vary : mapping, optional
-        Values of settings to cross and rank, as in `{"learner": ["breeder", "maxent"]}`.
+        Settings to cross and rank, as in `breeder.compare`: `{"learner": ["breeder", "maxent"]}`.
     experiment : str or Path, optional
         Gives the learner's settings and the chart. The words are the table's.
     lapse : float, optional
         The share of responses that are guesses. By default it is fitted for each condition.
     settings, preset, **options
-        As in `breeder.run`.
+        As in `breeder.run`. `runs` is the most to spend on a participant in a condition.
     """
     if lapse is not None and not 0 <= lapse <= 1:
         raise InputError(f"A lapse rate is from 0 to 1, not {lapse}.")
     sessions = read_sessions(table)
     path = documents.find(experiment) if experiment else Path(table)
-    conditions = _conditions(path, vary or {}, {"preset": preset, **(settings or {})})
+    fixed = {**(settings or {}), **({"preset": preset} if preset else {})}
+    conditions = _conditions(path, vary or {}, fixed)
     job = _ReplayJob(Path(table), path, sessions, conditions, lapse)
     with tempfile.TemporaryDirectory() if out is None else contextlib.nullcontext(out) as folder:
         carry_out(job, folder, **options)
@@ -86,7 +91,7 @@ def replay_participants(
 
 
 class _ReplayJob(Job):
-    """A run is one participant under one condition."""
+    """A run of the job is one round of learners' runs, for one participant in one condition."""
 
     kind = "replay"
     outputs = (SETTINGS, *(f"{name}.csv" for name in Replay._fields), layout.SUMMARY, FIGURE)
@@ -101,8 +106,9 @@ class _ReplayJob(Job):
     ) -> None:
         self.experiment, self.sessions, self.conditions = experiment, sessions, conditions
         self.name, self.chart, self.lapse = table.stem, next(iter(conditions.values()))[1], lapse
-        self.pairs = list(itertools.product(conditions, sessions))
-        self.runs, self.inputs = len(self.pairs), [table, experiment]
+        self.lapses = LAPSES if lapse is None else np.array([lapse], float)
+        self.plan = [(name, at, 0) for name in conditions for at in range(len(sessions))]
+        self.runs, self.inputs = len(self.plan), [table, experiment]
         self.by_condition = {name: msgspec.to_builtins(s) for name, (s, _) in conditions.items()}
         self.settings = {"lapse": lapse} | documents.flattened(self.by_condition)
         sources = digests_of({"the responses": table})
@@ -116,82 +122,122 @@ class _ReplayJob(Job):
             session.experiment(self.experiment, *next(iter(self.conditions.values())))
 
     def run(self, number: int, checkpoint: Checkpoint) -> layout.Files:
-        name, session = self.pairs[number - 1]
+        name, at, round_ = self.plan[number - 1]
+        session, (settings, chart) = self.sessions[at], self.conditions[name]
         with located(f"With {name}, for {session.participant!r}"):
-            experiment = session.experiment(self.experiment, *self.conditions[name])
-            chances, paths = replay_session(experiment, session, self.lapse)
-        return {PATHS: npz_bytes({"chances": chances, **paths._asdict()})}
+            experiment = session.experiment(self.experiment, settings, chart)
+            replayer = Replayer(experiment, session, self.lapses)
+            filters = [range(1, 2)] if replayer.is_exact else list(_rounds(settings))[round_]
+            found = {"log_likelihoods": np.array([replayer.estimate(runs) for runs in filters])}
+            found["runs"] = np.array([len(runs) for runs in filters])
+            if not round_:
+                found["chances"], found["missed"] = replayer.predictions(range(1, filters[-1].stop))
+        return {ESTIMATES: npz_bytes(found)}
+
+    def extend(self, folder: Folder) -> bool:
+        """Plan another round for each condition whose place in the ranking is in doubt."""
+        estimates = self._estimates(folder)
+        fits = self._fits(estimates)
+        doubtful = {name for pair in _too_close(fits) for name in pair} if len(fits) > 1 else fits
+        latest = {name: round_ for name, _, round_ in self.plan}
+        self.plan += [
+            (name, at, latest[name] + 1)
+            for name, (settings, _) in self.conditions.items()
+            if name in doubtful and fits[name].error > CLOSE_ENOUGH
+            if latest[name] + 1 < len(list(_rounds(settings)))
+            for at, own in enumerate(estimates[name])
+            if len(own.runs) > 1
+        ]
+        planned, self.runs = self.runs, len(self.plan)
+        return self.runs > planned
+
+    def _saved(self, folder: Folder, number: int, *fields: str) -> list[Any]:
+        with np.load(folder.path / self.run_name(number) / ESTIMATES) as saved:
+            return [saved[field] for field in fields]
+
+    def _estimates(self, folder: Folder) -> dict[str, list[Estimates]]:
+        """By condition and participant."""
+        numbers, estimates = defaultdict(list), defaultdict(list)
+        for number, (name, at, _) in enumerate(self.plan, 1):
+            numbers[name, at].append(number)
+        for (name, _), own in numbers.items():
+            rounds = (self._saved(folder, number, "log_likelihoods", "runs") for number in own)
+            values, runs = map(np.concatenate, zip(*rounds, strict=True))
+            estimates[name].append(Estimates(values, runs, *self._saved(folder, own[0], "missed")))
+        return estimates
+
+    def _fits(self, estimates: Mapping[str, list[Estimates]]) -> dict[str, Fit]:
+        """The likeliest condition first."""
+        rng = np.random.default_rng(0)
+        fits = {name: fit(own, self.lapses, rng) for name, own in estimates.items()}
+        return dict(sorted(fits.items(), key=lambda item: -item[1].total))
 
     def summarise(self, folder: Folder, draft: Path) -> None:
-        replayed = {}
-        for number, (name, session) in enumerate(self.pairs, 1):
-            with np.load(folder.path / self.run_name(number) / PATHS) as saved:
-                paths = Paths(*(saved[field][()] for field in Paths._fields))
-                replayed[name, session.participant] = Replayed(saved["chances"], paths)
-        self.replay = replay = _tabulate(list(self.conditions), self.sessions, replayed, self.lapse)
+        estimates = self._estimates(folder)
+        fits, each, trials = self._fits(estimates), [], []
+        for number, (name, at, round_) in enumerate(self.plan, 1):
+            if not round_:
+                who = {"condition": name, "participant": self.sessions[at].participant}
+                runs = int(estimates[name][at].runs.sum())
+                each.append(who | _participant(self.sessions[at], fits[name], at) | {"runs": runs})
+                (chances,) = self._saved(folder, number, "chances")
+                trials += [who | row for row in _predictions(self.sessions[at], chances.tolist())]
+        participants = pd.DataFrame(each)
+        self.replay = Replay(_ranked(participants, fits), participants, pd.DataFrame(trials))
+        replay = self.replay
         record = layout.manifest(self.kind, self.name, self.chart)
         record |= {"lapse": self.lapse, "conditions": self.by_condition}
         write_bytes(draft / SETTINGS, layout.as_json(record))
         for title, frame in replay._asdict().items():
             cells = frame.round(6).convert_dtypes().astype(object).where(frame.notna(), None)
             write_table(draft / f"{title}.csv", list(frame), cells.itertuples(index=False))
-        summary = summarise(self.name, replay.ranking, replay.participants, self.lapse is None)
+        summary = summarise(self.name, replay.ranking, participants, self.lapse is None)
         write_text(draft / layout.SUMMARY, summary)
         save_figure(plot_predictions(replay.predictions), draft / FIGURE)
 
 
 def _conditions(
-    path: Path, vary: Mapping[str, Sequence[Any]], fixed: Mapping[str, Any]
+    path: Path, vary: Factors, fixed: documents.Document
 ) -> dict[str, tuple[Settings, Chart]]:
-    for key, values in vary.items():
-        if isinstance(values, str) or not len(values):
-            raise InputError(f"Give a list of values for {key}.")
-        if documents.flattened(fixed).get(key) is not None:
-            raise InputError(f"{key} is both set and varied.")
-    if math.prod(map(len, vary.values())) > MAX_CONDITIONS:
-        raise InputError(f"That makes more than {MAX_CONDITIONS} conditions, the limit.")
-    conditions = {}
-    for values in itertools.product(*vary.values()):
-        levels = dict(zip(vary, values, strict=True))
-        name = " ".join(f"{key}={value}" for key, value in levels.items())
-        changes = {"runs": USUAL_RUNS, **fixed, **levels}
-        preset = changes.pop("preset")
-        settings, chart = read_settings(path, changes, None if preset == NO_PRESET else preset)
+    design, conditions = Design(experiment=str(path), settings={"runs": MOST_RUNS}), {}
+    for name, _, changes, preset in combinations(design, vary, fixed, path.parent):
+        settings, chart = read_settings(path, changes, preset)
         if settings.learner == "maxent" and settings.maxent.batch:
             raise InputError("The batch learner takes no trials in order. Leave maxent.batch off.")
-        most = MAX_RUNS
-        if settings.learner == "breeder":
-            most = min(most, MAX_INDIVIDUALS // settings.population)
-        if settings.runs > most:
-            raise InputError(
-                f"A replay with these settings is limited to {most:,} runs. Lower --runs."
-            )
+        if settings.runs < 2:
+            raise InputError("A replay needs at least 2 runs, to tell its Monte Carlo error.")
         conditions[name or settings.learner] = settings, chart
     return conditions
 
 
-def _tabulate(
-    conditions: list[str],
-    sessions: list[Session],
-    replayed: Mapping[tuple[str, str], Replayed],
-    lapse: float | None,
-) -> Replay:
-    fits, trials = [], []
-    for name in conditions:
-        results = [replayed[name, session.participant] for session in sessions]
-        rate = best_lapse([result.paths for result in results]) if lapse is None else lapse
-        for session, (chances, paths) in zip(sessions, results, strict=True):
-            who = {"condition": name, "participant": session.participant}
-            fit = {"log_likelihood": paths.log_likelihood(rate), "chance": paths.chance()}
-            fits.append(
-                who
-                | {"responses": len(paths.options), "lapse": rate}
-                | fit
-                | {"support": paths.support}
-            )
-            trials += [who | row for row in _predictions(session, chances.tolist())]
-    participants = pd.DataFrame(fits)
-    return Replay(_ranked(participants), participants, pd.DataFrame(trials))
+def _rounds(settings: Settings) -> Iterator[list[range]]:
+    """The numbers of the runs in each filter of each round, until `runs` are spent."""
+    largest = max(1, min(MOST_PARTICLES, MOST_INDIVIDUALS // settings.population))
+    spent, size, filters = 0, FEWEST_PARTICLES, min(FILTERS, settings.runs)
+    while size := min(size, largest, (settings.runs - spent) // filters):
+        firsts = range(spent + 1, spent + 1 + filters * size, size)
+        yield [range(first, first + size) for first in firsts]
+        spent, size = spent + filters * size, 2 * size
+
+
+def _too_close(fits: Mapping[str, Fit]) -> list[tuple[str, str]]:
+    """The pairs of conditions that more runs might put in the other order."""
+    return [
+        (first, second)
+        for (first, ahead), (second, behind) in itertools.combinations(fits.items(), 2)
+        if np.mean(ahead.misses + behind.misses < ahead.total - behind.total) < CONFIDENCE
+    ]
+
+
+def _participant(session: Session, fitted: Fit, at: int) -> dict[str, Any]:
+    options = [len(trial.shown) for trial in session.trials if trial.response != NOBODY]
+    return {
+        "responses": len(options),
+        "lapse": fitted.lapse,
+        "log_likelihood": fitted.each[at],
+        "chance": -float(np.log(options).sum()),
+        "monte_carlo_error": fitted.errors[at],
+    }
 
 
 def _predictions(session: Session, chances: list[list[float]]) -> list[dict[str, Any]]:
@@ -213,12 +259,16 @@ def _predictions(session: Session, chances: list[list[float]]) -> list[dict[str,
     return rows
 
 
-def _ranked(participants: pd.DataFrame) -> pd.DataFrame:
+def _ranked(participants: pd.DataFrame, fits: Mapping[str, Fit]) -> pd.DataFrame:
     """A row a condition, the likeliest first, with the error of its gap over participants."""
     totals = {"responses": "sum", "lapse": "first", "log_likelihood": "sum", "chance": "sum"}
-    ranking = participants.groupby("condition", sort=False).agg(totals)
-    ranking = ranking.sort_values("log_likelihood", ascending=False, kind="stable")
+    ranking = participants.groupby("condition").agg(totals).loc[list(fits)]
     each = participants.pivot_table("log_likelihood", "participant", "condition")
     gaps = each.sub(each[ranking.index[0]], axis=0)
     ranking["difference"], ranking["standard_error"] = gaps.sum(), gaps.sem() * len(gaps)
+    ranking["monte_carlo_error"] = [fitted.error for fitted in fits.values()]
+    ranking["runs"] = participants.groupby("condition")["runs"].max()
+    behind = [name for _, name in _too_close(fits)]
+    # As in a race, one that may be level with k of those ahead has a place k better.
+    ranking["rank"] = [place - behind.count(name) for place, name in enumerate(fits, 1)]
     return ranking.reset_index()

@@ -7,7 +7,6 @@ from breeder.figures import PALETTE, literal, new_figure
 from breeder.wording import aligned, counted
 
 MOST_BLOCKS = 20
-LEAST_SUPPORT = 3
 _DASHES = ["-", "--", ":", "-."]
 
 
@@ -17,24 +16,24 @@ def summarise(name: str, ranking: pd.DataFrame, fits: pd.DataFrame, is_fitted: b
     heading += counted(participants, "participant")
     if not best.responses:
         return f"{heading}\n\nWith no responses, there are predictions but no likelihoods.\n"
-    rows = [["log-likelihood", "behind the best", "lapse", "condition"]]
-    for rank, row in enumerate(ranking.itertuples()):
+    rows = [["rank", "log-likelihood", "MC error", "behind the best", "lapse", "runs", "condition"]]
+    for place, row in enumerate(ranking.itertuples()):
         error = "" if pd.isna(row.standard_error) else f" ± {row.standard_error:.1f}"
-        gap = f"{abs(row.difference):.1f}{error}" if rank else ""
-        rows.append([f"{row.log_likelihood:.1f}", gap, f"{row.lapse:.3f}", row.condition])
-    lines = [heading, "", aligned([*rows, [f"{best.chance:.1f}", "", "", "guessing"]], "rrrl")]
+        gap = f"{abs(row.difference):.1f}{error}" if place else ""
+        figures = [f"{row.log_likelihood:.1f}", f"{row.monte_carlo_error:.1f}", gap]
+        rows.append([str(row.rank), *figures, f"{row.lapse:.3f}", str(row.runs), row.condition])
+    rows.append(["", f"{best.chance:.1f}", "", "", "", "", "guessing"])
+    lines = [heading, "", aligned(rows, "rrrrrrl"), ""]
+    level = ranking[ranking["rank"] <= ranking.index]
+    lines += [f"Too close to call: {name} may belong higher." for name in level["condition"]]
+    if len(ranking) > 1 and level.empty:
+        lines.append("The ranking holds: it is clear of the Monte Carlo (MC) error.")
+    elif len(level) and ranking["monte_carlo_error"].any():
+        lines.append("A higher --runs lowers the Monte Carlo (MC) error.")
     notes = ["Higher is better."]
     notes += ["± is a standard error over participants."] * (len(ranking) > 1 < participants)
     notes += ["Each lapse rate is fitted."] * is_fitted
-    lines += ["", " ".join(notes)]
-    for condition, count in (
-        fits[fits["support"] < LEAST_SUPPORT].groupby("condition").size().items()
-    ):
-        lines.append(
-            f"{condition}: for {count} of the participants hardly any run fitted at some point, so "
-            "the figure may be too low. Raise --runs."
-        )
-    return "\n".join(lines) + "\n"
+    return "\n".join([*lines, " ".join(notes)]) + "\n"
 
 
 def plot_predictions(predictions: pd.DataFrame) -> Figure:
