@@ -62,7 +62,7 @@ def generalisation(scratch: Path) -> Iterator[tuple[str, str]]:
 
 
 def _on_test(table: Path, settings: dict[str, Any]) -> float:
-    return json.loads(simulate(breeder.load(table, settings), 1)[1]["result.json"])["test"]
+    return json.loads(simulate(breeder.load(table, settings), 1)["result.json"])["test"]
 
 
 def run(data: Path | None, scratch: Path) -> Iterator[tuple[str, str]]:

@@ -1,6 +1,7 @@
 """The losers that a learner makes for itself (section 3): near misses, and rival outputs.
 
-They depend on the stimuli alone, and those of training on the training stimuli alone.
+They depend on the stimuli alone. Those of training use the segments of training, and of the test
+items they know only that none may be one, whatever its label.
 """
 
 import itertools
@@ -11,8 +12,8 @@ from functools import cached_property
 import numpy as np
 
 from breeder.experiment import edits
-from breeder.experiment.edits import Form
-from breeder.experiment.settings import MAX_STIMULI, Edit, Made
+from breeder.experiment.edits import Change, Form
+from breeder.experiment.settings import MAX_STIMULI, Made
 from breeder.experiment.stimuli import LOSER, MADE, TEST, WINNER, Stimulus, candidate, input_of
 from phonology.errors import InputError, located
 from phonology.features.chart import VOWEL, Chart
@@ -33,13 +34,18 @@ def with_losers(stimuli: Sequence[Stimulus], settings: Made, chart: Chart) -> li
     if not any(map(is_alone, stimuli)):
         return list(stimuli)
     winners: dict[str, dict[str, Word]] = defaultdict(dict)
+    tested = []
     for row in stimuli:
+        with located(row.place):
+            word = read_word(row.word, chart)
+        tested += [word] * (row.phase == TEST and not word.source)
         if row.label == WINNER:
-            with located(row.place):
-                winners[row.phase][row.word] = read_word(row.word, chart)
+            winners[row.phase][row.word] = word
     trained = [word for phase, words in winners.items() if phase != TEST for word in words.values()]
     makers = {
-        phase: Maker([*words.values(), *trained * (phase == TEST)], trained, settings, chart)
+        phase: Maker([*words.values(), *trained], [], settings, chart)
+        if phase == TEST
+        else Maker([*words.values()], trained + tested, settings, chart)
         for phase, words in winners.items()
     }
     complete: list[Stimulus] = []
@@ -53,7 +59,9 @@ def with_losers(stimuli: Sequence[Stimulus], settings: Made, chart: Chart) -> li
             done.add((row.phase, row.set))
             made = makers[row.phase].losers(winners[row.phase][row.word])
             if not made:
-                problem = "every edit gives another winner. Give losers, or other made.edits"
+                problem = (
+                    "every edit gives a winner or a test item. Give losers, or other made.edits"
+                )
                 raise InputError(f"{row.place}: no loser can be made for {row.word!r}: {problem}.")
             model = Stimulus("", MADE, 1.0, row.group, row.set, row.phase, None, row.place)
             complete += [model._replace(word=candidate(source, text)) for text in made]
@@ -66,13 +74,13 @@ def with_losers(stimuli: Sequence[Stimulus], settings: Made, chart: Chart) -> li
 
 
 class Maker:
-    """Makes losers from the segments of `models`. None is one of them, or of `trained`."""
+    """Makes losers from the segments of `models`. None is one of them, or of `barred`."""
 
-    def __init__(self, models: list[Word], trained: list[Word], settings: Made, chart: Chart):
+    def __init__(self, models: list[Word], barred: list[Word], settings: Made, chart: Chart):
         self.models, self.settings, self.chart = models, settings, chart
         self.inventory = sorted({s for w in models for s in (*w.segments, *(w.source or ()))})
         self._winners: dict[object, set[bytes]] = defaultdict(set)
-        for word in models + trained:
+        for word in models + barred:
             self._winners[word.source, self._sounds(word)].add(word.roles)
         self._rng = np.random.default_rng(0)
 
@@ -81,21 +89,31 @@ class Maker:
         return [edits.spelled(word, self.chart) for word in words]
 
     def _near_misses(self, winner: Word) -> Iterator[Word]:
-        """The kinds of edit take turns, so that the numerous insertions do not swamp the rest."""
-        form, found = edits.form_of(winner, self.chart), set()
-        kinds = [self._shuffled(form, edit, winner) for edit in self.settings.edits]
-        for word in _in_turn(kinds):
+        """Each segment takes a turn to change, and then each other kind of edit takes one."""
+        form, found, queues = edits.form_of(winner, self.chart), set(), []
+        for edit in self.settings.edits:
+            changes = edits.changes(form, edit, self._any_segment, self.chart)
+            changes = [changes[at] for at in self._rng.permutation(len(changes))]
+            queues += self._nearest_first(form, changes) if edit == "change" else [changes]
+        queues = [queues[at] for at in self._rng.permutation(len(queues))]
+        for word in _in_turn([self._losing(form, changes, winner) for changes in queues]):
             if word not in found:
                 found.add(word)
                 yield word
             if len(found) == self.settings.count:
                 return
 
-    def _shuffled(self, form: Form, edit: Edit, winner: Word) -> Iterator[Word]:
-        changes = edits.changes(form, edit, self._any_segment, self.chart)
-        for at in self._rng.permutation(len(changes)):
-            word = edits.pronounced(edits.changed(form, changes[at]), self.chart)
-            if self._loses(word, winner, edit == "stress") and _is_sayable(word, winner):
+    def _nearest_first(self, form: Form, changes: list[Change]) -> list[list[Change]]:
+        """By segment. A minimal pair shows which feature matters, and a distant one does not."""
+        queues: list[list[Change]] = [[] for _ in form]
+        for change in sorted(changes, key=lambda c: self._distances[form[c[1]].segment, c[2]]):
+            queues[change[1]].append(change)
+        return queues
+
+    def _losing(self, form: Form, changes: list[Change], winner: Word) -> Iterator[Word]:
+        for change in changes:
+            word = edits.pronounced(edits.changed(form, change), self.chart)
+            if self._loses(word, winner, change[0] == "stress") and _is_sayable(word, winner):
                 yield word
 
     def _outputs(self, winner: Word) -> list[Word]:
@@ -125,6 +143,12 @@ class Maker:
         return self.chart.sonority(segment) == VOWEL
 
     @cached_property
+    def _distances(self) -> dict[tuple[str, str], int]:
+        """How many features tell two segments apart."""
+        pairs = itertools.product(self.inventory, repeat=2)
+        return {pair: difference(*pair, self.chart).bit_count() for pair in pairs}
+
+    @cached_property
     def _any_segment(self) -> dict[str, list[str]]:
         """A vowel may become any other vowel, and a consonant any other consonant."""
         kin = {
@@ -147,7 +171,7 @@ class Maker:
         vowels = Counter(s for word in self.models for s in word.segments if self._is_vowel(s))
         likely = {"": sorted(attested[""]) or [vowel for vowel, _ in vowels.most_common(1)]}
         for old in self.inventory:
-            gaps = {s: difference(old, s, self.chart).bit_count() for s in self._any_segment[old]}
+            gaps = {s: self._distances[old, s] for s in self._any_segment[old]}
             nearest = {segment for segment, gap in gaps.items() if gap == min(gaps.values())}
             likely[old] = sorted(nearest | attested[old])
         return likely

@@ -1,5 +1,10 @@
-"""How well some harmonies answer a task: accuracy by phase and group, and on test items."""
+"""How well some harmonies answer a task: accuracy by phase and group, and on test items.
 
+On a set, accuracy is Σ min(p, f) over its winners, where p is the chance of choosing one and f its
+share of their frequency. That is 1 less the total variation distance, and with one winner just p.
+"""
+
+from collections import defaultdict
 from typing import Any
 
 import numpy as np
@@ -27,18 +32,20 @@ class Measures:
         if tests := task.contests[TEST]:
             parts |= {TEST: tests} | _by_group(tests, TEST)
         self.names = [*parts, *[RATING] * bool(task.rated)]
-        words, rows = [], []
+        words, shares, rows = [], [], []
         for measure, contests in enumerate(parts.values()):
             for contest in contests:
                 winners, losers, whole = self._sides(contest)
                 words += winners + losers
+                shares += _shares(contest.winners) + [0.0] * len(losers)
                 rows.append((measure, len(winners), len(losers), whole))
         self._words, self._contests = np.array(words, np.int64), np.array(rows, np.int64)
+        self._shares = np.array(shares)
         self._rated = task.numbers(task.rated)
         self._ratings = np.array([stimulus.rating for stimulus in task.rated], float)
 
     def __call__(self, harmony: Reals) -> Reals:
-        values = _accuracies(harmony, self._words, self._contests, len(self.names))
+        values = _accuracies(harmony, self._words, self._shares, self._contests, len(self.names))
         if len(self._rated):
             values[-1] = _correlation(harmony[self._rated], self._ratings)
         return values
@@ -72,11 +79,20 @@ class Measures:
         ]
 
     def _sides(self, contest: Contest) -> tuple[list[int], list[int], bool]:
-        """The distinct winners and losers, and whether a trial shows them all."""
+        """The distinct winners and losers, and whether they are scored as one choice."""
         number = self.task.number
         winners, losers = ([*dict.fromkeys(number[r.word] for r in side)] for side in contest[:2])
         fits = self.choices is None or self.choices >= len(winners) + len(losers)
-        return winners, losers, (contest.fixed and fits) or not losers
+        return winners, losers, (contest.fixed and (fits or len(winners) > 1)) or not losers
+
+
+def _shares(winners: list[Stimulus]) -> list[float]:
+    """Of the frequency, for each distinct word."""
+    totals: dict[str, float] = defaultdict(float)
+    for row in winners:
+        totals[row.word] += row.frequency
+    whole = sum(totals.values())
+    return [total / whole for total in totals.values()]
 
 
 def _by_group(contests: list[Contest], prefix: str) -> dict[str, list[Contest]]:
@@ -96,7 +112,9 @@ def _correlation(scores: Reals, ratings: Reals) -> float:
 
 
 @kernel(allocates=True)
-def _accuracies(harmony: Reals, words: Numbers, contests: Numbers, measures: int) -> Reals:
+def _accuracies(
+    harmony: Reals, words: Numbers, shares: Reals, contests: Numbers, measures: int
+) -> Reals:
     """The mean chance of a right answer: for a whole set, or over all winner-loser pairs."""
     right, items = np.zeros(measures), np.zeros(measures)
     levels, ones, scratch = np.empty(len(words)), np.ones(len(words)), np.empty((2, len(words)))
@@ -106,7 +124,7 @@ def _accuracies(harmony: Reals, words: Numbers, contests: Numbers, measures: int
     for measure, winners, losers, whole in contests:
         middle, end = first + winners, first + winners + losers
         if whole:
-            right[measure] += _share(levels[first:end], winners)
+            right[measure] += _overlap(levels[first:end], shares[first:middle])
         else:
             ours, theirs = (levels[first:middle], ones), (levels[middle:end], ones)
             if winners * losers > _MOST_PAIRS:
@@ -128,13 +146,14 @@ def _extremes(levels: Reals) -> tuple[float, float]:
 
 
 @helper
-def _share(levels: Reals, winners: int) -> float:
-    """The chance that one of the first few is chosen (equation 38)."""
-    highest, won, total = _extremes(levels)[1], 0.0, 0.0
-    for at in range(len(levels)):
-        total += np.exp(levels[at] - highest)
-        won = total if at < winners else won
-    return won / total
+def _overlap(levels: Reals, shares: Reals) -> float:
+    """Σ min(p, share) over the first few, where p is the chance of being chosen (equation 38)."""
+    highest, total, overlap = _extremes(levels)[1], 0.0, 0.0
+    for level in levels:
+        total += np.exp(level - highest)
+    for at, share in enumerate(shares):
+        overlap += min(np.exp(levels[at] - highest) / total, share)
+    return overlap
 
 
 @helper

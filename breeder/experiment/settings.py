@@ -56,11 +56,11 @@ class MaxEnt(Section, frozen=True, kw_only=True):
 class Made(Section, frozen=True, kw_only=True):
     """The losers that the learner makes for winners that have none."""
 
-    count: Annotated[int, about("Near misses for each word.", ge=1, le=1000)] = 6
+    count: Annotated[int, about("Near misses for each word.", ge=1, le=1000)] = 16
     edits: Annotated[
         tuple[Edit, ...],
         about("change, delete or insert a segment, swap two, or move the stress.", min_length=1),
-    ] = ("change", "delete", "insert")
+    ] = ("change", "delete", "insert", "stress")
     depth: Annotated[
         int, about("The most edits between an input and its candidates.", ge=1, le=3)
     ] = 1

@@ -57,6 +57,10 @@ class Task:
         self.training_words = self.words[: self.seen[phases[-1]]]
         self.test_items = [row for row in stimuli if row.phase == TEST]
         self.rated = [row for row in self.test_items if row.rating is not None]
+        self.has_near_misses = any(
+            not contest.fixed and contest.losers[0].label == MADE
+            for contest in self.contests[phases[-1]]
+        )
 
     @cached_property
     def corpus(self) -> Corpus:

@@ -77,7 +77,7 @@ class ExperimentJob(Job):
         write_table(draft / layout.TABLE, columns, (map(row.get, columns) for row in rows()))
         if layout.ITEMS in self.outputs:
             write_bytes(draft / layout.ITEMS, self._mean_items(results))
-        write_text(draft / layout.SUMMARY, summarise(results.name, settings, rows()))
+        write_text(draft / layout.SUMMARY, summarise(self.experiment, rows()))
         save_figure(plot_curves(results, first), draft / layout.FIGURE)
         if outgrown := sum(row["outgrown"] for row in rows()):
             message = f"{folder.destination}: {outgrown} of the runs ended early."

@@ -14,12 +14,13 @@ from breeder.learner import Learner, Outcome
 from breeder.runs import checkpoints, layout
 from breeder.runs.job import Checkpoint
 from breeder.runs.layout import DIGITS
-from breeder.runs.macro import classify
+from breeder.runs.macro import MacroConstraint, classify
 from breeder.runs.statistics import abruptness, rise_trials, trials_to_criterion
 from phonology.describing.evidence import Evidence
 from phonology.tables import table_bytes
 
 GRAMMAR_SHARE = 0.9  # grammar size is the fewest macro-constraints that hold this much weight
+MOST_CHIEFS = 30  # the heaviest macro-constraints, among which the chief one is sought
 
 
 class Breeder:
@@ -58,7 +59,7 @@ def simulate(
     evidence = Evidence(experiment.task.training_words, experiment.chart)
     macros = classify(trees, amounts, history.quantum, evidence)
     active = [macro for macro in macros if not macro.is_inert and macro.weight > 0]
-    heaviest = next((macro for macro in active if not macro.is_faithfulness), None)
+    chief = _chief(active, experiment)
     running = list(itertools.accumulate((macro.weight for macro in active), initial=0.0))
     criterion = experiment.settings.criterion
     # A run that ended before the last phase never met that phase's criterion.
@@ -81,8 +82,8 @@ def simulate(
             if name in curve
         },
         "grammar_size": sum(so_far < GRAMMAR_SHARE * running[-1] for so_far in running),
-        "constraint": str(heaviest.tree) if heaviest else "",
-        "weight": round(heaviest.weight, DIGITS) if heaviest else 0,
+        "constraint": str(chief.tree) if chief else "",
+        "weight": round(chief.weight, DIGITS) if chief else 0,
         "outgrown": int(outgrown),
     }
     population = (
@@ -100,6 +101,22 @@ def simulate(
         harmony = outcome.grammar.harmony(experiment.task.corpus)
         files[layout.ITEMS] = item_table(experiment.measures.items(harmony))
     return files
+
+
+def _chief(macros: list[MacroConstraint], experiment: Experiment) -> MacroConstraint | None:
+    """The markedness constraint without which the last phase's accuracy would be lowest."""
+    task = experiment.task
+    whole = np.zeros(len(task.words))
+    harmony = whole[: len(task.training_words)]
+    harmony += sum(macro.sign * macro.weight * macro.marks for macro in macros)
+
+    def accuracy_without(macro: MacroConstraint) -> float:
+        rest = whole.copy()
+        rest[: len(harmony)] -= macro.sign * macro.weight * macro.marks
+        return round(experiment.measures(rest)[len(task.phases) - 1], DIGITS)
+
+    markedness = [macro for macro in macros if not macro.is_faithfulness]
+    return min(markedness[:MOST_CHIEFS], key=accuracy_without, default=None)
 
 
 def item_table(rows: Iterable[Sequence[Any]]) -> bytes:

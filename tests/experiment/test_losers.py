@@ -9,6 +9,7 @@ from phonology import IPA, InputError, read_word
 from phonology.matching.faithfulness import align
 from phonology.words import IS_NUCLEUS, IS_STRESSED
 
+SEGMENTAL = ["change", "delete", "insert"]
 STRESSED = "word\nˈpata\nkiˈtanu\nmulˈpika\nˈtun\n"
 
 
@@ -25,7 +26,7 @@ def stressed_vowel(word):
 
 
 def test_near_misses_are_one_edit_away_and_keep_the_stress(tmp_path):
-    experiment = from_table(tmp_path, STRESSED, {"made.count": 1000})
+    experiment = from_table(tmp_path, STRESSED, {"made.count": 1000, "made.edits": SEGMENTAL})
     for winner, *losers in families(experiment):
         assert len(losers) == len(set(losers)) > 30
         for loser in losers:
@@ -37,10 +38,11 @@ def test_near_misses_are_one_edit_away_and_keep_the_stress(tmp_path):
             assert loser.syllables() == plain.syllables()
 
 
-def test_the_kinds_of_edit_take_turns(tmp_path):
-    for winner, *losers in families(from_table(tmp_path, STRESSED)):
-        growth = sorted(len(loser.segments) - len(winner.segments) for loser in losers)
-        assert growth == [-1, -1, 0, 0, 1, 1]
+def test_each_segment_changes_to_its_nearest_before_any_changes_again(tmp_path):
+    made = words(from_table(tmp_path, "word\nsipa\nʃebo\nmalu", {"made.count": 6}), "made")[:6]
+    made = [word.replace(".", "") for word in made]
+    assert sorted(map(len, made)) == [3, 4, 4, 4, 4, 5]
+    assert {"ʃipa", "sepa", "siba"} < set(made)
 
 
 def test_a_words_own_syllable_boundaries_are_kept(tmp_path):
@@ -75,13 +77,17 @@ def test_it_is_said_when_no_loser_can_be_made(tmp_path):
         loaded(tmp_path, 'winners = ["{p,t}a"]', {"made.edits": ["change"]})
 
 
-def test_losers_depend_neither_on_test_items_nor_on_the_seed(tmp_path):
+def test_no_test_item_is_trained_on_whatever_its_label(tmp_path):
     text = 'winners = ["{p,t,k}{a,i}{p,t}a"]\n'
-    alone = loaded(tmp_path, text)
-    tested = loaded(tmp_path, text + f'[test]\nwinners = ["zuʒo", "{words(alone, "made")[0]}"]')
-    assert words(alone, "made") == words(tested, "made")
-    assert words(alone, "made") == words(loaded(tmp_path, text, {"seed": 5}), "made")
-    assert len(words(tested, "made", "test")) == 12
+    alone = words(loaded(tmp_path, text), "made")
+    assert alone == words(loaded(tmp_path, text, {"seed": 5}), "made")
+    assert alone == words(loaded(tmp_path, text + '[test]\nwinners = ["zuʒo"]'), "made")
+    tests = '[test]\nwinners = ["{}"]\nlosers = ["{}"]'
+    one, other = (
+        words(loaded(tmp_path, text + tests.format(*pair)), "made")
+        for pair in (alone[:2], alone[1::-1])
+    )
+    assert one == other and not set(alone[:2]) & set(one)
 
 
 def test_symbols_that_would_run_together_are_spaced(tmp_path):
@@ -93,7 +99,7 @@ def test_symbols_that_would_run_together_are_spaced(tmp_path):
 def test_winners_alone_teach_a_pattern_that_generalises(tmp_path):
     text = 'winners = ["{p,t,m}{a,i}{k,n,s}{a,u}"]\nlearner = "maxent"\ntrials = 300\n'
     text += '[test]\nwinners = ["kanu", "sipa"]\nlosers = ["kans", "sipta"]'
-    assert json.loads(simulate(loaded(tmp_path, text), 1)[1]["result.json"])["test"] > 0.9
+    assert json.loads(simulate(loaded(tmp_path, text), 1)["result.json"])["test"] > 0.9
 
 
 def test_an_input_gets_a_tableau_of_candidates(tmp_path):
@@ -124,6 +130,6 @@ def test_given_candidates_compete_by_input_and_bring_faithfulness(tmp_path):
 )
 def test_final_devoicing_is_learned_and_extended_to_new_stems(settings, runs):
     experiment = breeder.load("devoicing", settings)
-    results = [json.loads(simulate(experiment, n + 1)[1]["result.json"]) for n in range(runs)]
+    results = [json.loads(simulate(experiment, n + 1)["result.json"]) for n in range(runs)]
     for group in ("devoiced", "suffixed", "unchanged"):
         assert sorted(result[f"test:{group}"] for result in results)[runs // 2] > 0.8

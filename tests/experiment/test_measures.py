@@ -70,3 +70,12 @@ def test_many_pairs_are_summed_to_eight_decimals(tmp_path, scale):
     harmony[:900] += scale
     exact = expit(harmony[:900, None] - harmony[900:]).mean()
     assert experiment.measures(harmony)[0] == pytest.approx(exact, abs=1e-8)
+
+
+@pytest.mark.parametrize("settings", [{}, {"choices": 2}])
+def test_variants_are_scored_on_their_frequencies(tmp_path, settings):
+    table = "input,word,label,frequency\n"
+    table += "west,west,1,40\nwest,wes,1,30\nwest,west,1,30\nwest,wet,0,1\n"
+    measures = from_table(tmp_path, table, settings).measures
+    for chances, expected in [((0.7, 0.3, 1e-9), 1), ((0.02, 0.98, 1e-9), 0.32), ((5, 4, 1), 0.8)]:
+        assert measures(np.log(chances))[0] == pytest.approx(expected)

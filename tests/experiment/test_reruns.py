@@ -61,7 +61,7 @@ def test_a_folders_own_file_reruns_to_the_same_files(tmp_path, name):
     ("training", "test"),
     [
         (VOICING, 'winners = ["ˈʃuːm.plo", "pad"]\nlosers = ["ɲyx", "bad"]'),
-        ('winners = ["{p,t}a{b,d}"]', 'winners = ["ʃuːm", "pa"]'),
+        ('winners = ["{p,t}a{b,d}"]', 'winners = ["ʃuːm", "papa"]'),
         ('winners = ["bad -> bat", "bida -> bida"]', 'winners = ["ʃuːm -> sun", "bad -> ba"]'),
     ],
 )

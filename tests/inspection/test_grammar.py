@@ -119,7 +119,8 @@ def test_a_trial_that_was_not_saved_is_said_not_to_be(tmp_path, command):
 
 def test_the_summary_and_inspect_name_the_same_constraint(bred):
     for run in bred.finished():
-        assert str(breeder.inspect(bred, run).active[0].tree) == bred.result(run)["constraint"]
+        chief = max(breeder.inspect(bred, run).active, key=lambda entry: entry.accuracy_lost)
+        assert str(chief.tree) == bred.result(run)["constraint"]
 
 
 def test_raw_trees_and_drawings_are_an_option_away(fixed, command, tmp_path):

@@ -1,0 +1,34 @@
+import numpy as np
+from support.experiments import VOICING, written
+
+import breeder
+
+FROZEN = ["form", "weight"]
+
+
+def summary(folder, text, settings):
+    results = breeder.run(
+        written(folder, text), folder / "out", {"runs": 2, "trials": 5} | settings
+    )
+    return (results.folder / "summary.txt").read_text(encoding="utf-8").splitlines(), results
+
+
+def test_the_constraint_that_is_named_does_the_work(tmp_path):
+    weights = {"*[+high]": 9, "*[-voice]]σ": 8}
+    given = [{"tree": tree, "weight": weight, "freeze": FROZEN} for tree, weight in weights.items()]
+    lines, results = summary(
+        tmp_path,
+        VOICING,
+        {"constraint": given, "published": [1, 3], "mating": False, "mutation.exposure": 0},
+    )
+    assert np.isclose(results.grammar(1)[1].weight, 9)  # after the blank trees
+    assert lines[-1].split() == ["2", "8.00", "*[-voice]]σ"]
+    assert [line.split()[0] for line in lines[2:6]] == ["2", "They", "Mean", "Published,"]
+
+
+def test_the_test_items_come_first(tmp_path):
+    text = VOICING + '[test.groups.reversed]\nwinners = ["zas"]\nlosers = ["saz"]'
+    given = [{"tree": "*[-voice]]σ", "weight": 20, "freeze": FROZEN}]
+    lines, _ = summary(tmp_path, text, {"constraint": given})
+    assert lines[2:4] == ["Mean accuracy on test items: 0.000.", "  0.000  reversed"]
+    assert lines[4].startswith("On them, 0 of 2") and lines[6].startswith("In training, 2 of 2")
