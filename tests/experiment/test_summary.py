@@ -19,7 +19,13 @@ def test_the_constraint_that_is_named_does_the_work(tmp_path):
     lines, results = summary(
         tmp_path,
         VOICING,
-        {"constraint": given, "published": [1, 3], "mating": False, "mutation.exposure": 0},
+        {
+            "constraint": given,
+            "published": [1, 3],
+            "mating": False,
+            "criterion": 0.6,
+            "mutation.exposure": 0,
+        },
     )
     assert np.isclose(results.grammar(1)[1].weight, 9)  # after the blank trees
     assert lines[-1].split() == ["2", "8.00", "*[-voice]]σ"]
