@@ -1,12 +1,11 @@
 """Partners, retries and viability, and that the shortcuts change no distribution."""
 
-import random
-from collections import Counter
 
 import networkx as nx
 import numpy as np
 import pytest
 from scipy import stats
+from support.distributions import assert_same_distribution
 
 import breeder
 from breeder.evolution import selection
@@ -27,15 +26,6 @@ def offspring_of(mother, father, settings, births):
     kinds, inverse = np.unique(children, return_inverse=True)
     texts = np.array([str(tree) for tree in run.operators.unpack(Population(kinds))])
     return texts[inverse].tolist(), run.pool.scores.traits[children] & VIABLE != 0
-
-
-def assert_same_distribution(first, second):
-    counts = Counter(first), Counter(second)
-    common = [kind for kind, count in (counts[0] + counts[1]).items() if count >= 20]
-    table = [[c[kind] for kind in common] + [c.total() - sum(c[k] for k in common)] for c in counts]
-    table = np.array(table)[:, np.sum(table, axis=0) > 0]
-    assert table.shape[1] > 2
-    assert stats.chi2_contingency(table).pvalue > 1e-4
 
 
 HIGH_RATES = {"mutation.exposure": 0.5, "mutation.exposure_below": 0.5, "mutation.gain": 0.4}
@@ -60,13 +50,6 @@ def test_shortcuts_leave_the_distribution_of_offspring_as_it_is(mother, father):
     assert_same_distribution(quick[0], plain[0])
     viable = [[ok.sum() + 1, (~ok).sum()] for _, ok in (quick, plain)]
     assert stats.fisher_exact(viable).pvalue > 1e-4
-
-
-def test_python_operators_breed_as_the_compiled_ones_do():
-    random.seed(0)
-    pair, settings = ("*[Lar]]σ", "*[σ[+cons]"), HIGH_RATES | {"retries": 5}
-    plain, _ = offspring_of(*pair, settings | {"compiled": False}, 1500)
-    assert_same_distribution(plain, offspring_of(*pair, settings, 30_000)[0])
 
 
 @pytest.mark.parametrize("retries", [0, 1, 4])

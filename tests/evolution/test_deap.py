@@ -75,13 +75,22 @@ def test_classes_made_by_deaps_creator_work(toolbox):
     assert min(map(len, final)) < len(parse("*[σ[+nas][+ant]]σ σ"))
 
 
-@pytest.mark.parametrize("preset", [None, "explore"])
-def test_ea_generate_update_is_the_same_model_as_evolve(preset):
-    toolbox = breeder.toolbox("voicing", SMALL, preset)
+@pytest.mark.parametrize(
+    ("preset", "settings"),
+    [
+        (None, {}),
+        ("explore", {}),
+        (None, {"noise": 0.5, "selection": "lexicase", "islands": 2, "migration_interval": 2}),
+        (None, {"policy": "decay", "decay_on": "trial"}),
+    ],
+)
+def test_ea_generate_update_is_the_same_model_as_evolve(preset, settings):
+    toolbox = breeder.toolbox("voicing", SMALL | settings, preset)
     run = toolbox.strategy.start(seed=3)
-    algorithms.eaGenerateUpdate(toolbox, 40, halloffame=tools.HallOfFame(1), verbose=False)
-    population, log = breeder.evolve(breeder.toolbox("voicing", SMALL, preset), seed=3)
-    assert run.population() == population
+    last, _ = algorithms.eaGenerateUpdate(toolbox, 40, tools.HallOfFame(1), verbose=False)
+    population, log = breeder.evolve(breeder.toolbox("voicing", SMALL | settings, preset), seed=3)
+    assert last == population
+    assert [tree.fitness for tree in last] == [tree.fitness for tree in population]
     assert run.curve()["accuracy"].tolist() == log.select("accuracy")
     assert len(set(population)) > 5
 

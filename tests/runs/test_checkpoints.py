@@ -27,6 +27,8 @@ FROZEN = [
         {"selection": "lexicase"},
         {"constraint": FROZEN},
         {"policy": "free"},
+        {"islands": 3, "migration_interval": 3, "elitism": 2, "constraint": FROZEN},
+        {"policy": "decay", "decay_on": "trial", "start": "random"},
         {"policy": "decay", "polarity": "both", "noise": 0.1},
         {"history": 3000},
         {"memory": 20, "mating_rate": 0.15},
