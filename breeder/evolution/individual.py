@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from copy import deepcopy
 from typing import Any, NamedTuple, Self
 
+import networkx as nx
 from deap import base
 
 from breeder.experiment.variation import Limits
@@ -114,7 +115,7 @@ def individuals(genomes: Iterable[g.Genome], environment: Environment) -> list[I
 
 def as_individual(tree: Tree, environment: Environment) -> Any:
     """A copy of a tree that belongs to an experiment, and has a fitness."""
-    twin: Any = deepcopy(tree)
+    twin: Any = tree.copy() if nx.is_frozen(tree) else deepcopy(tree)
     if not hasattr(twin, "fitness"):
         if type(twin) is Tree:
             twin.__class__ = Individual

@@ -1,5 +1,6 @@
 """Telling whether a `module:function` that settings name has changed, without running it."""
 
+import contextlib
 import modulefinder
 import sys
 import sysconfig
@@ -32,10 +33,8 @@ def _source_files(module: str, home: Path) -> set[Path]:
     if any(top.is_relative_to(sysconfig.get_path(key)) for key in ("purelib", "platlib", "stdlib")):
         return own
     finder = modulefinder.ModuleFinder([str(top.parent)], excludes=["breeder", "phonology"])
-    for path in own:
-        try:
-            finder.run_script(str(path))
-        except (SyntaxError, ValueError, AttributeError):  # importing it will say what is wrong
-            continue
+    # Importing it will say what is wrong.
+    with contextlib.suppress(SyntaxError, ValueError, AttributeError, ImportError):
+        finder.import_hook(module)
     imported = (getattr(each, "__file__", None) for each in finder.modules.values())
     return own | {Path(file) for file in imported if file}

@@ -371,7 +371,8 @@ def test_views_of_an_individual_are_the_same_constraint(how):
     toolbox = breeder.toolbox("voicing", CLONAL)
     twin = how(breeder.Individual(parse("*[-voice]")))
     assert str(twin) == "*[-voice]"
-    assert breeder.evolve(toolbox, 5, 1, population=[twin])[0] == [parse("*[-voice]")]
+    (last,), _ = breeder.evolve(toolbox, 5, 1, population=[twin])
+    assert last == parse("*[-voice]") and not nx.is_frozen(last)
 
 
 def test_copies_still_belong_to_their_experiment():

@@ -1,4 +1,4 @@
-"""What the paper does not have: other ways to start, pair and survive, and functions as settings."""
+"""Beyond the paper: other ways to start, pair and survive, and functions as settings."""
 
 import random
 from collections import Counter
