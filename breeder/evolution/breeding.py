@@ -26,6 +26,7 @@ from phonology.trees import genome as g
 from phonology.trees.genome import Genome
 
 FAILED = -1
+_UNRECORDED = np.empty((0, 0, g.COLUMNS), np.int64)
 
 
 class Births(NamedTuple):
@@ -42,8 +43,9 @@ class Births(NamedTuple):
 
 def empty_births(mothers: Members, fathers: Members, rows: int = 0) -> Births:
     """Births to fill in, with room to record unmutated offspring of so many rows."""
-    unmutated = np.zeros((len(mothers) if rows else 0, rows, g.COLUMNS), np.int64)
-    return Births(mothers, fathers, np.empty_like(mothers), np.zeros_like(mothers), unmutated)
+    count = len(mothers)
+    unmutated = np.zeros((count, rows, g.COLUMNS), np.int64) if rows else _UNRECORDED
+    return Births(mothers, fathers, np.empty(count, np.int64), np.zeros(count, np.int64), unmutated)
 
 
 class _Context(NamedTuple):

@@ -108,7 +108,9 @@ class Evaluator:
 
     def follow(self, run: "Run", cases: int) -> None:
         """Judge by this run's errors from now on, and by default by the last `cases` of them."""
-        self._run, self._sequence, self._cases = weakref.ref(run), run.sequence, cases
+        if run.sequence is not self._sequence or cases != self._cases:
+            self._run, self._sequence, self._cases = weakref.ref(run), run.sequence, cases
+            self._moment = None
 
     def new_pool(self, phase: int) -> Pool:
         """An empty pool, which judges viability by the words that are met up to a phase."""
@@ -124,9 +126,9 @@ class Evaluator:
     def evaluate(self, individual: Tree, cases: int | None = None) -> tuple[float, ...]:
         """(1 + ε)^d on each of the last `cases` errors, the latest first."""
         sequence = self._sequence
-        moment = sequence, sequence and (sequence.trial, len(sequence.assessments)), cases
-        if self._moment != (moment, self._cases) or len(self._known) > _MOST_KNOWN:
-            self._moment, self._known = (moment, self._cases), self._of_the_run(cases)
+        moment = (sequence.trial, len(sequence.assessments), cases) if sequence is not None else ()
+        if self._moment != moment or len(self._known) > _MOST_KNOWN:
+            self._moment, self._known = moment, self._of_the_run(cases)
         key = individual.genome.tobytes()
         if key not in self._known:
             pool = self.pool(phase=0)
@@ -140,7 +142,7 @@ class Evaluator:
         if run is None:
             return {}
         kinds = run.pool.census(run.members)[0][: _MOST_KNOWN // 2]
-        keys = (run.pool.genotypes[kind].tobytes() for kind in kinds)
+        keys = (genome.tobytes() for genome in run.operators.genomes(kinds.tolist()).values())
         values = self.fitness(run.pool, kinds, cases).tolist()
         return dict(zip(keys, map(tuple, values), strict=True))
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 from copy import deepcopy
+from itertools import starmap
+from operator import mul
 from typing import Any, NamedTuple, Self
 
 import networkx as nx
@@ -14,7 +16,7 @@ from phonology.trees import genome as g
 from phonology.trees.tree import Tree
 from phonology.words import Word
 
-FREEZES = {
+_FREEZES = {
     0: (),
     g.FROZEN_FORM: ("form",),
     g.FROZEN_WEIGHT: ("weight",),
@@ -32,7 +34,7 @@ class Fitness(base.Fitness):
     def values(self, values: Sequence[float]) -> None:
         if len(values) != len(self.weights) and self.maximises_all:
             self.weights = (1.0,) * len(values)
-        self.setValues(values)
+        self.wvalues = tuple(starmap(mul, zip(values, self.weights, strict=True)))
 
     @property
     def maximises_all(self) -> bool:
@@ -98,18 +100,17 @@ class Individual(Tree):
         return twin
 
 
-def individuals(genomes: Iterable[g.Genome], environment: Environment) -> list[Individual]:
+def individuals(
+    genomes: Iterable[g.Genome], environment: Environment, may_be_frozen: bool = True
+) -> list[Individual]:
     """Individuals that unpack their graphs only if someone looks."""
-    born = []
-    for genome in genomes:
-        frozen, fitness = g.frozen_flags(genome), object.__new__(Fitness)
-        individual = Individual.from_genome(
-            g.with_frozen_flags(genome, 0) if frozen else genome, environment.chart
-        )
-        fitness.weights = environment.weights
-        individual.environment, individual.freeze = environment, FREEZES[frozen]
-        individual.fitness = fitness
-        born.append(individual)
+    born = [Individual.from_genome(genome, environment.chart) for genome in genomes]
+    for individual in born:
+        fitness = individual.fitness = object.__new__(Fitness)
+        individual.environment, fitness.weights = environment, environment.weights
+        if may_be_frozen and (frozen := g.frozen_flags(individual.genome)):
+            individual.genome = g.with_frozen_flags(individual.genome, 0)
+            individual.freeze = _FREEZES[frozen]
     return born
 
 
@@ -136,12 +137,15 @@ def frozen_flags(freeze: Sequence[str]) -> int:
     return g.FROZEN_FORM * ("form" in freeze) | g.FROZEN_WEIGHT * ("weight" in freeze)
 
 
-def is_plain(tree: Any, environment: Environment) -> bool:
-    """Whether `individuals` could make it again: nothing about it is a user's own."""
-    if type(tree) is not Individual or type(tree.fitness) is not Fitness:
-        return False
-    if tree.fitness.weights != environment.weights and not tree.fitness.maximises_all:
-        return False
-    return vars(tree).keys() <= _PACKED_STATE or (
+def are_plain(trees: Sequence[Any], environment: Environment) -> bool:
+    """Whether `individuals` could make them again: nothing about them is a user's own."""
+    kinds = {(type(tree), type(tree.fitness), tuple(tree.fitness.weights)) for tree in trees}
+    return all(
+        (kind, fitness) == (Individual, Fitness)
+        and (weights == environment.weights or set(weights) == {1.0})
+        for kind, fitness, weights in kinds
+    ) and all(
         tree.own_attributes().keys() <= _PACKED_STATE and not tree.is_annotated
+        for tree in trees
+        if not _PACKED_STATE.issuperset(tree.__dict__)
     )

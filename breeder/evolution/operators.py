@@ -131,7 +131,7 @@ def select_winnow(individuals: Sequence[Any], k: int | None = None) -> list[Any]
     elif fitness.sum() > MAX_POPULATION:
         raise InputError(f"Winnow would select over {MAX_POPULATION:,} individuals, the limit.")
     else:
-        chosen = selection.rounded_at_random(fitness, _rng())
+        chosen = selection.rounded_at_random(fitness, MAX_POPULATION, _rng())
     return [individuals[at] for at in chosen.tolist()]
 
 
@@ -169,12 +169,12 @@ def random_partners(breeders: Sequence[Any]) -> list[Any]:
 
 def checked_fitness(weighted: Reals, weight: float) -> Reals:
     """The values of one objective, if they can stand for numbers of offspring."""
-    if weight <= 0 or (len(weighted) and not 0 <= weighted.min() <= weighted.max() < np.inf):
+    if weight <= 0 or not selection.are_counts(weighted):
         raise InputError(
             "Fitness is a number of offspring here, so it must be maximised, finite and not < 0. "
             "Tournament selection in a fixed population takes any fitness."
         )
-    return weighted / weight
+    return weighted if weight == 1 else weighted / weight
 
 
 @contextmanager

@@ -5,12 +5,14 @@ moment. A kernel stands in only for an undecorated function that it is known to 
 """
 
 import random
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import partial
 from inspect import isfunction
+from itertools import chain
+from operator import is_
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -19,7 +21,13 @@ from deap import base, tools
 from breeder.evolution import operators, selection
 from breeder.evolution.breeding import Births, breed, empty_births
 from breeder.evolution.genotypes import Members
-from breeder.evolution.individual import Fitness, genome_of, individuals, is_plain
+from breeder.evolution.individual import (
+    Environment,
+    Fitness,
+    are_plain,
+    genome_of,
+    individuals,
+)
 from breeder.evolution.pool import Pool, Reals
 from breeder.evolution.rng import Rng, uniforms
 from phonology.errors import InputError
@@ -64,7 +72,7 @@ class Population:
 
     def __getitem__(self, places: Members) -> "Population":
         return Population(
-            self.members[places],
+            self.members.take(places),
             None if self.fitness is None else self.fitness.take(places, axis=0),
             self.individuals and [self.individuals[at] for at in places.tolist()],
         )
@@ -72,10 +80,12 @@ class Population:
 
 def function_of(entry: Any) -> tuple[Any, dict[str, Any]]:
     """The function that a toolbox's entry calls, and the keywords that are fixed for it."""
-    keywords: dict[str, Any] = {}
-    while isinstance(entry, partial) and not entry.args:
-        entry, keywords = entry.func, entry.keywords | keywords
-    return entry, keywords
+    if type(entry) is not partial or entry.args:
+        return entry, {}
+    if type(entry.func) is not partial:
+        return entry.func, entry.keywords
+    function, keywords = function_of(entry.func)
+    return function, keywords | entry.keywords
 
 
 def undecorated(entry: Any) -> Any:
@@ -111,36 +121,56 @@ class PackedToolbox:
         self.environment = toolbox.environment
         self.compiled: dict[str, bool] = {}  # for each entry, whether its last use was compiled
         self.evaluations = 0
+        self._copied: tuple[object, dict[int, g.Genome]] = None, {}
+        self._ruled: tuple[Any, Any] = (
+            None,
+            None,
+        )  # the entries that `_rules` last saw, and its answer
 
     def pack(self, trees: Sequence[Any]) -> Population:
         """Individuals as a population. It has a fitness if they all have."""
-        if any(tree.chart != self.environment.chart for tree in trees):
+        distinct = list({id(tree): tree for tree in trees}.values())
+        if any(tree.chart != self.environment.chart for tree in distinct):
             raise InputError("The population is not built on the experiment's feature chart.")
-        members = self.pool.add([genome_of(tree) for tree in trees])
-        return self._with(members, list(trees))
+        once = self._with(self.pool.add([genome_of(tree) for tree in distinct]), distinct)
+        if len(distinct) == len(trees):
+            return once
+        place = {id(tree): at for at, tree in enumerate(distinct)}
+        return once[np.array([place[id(tree)] for tree in trees])]
 
     def _with(self, members: Members, trees: list[Any]) -> Population:
-        if len({tree.fitness.weights for tree in trees if tree.fitness.wvalues}) > 1:
+        fitnesses = [tree.fitness for tree in trees]
+        if len({tuple(fitness.weights) for fitness in fitnesses if fitness.wvalues}) > 1:
             raise InputError("The individuals' fitnesses do not all have the same weights.")
-        values = [tree.fitness.wvalues for tree in trees]
-        fitness = np.array(values, float) if trees and all(values) else None
-        if fitness is not None and np.isnan(fitness).any():
-            raise InputError("A fitness is NaN, which cannot be ranked.")
-        plain = all(is_plain(tree, self.environment) for tree in trees)
-        return Population(members, fitness, None if plain else trees)
+        values, fitness = [fitness.wvalues for fitness in fitnesses], None
+        if trees and all(values):
+            fitness = np.fromiter(chain.from_iterable(values), float).reshape(len(trees), -1)
+            if np.isnan(fitness).any():
+                raise InputError("A fitness is NaN, which cannot be ranked.")
+        return Population(members, fitness, None if are_plain(trees, self.environment) else trees)
 
     def unpack(self, population: Population) -> list[Any]:
         """A population as individuals."""
         if population.individuals:
             return list(population.individuals)
         numbers = population.members.tolist()
-        genomes = {number: self.pool.genotypes[number] for number in set(numbers)}
-        trees = individuals(map(genomes.__getitem__, numbers), self.environment)
+        genomes = self.genomes(set(numbers))
+        trees = individuals(
+            map(genomes.__getitem__, numbers), self.environment, self.pool.has_frozen
+        )
         if population.fitness is not None:
-            weights = self.weights(population)
-            for tree, values in zip(trees, population.fitness.tolist(), strict=True):
-                tree.fitness.weights, tree.fitness.wvalues = weights, tuple(values)
+            weights, columns = self.weights(population), population.fitness.T.tolist()
+            for tree, values in zip(trees, zip(*columns, strict=True), strict=True):
+                tree.fitness.weights, tree.fitness.wvalues = weights, values
         return trees
+
+    def genomes(self, numbers: Iterable[int]) -> dict[int, g.Genome]:
+        """Some of the pool's genomes. Those of the last call are not copied out again."""
+        store, (numbering, known) = self.pool.genotypes, self._copied
+        known = known if numbering is store.numbering else {}
+        found = {n: known[n] if n in known else store[n] for n in numbers}
+        self._copied = store.numbering, found
+        return found
 
     def join(self, *parts: Population) -> Population:
         """Populations end to end."""
@@ -169,7 +199,9 @@ class PackedToolbox:
         function, keywords = function_of(toolbox.evaluate)
         is_ours = function == toolbox.evaluator.evaluate and keywords.keys() <= {"cases"}
         self.evaluations += len(members)
-        if self._may_compile(is_ours and function_of(toolbox.map)[0] is map, "evaluate"):
+        compiled = is_ours and function_of(toolbox.map)[0] is map and toolbox.compiled
+        self.compiled["evaluate"] = compiled
+        if compiled:
             fitness = toolbox.evaluator.fitness(self.pool, members, **keywords)
             if not population.individuals and self.environment.weights == Fitness.weights:
                 return Population(members, fitness)
@@ -177,31 +209,29 @@ class PackedToolbox:
             _set_fitness(trees, results)
             return self._with(members, trees)
         trees = self.unpack(population)
-        genomes = [tree._packed for tree in trees]
+        genomes = [tree.genome for tree in trees]
         with seeded(seed):
             _set_fitness(trees, toolbox.map(toolbox.evaluate, trees))
-        if all(new._packed is old is not None for new, old in zip(trees, genomes, strict=True)):
+        if all(map(is_, genomes, (tree.genome for tree in trees))):
             return self._with(members, trees)
         return self.pack(trees)  # which it may have repaired
 
     def select(self, population: Population, k: int, entry: str = "select") -> Population:
         """Those that a selection scheme chooses from an evaluated population."""
-        if not len(population):
+        if not len(population.members):
             return population
         scheme, fitness = getattr(self.toolbox, entry), population.fitness
         function, keywords = function_of(scheme)
         assert fitness is not None
-        if undecorated(scheme) in _PROPORTIONAL:
-            self.offspring_numbers(population)
         equal, known = _SCHEMES.get(function, _NONE) if isfunction(function) else _NONE
-        has_equal = equal and keywords.keys() <= known and _compares_as_usual(population)
-        if function in _PROPORTIONAL:
-            has_equal = has_equal and fitness.shape[1] == 1
-        if self._may_compile(bool(has_equal), entry) and equal:
-            if function in _PROPORTIONAL:
-                fitness = fitness[:, 0] / self.weights(population)[0]
-            elif function is not tools.selLexicase:
-                fitness = selection.ranks(fitness)
+        has_equal = keywords.keys() <= known and _compares_as_usual(population)
+        if (function if equal else undecorated(scheme)) in _PROPORTIONAL:
+            has_equal &= fitness.shape[1] == 1
+            fitness = self.offspring_numbers(population)
+        elif equal and function is not tools.selLexicase:
+            fitness = selection.ranks(fitness)
+        self.compiled[entry] = compiled = has_equal and bool(equal) and self.toolbox.compiled
+        if compiled and equal:
             return population[equal(fitness, k, self.rng, **keywords)]
         trees = self.unpack(population)
         with self._seeded():
@@ -211,18 +241,19 @@ class PackedToolbox:
     def offspring_numbers(self, population: Population) -> Reals:
         """The first objective, if it can stand for expected numbers of offspring."""
         assert population.fitness is not None
-        return operators.checked_fitness(population.fitness[:, 0], self.weights(population)[0])
+        first = _first_objective(population.fitness)
+        return operators.checked_fitness(first, self.weights(population)[0])
 
     def partners(self, breeders: Population) -> Population:
         """A partner for each breeder."""
-        if not len(breeders):
+        if not len(breeders.members):
             return breeders
         choose = getattr(self.toolbox, "partner", operators.fitter_partners)
         function, keywords = function_of(choose)
         has_equal = isfunction(function) and function in _PARTNERS and not keywords
-        if self._may_compile(has_equal, "partner") and breeders.fitness is not None:
-            places = _PARTNERS[function](np.ascontiguousarray(breeders.fitness[:, 0]), self.rng)
-            return breeders[places]
+        self.compiled["partner"] = compiled = has_equal and self.toolbox.compiled
+        if compiled and breeders.fitness is not None:
+            return breeders[_PARTNERS[function](_first_objective(breeders.fitness), self.rng)]
         trees = self.unpack(breeders)
         with self._seeded():
             chosen = _checked(choose(trees), "partner", len(trees))
@@ -232,17 +263,20 @@ class PackedToolbox:
         self, breeders: Population, retries: int, record: bool = False
     ) -> tuple[Population, Births]:
         """An offspring of each breeder. With `record`, the births show how each was mutated."""
-        entries = [entry for entry in ("mate", "mutate") if hasattr(self.toolbox, entry)]
-        partners, rules = self.partners(breeders), self._rules()
-        fathers = partners.members if "mate" in entries else breeders.members
-        if not self._may_compile(rules is not None, *entries) or rules is None:
+        toolbox, partners, rules = self.toolbox, self.partners(breeders), self._rules()
+        fathers = breeders.members
+        if hasattr(toolbox, "mate"):
+            fathers, self.compiled["mate"] = partners.members, rules is not None
+        if hasattr(toolbox, "mutate"):
+            self.compiled["mutate"] = rules is not None
+        if rules is None:
             with self._seeded(), operators.retried(self.environment.limits):
                 offspring = self.pack(self._vary_individuals(breeders, partners, retries))
             births = empty_births(breeders.members, fathers)
             return offspring, births._replace(offspring=offspring.members, mutations=fathers[:0])
-        pool, largest = self.pool, max(int(rules["max_rows"][0]), self.pool.largest)
+        pool, largest = self.pool, max(rules["max_rows"].item(), self.pool.largest)
         births = empty_births(breeders.members, fathers, largest if record else 0)
-        pool.reserve(len(breeders), largest * len(breeders))
+        pool.reserve(len(fathers), largest * len(fathers))
         store = pool.genotypes.store
         breed(births, store, pool.scores, pool.corpus, rules, retries, largest, self.rng)
         offspring = Population(births.offspring)
@@ -296,32 +330,24 @@ class PackedToolbox:
 
     def _rules(self) -> Any:
         """The kernel's rates and limits, if it does what clone, mate and mutate do."""
-        toolbox, environment = self.toolbox, self.environment
-        mate, mating = function_of(getattr(toolbox, "mate", _NO_MATING))
-        mutate, mutation = function_of(getattr(toolbox, "mutate", _NO_MUTATION))
-        limits = mutation.get("limits") or environment.limits
-        if not (
-            (function_of(toolbox.clone)[0], mate, mutate)
-            == (deepcopy, operators.mate, operators.mutate)
-            and mating.keys() <= {"rate", "limits"}
-            and mutation.keys() <= {"rates", "limits"}
-        ):
+        toolbox = self.toolbox
+        if not toolbox.compiled:
             return None
-        # The kernel has one size limit, and one list of restrictions for the test of viability.
-        mating_limits = mating.get("limits") or environment.limits
-        restrictions = {each.restrictions for each in (limits, mating_limits, environment.limits)}
-        if len(restrictions) > 1 or (
-            hasattr(toolbox, "mate") and mating_limits.nodes != limits.nodes
-        ):
-            return None
-        rates = mutation.get("rates", operators.PAPER_RATES)
-        return operators.rules_for(environment.chart, rates, limits, mating.get("rate", 1.0))
-
-    def _may_compile(self, has_equal: bool, *entries: str) -> bool:
-        compiled = has_equal and self.toolbox.compiled
-        for entry in entries:
-            self.compiled[entry] = compiled
-        return compiled
+        entries = (
+            function_of(toolbox.clone),
+            function_of(getattr(toolbox, "mate", _NO_MATING)),
+            function_of(getattr(toolbox, "mutate", _NO_MUTATION)),
+        )
+        if entries != self._ruled[0]:
+            if [function for function, _ in entries] != [
+                deepcopy,
+                operators.mate,
+                operators.mutate,
+            ]:
+                return None
+            seen = tuple((function, dict(keywords)) for function, keywords in entries)
+            self._ruled = seen, _rules_of(seen[1][1], seen[2][1], self.environment)
+        return self._ruled[1]
 
     def _seeded(self) -> Any:
         return seeded(int(uniforms(self.rng, 1)[0] * 2**53))
@@ -341,6 +367,22 @@ _NO_MATING = partial(operators.mate, rate=0.0)
 _NO_MUTATION = partial(operators.mutate, rates=operators.NO_RATES)
 
 
+def _rules_of(mating: dict[str, Any], mutation: dict[str, Any], environment: Environment) -> Any:
+    """The kernel has one size limit, and one list of restrictions for the test of viability."""
+    if not (mating.keys() <= {"rate", "limits"} and mutation.keys() <= {"rates", "limits"}):
+        return None
+    rate, rates = mating.get("rate", 1.0), mutation.get("rates", operators.PAPER_RATES)
+    limits, others = (given.get("limits") or environment.limits for given in (mutation, mating))
+    restrictions = {each.restrictions for each in (limits, others, environment.limits)}
+    if len(restrictions) > 1 or (rate and others.nodes != limits.nodes):
+        return None
+    return operators.rules_for(environment.chart, rates, limits, rate)
+
+
+def _first_objective(fitness: Reals) -> Reals:
+    return fitness.ravel() if fitness.shape[1] == 1 else fitness[:, 0].copy()
+
+
 def _clone(tree: Tree) -> Any:
     return tree.__deepcopy__({})
 
@@ -355,7 +397,9 @@ def _child(result: Tree, mother: Tree) -> Any:
 
 
 def _compares_as_usual(population: Population) -> bool:
-    kinds = {type(tree.fitness) for tree in population.individuals or ()}
+    if not population.individuals:
+        return True
+    kinds = {type(tree.fitness) for tree in population.individuals}
     return all(getattr(k, c) is getattr(base.Fitness, c) for k in kinds for c in _COMPARISONS)
 
 
@@ -363,7 +407,7 @@ def _set_fitness(trees: list[Any], results: Any) -> None:
     for tree, values in zip(trees, results, strict=True):
         try:
             tree.fitness.values = values
-        except (AssertionError, TypeError):
+        except (AssertionError, TypeError, ValueError):
             raise InputError(
                 "evaluate must return a tuple with a number for each of the fitness's weights, "
                 f"{tree.fitness.weights}, not {values!r}."

@@ -79,11 +79,14 @@ class Run:
         if not hasattr(toolbox, "experiment"):
             raise InputError("The loop needs trials, so start from breeder.toolbox(experiment).")
         self.toolbox, self.experiment, self.seed = toolbox, toolbox.experiment, seed
-        self.settings, self.rng = self.experiment.settings, new_rng(seed)
+        self.settings = settings = self.experiment.settings
+        self.rng = new_rng(seed)
+        self.decays_every_trial = settings.policy == "decay" and settings.decay_on == "trial"
         self.sequence = self.experiment.sequence(seed, trials)
         self._phase = self.sequence.phase
         self.pool = toolbox.evaluator.new_pool(self._phase)
         self.operators = PackedToolbox(toolbox, self.pool, self.rng)
+        self._scheme = None
         self._be_followed()
         founders, count = self._founders(population), self.settings.islands
         self.islands = [founders[np.arange(at, len(founders), count)] for at in range(count)]
@@ -122,7 +125,7 @@ class Run:
             parents, fixed = self._by_weight(island)
             breeders = operators.join(self._breeders(parents, size), fixed)
             offspring, births = operators.vary(breeders, settings.retries, bool(self.on_births))
-            survivors, places = self._survivors(parents, offspring, len(fixed), size)
+            survivors, places = self._survivors(parents, offspring, len(fixed.members), size)
             successors.append(self._with_true_breeders(island, survivors))
             cohorts.append((births, places))
         self.generation += 1
@@ -144,7 +147,7 @@ class Run:
 
     def evaluate(self, population: Population) -> Population:
         """Some members with their fitness now. It takes no draw, so watching changes nothing."""
-        return self.operators.evaluate(population, (int(self.rng[0]) << 21) + self.trial)
+        return self.operators.evaluate(population, (self.rng.item() << 21) + self.trial)
 
     def decay(self, islands: list[Population]) -> None:
         """Delete members at random, without breeding (section 2)."""
@@ -175,14 +178,14 @@ class Run:
         if not k and undecorated(self.toolbox.select) is not select_winnow:
             return _NOBODY
         breeders = self.operators.select(parents, k)
-        return parents if not len(breeders) and settings.policy == "fixed" else breeders
+        return parents if not len(breeders.members) and settings.policy == "fixed" else breeders
 
     def _survivors(
         self, parents: Population, offspring: Population, fixed: int, size: int
     ) -> tuple[Population, Members]:
         """The next generation, and which births may be in it. The last `fixed` of them all are."""
-        operators, settings, count = self.operators, self.settings, len(offspring) - fixed
-        elite, rivals, kept = _NOBODY, offspring, np.arange(count, count + fixed)
+        operators, settings, count = self.operators, self.settings, len(offspring.members) - fixed
+        elite, rivals = _NOBODY, offspring
         if hasattr(self.toolbox, "elite"):
             elite = operators.select(parents, settings.elitism, "elite")
         if is_chosen := hasattr(self.toolbox, "survive"):
@@ -190,16 +193,19 @@ class Run:
             rivals = operators.join(parents, rivals) if settings.survival == "plus" else rivals
             rivals = operators.select(rivals, max(size - len(elite), 0), "survive")
             count = len(rivals)
-        room = size if settings.policy == "fixed" else count + len(elite) * is_chosen
-        places = resize(count, max(room - len(elite), 0) if count else 0, self.rng)
+        room, taken = size if settings.policy == "fixed" else count, len(elite.members)
+        room -= 0 if is_chosen and settings.policy != "fixed" else taken
+        places = resize(count, max(room, 0) if count else 0, self.rng)
         if settings.policy == "decay":
             places = places[self._undecayed(len(places))]
         survivors = rivals[places]
-        if len(elite) or fixed:
-            survivors = operators.join(survivors, elite, offspring[kept])
-        if is_chosen:
-            return survivors, np.arange(len(offspring))
-        return survivors, np.concatenate([places, kept]) if fixed else places
+        if taken or fixed:
+            kept = np.arange(len(offspring) - fixed, len(offspring))
+            survivors, places = (
+                operators.join(survivors, elite, offspring[kept]),
+                np.r_[places, kept],
+            )
+        return survivors, np.arange(len(offspring)) if is_chosen else places
 
     def _undecayed(self, count: int) -> Members:
         return np.flatnonzero(uniforms(self.rng, count) >= self.settings.decay)
@@ -241,9 +247,8 @@ class Run:
         parents, self.islands = self.members, islands
         if self.on_births:
             self.on_births(parents, cohorts)
-        members = self.members
-        if len(self.pool.genotypes) > 4 * len(members) + 4096:
-            self._renumber(self.pool.keep_only(members))
+        if len(self.pool.genotypes) > 4 * len(parents) + 4096:
+            self._renumber(self.pool.keep_only(self.members))
         self._update_grammar()
 
     def _update_grammar(self) -> None:
@@ -273,8 +278,10 @@ class Run:
 
     def _be_followed(self) -> None:
         """Have `toolbox.evaluate` judge by this run, for a toolbox may serve several."""
-        cases = self.settings.lexicase_cases if wants_cases(self.toolbox) else 1
-        self.toolbox.evaluator.follow(self, cases)
+        if self.toolbox.select is not self._scheme:
+            self._scheme = self.toolbox.select
+            self._cases = self.settings.lexicase_cases if wants_cases(self.toolbox) else 1
+        self.toolbox.evaluator.follow(self, self._cases)
 
     def split(self, population: Population) -> list[Population]:
         """A population cut where the islands end."""
@@ -305,10 +312,6 @@ class Run:
     def compiled(self) -> dict[str, bool]:
         """For each entry of the toolbox that has been used, whether a kernel last stood in."""
         return dict(self.operators.compiled)
-
-    @property
-    def decays_every_trial(self) -> bool:
-        return self.settings.policy == "decay" and self.settings.decay_on == "trial"
 
     @property
     def members(self) -> Members:
@@ -468,8 +471,13 @@ def _logbook(
 ) -> tools.Logbook:
     logbook, latest, counted, total = tools.Logbook(), records[0], 0, evaluations[0]
     logbook.header = [*curve, "gen", "nevals", "diversity"]
+    has_chapters = any(isinstance(value, dict) for value in latest.values())
     for values in zip(*(column.tolist() for column in curve.values()), strict=True):
         latest, total = records.get(values[0], latest), evaluations.get(values[0], total)
-        logbook.record(**dict(zip(curve, values, strict=True), nevals=total - counted) | latest)
+        record = dict(zip(curve, values, strict=True), nevals=total - counted) | latest
+        if has_chapters:
+            logbook.record(**record)
+        else:  # which is all that `record` does then, at a tenth of a run's cost
+            logbook.append(record)
         counted = total
     return logbook

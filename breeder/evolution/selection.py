@@ -20,7 +20,7 @@ def winnow(fitness: Reals, k: int, rng: Rng) -> Members:
     """Each as often as its fitness, and then deleted or duplicated at random to make an exact k."""
     # Offspring far beyond k would be bred just to be deleted at random.
     ceiling = 4 * k + 100 if isinstance(k, Expected) else MAX_POPULATION
-    chosen = rounded_at_random(fitness * min(1, ceiling / max(fitness.sum(), 1)), rng)
+    chosen = rounded_at_random(fitness, ceiling, rng)
     if isinstance(k, Expected):
         return chosen
     chosen = chosen if len(chosen) else np.arange(len(fitness))
@@ -28,15 +28,27 @@ def winnow(fitness: Reals, k: int, rng: Rng) -> Members:
     return chosen[resize(len(chosen), k, rng)][uniforms(rng, k).argsort()]
 
 
-@kernel(allocates=True)
-def rounded_at_random(fitness: Reals, rng: Rng) -> Members:
-    """With fitness r, floor(r) offspring and one more with probability r - floor(r) (section 2)."""
-    most = 1
+@kernel
+def are_counts(fitness: Reals) -> bool:
+    """Whether all are finite and not negative."""
+    wrong = 0
     for r in fitness:
-        most += int(r) + 1
+        wrong += not 0 <= r < np.inf
+    return not wrong
+
+
+@kernel(allocates=True)
+def rounded_at_random(fitness: Reals, ceiling: int, rng: Rng) -> Members:
+    """With fitness r, floor(r) offspring and one more with probability r - floor(r) (section 2).
+
+    If the fitnesses sum to more than `ceiling`, they are scaled down to it.
+    """
+    scale, most = min(1.0, ceiling / max(fitness.sum(), 1.0)), 1
+    for r in fitness:
+        most += int(scale * r) + 1
     chosen, count = np.empty(most, np.int64), 0
     for at, r in enumerate(fitness):
-        offspring = int(r + uniform(rng))
+        offspring = int(scale * r + uniform(rng))
         chosen[count] = at
         for extra in range(1, offspring):
             chosen[count + extra] = at
@@ -120,12 +132,10 @@ def _lexicase(profiles: Reals, bounds: Members, k: int, rng: Rng) -> Members:
 @kernel(allocates=True)
 def fitter_partners(fitness: Reals, rng: Rng) -> Members:
     """For each breeder, a random breeder of equal or greater fitness, which may be itself."""
-    partners = np.empty(len(fitness), np.int64)
-    for at in range(len(partners)):
-        partner = below(rng, len(fitness))
-        while fitness[partner] < fitness[at]:
-            partner = below(rng, len(fitness))
-        partners[at] = partner
+    partners, at = np.empty(len(fitness), np.int64), 0
+    while at < len(partners):  # without a branch, which could not be predicted
+        partners[at] = partner = below(rng, len(fitness))
+        at += fitness[np.uint64(partner)] >= fitness[np.uint64(at)]
     return partners
 
 

@@ -1,6 +1,5 @@
 """Partners, retries and viability, and that the shortcuts change no distribution."""
 
-
 import networkx as nx
 import numpy as np
 import pytest

@@ -25,7 +25,7 @@ class Scored:
 @pytest.mark.parametrize("r", [0.0, 0.64, 1.0, 1.25, 2.4414])
 def test_winnow_gives_the_whole_part_for_certain_and_the_rest_by_chance(r):
     counts = np.bincount(
-        selection.rounded_at_random(np.full(20_000, r), new_rng(1)), minlength=20_000
+        selection.rounded_at_random(np.full(20_000, r), 10**6, new_rng(1)), minlength=20_000
     )
     assert set(counts) <= {int(r), int(r) + 1}
     assert stats.binomtest(int((counts > int(r)).sum()), 20_000, r % 1).pvalue > 1e-4
