@@ -97,13 +97,13 @@ class Table:
 
     def count(self, row: Row, column: int | str, default: float | None = None) -> float:
         """Like `number`, for a frequency: 1.500 is no decimal unless its column has others."""
-        value, mark = self.number(row, column, default), _read_number(row[column])[1]
+        mark = _read_number(row[column])[1]
         if mark and self.delimiter and (row.position(column), mark) not in self._marks_shown:
             whole, decimal = row[column].replace(mark, ""), f"{row[column]}0"
             raise self.error(
                 row, column, f"{row[column]!r} is ambiguous. Write {whole} or {decimal}."
             )
-        return value
+        return self.number(row, column, default)
 
     def error(self, row: Row, column: int | str | None, message: str) -> InputError:
         """An error to raise, which names the file, the row and (unless None) the column."""

@@ -32,6 +32,8 @@ PLAIN = {
     "other names": CSV.replace("Input,Output,Frequency", "Stem,Form,FREQ"),
     "another order": "Output,Input,NoCoda,Max,Count\npat,pat,1,0,3\npa,pat,0,1,1\n"
     "ŋa,ŋa,0,0,2\na,ŋa,0,2,0\n",
+    "the labels last": "NoCoda,Max,Count,Output,Input\n1,0,3,pat,pat\n0,1,1,pa,pat\n"
+    "0,0,2,ŋa,ŋa\n0,2,0,a,ŋa\n",
     "notes": CSV.replace("Max\n", "Max,Notes\n").replace("3,1,0", "3,1,0,check this"),
     "glosses": "Input,Gloss,Output,Count,NoCoda,Max\npat,dog,pat,3,1\n,,pa,1,,1\n"
     "ŋa,I,ŋa,2\n,,a,,,2\n",

@@ -92,7 +92,7 @@ def _named_roles(header: Row, indent: int) -> dict[str, int]:
         # Among the constraints, a name such as N or SR is more likely one of them.
         if role and (column < indent + _LABEL_COLUMNS or len(name) > 2):
             roles.setdefault(role, column)
-    if roles.get("frequency") == indent + 2:
+    if roles.get("frequency") == indent + 2 and not {"input", "output"} <= roles.keys():
         # As in maxent.ot, the two columns before the frequency may have any names.
         unnamed = [at for at in (indent, indent + 1) if at not in roles.values()]
         missing = [role for role in ("input", "output") if roles.get(role, math.inf) > indent + 2]
