@@ -20,7 +20,10 @@ from .features.chart_files import read_chart as read_chart
 from .features.geometry import Geometry as Geometry
 from .features.ipa import IPA as IPA
 from .features.ipa import chart_from_dict as chart_from_dict
+from .footing import footings as footings
 from .grammar import Grammar as Grammar
+from .hierarchy import Hierarchy as Hierarchy
+from .hierarchy import Level as Level
 from .matching.marking import mark_table as mark_table
 from .matching.marking import marks as marks
 from .matching.marking import matches as matches
@@ -28,5 +31,6 @@ from .trees.exchange import from_graphml as from_graphml
 from .trees.exchange import from_json as from_json
 from .trees.parser import parse as parse
 from .trees.tree import Tree as Tree
+from .trees.view import Node as Node
 from .words import Word as Word
 from .words import read_word as read_word

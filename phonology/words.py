@@ -1,51 +1,176 @@
-"""From typed text to a word: its segments, syllables and stress."""
+"""From typed text to a word: its segments, and their places in syllables, feet and morphemes."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
+from phonology import roles as r
 from phonology.errors import InputError
+from phonology.features import tone
 from phonology.features.chart import NOT_A_SEGMENT, VOWEL, Chart
 from phonology.features.ipa import IPA
 from phonology.features.unknown import UnknownSymbol
+from phonology.hierarchy import FOOT, HIERARCHY, MORPHEME, SYLLABLE, WORD, Hierarchy
+from phonology.matching.faithfulness import NONE, origins_of, positions_of
+from phonology.roles import IS_NUCLEUS as IS_NUCLEUS
+from phonology.roles import IS_STRESSED as IS_STRESSED
+from phonology.roles import MAX_WORD as MAX_WORD
+from phonology.roles import STARTS_SYLLABLE as STARTS_SYLLABLE
 
-MAX_WORD = 64  # segments: a word must fit in the matcher's 64 bits
+Roles = tuple[int, ...]
 
-# The roles of a segment in its word.
-STARTS_SYLLABLE, IS_NUCLEUS, IS_STRESSED = 1, 2, 4
+# A skeleton has the sonority of each segment, with these marks among them. BREAK is a syllable
+# boundary that, unlike a dot, says nothing of the rest of the word, and JOIN is the lack of one.
+DOT, PRIMARY, SECONDARY, BREAK, JOIN, PLUS, RADICAL = range(-1, -8, -1)
+# For a level above the syllable: this less 3 times its kind.
+_OPENS, _CLOSES, _SEPARATES = -8, -9, -10
 
-DOT, PRIMARY, SECONDARY = -1, -2, -3
 _APOSTROPHES = ("'", "’", "‘")
-_BOUNDARIES = {".": DOT, "ˈ": PRIMARY, "ˌ": SECONDARY} | dict.fromkeys(_APOSTROPHES, PRIMARY)
+_STRESSES = {"ˈ": PRIMARY, "ˌ": SECONDARY} | dict.fromkeys(_APOSTROPHES, PRIMARY)
 _MAX_TEXT = 100 * MAX_WORD  # characters
 
 
 class Word(NamedTuple):
-    """A surface form, and the input that it came from if it is a candidate in an alternation."""
+    """A surface form, and the input that it came from if it is a candidate in an alternation.
+
+    Parameters
+    ----------
+    text : str
+        The word as it was typed.
+    segments : tuple of str
+        Symbols of a chart, each with any tone that it bears.
+    roles : tuple of int
+        For each segment, the bits of `phonology.roles`.
+    source, source_roles : tuple, optional
+        The same for the input, of whose roles only the morphemes matter.
+    origins : tuple of int, optional
+        For each segment its place in the input, or -1. By default the fewest edits decide.
+
+    >>> word = read_word("(ˈpa.t+a)ki")
+    >>> word.feet(), word.morphemes()
+    ([range(0, 4)], [range(0, 3), range(3, 6)])
+    """
 
     text: str
     segments: tuple[str, ...]
-    roles: bytes
+    roles: Roles
     source: tuple[str, ...] | None = None
+    source_roles: Roles = ()
+    origins: tuple[int, ...] | None = None
 
     def syllables(self) -> list[range]:
         """The positions that each syllable covers."""
-        starts = [at for at, role in enumerate(self.roles) if role & STARTS_SYLLABLE]
-        return [range(*edges) for edges in pairwise([*starts, len(self.roles)])]
+        return _stretches(self.roles, STARTS_SYLLABLE)
 
-    def transcription(self, space: str = "") -> str:
-        """The surface form with its syllables and stress shown."""
-        return f"{space}.{space}".join(
-            space.join(
-                ["ˈ"] * bool(self.roles[s.start] & IS_STRESSED) + [self.segments[at] for at in s]
+    def morphemes(self) -> list[range]:
+        """The positions that each morpheme covers."""
+        return _stretches(self.roles, r.STARTS_MORPHEME)
+
+    def feet(self) -> list[range]:
+        """The positions that each foot covers."""
+        return _stretches(self.roles, r.STARTS_FOOT, r.IN_FOOT)
+
+    def constituents(self, kind: int, hierarchy: Hierarchy = HIERARCHY) -> list[range]:
+        """The positions that each constituent of a level covers."""
+        inside = 0 if hierarchy.by_kind[kind].is_separated else r.inside(kind)
+        return _stretches(self.roles, r.starts(kind) if kind != WORD else 0, inside)
+
+    def aligned(self, chart: Chart) -> tuple[Sequence[str], Sequence[str], Sequence[int]]:
+        """The input and the output in step, with "" for a missing segment, and the roles there."""
+        if not self.source or (self.origins is None and self.source == self.segments):
+            return self.segments, self.segments, self.roles
+        origins = self.origins or origins_of(self.source, self.segments, chart)
+        positions = positions_of(origins, len(self.source))
+        if len(positions) > MAX_WORD:
+            raise InputError(
+                f"{self.text or self.transcription()!r} has more than {MAX_WORD} segments, "
+                "counting those that it deletes, which is the limit."
             )
-            for s in self.syllables()
-        )
+        given = self.source_roles or [0] * len(self.source)
+        roles, is_started = [], False
+        for at, (i, j) in enumerate(positions):
+            later = [pair for pair in positions[at + 1 :] if pair[1] != NONE]
+            if j == NONE:
+                # A deleted segment keeps its start of a morpheme, if the output has one there.
+                coming = self.roles[later[0][1]] if later and later[0][1] else r.STARTS_MORPHEME
+                roles.append(given[i] & (r.IS_AFFIX | coming & r.STARTS_MORPHEME))
+                is_started |= bool(roles[-1] & r.STARTS_MORPHEME)
+                continue
+            is_moved = any(NONE < origin < i for origin, _ in later)
+            roles.append(self.roles[j] | r.IS_MOVED * is_moved)
+            if is_started and not (i != NONE and given[i] & r.STARTS_MORPHEME):
+                roles[-1] &= ~r.STARTS_MORPHEME
+            is_started = False
+        inputs, outputs = (*self.source, ""), (*self.segments, "")
+        return [inputs[i] for i, _ in positions], [outputs[j] for _, j in positions], roles
+
+    def marked(self, hierarchy: Hierarchy = HIERARCHY) -> list[tuple[str, int | None]]:
+        """The pieces of the transcription, each segment with its position."""
+        return [piece for piece in _transcribe(self, hierarchy) if piece[0]]
+
+    def transcription(self, space: str = "", hierarchy: Hierarchy = HIERARCHY) -> str:
+        """The surface form with its syllables, stress, feet and morphemes shown."""
+        return space.join(piece for piece, _ in self.marked(hierarchy))
+
+
+def _stretches(roles: Sequence[int], starts: int, inside: int = 0) -> list[range]:
+    edges = [
+        at
+        for at, role in enumerate(roles)
+        if not at or role & starts or (role ^ roles[at - 1]) & inside
+    ]
+    whole = [range(*pair) for pair in pairwise([*edges, len(roles)])]
+    return [each for each in whole if roles[each.start] & inside == inside]
+
+
+def _transcribe(word: Word, hierarchy: Hierarchy) -> Iterator[tuple[str, int | None]]:
+    roles, morphemes, levels = word.roles, word.morphemes(), hierarchy.by_kind
+    opening, closing, between = ([""] * (len(roles) + 1) for _ in range(3))
+    for kind in range(WORD + 1, SYLLABLE):
+        for each in word.constituents(kind, hierarchy) if kind in levels else ():
+            signs = levels[kind].brackets
+            if len(signs) == 2:
+                opening[each.start] += signs[0]
+                closing[each.stop] = signs[1] + closing[each.stop]
+            elif each.start:
+                between[each.start] += signs
+    roots = [each for each in morphemes if not roles[each.start] & r.IS_AFFIX]
+    radicals = [] if roots == [max(morphemes, key=len)] else [each.start for each in roots]
+    plus = levels[MORPHEME].brackets if MORPHEME in levels else ""
+    for syllable in word.syllables():
+        letters = ""
+        for at in syllable:
+            role, is_first = roles[at], at == syllable.start
+            yield between[at], None
+            yield plus * bool(at and role & r.STARTS_MORPHEME), None
+            if is_first:
+                is_shown = not at or closing[at] or between[at] or opening[at]
+                yield opening[at] if is_shown else levels[SYLLABLE].brackets, None
+                yield "ˈ" if role & IS_STRESSED else "ˌ" * bool(role & r.IS_SECONDARY), None
+            yield "√" * (at in radicals), None
+            symbol = word.segments[at]
+            # Tone letters follow the syllable, unless they would then seem to be another vowel's.
+            bare = symbol.rstrip("".join(tone.LETTERS)) if role & IS_NUCLEUS else symbol
+            if not bare or any(
+                tone.split_tone(s)[1] for s in word.segments[at + 1 : syllable.stop]
+            ):
+                bare = symbol
+            letters += symbol[len(bare) :]
+            yield bare, at
+        yield letters, None
+        yield closing[syllable.stop], None
 
 
 def read_word(text: str, chart: Chart = IPA) -> Word:
-    """Split a word into segments and syllables. `input → output` gives a candidate.
+    """Split a word into segments, syllables, feet and morphemes.
+
+    Parameters
+    ----------
+    text : str
+        As docs/notation.md describes. `input → output` gives a candidate.
+    chart : Chart
+        The segments, and the hierarchy.
 
     >>> read_word("ˈplant͡ʃaː").transcription()
     'ˈplan.t͡ʃaː'
@@ -57,11 +182,46 @@ def read_word(text: str, chart: Chart = IPA) -> Word:
         if len(source) > 1:
             raise InputError("it has more than one arrow.")
         segments, skeleton = _segments(surface, chart)
-        underlying = _segments(source[0], chart)[0] if source else None
-        return Word(text, segments, syllabify(skeleton), underlying)
+        word = Word(text, segments, syllabify(skeleton))
+        if chart.hierarchy is not HIERARCHY:
+            _check_layering(word.roles, chart.hierarchy)
+        return _with_input(word, source[0], RADICAL in skeleton, chart) if source else word
     except InputError as error:
         shown = text if len(text) <= 80 else text[:77] + "..."
         raise InputError(f"Cannot read the word {shown!r}: {error}") from error
+
+
+def _with_input(word: Word, text: str, has_own_roots: bool, chart: Chart) -> Word:
+    """A candidate. What the output does not say of its morphemes, it inherits."""
+    source, skeleton = _segments(text, chart)
+    given = _morphology(skeleton)
+    if not any(given):
+        return word._replace(source=source)
+    ours, theirs = (
+        list(accumulate(bool(role & r.STARTS_MORPHEME) for role in side))
+        for side in (given, word.roles)
+    )
+    agree = ours[-1] == theirs[-1]
+    origins = origins_of(
+        source,
+        word.segments,
+        chart,
+        (ours, theirs) if agree and chart.hierarchy.metathesis else None,
+    )
+    if not theirs[-1]:
+        # An inserted segment joins the morpheme before it.
+        latest = list(accumulate(origins, max))
+        first = next((origin for origin in latest if origin != NONE), 0)
+        theirs = [ours[max(origin, first)] for origin in latest]
+    elif has_own_roots or not agree:
+        return word._replace(source=source, source_roles=given, origins=origins)
+    roles = tuple(
+        role & ~r.MORPHOLOGY
+        | given[ours.index(morpheme)] & r.IS_AFFIX
+        | r.STARTS_MORPHEME * (morpheme != before)
+        for role, morpheme, before in zip(word.roles, theirs, [theirs[0], *theirs], strict=False)
+    )
+    return Word(word.text, word.segments, roles, source, given, origins)
 
 
 def _segments(text: str, chart: Chart) -> tuple[tuple[str, ...], tuple[int, ...]]:
@@ -69,7 +229,7 @@ def _segments(text: str, chart: Chart) -> tuple[tuple[str, ...], tuple[int, ...]
     pieces = tuple(chart.pieces(text))
     segments, skeleton = pieces, tuple(map(chart.sonority, pieces))
     if NOT_A_SEGMENT in skeleton:
-        segments, skeleton = _with_boundaries(pieces, skeleton)
+        segments, skeleton = _with_marks(pieces, skeleton, chart)
     if len(segments) > MAX_WORD:
         raise InputError(f"it has more than {MAX_WORD} segments, which is the limit.")
     if not segments:
@@ -77,67 +237,167 @@ def _segments(text: str, chart: Chart) -> tuple[tuple[str, ...], tuple[int, ...]
     return segments, skeleton
 
 
-def _with_boundaries(
-    pieces: Sequence[str], levels: Sequence[int]
+@lru_cache(maxsize=8)
+def _signs(chart: Chart) -> dict[str, int]:
+    signs = dict(_STRESSES)
+    for kind, level in chart.hierarchy.by_kind.items():
+        if kind == SYLLABLE:
+            signs[level.brackets] = DOT
+        elif kind == MORPHEME:
+            signs |= {level.brackets: PLUS, "√": RADICAL}
+        elif kind != WORD:
+            marks = [_SEPARATES] if level.is_separated else [_OPENS, _CLOSES]
+            signs |= {s: mark - 3 * kind for s, mark in zip(level.brackets, marks, strict=True)}
+    return signs
+
+
+def _with_marks(
+    pieces: Sequence[str], sonorities: Sequence[int], chart: Chart
 ) -> tuple[tuple[str, ...], tuple[int, ...]]:
     """Account for the pieces that are not segments."""
-    segments, skeleton = [], []
+    segments: list[str] = []
+    skeleton: list[int] = []
+    signs, bearer = _signs(chart), NONE
     for at, piece in enumerate(pieces):
-        if levels[at] != NOT_A_SEGMENT:
+        if sonorities[at] != NOT_A_SEGMENT:
             segments.append(piece)
-            skeleton.append(levels[at])
+            skeleton.append(sonorities[at])
+            bearer = NONE
         elif piece in _APOSTROPHES and skeleton[-1:] == [0]:
             raise InputError(
                 f"the apostrophe after {segments[-1]} is ambiguous. "
                 "Write ʼ (U+02BC) for an ejective, and ˈ or .' for stress."
             )
-        elif piece in _BOUNDARIES:
-            skeleton.append(_BOUNDARIES[piece])
-        elif piece != "+" and not (piece == "-" and at in (0, len(pieces) - 1)):
+        elif piece in signs:
+            skeleton.append(signs[piece])
+        elif piece in tone.STEPS and not segments:
+            continue  # there is no tone to step from
+        elif piece in tone.MARKS and chart.geometry.tone and segments:
+            if bearer == NONE:
+                bearer = _bearer(piece, segments, skeleton, VOWEL in sonorities[at:])
+            base, marks = tone.split_tone(segments[bearer])
+            segments[bearer] = tone.with_tone(base, marks + piece)
+        elif piece == "⁻" and bearer != NONE:  # in ²¹⁴⁻³⁵, sandhi gives the second tone
+            segments[bearer] = tone.split_tone(segments[bearer])[0]
+        elif piece not in "+⁰" and not (piece == "-" and at in (0, len(pieces) - 1)):
             raise UnknownSymbol(piece)
     return tuple(segments), tuple(skeleton)
 
 
-@lru_cache(maxsize=1 << 16)
-def syllabify(skeleton: tuple[int, ...]) -> bytes:
-    """The role of each segment, from their sonorities with any boundary marks among them.
+def _bearer(mark: str, segments: list[str], skeleton: list[int], more_vowels: bool) -> int:
+    """The segment that a tone mark belongs to. A tone letter also shows where its syllable ends."""
+    places = [at for at, item in enumerate(skeleton) if item >= 0]
+    sonorities = [skeleton[at] for at in places]
+    last = len(segments) - 1
+    if mark in tone.ACCENTS:
+        # On most consonants an accent is spelling, as in š and ř.
+        if sonorities[last] == 0 or (mark == "\u030c" and sonorities[last] not in (1, VOWEL)):
+            raise UnknownSymbol(mark)
+        return last
+    first = last
+    while first and {*skeleton[places[first - 1] + 1 : places[first]]} <= {PLUS, RADICAL, JOIN}:
+        if mark not in tone.STEPS and tone.split_tone(segments[first - 1])[1]:
+            break
+        first -= 1
+    most = max(sonorities[first:])
+    if most == 0:
+        raise InputError(f"the tone {mark} follows no vowel or sonorant that could bear it.")
+    bearer = max(at for at in range(first, last + 1) if sonorities[at] == most)
+    if mark in tone.STEPS:
+        return bearer
+    while bearer > first and sonorities[bearer - 1] == VOWEL:
+        skeleton.insert(places[bearer], JOIN)
+        bearer -= 1
+    if more_vowels and (bearer < last or most < VOWEL):
+        skeleton.append(BREAK)
+    return bearer
 
-    Every vowel heads a syllable, whose onset is the longest run that rises in sonority. In a word
-    with dots, vowels with no dot between them share a syllable.
-    """
-    if skeleton.count(PRIMARY) > 1:
-        raise InputError("it has more than one primary stress. Write ˌ for the others.")
-    dotted = DOT in skeleton
-    levels: list[int] = []
-    starts, stress = {0}, None
-    for before, item, after in zip((DOT, *skeleton), skeleton, (*skeleton[1:], DOT), strict=False):
+
+def _morphology(skeleton: Sequence[int]) -> Roles:
+    """Each segment's part in the morphemes. With no root marked, the longest morpheme is one."""
+    roles: list[int] = []
+    radicals, starts = set(), False
+    for item in skeleton:
         if item >= 0:
-            levels.append(item)
+            roles.append(r.STARTS_MORPHEME * starts)
+        elif item == RADICAL:
+            radicals.add(len(roles))
+        starts = bool(roles) and item < 0 and (starts or item in (PLUS, RADICAL))
+    morphemes = _stretches(roles, r.STARTS_MORPHEME)
+    roots = [each for each in morphemes if each.start in radicals] or [max(morphemes, key=len)]
+    return tuple(roles[at] | r.IS_AFFIX * (each not in roots) for each in morphemes for at in each)
+
+
+@lru_cache(maxsize=1 << 16)
+def syllabify(skeleton: tuple[int, ...]) -> Roles:
+    """The role of each segment, from their sonorities with any marks among them.
+
+    In a word with dots or brackets, vowels with no boundary between them share a syllable.
+    """
+    has_morphemes = PLUS in skeleton or RADICAL in skeleton
+    items = [item for item in skeleton if item not in (PLUS, RADICAL)]
+    is_dotted = DOT in items or min(items) <= _OPENS
+    sonorities: list[int] = []
+    roles: list[int] = []
+    coming, inside, has_vowel = 0, 0, False  # what the next segment's role will be
+    for before, item, after in zip((DOT, *items), items, (*items[1:], DOT), strict=False):
+        if item >= 0:
+            roles.append(coming | inside | r.IS_OFFGLIDE * is_dotted)
+            sonorities.append(item)
+            coming, has_vowel = 0, has_vowel or item == VOWEL
             continue
-        # A stress mark between an onset and its vowel, as in bənˈænə, opens no new syllable.
-        in_onset = (after == VOWEL and before != VOWEL) or VOWEL not in levels[max(starts) :]
-        if item == DOT or not in_onset:
-            starts.add(len(levels))
-        if item == PRIMARY:
-            stress = len(levels)
-    if stress == len(levels):
+        if item == JOIN:
+            coming |= r.IS_OFFGLIDE
+            continue
+        if item in (PRIMARY, SECONDARY):
+            coming |= IS_STRESSED if item == PRIMARY else r.IS_SECONDARY
+            # A stress mark between an onset and its vowel, as in bənˈænə, opens no new syllable.
+            if (after == VOWEL and before != VOWEL) or not has_vowel:
+                continue
+        elif item <= _OPENS:
+            coming, inside = _bracket(item, coming, inside)
+        coming, has_vowel = coming | STARTS_SYLLABLE, False
+    if inside:
+        raise InputError("a bracket is not closed.")
+    if coming & IS_STRESSED:
         raise InputError("a stress mark goes before its syllable. Write ʼ for an ejective.")
-    vowels = [at for at, level in enumerate(levels) if level == VOWEL]
-    for before, vowel in pairwise(vowels):
-        if starts.isdisjoint(range(before + 1, vowel + 1)) and not (dotted and vowel == before + 1):
-            starts.add(onset_start(levels, vowel))
-    roles = bytearray(len(levels))
-    for start, end in pairwise(sorted(starts | {len(levels)})):
-        if stress is not None and start <= stress < end:
-            roles[start:end] = [IS_STRESSED] * (end - start)
-        roles[start] |= STARTS_SYLLABLE
-        if VOWEL in levels[start:end]:
-            roles[levels.index(VOWEL, start)] |= IS_NUCLEUS
-    return bytes(roles)
+    r.syllabify_in_place(sonorities, roles)
+    if has_morphemes:
+        roles = [a | b for a, b in zip(roles, _morphology(skeleton), strict=True)]
+    if _OPENS - 3 * FOOT in items:
+        _check_feet(roles)
+    return tuple(roles)
 
 
-def onset_start(levels: Sequence[int], vowel: int) -> int:
-    start = vowel
-    while levels[start - 1] < levels[start]:
-        start -= 1
-    return start
+def _bracket(item: int, coming: int, inside: int) -> tuple[int, int]:
+    """What a sign of a level above the syllable does to the roles of the segments after it."""
+    kind, sign = divmod(_OPENS - item, 3)
+    starts, own = r.starts(kind), r.inside(kind)
+    is_open, closes = bool(inside & own), _OPENS - sign == _CLOSES
+    if inside & starts - 1 or is_open != closes or (closes and coming & starts):
+        raise InputError("its brackets are empty, unpaired or not properly nested.")
+    coming |= sum(r.starts(lower) for lower in range(kind + 1, SYLLABLE))
+    return coming | starts * (not closes), inside ^ own * (_OPENS - sign != _SEPARATES)
+
+
+def _check_feet(roles: Sequence[int]) -> None:
+    """Parentheses round an optional segment, as in ˈbɒt(ə)l, must not be taken for a foot."""
+    for foot in _stretches(roles, r.STARTS_FOOT, r.IN_FOOT):
+        for needed in (IS_NUCLEUS, r.STRESS):
+            if any(role & needed for role in roles) and not any(roles[at] & needed for at in foot):
+                lack = "vowel" if needed == IS_NUCLEUS else "stressed syllable"
+                raise InputError(
+                    f"parentheses enclose a foot, but one has no {lack}. Nothing is optional."
+                )
+
+
+def _check_layering(roles: Roles, hierarchy: Hierarchy) -> None:
+    """A level with brackets may be passed over only if the table lets the next hang higher up."""
+    for kind, level in hierarchy.by_kind.items():
+        if level.is_separated:
+            continue
+        below = hierarchy.labels[kind + 1]
+        higher = [other for above, other in hierarchy.by_kind.items() if above < kind]
+        is_optional = any(below in other.dependents for other in higher)
+        if not is_optional and not all(role & r.inside(kind) for role in roles):
+            raise InputError(f"every {below} must be inside a {level.label}: {level.brackets}")

@@ -1,6 +1,13 @@
-"""Mutations that the paper's simulation leaves off: variables, tiers and syllable-free Roots."""
+"""Mutations that the paper's simulation leaves off: variables, tiers, levels and inputs."""
 
-from breeder.evolution.editing import drop_variable, insert_node, set_letter, splice
+from breeder.evolution.editing import (
+    drop_features,
+    drop_variable,
+    insert_node,
+    parent_of,
+    set_letter,
+    splice,
+)
 from breeder.evolution.rng import Rng, any_bit, below, random_bits
 from breeder.evolution.rules import Rules
 from phonology.jit import helper, lowest_bit, popcount
@@ -33,7 +40,7 @@ def flatten(tree: Genome, rules: Rules) -> bool:
             tree[1, g.SPAN] = rows
         return tree[0, g.SPAN] != rows
     while at < tree[0, g.SPAN]:
-        if tree[at, g.KIND] == g.SYLLABLE:
+        if tree[at, g.KIND] < g.ROOT:
             splice(tree, 0, at, -1)
         else:
             at += 1
@@ -47,10 +54,11 @@ def bind(tree: Genome, rules: Rules, rng: Rng) -> bool:
         return False
     first = 1 + below(rng, tree[0, g.SPAN] - 1)
     second = _any_row(tree, tree[first, g.KIND], first, rng)
-    if not second:
+    is_segment = tree[first, g.KIND] in (g.ROOT, g.INPUT)
+    if not second or not (is_segment or tree[first, g.KIND] == g.SYLLABLE):
         return False
     bit = 0
-    if tree[first, g.KIND] == g.ROOT:
+    if is_segment:
         # Half the time a value that is there becomes the variable, which generalises the tree.
         mentioned = (tree[first, g.PRESENT] | tree[second, g.PRESENT]) & (rules.features | 1)
         bit = any_bit(rng, mentioned if random_bits(rng) & 1 else rules.features | 1)
@@ -104,3 +112,77 @@ def gain_tier(tree: Genome, rules: Rules, rng: Rng) -> None:
     if options:
         bit = any_bit(rng, options)
         tree[0, g.PRESENT], tree[0, g.PLUS] = rules.path[bit], plus & rules.binary & 1 << bit
+
+
+@helper
+def gain_feature(root: Genome, options: int, rules: Rules, rng: Rng) -> None:
+    bit = any_bit(rng, options)
+    root[g.PRESENT] |= rules.path[bit]
+    root[g.PLUS] |= random_bits(rng) & rules.binary & 1 << bit
+
+
+@helper
+def wrap(tree: Genome, rules: Rules, rng: Rng) -> bool:
+    """Dissolve a foot or the like, or put one round one or two constituents, or all the Roots."""
+    if tree[0, g.SPAN] == 1:
+        return False
+    at = 1 + below(rng, tree[0, g.SPAN] - 1)
+    kind, parent, rows = tree[at, g.KIND], parent_of(tree, at), tree[at, g.SPAN]
+    end = parent + tree[parent, g.SPAN]
+    if rules.levels >> kind & 1 and random_bits(rng) & 1:
+        has_siblings = rows + 1 < tree[parent, g.SPAN]
+        if rows > 1 and tree[at + 1, g.KIND] == g.ROOT and has_siblings:
+            return False
+        if rows > 1:
+            tree[at + 1, g.FLAGS] |= tree[at, g.FLAGS] & g.SKIP
+        splice(tree, parent, at, -1)
+        return True
+    kinds = 1 << kind
+    if kind == g.ROOT:
+        at, rows = parent + 1, end - parent - 1
+    elif kind < g.ROOT and at + rows < end and random_bits(rng) & 1:
+        kinds, rows = kinds | 1 << tree[at + rows, g.KIND], rows + tree[at + rows, g.SPAN]
+    options = rules.levels & rules.dependents[tree[parent, g.KIND]]
+    for level in range(g.ROOT):
+        options &= ~((kinds & ~rules.dependents[level] != 0) << level)
+    if not options or tree[0, g.SPAN] >= rules.max_rows:
+        return False
+    insert_node(tree, parent, at, any_bit(rng, options))
+    tree[at, g.SPAN], tree[at, g.FLAGS] = rows + 1, tree[at + 1, g.FLAGS] & g.SKIP
+    return True
+
+
+@helper
+def correspond(tree: Genome, rules: Rules, rng: Rng) -> bool:
+    """Make a Root ask one more thing about its input, or ask nothing."""
+    at = _any_row(tree, g.ROOT, tree[0, g.SPAN], rng)
+    if not at:
+        return False
+    root, features = tree[at], rules.features & ~1
+    was_faithful = root[g.SPAN] > 1 or (root[g.FLAGS] & g.OF_THE_INPUT) != 0
+    # Each of the edits is as likely as an input to look at, and a change twice as likely.
+    choice = below(rng, popcount(rules.edits) + 3)
+    strips = was_faithful and random_bits(rng) & 1 == 1
+    root[g.FLAGS] &= ~g.OF_THE_INPUT
+    if strips or choice > 2:
+        splice(tree, at, at + 1, 1 - root[g.SPAN])
+    if strips:
+        return True
+    kind = g.CHANGE if choice in (1, 2) else g.INPUT
+    if choice > 2:
+        root[g.FLAGS] |= 1 << any_bit(rng, rules.edits)
+        if not root[g.FLAGS] & g.DELETED or root[g.PRESENT] == 1:
+            return True
+    place = at + 1 + (kind == g.CHANGE and root[g.SPAN] > 1 and tree[at + 1, g.KIND] == g.INPUT)
+    if place == at + root[g.SPAN] or tree[place, g.KIND] != kind:
+        if tree[0, g.SPAN] >= rules.max_rows:
+            return True
+        insert_node(tree, at, place, kind)
+    if root[g.FLAGS] & g.DELETED:  # what is deleted has features only in the input
+        for column in range(g.PRESENT, g.COLUMNS):
+            tree[place, column] = root[column]
+        drop_features(root, root[g.PRESENT])
+        root[g.PRESENT] = 1
+    elif features & ~tree[place, g.PRESENT]:
+        gain_feature(tree[place], features & ~tree[place, g.PRESENT], rules, rng)
+    return True

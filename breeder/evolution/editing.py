@@ -1,6 +1,6 @@
 """Small edits to a genome, which mating and mutation are made of.
 
-A `tree` starts at a PrWd's row and has room to grow after its last.
+A `tree` starts at a top row and has room to grow after its last.
 """
 
 from breeder.evolution.rules import Rules
@@ -9,7 +9,7 @@ from phonology.matching.matcher import letter, variables
 from phonology.trees import genome as g
 from phonology.trees.genome import Genome
 
-set_letter = helper(g.set_letter)
+set_letter, absent = helper(g.set_letter), helper(g.absent)
 
 
 @helper(forceinline=True)
@@ -37,6 +37,14 @@ def dependent(tree: Genome, parent: int, number: int) -> int:
     return at
 
 
+@helper(forceinline=True)
+def parent_of(tree: Genome, at: int) -> int:
+    parent = at - 1
+    while parent + tree[parent, g.SPAN] <= at:
+        parent -= 1
+    return parent
+
+
 @helper
 def splice(tree: Genome, parent: int, at: int, change: int) -> None:
     """Remove rows from `at` on or, if `change` is positive, have that many stand there twice."""
@@ -46,9 +54,9 @@ def splice(tree: Genome, parent: int, at: int, change: int) -> None:
             copy_rows(tree, row, tree, row + change, 1)
     else:
         copy_rows(tree, at - change, tree, at, end - at + change)
-    tree[0, g.SPAN] += change
-    if parent:
-        tree[parent, g.SPAN] += change
+    for above in range(parent + 1):
+        if above + tree[above, g.SPAN] > parent:
+            tree[above, g.SPAN] += change
 
 
 @helper
@@ -78,24 +86,46 @@ def drop_variable(node: Genome, bit: int, rules: Rules) -> None:
 @helper
 def tidy(tree: Genome, rules: Rules) -> None:
     """Restore the rules that hold across nodes: where two marks clash, the first one stays."""
-    word_head = syllable_head = 0
+    headed = 0  # a bit for each kind of node of which a head has been met, where one is all
     indexed = 0  # a byte for each index, which says what kind of node it is on
-    for at in range(1, tree[0, g.SPAN]):
-        node = tree[at]
-        if node[g.KIND] == g.SYLLABLE:
-            node[g.FLAGS] &= ~word_head
-            word_head, syllable_head = word_head | node[g.FLAGS] & g.HEAD, 0
-        elif tree[1, g.KIND] == g.SYLLABLE:
-            node[g.FLAGS] &= ~syllable_head
-            syllable_head |= node[g.FLAGS] & g.HEAD
-        if tree[at - 1, g.KIND] < node[g.KIND]:
+    faithful = 0
+    for at in range(tree[0, g.SPAN]):
+        node, kind = tree[at], tree[at, g.KIND]
+        if kind == g.CHANGE:
+            for column in range(g.PLUS, g.COLUMNS):
+                node[column] = 0
+        rest = absent(node, rules.binary)
+        while rest:
+            bit = lowest_bit(rest)
+            rest &= rest - 1
+            node[g.PLUS] &= ~(((node[g.PRESENT] & rules.below[bit]) != 0) << bit)
+        if not at:
+            continue
+        faithful |= kind > g.ROOT or (node[g.FLAGS] & g.OF_THE_INPUT) != 0
+        node[g.FLAGS] &= ~((node[g.FLAGS] & g.DEMANDED) << g.NOT)
+        if tree[at - 1, g.SPAN] > 1:  # it is a first dependent
             node[g.FLAGS] &= ~g.SKIP
+            if kind == g.ROOT:
+                headed &= ~(1 << kind)
+        if node[g.FLAGS] & g.HEAD and _is_one_of_a_kind(tree, at):
+            node[g.FLAGS] &= ~(g.HEAD * (headed >> kind & 1))
+            headed |= 1 << kind
         rest = variables(node) & ~rules.binary
         while rest:
             bit = lowest_bit(rest)
             rest &= rest - 1
-            shift, kind = 8 * letter(node, bit), node[g.KIND] + bit
+            shift, bearer = 8 * letter(node, bit), min(kind, g.ROOT) + bit
             if not indexed >> shift & 255:
-                indexed |= kind << shift
-            elif indexed >> shift & 255 != kind:
+                indexed |= bearer << shift
+            elif indexed >> shift & 255 != bearer:
                 drop_variable(node, bit, rules)
+    tree[0, g.FLAGS] = tree[0, g.FLAGS] & ~g.FAITHFUL | g.FAITHFUL * faithful
+
+
+@helper(forceinline=True)
+def _is_one_of_a_kind(tree: Genome, at: int) -> bool:
+    """Whether a head has no peer: a word has one main stress, and a syllable one nucleus."""
+    kind = tree[at, g.KIND]
+    return kind == g.SYLLABLE or (
+        kind == g.ROOT and tree[parent_of(tree, at), g.KIND] == g.SYLLABLE
+    )

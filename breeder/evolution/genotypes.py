@@ -137,7 +137,7 @@ def end_to_end(genomes: list[Genome]) -> tuple[Genome, Members]:
 
 
 def starts_in(rows: Genome) -> Members:
-    return np.flatnonzero((rows[:, g.KIND] == g.WORD) | (rows[:, g.KIND] == g.FAITHFULNESS))
+    return np.flatnonzero(rows[:, g.KIND] == g.WORD)
 
 
 def _empty_store(genomes: int, rows: int) -> Store:

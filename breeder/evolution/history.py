@@ -12,12 +12,14 @@ from numpy.typing import NDArray
 from breeder.evolution.genotypes import VACANT, Genotypes, Members, starts_in
 from phonology.features.chart import Chart
 from phonology.grammar import Grammar
-from phonology.matching.faithfulness import IDENT
 from phonology.trees import genome as g
+from phonology.trees.migration import from_format_1
+from phonology.trees.packing import is_well_formed
 from phonology.trees.tree import Tree
 
 Arrays = Mapping[str, NDArray[Any]]
 
+FORMAT = 2  # of the rows. Files of format 1 do not state theirs.
 _COLUMN_NAMES = ["kind", "flags", "span", "present", "plus", "letter0", "letter1", "letter2"]
 
 
@@ -28,6 +30,9 @@ class History:
     """
 
     def __init__(self, arrays: Arrays, chart: Chart) -> None:
+        if "format" not in arrays:
+            rows = from_format_1(np.stack([arrays[name] for name in _COLUMN_NAMES], axis=1), chart)
+            arrays = {**arrays, **_columns(rows)}
         self.arrays, self.chart = arrays, chart
         self.trials = arrays["trial"].astype(np.int64)
         self.quantum = float(arrays["quantum"])
@@ -79,25 +84,9 @@ class History:
 
     def checked(self) -> "History":
         """This history, if the kernels can be trusted with its trees. A file may be damaged."""
-        rows, starts = self.rows, self.starts
-        kind, span, present = rows[:, g.KIND], rows[:, g.SPAN], rows[:, g.PRESENT]
-        ends, nodes = np.r_[starts[1:], len(rows)], len(self.chart.geometry.names)
-        boundaries = np.r_[np.flatnonzero(kind != g.ROOT), len(rows)]
-        syllables = np.flatnonzero(kind == g.SYLLABLE)
-        next_boundary = boundaries[np.searchsorted(boundaries, syllables, "right")]
-        letters, on_nodes = rows[:, g.LETTER :], ~self.chart.geometry.binary
-        faithful = kind == g.FAITHFULNESS
+        starts = self.starts
         whole = (
-            (rows >= 0).all()
-            and (kind <= g.FAITHFULNESS).all()
-            and np.array_equal(starts + span[starts], ends[: len(starts)])
-            and np.array_equal(syllables + span[syllables], next_boundary)
-            and (span[kind == g.ROOT] == 1).all()
-            and (span <= g.MAX_NODES).all()
-            and (present[faithful] < IDENT + nodes).all()
-            and not (present[~faithful] >> nodes).any()
-            and not (letters & ~present[:, None]).any()
-            and not (letters[:, -1] & on_nodes).any()
+            is_well_formed(self.rows, self.chart)
             and len(self.trials) == len(self.bounds) - 1 > 0
             and self.bounds[-1] == len(self.numbers) == len(self.amounts)
             and ((self.numbers >= 0) & (self.numbers < len(starts))).all()
@@ -158,9 +147,9 @@ class Recorder:
             "entries": np.array([len(numbers) for numbers in self.numbers]),
             "tree": np.concatenate(self.numbers),
             "amount": np.concatenate(self.amounts),
-            **dict(zip(_COLUMN_NAMES, _narrow(self.genotypes.rows).T, strict=True)),
         }
-        return {"quantum": np.array(quantum)} | {name: _narrow(c) for name, c in columns.items()}
+        narrow = {name: _narrow(column) for name, column in columns.items()}
+        return {"quantum": np.array(quantum)} | narrow | _columns(self.genotypes.rows)
 
     def restore(self, history: History) -> None:
         """Carry on from a checkpoint."""
@@ -171,6 +160,11 @@ class Recorder:
         entries = [history.entries(snapshot) for snapshot in range(len(self.trials))]
         self.numbers, self.amounts = (list(column) for column in zip(*entries, strict=True))
         self.spent = len(history.numbers) + len(history.rows)
+
+
+def _columns(rows: g.Genome) -> dict[str, NDArray[Any]]:
+    columns = zip(_COLUMN_NAMES, map(_narrow, _narrow(rows).T), strict=True)
+    return {"format": np.array(FORMAT), **dict(columns)}
 
 
 def _narrow(column: NDArray[Any]) -> NDArray[Any]:

@@ -30,7 +30,8 @@ def founders(settings: Settings, chart: Chart, size: int) -> tuple[list[g.Genome
     on_top: list[g.Genome] = []
     for start in settings.constraint:
         tree = parse(start.tree, chart)
-        flags = frozen_flags(start.freeze) | g.FROZEN_FORM * tree.is_faithfulness
+        is_fixed = tree.is_faithfulness and not settings.mutation.correspond
+        flags = frozen_flags(start.freeze) | g.FROZEN_FORM * is_fixed
         if start.weight / settings.zeta + len(counted) + len(on_top) > MAX_POPULATION:
             raise InputError(f"The starting constraints need over {MAX_POPULATION:,} copies.")
         copies = max(1, round(start.weight / settings.zeta))

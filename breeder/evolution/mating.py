@@ -7,13 +7,17 @@ from phonology.jit import helper, lowest_bit
 from phonology.trees import genome as g
 from phonology.trees.genome import Genome
 
+_DEMANDS = (1 << g.NOT) - 1
+_FIXED_FAITHFULNESS = g.FAITHFUL | g.FROZEN_FORM
+
 
 @helper(forceinline=True)
 def _mate_nodes(ours: Genome, theirs: Genome, child: Genome, rules: Rules, rng: Rng) -> None:
     """One row from two: each mark and value from either parent, and unpaired features or not."""
     tosses = random_bits(rng)
     child[g.KIND], child[g.SPAN] = ours[g.KIND], 1
-    inherited = tosses | g.FROZEN
+    # A property and its opposite come from the same parent.
+    inherited = tosses & _DEMANDS | (tosses & g.DEMANDED) << g.NOT | g.FROZEN
     child[g.FLAGS] = ours[g.FLAGS] & inherited | theirs[g.FLAGS] & ~inherited
     kept, unpaired = ours[g.PRESENT] & theirs[g.PRESENT], ours[g.PRESENT] ^ theirs[g.PRESENT]
     from_ours = random_bits(rng) & kept | ours[g.PRESENT] & unpaired
@@ -40,65 +44,66 @@ def _next_pair(ours: int, theirs: int, rng: Rng) -> tuple[bool, bool]:
 
 
 @helper(forceinline=True)
-def _inherit_or_not(parent: Genome, at: int, child: Genome, end: int, rng: Rng) -> int:
-    """An unpaired dependent is inherited intact or deleted, with probability 1/2."""
-    rows = parent[at, g.SPAN] & -(random_bits(rng) & 1)
+def _inherit(parent: Genome, at: int, rows: int, child: Genome, end: int) -> int:
     copy_rows(parent, at, child, end, rows)
     return end + rows
 
 
 @helper(forceinline=True)
-def _mate_roots(
-    mother: Genome, a: int, father: Genome, b: int, child: Genome, end: int, rules: Rules, rng: Rng
-) -> int:
-    """Add to the child the offspring of the Roots below two rows. Returns its new length."""
-    last_a, last_b = a + mother[a, g.SPAN] - 1, b + father[b, g.SPAN] - 1
-    while a < last_a or b < last_b:
-        ours, theirs = _next_pair(last_a - a, last_b - b, rng)
-        a, b = a + ours, b + theirs
-        if ours and theirs:
-            _mate_nodes(mother[a], father[b], child[end], rules, rng)
-            end += 1
-        else:
-            end = _inherit_or_not(mother if ours else father, a if ours else b, child, end, rng)
-    return end
-
-
-@helper(forceinline=True)
 def mate_genomes(mother: Genome, father: Genome, child: Genome, rules: Rules, rng: Rng) -> None:
-    """Write one offspring into `child`, which must have room for both parents."""
-    if mother[0, g.KIND] == g.FAITHFULNESS or father[0, g.KIND] == g.FAITHFULNESS:
+    """Write one offspring into `child`, which must have room for both parents.
+
+    The recursion is a loop. Each count of dependents left has a byte for every pair of nodes that
+    is open, and until a node of the child is closed its SPAN holds the row of its parent.
+    """
+    if father[0, g.FLAGS] & _FIXED_FAITHFULNESS == _FIXED_FAITHFULNESS:
         copy_rows(mother, 0, child, 0, mother[0, g.SPAN])
         return
-    _mate_nodes(mother[0], father[0], child[0], rules, rng)
-    our_kind = mother[1, g.KIND] if mother[0, g.SPAN] > 1 else 0
-    their_kind = father[1, g.KIND] if father[0, g.SPAN] > 1 else 0
-    a = b = end = 1
-    if our_kind and their_kind and our_kind != their_kind:
-        # A syllable cannot pair with a Root, so one parent gives all the dependents.
-        parent = mother if random_bits(rng) & 1 else father
-        end = parent[0, g.SPAN]
-        copy_rows(parent, 1, child, 1, end - 1)
-    elif g.ROOT in (our_kind, their_kind):
-        end = _mate_roots(mother, 0, father, 0, child, end, rules, rng)
-    else:
-        our_count, their_count = count_dependents(mother, 0), count_dependents(father, 0)
-        while our_count or their_count:
-            ours, theirs = _next_pair(our_count, their_count, rng)
-            if ours and theirs:
-                syllable = end
-                _mate_nodes(mother[a], father[b], child[syllable], rules, rng)
-                end = _mate_roots(mother, a, father, b, child, end + 1, rules, rng)
-                child[syllable, g.SPAN] = end - syllable
-            else:
-                end = _inherit_or_not(mother if ours else father, a if ours else b, child, end, rng)
-            if ours:
-                a, our_count = a + mother[a, g.SPAN], our_count - 1
-            if theirs:
-                b, their_count = b + father[b, g.SPAN], their_count - 1
-    child[0, g.SPAN] = end
+    a = b = end = parent = depth = our_counts = their_counts = 0
+    ours = theirs = True
+    while True:
+        if not (ours and theirs):
+            # An unpaired dependent is inherited intact or deleted, with probability 1/2.
+            donor, at = (mother, a) if ours else (father, b)
+            end = _inherit(donor, at, donor[at, g.SPAN] & -(random_bits(rng) & 1), child, end)
+        elif mother[a, g.KIND] != father[b, g.KIND]:
+            donor, at = (mother, a) if random_bits(rng) & 1 else (father, b)
+            end = _inherit(donor, at, donor[at, g.SPAN], child, end)
+        else:
+            _mate_nodes(mother[a], father[b], child[end], rules, rng)
+            end += 1
+            our_rows, their_rows = mother[a, g.SPAN] - 1, father[b, g.SPAN] - 1
+            if our_rows and their_rows and _has_roots(mother, a) != _has_roots(father, b):
+                # A constituent cannot stand beside a Root, so one parent gives all the dependents.
+                donor, at = (mother, a) if random_bits(rng) & 1 else (father, b)
+                child[end - 1, g.SPAN] = donor[at, g.SPAN]
+                end = _inherit(donor, at + 1, donor[at, g.SPAN] - 1, child, end)
+            elif our_rows or their_rows:
+                child[end - 1, g.SPAN], parent = parent, end - 1
+                our_counts = our_counts << 8 | count_dependents(mother, a)
+                their_counts = their_counts << 8 | count_dependents(father, b)
+                a, b, ours, theirs, depth = a + 1, b + 1, False, False, depth + 1
+        a += mother[a, g.SPAN] if ours else 0
+        b += father[b, g.SPAN] if theirs else 0
+        while depth and not (our_counts | their_counts) & 255:
+            closed, parent = parent, child[parent, g.SPAN]
+            child[closed, g.SPAN] = end - closed
+            our_counts, their_counts, depth = our_counts >> 8, their_counts >> 8, depth - 1
+        if not depth:
+            break
+        if child[parent, g.KIND] == g.ROOT and our_counts & 255 and their_counts & 255:
+            kinds = mother[a, g.KIND], father[b, g.KIND]  # below a Root, like pairs with like
+            ours, theirs = kinds[0] <= kinds[1], kinds[1] <= kinds[0]
+        else:
+            ours, theirs = _next_pair(our_counts & 255, their_counts & 255, rng)
+        our_counts, their_counts = our_counts - ours, their_counts - theirs
     if end > max(rules.max_rows, mother[0, g.SPAN]):
         # As with DEAP's staticLimit, a parent stands in for an offspring that is too large.
         copy_rows(mother, 0, child, 0, mother[0, g.SPAN])
-    elif end > 1:
+    else:
         tidy(child, rules)
+
+
+@helper(forceinline=True)
+def _has_roots(tree: Genome, at: int) -> bool:
+    return tree[at + 1, g.KIND] == g.ROOT

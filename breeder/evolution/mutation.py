@@ -1,7 +1,16 @@
 """Recursive mutation (section 7). Each function returns a bit for each kind that it applied."""
 
-from breeder.evolution.dependencies import bind, flatten, gain_tier, unbind
+from breeder.evolution.dependencies import (
+    bind,
+    correspond,
+    flatten,
+    gain_feature,
+    gain_tier,
+    unbind,
+    wrap,
+)
 from breeder.evolution.editing import (
+    absent,
     count_dependents,
     dependent,
     drop_features,
@@ -20,7 +29,8 @@ from phonology.trees.genome import Genome
 KINDS = Mutation.__struct_fields__[2:]
 _BITS = [1 << kind for kind in range(len(KINDS))]
 GAIN, LOSE, DUPLICATE, DESIGNATE, UNDESIGNATE, REDESIGNATE, SET_ANCHOR, UNSET_ANCHOR = _BITS[:8]
-INVERT, BIND, UNBIND, SKIP, TIER, FLATTEN, SPECIFY, RELAX = _BITS[8:]
+INVERT, BIND, UNBIND, SKIP, TIER, FLATTEN, SPECIFY, RELAX = _BITS[8:16]
+ANNOTATE, UNANNOTATE, WRAP, NEGATE, PAIRS, CORRESPOND = _BITS[16:]
 
 # What may be foregone about a mutation. Any other value says that the top is exposed, that nothing
 # happens to the first (value // 2) Roots reached, and that the next is exposed: if the value is
@@ -35,7 +45,7 @@ def kinds_in(applied: int) -> list[str]:
 
 @helper
 def _mutate_dependents(tree: Genome, at: int, must_lose: bool, rules: Rules, rng: Rng) -> int:
-    """The mutations of a PrWd or a syllable."""
+    """The mutations of the top node or a constituent."""
     applied, count = 0, count_dependents(tree, at)
     if count and (must_lose or chance(rng, rules.lose)):
         lost = dependent(tree, at, below(rng, count))
@@ -48,7 +58,10 @@ def _mutate_dependents(tree: Genome, at: int, must_lose: bool, rules: Rules, rng
             applied, count = applied | DUPLICATE, count + 1
     if chance(rng, rules.gain) and tree[0, g.SPAN] < rules.max_rows:
         kind = tree[at + 1, g.KIND] if count else g.ROOT
-        if (
+        if rules.wrap and not (count and kind == g.ROOT):
+            kinds = rules.dependents[tree[at, g.KIND]] & ~((count > 0) << g.ROOT)
+            kind = any_bit(rng, kinds | 1 << kind)
+        elif (
             not at
             and not count
             and rules.syllables
@@ -85,10 +98,18 @@ def _mutate_dependents(tree: Genome, at: int, must_lose: bool, rules: Rules, rng
 
 
 @helper
-def _gain_feature(root: Genome, options: int, rules: Rules, rng: Rng) -> None:
-    bit = any_bit(rng, options)
-    root[g.PRESENT] |= rules.path[bit]
-    root[g.PLUS] |= random_bits(rng) & rules.binary & 1 << bit
+def _mutate_properties(node: Genome, rules: Rules, rng: Rng) -> int:
+    """The mutations of an exposed constituent's or Root's own properties."""
+    applied, held = 0, node[g.FLAGS] & g.PROPERTY_FLAGS & ~g.OF_THE_INPUT
+    if held and chance(rng, rules.unannotate):
+        node[g.FLAGS] ^= 1 << any_bit(rng, held)
+        applied |= UNANNOTATE
+    if rules.properties[node[g.KIND]] and chance(rng, rules.annotate):
+        flag = 1 << any_bit(rng, rules.properties[node[g.KIND]])
+        node[g.FLAGS] &= ~(flag | flag << g.NOT)
+        node[g.FLAGS] |= flag << g.NOT * (random_bits(rng) & 1)
+        applied |= ANNOTATE
+    return applied
 
 
 @helper
@@ -109,8 +130,15 @@ def _mutate_features(root: Genome, must_gain: bool, rules: Rules, rng: Rng) -> i
                 drop_features(root, 1 << bit if bit == leaf else 1 << bit & ~variables(root))
         applied |= RELAX
     if chance(rng, rules.specify) and rules.features & ~root[g.PRESENT]:
-        _gain_feature(root, rules.features & ~root[g.PRESENT], rules, rng)
+        gain_feature(root, rules.features & ~root[g.PRESENT], rules, rng)
         applied |= SPECIFY
+    if chance(rng, rules.negate):
+        lacking = absent(root, rules.binary)
+        bit = any_bit(rng, lacking or rules.classes)
+        drop_features(root, rules.subtree[bit])
+        root[g.PRESENT] |= rules.path[bit]
+        root[g.PLUS] |= (not lacking) << bit
+        applied |= NEGATE
     while exposed:
         bit = lowest_bit(exposed)
         exposed &= exposed - 1
@@ -123,9 +151,9 @@ def _mutate_features(root: Genome, must_gain: bool, rules: Rules, rng: Rng) -> i
         if present and chance(rng, rules.lose):
             drop_features(root, rules.subtree[any_bit(rng, present)])
             applied |= LOSE
-        absent = ~root[g.PRESENT] & rules.below[bit] & rules.features
-        if ((must_gain and not bit) or chance(rng, rules.gain)) and absent:
-            _gain_feature(root, absent, rules, rng)
+        missing = ~root[g.PRESENT] & rules.below[bit] & rules.features
+        if ((must_gain and not bit) or chance(rng, rules.gain)) and missing:
+            gain_feature(root, missing, rules, rng)
             applied |= GAIN
         present = root[g.PRESENT] & rules.below[bit]
         while present:
@@ -136,10 +164,17 @@ def _mutate_features(root: Genome, must_gain: bool, rules: Rules, rng: Rng) -> i
 
 @helper
 def _mutate_dependencies(tree: Genome, rules: Rules, rng: Rng) -> int:
-    """The mutations that concern a whole tree: its syllables, variables and tier."""
+    """The mutations that concern a whole tree: its levels, variables, tier and inputs."""
     applied = 0
     if chance(rng, rules.flatten) and flatten(tree, rules):
         applied |= FLATTEN
+    if chance(rng, rules.wrap) and wrap(tree, rules, rng):
+        applied |= WRAP
+    if chance(rng, rules.correspond) and correspond(tree, rules, rng):
+        applied |= CORRESPOND
+    if chance(rng, rules.pairs):
+        tree[0, g.FLAGS] ^= g.PER_PAIR
+        applied |= PAIRS
     if chance(rng, rules.unbind) and unbind(tree, rules, rng):
         applied |= UNBIND
     if chance(rng, rules.bind) and bind(tree, rules, rng):
@@ -160,23 +195,25 @@ def mutate_genome(tree: Genome, rules: Rules, rng: Rng, foregone: int) -> int:
     """Mutate a tree in place. `shortcuts` has its reasons for tossing some coins beforehand."""
     if foregone == UNCONDITIONED and not chance(rng, rules.exposure):
         return 0
-    if tree[0, g.KIND] == g.FAITHFULNESS:
-        return 0
     at, quiet_roots = 0, foregone >> 1
     applied = _mutate_dependents(tree, at, foregone == LOSES_AT_THE_TOP, rules, rng)
-    if rules.flatten or rules.bind or rules.unbind or rules.tier or tree[0, g.PRESENT]:
+    if rules.reshapes or tree[0, g.PRESENT]:
         applied |= _mutate_dependencies(tree, rules, rng)
     at += 1
     while at < tree[0, g.SPAN]:
         node = tree[at]
-        if node[g.KIND] == g.ROOT:
+        if node[g.KIND] >= g.ROOT:
             if quiet_roots == 0 or (quiet_roots < 0 and chance(rng, rules.exposure_below)):
                 must_gain = quiet_roots == 0 and foregone & 1 == 1
                 applied |= _mutate_features(node, must_gain, rules, rng)
+                if rules.annotate or rules.unannotate:
+                    applied |= _mutate_properties(node, rules, rng)
             quiet_roots -= 1
             at += 1
         elif chance(rng, rules.exposure_below):
             applied |= _mutate_dependents(tree, at, False, rules, rng)
+            if rules.annotate or rules.unannotate:
+                applied |= _mutate_properties(node, rules, rng)
             if variables(node) and chance(rng, rules.invert):
                 node[g.PLUS] ^= 1
                 applied |= INVERT

@@ -12,7 +12,7 @@ from breeder.evolution import initialization, operators
 from breeder.evolution.fitness import Evaluator
 from breeder.evolution.individual import Environment
 from breeder.evolution.packed import wants_cases
-from breeder.evolution.rules import evolvable
+from breeder.evolution.rules import evolvable, fitted
 from breeder.evolution.run import Run
 from breeder.experiment.callables import load_function
 from breeder.experiment.loading import Experiment, load
@@ -125,8 +125,8 @@ def toolbox(
     """
     experiment = load(experiment, settings, preset)
     chosen, words = experiment.settings, experiment.task.training_words
-    segments = sorted({segment for word in words for segment in word.segments})
-    box = bare_toolbox(experiment.chart, segments, chosen, experiment.folder)
+    fit = msgspec.structs.replace(chosen, limits=fitted(chosen.limits, words, experiment.chart))
+    box = bare_toolbox(experiment.chart, (), fit, experiment.folder)
     box.environment = box.environment._replace(words=words)
     box.experiment, box.strategy = experiment, Strategy(box)
     box.evaluator = Evaluator(experiment, box.limits)

@@ -22,8 +22,8 @@ from phonology.words import Word
 
 Reals = NDArray[np.float64]
 
-# A genome's traits are its PrWd's flags and these. A blind tree mentions nothing in which the words
-# differ, and a bare one has no features at all.
+# A genome's traits are its top row's flags and these. A blind tree mentions nothing in which the
+# words differ, and a bare one has no features at all.
 VIABLE, BLIND, BARE = 1 << 8, 1 << 9, 1 << 10
 # A byte from each of these bits holds a count: of syllables, and of the most Roots side by side.
 SYLLABLES, ROOTS = 16, 24
@@ -60,9 +60,13 @@ def contrast_of(words: Sequence[Word], chart: Chart) -> Contrast:
 @helper(forceinline=True)
 def outline(tree: Genome, contrast: Contrast) -> int:
     """The traits that take no matching."""
-    mentioned, beyond_features = 1, tree[0, g.PRESENT] | (tree[0, g.KIND] == g.FAITHFULNESS)
+    mentioned, beyond_features = 1, tree[0, g.PRESENT]
     syllables = roots = most_roots = 0
+    flags = tree[0, g.FLAGS] & VIABLE - 1
     for row in range(1, tree[0, g.SPAN]):
+        is_papers = tree[row, g.KIND] in (g.SYLLABLE, g.ROOT) and tree[row, g.FLAGS] < g.PARSED
+        if not is_papers:  # the reasoning of `shortcuts` holds for the paper's nodes alone
+            return flags
         mentioned |= tree[row, g.PRESENT]
         beyond_features |= variables(tree[row])
         is_root = tree[row, g.KIND] == g.ROOT
@@ -70,7 +74,7 @@ def outline(tree: Genome, contrast: Contrast) -> int:
         most_roots = max(most_roots, roots)
     blind = not (mentioned & contrast.telling | beyond_features)
     counts = syllables << SYLLABLES | most_roots << ROOTS
-    return tree[0, g.FLAGS] | blind * BLIND | (mentioned == 1) * BARE | counts
+    return flags | blind * BLIND | (mentioned == 1) * BARE | counts
 
 
 @helper(forceinline=True)
@@ -93,8 +97,8 @@ def assess(
     It is viable unless it breaks a hard restriction or scores all candidates alike (section 8).
     """
     count_marks(tree, corpus, marks)
-    if tree[0, g.KIND] == g.FAITHFULNESS:
-        return tree[0, g.FLAGS] | g.FROZEN_FORM | VIABLE
+    if tree[0, g.FLAGS] & g.FAITHFUL and tree[0, g.FLAGS] & g.FROZEN_FORM:
+        return outline(tree, contrast) | VIABLE
     differing = 0
     for word in range(contrast.words):
         differing |= marks[word] ^ marks[0]
@@ -175,7 +179,7 @@ class Pool:
         """The numbers of some genomes."""
         rows, starts = end_to_end(genomes)
         tops = rows[starts]
-        frozen = (tops[:, g.FLAGS] & g.FROZEN != 0) | (tops[:, g.KIND] == g.FAITHFULNESS)
+        frozen = tops[:, g.FLAGS] & g.FROZEN != 0
         self.has_frozen |= bool(frozen.any())
         self.largest = int(tops[:, g.SPAN].max(initial=self.largest))
         return self._add_rows(rows, starts)

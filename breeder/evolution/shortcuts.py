@@ -27,7 +27,7 @@ class Odds(NamedTuple):
 
 @helper(forceinline=True)
 def odds_of(rules: Rules) -> Odds:
-    other_routes = rules.specify or rules.bind or rules.tier or rules.flatten
+    other_routes = rules.reshapes or rules.specify or rules.annotate or rules.negate
     loss, exposure = rules.exposure * rules.lose, rules.exposure_below
     usable = not other_routes and min(loss, exposure * rules.gain) > 1e-6
     return Odds(usable, np.log1p(-loss), np.log1p(-exposure), np.log1p(-exposure * rules.gain))

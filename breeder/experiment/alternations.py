@@ -1,13 +1,16 @@
 """The faithfulness constraints that an experiment on alternations starts with."""
 
 from collections.abc import Sequence
+from typing import Literal
 
 import msgspec
 
 from breeder.experiment.settings import Settings, StartingConstraint
 from phonology.features.chart import Chart
 from phonology.features.geometry import bits
-from phonology.matching.faithfulness import IDENT, align, difference, faithfulness_marks
+from phonology.matching.corpus import lay_out
+from phonology.matching.faithfulness import align, difference
+from phonology.matching.planes import MOVED
 from phonology.trees.parser import parse
 from phonology.words import Word
 
@@ -18,14 +21,16 @@ Segments = tuple[str, ...]
 
 
 def with_faithfulness(settings: Settings, words: Sequence[Word], chart: Chart) -> Settings:
-    """Settings whose starting constraints include Max, Dep, and Ident of what the words change."""
+    """Settings that start with Max, Dep, and the Ident or Linearity that any word violates."""
     if not settings.faithfulness or not any(word.source for word in words):
         return settings
     given = [parse(start.tree, chart) for start in settings.constraint]
     names = ["Max", "Dep", *(f"Ident({feature})" for feature in _changed(words, chart))]
+    names += ["Linearity"] * bool(lay_out(words, chart).planes[MOVED].any())
+    freeze: tuple[Literal["form"], ...] = () if settings.mutation.correspond else ("form",)
     copies = max(1, int(settings.population * min(SHARE, _MOST_SHARE / len(names))))
     added = [
-        StartingConstraint(tree=name, weight=round(copies * settings.zeta, 12), freeze=("form",))
+        StartingConstraint(tree=name, weight=round(copies * settings.zeta, 12), freeze=freeze)
         for name in names
         if parse(name, chart) not in given
     ]
@@ -53,8 +58,8 @@ def _changed(words: Sequence[Word], chart: Chart) -> list[str]:
     for before, after in links:
         changed = difference(before, after, chart)
         nodes |= changed & chart.geometry.binary or changed
-    marks = [faithfulness_marks([before], [after], chart) for before, after in links]
+    changes = [difference(before, after, chart) for before, after in links]
     first: dict[tuple[int, ...], int] = {}
     for node in bits(nodes):
-        first.setdefault(tuple(row[IDENT + node] for row in marks), node)
+        first.setdefault(tuple(bool(each & chart.geometry.subtree[node]) for each in changes), node)
     return [chart.geometry.names[node] for node in first.values()]

@@ -1,87 +1,111 @@
-"""Small changes to a word that keep its stress and its way of being syllabified."""
+"""Small changes to a word that keep the rest of its prosody and its morphemes."""
 
 from collections.abc import Mapping, Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 from breeder.experiment.settings import Edit
 from breeder.experiment.templates import tidy
+from phonology import roles as r
 from phonology.errors import InputError
 from phonology.features.chart import VOWEL, Chart
-from phonology.matching.faithfulness import align
-from phonology.words import (
-    DOT,
-    IS_NUCLEUS,
-    IS_STRESSED,
-    MAX_WORD,
-    PRIMARY,
-    STARTS_SYLLABLE,
-    Word,
-    read_word,
-    syllabify,
-)
+from phonology.matching.faithfulness import NONE, origins_of
+from phonology.words import MAX_WORD, Roles, Word, read_word
+
+_FOOTING = r.STARTS_FOOT | r.IN_FOOT
+_OF_THE_SEGMENT = r.STARTS_SYLLABLE | r.IS_NUCLEUS | r.IS_OFFGLIDE | r.MORPHOLOGY
+# What the edit "foot" may make of a syllable, and of the next: S is strong, w weak and - unfooted.
+FOOT_SHAPES = ("-", "S", "Sw", "wS")
+# Besides moving the main stress, "stress" may add or remove a secondary one, or shift either.
+TOGGLE, SHIFT = "toggle", "shift"
 
 
 class Slot(NamedTuple):
-    """A segment, with the prosody that stays on it when its neighbours change."""
+    """A segment, with what stays on it when its neighbours change."""
 
     segment: str
-    stressed: bool = False
+    prosody: int = 0  # on a nucleus: the roles that give its syllable stress and a foot
     after_dot: bool = False  # only in words that the usual rule would syllabify otherwise
+    morpheme: tuple[int, int] = (0, 0)  # its number, and IS_AFFIX if it is one
 
 
 Form = tuple[Slot, ...]
-Change = tuple[Edit, int, str]  # what to do, where, and with which segment
+Change = tuple[Edit, int, str]  # what to do, where, and with which segment or in which way
 
 
 def form_of(word: Word, chart: Chart) -> Form:
-    stressed = [at for at, role in enumerate(word.roles) if role & IS_STRESSED]
-    head = [at for at in stressed if word.roles[at] & IS_NUCLEUS] or stressed[:1]
-    plain = tuple(Slot(segment, at in head) for at, segment in enumerate(word.segments))
-    if _roles(plain, chart) == word.roles:
-        return plain
-    dots = [at > 0 and bool(role & STARTS_SYLLABLE) for at, role in enumerate(word.roles)]
-    return tuple(slot._replace(after_dot=dot) for slot, dot in zip(plain, dots, strict=True))
+    """A candidate's morphemes are left out, since its rivals inherit those of the input."""
+    roles = word.roles
+    if word.source:
+        roles = tuple(role & ~r.MORPHOLOGY for role in roles)
+    numbers = accumulate(bool(role & r.STARTS_MORPHEME) for role in roles)
+    slots = [
+        Slot(segment, morpheme=(number, role & r.IS_AFFIX))
+        for segment, role, number in zip(word.segments, roles, numbers, strict=True)
+    ]
+    for syllable in word.syllables():
+        head = next((at for at in syllable if roles[at] & r.IS_NUCLEUS), syllable.start)
+        slots[head] = slots[head]._replace(prosody=roles[syllable.start] & ~_OF_THE_SEGMENT)
+    if _roles(tuple(slots), chart) == roles:
+        return tuple(slots)
+    dots = [at > 0 and bool(role & r.STARTS_SYLLABLE) for at, role in enumerate(roles)]
+    return tuple(slot._replace(after_dot=dot) for slot, dot in zip(slots, dots, strict=True))
 
 
 def faithful_form(word: Word, chart: Chart) -> Form:
     """A candidate's input, with the prosody of its output."""
-    outputs, slots = iter(form_of(word, chart)), []
-    for before, after in align(word.source or (), word.segments, chart):
-        slot = next(outputs) if after else Slot("")
-        slots += [slot._replace(segment=before)] if before else []
+    source, outputs = word.source or (), form_of(word, chart)
+    slots = [Slot(segment) for segment in source]
+    for slot, origin in zip(outputs, origins_of(source, word.segments, chart), strict=True):
+        if origin != NONE:
+            slots[origin] = slot._replace(segment=source[origin])
     vowels = [at for at, slot in enumerate(slots) if chart.sonority(slot.segment) == VOWEL]
-    if any(role & IS_STRESSED for role in word.roles) and not any(s.stressed for s in slots):
+    if count(word.roles, r.IS_STRESSED) and not any(s.prosody & r.IS_STRESSED for s in slots):
         at = vowels[0] if vowels else 0
-        slots[at] = slots[at]._replace(stressed=True)
+        slots[at] = slots[at]._replace(prosody=slots[at].prosody & ~r.STRESS | r.IS_STRESSED)
     return tuple(slots)
 
 
 def changes(
     form: Form, edit: Edit, replacements: Mapping[str, Sequence[str]], chart: Chart
 ) -> list[Change]:
-    """Every edit of one kind. `replacements` has what each segment, or "", may become."""
+    """Every edit of one kind.
+
+    `replacements` has what each segment, or "", may become, or for "stress" the further ways.
+    """
     places = range(len(form))
-    if edit == "change":
-        return [(edit, at, new) for at in places for new in replacements[form[at].segment]]
+    if edit in ("change", "tone"):
+        return [(edit, at, new) for at in places for new in replacements.get(form[at].segment, ())]
     if edit == "insert":
         room = range(len(form) + 1 if len(form) < MAX_WORD else 0)
         return [(edit, at, new) for at in room for new in replacements[""]]
     if edit == "delete":
-        return [(edit, at, "") for at in places if not form[at].stressed and len(form) > 1]
+        return [
+            (edit, at, "") for at in places if not form[at].prosody & r.STRESS and len(form) > 1
+        ]
     if edit == "swap":
         return [(edit, at, "") for at in places[:-1]]
-    vowels = [at for at in places if chart.sonority(form[at].segment) == VOWEL]
-    return [(edit, at, "") for at in vowels if any(slot.stressed for slot in form)]
+    if not any(slot.prosody & (r.STRESS if edit == "stress" else r.IN_FOOT) for slot in form):
+        return []
+    ways = FOOT_SHAPES if edit == "foot" else ["", *replacements[""]]
+    return [(edit, at, way) for way in ways for at in places if _is_vowel(form[at], chart)]
 
 
-def changed(form: Form, change: Change) -> Form:
+def changed(form: Form, change: Change, chart: Chart) -> Form:
     edit, at, segment = change
-    if edit == "stress":
-        return tuple(slot._replace(stressed=place == at) for place, slot in enumerate(form))
+    if edit in ("stress", "foot"):
+        roles = _roles(form, chart)
+        heads = [
+            p for p, role in enumerate(roles) if role & r.IS_NUCLEUS or p == at or form[p].prosody
+        ]
+        prosody = [form[head].prosody for head in heads]
+        (_restress if edit == "stress" else _refoot)(prosody, heads.index(at), segment)
+        new = dict(zip(heads, prosody, strict=True))
+        return tuple(slot._replace(prosody=new.get(place, 0)) for place, slot in enumerate(form))
     before, after = form[:at], form[at + 1 :]
     if edit == "insert":
-        return (*before, Slot(segment), *form[at:])
-    if edit == "change":
+        return (*before, Slot(segment, morpheme=form[max(at - 1, 0)].morpheme), *form[at:])
+    if edit in ("change", "tone"):
         return (*before, form[at]._replace(segment=segment), *after)
     if not after:
         return before
@@ -89,35 +113,82 @@ def changed(form: Form, change: Change) -> Form:
         dot = form[at].after_dot or after[0].after_dot
         return (*before, after[0]._replace(after_dot=dot), *after[1:])
     first, second = form[at], after[0]
-    swapped = second._replace(after_dot=first.after_dot), first._replace(after_dot=second.after_dot)
-    return (*before, *swapped, *after[1:])
+    return (*before, Slot(*second[:2], *first[2:]), Slot(*first[:2], *second[2:]), *after[1:])
+
+
+def _restress(prosody: list[int], at: int, way: str) -> None:
+    """Change the stress of one syllable, given the roles of each."""
+    if way == TOGGLE:
+        prosody[at] ^= r.IS_SECONDARY * (not prosody[at] & r.IS_STRESSED)
+        return
+    main = next((place for place, role in enumerate(prosody) if role & r.IS_STRESSED), at)
+    other = min(at + 1, len(prosody) - 1) if way == SHIFT else main
+    differing = (prosody[at] ^ prosody[other]) & r.STRESS
+    prosody[at] ^= differing
+    prosody[other] ^= differing
+
+
+def _refoot(prosody: list[int], at: int, shape: str) -> None:
+    """Give some syllables a new shape. What is left of a broken foot is a foot if it is stressed."""
+    end = at + len(shape)
+    if end > len(prosody):
+        return
+    had_main = any(role & r.IS_STRESSED for role in prosody[at:end])
+    for place, part in enumerate(shape, at):
+        footing = 0 if part == "-" else _FOOTING if place == at else r.IN_FOOT
+        prosody[place] &= ~(_FOOTING | r.STRESS)
+        prosody[place] |= footing | r.IS_SECONDARY * (part == "S")
+    if end < len(prosody) and prosody[end] & r.IN_FOOT:
+        prosody[end] |= r.STARTS_FOOT
+    stop = len(prosody)
+    for start in reversed(range(stop)):
+        if prosody[start] & _FOOTING != r.IN_FOOT:
+            if not any(role & r.STRESS for role in prosody[start:stop]):
+                prosody[start:stop] = [role & ~_FOOTING for role in prosody[start:stop]]
+            stop = start
+    strong = [place for place, role in enumerate(prosody) if role & r.IS_SECONDARY]
+    if had_main and strong:
+        prosody[min(strong, key=lambda place: (not at <= place < end, abs(place - at)))] ^= r.STRESS
 
 
 def pronounced(form: Form, chart: Chart) -> Word:
     """The word of a form. Its dots go if they would leave a syllable without a vowel."""
     segments, roles = tuple(slot.segment for slot in form), _roles(form, chart)
-    if 0 < count(roles, IS_NUCLEUS) < count(roles, STARTS_SYLLABLE):
+    if 0 < count(roles, r.IS_NUCLEUS) < count(roles, r.STARTS_SYLLABLE):
         roles = _roles(tuple(slot._replace(after_dot=False) for slot in form), chart)
     return Word("", segments, roles)
 
 
-def spelled(word: Word, chart: Chart) -> str:
-    """Text that reads as this word, with spaces if its symbols would run together."""
-    text = word.transcription()
-    try:
-        is_clear = read_word(text, chart)[1:3] == word[1:3]
-    except InputError:
-        is_clear = False
-    return tidy(text if is_clear else word.transcription(" "))
+def spelled(word: Word, chart: Chart) -> str | None:
+    """Text for a word, with spaces if its symbols would run together. A headless foot has none."""
+    for space in ("", " "):
+        text = word.transcription(space, chart.hierarchy)
+        try:
+            if read_word(text, chart)[1:3] == word[1:3] or space:
+                return tidy(text)
+        except InputError:
+            continue
+    return None
 
 
-def count(roles: bytes, role: int) -> int:
+def count(roles: Roles, role: int) -> int:
     return sum(bool(own & role) for own in roles)
 
 
-def _roles(form: Form, chart: Chart) -> bytes:
-    skeleton = []
-    for at, (segment, stressed, after_dot) in enumerate(form):
-        skeleton += [DOT] * (after_dot and at > 0) + [PRIMARY] * stressed
-        skeleton.append(chart.sonority(segment))
-    return syllabify(tuple(skeleton))
+def _is_vowel(slot: Slot, chart: Chart) -> bool:
+    return chart.sonority(slot.segment) == VOWEL
+
+
+def _roles(form: Form, chart: Chart) -> Roles:
+    is_dotted = any(slot.after_dot for slot in form[1:])
+    has_root = not all(slot.morpheme[1] for slot in form)
+    roles = [
+        slot.prosody
+        | r.STARTS_SYLLABLE * slot.after_dot
+        | r.IS_OFFGLIDE * (is_dotted and not slot.prosody)
+        | r.STARTS_MORPHEME * (slot.morpheme != before.morpheme)
+        | slot.morpheme[1] * has_root
+        for slot, before in zip(form, (form[0], *form), strict=False)
+    ]
+    r.syllabify_in_place([chart.sonority(slot.segment) for slot in form], roles)
+    return tuple(roles)

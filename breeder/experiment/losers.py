@@ -7,18 +7,23 @@ items they know only that none may be one, whatever its label.
 import itertools
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import or_
 
 import numpy as np
 
 from breeder.experiment import edits
 from breeder.experiment.edits import Change, Form
-from breeder.experiment.settings import MAX_STIMULI, Made
+from breeder.experiment.settings import MAX_STIMULI, Edit, Made
 from breeder.experiment.stimuli import LOSER, MADE, TEST, WINNER, Stimulus, candidate, input_of
+from phonology import roles as r
 from phonology.errors import InputError, located
 from phonology.features.chart import VOWEL, Chart
+from phonology.features.tone import with_tone
 from phonology.matching.faithfulness import align, difference
-from phonology.words import IS_NUCLEUS, Word, read_word
+from phonology.words import IS_NUCLEUS, Roles, Word, read_word
+
+_PROSODIC = frozenset({"stress", "foot"})  # the edits that keep the segments
 
 
 def with_losers(stimuli: Sequence[Stimulus], settings: Made, chart: Chart) -> list[Stimulus]:
@@ -79,29 +84,43 @@ class Maker:
     def __init__(self, models: list[Word], barred: list[Word], settings: Made, chart: Chart):
         self.models, self.settings, self.chart = models, settings, chart
         self.inventory = sorted({s for w in models for s in (*w.segments, *(w.source or ()))})
-        self._winners: dict[object, set[bytes]] = defaultdict(set)
+        self._winners: dict[object, set[Roles]] = defaultdict(set)
         for word in models + barred:
-            self._winners[word.source, self._sounds(word)].add(word.roles)
+            self._winners[word.source, self._sounds(word)].add(_prosody(word))
+        is_tonal = any(chart.split_tone(segment)[1] for segment in self.inventory)
+        shown = reduce(or_, {role for word in models for role in word.roles}, 0)
+        self._stress_ways = [edits.TOGGLE, edits.SHIFT] * bool(shown & r.IS_SECONDARY)
+        has = {"foot": shown & r.IN_FOOT, "tone": is_tonal}
+        self._edits = [edit for edit in settings.edits if has.get(edit, True)]
         self._rng = np.random.default_rng(0)
 
     def losers(self, winner: Word) -> list[str]:
         words = self._outputs(winner) if winner.source else self._near_misses(winner)
-        return [edits.spelled(word, self.chart) for word in words]
+        texts = filter(None, (edits.spelled(word, self.chart) for word in words))
+        return list(itertools.islice(texts, None if winner.source else self.settings.count))
+
+    def _changes(self, form: Form, edit: Edit, segments: dict[str, list[str]]) -> list[Change]:
+        choices = {"stress": {"": self._stress_ways}, "tone": self._any_tone}.get(edit, segments)
+        return edits.changes(form, edit, choices, self.chart)
 
     def _near_misses(self, winner: Word) -> Iterator[Word]:
         """Each segment takes a turn to change, and then each other kind of edit takes one."""
         form, found, queues = edits.form_of(winner, self.chart), set(), []
-        for edit in self.settings.edits:
-            changes = edits.changes(form, edit, self._any_segment, self.chart)
+        for edit in self._edits:
+            changes = self._changes(form, edit, self._any_segment)
             changes = [changes[at] for at in self._rng.permutation(len(changes))]
-            queues += self._nearest_first(form, changes) if edit == "change" else [changes]
+            if edit == "change":
+                queues += self._nearest_first(form, changes)
+            else:
+                # A syllable's prosody has as many turns as a segment has.
+                has_more = edit in ("foot", "tone") or (edit == "stress" and self._stress_ways)
+                turns = len(winner.syllables()) if has_more else 1
+                queues += [changes[turn::turns] for turn in range(turns)]
         queues = [queues[at] for at in self._rng.permutation(len(queues))]
         for word in _in_turn([self._losing(form, changes, winner) for changes in queues]):
             if word not in found:
                 found.add(word)
                 yield word
-            if len(found) == self.settings.count:
-                return
 
     def _nearest_first(self, form: Form, changes: list[Change]) -> list[list[Change]]:
         """By segment. A minimal pair shows which feature matters, and a distant one does not."""
@@ -112,28 +131,32 @@ class Maker:
 
     def _losing(self, form: Form, changes: list[Change], winner: Word) -> Iterator[Word]:
         for change in changes:
-            word = edits.pronounced(edits.changed(form, change), self.chart)
-            if self._loses(word, winner, change[0] == "stress") and _is_sayable(word, winner):
+            word = edits.pronounced(edits.changed(form, change, self.chart), self.chart)
+            if self._loses(word, winner, change[0] in _PROSODIC) and _is_sayable(word, winner):
                 yield word
 
     def _outputs(self, winner: Word) -> list[Word]:
         """The faithful candidate, and all that are within some edits of it."""
         forms = {edits.faithful_form(winner, self.chart): None}
         for _ in range(self.settings.depth):
-            for form, edit in itertools.product(list(forms), self.settings.edits):
-                changes = edits.changes(form, edit, self._likely_segment, self.chart)
-                forms |= dict.fromkeys(edits.changed(form, change) for change in changes)
+            for form, edit in itertools.product(list(forms), self._edits):
+                changes = self._changes(form, edit, self._likely_segment)
+                forms |= dict.fromkeys(
+                    edits.changed(form, change, self.chart) for change in changes
+                )
                 if len(forms) > MAX_STIMULI:
                     break
         faithful, *others = (edits.pronounced(form, self.chart) for form in forms)
         words = dict.fromkeys([faithful, *(word for word in others if _is_sayable(word, winner))])
         return [
-            word for word in words if self._loses(word, winner, "stress" in self.settings.edits)
+            word
+            for word in words
+            if self._loses(word, winner, not _PROSODIC.isdisjoint(self._edits))
         ]
 
     def _loses(self, word: Word, winner: Word, by_prosody: bool) -> bool:
         namesakes = self._winners.get((winner.source, self._sounds(word)), ())
-        return word.roles not in namesakes if by_prosody else not namesakes
+        return _prosody(word) not in namesakes if by_prosody else not namesakes
 
     def _sounds(self, word: Word) -> tuple[tuple[int, int], ...]:
         """Two symbols with the same features are one sound to any constraint."""
@@ -158,6 +181,18 @@ class Maker:
         return {old: [new for new in kin[old] if new != old] for old in kin} | {"": self.inventory}
 
     @cached_property
+    def _any_tone(self) -> dict[str, list[str]]:
+        """A vowel, or any bearer of a tone, may take another. It may have none if a vowel does."""
+        split = {segment: self.chart.split_tone(segment) for segment in self.inventory}
+        bearers = [segment for segment in split if split[segment][1] or self._is_vowel(segment)]
+        tones = sorted({split[segment][1] for segment in bearers})
+        choices: dict[str, list[str]] = defaultdict(list)
+        for segment in bearers:
+            base, own = split[segment]
+            choices[segment] = [with_tone(base, marks) for marks in tones if marks != own]
+        return choices
+
+    @cached_property
     def _likely_segment(self) -> dict[str, list[str]]:
         """A segment may become its nearest kin, or what it ever becomes in a winner.
 
@@ -175,6 +210,10 @@ class Maker:
             nearest = {segment for segment, gap in gaps.items() if gap == min(gaps.values())}
             likely[old] = sorted(nearest | attested[old])
         return likely
+
+
+def _prosody(word: Word) -> Roles:
+    return tuple(role & ~r.MORPHOLOGY for role in word.roles)
 
 
 def _is_sayable(word: Word, model: Word) -> bool:

@@ -12,7 +12,7 @@ MAX_FREQUENCY = 1e12
 
 EVERY_TREE, ONLY_GIVEN = "all", "given"
 
-Edit = Literal["change", "delete", "insert", "swap", "stress"]
+Edit = Literal["change", "delete", "insert", "swap", "stress", "foot", "tone"]
 Order = Literal["random", "shuffled", "blocked", "given"]
 
 
@@ -59,8 +59,11 @@ class Made(Section, frozen=True, kw_only=True):
     count: Annotated[int, about("Near misses for each word.", ge=1, le=1000)] = 16
     edits: Annotated[
         tuple[Edit, ...],
-        about("change, delete or insert a segment, swap two, or move the stress.", min_length=1),
-    ] = ("change", "delete", "insert", "stress")
+        about(
+            "change, delete or insert a segment, swap two, or alter the stress, a foot or a tone.",
+            min_length=1,
+        ),
+    ] = ("change", "delete", "insert", "stress", "foot", "tone")
     depth: Annotated[
         int, about("The most edits between an input and its candidates.", ge=1, le=3)
     ] = 1

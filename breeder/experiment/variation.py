@@ -28,6 +28,16 @@ class Mutation(Section, frozen=True, kw_only=True):
     flatten: Annotated[float, chance("Move Roots out of their syllables, or into one.")] = 0.0
     specify: Annotated[float, chance("Give a Root a feature at any depth, in one step.")] = 0.0
     relax: Annotated[float, chance("Take one feature from a Root, at any depth.")] = 0.0
+    annotate: Annotated[float, chance("Demand a property, such as heavy or affix.")] = 0.0
+    unannotate: Annotated[float, chance("Stop demanding a property.")] = 0.0
+    wrap: Annotated[float, chance("Put dependents in a foot or a morpheme, or take them out.")] = (
+        0.0
+    )
+    negate: Annotated[float, chance("Demand that a class node be absent, or stop.")] = 0.0
+    pairs: Annotated[float, chance("Start or stop counting a mark for each pair.")] = 0.0
+    correspond: Annotated[
+        float, chance("Make a Root ask about its input, or stop. At 0, faithfulness is frozen.")
+    ] = 0.0
 
 
 class Limits(Section, frozen=True, kw_only=True):
@@ -41,8 +51,19 @@ class Limits(Section, frozen=True, kw_only=True):
             "divide the segments. 'all', or a list."
         ),
     ] = "paper"
-    nodes: Annotated[int, about("The most syllables and Roots in a tree.", ge=1, le=128)] = 24
+    nodes: Annotated[int, about("The most constituents and Roots in a tree.", ge=1, le=128)] = 24
     syllables: Annotated[bool, about("If false, Roots hang directly from the word.")] = True
+    levels: Annotated[
+        tuple[str, ...] | None,
+        about("The levels that `wrap` may add, such as Ft. By default, those that the words have."),
+    ] = None
+    properties: Annotated[
+        tuple[str, ...] | None,
+        about(
+            "The properties that mutation may add, each with its opposite. By default, those in "
+            "which the words differ."
+        ),
+    ] = None
     restrictions: Annotated[
         tuple[str, ...] | None,
         about(

@@ -70,7 +70,7 @@ class TreeSpace:
         self._variables = [0] + [
             node for node in bits(self._features) if chart.geometry.subtree[node] & contrastive
         ]
-        self._segments = [Word(s, (s,), bytes([STARTS_SYLLABLE])) for s in segments]
+        self._segments = [Word(s, (s,), (STARTS_SYLLABLE,)) for s in segments]
         self._bundles: list[Masks] = [np.array([[1, 0]])]
         self._classes: set[bytes] = set()
 

@@ -68,9 +68,7 @@ class GradientLearner:
             overall = self._spread([row for c in contests for row in c.winners + c.losers])
             shares /= np.maximum(np.minimum(spreads, overall) / _WIDEST_BINARY, 1) ** 2
             shares *= SIMPLICITY**constraints.slack
-        family = np.array(
-            [tree.item(g.KIND) == g.FAITHFULNESS for tree in constraints.genomes], int
-        )
+        family = np.array([g.is_faithfulness(tree) for tree in constraints.genomes], int)
         totals = np.bincount(family, shares * spreads)[family]
         return settings.rate * shares / np.where(totals > 0, totals, 1)
 

@@ -58,7 +58,7 @@ class MacroConstraint:
 
     @property
     def is_faithfulness(self) -> bool:
-        return bool(self.members[0][0].genome[0, g.KIND] == g.FAITHFULNESS)
+        return self.members[0][0].is_faithfulness
 
     @property
     def is_inert(self) -> bool:

@@ -12,8 +12,8 @@ from breeder.search.lexicon import Lexicon
 from breeder.search.losers import Choices, Pairs, lay_out_pairs
 from breeder.search.terms import Terms
 from phonology.jit import kernel, popcount
-from phonology.matching.corpus import WORD_START
-from phonology.matching.matcher import ENDS, ONE, match
+from phonology.matching.matcher import ENDS, match
+from phonology.matching.planes import ONE, WORD_START
 from phonology.trees.genome import Genome
 
 

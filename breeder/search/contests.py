@@ -14,7 +14,8 @@ from phonology.features.chart import Chart
 from phonology.grammar import Grammar
 from phonology.jit import helper, kernel, lowest_bit, popcount
 from phonology.matching.corpus import Bits, Corpus, lay_out
-from phonology.matching.matcher import ENDS, ONE, match
+from phonology.matching.matcher import ENDS, match
+from phonology.matching.planes import ONE
 from phonology.trees.genome import Genome, sign_of
 from phonology.words import MAX_WORD, Word
 

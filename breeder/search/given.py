@@ -22,7 +22,7 @@ def given_in(settings: LexiconSettings, lexicon: Lexicon) -> Given:
     chart = lexicon.chart
     trees = list(dict.fromkeys(parse(text, chart) for text in settings.constraints))
     for tree in trees:
-        if tree.genome[0, g.KIND] == g.FAITHFULNESS or tree.genome[0, g.FLAGS] & g.REWARD:
+        if tree.is_faithfulness or tree.genome[0, g.FLAGS] & g.REWARD:
             raise InputError(f"A lexicon's constraints ban structures, and {tree} does not.")
     if len(trees) > settings.grammar_size:
         raise InputError(f"There are {len(trees)} starting constraints. Raise grammar_size.")

@@ -15,9 +15,7 @@ from numpy.typing import NDArray
 from phonology.features.chart import VOWEL
 from phonology.jit import helper, kernel
 from phonology.matching.corpus import BLANK, Corpus, Integers, Inventory
-from phonology.words import IS_NUCLEUS, IS_STRESSED, MAX_WORD, STARTS_SYLLABLE, Word, onset_start
-
-onset = helper(onset_start)
+from phonology.words import IS_NUCLEUS, IS_STRESSED, MAX_WORD, STARTS_SYLLABLE, Word
 
 UNSTRESSED = -1
 
@@ -63,7 +61,7 @@ def as_strings(words: Sequence[Word], inventory: Inventory) -> Strings:
     segments, roles = np.full(inside.shape, BLANK, np.int16), np.zeros(inside.shape, np.uint8)
     symbols = chain.from_iterable(word.segments for word in words)
     segments[inside] = np.fromiter(map(inventory.number.__getitem__, symbols), np.int16)
-    roles[inside] = np.frombuffer(b"".join(word.roles for word in words), np.uint8)
+    roles[inside] = [role & 7 for word in words for role in word.roles]
     stressed = roles & (IS_NUCLEUS | IS_STRESSED) == IS_NUCLEUS | IS_STRESSED
     return Strings(
         segments,
@@ -136,7 +134,10 @@ def _syllabify(
             if levels[count] == VOWEL:
                 roles[at] |= IS_NUCLEUS
                 if has_vowel:
-                    roles[places[onset(levels, count)]] |= STARTS_SYLLABLE
+                    onset = count
+                    while levels[onset - 1] < levels[onset]:
+                        onset -= 1
+                    roles[places[onset]] |= STARTS_SYLLABLE
                 has_vowel = True
             count += 1
     if stress != UNSTRESSED:

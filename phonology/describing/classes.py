@@ -30,7 +30,7 @@ def natural_classes(tree: Tree, inventory: Iterable[str] | None = None) -> list[
     [+nas] = {m, n}; [-voice] = {p, t}
     """
     chart, (top, *rows) = tree.chart, tree.genome.tolist()
-    if top[g.KIND] == g.FAITHFULNESS:
+    if tree.is_faithfulness:
         return []
     visible = members(top, chart, list(chart.table if inventory is None else inventory))
     classes = [

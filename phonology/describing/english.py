@@ -2,7 +2,6 @@
 
 from phonology.describing.class_names import class_name, dimension, with_article
 from phonology.features.geometry import bits
-from phonology.matching.faithfulness import DEP, IDENT, MAX
 from phonology.trees import genome as g
 from phonology.trees.symbols import segment_of
 from phonology.trees.tree import Tree
@@ -35,12 +34,13 @@ def gloss(tree: Tree) -> str:
     'a vowel followed by a vowel that differs from it in backness, looking only at vowels'
     """
     top = tree.genome[0].tolist()
-    if top[g.KIND] != g.FAITHFULNESS:
+    if not tree.is_faithfulness:
         return "a reward for " * bool(top[g.FLAGS] & g.REWARD) + _Glosser(tree).whole()
-    edits = {MAX: "a deleted segment", DEP: "an inserted segment", IDENT: "a changed segment"}
-    if top[g.PRESENT] in edits:
-        return edits[top[g.PRESENT]]
-    changed = dimension(tree.chart.geometry.names[top[g.PRESENT] - IDENT])
+    edits = {"Max": "a deleted segment", "Dep": "an inserted segment"}
+    edits["Ident(Root)"] = "a changed segment"
+    if not (name := str(tree)).startswith("Ident") or name in edits:
+        return edits.get(name, name)
+    changed = dimension(tree.view().dependents[0].changed[0])
     return f"a segment that differs from its input in {changed}"
 
 

@@ -56,7 +56,7 @@ def distinguishing_word(first: Tree, second: Tree, words: Words) -> Word | None:
 def generalise_alike(first: Tree, second: Tree, words: Words) -> bool:
     """Whether both ban, or both reward, and no word of these segments is found to part them."""
     tops = first.genome[0], second.genome[0]
-    if any(top[g.KIND] == g.FAITHFULNESS for top in tops):
+    if first.is_faithfulness or second.is_faithfulness:
         return first == second
     if (tops[0][g.FLAGS] ^ tops[1][g.FLAGS]) & g.REWARD:
         return False

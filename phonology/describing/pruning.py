@@ -18,7 +18,7 @@ def prunings(rows: Rows, geometry: Geometry) -> Iterator[Rows]:
     features, features before edges, and the features that the chart lists first go last.
     """
     top = rows[0]
-    if top[g.KIND] == g.FAITHFULNESS:
+    if top[g.FLAGS] & g.FAITHFUL:
         return
     if top[g.PRESENT]:
         yield _with(rows, 0, without_nodes(top, -1))

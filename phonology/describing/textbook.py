@@ -94,7 +94,7 @@ def textbook_names(trees: Iterable[Tree], words: Words) -> list[list[TextbookNam
 def _widest(tree: Tree, agreeing: list[Entry], evidence: Evidence) -> tuple[Scope, list[Entry]]:
     """Of the entries that agree with a tree on the words, those that agree with it furthest."""
     genome = tree.genome
-    if not agreeing or genome[0, g.KIND] == g.FAITHFULNESS or genome[0, g.FLAGS] & g.REWARD:
+    if not agreeing or g.is_faithfulness(genome) or genome[0, g.FLAGS] & g.REWARD:
         return "words", []
     plain = renamed(genome, tree.chart.geometry.binary).tobytes()
     if same := [entry for entry in agreeing if entry[1].genome.tobytes() == plain]:

@@ -8,7 +8,7 @@ from statistics import median
 from phonology.features.chart import Chart
 from phonology.features.geometry import Geometry, bits
 from phonology.trees import genome as g
-from phonology.trees.packing import faithfulness_names, value_of
+from phonology.trees.packing import value_of
 from phonology.trees.symbols import segment_of
 from phonology.trees.tree import Tree
 
@@ -61,8 +61,8 @@ def nodes_of(tree: Tree, expand: bool = False, spelled: Sequence[str] | None = N
     `spelled` gives the segments of a word, whose edges are too obvious to mark.
     """
     rows, chart = tree.genome.tolist(), tree.chart
-    if rows[0][g.KIND] == g.FAITHFULNESS:
-        return Node([faithfulness_names(chart.geometry)[rows[0][g.PRESENT]]], WORD_TIER)
+    if tree.is_faithfulness:
+        return Node([str(tree)], WORD_TIER)
     symbols = iter(spelled or ())
 
     def prosodic(at: int) -> Node:

@@ -4,13 +4,16 @@ import re
 import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, reduce
 from itertools import chain
+from operator import or_
 from typing import Any, Self
 
 from phonology.errors import InputError
-from phonology.features.geometry import Geometry, typable, usual_name
+from phonology.features.geometry import Geometry, bits, typable, usual_name
 from phonology.features.orthography import BREAK, TONE_ACCENTS, Orthography
+from phonology.features.tone import split_tone, tone_values
+from phonology.hierarchy import HIERARCHY, Hierarchy
 
 MAX_SEGMENTS = 2000
 SEMIVOWEL, VOWEL = 3, 4  # the top of the sonority scale
@@ -24,6 +27,7 @@ _EITHER_LOOK = str.maketrans({"ɡ": "[gɡ]", "ː": "[:ː]"})
 _REMEMBERED = 1 << 14
 _NO_ACCENTS = str.maketrans("", "", TONE_ACCENTS)
 _AS_TYPED = Orthography()
+_OF_FORMAT_1 = {"metathesis": False}  # its charts have no hierarchy
 
 
 def spelling(text: str) -> str:
@@ -62,8 +66,10 @@ class Chart:
         token that is not in the table is split.
     inventory : dict, optional
         The segments of one language, and how often each occurs in its word list.
+    hierarchy : Hierarchy
+        The levels above the segment.
 
-    Charts are equal if they give the same segments the same features, however words are typed.
+    Charts are equal if they have the same segments, features and levels, however words are read.
 
     >>> chart = Chart({"p": {"voice": "-"}, "b": {"voice": "+"}, "a": {"syll": "+"}})
     >>> chart.split("bap"), chart.natural_class(*chart.masks("b"))
@@ -76,16 +82,17 @@ class Chart:
         geometry: Dependents | None = None,
         orthography: Orthography | None = _AS_TYPED,
         inventory: Mapping[str, int] | None = None,
+        hierarchy: Hierarchy = HIERARCHY,
     ) -> None:
-        self.orthography, self.inventory = orthography, inventory
+        self.orthography, self.inventory, self.hierarchy = orthography, inventory, hierarchy
         if len(table) > MAX_SEGMENTS:
             raise InputError(f"There are more than {MAX_SEGMENTS} segments, which is the limit.")
         self.table = {symbol: _checked(symbol, values) for symbol, values in table.items()}
         features = list(dict.fromkeys(name for values in self.table.values() for name in values))
         self.geometry = Geometry(geometry or {"Root": features})
-        known = set(map(usual_name, features))
+        known, leaves = set(map(usual_name, features)), self.geometry.binary & ~self.geometry.tone
         for node, name in enumerate(self.geometry.names):
-            if self.geometry.is_binary(node) and usual_name(name) not in known:
+            if leaves >> node & 1 and usual_name(name) not in known:
                 raise InputError(f"The geometry has {name!r}, but no segment has a value for it.")
         # An exact spelling wins, for the chart that has both g and ɡ.
         self._symbols = {spelling(symbol): symbol for symbol in table}
@@ -110,7 +117,8 @@ class Chart:
 
     @cached_property
     def _features(self) -> dict[str, Any]:
-        return {k: v for k, v in self.to_dict().items() if k not in ("orthography", "inventory")}
+        kept = {k: v for k, v in self.to_dict().items() if k not in ("orthography", "inventory")}
+        return kept | {"hierarchy": self.hierarchy.levels}
 
     def to_dict(self) -> dict[str, Any]:
         """Everything that `phonology.chart_from_dict` needs, ready for JSON."""
@@ -119,6 +127,7 @@ class Chart:
             "segments": self.table,
             "orthography": self.orthography and asdict(self.orthography),
             "inventory": self.inventory,
+            "hierarchy": self.hierarchy.to_dict(),
         }
         return {key: value for key, value in saved.items() if value is not None}
 
@@ -127,15 +136,35 @@ class Chart:
         """The chart that `to_dict` described."""
         arguments = {"table" if key == "segments" else key: value for key, value in saved.items()}
         typed = saved.get("orthography")
+        arguments["hierarchy"] = Hierarchy.from_dict(saved.get("hierarchy", _OF_FORMAT_1))
         return cls(**arguments | {"orthography": typed and Orthography(**typed)})
 
     def changed(self, **parts: Any) -> Self:
         """A chart with some parts of `to_dict` replaced."""
         return self.from_dict(self.to_dict() | parts)
 
+    def with_hierarchy(self, hierarchy: Hierarchy) -> Self:
+        """The same segments under other levels or settings."""
+        return self.changed(hierarchy=hierarchy.to_dict())
+
     def values(self, symbol: str) -> Values:
-        """The features of a segment that `split` returned."""
+        """The features of a segment of a word, with those of any tone that it bears."""
+        bare, marks = self.split_tone(symbol)
+        return {**self._bare_values(bare), **tone_values(marks)}
+
+    def _bare_values(self, symbol: str) -> Values:
         return self.table[symbol]
+
+    def split_tone(self, symbol: str) -> tuple[str, str]:
+        """A segment of a word as the chart's symbol, and the marks of its tone."""
+        if symbol in self.table or not self.geometry.tone:
+            return symbol, ""
+        bare, marks = split_tone(symbol)
+        return (
+            (self.symbol(bare) or bare, marks)
+            if marks and not self.symbol(symbol)
+            else (symbol, "")
+        )
 
     def symbol(self, text: str) -> str | None:
         """The chart's spelling of one whole segment, or None if `text` is not one."""
@@ -248,18 +277,22 @@ class Chart:
     def natural_class(
         self, present: int, plus: int, among: Sequence[str] | None = None
     ) -> list[str]:
-        """The segments that have all these nodes and values."""
-        valued = present & self.geometry.binary
+        """The segments that have all these nodes and values, but lack each class node in `plus`."""
+        geometry = self.geometry
+        valued, lacking = present & geometry.binary, plus & present & ~geometry.binary & ~1
+        if lacking:  # the nodes above it are needed only if they hold something else
+            leaves = [n for n in bits(present & ~lacking) if not present & geometry.below[n]]
+            present = reduce(or_, [geometry.path[leaf] for leaf in leaves], 1)
         return [
             symbol
             for symbol in (self.table if among is None else among)
             for has, has_plus in [self.masks(symbol)]
-            if not present & ~has and not (plus ^ has_plus) & valued
+            if not present & ~has and not lacking & has and not (plus ^ has_plus) & valued
         ]
 
     def _sonority(self, symbol: str) -> int:
         """0 for an obstruent, then nasal, liquid and glide, up to `VOWEL` for a nucleus."""
-        if not self.symbol(symbol):
+        if not self.symbol(self.split_tone(symbol)[0]):
             return NOT_A_SEGMENT
         value = {usual_name(name): sign for name, sign in self.values(symbol).items()}.get
         if value("syll") == "+":

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 
 from phonology.errors import InputError, suggestion
+from phonology.features import tone
 
 MAX_FEATURES = 62
 
@@ -86,11 +87,12 @@ class Geometry:
     """A tree of nodes below `Root`, numbered from the top so that a set of them is a bit mask.
 
     `dependents` lists what hangs from each class node. A class node is there or not; every
-    other node is a binary feature.
+    other node is a binary feature. Last comes `Tone` with its features, unless the geometry has
+    one of their names or no room for them. The attribute `tone` is their mask.
 
     >>> geometry = Geometry({"Root": ["nas", "Lar"], "Lar": ["voice"]})
-    >>> geometry.names, bin(geometry.path[geometry.index("voice")])
-    (['Root', 'nas', 'Lar', 'voice'], '0b1101')
+    >>> geometry.names[:5], bin(geometry.path[geometry.index("voice")])
+    (['Root', 'nas', 'Lar', 'voice', 'Tone'], '0b1101')
     """
 
     def __init__(self, dependents: Mapping[str, Sequence[str]]) -> None:
@@ -106,10 +108,17 @@ class Geometry:
         self._add("Root", 0)
         if adrift := set(dependents) - set(self.names):
             raise InputError(f"In the geometry, {min(adrift)} does not hang from Root.")
+        own, tonal = len(self.names), [tone.TONE, *tone.FEATURES]
+        taken = {name.casefold() for name in self.names}
+        if own + len(tonal) <= MAX_FEATURES + 1 and taken.isdisjoint(map(str.casefold, tonal)):
+            for name in tonal:
+                self._add(name, 0 if name == tone.TONE else own)
+        self.tone = (1 << len(self.names)) - (1 << own)
         nodes = range(len(self.names))
         self.subtree = [sum(1 << n for n in nodes if self.path[n] >> top & 1) for top in nodes]
         self.below = [sum(1 << n for n in nodes[1:] if self.parent[n] == top) for top in nodes]
         self.binary = sum(1 << n for n in nodes if self.names[n] not in dependents)
+        self.binary &= ~(1 << own)
         # Where two features are synonyms, or differ in case, the closer spelling wins.
         self._index = {
             spell(name): node

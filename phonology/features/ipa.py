@@ -18,6 +18,7 @@ from phonology.features.orthography import (
     VOWEL_LETTERS,
     Orthography,
 )
+from phonology.hierarchy import HIERARCHY, Hierarchy
 
 # After Gussenhoven and Jacobs (2005). [round] hangs from Place, not Lab, so that [-round] and
 # [αround] cover unrounded vowels, as those who type them expect. [strid] hangs from the Root, so
@@ -257,7 +258,7 @@ class IpaChart(Chart):
 
     Parameters
     ----------
-    geometry, orthography, inventory
+    geometry, orthography, inventory, hierarchy
         As for `Chart`. By default tʃ, aɪ and the like are affricates and diphthongs.
     distinctions : dict, optional
         Further features of the geometry, each with the segments that are plus.
@@ -274,13 +275,14 @@ class IpaChart(Chart):
         orthography: Orthography | None = _USUAL,
         inventory: Mapping[str, int] | None = None,
         distinctions: Mapping[str, Sequence[str]] | None = None,
+        hierarchy: Hierarchy = HIERARCHY,
     ) -> None:
         self.distinctions = distinctions or {}
         self._letters = _table()
         marked = [symbol for symbols in self.distinctions.values() for symbol in symbols]
         common = [letter for letter in self._letters if letter not in RARE]
-        table = {symbol: self.values(symbol) for symbol in [*common, *marked]}
-        super().__init__(table, geometry or GEOMETRY, orthography, inventory)
+        table = {symbol: self._bare_values(symbol) for symbol in [*common, *marked]}
+        super().__init__(table, geometry or GEOMETRY, orthography, inventory, hierarchy)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return chart_from_dict, (self.to_dict(),)
@@ -293,7 +295,7 @@ class IpaChart(Chart):
     def from_dict(cls, saved: Mapping[str, Any]) -> Self:
         return super().from_dict({k: v for k, v in saved.items() if k != "segments"})
 
-    def values(self, symbol: str) -> Values:
+    def _bare_values(self, symbol: str) -> Values:
         added = {name: "-+"[symbol in plus] for name, plus in self.distinctions.items()}
         return {**(self._values(symbol) or {}), **added}
 

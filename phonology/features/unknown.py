@@ -1,12 +1,11 @@
 """What to say about a symbol that a chart lacks."""
 
-import re
 import unicodedata
 
 from phonology.errors import InputError
 from phonology.features.chart import describe
+from phonology.features.tone import MARKS
 
-_TONE = re.compile("[\u0300-\u0302\u0304\u030b\u030f˥-˩¹²³⁴⁵1-5]")
 _MISTAKEN_FOR = dict(zip("ǝәεγφαɩɷ∫!|", "əəɛɣɸɑɪʊʃǃǀ", strict=True))
 
 
@@ -31,9 +30,9 @@ def advice(unknown: str) -> str:
     if unknown in _MISTAKEN_FOR:
         return f"The IPA letter is {describe(_MISTAKEN_FOR[unknown])}."
     if unknown == "\u030c":
-        return "For š, ž, č and ǰ write ʃ, ʒ, t͡ʃ and d͡ʒ. Tone is not represented."
-    if _TONE.search(unknown):
-        return "Tone is not represented, and stress is written ˈ before the syllable."
+        return "For š, ž, č and ǰ write ʃ, ʒ, t͡ʃ and d͡ʒ."
+    if unknown in MARKS:
+        return "A tone follows its vowel or sonorant, in a chart with no tone features of its own."
     if unknown[0].isupper():
         return "Capitals are different symbols. ARPAbet and X-SAMPA are named with --alphabet."
     if len(unknown) > 1 and unknown.isalpha():

@@ -1,7 +1,8 @@
 """Words laid out for the matcher, with a bit for each position.
 
 Whole words are packed into blocks of 64 positions. A plane has a bit for each position of the
-corpus, set where some fact holds: the segment is [+voice], say, or begins a syllable.
+corpus, set where some fact holds: the segment is [+voice], say, or begins a syllable. A candidate
+is laid out aligned with its input, so a deleted segment is a position with no output.
 """
 
 from collections.abc import Sequence
@@ -11,33 +12,31 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from phonology.features.chart import Chart
+from phonology import roles as r
+from phonology.features.chart import NOT_A_SEGMENT, SEMIVOWEL, Chart
 from phonology.jit import helper, kernel, lowest_bit
-from phonology.matching.faithfulness import IDENT, faithfulness_marks
+from phonology.matching import planes as p
+from phonology.matching.planes import FEATURES, SEGMENT, Bits
+from phonology.roles import MAX_WORD
 from phonology.trees.genome import GREEK, INDICES, MAX_NODES
-from phonology.words import IS_NUCLEUS, IS_STRESSED, MAX_WORD, STARTS_SYLLABLE, Word
+from phonology.words import Word
 
-Bits = NDArray[np.uint64]
+__all__ = ["BLANK", "SEGMENT", "Bits", "Corpus", "Integers", "Inventory", "lay_out"]
+
 Integers = NDArray[np.int64]
 
 BLANK = -1  # a position that holds no segment, which keeps two words in step
 
-# The first planes. From a position that is "within", the next is in the same syllable or word.
-SYLLABLE_START, NUCLEUS, STRESSED, WORD_START, WITHIN_SYLLABLE, WITHIN_WORD, FINAL = range(7)
-assert (1 << SYLLABLE_START, 1 << NUCLEUS, 1 << STRESSED) == (
-    STARTS_SYLLABLE,
-    IS_NUCLEUS,
-    IS_STRESSED,
-)
-# Then a syllable's identity in binary: the number of the first syllable of its word that it equals.
-SYLLABLE_IDENTITY, SYLLABLE_IDENTITY_BITS = 7, 6
-# Then three planes for each node of the geometry, and last the identities of the class nodes.
-FEATURES = SYLLABLE_IDENTITY + SYLLABLE_IDENTITY_BITS
-IS_MINUS, IS_PLUS, IS_PRESENT = range(3)
-SEGMENT = FEATURES + IS_PRESENT
+# Columns of `Corpus.nodes`: a node's subtree, the range of planes that spell its identity, and the
+# planes of the segments in which it is minus (or absent, if a class node), plus and present.
+SUBTREE, FIRST, LAST, IS_MINUS, IS_PLUS, IS_PRESENT = range(6)
 
 VARIABLES = len(GREEK) + INDICES
-WORK_ROWS = 4 + 3 * VARIABLES
+WORK_ROWS = 5 + 3 * VARIABLES
+
+_LEAST_MORAIC = {"all": 0, "sonorant": 1, "none": SEMIVOWEL}  # sonority
+
+syllabify_in_place = helper(r.syllabify_in_place)
 
 
 class Corpus(NamedTuple):
@@ -46,86 +45,133 @@ class Corpus(NamedTuple):
     planes: Bits  # by plane and block
     block: Integers  # by word
     positions: Bits  # by word: its bits in its block
-    nodes: Integers  # by node of the geometry: its subtree, and its first and last identity planes
+    nodes: Integers  # by node of the geometry
     binary: int
-    edits: NDArray[np.int8]  # by faithfulness constraint and word; no columns if no word has input
+    inputs: int  # how far the input's planes lie after the output's; 0 if they are the same
     pins: Bits  # by row of a genome: the positions where it may match
     work: Bits
     bindings: Integers
 
 
 class Inventory:
-    """Some segments of a chart, numbered, with the planes that each is on."""
+    """Some segments of a chart, numbered, with the planes that each is on.
+
+    Its tables have a last row for BLANK.
+    """
 
     def __init__(self, symbols: Sequence[str], chart: Chart) -> None:
         self.symbols, self.chart = list(symbols), chart
         self.number = {symbol: number for number, symbol in enumerate(self.symbols)}
-        geometry = chart.geometry
-        masks = np.array([chart.masks(s) for s in self.symbols], np.int64).reshape(-1, 2)
-        present, plus = masks.T
-        count = len(geometry.names)
+        self.sonority = np.array([*map(chart.sonority, self.symbols), NOT_A_SEGMENT], np.int64)
+        self.levels = p.level_table(chart.hierarchy)
+        geometry, masks = chart.geometry, [chart.masks(symbol) for symbol in self.symbols]
+        present, plus = np.array(masks, np.int64).reshape(-1, 2).T
+        long = geometry.find("long")
         facts = [
-            mask >> node & 1
-            for node in range(count)
-            for mask in (present & ~plus & geometry.binary, plus, present)
+            present & 1,
+            self.sonority[:-1] >= _LEAST_MORAIC[chart.hierarchy.moraic_codas],
+            plus >> long & 1 if long else present & 0,
         ]
-        self.nodes = np.zeros((count, 3), np.int64)
+        assert tuple(range(FEATURES, FEATURES + len(facts))) == (p.SEGMENT, p.MORAIC, p.LONG)
+        lacking = present & ~plus & geometry.binary | ~present & ~geometry.binary
+        bits = np.arange(len(geometry.names))[:, None, None]
+        by_node = (np.array([lacking, plus, present]) >> bits & 1).astype(bool)
+        shared: dict[bytes, int] = {}  # features that divide the segments alike have one plane
+        nodes = []
         for node, subtree in enumerate(geometry.subtree):
+            planes = []
+            for fact in by_node[node]:
+                planes.append(shared.setdefault(fact.tobytes(), FEATURES + len(facts)))
+                facts += [fact] * (planes[-1] == FEATURES + len(facts))
             if geometry.is_binary(node):
-                first = FEATURES + 3 * node + IS_PLUS
-                self.nodes[node] = subtree, first, first + 1
+                nodes.append((subtree, planes[1], planes[1] + 1, *planes))
                 continue
-            kinds, identity = np.unique(masks & subtree, axis=0, return_inverse=True)
+            kinds: dict[tuple[int, int], int] = {}
+            below = [(has & subtree, has_plus & subtree) for has, has_plus in masks]
+            identity = np.array([kinds.setdefault(each, len(kinds)) for each in below], np.int64)
             if node == 0:
-                self.identity = identity.astype(np.int64)
+                self.identity = identity
             first = FEATURES + len(facts)
             facts += [identity >> bit & 1 for bit in range(max(len(kinds) - 1, 0).bit_length())]
-            self.nodes[node] = subtree, first, FEATURES + len(facts)
+            nodes.append((subtree, first, FEATURES + len(facts), *planes))
+        self.nodes, self.fact_count = np.array(nodes, np.int64), len(facts)
         # For each segment, its planes as bits of as many integers as they need.
-        table = np.zeros((len(self.symbols), -(-len(facts) // 64) * 64), np.uint8)
-        table[:, : len(facts)] = np.transpose(facts)
+        table = np.zeros((len(self.symbols) + 1, -(-len(facts) // 64) * 64), np.uint8)
+        table[:-1, : len(facts)] = np.transpose(facts)
         self.facts = np.packbits(table, axis=1, bitorder="little").view("<u8")
-        self.plane_count = FEATURES + len(facts)
 
-    def corpus(self, segments: Integers, roles: NDArray[np.uint8], lengths: Integers) -> Corpus:
+    def syllabify(self, segments: Integers, roles: Integers, lengths: Integers) -> None:
+        """Complete the roles of words given end to end, as `roles.syllabify_in_place` does."""
+        _syllabify_all(self.sonority[segments], roles, lengths)
+
+    def corpus(
+        self,
+        segments: Integers,
+        roles: NDArray[np.integer],
+        lengths: Integers,
+        sources: Integers | None = None,
+    ) -> Corpus:
         """Lay out words given end to end, as numbers of segments (or BLANK) with their roles.
 
-        The layout depends on the lengths alone, so corpora with equal lengths line up bit for bit.
+        `sources` has the input segment (or BLANK) at each position. Without it, each word is its
+        own input. The layout depends on the lengths alone, so corpora with equal lengths line up
+        bit for bit.
         """
         if len(lengths) and not 1 <= lengths.min() <= lengths.max() <= MAX_WORD:
             raise ValueError(f"A word has 1 to {MAX_WORD} positions.")
+        segments, roles, lengths = (np.asarray(a, np.int64) for a in (segments, roles, lengths))
         block, positions = np.empty(len(lengths), np.int64), np.empty(len(lengths), np.uint64)
         blocks = _place(lengths, block, positions)
+        inputs = 0 if sources is None else self.fact_count
         corpus = Corpus(
-            planes=np.zeros((self.plane_count, blocks), np.uint64),
+            planes=np.zeros((FEATURES + self.fact_count + inputs, blocks), np.uint64),
             block=block,
             positions=positions,
             nodes=self.nodes,
             binary=self.chart.geometry.binary,
-            edits=np.zeros((IDENT + len(self.nodes), 0), np.int8),
+            inputs=inputs,
             pins=np.full(MAX_NODES, ~np.uint64(0)),
             work=np.empty((WORK_ROWS, blocks), np.uint64),
             bindings=np.empty((VARIABLES, 5), np.int64),
         )
-        staging = np.zeros((1 + self.facts.shape[1], MAX_WORD), np.uint64)
-        starts = np.empty(MAX_WORD + 1, np.int64)
-        _fill(segments, roles, lengths, self.facts, self.identity, staging, starts, corpus)
+        _fill(
+            segments,
+            segments if sources is None else np.asarray(sources, np.int64),
+            roles,
+            lengths,
+            self.facts,
+            self.identity,
+            self.levels,
+            np.empty(MAX_WORD, np.uint64),
+            np.empty(MAX_WORD + 1, np.int64),
+            corpus,
+        )
         return corpus
 
 
 def lay_out(words: Sequence[Word], chart: Chart) -> Corpus:
     """The corpus of some words."""
-    symbols = list(chain.from_iterable(word.segments for word in words))
-    inventory = Inventory(sorted(set(symbols)), chart)
-    corpus = inventory.corpus(
-        np.fromiter(map(inventory.number.__getitem__, symbols), np.int64, len(symbols)),
-        np.frombuffer(bytearray().join(word.roles for word in words), np.uint8),
-        np.array([len(word.segments) for word in words], np.int64),
+    has_inputs = any(word.source for word in words)
+    laid = [
+        word.aligned(chart) if has_inputs else ((), word.segments, word.roles) for word in words
+    ]
+    inputs, outputs, roles = (list(chain.from_iterable(w[side] for w in laid)) for side in range(3))
+    inventory = Inventory(sorted({*inputs, *outputs} - {""}), chart)
+    number = (inventory.number | {"": BLANK}).__getitem__
+    return inventory.corpus(
+        np.fromiter(map(number, outputs), np.int64, len(outputs)),
+        np.fromiter(roles, np.int64, len(roles)),
+        np.array([len(word[1]) for word in laid], np.int64),
+        np.fromiter(map(number, inputs), np.int64, len(inputs)) if has_inputs else None,
     )
-    if not any(word.source for word in words):
-        return corpus
-    edits = [faithfulness_marks(w.source or w.segments, w.segments, chart) for w in words]
-    return corpus._replace(edits=np.ascontiguousarray(np.transpose(edits), np.int8))
+
+
+@kernel
+def _syllabify_all(sonorities: Integers, roles: Integers, lengths: Integers) -> None:
+    first = 0
+    for length in lengths:
+        syllabify_in_place(sonorities[first : first + length], roles[first : first + length])
+        first += length
 
 
 @kernel
@@ -144,60 +190,73 @@ def _place(lengths: Integers, block: Integers, positions: Bits) -> int:
 @kernel
 def _fill(
     segments: Integers,
-    roles: NDArray[np.uint8],
+    sources: Integers,
+    roles: Integers,
     lengths: Integers,
     facts: Bits,
     identity: Integers,
-    staging: Bits,
+    levels: Integers,
+    square: Bits,
     starts: Integers,
     corpus: Corpus,
 ) -> None:
-    """Gather the facts about each position of a block in `staging`, then turn them into planes."""
-    first = 0
-    for word, length in enumerate(lengths):
-        offset, end = lowest_bit(corpus.positions[word]), first + length
-        _stage_prosody(segments[first:end], roles[first:end], identity, starts, staging[0, offset:])
-        for at in range(length):
-            if segments[first + at] != BLANK:
-                for column in range(facts.shape[1]):
-                    staging[1 + column, offset + at] = facts[segments[first + at], column]
-        first = end
-        if word + 1 == len(lengths) or corpus.block[word + 1] != corpus.block[word]:
-            for plane in range(len(corpus.planes)):
-                fact = plane if plane < FEATURES else plane - FEATURES + 64
-                column, shift, gathered = staging[fact // 64], np.uint64(fact % 64), np.uint64(0)
-                for at in range(len(column)):
-                    gathered |= (column[at] >> shift & np.uint64(1)) << np.uint64(at)
-                corpus.planes[plane, corpus.block[word]] = gathered
-            for column in staging:
-                for at in range(len(column)):
-                    column[at] = 0
+    """A block at a time: gather each position's facts in `square`, and turn them into planes."""
+    word = first = 0
+    fact_count = len(corpus.planes) - FEATURES - corpus.inputs
+    for block in range(corpus.planes.shape[1]):
+        planes, used, word_starts = corpus.planes[:, block], 0, p.NONE
+        while word < len(lengths) and corpus.block[word] == block:
+            word_starts |= p.ONE << np.uint64(used)
+            word, used = word + 1, used + lengths[word]
+        for side in range(2 if corpus.inputs else 1):
+            numbers = sources if side else segments
+            for fact in range(0, fact_count, 64):
+                for at in range(MAX_WORD):
+                    square[at] = facts[numbers[first + at] if at < used else BLANK, fact // 64]
+                _transpose(square)
+                for bit in range(min(64, fact_count - fact)):
+                    planes[FEATURES + side * corpus.inputs + fact + bit] = square[bit]
+        for at in range(MAX_WORD):
+            square[at] = roles[first + at] if at < used else 0
+        _transpose(square)
+        filled = p.ALL >> np.uint64(MAX_WORD - used)
+        p.derive_prosody(planes, square, word_starts, filled, levels, corpus.inputs)
+        _number_syllables(planes, segments[first : first + used], identity, starts)
+        first += used
 
 
 @helper
-def _stage_prosody(
-    segments: Integers, roles: NDArray[np.uint8], identity: Integers, starts: Integers, out: Bits
+def _transpose(square: Bits) -> None:
+    """Of a 64 by 64 matrix of bits, by swapping ever smaller quadrants."""
+    width, mask = 32, np.uint64(0xFFFFFFFF)
+    while width:
+        shift = np.uint64(width)
+        for corner in range(0, 64, 2 * width):
+            for row in range(corner, corner + width):
+                swapped = (square[row] >> shift ^ square[row + width]) & mask
+                square[row] ^= swapped << shift
+                square[row + width] ^= swapped
+        width >>= 1
+        mask ^= mask << np.uint64(width)
+
+
+@helper
+def _number_syllables(
+    planes: Bits, segments: Integers, identity: Integers, starts: Integers
 ) -> None:
-    length, syllables = len(segments), 0
-    for at in range(length):
-        if at == 0 or roles[at] & STARTS_SYLLABLE:
-            starts[syllables] = at
-            syllables += 1
-    starts[syllables] = length
-    for syllable in range(syllables):
-        start, end, twin = starts[syllable], starts[syllable + 1], 0
-        while not _alike(segments[starts[twin] : starts[twin + 1]], segments[start:end], identity):
+    """Give each syllable of a block the number of the first one in its word that it equals."""
+    rest, count = planes[p.SYLLABLE_START], 0
+    while rest:
+        start = lowest_bit(rest)
+        here, rest = p.ONE << np.uint64(start), rest & rest - p.ONE
+        count, twin = 0 if planes[p.WORD_START] & here else count + 1, 0
+        starts[count], starts[count + 1] = start, lowest_bit(rest) if rest else len(segments)
+        syllable = segments[start : starts[count + 1]]
+        while not _alike(segments[starts[twin] : starts[twin + 1]], syllable, identity):
             twin += 1
-        for at in range(start, end):
-            out[at] = (
-                roles[at] & (IS_NUCLEUS | IS_STRESSED)
-                | (at == start) << SYLLABLE_START
-                | (at == 0) << WORD_START
-                | (at + 1 < end) << WITHIN_SYLLABLE
-                | (at + 1 < length) << WITHIN_WORD
-                | (end == length) << FINAL
-                | twin << SYLLABLE_IDENTITY
-            )
+        while twin:
+            planes[p.SYLLABLE_IDENTITY + lowest_bit(twin)] |= here
+            twin &= twin - 1
 
 
 @helper

@@ -1,15 +1,15 @@
-"""What a candidate changed in its input: the marks of Max, Dep and Ident."""
+"""Correspondence: which segment of its input each segment of an output comes from."""
 
 from collections.abc import Sequence
-from functools import cache
 
 from phonology.features.chart import Chart
-from phonology.features.geometry import bits
 
-# Marks are listed as Max, Dep, and then Ident of each node of the geometry in turn.
-MAX, DEP, IDENT = 0, 1, 2
+NONE = -1  # the place of a segment that has no correspondent
 
 Link = tuple[str | None, str | None]
+
+# One edit outweighs any number of features, and one feature any number of misplaced segments.
+_FEATURE, _EDIT = 1 << 8, 1 << 22
 
 
 def difference(first: str, second: str, chart: Chart) -> int:
@@ -18,47 +18,73 @@ def difference(first: str, second: str, chart: Chart) -> int:
     return present ^ other_present | plus ^ other_plus
 
 
+def origins_of(
+    source: Sequence[str],
+    surface: Sequence[str],
+    chart: Chart,
+    morphemes: tuple[Sequence[int], Sequence[int]] | None = None,
+) -> tuple[int, ...]:
+    """For each output segment, its place in the input, or NONE if it was inserted.
+
+    The alignment has the fewest edits, and then the fewest changed features. An edit changes,
+    deletes or inserts a segment, or swaps two. `morphemes` numbers the morpheme of each segment on
+    either side, and breaks ties.
+
+    >>> from phonology import IPA
+    >>> origins_of("bad", "ata", IPA), origins_of("apt", "atp", IPA)
+    ((1, 2, -1), (0, 2, 1))
+    """
+    rows, columns = len(source), len(surface)
+    ours, theirs = [chart.masks(s) for s in source], [chart.masks(s) for s in surface]
+    if ours == theirs:
+        return tuple(range(rows))
+    # The least cost of aligning what is left from each pair of places, and the step to take.
+    best = [[(0, 0, 0)] * (columns + 1) for _ in range(rows + 1)]
+    for i in range(rows, -1, -1):
+        for j in range(columns - (i == rows), -1, -1):
+            steps = []
+            if i < rows and j < columns:
+                changed = (ours[i][0] ^ theirs[j][0] | ours[i][1] ^ theirs[j][1]).bit_count()
+                misplaced = morphemes is not None and morphemes[0][i] != morphemes[1][j]
+                steps.append((_EDIT * (changed > 0) + _FEATURE * changed + misplaced, 1, 1))
+            steps += [(_EDIT, 1, 0)] * (i < rows) + [(_EDIT, 0, 1)] * (j < columns)
+            pair = ours[i : i + 2]
+            if chart.hierarchy.metathesis and len(pair) == 2 and pair[::-1] == theirs[j : j + 2]:
+                steps.append((_EDIT, 2, 2))
+            totals = [(cost + best[i + di][j + dj][0], di, dj) for cost, di, dj in steps]
+            best[i][j] = min(totals, key=lambda total: total[0])
+    origins: list[int] = []
+    i = 0
+    while len(origins) < columns:
+        _, di, dj = best[i][len(origins)]
+        origins += reversed(range(i, i + di)) if di == dj else [NONE] * dj
+        i += di
+    return tuple(origins)
+
+
+def positions_of(origins: Sequence[int], length: int) -> list[tuple[int, int]]:
+    """An alignment as places in the input, of that length, and the output, in the output's order.
+
+    >>> positions_of((1, 2, NONE), 3)
+    [(0, -1), (1, 0), (2, 1), (-1, 2)]
+    """
+    deleted = sorted(set(range(length)).difference(origins), reverse=True)
+    positions = []
+    for at, origin in enumerate(origins):
+        while deleted and deleted[-1] < origin:
+            positions.append((deleted.pop(), NONE))
+        positions.append((origin, at))
+    return positions + [(origin, NONE) for origin in reversed(deleted)]
+
+
 def align(source: Sequence[str], surface: Sequence[str], chart: Chart) -> tuple[Link, ...]:
-    """Pair input with output segments by the fewest edits, and then the fewest changed features.
+    """The segments that correspond, in the output's order.
 
     >>> from phonology import IPA
     >>> align("bad", "ata", IPA)
     (('b', None), ('a', 'a'), ('d', 't'), (None, 'a'))
     """
-
-    @cache
-    def best(i: int, j: int) -> tuple[int, int, tuple[Link, ...]]:
-        steps: list[tuple[int, int, Link]] = []
-        if i < len(source) and j < len(surface):
-            changed = difference(source[i], surface[j], chart).bit_count()
-            steps.append((changed > 0, changed, (source[i], surface[j])))
-        if i < len(source):
-            steps.append((1, 0, (source[i], None)))
-        if j < len(surface):
-            steps.append((1, 0, (None, surface[j])))
-        options = [
-            (edits + more_edits, features + more_features, (link, *links))
-            for edits, features, link in steps
-            for more_edits, more_features, links in [best(i + bool(link[0]), j + bool(link[1]))]
-        ]
-        return min(options, key=lambda option: option[:2], default=(0, 0, ()))
-
-    return best(0, 0)[2]
-
-
-def faithfulness_marks(source: Sequence[str], surface: Sequence[str], chart: Chart) -> list[int]:
-    """The marks of every faithfulness constraint. Ident of a class node covers all below it."""
-    geometry = chart.geometry
-    marks = [0] * (IDENT + len(geometry.names))
-    if source == surface:
-        return marks
-    for before, after in align(source, surface, chart):
-        if before is None or after is None:
-            marks[DEP if before is None else MAX] += 1
-            continue
-        touched = 0
-        for node in bits(difference(before, after, chart)):
-            touched |= geometry.path[node]
-        for node in bits(touched):
-            marks[IDENT + node] += 1
-    return marks
+    return tuple(
+        (None if i == NONE else source[i], None if j == NONE else surface[j])
+        for i, j in positions_of(origins_of(source, surface, chart), len(source))
+    )

@@ -1,6 +1,7 @@
 """How often, and where, constraints match words."""
 
 from collections.abc import Iterable, Sequence
+from itertools import accumulate, product
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +15,8 @@ from phonology.trees import genome as g
 from phonology.trees.parser import parse
 from phonology.trees.tree import Tree
 from phonology.words import Word, read_word
+
+ALL = (1 << 64) - 1
 
 
 def count(genomes: Sequence[g.Genome], corpus: Corpus) -> NDArray[np.int8]:
@@ -56,35 +59,52 @@ def marks(constraint: Tree | str, word: Word | str) -> int:
 def matches(tree: Tree, word: Word | str) -> list[list[int]]:
     """For each mark, the positions of the segments in the shortest match that earns it.
 
-    A syllable in which the tree names no Root is listed whole. So is a word.
+    A constituent in which the tree names nothing is listed whole. A deleted segment has no place.
 
     >>> matches(parse("*s…ʃ"), "sasaʃ")
     [[2, 4]]
     """
     read = read_word(word, tree.chart) if isinstance(word, str) else word
-    genome, corpus = tree.genome, lay_out([read], tree.chart)
-    everywhere = list(range(len(read.segments)))
+    genome, corpus = tree.genome.copy(), lay_out([read], tree.chart)
     if len(genome) == 1:
-        return [everywhere] * int(count([genome], corpus)[0, 0])
-    syllables = {syllable.start: list(syllable) for syllable in read.syllables()}
-    leaves = [row for row in range(1, len(genome)) if genome[row, g.SPAN] == 1]
+        return [list(range(len(read.segments)))] * int(count([genome], corpus)[0, 0])
+    outputs = read.aligned(tree.chart)[1]
+    everywhere = list(range(len(outputs)))
+    # The output segment at each position of the alignment, or else the next.
+    places = list(accumulate(map(bool, outputs), initial=0))
+    kinds = [*genome[:, g.KIND].tolist(), g.WORD]
+    leaves = [
+        row
+        for row in range(1, len(genome))
+        if kinds[row] == g.ROOT or (kinds[row] < g.ROOT and genome[row, g.SPAN] == 1)
+    ]
+    firsts = [1 << at for at in everywhere] if genome[0, g.FLAGS] & g.PER_PAIR else [ALL]
+    genome[0, g.FLAGS] &= ~g.PER_PAIR
 
-    def fits(rows: list[int], first: int, last: int) -> bool:
+    def fits(rows: list[int], first: int, last: int, top: int) -> bool:
         """Hold some rows to a stretch of the word, from now on, and try the tree."""
         corpus.pins[rows] = (2 << last) - (1 << first)
+        corpus.pins[1] &= top
         return bool(count([genome], corpus)[0, 0])
 
+    def segments(row: int, position: int) -> list[int]:
+        if kinds[row] == g.ROOT:
+            return [places[position]] * bool(outputs[position])
+        whole = read.constituents(kinds[row], tree.chart.hierarchy)
+        return next(list(each) for each in whole if each.start == places[position])
+
     found = []
-    for end in everywhere:
+    for end, top in product(everywhere, firsts):
+        corpus.pins[:] = ALL
         corpus.pins[leaves] = (2 << end) - 1
-        if not fits(leaves[-1:], end, end):
+        if not fits(leaves[-1:], end, end, top):
             continue
-        leftwards = range(end, -1, -1)
-        start = next(first for first in leftwards if fits(leaves[:-1], first, end))
+        start = next(first for first in range(end, -1, -1) if fits(leaves[:-1], first, end, top))
         covered: list[int] = []
         position = end + 1
         for row in reversed(leaves):
-            position = next(at for at in range(position - 1, start - 1, -1) if fits([row], at, at))
-            covered += [position] if genome[row, g.KIND] == g.ROOT else syllables[position]
+            leftwards = range(position - 1, start - 1, -1)
+            position = next(at for at in leftwards if fits([row], at, at, top))
+            covered += segments(row, position)
         found.append(sorted(covered))
     return found

@@ -11,33 +11,23 @@ from numpy.typing import NDArray
 
 from phonology.jit import helper, kernel, lowest_bit, popcount
 from phonology.matching import corpus as c
+from phonology.matching import planes as p
 from phonology.matching.corpus import Bits, Corpus
+from phonology.matching.planes import ALL, NONE, ONE, slide, spread, spread_left
 from phonology.trees import genome as g
 from phonology.trees.genome import Genome
 
 letter, variables = helper(g.letter), helper(g.variables)
 
-NONE, ONE, ALL = np.uint64(0), np.uint64(1), ~np.uint64(0)
+MAX_MARKS = 127  # which only a tree that counts pairs can reach
 FEATURE_VARIABLES = len(g.GREEK)
 
 # Rows of the scratch space. Each variable has three more: a position that holds its present value,
 # all those that hold it, and those whose values have been tried.
-ENDS, HERE, VISIBLE, AGREEING, SAMPLE = range(5)
+ENDS, HERE, VISIBLE, AGREEING, UNPAIRED, SAMPLE = range(6)
 HOLDING, TRIED = SAMPLE + c.VARIABLES, SAMPLE + 2 * c.VARIABLES
 # Columns of the bindings: what the first occurrence of a variable was. ORDER lists the variables.
 USES, PLANE, SIGN, MORE, ORDER = range(5)
-
-
-@helper(forceinline=True)
-def _slide(cursors: np.uint64, passable: np.uint64) -> np.uint64:
-    """Move each bit right, to the first position that it cannot pass."""
-    return (((cursors & passable) + passable) | cursors) & ~passable
-
-
-@helper(forceinline=True)
-def _spread(cursors: np.uint64, passable: np.uint64) -> np.uint64:
-    """Like `_slide`, but keep every position on the way."""
-    return (((cursors & passable) + passable) ^ passable) | cursors
 
 
 @helper
@@ -55,14 +45,51 @@ def _copy(bits: Bits, plane: Bits, mask: np.uint64) -> None:
 @helper
 def keep_class(bits: Bits, node: Genome, planes: Bits, nodes: c.Integers, binary: int) -> None:
     """Keep the segments that have all of a row's nodes and values."""
-    present, valued = node[g.PRESENT], binary & ~variables(node)
-    rest = present & ~1
+    bound, rest = variables(node), node[g.PRESENT] & ~1
     while rest:
         bit = lowest_bit(rest)
         rest &= rest - 1
-        if not rest & nodes[bit, 0]:  # a node with dependents is implied by them
-            fact = node[g.PLUS] >> bit & 1 if valued >> bit & 1 else c.IS_PRESENT
-            _keep(bits, planes[c.FEATURES + 3 * bit + fact])
+        fact, plus = c.IS_PRESENT, node[g.PLUS] >> bit & 1
+        if not bound >> bit & 1:
+            if rest & nodes[bit, c.SUBTREE]:  # a node with dependents is implied by them
+                continue
+            fact = c.IS_MINUS + plus if binary >> bit & 1 else c.IS_MINUS if plus else fact
+        _keep(bits, planes[nodes[bit, fact]])
+
+
+@helper
+def _keep_properties(bits: Bits, node: Genome, planes: Bits) -> None:
+    rest = node[g.FLAGS] & g.PROPERTY_FLAGS
+    while rest:
+        bit, flip = lowest_bit(rest) % g.NOT, ALL if lowest_bit(rest) >= g.NOT else NONE
+        rest &= rest - 1
+        plane = p.PROPERTIES + bit - g.FIRST_PROPERTY
+        if bit < g.FIRST_PROPERTY:
+            plane = p.PER_KIND * node[g.KIND] + (p.HEAD if 1 << bit == g.HEAD else p.PARSED)
+        holds = planes[plane]
+        for i in range(len(bits)):
+            bits[i] &= holds[i] ^ flip
+
+
+@helper
+def _keep_changed(bits: Bits, node: Genome, corpus: Corpus) -> None:
+    """Keep the segments that differ from their inputs in, or below, each node that a row names."""
+    planes, nodes, changed = corpus.planes, corpus.nodes, corpus.work[AGREEING]
+    rest = node[g.PRESENT]
+    while rest:
+        bit = lowest_bit(rest)
+        rest &= rest - 1
+        if rest & nodes[bit, c.SUBTREE]:
+            continue
+        present = nodes[bit, c.IS_PRESENT]
+        ours, theirs = planes[present], planes[present + corpus.inputs]
+        for i in range(len(bits)):
+            changed[i] = ours[i] ^ theirs[i]
+        for plane in range(nodes[bit, c.FIRST], nodes[bit, c.LAST]):
+            ours, theirs = planes[plane], planes[plane + corpus.inputs]
+            for i in range(len(bits)):
+                changed[i] |= ours[i] ^ theirs[i]
+        _keep(bits, changed)
 
 
 @helper(forceinline=True)
@@ -93,9 +120,10 @@ def _keep_variables(node: Genome, corpus: Corpus, bound: int) -> int:
         binding, sample = bindings[variable], work[SAMPLE + variable]
         if binding[USES] < 2:
             continue
-        first, last = corpus.nodes[bit, 1], corpus.nodes[bit, 2]
+        side = corpus.inputs if node[g.KIND] == g.INPUT else 0
+        first, last = side + corpus.nodes[bit, c.FIRST], side + corpus.nodes[bit, c.LAST]
         if node[g.KIND] == g.SYLLABLE:
-            first, last = c.SYLLABLE_IDENTITY, c.FEATURES
+            first, last = p.SYLLABLE_IDENTITY, p.FEATURES
         if bound >> variable & 1:
             agreeing, flip = work[AGREEING], NONE if sign == binding[SIGN] else ALL
             _agreeing(agreeing, sample, corpus.planes, binding[PLANE], first, last)
@@ -117,73 +145,119 @@ def _keep_variables(node: Genome, corpus: Corpus, bound: int) -> int:
     return bound
 
 
-@helper
-def _walk_roots(tree: Genome, parent: int, within: Bits, corpus: Corpus, bound: int) -> int:
-    """From the start of a syllable or word, over the Roots that the tree names in it."""
-    here, visible, planes = corpus.work[HERE], corpus.work[VISIBLE], corpus.planes
-    anchors, end = tree[parent, g.FLAGS], parent + tree[parent, g.SPAN]
-    for at in range(parent + 1, end):
-        root, first, pin = tree[at], at == parent + 1, corpus.pins[at]
-        loose = (first and not anchors & g.LEFT) or (root[g.FLAGS] & g.SKIP) != 0
-        for i in range(len(here)):
-            cursors = here[i] if first else (here[i] & within[i]) << ONE
-            if loose:
-                cursors = _spread(cursors, within[i])
-            else:
-                cursors = _slide(cursors, within[i] & ~visible[i])
-            here[i] = cursors & visible[i] & pin
-        if root[g.FLAGS] & g.HEAD:
-            _keep(here, planes[c.NUCLEUS])
-        keep_class(here, root, planes, corpus.nodes, corpus.binary)
-        if variables(root):
-            bound = _keep_variables(root, corpus, bound)
-    empty = end == parent + 1
-    if anchors & g.RIGHT and (not empty or anchors & g.LEFT):
-        for i in range(len(here)):
-            at_edge = NONE if empty else here[i] & ~within[i]
-            beyond = here[i] if empty else (here[i] & within[i]) << ONE
-            here[i] = at_edge | _slide(beyond, within[i] & ~visible[i]) & ~visible[i]
-    return bound
+@helper(forceinline=True)
+def _step_to_root(within: Bits, is_first: bool, is_loose: bool, pin: np.uint64, work: Bits) -> None:
+    here, visible = work[HERE], work[VISIBLE]
+    for i in range(len(here)):
+        cursors = here[i] if is_first else (here[i] & within[i]) << ONE
+        if is_loose:
+            cursors = spread(cursors, within[i])
+        else:
+            cursors = slide(cursors, within[i] & ~visible[i])
+        here[i] = cursors & visible[i] & pin
+
+
+@helper(forceinline=True)
+def _step_to_right_edge(within: Bits, is_empty: bool, work: Bits) -> None:
+    """From the last Root of a run, or the start of a constituent in which nothing may be seen."""
+    here, visible = work[HERE], work[VISIBLE]
+    for i in range(len(here)):
+        at_edge = NONE if is_empty else here[i] & ~within[i]
+        beyond = here[i] if is_empty else (here[i] & within[i]) << ONE
+        here[i] = at_edge | slide(beyond, within[i] & ~visible[i]) & ~visible[i]
+
+
+@helper(forceinline=True)
+def _keep_sides(tree: Genome, at: int, corpus: Corpus) -> None:
+    """In a faithfulness tree, keep the positions that have the output or input that a row needs."""
+    here, node = corpus.work[HERE], tree[at]
+    if node[g.KIND] != g.ROOT:
+        _keep(here, corpus.planes[p.SEGMENT + corpus.inputs])
+    has_input = node[g.SPAN] > 1 and tree[at + 1, g.KIND] == g.INPUT
+    may_be_deleted = (has_input or node[g.FLAGS] & g.DELETED) and not variables(node)
+    if node[g.KIND] == g.CHANGE or (node[g.KIND] == g.ROOT and not may_be_deleted):
+        _keep(here, corpus.planes[p.SEGMENT])
 
 
 @helper
 def _walk(tree: Genome, corpus: Corpus) -> int:
     """Leave in `here` where the tree's matches end. Returns the variables that were bound."""
-    here, planes = corpus.work[HERE], corpus.planes
-    in_word, in_syllable = planes[c.WITHIN_WORD], planes[c.WITHIN_SYLLABLE]
-    starts, anchors, end = planes[c.SYLLABLE_START], tree[0, g.FLAGS], tree[0, g.SPAN]
-    _copy(here, planes[c.WORD_START], ALL)
-    bound, at = 0, 1
-    if end == 1 or tree[1, g.KIND] == g.ROOT:
-        return _walk_roots(tree, at - 1, in_word, corpus, bound)
-    while at < end:
-        syllable, first, pin = tree[at], at == 1, corpus.pins[at]
-        loose = (first and not anchors & g.LEFT) or (syllable[g.FLAGS] & g.SKIP) != 0
-        for i in range(len(here)):
-            cursors = here[i] if first else (_slide(here[i], in_syllable[i]) & in_word[i]) << ONE
-            here[i] = (_spread(cursors, in_word[i]) if loose else cursors) & starts[i] & pin
-        if syllable[g.FLAGS] & g.HEAD:
-            _keep(here, planes[c.STRESSED])
-        if anchors & g.RIGHT and at + syllable[g.SPAN] == end:
-            _keep(here, planes[c.FINAL])
-        if variables(syllable):
-            bound = _keep_variables(syllable, corpus, bound)
-        bound = _walk_roots(tree, at, in_syllable, corpus, bound)
-        at += syllable[g.SPAN]
-    return bound
+    work, planes, here = corpus.work, corpus.planes, corpus.work[HERE]
+    _copy(here, planes[p.WORD_START], ALL)
+    # `before` is the kind of the sibling last walked, and `above` has a byte for each ancestor.
+    bound, at, parent, before, above = 0, 1, 0, g.WORD, 0
+    while True:
+        anchors, end = tree[parent, g.FLAGS], parent + tree[parent, g.SPAN]
+        within, is_first = planes[p.PER_KIND * tree[parent, g.KIND] + p.WITHIN], before == g.WORD
+        if at == end:
+            if anchors & g.RIGHT and (before == g.ROOT or (is_first and anchors & g.LEFT)):
+                _step_to_right_edge(within, is_first, work)
+            if not parent:
+                return bound
+            before, parent, above = tree[parent, g.KIND], above & 255, above >> 8
+            continue
+        node, kind, pin = tree[at], tree[at, g.KIND], corpus.pins[at]
+        is_loose = (is_first and not anchors & g.LEFT) or (node[g.FLAGS] & g.SKIP) != 0
+        if kind == g.ROOT:
+            _step_to_root(within, is_first, is_loose, pin, work)
+        elif kind < g.ROOT:
+            starts, sibling = planes[p.PER_KIND * kind], planes[p.PER_KIND * before + p.WITHIN]
+            for i in range(len(here)):
+                cursors = here[i] if is_first else (slide(here[i], sibling[i]) & within[i]) << ONE
+                here[i] = (spread(cursors, within[i]) if is_loose else cursors) & starts[i] & pin
+            if anchors & g.RIGHT and at + node[g.SPAN] == end:
+                own = planes[p.PER_KIND * kind + p.WITHIN]
+                for i in range(len(here)):
+                    here[i] &= spread_left(~(within[i] | own[i]), own[i])
+        if at == 1 and anchors & g.PER_PAIR:
+            _keep_first_unpaired(corpus)
+        if node[g.FLAGS] & g.PROPERTY_FLAGS:
+            _keep_properties(here, node, planes)
+        if kind >= g.ROOT and tree[0, g.FLAGS] & g.FAITHFUL:
+            _keep_sides(tree, at, corpus)
+        if kind == g.CHANGE:
+            _keep_changed(here, node, corpus)
+        elif node[g.PRESENT] > 1:
+            side = planes[corpus.inputs if kind == g.INPUT else 0 :]
+            keep_class(here, node, side, corpus.nodes, corpus.binary)
+        if variables(node):
+            bound = _keep_variables(node, corpus, bound)
+        if kind < g.ROOT:
+            before, parent, above = g.WORD, at, above << 8 | parent
+        else:
+            before = g.ROOT
+        at += 1
+
+
+@helper(forceinline=True)
+def _first_unpaired(corpus: Corpus, i: int) -> np.uint64:
+    """In each word of a block, the first place that has not had its turn as the first of a pair."""
+    unpaired, planes = corpus.work[UNPAIRED, i], corpus.planes
+    return slide(planes[p.WORD_START, i], planes[p.WITHIN_WORD, i] & ~unpaired) & unpaired
+
+
+@helper
+def _keep_first_unpaired(corpus: Corpus) -> None:
+    for i in range(corpus.work.shape[1]):
+        corpus.work[HERE, i] &= _first_unpaired(corpus, i)
 
 
 @helper
 def match(tree: Genome, corpus: Corpus) -> None:
     """Leave in `corpus.work[ENDS]` a bit for each place where a match ends.
 
-    `tree` starts at a PrWd's row, and may run on past the end of its genome.
+    `tree` starts at a top row, and may run on past the end of its genome. One that counts pairs
+    needs `count_marks`.
     """
-    work, bindings = corpus.work, corpus.bindings
-    ends, here = work[ENDS], work[HERE]
+    work, bindings, planes = corpus.work, corpus.bindings, corpus.planes
+    ends, here, visible = work[ENDS], work[HERE], work[VISIBLE]
     _copy(ends, here, NONE)
-    _copy(work[VISIBLE], corpus.planes[c.SEGMENT], ALL)
-    keep_class(work[VISIBLE], tree[0], corpus.planes, corpus.nodes, corpus.binary)
+    _copy(visible, here, NONE)
+    for side in range(2 if tree[0, g.FLAGS] & g.FAITHFUL else 1):
+        _copy(here, planes[p.SEGMENT + side * corpus.inputs], ALL)
+        keep_class(here, tree[0], planes[side * corpus.inputs :], corpus.nodes, corpus.binary)
+        for i in range(len(here)):
+            visible[i] |= here[i]
     for variable in range(c.VARIABLES):
         bindings[variable, USES] = 0
     for at in range(1, tree[0, g.SPAN]):
@@ -211,15 +285,29 @@ def match(tree: Genome, corpus: Corpus) -> None:
 @helper
 def count_marks(tree: Genome, corpus: Corpus, marks: NDArray[np.int8]) -> None:
     """Fill `marks` with the number that a tree gives to each word."""
-    if tree[0, g.KIND] == g.FAITHFULNESS:
-        edits = corpus.edits[tree[0, g.PRESENT]]
-        for word in range(len(marks)):
-            marks[word] = edits[word] if len(edits) else 0
-        return
-    match(tree, corpus)
     ends, block, positions = corpus.work[ENDS], corpus.block, corpus.positions
+    if tree[0, g.SPAN] == 1 or not tree[0, g.FLAGS] & g.PER_PAIR:
+        match(tree, corpus)
+        for word in range(len(marks)):
+            marks[word] = popcount(ends[np.uint64(block[word])] & positions[word])
+        return
+    # Each place where the first dependent could stand has a turn, in all words at once.
+    unpaired, kind = corpus.work[UNPAIRED], tree[1, g.KIND]
+    for i in range(len(unpaired)):
+        in_words = corpus.planes[p.WORD_START, i] | corpus.planes[p.WITHIN_WORD, i] << ONE
+        unpaired[i] = in_words if kind == g.ROOT else corpus.planes[p.PER_KIND * kind + p.START, i]
     for word in range(len(marks)):
-        marks[word] = popcount(ends[np.uint64(block[word])] & positions[word])
+        marks[word] = 0
+    more = ALL
+    while more:
+        match(tree, corpus)
+        for word in range(len(marks)):
+            found = popcount(ends[np.uint64(block[word])] & positions[word])
+            marks[word] = min(marks[word] + found, MAX_MARKS)
+        more = NONE
+        for i in range(len(unpaired)):
+            unpaired[i] ^= _first_unpaired(corpus, i)
+            more |= unpaired[i]
 
 
 @kernel

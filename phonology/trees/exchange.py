@@ -10,9 +10,10 @@ import networkx as nx
 from phonology.errors import InputError
 from phonology.features.ipa import chart_from_dict
 from phonology.trees.packing import pack
+from phonology.trees.parser import parse
 from phonology.trees.tree import Tree
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 def _graph(tree: Tree, chart: object) -> nx.DiGraph:
@@ -53,11 +54,14 @@ def from_graphml(text: str) -> Tree:
 def _read(kind: str, load: Callable[[], Any]) -> Tree:
     try:
         graph = load()
-        if (version := graph.graph["version"]) != FORMAT_VERSION:
-            raise InputError(f"it is in format {version}, and only {FORMAT_VERSION} is known.")
+        if (version := graph.graph["version"]) not in (1, FORMAT_VERSION):
+            raise InputError(f"it is in format {version}, and the latest is {FORMAT_VERSION}.")
         saved = graph.graph["chart"]
         chart = chart_from_dict(json.loads(saved) if isinstance(saved, str) else saved)
-        return Tree.from_genome(pack(graph, chart.geometry), chart)
+        labels = [str(label) for _, label in graph.nodes(data="label")]
+        if version == 1 and len(labels) == 1 and labels[0].startswith(("Max", "Dep", "Ident(")):
+            return parse(labels[0], chart)  # faithfulness was one node, labelled with its name
+        return Tree.from_genome(pack(graph, chart), chart)
     except KeyError as error:
         raise InputError(f"Cannot read the {kind} as a tree: it has no {error}.") from error
     except (ValueError, TypeError, AttributeError, ParseError, nx.NetworkXError) as error:

@@ -2,68 +2,43 @@
 
 import re
 import unicodedata
-from functools import cache
-from itertools import pairwise
-from typing import NamedTuple
 
 from phonology.errors import InputError
 from phonology.features.chart import Chart
 from phonology.features.ipa import IPA
-from phonology.matching.faithfulness import DEP, IDENT, MAX
 from phonology.trees import genome as g
-from phonology.trees.bundles import INDEX, read_bundle, read_segments, set_index
-from phonology.trees.notation import borrowed_signs
 from phonology.trees.packing import checked
+from phonology.trees.tokens import CONTENTS, Token, sign, tokenize
 from phonology.trees.tree import Tree
 
 MAX_LENGTH = 150_000  # characters: enough to spell out the largest tree
 
+Rows = list[list[int]]
+
 _TYPOGRAPHY = str.maketrans({"−": "-", "–": "-", "‑": "-", "∗": "*", "𝜎": "σ", "⋯": "…"})
-_FAITHFULNESS = re.compile(
-    r"(max|dep)(?:-io)?|ident(?:-io)? ?[-(\[]+ ?±?([^][()]+)[)\]]*", re.IGNORECASE
+_NAMED = re.compile(
+    r"""(?:
+      (?P<edit>(?i:max|dep))(?i:-io)?
+        (?:-(?P<cover>[A-Z])|\ ?\((?P<class>.+)\)|-?(?P<bundle>\[.+\]))?
+    | (?i:ident(?:-io)?)\ ?[-(\[]+\ ?±?(?P<feature>[^][(){}]+)[)\]]*
+    | \*?(?i:map)\ ?\((?P<input>\[[^][]*\]|[^][,]+),(?P<output>.+)\)
+    | (?i:linearity(?:-io)?)
+    )(?P<properties>\{[^{}]*\})?""",
+    re.VERBOSE,
 )
 _ON_TIER = re.compile(r"\bon tier\b", re.IGNORECASE)
-_WORD_BRACKET = re.compile(r"^ ?\[_?(?:ω|omega\b|PrWd)|\]_?(?:ω|omega|PrWd|Wd|[wW]ord) ?$")
-_BUNDLE = re.compile(rf" ?(?P<bundle>\[(?P<first>[^][ ,]*+)[^][]*\])(?P<index>{INDEX})?")
-_UNCLOSED = re.compile(r"\[[+-]\w[^][]*+(?=\[|$)")
-_CONTENTS = ("root", "gap", "empty")  # what can stand inside a syllable
-
-
-@cache
-def _token_pattern(borrowed: str) -> re.Pattern[str]:
-    """The tokens, but for the signs that a chart has borrowed for its segments."""
-
-    def free(signs: str) -> str:
-        return re.escape("".join(sign for sign in signs if sign not in borrowed))
-
-    sigma, stress, dot = "(?:σ|sigma)", free("ˈ^'’‘"), free(".$")
-    label = rf"_?(?:[{free('σ$')}]|sigma)"
-    return re.compile(
-        rf"""\ ?(?:
-          (?P<open>[{stress}]?(?:\[{label}|{sigma}\[(?!{label})))
-        | (?P<close>\]{label})
-        | (?P<syllable>[{stress}]?{sigma})
-        | (?P<bundle>\[[^][]*\](?!_?{sigma}))
-        | (?P<bare_open>\[)
-        | (?P<bare_close>\])
-        | (?P<gap>…|\.\.\.)
-        | (?P<dot>[{dot}])
-        | (?P<edge>\#)
-        | (?P<empty>[{free("∅ω0")}]|omega)
-        | (?P<stress>[{stress}])
-        | (?P<segments>(?:(?!{sigma}|{INDEX})[^][\ \#…{dot}{stress}])+)
-        )(?P<index>{INDEX})?""",
-        re.VERBOSE,
-    )
-
-
-class _Token(NamedTuple):
-    kind: str  # a group of `_token_pattern`, or "root"
-    row: list[int]
+_PER_PAIR = re.compile(r" per pair\b", re.IGNORECASE)
 
 
 def parse(text: str, chart: Chart = IPA) -> Tree:
     """The tree that some notation stands for.
+
+    Parameters
+    ----------
+    text : str
+        A constraint, as docs/notation.md describes.
+    chart : Chart
+        The features and the hierarchy that it names.
 
     >>> print(parse("*[-sonorant, +voice]]sigma"))
     *[-son +voice]]σ
@@ -72,97 +47,65 @@ def parse(text: str, chart: Chart = IPA) -> Tree:
         if len(text) > MAX_LENGTH:
             raise InputError(f"it has more than {MAX_LENGTH} characters, which is the limit.")
         plain = unicodedata.normalize("NFC", text).translate(_TYPOGRAPHY)
-        rows = _rows(" ".join(plain.split()), chart)
-        return Tree.from_genome(checked(rows, chart.geometry), chart)
+        rows = _rows(_spelled_out(" ".join(plain.split()), chart), chart)
+        return Tree.from_genome(checked(rows, chart), chart)
     except InputError as error:
         shown = text if len(text) <= 120 else text[:117] + "..."
         raise InputError(f"Cannot read the constraint {shown!r}: {error}") from None
 
 
-def _rows(text: str, chart: Chart) -> list[list[int]]:
-    if named := _FAITHFULNESS.fullmatch(text):
-        top = g.row(g.FAITHFULNESS)
-        edits = {"max": MAX, "dep": DEP}
-        top[g.PRESENT] = (
-            edits[named[1].lower()] if named[1] else IDENT + chart.geometry.index(named[2])
-        )
-        return [top]
-    top = g.row(g.WORD, g.REWARD if text.startswith("+") else 0)
+def _spelled_out(text: str, chart: Chart) -> str:
+    """The pattern that the name of a faithfulness constraint stands for."""
+    if not (named := _NAMED.fullmatch(text)):
+        return text
+    if named["edit"]:
+        segment = named["cover"] or named["class"] or named["bundle"] or "[]"
+        if segment[0] in "+-" or (segment[2:].isalpha() and chart.geometry.find(segment)):
+            segment = f"[{segment}]"
+        pattern = f"{segment}→∅" if named["edit"].lower() == "max" else f"∅→{segment}"
+    elif named["feature"]:
+        pattern = f"[Δ{chart.geometry.names[chart.geometry.index(named['feature'])]}]"
+    else:
+        pattern = f"{named['input']}→{named['output']}" if named["input"] else "[]{moved}"
+    if len(tokenize(pattern, chart)) > 1:
+        raise InputError("a faithfulness constraint with a name is about one segment.")
+    return f"*{pattern}{named['properties'] or ''}"
+
+
+def _rows(text: str, chart: Chart) -> Rows:
+    text, counted = _PER_PAIR.subn("", text)
+    top = g.row(g.WORD, g.REWARD * text.startswith("+") | g.PER_PAIR * bool(counted))
     pattern, *tiers = _ON_TIER.split(text[1:] if text.startswith(("*", "+", "-")) else text)
     if tiers:
-        tier = _tokens(tiers[0], chart)
-        if len(tiers) > 1 or [t.kind for t in tier] != ["root"] or tier[0].row[g.FLAGS]:
+        tier = [row for token in tokenize(tiers[0], chart) for row in _only_roots(token)]
+        if len(tiers) > 1 or len(tier) != 1 or tier[0][g.FLAGS]:
             raise InputError("a tier is one bundle of features, as in: on tier [+syll]")
-        top[g.PRESENT :] = tier[0].row[g.PRESENT :]
-    tokens = _stress_as_syllable(_tokens(_WORD_BRACKET.sub("#", pattern), chart), chart)
+        top[g.PRESENT :] = tier[0][g.PRESENT :]
+    level = chart.hierarchy.levels[0]
+    names = "|".join([level.symbol, level.ascii, level.label])
+    others = "|Wd|[wW]ord" * (level.label == "PrWd")
+    pattern = re.sub(
+        rf"^ ?\[_?(?:{names})(?![a-z])|\]_?(?:{names}{others}) ?$",
+        lambda _: level.brackets,
+        pattern,
+    )
+    tokens = _stress_as_syllable(tokenize(pattern, chart), chart)
     for end, anchor in ((0, g.LEFT), (-1, g.RIGHT)):
         if tokens and tokens[end].kind == "edge":
             del tokens[end]
             top[g.FLAGS] |= anchor
-    kinds = {token.kind for token in tokens}
     if not tokens:
-        raise InputError("it names nothing to match. *ω matches every word.")
-    if "edge" in kinds:
-        raise InputError("# marks an edge of the word, so it comes first or last.")
-    rows = [top]
-    if kinds & {"open", "close", "syllable", "dot"}:
-        rows += _syllables(_loosen(tokens, top), top[g.FLAGS])
-    else:
-        rows += _run(_loosen(tokens, top))
-    top[g.SPAN] = len(rows)
-    return rows
+        raise InputError(f"it names nothing to match. *{level.symbol} matches every word.")
+    if any(token.kind == "edge" for token in tokens):
+        raise InputError(f"{level.brackets} marks an edge of the word, so it comes first or last.")
+    return _with_dependents(top, tokens)
 
 
-def _tokens(text: str, chart: Chart) -> list[_Token]:
-    tokens: list[_Token] = []
-    text, at = text.rstrip(), 0
-    if unclosed := _UNCLOSED.search(text):
-        raise InputError(f"the features in {unclosed[0].rstrip()!r} need a closing bracket.")
-    pattern = _token_pattern(borrowed_signs(chart))
-    while at < len(text):
-        found = _known_bundle(text, at, chart) or pattern.match(text, at)
-        if not found:
-            raise InputError(f"it makes no sense from {text[at : at + 20].lstrip()!r} on.")
-        at = found.end()
-        kind = next(name for name, matched in found.groupdict().items() if matched)
-        if kind == "bundle":
-            tokens.append(_Token("root", read_bundle(found[kind][1:-1], chart)))
-        elif kind == "segments":
-            tokens += [_Token("root", root) for root in read_segments(found[kind], chart)]
-        else:
-            head = g.HEAD if found[kind][0] in "ˈ^'’‘" else 0
-            tokens.append(_Token(kind, g.row(g.SYLLABLE, head)))
-        if found["index"]:
-            if kind not in ("bundle", "segments", "syllable", "close"):
-                raise InputError(f"an index follows a segment or σ, not {found[kind]!r}.")
-            set_index(tokens[-1].row, 0, found["index"], chart.geometry)
-        if len(tokens) > 5 * g.MAX_NODES:
-            raise InputError(f"a tree is limited to {g.MAX_NODES - 1} syllables and Roots.")
-    return _pair_brackets(tokens)
+def _only_roots(token: Token) -> Rows:
+    return token.rows if token.kind == "root" else [token.row] * 2
 
 
-def _known_bundle(text: str, at: int, chart: Chart) -> re.Match[str] | None:
-    """A bundle that starts like a syllable's bracket, as [sigmatic] does if that is a feature."""
-    found = _BUNDLE.match(text, at)
-    name = re.sub(INDEX, "", found["first"]) if found else ""
-    return found if name.startswith("sigma") and name in chart.geometry.names else None
-
-
-def _pair_brackets(tokens: list[_Token]) -> list[_Token]:
-    """In [CV]σ and [σ CV], a bracket with no σ takes its meaning from its partner."""
-    kinds = [token.kind for token in tokens]
-    outside = [at for at, kind in enumerate(kinds) if kind not in _CONTENTS]
-    for first, second in pairwise(outside):
-        if (kinds[first], kinds[second]) in (("bare_open", "close"), ("open", "bare_close")):
-            kinds[first], kinds[second] = "open", "close"
-    if "bare_open" in kinds or "bare_close" in kinds:
-        raise InputError(
-            "a bracket has no partner. A syllable's edges are [σ and ]σ, and a word's are #."
-        )
-    return [_Token(kind, token.row) for kind, token in zip(kinds, tokens, strict=True)]
-
-
-def _stress_as_syllable(tokens: list[_Token], chart: Chart) -> list[_Token]:
+def _stress_as_syllable(tokens: list[Token], chart: Chart) -> list[Token]:
     """ˈV is a vowel in the head syllable. With more around it, the syllable's edges are unclear."""
     kinds = [token.kind for token in tokens]
     if "stress" not in kinds:
@@ -172,84 +115,100 @@ def _stress_as_syllable(tokens: list[_Token], chart: Chart) -> list[_Token]:
         raise InputError(
             "stress belongs to a syllable, as in ˈσ or ˈ[σ … V … ]σ. An ejective takes ʼ (U+02BC)."
         )
-    gap, close = (_Token(kind, g.row(g.SYLLABLE)) for kind in ("gap", "close"))
-    return [_Token("open", tokens[0].row), gap, tokens[1], gap, close]
+    opening = sign("open", g.SYLLABLE, tokens[0].row[g.FLAGS])
+    return [opening, sign("gap"), tokens[1], sign("gap"), sign("close", g.SYLLABLE)]
 
 
-def _loosen(tokens: list[_Token], node: list[int]) -> list[_Token]:
-    """Take … off the ends of a run, and with it the node's anchor on that side."""
+def _with_dependents(node: list[int], tokens: list[Token]) -> Rows:
+    """A node over some tokens. … at either end takes away its anchor on that side."""
     for end, anchor in ((0, g.LEFT), (-1, g.RIGHT)):
         while tokens and tokens[end].kind == "gap":
             del tokens[end]
             node[g.FLAGS] &= ~anchor
     if not tokens and not node[g.FLAGS] & g.LEFT:
         node[g.FLAGS] &= ~g.RIGHT
-    return tokens
+    is_flat = all(token.kind in CONTENTS for token in tokens)
+    rows = [node, *(_roots(tokens) if is_flat else _constituents(tokens, node[g.FLAGS]))]
+    node[g.SPAN] = len(rows)
+    return rows
 
 
-def _run(tokens: list[_Token]) -> list[list[int]]:
+def _roots(tokens: list[Token]) -> Rows:
     """The Roots of a run, each marked if … comes before it."""
     kinds = [token.kind for token in tokens]
-    if "empty" in kinds and len(tokens) > 1:
+    if "empty" in kinds and (len(tokens) > 1 or tokens[0].row[g.FLAGS]):
         raise InputError("∅ and ω stand for a word or syllable with nothing named in it.")
-    for before, token in zip(kinds, tokens[1:], strict=False):
+    for before, token in zip(["", *kinds], tokens, strict=False):
         token.row[g.FLAGS] |= g.SKIP * (before == "gap")
-    return [token.row for token in tokens if token.kind == "root"]
+        token.row[g.SPAN] = len(token.rows)
+    return [row for token in tokens if token.kind == "root" for row in token.rows]
 
 
-def _syllables(tokens: list[_Token], word_anchors: int) -> list[list[int]]:
-    """Syllables and their Roots. An unwritten edge is pinned if something stands against it."""
-    tokens = _dots_as_brackets(tokens)
-    rows: list[list[int]] = []
+def _constituents(tokens: list[Token], anchors: int) -> Rows:
+    """Those of the highest level that is named, and any lower ones between them.
+
+    An unwritten edge is pinned if something stands against it.
+    """
+    levels = {token.level for token in tokens} - {g.ROOT}
+    is_morphological = g.MORPHEME in levels and min(levels) >= g.SYLLABLE
+    level = g.MORPHEME if is_morphological else min(levels, default=g.SYLLABLE)
+    tokens = _separators_as_brackets(tokens, level)
+    rows: Rows = []
     at, skip = 0, 0
     while at < len(tokens):
         token = tokens[at]
         if token.kind == "gap":
             at, skip = at + 1, g.SKIP
             continue
-        syllable, roots = token.row, []
-        if token.kind == "syllable":
-            at += 1
+        if (token.kind, token.level) == ("constituent", level):
+            own, at = [token.row], at + 1
         else:
-            opened = token.kind == "open"
-            if not opened:
-                syllable = g.row(g.SYLLABLE)
-            if opened or (not skip and (rows or word_anchors & g.LEFT)):
-                syllable[g.FLAGS] |= g.LEFT
+            opened = (token.kind, token.level) == ("open", level)
+            node = token.row if opened else g.row(level)
+            node[g.FLAGS] |= g.LEFT * bool(opened or (not skip and (rows or anchors & g.LEFT)))
             start = at = at + opened
-            while at < len(tokens) and tokens[at].kind in _CONTENTS:
+            while at < len(tokens) and tokens[at].level != level:
                 at += 1
             closed = at < len(tokens) and tokens[at].kind == "close"
             while not closed and at > start and tokens[at - 1].kind == "gap":
                 at -= 1
             if at == start:
-                raise InputError("a syllable's brackets need something in them. σ is any syllable.")
-            touching = tokens[at].kind != "gap" if at < len(tokens) else word_anchors & g.RIGHT
-            syllable[g.FLAGS] |= g.RIGHT * bool(touching)
-            roots = _run(_loosen(tokens[start:at], syllable))
+                raise InputError("brackets need something in them. σ is any syllable.")
+            touching = tokens[at].kind != "gap" if at < len(tokens) else anchors & g.RIGHT
+            node[g.FLAGS] |= g.RIGHT * bool(touching)
+            inside = tokens[start:at]
             if closed:
-                syllable[g.PLUS :] = tokens[at].row[g.PLUS :]
+                node[g.FLAGS] |= tokens[at].row[g.FLAGS]
+                node[g.PLUS :] = tokens[at].row[g.PLUS :]
                 at += 1
-        syllable[g.FLAGS] |= skip
-        syllable[g.SPAN] += len(roots)
-        rows += [syllable, *roots]
-        skip = 0
+            is_flat = all(each.kind in CONTENTS for each in inside)
+            if opened or closed or (is_flat and level >= g.SYLLABLE):
+                own = _with_dependents(node, inside)
+            else:
+                own = _constituents(inside, node[g.FLAGS])
+        own[0][g.FLAGS] |= skip
+        rows, skip = rows + own, 0
     return rows
 
 
-def _dots_as_brackets(tokens: list[_Token]) -> list[_Token]:
-    """A dot closes the syllable of a segment before it, and opens that of one after it."""
+def _separators_as_brackets(tokens: list[Token], level: int) -> list[Token]:
+    """A dot closes the syllable of a segment before it, and opens that of one after it.
+
+    So does any other level's separator, for whatever can stand inside that level.
+    """
     result = []
     for at, token in enumerate(tokens):
-        if token.kind != "dot":
+        if (token.kind, token.level) != ("separator", level):
             result.append(token)
             continue
         neighbours = {"close": tokens[max(at - 1, 0) : at], "open": tokens[at + 1 : at + 2]}
-        if [t.kind for t in neighbours["open"]] == ["dot"]:
-            raise InputError("one dot is the edge of a syllable, and three are a gap.")
-        if not any(t.kind in ("root", "syllable") for side in neighbours.values() for t in side):
-            raise InputError("a dot marks the edge of a syllable, next to a segment.")
+        if [(t.kind, t.level) for t in neighbours["open"]] == [("separator", level)]:
+            raise InputError(f"one {token.text} is an edge. Of dots, three are a gap.")
+        beside = [t for side in neighbours.values() for t in side]
+        if not any(t.kind in ("root", "constituent") or g.ROOT > t.level != level for t in beside):
+            raise InputError(f"{token.text} marks an edge, next to a segment.")
         for kind, side in neighbours.items():
-            if side and side[0].kind == "root":
-                result.append(_Token(kind, g.row(g.SYLLABLE)))
+            inside = ("root",) if level == g.SYLLABLE else ("root", "gap")
+            if side and (side[0].kind in inside or g.ROOT > side[0].level != level):
+                result.append(sign(kind, level))
     return result

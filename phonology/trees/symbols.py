@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import combinations
+from itertools import combinations, product
 
+from phonology.features import tone
 from phonology.features.chart import Chart
 from phonology.features.ipa import DIACRITICS, signed
 from phonology.trees import genome as g
@@ -16,9 +17,22 @@ _ON_VOWELS = "\u0325\u0324\u0330\u0303\u0329\u032aʷʲˤˠ˞ː"  # breathy and c
 
 def segment_of(row: Sequence[int], chart: Chart) -> str | None:
     """The symbol for a Root that has exactly the features of one segment."""
-    if g.variables(list(row)) & ~1 or row[g.PRESENT] <= 1:
+    present, plus, tonal = row[g.PRESENT], row[g.PLUS] & ~1, chart.geometry.tone
+    if g.variables(list(row)) & ~1 or present & ~tonal <= 1 or plus & ~chart.geometry.binary:
         return None
-    return _symbol(row[g.PRESENT], row[g.PLUS] & ~1, chart)
+    symbol = _symbol(present & ~tonal, plus & ~tonal, chart)
+    if not symbol or not present & tonal:
+        return symbol
+    marks = _tones(chart).get((present & tonal | 1, plus & tonal))
+    return marks and tone.with_tone(symbol, marks)
+
+
+@lru_cache(maxsize=8)
+def _tones(chart: Chart) -> dict[tuple[int, int], str]:
+    """The marks for each tone: an accent if there is one, or else the fewest tone letters."""
+    letters = ["".join(each) for n in (1, 2, 3) for each in product(tone.TONE_LETTERS, repeat=n)]
+    every = [*list(tone.ACCENTS)[:7], *letters]
+    return {chart.hang(tone.tone_values(marks)): marks for marks in reversed(every)}
 
 
 @lru_cache(maxsize=8)

@@ -12,7 +12,8 @@ from phonology.features.ipa import IPA, chart_from_dict
 from phonology.trees import genome as g
 from phonology.trees.notation import write
 from phonology.trees.packing import ATTRIBUTES, checked, in_order, pack, top_of, unpack
-from phonology.words import IS_NUCLEUS, IS_STRESSED, read_word
+from phonology.trees.view import Node, rows_of, rows_of_word, view_of
+from phonology.words import Word, read_word
 
 # What networkx keeps on a graph: its data, the views it has cached, and what freezing sets.
 _NETWORKX_STATE = frozenset(
@@ -44,9 +45,13 @@ class _UnpackedOnUse:
             self.inherited.__set__(tree, value)
 
 
-@lru_cache(maxsize=16)
 def _as_text(chart: Chart) -> str:
     """A chart as a graph attribute, which networkx hands on to copies and can write to files."""
+    return _dumped(chart, id(chart))  # equal charts may yet read words differently
+
+
+@lru_cache(maxsize=16)
+def _dumped(chart: Chart, _: int) -> str:
     return json.dumps(chart.to_dict(), ensure_ascii=False)
 
 
@@ -90,30 +95,39 @@ class Tree(nx.DiGraph):
         return tree
 
     @classmethod
-    def from_word(cls, text: str, chart: Chart = IPA) -> Self:
+    def from_word(cls, text: str | Word, chart: Chart = IPA) -> Self:
         """The representation of a word. As a constraint, it marks that word.
 
         >>> print(Tree.from_word("ˈpata"))
         *# ˈ[σ p [nucleus a]]σ [σ t [nucleus a]]σ #
         """
-        word = read_word(text, chart)
-        rows = [g.row(g.WORD, g.LEFT | g.RIGHT)]
-        for syllable in word.syllables():
-            head = g.HEAD if word.roles[syllable.start] & IS_STRESSED else 0
-            rows.append(g.row(g.SYLLABLE, g.LEFT | g.RIGHT | head))
-            rows[-1][g.SPAN] += len(syllable)
-            for at in syllable:
-                rows.append(g.row(g.ROOT, g.HEAD if word.roles[at] & IS_NUCLEUS else 0))
-                rows[-1][g.PRESENT], rows[-1][g.PLUS] = chart.masks(word.segments[at])
-        rows[0][g.SPAN] = len(rows)
-        return cls.from_genome(checked(rows, chart.geometry), chart)
+        word = read_word(text, chart) if isinstance(text, str) else text
+        return cls.from_genome(checked(rows_of_word(word, chart), chart), chart)
+
+    @classmethod
+    def from_view(cls, top: Node, chart: Chart = IPA) -> Self:
+        """The tree that `view` would show like this.
+
+        >>> print(Tree.from_view(Node("PrWd", (Node("Ft"),), right=True)))
+        *Ft #
+        """
+        return cls.from_genome(checked(rows_of(top, chart), chart), chart)
+
+    def view(self) -> Node:
+        """The tree as nested tuples, for code that reads it node by node."""
+        return view_of(self.genome.tolist(), 0, self.chart)
+
+    @property
+    def complexity(self) -> int:
+        """How many nodes, features, properties, anchors, gaps, variables and tiers are written."""
+        return g.size_of(self.genome.tolist(), self.chart.geometry.below)
 
     def _unpack(self) -> None:
         genome, self._packed = self._packed, None
         assert genome is not None
         nx.DiGraph.__init__(self)
         self.chart = self._chart  # which records it in the new graph
-        unpack(genome, self.chart.geometry, self)
+        unpack(genome, self.chart, self)
 
     @property
     def chart(self) -> Chart:
@@ -134,7 +148,7 @@ class Tree(nx.DiGraph):
     @property
     def genome(self) -> g.Genome:
         """The packed form. Setting it replaces the nodes and edges."""
-        return pack(self, self.chart.geometry) if self._packed is None else self._packed
+        return pack(self, self.chart) if self._packed is None else self._packed
 
     @genome.setter
     def genome(self, genome: g.Genome) -> None:
@@ -171,7 +185,7 @@ class Tree(nx.DiGraph):
     @property
     def is_faithfulness(self) -> bool:
         """Whether it compares an output with its input."""
-        return bool(self.genome[0, g.KIND] == g.FAITHFULNESS)
+        return g.is_faithfulness(self.genome)
 
     @property
     def root(self) -> Any:

@@ -3,15 +3,14 @@
 import random
 from collections import Counter
 
-import msgspec
 import networkx as nx
 import pytest
 from scipy import stats
-from support.random_trees import random_tree
+from support.random_trees import random_tree, rich_tree
 
 import breeder
 from breeder.evolution.mutation import KINDS
-from phonology import InputError, Tree, parse
+from phonology import IPA, Hierarchy, InputError, Level, Tree, parse
 
 NOTHING = dict.fromkeys(KINDS, 0.0)
 EVERYTHING = breeder.Mutation(exposure=1, exposure_below=0.8, **dict.fromkeys(KINDS, 0.3))
@@ -132,10 +131,59 @@ def test_hand_edits_are_inherited():
     assert {str(child) for child in breeder.mate(tree, parse("*[-voice]"))} == {"*[-voice]"}
 
 
-def test_faithfulness_constraints_never_change():
-    rates = msgspec.structs.replace(EVERYTHING, exposure_below=1)
-    faithful, other = breeder.mate(parse("Max"), parse("*[+nas]"))
-    assert (str(breeder.mutate(faithful, rates)[0]), str(other)) == ("Max", "*[+nas]")
+@pytest.mark.parametrize(
+    ("mother", "father", "expected"),
+    [
+        ("*σ{heavy}", "*σ{light}", ["*σ{heavy}", "*σ{light}"]),
+        ("*σ{heavy}", "*σ́", ["*σ{heavy}", "*σ́", "*σ", "*σ́μμ"]),
+        ("*(σ{light})", "*(σ)", ["*(σ{light})", "*(σ)"]),
+        ("*Ft #", "*σ #", ["*Ft #", "*σ #"]),
+        ("Ident(voice)", "*X{onset}", ["Ident(voice)", "Ident(voice){onset}", "*X{onset}", "*X"]),
+        ("Max(V)", "Max(C)", ["Max(V)", "Max(C)"]),
+        ("*/V/", "Ident(Root)", ["*/V/", "Ident(Root)", "*V→[Δ]", "*X"]),
+    ],
+)
+def test_levels_properties_and_faithfulness_mate(mother, father, expected):
+    assert_distribution(offspring(mother, father, 400), dict.fromkeys(expected, 1 / len(expected)))
+
+
+@pytest.mark.parametrize(
+    ("text", "rate", "expected"),
+    [
+        ("*σ", "annotate", ["*σ{heavy}", "*σ{light}"]),
+        ("*σ{heavy stressed}", "unannotate", ["*σ{heavy}", "*σ{stressed}"]),
+        ("*σ #", "wrap", ["*(… σ …) #"]),
+        ("*[+ant]", "negate", ["*[-Cor]", "*[-Place]"]),
+        ("*[-Cor]", "negate", ["*[Cor]"]),
+        ("*σ … Ft", "pairs", ["*σ … Ft per pair"]),
+    ],
+)
+def test_the_mutations_beyond_the_papers_trees(text, rate, expected):
+    limits = breeder.Limits(features=("ant",), levels=("Ft",), properties=("heavy",))
+    seen = mutants(text, 400, limits, **{rate: 1})
+    assert_distribution(seen, dict.fromkeys(expected, 1 / len(expected)))
+
+
+def test_markedness_mutates_into_faithfulness_and_back():
+    limits = breeder.Limits(features=("nas",), properties=("deleted", "inserted", "moved"))
+    expected = dict.fromkeys(["Max[+nas]", "Dep[+nas]", "*[+nas]{moved}"], 1 / 6)
+    expected |= {"*[+nas Δnas]": 1 / 3, "*[+nas]→[+nas]": 1 / 12, "*[-nas]→[+nas]": 1 / 12}
+    assert_distribution(mutants("*[+nas]", 600, limits, correspond=1), expected)
+    assert mutants("Ident(nas)", 100, limits, correspond=1)["*[]"] > 30
+
+
+@pytest.mark.parametrize("above", [(), (Level("Phrase", "φ", "phi", "|", ("PrWd",)),)])
+def test_offspring_of_any_trees_are_well_formed(above):
+    rng, chart = random.Random(2), IPA.with_hierarchy(Hierarchy((*above, *Hierarchy().levels)))
+    trees = [rich_tree(rng, chart, faithful=0.4, width=3) for _ in range(40)]
+    labels = set()
+    for _ in range(1500):
+        i, j = rng.sample(range(len(trees)), 2)
+        first, second = breeder.mate(trees[i], trees[j])
+        for child in (first, breeder.mutate(second, EVERYTHING)[0]):
+            assert parse(str(child), chart) == child
+            labels |= {node.level for node in child.view().walk()}
+    assert labels == set(chart.hierarchy.kinds)
 
 
 def test_an_ill_formed_graph_is_refused():

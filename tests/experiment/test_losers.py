@@ -133,3 +133,18 @@ def test_final_devoicing_is_learned_and_extended_to_new_stems(settings, runs):
     results = [json.loads(simulate(experiment, n + 1)["result.json"]) for n in range(runs)]
     for group in ("devoiced", "suffixed", "unchanged"):
         assert sorted(result[f"test:{group}"] for result in results)[runs // 2] > 0.8
+
+
+@pytest.mark.parametrize(
+    ("winners", "edit", "expected"),
+    [
+        ("ˈpa.ta.ˌki", "stress", "pa.ˈta.ˌki ˌpa.ta.ˈki ˈpa.ˌta.ˌki ˈpa.ta.ki ˈpa.ˌta.ki"),
+        ("(ˈpa.ta)", "foot", "pa.ta (ˈpa)ta (ˈpa)(ˌta) (pa.ˈta)"),
+        ("pá.tà", "tone", "pà.tà pá.tá"),
+        ("pan+ta", "delete", "√an+.ta √pa+.ta √pa.n+a √pan+t √pn+ta"),
+    ],
+)
+def test_near_misses_in_prosody_keep_the_rest(tmp_path, winners, edit, expected):
+    experiment = from_table(tmp_path, f"word\n{winners}", {"made.edits": [edit]})
+    made = {read_word(text)[1:3] for text in words(experiment, "made")}
+    assert made == {read_word(text)[1:3] for text in expected.split()}

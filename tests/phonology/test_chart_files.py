@@ -88,7 +88,7 @@ def test_refusals_name_the_place(read, text, message):
 
 def test_names_become_typable_and_synonyms_stay_apart(read):
     chart = read("\tspread gl.\tF_1\tvoice\tvoiced\nb\t-\t+\t+\t-\n")
-    assert chart.geometry.names == ["Root", "spread_gl", "F1", "voice", "voiced"]
+    assert chart.geometry.names[:6] == ["Root", "spread_gl", "F1", "voice", "voiced", "Tone"]
     assert marks(parse("*[-sg +F1 +voice -voiced]", chart), "b") == 1
     assert str(parse("*[+atr -Tense]", read("\ttense\tATR\ne\t-\t+\n"))) == "*[-tense +ATR]"
 
@@ -96,7 +96,7 @@ def test_names_become_typable_and_synonyms_stay_apart(read):
 def test_geometry(read):
     text = "\tsyllabic\tvoi\tdorsal\tlow\tnas\nk\t-\t-\t+\t-\t0\np\t-\t-\t-\t-\t0\n"
     chart = read(text, {"Root": ["nas", "Lar", "Dor"], "Lar": ["voice"], "Dor": ["low"]})
-    assert chart.geometry.names == ["Root", "Lar", "voice", "Dor", "low", "syllabic"]
+    assert chart.geometry.names[:7] == ["Root", "Lar", "voice", "Dor", "low", "syllabic", "Tone"]
     assert [marks(parse(text, chart), "kp") for text in ("*[Lar]", "*[-low]")] == [2, 1]
     with pytest.raises(InputError, match="'vioce', but no segment"):
         read(text, {"Root": ["vioce"]})

@@ -174,8 +174,8 @@ def test_other_text_is_not_a_tree(read, text):
 
 
 def test_a_later_format_is_refused():
-    with pytest.raises(InputError, match="format 2"):
-        from_json(Drawing("*C").json().replace('"version": 1', '"version": 2'))
+    with pytest.raises(InputError, match="format 3"):
+        from_json(Drawing("*C").json().replace('"version": 2', '"version": 3'))
 
 
 @pytest.mark.parametrize(

@@ -5,9 +5,9 @@ import random
 import numpy as np
 import pytest
 from support.oracle import oracle_marks, oracle_matches
-from support.random_trees import random_tree, random_word
+from support.random_trees import random_candidate, random_tree, random_word, rich_tree, rich_word
 
-from phonology import IPA, Chart, mark_table, marks, matches, parse, read_word
+from phonology import IPA, Chart, Hierarchy, mark_table, marks, matches, parse, read_word
 from phonology.matching.corpus import BLANK, Inventory
 from phonology.matching.marking import count
 from phonology.words import STARTS_SYLLABLE
@@ -25,6 +25,27 @@ def test_short_words_that_share_blocks(variables):
     rng = random.Random(variables)
     words = [random_word(rng, rng.randint(1, 10)) for _ in range(16)]
     assert_agrees_with_oracle([random_tree(rng, variables=variables) for _ in range(120)], words)
+
+
+@pytest.mark.parametrize("codas", ["all", "sonorant", "none"])
+def test_feet_weight_tone_and_morphemes(codas):
+    rng, chart = random.Random(codas), IPA.with_hierarchy(Hierarchy(moraic_codas=codas))
+    words = [rich_word(rng, rng.randint(1, 16)) for _ in range(14)]
+    assert_agrees_with_oracle([rich_tree(rng, chart) for _ in range(150)], words)
+
+
+def test_candidates_aligned_with_their_inputs():
+    rng = random.Random(7)
+    words = [random_candidate(rng, rng.randint(2, 12)) for _ in range(24)]
+    assert_agrees_with_oracle([rich_tree(rng, faithful=0.7) for _ in range(300)], words)
+
+
+def test_markedness_sees_the_output_alone():
+    rng = random.Random(8)
+    words = [read_word(random_candidate(rng, rng.randint(1, 12))) for _ in range(200)]
+    trees = [rich_tree(rng) for _ in range(600)]
+    outputs = [word._replace(source=None) for word in words]
+    assert (mark_table(trees, words) == mark_table(trees, outputs)).all()
 
 
 def test_words_that_fill_a_block():
@@ -78,12 +99,12 @@ def test_blanks_change_no_marks():
         for syllable in word.syllables():
             slots = [(inventory.number[word.segments[at]], word.roles[at]) for at in syllable]
             for _ in range(rng.randint(0, 2)):
-                slots.insert(rng.randint(0, len(slots)), (BLANK, slots[0][1] & ~3))
+                slots.insert(rng.randint(0, len(slots)), (BLANK, 0))
             for at, (segment, role) in enumerate(slots):
                 segments.append(segment)
                 roles.append(role & ~STARTS_SYLLABLE | (at == 0) * STARTS_SYLLABLE)
         lengths.append(len(segments) - before)
-    corpus = inventory.corpus(np.array(segments), np.array(roles, np.uint8), np.array(lengths))
+    corpus = inventory.corpus(np.array(segments), np.array(roles), np.array(lengths))
     trees = [random_tree(rng) for _ in range(400)]
     assert (count([tree.genome for tree in trees], corpus) == mark_table(trees, words)).all()
 

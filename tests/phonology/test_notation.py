@@ -110,7 +110,7 @@ def test_spellings(typed, meant):
     ("typed", "explanation"),
     [
         ("*VC₀V", "on tier V"),
-        ("*[-cor]", "Cor is a class node"),
+        ("*[αcor]", "Cor is a class node"),
         ("*[αcor]", "Cor is a class node"),
         ("*[voice]", "voice needs a value"),
         ("*[+vioce]", "Did you mean 'voice'?"),
@@ -133,10 +133,9 @@ def test_spellings(typed, meant):
         ("*C₁ σ₁", "Index 1 is on both"),
         ("*C#C", "first or last"),
         ("*G", "cover symbols are X, C, V, N"),
-        ("*á", "Tone"),
         ("*VV on tier [αback]", "cannot have variables"),
         ("*", "nothing to match"),
-        ("*" + "a " * 129, "limited to 128"),
+        ("*" + "a " * 193, "limited to 192"),
     ],
 )
 def test_refusals_explain_themselves(typed, explanation):

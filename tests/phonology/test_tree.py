@@ -144,7 +144,7 @@ def test_networkx_functions():
         (lambda tree: tree.nodes[4].update(value=1), "voice needs a value"),
         (lambda tree: tree.nodes[2].update(left=True), "Root cannot be marked left"),
         (lambda tree: tree.nodes[0].update(label="Syll"), "labelled PrWd"),
-        (lambda tree: tree.nodes[3].update(value="-"), "Lar cannot have the attribute 'value'"),
+        (lambda tree: tree.nodes[3].update(value="-"), "If Lar is absent"),
         (lambda tree: tree.nodes[4].update(head=True), "voice cannot have the attribute 'head'"),
     ],
 )

@@ -14,9 +14,8 @@ from phonology.describing.evidence import Evidence
 from phonology.describing.generality import distinguishing_word
 from phonology.describing.textbook import TextbookName, textbook_names
 from phonology.matching.marking import matches
-from phonology.trees import genome as g
 from phonology.trees.tree import Tree
-from phonology.words import IS_STRESSED, STARTS_SYLLABLE, Word
+from phonology.words import Word
 
 EXAMPLES = 8
 
@@ -29,21 +28,19 @@ class Marked(NamedTuple):
 
     @classmethod
     def by(cls, tree: Tree, word: Word) -> "Marked":
-        places = matches(tree, word)
-        # Faithfulness is a matter of the whole mapping, and has no place in the output.
-        return cls(
-            word, [[] for _ in places] if tree.genome[0, g.KIND] == g.FAITHFULNESS else places
-        )
+        return cls(word, matches(tree, word))
 
     def pieces(self) -> list[str]:
         """The word in stretches, of which every second one is matched."""
         word, covered = self.word, {at for place in self.places for at in place}
         space = " " * (" " in word.text.replace("->", "→").split("→")[-1].strip())
         pieces = ["" if word.source is None else space.join(word.source) + " → "]
-        for at, (segment, role) in enumerate(zip(word.segments, word.roles, strict=True)):
-            before = space * bool(at)
-            if role & STARTS_SYLLABLE and (at or role & IS_STRESSED):
-                before += ("ˈ" if role & IS_STRESSED else ".") + space
+        before, seen = "", 0
+        for segment, at in word.marked():
+            if at is None:
+                before += space * (not before and bool(seen)) + segment + space
+                continue
+            before = before.replace(f".{space}ˈ", "ˈ") or space * bool(at)
             is_open, is_matched = len(pieces) % 2 == 0, at in covered
             if is_open == is_matched:
                 pieces[-1] += before + segment
@@ -52,6 +49,10 @@ class Marked(NamedTuple):
                 pieces.append(segment)
             else:
                 pieces.append(before + segment)
+            before, seen = "", seen + 1
+        if before := before.rstrip():
+            pieces += [""] * (len(pieces) % 2 == 0)
+            pieces[-1] += before
         return pieces
 
     def __str__(self) -> str:

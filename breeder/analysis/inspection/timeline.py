@@ -59,7 +59,7 @@ class Timeline:
         self.trials = history.trials
         self.macro_of, self.is_inert = _classes(history, self.study)
         self.is_faithfulness = np.zeros_like(self.is_inert)
-        faithful = history.rows[history.starts, g.KIND] == g.FAITHFULNESS
+        faithful = history.rows[history.starts, g.FLAGS] & g.FAITHFUL != 0
         self.is_faithfulness[self.macro_of[faithful]] = True
         self.is_faithfulness &= ~self.is_inert
         self.is_markedness = ~self.is_inert & ~self.is_faithfulness
