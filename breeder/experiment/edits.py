@@ -129,7 +129,7 @@ def _restress(prosody: list[int], at: int, way: str) -> None:
 
 
 def _refoot(prosody: list[int], at: int, shape: str) -> None:
-    """Give some syllables a new shape. What is left of a broken foot is a foot if it is stressed."""
+    """Give some syllables a new shape. What is left of a broken foot stays one if stressed."""
     end = at + len(shape)
     if end > len(prosody):
         return

@@ -28,7 +28,9 @@ class Marked(NamedTuple):
 
     @classmethod
     def by(cls, tree: Tree, word: Word) -> "Marked":
-        return cls(word, matches(tree, word))
+        places = matches(tree, word)
+        # Faithfulness is a matter of the whole mapping, and has no place in the output.
+        return cls(word, [[] for _ in places] if tree.is_faithfulness else places)
 
     def pieces(self) -> list[str]:
         """The word in stretches, of which every second one is matched."""
