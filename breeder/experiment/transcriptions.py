@@ -115,7 +115,7 @@ def reading_notes(
         text = ALPHABETS[typed.alphabet]("\n".join([word.text for word in words]))
         text = unicodedata.normalize("NFD", text).replace("g", "ɡ")
         used = [f"{k} as {v}" for k, v in typed.spellings.items() if spelling(k) in text]
-        notes += [f"Read {', '.join(used)}. --spell says otherwise."] * bool(used)
+        notes += [f"Spellings: {', '.join(used)}"] * bool(used)
     if isinstance(chart, IpaChart) and chart.distinctions:
         added = [f"[+{name}] {' '.join(plus)}" for name, plus in chart.distinctions.items()]
         notes.append(f"Features added to tell segments apart: {'; '.join(added)}")

@@ -17,6 +17,7 @@ from breeder.experiment.loading import Experiment
 from breeder.experiment.measures import ITEM_COLUMNS
 from breeder.experiment.settings import EVERY_TREE, ONLY_GIVEN, Source, outgrown_message
 from breeder.experiment.stimuli import COLUMNS
+from breeder.experiment.transcriptions import reading_notes
 from breeder.runs import layout
 from breeder.runs.constraint_set import constraint_set
 from breeder.runs.folder import Folder
@@ -77,7 +78,10 @@ class ExperimentJob(Job):
         write_table(draft / layout.TABLE, columns, (map(row.get, columns) for row in rows()))
         if layout.ITEMS in self.outputs:
             write_bytes(draft / layout.ITEMS, self._mean_items(results))
-        write_text(draft / layout.SUMMARY, summarise(self.experiment, rows()))
+        notes = reading_notes(self.chart, self.experiment.task.words)
+        write_text(
+            draft / layout.SUMMARY, "\n".join([summarise(self.experiment, rows()), *notes, ""])
+        )
         save_figure(plot_curves(results, first), draft / layout.FIGURE)
         if outgrown := sum(row["outgrown"] for row in rows()):
             message = f"{folder.destination}: {outgrown} of the runs ended early."

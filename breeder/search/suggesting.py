@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import logsumexp, xlogy
 
+from breeder.experiment import transcriptions
 from breeder.maxent.fitting import fit
 from breeder.maxent.formats.reading import Source, given_tableaux
 from breeder.maxent.likelihood import Likelihood, one_thread
@@ -31,6 +32,7 @@ from phonology.errors import InputError
 from phonology.features.chart import Chart
 from phonology.features.chart_files import read_chart
 from phonology.features.ipa import IPA
+from phonology.features.language import chart_for
 from phonology.matching.corpus import Inventory, lay_out
 from phonology.trees.genome import Genome
 from phonology.trees.tree import Tree
@@ -101,6 +103,7 @@ def suggest(
     """
     given = given_tableaux(tableaux)
     chart = features if isinstance(features, Chart) else read_chart(features) if features else IPA
+    chart = _chart_of(given, chart)
     words = _words(given, chart)
     # Winners and proportions stand for many observations, until their dispersion says otherwise.
     observed = given.with_counts(
@@ -146,18 +149,28 @@ def suggest(
     return Suggestions(given, contests.counts, evidence, found, prior, negative, seed)
 
 
+def _chart_of(tableaux: Tableaux, chart: Chart) -> Chart:
+    """The chart that reads the candidates as they were meant. All must be readable."""
+    chart = chart_for(tableaux.outputs, chart)
+    words, faults = transcriptions.read_each(tableaux.outputs, chart)
+    if faults:
+        places = (
+            f"In the tableau for {tableaux.inputs[at]!r}"
+            for at in tableaux.outputs_by_tableau.owner
+        )
+        error = transcriptions.refusal("", list(zip(places, tableaux.outputs, strict=True)), faults)
+        raise InputError(
+            f"{error}\nCandidates must be words, in IPA or in the symbols of --features."
+        )
+    return transcriptions.keeping_contrasts(chart, words.values())
+
+
 def _words(tableaux: Tableaux, chart: Chart) -> list[Word]:
     """A word for each row. Inputs and hidden parses are read too, unless they are mere labels."""
     outputs = tableaux.rows_by_output.owner
     inputs = [tableaux.inputs[at] for at in tableaux.rows_by_tableau.owner]
     texts = [tableaux.outputs[at] for at in outputs]
-    words = []
-    for name, text in zip(inputs, texts, strict=True):
-        try:
-            words.append(read_word(text, chart))
-        except InputError as error:
-            hint = "Candidates must be words, in IPA or in the symbols of --features."
-            raise InputError(f"In the tableau for {name!r}: {error} {hint}") from None
+    words = [read_word(text, chart) for text in texts]
     if tableaux.parses is not None:
         with suppress(InputError):
             words = [read_word(parse, chart) for parse in tableaux.parses]
