@@ -1,0 +1,151 @@
+"""The kinds of change that some inputs undergo, widened by features.
+
+A change of any other kind is never a candidate, as if its faithfulness were undominated.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import lru_cache, reduce
+from itertools import groupby, pairwise
+from operator import and_
+from typing import NamedTuple
+
+from phonology import roles as r
+from phonology.features.chart import VOWEL, Chart
+from phonology.features.geometry import bits
+from phonology.matching.faithfulness import NONE, difference, origins_of
+from phonology.words import Word
+
+MOST_INSERTED = 3  # segments in a row
+LIKENESS = 0.6  # the share of their feature changes that two changes of one kind have in common
+
+Link = tuple[str, str]  # an input segment and its output, either of which may be ""
+
+
+class Changes(NamedTuple):
+    """What Gen may do to an input."""
+
+    links: tuple[Link, ...]
+    most_inserted: int
+    metathesis: bool
+    stresses: int  # the roles that Gen places, with their feet; 0 if inputs keep their stress
+    may_be_unstressed: bool
+
+
+@lru_cache(maxsize=1 << 16)
+def aligned_origins(
+    source: tuple[str, ...], surface: tuple[str, ...], chart: Chart
+) -> tuple[int, ...]:
+    """`origins_of`, remembered. Many words differ only after a beginning that is alike."""
+    if source and source[:1] == surface[:1]:
+        rest = aligned_origins(source[1:], surface[1:], chart)
+        return (0, *(at + (at != NONE) for at in rest))
+    return origins_of(source, surface, chart)
+
+
+def origins(word: Word, chart: Chart) -> tuple[int, ...]:
+    """For each segment of a candidate, its place in the input, or NONE."""
+    return word.origins or aligned_origins(word.source or word.segments, word.segments, chart)
+
+
+def links_of(word: Word, chart: Chart) -> list[Link]:
+    """What a candidate has deleted, inserted and changed."""
+    source, places = (*(word.source or word.segments), ""), origins(word, chart)
+    links = [(source[at], new) for at, new in zip(places, word.segments, strict=True)]
+    links += [(old, "") for at, old in enumerate(source[:-1]) if at not in places]
+    return [(old, new) for old, new in links if old != new]
+
+
+def changes_in(words: Sequence[Word], segments: Sequence[str], chart: Chart) -> Changes:
+    """The changes that some candidates show, and those like them among some segments.
+
+    >>> from phonology import IPA, read_word
+    >>> changes_in([read_word("ad → at")], "adtbp", IPA).links
+    (('b', 'p'), ('d', 't'))
+    """
+    seen = {link for word in words for link in links_of(word, chart)}
+    places = [origins(word, chart) for word in words]
+    runs = [len([*run]) for each in places for at, run in groupby(each) if at == NONE]
+    kept = [[at for at in each if at != NONE] for each in places]
+    stresses = [reduce(int.__or__, word.roles) & r.STRESS for word in words]
+    is_predictable = any(map(_is_restressed, words, places))
+    return Changes(
+        tuple(sorted(seen | _widened(seen, segments, chart))),
+        min(max(runs, default=0), MOST_INSERTED),
+        any(a > b for each in kept for a, b in pairwise(each)),
+        reduce(int.__or__, stresses, r.IS_STRESSED) * is_predictable,
+        not all(stress & r.IS_STRESSED for stress in stresses),
+    )
+
+
+def faithfulness_for(changes: Changes, chart: Chart) -> list[str]:
+    """Few constraints that between them mark every change, in the notation.
+
+    >>> from phonology import IPA
+    >>> faithfulness_for(Changes((("d", "t"), ("z", "s"), ("", "ə")), 1, False, 0, True), IPA)
+    ['Dep', 'Ident(voice)']
+    """
+    geometry, links = chart.geometry, changes.links
+    names = ["Max"] * any(not new for _, new in links) + ["Dep"] * any(not old for old, _ in links)
+    left = [difference(old, new, chart) for old, new in links if old and new]
+    while left := [nodes for nodes in left if nodes]:
+        # Place and tone change as wholes. Any other feature is named.
+        covers = Counter(_named(nodes, chart) for nodes in left)
+        options = sorted({node for nodes in covers for node in nodes})
+        best = max(options, key=lambda node: sum(n for ns, n in covers.items() if node in ns))
+        names.append(f"Ident({geometry.names[best]})")
+        left = [nodes for nodes in left if not nodes & geometry.subtree[best]]
+    return names + ["Linearity"] * changes.metathesis
+
+
+def _named(nodes: int, chart: Chart) -> tuple[int, ...]:
+    geometry = chart.geometry
+    gained = [node for node in bits(nodes) if not geometry.is_binary(node)]
+    wholes = [n if geometry.parent[n] == 0 else geometry.parent[n] for n in gained]
+    hidden = sum({geometry.subtree[node] for node in wholes})
+    return (*wholes, *bits(nodes & ~hidden))
+
+
+def _is_restressed(word: Word, places: Sequence[int]) -> bool:
+    given = (*(word.source_roles or [0] * len(word.source or ())), 0)
+    return word.source is not None and any(
+        role & r.IS_NUCLEUS and (role ^ given[at]) & r.STRESS
+        for role, at in zip(word.roles, places, strict=True)
+    )
+
+
+def _widened(seen: set[Link], segments: Sequence[str], chart: Chart) -> set[Link]:
+    """Deletion spreads over a natural class, and a change to the segments that can mirror it."""
+    found = set()
+    for is_vowel in (False, True):
+        kind = [each for each in segments if (chart.sonority(each) == VOWEL) == is_vowel]
+        deleted = [old for old, new in seen if not new and old in kind]
+        found |= {(old, "") for old in _smallest_class(deleted, kind, chart)}
+        shifts = {_shift(old, new, chart) for old, new in seen if new and old in kind}
+        for old in kind if shifts else ():
+            own = {new: _shift(old, new, chart) for new in kind if new != old}
+            for shift in shifts:
+                likeness = {new: _likeness(its, shift) for new, its in own.items()}
+                best = max([LIKENESS, *likeness.values()])
+                found |= {(old, new) for new, value in likeness.items() if value == best}
+    return found
+
+
+def _shift(old: str, new: str, chart: Chart) -> int:
+    """A bit for each node or plus value that is gained, and one for each that is lost."""
+    binary = chart.geometry.binary
+    before, after = (has & ~binary | plus for has, plus in map(chart.masks, (old, new)))
+    return (after & ~before) << 64 | before & ~after
+
+
+def _likeness(first: int, second: int) -> float:
+    return 2 * (first & second).bit_count() / max(first.bit_count() + second.bit_count(), 1)
+
+
+def _smallest_class(members: Iterable[str], among: Sequence[str], chart: Chart) -> list[str]:
+    if not (masks := [chart.masks(each) for each in members]):
+        return []
+    plus = masks[0][1]
+    return chart.natural_class(
+        reduce(and_, (has & ~(its ^ plus) for has, its in masks)), plus, among
+    )
