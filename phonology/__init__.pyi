@@ -20,6 +20,7 @@ from .features.chart_files import read_chart as read_chart
 from .features.geometry import Geometry as Geometry
 from .features.ipa import IPA as IPA
 from .features.ipa import chart_from_dict as chart_from_dict
+from .features.language import chart_for as chart_for
 from .footing import footings as footings
 from .grammar import Grammar as Grammar
 from .hierarchy import Hierarchy as Hierarchy

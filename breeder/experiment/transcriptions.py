@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 from phonology.errors import InputError
 from phonology.features.chart import Chart, spelling
-from phonology.features.ipa import IpaChart
+from phonology.features.ipa import IPA, IpaChart
 from phonology.features.language import look_alikes, with_distinctions
 from phonology.features.orthography import ALPHABETS
+from phonology.features.tone import with_tone
 from phonology.features.unknown import UnknownSymbol
 from phonology.words import Word, read_word
 
@@ -102,7 +103,7 @@ def segment_counts(words: Iterable[Word]) -> dict[str, int]:
 def keeping_contrasts(chart: Chart, words: Collection[Word]) -> Chart:
     """The chart with any further features that it takes to tell these words' segments apart."""
     inputs = chain.from_iterable(word.source or () for word in words)
-    return with_distinctions(chart, {*segment_counts(words), *inputs})
+    return with_distinctions(chart, [*segment_counts(words), *inputs])
 
 
 def reading_notes(
@@ -110,7 +111,17 @@ def reading_notes(
 ) -> list[str]:
     """Lines for a summary that show how some words were read, from their `segment_counts`."""
     counts = counts or segment_counts(words)
-    notes = [f"{len(counts)} segments, the commonest first: {' '.join(counts)}"]
+    segments: Counter[str] = Counter()
+    tones: Counter[str] = Counter()
+    for symbol, count in counts.items():
+        bare, marks = chart.split_tone(symbol)
+        segments[bare] += count
+        tones[with_tone("a", marks)] += count * bool(marks)
+    notes = [
+        f"{len(found)} {name}, the commonest first: {' '.join(dict(found.most_common()))}"
+        for name, found in [("segments", segments), ("tones", +tones)]
+        if found
+    ]
     if (typed := chart.orthography) and typed.spellings:
         text = ALPHABETS[typed.alphabet]("\n".join([word.text for word in words]))
         text = unicodedata.normalize("NFD", text).replace("g", "ɡ")
@@ -119,9 +130,7 @@ def reading_notes(
     if isinstance(chart, IpaChart) and chart.distinctions:
         added = [f"[+{name}] {' '.join(plus)}" for name, plus in chart.distinctions.items()]
         notes.append(f"Features added to tell segments apart: {'; '.join(added)}")
-    if alike := look_alikes(chart, counts):
+    if alike := look_alikes(chart, segments) + look_alikes(IPA, +tones):
         groups = "; ".join(map(" = ".join, alike))
-        notes.append(
-            f"The chart gives these the same features, so no tree tells them apart: {groups}"
-        )
+        notes.append(f"These have the same features, so no tree tells them apart: {groups}")
     return notes

@@ -185,7 +185,7 @@ class Results:
         A segment that a lexicon lacks counts against a word, though no tree was bred to ban it.
         """
         read = list(map(self.word, words))
-        foreign = np.array([len(foreign_segments(word.segments, self.chart)) for word in read])
+        foreign = np.array([*map(len, foreign_segments([w.segments for w in read], self.chart))])
         harmony = self.history(run).grammar(trial).harmony(read)
         return harmony - foreign_weight(self.chart) * foreign
 

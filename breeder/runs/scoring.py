@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -110,9 +111,9 @@ class Scores:
             words = self.words[first : first + _WORDS_AT_ONCE]
             read = [word for word in words if word.segments]
             table = iter(mark_table(trees, read, chart).T if read else ())
-            for word in words:
+            lacking = foreign_segments([word.segments for word in words], chart)
+            for word, foreign in zip(words, map(Counter, lacking), strict=True):
                 marks = next(table) if word.segments else np.zeros(0)
-                foreign = Counter(foreign_segments(word.segments, chart))
                 yield [(f"*{segment} (foreign)", n, cost) for segment, n in foreign.items()] + [
                     (names[at], int(marks[at]), heaviest[at]) for at in np.flatnonzero(marks)
                 ]
@@ -124,7 +125,8 @@ class Scores:
             bad = [row for row in self.source.places() if row[1] in self.faults]
             lines.append(f"{len(bad):,} of {len(self.words):,} words cannot be read:")
             lines += list_faults(bad, self.faults)
-        if foreign := Counter(s for w in self.words for s in foreign_segments(w.segments, chart)):
+        lacking = foreign_segments([word.segments for word in self.words], chart)
+        if foreign := Counter(chain.from_iterable(lacking)):
             listed = ", ".join(f"{segment} ({n:,})" for segment, n in foreign.most_common())
             lines.append(f"Not in the lexicon, and so worth -{foreign_weight(chart):.1f}: {listed}")
         return lines
@@ -191,7 +193,7 @@ def score(
     source = WordList(words, columns)
     bare = {text: text.removeprefix(STAR) for text in source.texts}
     read, faults = read_each(bare.values(), results.chart, phrases=False)
-    typed = {text: read.get(bare[text]) or Word(text, (), b"") for text in bare}
+    typed = {text: read.get(bare[text]) or Word(text, (), ()) for text in bare}
     listed = [typed[t] if bare[t] == t else typed[t]._replace(text=t) for t in source.texts]
     unread = {text: faults[bare[text]] for text in bare if bare[text] in faults}
     return Scores(results, listed, run, trial, source, unread)

@@ -182,20 +182,37 @@ VOICELESS = "ptʈckqfθsʃʂɕɬxχʦʧʨ"
 _ONSET = f"[{_NASALS}](?=[{_OBSTRUENTS}])|[ᵏᶢ](?=[{_CLICKS}])"
 _AFTER_VOWEL = f"{_ONSET}|ʰ(?=[{VOICELESS}])"
 # The cedilla of ç is part of its letter.
-_MARK = f"[{''.join(DIACRITICS)}{TONE_ACCENTS}:\u0327]"
+_MARKS = f"{''.join(DIACRITICS)}{TONE_ACCENTS}:\u0327"
+_MARK = f"[{_MARKS}]"
 _LETTER = f"(?:[{VOWEL_LETTERS}](?:(?!{_AFTER_VOWEL}){_MARK})*|\\w(?:(?!{_ONSET}){_MARK})*)"
 _PREFIX = f"(?:[{_NASALS}ʰʱˀᵖᵇᵗᵈᵏᶢ](?![{VOWEL_LETTERS}])(?=\\w))?"
-_SEGMENT = re.compile(
-    f"[ˈˌ]|{_PREFIX}{_LETTER}(?:[{TIE}\u035c\u200d]{_LETTER}){{0,2}}|.", re.DOTALL
-)
+_TIES = f"{TIE}\u035c\u200d"
+# Most segments are a bare letter, which is quickest to try first.
+_BARE = f"[ˈˌ]|[^{_MARKS}](?![{_MARKS}{_TIES}])"
+_SEGMENT = re.compile(f"{_BARE}|{_PREFIX}{_LETTER}(?:[{_TIES}]{_LETTER}){{0,2}}|.", re.DOTALL)
 
-_NEEDS_TIDYING = re.compile(f"['’‿ʰ{_NASALS}]")
-# After a voiceless obstruent and before no consonant, an apostrophe cannot begin a syllable.
-_EJECTIVE = re.compile(f"([{VOICELESS}]{_MARK}*)['’](?=[{VOWEL_LETTERS}ʷʲː:. ]|$)")
-# WikiPron cuts aᵐba and aʰta after the raised letter.
-_CUT_TOO_LATE = re.compile(
-    f"([{VOWEL_LETTERS}]{_MARK}*)([{_NASALS}](?= [{_OBSTRUENTS}])|ʰ(?= [{VOICELESS}])) "
+_TRAILING = "".join(mark for mark in DIACRITICS if mark not in f"ʰʱˀᵖᵇᵗᵈᵏᶢ{_NASALS}")
+_NEEDS_TIDYING = re.compile(
+    "|".join([*f"ˀ'’‿⁽{_NASALS}", f"ʰ(?<![{_OBSTRUENTS}]ʰ)", f" [{_TRAILING}ʱ]"])
 )
+# Habits of published lists, and what they are in plain IPA.
+_TIDYING = [
+    (re.compile(pattern), plain)
+    for pattern, plain in [
+        ("‿", BREAK),
+        ("⁽(.)⁾", r"\1"),  # an optional diacritic
+        ("( ?[˥-˩]+)ˀ", r"ˀ\1"),  # a glottalised tone
+        (f"(?<!\\S)ˀ(?=[{VOWEL_LETTERS}])", f"ʔ{BREAK}"),
+        (f" ({_MARK}+)(?!\\S)", r"\1"),  # a diacritic that was cut off from its letter
+        # After a voiceless obstruent and before no consonant, an apostrophe begins no syllable.
+        (f"([{VOICELESS}]{_MARK}*)['’](?=[{VOWEL_LETTERS}ʷʲː:. ]|$)", r"\1ʼ"),
+        # WikiPron cuts aᵐba and aʰta after the raised letter.
+        (
+            f"([{VOWEL_LETTERS}]{_MARK}*)([{_NASALS}](?= [{_OBSTRUENTS}])|ʰ(?= [{VOICELESS}])) ",
+            r"\1 \2",
+        ),
+    ]
+]
 _RAISED = dict(zip("nmŋɲɳɱɴ", _NASALS, strict=True))
 _PLACES = {"Lab": "labiodental round", "Cor": "ant dist strid", "Dor": "high low front back"}
 
@@ -323,10 +340,12 @@ class IpaChart(Chart):
         return symbol if parts and self._values(symbol) else None
 
     def _in_ipa(self, text: str) -> str:
-        text = super()._in_ipa(text)
+        if not self.orthography:
+            return text
+        text = self.orthography.to_ipa(text)
         if _NEEDS_TIDYING.search(text):
-            text = _EJECTIVE.sub(r"\1ʼ", text.replace("‿", BREAK))
-            text = _CUT_TOO_LATE.sub(r"\1 \2", text) if self.orthography else text
+            for pattern, plain in _TIDYING:
+                text = pattern.sub(plain, text)
         return text
 
     def _parts(self, piece: str) -> list[str]:

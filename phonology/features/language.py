@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain, combinations, count
+from itertools import chain
 
 from phonology.errors import InputError
 from phonology.features.chart import Chart, spelling
@@ -26,6 +26,7 @@ from phonology.features.orthography import (
     VOWEL_LETTERS,
     alphabet_name,
 )
+from phonology.features.tone import tone_values
 
 STRAY = 0.05  # a spelling with less than this share of the cases is a slip, not a convention
 
@@ -33,6 +34,8 @@ Spellings = Mapping[str, str]
 
 # Written without a tie, these are one segment in some languages and two in others.
 _DOUBTFUL = ("ts", "dz", "pf", "tɬ", "kp", "ɡb")
+# Further features each halve all the sets that are left, so that a geometry keeps room for tone.
+_MOST_NAMED = 12
 _UMLAUTS = {"a": "æ", "o": "øœ", "u": "y"}
 _GLIDES = {"ɪ": "ij", "ʏ": "yɥ", "ʊ": "uw"}
 _CONSONANT_PAIR = re.compile(f"([ptdʈɖkɡ])([{TIE} ]?)(?=([szʃʒɕʑʂʐfɬpb]))")
@@ -198,26 +201,30 @@ def look_alikes(chart: Chart, symbols: Iterable[str]) -> list[list[str]]:
 def with_distinctions(chart: Chart, symbols: Iterable[str]) -> Chart:
     """An IPA chart with a further feature wherever two of these segments would be the same.
 
-    The feature is named for the diacritic or letter in which they differ. It comes last in the
-    geometry, so that trees keep their meaning. A chart of the user's own is left as it is.
+    The feature is named for the diacritic or letter in which they differ. The segments that
+    come first are attended to first. A chart of the user's own is left as it is.
 
     >>> with_distinctions(IPA, ["t", "t͈", "k͈", "ə", "ɜ"]).distinctions
     {'fortis': ['k͈', 't͈'], 'is_ɜ': ['ɜ']}
     """
     if not isinstance(chart, IpaChart) or not chart.orthography:
         return chart
-    symbols, added = sorted(symbols), dict(chart.distinctions)
-    alike = [pair for group in look_alikes(chart, symbols) for pair in combinations(group, 2)]
-    traits = {symbol: _traits(symbol) for symbol in symbols}
-    while alike:
-        first, second = alike[0]
-        unused = (name for n in count(1) if (name := f"distinct{n}") not in added)
-        untried = [trait for trait in traits[second] + traits[first] if trait not in added]
-        differences = sorted(untried, key=lambda trait: trait.startswith("is_"))
-        name = next((t for t in differences if (t in traits[first]) != (t in traits[second])), "")
-        plus = [symbol for symbol in symbols if name in traits[symbol]] or [second]
-        added[name or next(unused)] = plus
-        alike = [(a, b) for a, b in alike if (a in plus) == (b in plus)]
+    bare = list(dict.fromkeys(chart.split_tone(symbol)[0] for symbol in symbols))
+    traits, added = {symbol: _traits(symbol) for symbol in bare}, dict(chart.distinctions)
+    groups = sorted(look_alikes(chart, bare), key=lambda group: bare.index(group[1]))
+    while groups:
+        first, second, *_ = groups[0]
+        differences = set(traits[first]) ^ set(traits[second])
+        names = [name for name in traits[second] + traits[first] if name in differences - {*added}]
+        if names and len(added) < _MOST_NAMED:
+            name = min(names, key=lambda name: name.startswith("is_"))
+            plus = [symbol for symbol in bare if name in traits[symbol]]
+        else:
+            name = f"distinct{len(added) + 1}"
+            plus = [symbol for group in groups for symbol in group[1::2]]
+        added[name] = sorted(plus)
+        halves = ([s for s in g if (s in plus) == side] for g in groups for side in (True, False))
+        groups = [half for half in halves if len(half) > 1]
     if added == chart.distinctions:
         return chart
     geometry = chart.geometry.dependents
@@ -236,9 +243,18 @@ def _traits(symbol: str) -> list[str]:
     return [*names, f"is_{letters.replace(TIE, '')}"]
 
 
-def foreign_segments(segments: Iterable[str], chart: Chart) -> list[str]:
-    """Those that the chart's language lacks, if it has an inventory."""
-    return [s for s in segments if s not in chart.inventory] if chart.inventory else []
+def foreign_segments(words: Sequence[Sequence[str]], chart: Chart) -> list[list[str]]:
+    """In each word's segments, those that the chart's inventory lacks, or whose tone it lacks."""
+    if not chart.inventory:
+        return [[] for _ in words]
+
+    def parts(symbol: str) -> set[object]:
+        bare, marks = chart.split_tone(symbol)
+        return {bare, tuple(tone_values(marks).items())} - {()}
+
+    native = set().union(*map(parts, chart.inventory))
+    foreign = {symbol for symbol in set(chain.from_iterable(words)) if parts(symbol) - native}
+    return [[s for s in word if s in foreign] if foreign else [] for word in words]
 
 
 def foreign_weight(chart: Chart) -> float:

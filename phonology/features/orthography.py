@@ -98,7 +98,8 @@ class Orthography:
 
     def to_ipa(self, text: str) -> str:
         """The text in IPA, with a `BREAK` between segments that must stay apart."""
-        text = ALPHABETS[self.alphabet](text)
+        if self.alphabet != "IPA":
+            text = ALPHABETS[self.alphabet](text)
         return self.respelled(text) if self.spellings else text
 
     def respelled(self, text: str) -> str:

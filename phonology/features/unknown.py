@@ -36,7 +36,7 @@ def advice(unknown: str) -> str:
     if unknown[0].isupper():
         return "Capitals are different symbols. ARPAbet and X-SAMPA are named with --alphabet."
     if len(unknown) > 1 and unknown.isalpha():
-        return f"A token between spaces is one segment. Say which with --spell {unknown}=..."
+        return f"A token between spaces is one segment. Say which, as in --spell {unknown}=X."
     if "\u0361" in unknown or "\u035c" in unknown:
         return "These letters make no affricate, double articulation or diphthong."
     if unicodedata.category(unknown[0]) == "Cf":

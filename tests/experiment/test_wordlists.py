@@ -156,3 +156,11 @@ def test_every_row_is_scored_or_reported_and_text_stays_text(folder, save):
     assert [bool(row[1]) for row in rows] == [True, False, True, True]
     assert rows[0][2:] == ["-1", " =1+1"]
     assert re.search(r"(?s)1 of 4 words cannot be read.*row 3.*\(3 words\)", done.stderr)
+
+
+def test_a_tone_language_has_its_segments_and_tones_listed_apart(save):
+    notes = read_lexicon(save("x\tm aː n ˧\ny\tm a ˨˩ n a ˧\n")).notes
+    assert notes[:2] == [
+        "4 segments, the commonest first: m n a aː",
+        "2 tones, the commonest first: a˧ a˨˩",
+    ]

@@ -4,10 +4,12 @@ import json
 import pickle
 
 import pytest
+from click.testing import CliRunner
 
+from breeder.cli import main
 from phonology import IPA, Chart, InputError, chart_from_dict, marks, parse, read_word
 from phonology.features.ipa import GEOMETRY
-from phonology.features.language import chart_for, look_alikes, with_distinctions
+from phonology.features.language import chart_for, foreign_segments, look_alikes, with_distinctions
 
 # The IPA chart of 2020, row by row.
 LETTERS = """pbtdʈɖcɟkɡqɢʔ mɱnɳɲŋɴ ʙrʀ ⱱɾɽ ɸβfvθðszʃʒʂʐçʝxɣχʁħʕhɦ ɬɮ ʋɹɻjɰ lɭʎʟ ʘǀǃǂǁ ɓɗʄɠʛ
@@ -26,7 +28,8 @@ def test_the_whole_ipa_is_read_and_can_be_told_apart():
     assert len(read) == len(symbols) and {len(each) for each in read} == {1}
     inventory = [symbol for (symbol,) in read]
     assert look_alikes(IPA, inventory)
-    assert not look_alikes(with_distinctions(IPA, inventory), inventory)
+    chart = with_distinctions(IPA, inventory)
+    assert not look_alikes(chart, [*inventory, "á", "à"])
 
 
 @pytest.mark.parametrize(
@@ -57,6 +60,10 @@ def test_the_whole_ipa_is_read_and_can_be_told_apart():
         ("k'at'", "kʼ a tʼ"),
         ("tʰʷa", "tʷʰ a"),
         ("ŋ̍", "ŋ̩"),
+        ("s⁽ʲ⁾ tʲ e", "sʲ tʲ e"),
+        ("v ɛ n ˀ t a ː", "v ɛ nˀ t aː"),
+        ("z u ˦ˀ˥", "z uˀ˦˥"),
+        ("ˀa t a", "ʔ a t a"),
     ],
 )
 def test_usual_spellings(typed, meant):
@@ -144,3 +151,24 @@ def test_a_chart_of_format_1_reads_as_it_did():
     assert old == IPA and chart_for(["t͡ʃa"], old) is old
     words = ("tʃaɪ", "p sz ai", "aⁿ d", "tʃ a")
     assert [segments(w, old) for w in words] == ["t ʃ a ɪ", "p s z a i", "aⁿ d", "t͡ʃ a"]
+
+
+def test_an_initial_ts_among_candidates_shows_nothing():
+    assert segments("tsa", chart_for(["tsa", "ta", "tisa"], IPA)) == "t s a"
+
+
+def test_commands_take_an_alphabet_and_spellings():
+    arguments = ["marks", "*[+delrel -cont]", "tSa", "tsa", "--alphabet=X-SAMPA", "--spell=ts=t͡s"]
+    assert CliRunner().invoke(main, arguments).stdout == "tSa\t1\ntsa\t1\n"
+
+
+def test_tones_are_not_taken_for_differences_between_segments():
+    chart = with_distinctions(IPA, ["á", "à", "é", "é̞", "è̞"])
+    assert chart.distinctions == {"lowered": ["e̞"]}
+    assert marks(parse("*[+lowered +startH]", chart), "é̞té̞tè̞té") == 2
+
+
+def test_a_segment_is_foreign_if_it_or_its_tone_is_but_not_for_their_pairing():
+    chart = IPA.changed(inventory={"m": 2, "a˥": 1, "i˩": 1})
+    words = [read_word(text, chart).segments for text in ("mi55", "ma", "mu˥", "ma˧˥")]
+    assert foreign_segments(words, chart) == [[], [], ["u˥"], ["a˧˥"]]
