@@ -15,8 +15,9 @@ from typing import NamedTuple
 import numpy as np
 
 import breeder
+from breeder.experiment.wordlists import read_lexicon
 from breeder.runs.scoring import agreement
-from breeder.search.lexicon import Lexicon
+from breeder.search.lexicons.lexicon import Lexicon
 from phonology import mark_table
 from phonology.features.chart import VOWEL
 
@@ -93,7 +94,7 @@ def nonce_words(lexicon: Lexicon, rng: random.Random) -> list[str]:
 def recovery(plant: Plant, data: Path, scratch: Path) -> float:
     """The mean AUC for telling nonce words that obey the ban from those that break it."""
     source, rng = data / "lexicons" / plant.lexicon, np.random.default_rng(0)
-    lexicon = Lexicon(source / "words.txt", source / "features.txt")
+    lexicon = Lexicon(read_lexicon(source / "words.txt", source / "features.txt"))
     chart, nonce = lexicon.chart, nonce_words(lexicon, random.Random(0))
     stays = (
         rng.random(len(lexicon)) < plant.kept ** mark_table([plant.ban], lexicon.words, chart)[0]

@@ -35,7 +35,7 @@ from .runs.on_tableaux import run_on_tableaux as run_on_tableaux
 from .runs.results import Results as Results
 from .runs.scoring import Scores as Scores
 from .runs.scoring import score as score
-from .search.learning import learn as learn
-from .search.sampling import sample as sample
+from .search.lexicons.learning import learn as learn
+from .search.lexicons.sampling import sample as sample
 from .search.suggesting import suggest as suggest
 from .search.suggestions import Suggestions as Suggestions

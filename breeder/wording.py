@@ -63,3 +63,13 @@ def cell_text(value: object, style: str) -> str:
 
 def is_missing(value: object) -> bool:
     return value is None or (isinstance(value, float) and math.isnan(value))
+
+
+def with_error(value: float, error: float) -> str:
+    """An estimate and its standard error, to the first digit of that, or to the second after a 1.
+
+    >>> with_error(16081.4, 52), with_error(3.27, 0.14)
+    ('16,080 ± 50', '3.27 ± 0.14')
+    """
+    digits = -math.floor(math.log10(error / 2))
+    return " ± ".join(f"{round(x, digits):,.{max(digits, 0)}f}" for x in (value, error))

@@ -20,6 +20,8 @@ from phonology.trees.tree import Tree
 Arrays = Mapping[str, NDArray[Any]]
 
 FORMAT = 2  # of the rows. Files of format 1 do not state theirs.
+# A search saves a row for each ancestor: tree, mother, father, unmutated tree, mutations, trial.
+BIRTHS = "births"
 _COLUMN_NAMES = ["kind", "flags", "span", "present", "plus", "letter0", "letter1", "letter2"]
 
 

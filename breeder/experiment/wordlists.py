@@ -26,7 +26,7 @@ from phonology.tables import (
     is_remarks,
     read_table,
 )
-from phonology.words import IS_NUCLEUS, IS_STRESSED, PRIMARY, Word, syllabify
+from phonology.words import Word
 
 MAX_WORDS = 2_000_000
 
@@ -330,20 +330,3 @@ def _is_foreign(listed: WordList, column: int | None, language: str | None) -> l
             f"--column language=. {suggestion(language or '', names)}"
         )
     return [bool(language) and cell != language for cell in cells]
-
-
-def resyllabified(word: Word, chart: Chart) -> Word:
-    """A word with the syllables that sonority gives it, whatever was written. Stress stays.
-
-    The losers that a learner makes can only be divided by rule, so the winners must be too.
-
-    >>> from phonology import IPA, read_word
-    >>> resyllabified(read_word("atˈla.s"), IPA).transcription()
-    'a.ˈtlas'
-    """
-    skeleton = list(map(chart.sonority, word.segments))
-    for at, role in enumerate(word.roles):
-        if role & IS_STRESSED and role & IS_NUCLEUS:
-            skeleton.insert(at, PRIMARY)
-    roles = syllabify(tuple(skeleton))
-    return word if roles == word.roles else word._replace(roles=roles)

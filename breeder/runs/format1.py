@@ -11,6 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from breeder.runs import layout
+from phonology.features.chart import Chart
+from phonology.roles import IS_NUCLEUS, IS_STRESSED
+from phonology.words import PRIMARY, Word, syllabify
 
 # For each kind on tableaux: a file, how it begins, and the others that were written with it.
 _ON_TABLEAUX = {
@@ -99,3 +102,20 @@ def _text(path: Path) -> str:
 
 def _begins(path: Path, pattern: str) -> bool:
     return bool(re.match(pattern, _text(path)[:4000], re.DOTALL))
+
+
+def resyllabified(word: Word, chart: Chart) -> Word:
+    """A word with the syllables that sonority gives it, and its primary stress.
+
+    That is how the lexicon learner of format 1 saw words.
+
+    >>> from phonology import IPA, read_word
+    >>> resyllabified(read_word("atˈla.s"), IPA).transcription()
+    'a.ˈtlas'
+    """
+    skeleton = list(map(chart.sonority, word.segments))
+    for at, role in enumerate(word.roles):
+        if role & IS_STRESSED and role & IS_NUCLEUS:
+            skeleton.insert(at, PRIMARY)
+    roles = syllabify(tuple(skeleton))
+    return word if roles == word.roles else word._replace(roles=roles)

@@ -18,7 +18,7 @@ from breeder.experiment.loading import Experiment
 from breeder.experiment.settings import Settings
 from breeder.experiment.stimuli import read_stimuli
 from breeder.experiment.trial_sequence import Curve
-from breeder.experiment.wordlists import WordList, resyllabified
+from breeder.experiment.wordlists import WordList
 from breeder.runs import format1, layout, record
 from breeder.runs.macro import MacroConstraint, classify
 from phonology.describing.evidence import Evidence
@@ -132,7 +132,8 @@ class Results:
     def word(self, word: Word | str) -> Word:
         """A word as this folder's grammars see it."""
         read = read_word(word, self.chart) if isinstance(word, str) else word
-        return resyllabified(read, self.chart) if self.kind == layout.LEXICON_KIND else read
+        is_old = self.kind == layout.LEXICON_KIND and self.manifest["format"] == 1
+        return format1.resyllabified(read, self.chart) if is_old else read
 
     def finished(self) -> list[int]:
         """The runs that are there."""

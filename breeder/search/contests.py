@@ -14,9 +14,9 @@ from phonology.features.chart import Chart
 from phonology.grammar import Grammar
 from phonology.jit import helper, kernel, lowest_bit, popcount
 from phonology.matching.corpus import Bits, Corpus, lay_out
-from phonology.matching.matcher import ENDS, match
+from phonology.matching.matcher import ENDS, count_marks, match
 from phonology.matching.planes import ONE
-from phonology.trees.genome import Genome, sign_of
+from phonology.trees.genome import FLAGS, PER_PAIR, Genome, sign_of
 from phonology.words import MAX_WORD, Word
 
 
@@ -58,6 +58,7 @@ class Pairs(NamedTuple):
     losers: Corpus
     starts: Bits  # by block: the first bit of each pair
     spans: Bits  # by pair: its bits
+    marks: NDArray[np.int8]  # scratch space, by side and pair
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,6 +78,9 @@ class Contests:
         A fixed part of each candidate's harmony.
     fixed : Fixed, optional
         Columns of marks whose weights are fitted along with those of the trees.
+    emphasis : array of float, optional
+        How many times as often to sample each candidate among the errors. It guides the search,
+        and changes no probability.
 
     >>> from phonology import IPA, read_word
     >>> pat, pa = read_word("pat"), read_word("pa")
@@ -91,6 +95,7 @@ class Contests:
     parses_by_output: Runs
     offsets: Floats | None = None
     fixed: Fixed | None = None
+    emphasis: Floats | None = None
 
     @classmethod
     def of(
@@ -149,7 +154,7 @@ class Contests:
         starts = np.zeros(_place(widths, block, spans), np.uint64)
         np.bitwise_or.at(starts, block, spans & -spans)
         sides = (_copied(self.words, side, block, spans, len(starts)) for side in (winners, losers))
-        return Pairs(*sides, starts, spans)
+        return Pairs(*sides, starts, spans, np.empty((2, len(spans)), np.int8))
 
     def tableaux(self, marks: Matrix, names: Sequence[str] | None = None) -> Tableaux:
         """These contests with some columns of marks, for `breeder.maxent`."""
@@ -246,10 +251,17 @@ def differences_in(
 
     Only pairs whose bits differ are looked at.
     """
+    first = found = marks = 0
+    if tree[0, FLAGS] & PER_PAIR:  # which has more marks than bits
+        count_marks(tree, pairs.winners, pairs.marks[0])
+        count_marks(tree, pairs.losers, pairs.marks[1])
+        for pair, own in enumerate(pairs.marks[0]):
+            places[found], differences[found] = pair, pairs.marks[1, pair] - own
+            found, marks = found + (differences[found] != 0), marks + own
+        return found, marks
     match(tree, pairs.winners)
     match(tree, pairs.losers)
     won, lost = pairs.winners.work[ENDS], pairs.losers.work[ENDS]
-    first = found = marks = 0
     for block, starts in enumerate(pairs.starts):
         unlike = won[block] ^ lost[block]
         while unlike:

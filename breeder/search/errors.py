@@ -52,10 +52,10 @@ class Errors:
         winners = winners.repeat(repeats)
         masses *= output[winners] != output[losers]
         # Systematic sampling. An error that is sure to be drawn keeps its own mass.
-        least = max(masses.sum() / size, np.finfo(float).tiny)
-        drawn = np.floor(np.cumsum(np.minimum(masses / least, 1)) + uniforms(rng, 1))
-        kept = np.flatnonzero(np.diff(drawn, prepend=0))
-        self.masses = np.maximum(masses[kept], least)
+        chances = masses if contests.emphasis is None else masses * contests.emphasis[losers]
+        chances = np.minimum(chances / max(chances.sum() / size, np.finfo(float).tiny), 1)
+        kept = np.flatnonzero(np.diff(np.floor(chances.cumsum() + uniforms(rng, 1)), prepend=0))
+        self.masses = masses[kept] / chances[kept]
         self.pairs = contests.pairs(winners[kept], losers[kept])
 
     def __len__(self) -> int:

@@ -1,116 +1,310 @@
 """Small random trees, which keep a settled population looking in new places.
 
 A ban on two classes may pay only once both are right, so that no line of small steps leads to it.
+Each tree is cut out of the loser of some error, around a place where it differs from the winner.
+So it marks that loser, and mentions nothing that the words lack.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
-from breeder.evolution.editing import set_letter
-from breeder.evolution.genotypes import Members
-from breeder.evolution.rng import Rng, any_bit, below, chance, random_bits
+from breeder.evolution.editing import drop_features, set_letter, tidy
+from breeder.evolution.rng import Rng, any_bit, below, chance
 from breeder.evolution.rules import Rules
-from breeder.search.lexicon import Lexicon
-from breeder.search.tidying import MOST_ROOTS
-from phonology.jit import helper, kernel
-from phonology.matching.corpus import BLANK
+from breeder.maxent.tableaux import Floats
+from breeder.search.contests import Pairs
+from breeder.search.settings import SHAPES
+from phonology.jit import helper, kernel, lowest_bit, popcount
+from phonology.matching import corpus as c
+from phonology.matching import planes as p
+from phonology.matching.corpus import Bits, Corpus, Integers
+from phonology.matching.planes import NONE, ONE, spread, spread_left
 from phonology.trees import genome as g
 from phonology.trees.genome import Genome
 
-_ROWS = MOST_ROOTS + 2
-_RIVALS = 4
+ROWS = 14
+_ABOVE = (1 << g.SYLLABLE) - 2  # a bit for each level between the word and the syllable
+_TRIES = 8  # at a feature that tells a segment from another
 
 
-def segments_to_draw(lexicon: Lexicon) -> Members:
-    """The masks of every segment once, and as many again by how often the segments occur."""
-    symbols, used = lexicon.inventory.symbols, lexicon.strings.segments
-    counts = np.bincount(used[used != BLANK], minlength=len(symbols))
-    masks = np.array([lexicon.chart.masks(symbol) for symbol in symbols])
-    return masks.repeat(1 + np.round(counts / counts.mean()).astype(np.int64), axis=0)
+class _Site(NamedTuple):
+    """A place in a loser, as a bit of a block."""
+
+    losers: Corpus
+    winners: Corpus
+    block: int
+    bit: np.uint64
 
 
 def immigrants(
-    count: int, segments: Members, tiers: Members, rules: Rules, rng: Rng
-) -> tuple[Genome, Members]:
-    """Rows, and where each tree starts. Segments and the user's tiers are given by their masks.
+    count: int, pairs: Pairs, tiers: Integers, rules: Rules, rng: Rng
+) -> tuple[Genome, Integers]:
+    """Rows, and where each tree starts. `tiers` are the two masks of each that the user gave.
 
     A device whose rate of mutation is 0 is left out here too.
     """
-    trees = np.zeros((count, _ROWS, g.COLUMNS), np.int64)
-    _found(trees, segments, tiers, rules, rng)
-    return trees.reshape(-1, g.COLUMNS), np.arange(count) * _ROWS
+    won, lost, blocks = pairs.winners.planes, pairs.losers.planes, pairs.losers.block
+    unlike = won ^ lost
+    held = (lost[p.WORD_START] | lost[p.WITHIN_WORD] << ONE)[blocks] & pairs.spans
+    segmental = np.bitwise_or.reduce(unlike[p.FEATURES :])[blocks] & held
+    prosodic = np.bitwise_or.reduce(unlike[: p.STRESSED + 1])[blocks] & held
+    sites = np.where(segmental, segmental, np.where(prosodic, prosodic, held))
+    may_count = rules["properties"][0, g.SYLLABLE] & g.STRESSED or rules["levels"][0] & _ABOVE
+    chances = np.where(segmental, SHAPES.prosodic, 1 - SHAPES.prosodic) * bool(may_count)
+    trees = np.zeros((count * bool(len(sites)), ROWS, g.COLUMNS), np.int64)
+    _cut_all(trees, pairs, sites, chances * rules["syllables"], tiers, rules, rng)
+    return trees.reshape(-1, g.COLUMNS), np.arange(len(trees)) * ROWS
+
+
+@helper(forceinline=True)
+def _plane(site: _Site, plane: int) -> np.uint64:
+    return site.losers.planes[plane, site.block]
 
 
 @helper
-def _visible(top: Genome, segments: Members, rules: Rules, rng: Rng) -> tuple[int, int]:
-    """The masks of a random segment on a tree's tier."""
-    while True:
-        present, plus = segments[below(rng, len(segments))]
-        if not top[g.PRESENT] & (~present | (top[g.PLUS] ^ plus) & rules.binary):
-            return present, plus
+def _one_of(bits: np.uint64, rng: Rng) -> np.uint64:
+    for _ in range(below(rng, popcount(bits))):
+        bits &= bits - ONE
+    return bits & ~bits + ONE
 
 
 @helper
-def _contrasts(
-    segment: tuple[int, int], top: Genome, segments: Members, rules: Rules, rng: Rng
-) -> int:
-    """The features of a segment that some other on the tier lacks, or 0 if none is found."""
-    present, plus = segment
-    for _ in range(_RIVALS):
-        its, its_plus = _visible(top, segments, rules, rng)
-        differing = present & rules.features & (~its | (plus ^ its_plus) & rules.binary)
-        if differing:
-            return differing
-    return 0
+def _around(site: _Site, kind: int, bit: np.uint64) -> np.uint64:
+    """The positions of the constituent that holds a bit. There are none outside a foot."""
+    within = _plane(site, p.PER_KIND * kind + p.WITHIN)
+    whole = spread_left(spread(bit, within), within)
+    return whole if whole & _plane(site, p.PER_KIND * kind + p.START) else NONE
 
 
 @helper
-def _describe(tree: Genome, at: int, count: int, segments: Members, rules: Rules, rng: Rng) -> None:
-    """Give a row features of one segment, so that its class has a member but not every member."""
-    top, node = tree[0], tree[at]
-    segment = _visible(top, segments, rules, rng)
+def _value(corpus: Corpus, block: int, bit: np.uint64, node: int, side: int) -> int:
+    """Of a node of the geometry in a segment: 0 if it is absent, 1 if present, and 2 if plus."""
+    has, plus = corpus.nodes[node, c.IS_PRESENT] + side, corpus.nodes[node, c.IS_PLUS] + side
+    return (corpus.planes[has, block] & bit != 0) + (corpus.planes[plus, block] & bit != 0)
+
+
+@helper
+def _describe(
+    node: Genome, site: _Site, bit: np.uint64, others: np.uint64, rules: Rules, rng: Rng
+) -> None:
+    """Give a row a feature of a segment that one of the `others` lacks, or that its winner does."""
+    losers, side = site.losers, site.losers.inputs * (node[g.KIND] == g.INPUT)
+    is_rivalled = bit == site.bit and node[g.KIND] == g.ROOT and node[g.PRESENT] == 1
+    rivals, rival = (site.winners, bit) if is_rivalled else (losers, _one_of(others & ~bit, rng))
     node[g.PRESENT] |= 1
-    for _ in range(count):
-        options = _contrasts(segment, top, segments, rules, rng) & ~node[g.PRESENT]
-        if options:
-            bit = any_bit(rng, options)
-            node[g.PRESENT] |= rules.path[bit]
-            node[g.PLUS] |= segment[1] & 1 << bit
+    for _ in range(_TRIES if rules.features & ~node[g.PRESENT] else 0):
+        feature = any_bit(rng, rules.features & ~node[g.PRESENT])
+        value = _value(losers, site.block, bit, feature, side)
+        may_lack = rules.negate and rules.classes >> feature & 1
+        if (value or may_lack) and value != _value(rivals, site.block, rival, feature, side):
+            node[g.PRESENT] |= rules.path[feature]
+            node[g.PLUS] |= (value != 1) << feature
+            return
+
+
+@helper(forceinline=True)
+def _plane_of(kind: int, flag: int) -> int:
+    if flag < g.FIRST_PROPERTY:
+        return p.PER_KIND * kind + (p.HEAD if 1 << flag == g.HEAD else p.PARSED)
+    return p.PROPERTIES + flag - g.FIRST_PROPERTY
 
 
 @helper
-def _relate(top: Genome, pair: Genome, segments: Members, rules: Rules, rng: Rng) -> None:
-    """Perhaps put a gap between two Roots, and perhaps a variable on both."""
-    if rules.skip and not top[g.PRESENT] and chance(rng, 0.35):
-        pair[1, g.FLAGS] |= g.SKIP
-    options = _contrasts(_visible(top, segments, rules, rng), top, segments, rules, rng)
-    if rules.bind and options and chance(rng, 0.2):
-        bit = any_bit(rng, options)
-        for root in pair:
-            set_letter(root, bit, 1)
-            root[g.PRESENT] |= rules.path[bit]
-            root[g.PLUS] |= 1 << bit
-        pair[1, g.PLUS] ^= random_bits(rng) & 1 << bit
+def _annotate(node: Genome, site: _Site, bit: np.uint64, rules: Rules, rng: Rng) -> None:
+    """Give a row a property of what it was cut from."""
+    if rules.properties[node[g.KIND]]:
+        flag = any_bit(rng, rules.properties[node[g.KIND]])
+        holds = _plane(site, _plane_of(node[g.KIND], flag)) & bit
+        node[g.FLAGS] |= 1 << (flag if holds else flag + g.NOT)
+
+
+@helper
+def _append(tree: Genome, parent: int, kind: int) -> int:
+    at = tree[0, g.SPAN]
+    tree[at, g.KIND], tree[at, g.SPAN], tree[at, g.PRESENT] = kind, 1, 1
+    for above in range(parent + 1):
+        tree[above, g.SPAN] += above + tree[above, g.SPAN] == at
+    return at
+
+
+@helper
+def _correspond(
+    tree: Genome, root: int, site: _Site, bit: np.uint64, rules: Rules, rng: Rng
+) -> None:
+    """Have a Root ask for what the loser did to its input there, or else for what that was."""
+    losers, flags = site.losers, 0
+    for flag, plane in ((g.DELETED, p.DELETED), (g.INSERTED, p.INSERTED), (g.MOVED, p.MOVED)):
+        flags |= flag if _plane(site, plane) & bit else 0
+    changed, rest = 0, 0 if flags else rules.features & ~1
+    while rest:
+        feature = lowest_bit(rest)
+        rest &= rest - 1
+        before = _value(losers, site.block, bit, feature, losers.inputs)
+        changed |= (before != _value(losers, site.block, bit, feature, 0)) << feature
+    tree[root, g.FLAGS] |= flags
+    segments = _plane(site, p.SEGMENT)
+    if flags != g.INSERTED and (chance(rng, SHAPES.input) or not flags | changed):
+        node = tree[_append(tree, root, g.INPUT)]
+        for _ in range(1 + chance(rng, SHAPES.feature)):
+            _describe(node, site, bit, segments, rules, rng)
+    if flags != g.DELETED and chance(rng, SHAPES.feature):
+        _describe(tree[root], site, bit, segments, rules, rng)
+    if changed:
+        tree[_append(tree, root, g.CHANGE), g.PRESENT] = rules.path[any_bit(rng, changed)]
+
+
+@helper
+def _choose_tier(top: Genome, site: _Site, tiers: Integers, rules: Rules, rng: Rng) -> np.uint64:
+    """Perhaps give a tree a tier that the site is on. Returns the positions that it sees."""
+    visible, nodes = _plane(site, p.SEGMENT), site.losers.nodes
+    if len(tiers) and chance(rng, SHAPES.tier):
+        top[g.PRESENT], top[g.PLUS] = tiers[below(rng, len(tiers))]
+    elif rules.tier and chance(rng, SHAPES.tier):
+        for _ in range(1 + chance(rng, SHAPES.feature / 2)):
+            _describe(top, site, site.bit, visible, rules, rng)
+    rest = top[g.PRESENT] & ~1
+    while rest:
+        feature = lowest_bit(rest)
+        rest &= rest - 1
+        plus = top[g.PLUS] >> feature & 1
+        of_a_class = c.IS_MINUS if plus else c.IS_PRESENT
+        fact = c.IS_MINUS + plus if rules.binary >> feature & 1 else of_a_class
+        visible &= _plane(site, nodes[feature, fact])
+    if top[g.PRESENT] > 1 and visible & site.bit:
+        return visible
+    top[g.PRESENT] = top[g.PLUS] = 0
+    return _plane(site, p.SEGMENT)
+
+
+@helper
+def _run(units: np.uint64, own: np.uint64, count: int, rng: Rng) -> np.uint64:
+    """Some consecutive bits of `units`, of which `own` is one."""
+    before, total = popcount(units & own - ONE), popcount(units)
+    first = max(0, min(before - below(rng, count), total - count))
+    run = NONE
+    for place in range(min(first + count, total)):
+        lowest = units & ~units + ONE
+        run, units = run | (lowest if place >= first else NONE), units ^ lowest
+    return run
+
+
+@helper
+def _bind(
+    tree: Genome, first: int, second: int, site: _Site, run: np.uint64, rules: Rules, rng: Rng
+) -> None:
+    """Put a variable on two Roots, with the signs that hold in the loser."""
+    for _ in range(_TRIES):
+        feature = any_bit(rng, rules.features | 1)
+        one = _value(site.losers, site.block, run & ~run + ONE, feature, 0)
+        other = _value(site.losers, site.block, run & run - ONE, feature, 0)
+        if one and other:
+            is_same = one == other if rules.binary >> feature & 1 else chance(rng, 0.5)
+            for at, sign in ((first, True), (second, is_same)):
+                drop_features(tree[at], rules.subtree[feature] if feature else 0)
+                set_letter(tree[at], feature, 1)
+                tree[at, g.PRESENT] |= rules.path[feature]
+                tree[at, g.PLUS] |= sign << feature
+            return
+
+
+@helper
+def _enclose(tree: Genome, site: _Site, levels: int, rules: Rules, rng: Rng) -> np.uint64:
+    """Name the site's constituent on one of some levels, if it has one. Returns its positions."""
+    level = any_bit(rng, levels) if levels else g.WORD
+    if level == g.WORD or not _around(site, level, site.bit):
+        return _around(site, g.WORD, site.bit)
+    node = tree[_append(tree, 0, level)]
+    if chance(rng, SHAPES.property / 2):
+        _annotate(node, site, site.bit, rules, rng)
+    return _around(site, level, site.bit)
+
+
+@helper
+def _anchor(parent: Genome, units: np.uint64, covered: np.uint64, rng: Rng) -> None:
+    if covered & units & ~units + ONE and chance(rng, SHAPES.edge):
+        parent[g.FLAGS] |= g.LEFT
+    if covered & units > units & ~covered and chance(rng, SHAPES.edge):
+        parent[g.FLAGS] |= g.RIGHT
+
+
+@helper
+def _cut_segments(tree: Genome, site: _Site, tiers: Integers, rules: Rules, rng: Rng) -> None:
+    """One to three Roots, in the word or in a syllable or morpheme."""
+    levels = rules.dependents[g.WORD] & (1 << g.SYLLABLE | 1 << g.MORPHEME)
+    whole = _enclose(tree, site, levels * chance(rng, SHAPES.enclosed), rules, rng)
+    parent, visible = tree[0, g.SPAN] - 1, _choose_tier(tree[0], site, tiers, rules, rng)
+    is_faithful = rules.correspond > 0 and chance(rng, SHAPES.faithfulness)
+    units = (visible | _plane(site, p.DELETED) if is_faithful else visible) & whole
+    later = units & ~(site.bit - ONE)  # a markedness tree cannot see what was deleted
+    own = later & ~later + ONE if later else _one_of(units, rng)
+    count = 2 if chance(rng, SHAPES.pair) else 1 + 2 * below(rng, 2)
+    is_gapped = count == 2 and rules.skip and not tree[0, g.PRESENT] and chance(rng, SHAPES.gap)
+    run = own | _one_of(units & ~own, rng) if is_gapped else _run(units, own, count, rng)
+    is_bound = (
+        popcount(run) == 2 and rules.bind and not is_faithful and chance(rng, SHAPES.variable)
+    )
+    rest = run
+    while rest:
+        bit, at = rest & ~rest + ONE, _append(tree, parent, g.ROOT)
+        rest ^= bit
+        tree[at, g.FLAGS] = g.SKIP * bool(is_gapped)
+        if chance(rng, SHAPES.segment_property):
+            _annotate(tree[at], site, bit, rules, rng)
+        if is_faithful and (bit == own or not bit & visible):
+            _correspond(tree, at, site, bit, rules, rng)
+            continue
+        features = (
+            1 + chance(rng, SHAPES.feature) + chance(rng, SHAPES.feature / 3) - bool(is_bound)
+        )
+        for _ in range(0 if chance(rng, SHAPES.bare) else features):
+            _describe(tree[at], site, bit, visible, rules, rng)
+    if is_bound:
+        _bind(tree, parent + 1, parent + 2, site, run, rules, rng)
+    _anchor(tree[parent], units, run, rng)
+
+
+@helper
+def _cut_syllables(tree: Genome, site: _Site, rules: Rules, rng: Rng) -> None:
+    """One to four syllables or feet, in the word or in a foot."""
+    levels = rules.levels & _ABOVE
+    whole = _enclose(tree, site, levels * chance(rng, 2 * SHAPES.enclosed), rules, rng)
+    parent, units = tree[0, g.SPAN] - 1, _plane(site, p.SYLLABLE_START) & whole
+    own, count = units & _around(site, g.SYLLABLE, site.bit), 1 + below(rng, 4)
+    is_gapped = count == 2 and rules.skip and chance(rng, 2 * SHAPES.gap)
+    rest = own | _one_of(units & ~own, rng) if is_gapped else _run(units, own, count, rng)
+    tree[0, g.FLAGS] |= g.PER_PAIR * bool(is_gapped and rules.pairs and below(rng, 2))
+    covered = NONE
+    while rest:
+        bit = rest & ~rest + ONE
+        kind = any_bit(rng, levels * (not parent) | 1 << g.SYLLABLE)
+        kind = kind if _around(site, kind, bit) else g.SYLLABLE
+        node, covered = tree[_append(tree, parent, kind)], covered | _around(site, kind, bit) | bit
+        node[g.FLAGS], rest = g.SKIP * bool(is_gapped), rest & ~covered
+        for _ in range(2):
+            if chance(rng, SHAPES.property):
+                _annotate(node, site, bit, rules, rng)
+    _anchor(tree[parent], units, covered, rng)
 
 
 @kernel
-def _found(trees: Genome, segments: Members, tiers: Members, all_rules: Rules, rng: Rng) -> None:
-    rules = all_rules[0]
+def _cut_all(
+    trees: Genome,
+    pairs: Pairs,
+    sites: Bits,
+    prosodic: Floats,
+    tiers: Integers,
+    all_rules: Rules,
+    rng: Rng,
+) -> None:
     for tree in trees:
-        top, parent = tree[0], 0
-        roots = 2 if chance(rng, 0.75) else 1 if chance(rng, 0.4) else MOST_ROOTS
-        if len(tiers) and chance(rng, 0.25):
-            top[g.PRESENT], top[g.PLUS] = tiers[below(rng, len(tiers))]
-        elif rules.tier and chance(rng, 0.4):
-            _describe(tree, 0, 1 + chance(rng, 0.25), segments, rules, rng)
-        elif rules.syllables and chance(rng, 0.15):
-            parent = 1
-            tree[1, g.KIND], tree[1, g.SPAN], tree[1, g.PRESENT] = g.SYLLABLE, 1 + roots, 1
-        top[g.SPAN] = 1 + parent + roots
-        for anchor in (g.LEFT, g.RIGHT):
-            tree[parent, g.FLAGS] |= anchor * chance(rng, 0.4 if parent or roots == 1 else 0.08)
-        for at in range(parent + 1, top[g.SPAN]):
-            tree[at, g.KIND], tree[at, g.SPAN] = g.ROOT, 1
-            features = 0 if chance(rng, 0.15) else 1 + chance(rng, 0.45) + chance(rng, 0.1)
-            _describe(tree, at, features, segments, rules, rng)
-        if roots == 2:
-            _relate(top, tree[parent + 1 : top[g.SPAN]], segments, rules, rng)
+        pair, rules, tree[0, g.SPAN] = below(rng, len(sites)), all_rules[0], 1
+        # After an insertion the two words are out of step, so the first difference is the surest.
+        places = sites[pair]
+        bit = places & ~places + ONE if below(rng, 2) else _one_of(places, rng)
+        site = _Site(pairs.losers, pairs.winners, pairs.losers.block[pair], bit)
+        if chance(rng, prosodic[pair]):
+            _cut_syllables(tree, site, rules, rng)
+        else:
+            _cut_segments(tree, site, tiers, rules, rng)
+        tidy(tree, rules)

@@ -42,7 +42,7 @@ def search(
     >>> pairs = [("pa", "ba"), ("at", "ad"), ("ika", "iga"), ("si", "zi")]
     >>> contests = Contests.of([{read_word(a): 50, read_word(b): 0} for a, b in pairs], IPA)
     >>> settings = SearchSettings(offspring=500, immigrants=500)
-    >>> population = Population(Inventory("pbtdkgszai", IPA), settings, seed=1)
+    >>> population = Population(Inventory("pbtdkɡszai", IPA), [read_word("pa")], settings, seed=1)
     >>> *_, model = search(contests, Objective(price=3, sigma2=10), population, 2)
     >>> model.grammar(IPA).marks(["sapi", "zapi", "zabi"]).tolist()
     [[0, 1, 2]]

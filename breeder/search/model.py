@@ -23,7 +23,8 @@ class Constraint:
     size: float
     generation: int = 0
     parents: tuple["Constraint", ...] = field(default=(), repr=False)
-    mutations: int = 0  # as `mutation.kinds_in` reads them
+    mutations: int = -1  # as `mutation.kinds_in` reads them; -1 if nobody could see them
+    unmutated: Genome | None = None  # if it came of a mating
 
 
 class Given(NamedTuple):
@@ -56,8 +57,8 @@ class Objective:
     threshold : float
         What a bred tree must gain besides its price.
 
-    >>> Objective(price=3, sigma2=2, strictness=10).prior(np.array([7, 14]), np.array([0, 0.5]))
-    (array([0., 0.]), array([0.5, 6. ]))
+    >>> Objective(price=3, sigma2=2, strictness=10).prior(np.array([7, 14]), np.array([0, 0.5]))[1]
+    array([0.5, 6. ])
     """
 
     price: float
@@ -66,6 +67,9 @@ class Objective:
     given: tuple[Given, ...] = ()
     most: int = 100
     threshold: float = 0.0
+    parsimony: float = 1.0
+    shrinkage: float = 0.0
+    tax: float = 0.0
 
     def prices(self, sizes: Floats) -> Floats:
         """What has no size is given, and free."""
@@ -73,7 +77,10 @@ class Objective:
 
     def prior(self, sizes: Floats, rates: Floats) -> tuple[Floats, Floats]:
         """The μ and the 1/σ² of some bred trees."""
-        return np.zeros(len(sizes)), sizes / (USUAL_SIZE * self.sigma2) + self.strictness * rates
+        precision = (sizes / USUAL_SIZE) ** self.parsimony / self.sigma2 + self.strictness * rates
+        return -(self.shrinkage * np.sqrt(sizes / USUAL_SIZE) + self.tax * rates) / np.maximum(
+            precision, 1e-9
+        ), precision
 
 
 class Model(NamedTuple):

@@ -3,28 +3,32 @@
 from collections.abc import Iterable, Sequence
 
 import numpy as np
+from msgspec.structs import replace
 
 from breeder.evolution import packed
+from breeder.evolution.breeding import Births
 from breeder.evolution.genotypes import end_to_end
 from breeder.evolution.operators import rules_for
 from breeder.evolution.plugin import bare_toolbox
 from breeder.evolution.pool import Pool, contrast_of
 from breeder.evolution.rng import new_rng
+from breeder.evolution.rules import fitted
 from breeder.evolution.selection import Expected
 from breeder.experiment.settings import Settings
-from breeder.experiment.variation import Limits
+from breeder.experiment.variation import Limits, Mutation
 from breeder.maxent.tableaux import Floats, Indices
 from breeder.search.errors import Errors, Estimates, Mothers
 from breeder.search.immigrants import immigrants
 from breeder.search.model import Constraint, Model, Objective
 from breeder.search.settings import TUNING, SearchSettings
-from breeder.search.tidying import MOST_ROOTS, Brood, Tidier, firsts
+from breeder.search.tidying import MOST_NODES, Brood, Tidier, firsts
 from phonology.errors import InputError
+from phonology.features.chart import Chart
 from phonology.matching.corpus import Inventory, lay_out
 from phonology.trees import genome as g
 from phonology.trees.parser import parse
 from phonology.trees.tree import Tree
-from phonology.words import read_word
+from phonology.words import Word
 
 _NO_ESTIMATES = Estimates(np.empty(0), np.empty(0))
 
@@ -36,26 +40,28 @@ class Population:
     ----------
     inventory : Inventory
         The segments of the contests. Features that divide none of them do not evolve.
+    words : sequence of Word
+        Some of the candidates. Nor do levels, properties and inputs that these lack.
     settings : SearchSettings
         The operators, and how many trees to try.
     seed : int
     """
 
-    def __init__(self, inventory: Inventory, settings: SearchSettings, seed: int) -> None:
+    def __init__(
+        self, inventory: Inventory, words: Sequence[Word], settings: SearchSettings, seed: int
+    ) -> None:
         self.chart, self.settings, self.rng = inventory.chart, settings, new_rng(seed)
+        limits, mutation = _limits(words, self.chart, settings)
         operators = Settings(
             selection=settings.selection,
             mating_rate=settings.mating_rate,
-            mutation=settings.mutation,
-            limits=Limits(
-                features="contrastive", nodes=MOST_ROOTS + 1, syllables=settings.syllables
-            ),
+            mutation=mutation,
+            limits=limits,
         )
         self.toolbox = bare_toolbox(self.chart, inventory.symbols, operators)
-        self._rules = rules_for(self.chart, settings.mutation, self.toolbox.limits)
-        word = [read_word(inventory.symbols[0], self.chart)]
+        self._rules = rules_for(self.chart, mutation, self.toolbox.limits)
+        word = [words[0]._replace(source=None)]  # nothing is tested for viability
         self._pool = Pool(lay_out(word, self.chart), contrast_of(word, self.chart), self._rules)
-        self._segments = np.array([self.chart.masks(symbol) for symbol in inventory.symbols])
         self._tiers, on_tiers = _tiers(settings.tiers, inventory)
         self.tidy = Tidier(inventory, self._rules, on_tiers)
         self.generation = 0
@@ -65,11 +71,11 @@ class Population:
     def restart(self, model: Model, errors: Errors, objective: Objective) -> None:
         """Fill the reserve anew, from the last round's runners-up and from small random trees."""
         old = list(model.runners_up)[: TUNING.runners_up]
-        trees = self._with_immigrants(*end_to_end([each.genome for each in old]))
+        trees = self._with_immigrants(*end_to_end([each.genome for each in old]), errors)
         novel = trees.novel(self.tidy(*end_to_end(model.genomes)).meaning)
         self.estimates = errors.screen(trees.take(novel), objective, None)
         self.reserve = [
-            old[at] if at < len(old) else self._born(trees, at)
+            old[at] if at < len(old) else self._founder(trees, at)
             for at in novel[self._keep_best(np.arange(len(novel)))]
         ]
 
@@ -80,10 +86,10 @@ class Population:
         if not parents:
             return
         genomes = [each.genome for each in parents]
-        rows, starts, mothers, fathers, mutations = self._offspring(
-            genomes, self._fitness(model, objective.price), errors
-        )
-        trees, packed = self.tidy(rows, starts), end_to_end(genomes)
+        fitness = self._fitness(model, objective.price)
+        rows, starts, births = self._offspring(genomes, fitness, errors)
+        born, packed = firsts(starts), end_to_end(genomes)
+        trees, mothers = self.tidy(rows, starts[born]), births.mothers[born]
         novel = trees.novel(self.tidy(*packed).meaning)
         novel = novel[np.argsort(mothers[novel], kind="stable")]
         families = mothers[novel]
@@ -97,8 +103,7 @@ class Population:
             if place < len(self.reserve):
                 return self.reserve[place]
             at = novel[place - len(self.reserve)]
-            pair = dict.fromkeys((parents[mothers[at]], parents[fathers[at]]))
-            return self._born(trees, at, tuple(pair), int(mutations[at]))
+            return self._child(trees, at, births, born[at], parents)
 
         kept = self._keep_best(np.r_[np.arange(settled, len(parents)), families])
         self.reserve = [member(place) for place in kept]
@@ -110,7 +115,7 @@ class Population:
     def admit(self, trees: Iterable[Tree]) -> list[Constraint]:
         """Trees of your own as candidates, but for those that the search would never keep."""
         tidied = self.tidy(*end_to_end([tree.genome for tree in trees]))
-        return [self._born(tidied, at) for at in np.flatnonzero(np.isfinite(tidied.size))]
+        return [self._founder(tidied, at) for at in np.flatnonzero(np.isfinite(tidied.size))]
 
     def relatives(
         self, parents: list[Constraint], errors: Errors, objective: Objective
@@ -122,21 +127,35 @@ class Population:
         shares = np.r_[len(parents), np.ones(len(parents) - 1)]
         fitness = self.settings.offspring * shares / shares.sum()
         rows, starts, *_ = self._offspring([each.genome for each in parents], fitness, errors)
-        trees = self._with_immigrants(rows, starts)
+        trees = self._with_immigrants(rows, starts, errors)
         trees = trees.take(trees.novel(self.tidy(*end_to_end([parents[0].genome])).meaning))
         order = np.argsort(-errors.screen(trees, objective, None).gains, kind="stable")
-        return [self._born(trees, at) for at in order[: TUNING.candidates]]
+        return [self._founder(trees, at) for at in order[: TUNING.candidates]]
 
-    def _with_immigrants(self, rows: g.Genome, starts: Indices) -> Brood:
+    def immigrants(self, errors: Errors) -> tuple[g.Genome, Indices]:
+        """Small random trees, packed."""
         count = self.settings.immigrants
-        new_rows, new_starts = immigrants(count, self._segments, self._tiers, self._rules, self.rng)
-        return self.tidy(np.r_[rows, new_rows], np.r_[starts, new_starts + len(rows)])
+        return immigrants(count, errors.pairs, self._tiers, self._rules, self.rng)
 
-    def _born(
-        self, trees: Brood, at: int, parents: tuple[Constraint, ...] = (), mutations: int = 0
+    def _with_immigrants(self, rows: g.Genome, starts: Indices, errors: Errors) -> Brood:
+        new_rows, new_starts = self.immigrants(errors)
+        return self.tidy(np.concatenate([rows, new_rows]), np.r_[starts, new_starts + len(rows)])
+
+    def _founder(self, trees: Brood, at: int) -> Constraint:
+        return Constraint(trees.genome(at), float(trees.size[at]), self.generation)
+
+    def _child(
+        self, trees: Brood, at: int, births: Births, birth: int, parents: list[Constraint]
     ) -> Constraint:
-        genome = trees.genome(at)
-        return Constraint(genome, float(trees.size[at]), self.generation, parents, mutations)
+        mother, father = parents[births.mothers[birth]], parents[births.fathers[birth]]
+        mutations, unmutated, family = -1, None, tuple(dict.fromkeys((mother, father)))
+        if len(births.mutations):
+            mutations, rows = int(births.mutations[birth]), births.unmutated[birth]
+            unmutated = rows[: rows[0, g.SPAN]].copy()
+            if unmutated.tobytes() == mother.genome.tobytes():
+                unmutated, family = None, (mother,)
+        size = float(trees.size[at])
+        return Constraint(trees.genome(at), size, self.generation, family, mutations, unmutated)
 
     def _keep_best(self, families: Indices) -> Indices:
         """The places of the most promising: one of a family, and one of any that mark alike."""
@@ -157,22 +176,37 @@ class Population:
 
     def _offspring(
         self, genomes: list[g.Genome], fitness: Floats, errors: Errors
-    ) -> tuple[g.Genome, Indices, Indices, Indices, Indices]:
-        """Packed offspring, and for each its mother's place, its father's, and its mutations."""
+    ) -> tuple[g.Genome, Indices, Births]:
+        """Rows, and where each offspring starts. Its parents are given as places in `genomes`."""
         pool, box = self._pool, self.toolbox
         pool.genotypes.clear()
         members = pool.add(genomes)
         operators = packed.PackedToolbox(box, pool, self.rng)
-        values = errors.cases(genomes, 20) if packed.wants_cases(box) else fitness[:, None]
+        cases = packed.wants_cases(box)
+        values = errors.cases(genomes, TUNING.cases) if cases else fitness[:, None]
         parents = packed.Population(members, values.astype(float))
         breeders = operators.select(parents, Expected(self.settings.offspring))
-        _, births = operators.vary(breeders, retries=0)
+        _, births = operators.vary(breeders, retries=0, record=True)
         place = np.zeros(len(pool.genotypes), np.int64)
         place[members] = np.arange(len(members))
-        born, store = firsts(births.offspring), pool.genotypes.store
-        mothers, fathers = place[births.mothers[born]], place[births.fathers[born]]
-        mutations = births.mutations[born] if len(births.mutations) else np.zeros_like(born)
-        return store.rows, store.start[births.offspring[born]], mothers, fathers, mutations
+        births = births._replace(mothers=place[births.mothers], fathers=place[births.fathers])
+        return pool.genotypes.rows, pool.genotypes.store.start[births.offspring], births
+
+
+def _limits(
+    words: Sequence[Word], chart: Chart, settings: SearchSettings
+) -> tuple[Limits, Mutation]:
+    """What the words give no use to does not evolve."""
+    limits = fitted(Limits(nodes=MOST_NODES, syllables=settings.syllables), words, chart)
+    hidden = () if settings.syllables else ("heavy", "superheavy", "onset", "coda")
+    properties = tuple(name for name in limits.properties or () if name not in hidden)
+    # Only alignment is counted by pairs, and only feet are aligned.
+    has_feet, rates = bool(set(limits.levels or ()) - {"Morph"}), settings.mutation
+    correspond = rates.correspond * any(word.source for word in words)
+    return (
+        replace(limits, features="contrastive", properties=properties),
+        replace(rates, pairs=rates.pairs * has_feet, correspond=correspond),
+    )
 
 
 def _tiers(texts: Sequence[str], inventory: Inventory) -> tuple[Indices, list[list[str]]]:

@@ -10,7 +10,6 @@ from operator import and_, or_
 
 import numpy as np
 
-from phonology.describing.classes import members
 from phonology.describing.pruning import without_nodes
 from phonology.describing.simplest import renamed
 from phonology.features.geometry import bits, usual_name
@@ -38,12 +37,13 @@ class Respeller:
     """
 
     def __init__(self, inventory: Inventory) -> None:
-        self.inventory, self.geometry = inventory, inventory.chart.geometry
+        chart, self.everything = inventory.chart, (1 << len(inventory.symbols)) - 1
+        self.geometry, paths = chart.geometry, chart.geometry.path
         self.costs = [_COSTS.get(usual_name(name), 1.0) for name in self.geometry.names]
         self.classes = {
-            (node, plus): self._members(self._with(g.row(g.ROOT), ((node, plus),)))
-            for node in range(1, len(self.costs))
-            for plus in range(1 + self.geometry.is_binary(node))
+            (node, plus): sum(1 << inventory.number[symbol] for symbol in members)
+            for node, plus in product(range(1, len(self.costs)), (0, 1))
+            for members in [chart.natural_class(paths[node], plus << node, inventory.symbols)]
         }
         self._known: dict[tuple[int, Spelling], list[Spelling]] = {}
 
@@ -53,11 +53,12 @@ class Respeller:
             rows = self._rebound(rows, node)
         visible = -1
         for at, row in enumerate(rows):
-            if row[g.PRESENT] > 1:
+            if row[g.PRESENT] > 1 and row[g.KIND] != g.CHANGE:
                 rows[at], own = self._taken_apart(row)
                 among = visible & self._members(rows[at])
                 options[at] = self._options(own, among)
-                visible = visible if at else self._class(own, among)
+                # In a faithfulness tree, a segment may be on the tier by its input alone.
+                visible = visible if at or g.is_faithfulness(genome) else self._class(own, among)
         best = min(product(*options.values()), key=lambda each: self._cost(sum(each, ())))
         for at, spelling in zip(options, best, strict=True):
             rows[at] = self._with(rows[at], spelling)
@@ -66,7 +67,7 @@ class Respeller:
     def _rebound(self, rows: list[list[int]], old: int) -> list[list[int]]:
         """With the variables of one feature on the plainest that splits their classes alike."""
         bound = [at for at, row in enumerate(rows) if g.letter(row, old)]
-        visible, bare = self._members(rows[0]), rows.copy()
+        visible, bare = -1 if rows[0][g.FLAGS] & g.FAITHFUL else self._members(rows[0]), rows.copy()
         for at in bound:
             bare[at] = list(without_nodes(rows[at], 1 << old))
 
@@ -74,7 +75,11 @@ class Respeller:
             return {tuple(each & self.classes[node, plus] for each in classes) for plus in (0, 1)}
 
         classes = [visible & self._members(bare[at]) for at in bound]
-        free = self.geometry.binary & ~reduce(or_, (bare[at][g.PRESENT] for at in bound))
+        taken = reduce(or_, (bare[at][g.PRESENT] for at in bound))
+        lacked = reduce(or_, (g.absent(bare[at], self.geometry.binary) for at in bound))
+        free = self.geometry.binary & ~reduce(
+            or_, (self.geometry.subtree[n] for n in bits(lacked)), taken
+        )
         alike = [node for node in bits(free) if split(node) == split(old)]
         new = min([old, *alike], key=self.costs.__getitem__)
         for at in bound:
@@ -83,8 +88,11 @@ class Respeller:
         return bare
 
     def _members(self, row: list[int]) -> int:
-        found = members(row, self.inventory.chart, self.inventory.symbols)
-        return sum(1 << self.inventory.number[symbol] for symbol in found)
+        """A variable asks only that a segment have its node."""
+        members = self._class(self._taken_apart(row)[1], self.everything)
+        for node in bits(g.variables(row) & ~1):
+            members &= self.classes[node, 0] | self.classes[node, self.geometry.is_binary(node)]
+        return members
 
     def _class(self, spelling: Spelling, among: int) -> int:
         return reduce(and_, map(self.classes.__getitem__, spelling), among)
@@ -92,7 +100,8 @@ class Respeller:
     def _cost(self, values: Spelling) -> float:
         """A feature that a tree repeats is paid for once, which keeps *[+high][-high] as it is."""
         nodes = sorted({node for node, _ in values})
-        return sum(self.costs[node] for node in nodes) + _REPEAT_COST * len(values)
+        absent = sum(plus and not self.geometry.is_binary(node) for node, plus in values)
+        return sum(self.costs[node] for node in nodes) + _REPEAT_COST * (len(values) + absent)
 
     def _options(self, own: Spelling, among: int) -> list[Spelling]:
         """A class's present spelling, and the plainest others."""
@@ -113,7 +122,7 @@ class Respeller:
         kept = reduce(or_, (self.geometry.path[node] for node in bits(g.variables(row))), 1)
         bare = list(without_nodes(row, ~kept))
         return bare, tuple(
-            (node, row[g.PLUS] >> node & self.geometry.is_binary(node))
+            (node, row[g.PLUS] >> node & 1)
             for node in bits(row[g.PRESENT] & ~kept)
             if not row[g.PRESENT] & self.geometry.below[node]
         )

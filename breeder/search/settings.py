@@ -1,7 +1,8 @@
 """The settings of the search, and its constants."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, NamedTuple
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal, NamedTuple
 
 import msgspec
 
@@ -29,6 +30,12 @@ MUTATION = Mutation(
     flatten=0.03,
     specify=0.3,
     relax=0.2,
+    annotate=0.05,
+    unannotate=0.2,
+    wrap=0.05,
+    negate=0.03,
+    pairs=0.02,
+    correspond=0.05,
 )
 
 
@@ -39,9 +46,29 @@ class Tuning(NamedTuple):
     reserve: int = 200  # trees that breed while they wait for a place in the grammar
     candidates: int = 100  # of those, weighed on all the contests after each round
     runners_up: int = 30  # of those, kept for the next round
+    cases: int = 20  # errors, for lexicase selection
     refusals: int = 12  # moves that may fail to pay before a round ends
     rough_fit: float = 10.0  # times the price: a Newton step that gains less is the round's last
+    device: float = 4.0  # the size of a gap, a level, an odd class or a third node
     alike: float = 0.8  # the squared cosine at which two constraints count as one
+
+
+class Shapes(NamedTuple):
+    """The chance of each part of a random tree, where the words and the rules allow it."""
+
+    prosodic: float = 0.1  # syllables for Roots; where no segment differs, Roots for syllables
+    enclosed: float = 0.15  # in a constituent that the tree names
+    pair: float = 0.65  # two Roots, and not one or three
+    tier: float = 0.35
+    gap: float = 0.3
+    variable: float = 0.2
+    edge: float = 0.5  # an anchor, where the nodes touch an edge
+    feature: float = 0.5  # one more
+    bare: float = 0.1  # no feature
+    segment_property: float = 0.1
+    property: float = 0.55  # of a constituent, and again for a second
+    faithfulness: float = 0.3
+    input: float = 0.4  # features of the input, in a faithfulness tree
 
 
 class Suggesting(NamedTuple):
@@ -58,7 +85,44 @@ class Suggesting(NamedTuple):
     indistinguishable: float = 2.0  # a difference in log-likelihood
 
 
-TUNING, SUGGESTING = Tuning(), Suggesting()
+@dataclass
+class Learning:
+    """The constants of `learn`."""
+
+    usual_words: int = 5000
+    fewest_words: int = 200
+    growth: float = 0.5
+    doublings: tuple[float, ...] = (0.1, 0.3, 0.7)
+    at_random: float = 0.25
+    smoothing: float = 0.02
+    length_sigma2: float = 3.0
+    segment_sigma2: float = 0.05
+    reach: int = 3
+    c2: float = 0
+    gamma: float = 1
+    emphasis: float = 10
+    tax: float = 2
+    emphasis1: float = 1
+    discount: float = 0.7
+    strict_price: float = 1.0
+    strictness: float = 3.0
+    shrinkage: float = 0.0
+    strict_part: int = 6
+    veterans: int = 1000
+    last_fit: float = 0.05
+    parsimony: float = 1.0
+    repeats: int = 10
+    cluster_words: int = 1000
+    cluster_price: float = 0.007
+    cluster_tax: float = 0.05
+    cluster_sigma2: float = 0.4
+    cluster_parsimony: float = 2.0
+    presumed_sigma2: float = 5.0
+    sonority: float = 4.0
+    most_broken: float = 0.02
+
+
+TUNING, SHAPES, SUGGESTING, LEARNING = Tuning(), Shapes(), Suggesting(), Learning()
 
 
 class SearchSettings(Section, frozen=True, kw_only=True):
@@ -83,6 +147,12 @@ class LexiconSettings(SearchSettings, frozen=True, kw_only=True):
 
     runs: Annotated[int, about("How many grammars to breed.", ge=1, le=1000)] = 1
     seed: Annotated[int, about("Each run's own seed derives from this one.", ge=0)] = 0
+    kind: Annotated[
+        Literal["auto", "words", "clusters"],
+        about(
+            "What the list holds. 'auto' is clusters if most entries are short and have no vowel."
+        ),
+    ] = "auto"
     held_out: Annotated[
         float, about("The share of the lexicon on which the fit is measured.", ge=0, le=0.5)
     ] = 0.1

@@ -1,7 +1,8 @@
 """Find the constraints that an analysis is missing: the search, on a user's own tableaux."""
 
-from contextlib import suppress
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -36,7 +37,7 @@ from phonology.features.language import chart_for
 from phonology.matching.corpus import Inventory, lay_out
 from phonology.trees.genome import Genome
 from phonology.trees.tree import Tree
-from phonology.words import Word, read_word
+from phonology.words import Word
 
 SETTINGS = SearchSettings(offspring=1500, immigrants=4000, errors=3000)
 
@@ -103,8 +104,7 @@ def suggest(
     """
     given = given_tableaux(tableaux)
     chart = features if isinstance(features, Chart) else read_chart(features) if features else IPA
-    chart = _chart_of(given, chart)
-    words = _words(given, chart)
+    words, chart = _words(given, chart)
     # Winners and proportions stand for many observations, until their dispersion says otherwise.
     observed = given.with_counts(
         given.counts * (SUGGESTING.observations if given.are_shares else 1)
@@ -123,15 +123,17 @@ def suggest(
     )
     objective = Objective(SUGGESTING.price, SUGGESTING.sigma2, most=SUGGESTING.most)
     model = Model.of(objective)._replace(fixed_weights=before.weights)
+    shapes = list({word.roles: word for word in words}.values())
+    populations = partial(Population, inventory, shapes, SETTINGS)
     with workers(jobs) as team:
         calls = (
-            (contests, inventory, objective, model, own)
+            (contests, populations, objective, model, own)
             for own in rng.spawn(SUGGESTING.simulations)
         )
         chance = Chance(np.sort(list(team(_best_by_chance, calls))))
     objective = replace(objective, threshold=max(chance.threshold(SUGGESTING.level), 0))
 
-    population = Population(inventory, SETTINGS, seed)
+    population = populations(seed)
     *_, model = search(contests, objective, population, SUGGESTING.rounds, model)
     while model.constraints:
         *_, model = search(contests, objective, population, SUGGESTING.rounds, model)
@@ -149,35 +151,30 @@ def suggest(
     return Suggestions(given, contests.counts, evidence, found, prior, negative, seed)
 
 
-def _chart_of(tableaux: Tableaux, chart: Chart) -> Chart:
-    """The chart that reads the candidates as they were meant. All must be readable."""
-    chart = chart_for(tableaux.outputs, chart)
-    words, faults = transcriptions.read_each(tableaux.outputs, chart)
-    if faults:
-        places = (
-            f"In the tableau for {tableaux.inputs[at]!r}"
-            for at in tableaux.outputs_by_tableau.owner
-        )
-        error = transcriptions.refusal("", list(zip(places, tableaux.outputs, strict=True)), faults)
-        raise InputError(
-            f"{error}\nCandidates must be words, in IPA or in the symbols of --features."
-        )
-    return transcriptions.keeping_contrasts(chart, words.values())
+def _words(tableaux: Tableaux, chart: Chart) -> tuple[list[Word], Chart]:
+    """A word for each row, and the chart that reads them as `fit --constraints` does.
 
-
-def _words(tableaux: Tableaux, chart: Chart) -> list[Word]:
-    """A word for each row. Inputs and hidden parses are read too, unless they are mere labels."""
-    outputs = tableaux.rows_by_output.owner
+    Inputs and hidden parses are read too, unless they are mere labels.
+    """
     inputs = [tableaux.inputs[at] for at in tableaux.rows_by_tableau.owner]
-    texts = [tableaux.outputs[at] for at in outputs]
-    words = [read_word(text, chart) for text in texts]
-    if tableaux.parses is not None:
-        with suppress(InputError):
-            words = [read_word(parse, chart) for parse in tableaux.parses]
-    with suppress(InputError):
-        pairs = zip(inputs, words, strict=True)
-        words = [read_word(f"{name} → {word.text}", chart) for name, word in pairs]
-    return words
+    texts = [tableaux.outputs[at] for at in tableaux.rows_by_output.owner]
+    chart = chart_for(texts, chart)
+    words, faults = transcriptions.read_each(texts, chart)
+    if faults:
+        rows = [(f"In the tableau for {name!r}", t) for name, t in zip(inputs, texts, strict=True)]
+        hint = "Candidates must be words, in IPA or in the symbols of --features."
+        raise InputError(f"{transcriptions.refusal('', rows, faults)}\n{hint}")
+    chart = transcriptions.keeping_contrasts(chart, words.values())
+
+    def read(fuller: Sequence[str]) -> None:
+        found, faults = transcriptions.read_each(fuller, chart)
+        if not faults:
+            texts[:] = fuller
+            words.update(found)
+
+    read(tableaux.parses or texts)
+    read([f"{name} → {text}" for name, text in zip(inputs, texts, strict=True)])
+    return [words[text] for text in texts], chart
 
 
 def _simulated(contests: Contests, prediction: Prediction, rng: np.random.Generator) -> Contests:
@@ -191,7 +188,7 @@ def _simulated(contests: Contests, prediction: Prediction, rng: np.random.Genera
 @one_thread()
 def _best_by_chance(
     contests: Contests,
-    inventory: Inventory,
+    populations: Callable[[int], Population],
     objective: Objective,
     model: Model,
     rng: np.random.Generator,
@@ -200,7 +197,7 @@ def _best_by_chance(
     answers = _simulated(contests, Stepwise(contests, objective, model).prediction, rng)
     closed = replace(objective, most=0)
     model = Stepwise(answers, closed, model).fit().model()
-    population = Population(inventory, SETTINGS, int(rng.integers(2**62)))
+    population = populations(int(rng.integers(2**62)))
     models = search(answers, closed, population, SUGGESTING.rounds, model)
     return max((score for each in models for score in each.runners_up.values()), default=0.0)
 

@@ -1,4 +1,4 @@
-"""Offspring made fit to read before they are screened. Most of a litter goes no further."""
+"""Offspring made fit to read, and sized, before they are screened."""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -10,18 +10,21 @@ from breeder.evolution.genotypes import Members
 from breeder.evolution.pool import Reals
 from breeder.evolution.rng import scramble
 from breeder.evolution.rules import Rules
-from breeder.search.sizing import is_among, is_mixed, size_of
+from breeder.search.settings import TUNING
 from phonology.features.chart import VOWEL
 from phonology.jit import helper, kernel, lowest_bit, popcount
-from phonology.matching.corpus import SEGMENT, Bits, Corpus, Inventory
+from phonology.matching.corpus import FIRST, LAST, SEGMENT, Bits, Corpus, Inventory
 from phonology.matching.matcher import keep_class, letter, variables
 from phonology.trees import genome as g
 from phonology.trees.genome import Genome
 
-MOST_ROOTS = 3
+MOST_LEAVES = 4  # Roots, and constituents without dependents
+MOST_NODES = 6
 
 _VISIBLE, _MEMBERS, _WITHOUT = range(3)  # rows of the alphabet's scratch space
 _VOWELS = 0  # the first of the plain tiers
+_EDGES = g.LEFT | g.RIGHT
+_OF_A_SYLLABLE = (g.HEAD | g.ONSET | g.CODA | g.HEAVY) * (1 + (1 << g.NOT))
 
 
 class Brood(NamedTuple):
@@ -60,10 +63,10 @@ class Tidier:
     def __init__(
         self, inventory: Inventory, rules: Rules, tiers: Iterable[Sequence[str]] = ()
     ) -> None:
-        count, self.rules = len(inventory.symbols), rules
+        count, self.rules, self.device = len(inventory.symbols), rules, TUNING.device
         # With each segment as a word, a natural class is a row of bits.
         self.alphabet = inventory.corpus(
-            np.arange(count), np.zeros(count, np.uint8), np.ones(count, np.int64)
+            np.arange(count), np.zeros(count, np.int64), np.ones(count, np.int64)
         )
         symbols = set(inventory.symbols)
         vowels = {symbol for symbol in symbols if inventory.chart.sonority(symbol) == VOWEL}
@@ -82,8 +85,29 @@ class Tidier:
             np.empty(len(starts), np.uint64),
             np.empty(len(starts)),
         )
-        _tidy_all(rows, starts, brood, self.alphabet, self.plain, self.rules)
+        _tidy_all(rows, starts, brood, self.alphabet, self.plain, self.device, self.rules)
         return brood
+
+
+@helper
+def _is_among(members: Bits, classes: Bits) -> bool:
+    for listed in classes:
+        unlike = 0
+        for i in range(len(members)):
+            unlike += members[i] != listed[i]
+        if not unlike:
+            return True
+    return False
+
+
+@helper
+def _is_mixed(members: Bits, kind: Bits) -> bool:
+    """Whether a class has members both inside and outside another."""
+    inside = outside = False
+    for i in range(len(members)):
+        inside |= members[i] & kind[i] != 0
+        outside |= members[i] & ~kind[i] != 0
+    return inside and outside
 
 
 @helper(forceinline=True)
@@ -119,8 +143,8 @@ def _constants(node: Genome, members: Bits, alphabet: Corpus) -> int:
     while rest:
         bit = lowest_bit(rest)
         rest &= rest - 1
-        for plane in alphabet.planes[alphabet.nodes[bit, 1] : alphabet.nodes[bit, 2]]:
-            if is_mixed(members, plane):
+        for plane in alphabet.planes[alphabet.nodes[bit, FIRST] : alphabet.nodes[bit, LAST]]:
+            if _is_mixed(members, plane):
                 constants &= ~(1 << bit)
     return constants
 
@@ -134,7 +158,7 @@ def _variables_pair_off(tree: Genome) -> bool:
             bit, uses = lowest_bit(rest), 0
             rest &= rest - 1
             for other in range(1, tree[0, g.SPAN]):
-                alike = tree[other, g.KIND] == tree[at, g.KIND]
+                alike = min(tree[other, g.KIND], g.ROOT) == min(tree[at, g.KIND], g.ROOT)
                 uses += alike and letter(tree[other], bit) == letter(tree[at], bit)
             if uses != 2:
                 return False
@@ -144,45 +168,96 @@ def _variables_pair_off(tree: Genome) -> bool:
 @helper
 def _is_plain(tree: Genome, rules: Rules) -> bool:
     """A gap or an index relates two things and no more, and a gap has no use for a tier."""
-    roots = syllables = gaps = indices = 0
+    leaves = gaps = indices = 0
     for node in tree[1 : tree[0, g.SPAN]]:
-        roots += node[g.KIND] == g.ROOT
-        syllables += node[g.KIND] == g.SYLLABLE
+        leaves += node[g.KIND] == g.ROOT or (node[g.KIND] < g.ROOT and node[g.SPAN] == 1)
         gaps, indices = gaps | node[g.FLAGS] & g.SKIP, indices | variables(node) & ~rules.binary
-    if roots > MOST_ROOTS or (max(roots, syllables) > 2 and (gaps or indices)):
+    if not 0 < leaves <= (2 if gaps or indices else MOST_LEAVES):
         return False
-    return roots + syllables > 0 and not (gaps and tree[0, g.PRESENT]) and _variables_pair_off(tree)
+    if tree[0, g.FLAGS] & g.PER_PAIR and not gaps:
+        return False
+    return not (gaps and tree[0, g.PRESENT]) and _variables_pair_off(tree)
+
+
+@helper(forceinline=True)
+def _written(node: Genome, rules: Rules) -> int:
+    """A row's features. A node with dependents goes unwritten, and an index counts as one."""
+    rest, written = node[g.PRESENT] & ~1, variables(node) & 1
+    while rest:
+        bit = lowest_bit(rest)
+        rest &= rest - 1
+        if not rest & rules.subtree[bit]:
+            written |= 1 << bit
+    return written
+
+
+@helper
+def _size(tree: Genome, odd_classes: int, device: float, rules: Rules) -> float:
+    """1, and 1 for each feature, property, edge and input, and `device` for each device.
+
+    A feature counts once however many Roots have it, since most restrictions that reach any
+    distance are about one feature. The devices are each level of the hierarchy that is used, a gap,
+    a Root of which nothing is asked, each leaf beyond two, and each of the `odd_classes`.
+    A variable is half of one.
+    """
+    named = leaves = levels = bound = 0
+    devices, marks = odd_classes, popcount(tree[0, g.FLAGS] & (_EDGES | g.PER_PAIR))
+    for node in tree[1 : tree[0, g.SPAN]]:
+        kind, flags = node[g.KIND], node[g.FLAGS]
+        named, bound = named | _written(node, rules), bound + popcount(variables(node))
+        marks += popcount(flags & (_EDGES | g.PROPERTY_FLAGS)) + (kind == g.INPUT)
+        leaves += kind == g.ROOT or (kind < g.ROOT and node[g.SPAN] == 1)
+        levels |= 1 << kind if kind < g.ROOT else (flags & _OF_A_SYLLABLE != 0) << g.SYLLABLE
+        is_bare = node[g.PRESENT] == node[g.SPAN] == 1 and not flags & g.PROPERTY_FLAGS
+        devices += (flags & g.SKIP != 0) + (kind == g.ROOT and is_bare)
+    devices += popcount(levels) + max(leaves - 2, 0)
+    features = popcount(named) + popcount(_written(tree[0], rules))
+    return 1 + features + marks + device * (devices + bound / 4)
 
 
 @kernel
 def _tidy_all(
-    rows: Genome, starts: Members, brood: Brood, alphabet: Corpus, plain: Bits, all_rules: Rules
+    rows: Genome,
+    starts: Members,
+    brood: Brood,
+    alphabet: Corpus,
+    plain: Bits,
+    device: float,
+    all_rules: Rules,
 ) -> None:
     rules, work = all_rules[0], alphabet.work
     for number, start in enumerate(starts):
         tree = brood.rows[brood.starts[number] :]
         copy_rows(rows, start, tree, 0, rows[start, g.SPAN])
         is_sound, meaning, odd_classes, fixed = _is_plain(tree, rules), np.uint64(0), 0, 0
+        is_faithful = tree[0, g.FLAGS] & g.FAITHFUL  # whose tier sees inputs too
         for at in range(tree[0, g.SPAN] if is_sound else 0):
             node, members = tree[at], work[_MEMBERS if at else _VISIBLE]
-            among = work[_VISIBLE] if at else alphabet.planes[SEGMENT]
-            is_sound &= _trim(node, alphabet, among, members, rules)
-            # A variable that cannot vary hides a plain value. An index may on one side, because
-            # that is how a tree says "not dorsal".
-            constants = _constants(node, members, alphabet)
-            is_sound &= not constants & (rules.binary | fixed)
-            fixed |= constants
-            if not at:
-                odd_classes += not is_among(members, plain)
-            elif node[g.PRESENT] > 1:
-                # A class with vowels and consonants is more often a trick than a fact.
-                odd_classes += is_mixed(members, plain[_VOWELS])
-            for bits in members:
-                meaning = scramble(meaning + bits)
-            shape = node[g.KIND] | node[g.FLAGS] << 2 | node[g.SPAN] << 10
-            for fact in (shape, variables(node), variables(node) & node[g.PLUS]):
+            if at and node[g.KIND] not in (g.ROOT, g.INPUT):
+                meaning = scramble(meaning + np.uint64(node[g.PRESENT]))
+            else:
+                among = work[_VISIBLE] if at and not is_faithful else alphabet.planes[SEGMENT]
+                is_sound &= _trim(node, alphabet, among, members, rules)
+                # A variable that cannot vary hides a plain value.
+                constants = _constants(node, members, alphabet)
+                is_sound &= not constants & (rules.binary | fixed)
+                fixed |= constants
+                if not at:
+                    odd_classes += not _is_among(members, plain)
+                elif node[g.PRESENT] > 1:
+                    # A class with vowels and consonants is more often a trick than a fact.
+                    odd_classes += _is_mixed(members, plain[_VOWELS])
+                for bits in members:
+                    meaning = scramble(meaning + bits)
+            bound = variables(node)
+            for fact in (
+                node[g.KIND] + 16 * node[g.SPAN],
+                node[g.FLAGS],
+                bound,
+                bound & node[g.PLUS],
+            ):
                 meaning = scramble(meaning + np.uint64(fact))
         if tree[0, g.PRESENT] == 1:  # a tier that hides nothing
             tree[0, g.PRESENT] = 0
         brood.meaning[number] = meaning
-        brood.size[number] = size_of(tree, odd_classes, rules) if is_sound else np.inf
+        brood.size[number] = _size(tree, odd_classes, device, rules) if is_sound else np.inf

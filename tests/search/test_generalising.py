@@ -5,13 +5,11 @@ import random
 
 import numpy as np
 import pytest
-from support.lexicons import QUICK
+from support.lexicons import QUICK, lexicon_of
 
 import breeder
-from breeder.search.lexicon import Lexicon
-from breeder.search.search import Search
-from breeder.search.settings import LexiconSettings
-from phonology import mark_table, parse
+from breeder.search.lexicons.presumptions import presumptions
+from phonology import mark_table
 
 PAIRS = "pl pr kl kr bl br ɡl ɡr tr dr fl fr sl tw kw sw pj kj"
 CLUSTERS = dict.fromkeys("ptkbdɡfsmnlrwj", 300) | dict.fromkeys(PAIRS.split(), 60)
@@ -81,7 +79,7 @@ def test_counted_syllables_are_well_formed(tmp_path, codas):
     rng = random.Random(0)
     syllables = map("".join, itertools.product("ptksmnlwj", "aeiou", codas))
     counts = {s: rng.randint(100, 500) for s in syllables if s[:2] not in ("ji", "wu", "ti")}
-    results = breeder.learn(counts, tmp_path, QUICK)
+    results = breeder.learn(counts, tmp_path, QUICK | {"kind": "clusters"})
     usual = np.median(results.harmony(list(counts)))
     assert usual > -1
     assert (results.harmony(["pt" + codas[0], "ji" + codas[0]]) < usual - 1).all()
@@ -100,26 +98,76 @@ def test_words_of_one_shape_get_the_plain_bans(tmp_path, seed):
     assert max(bad) < -2
 
 
-def test_only_bred_bans_on_clusters_are_presumed():
-    def means(entries, **changes):
-        lexicon = Lexicon(entries)
-        search = Search(lexicon, lexicon.tokens, LexiconSettings(**changes), seed=1)
-        bans = ["*[+son][-son]", "*[-son][+son]", "*[Lab][Lab]", "*[+son][Dor]"]
-        return search.costs([parse(ban).genome for ban in bans]).means.tolist()
-
-    assert means(CLUSTERS) == [4, 0, 1, 0]
-    assert means(CLUSTERS, constraints=("*[+son][-son]",)) == [0, 0, 1, 0]
-    assert means(CLUSTERS, presumption=0) == [0] * 4
-    assert means({cluster + "a": count for cluster, count in CLUSTERS.items()}) == [0] * 4
+def test_only_the_bans_that_clusters_obey_are_presumed():
+    lexicon = lexicon_of(CLUSTERS)
+    presumed = presumptions(lexicon, lexicon.tokens, mean=1)
+    pairs = ["".join(pair) for pair in itertools.product(lexicon.inventory.symbols, repeat=2)]
+    means = dict(zip(map(bytes, presumed.marks(pairs).astype(int)), presumed.weights, strict=True))
+    bans = ["*[+son][-son]", "*[-son][+son]", "*[Lab][Lab]", "*[+son][Dor]"]
+    assert [means.get(bytes(row)) for row in mark_table(bans, pairs)] == [4, None, 1, None]
+    assert not presumptions(lexicon, lexicon.tokens, mean=0).trees
 
 
-def test_the_prior_narrows_with_size_and_faster_for_repeated_fragments():
-    def variances(entries):
-        lexicon = Lexicon(entries)
-        terms = Search(lexicon, lexicon.tokens, LexiconSettings(), seed=1).terms
-        return terms.costs(np.array([0, 7, 14, np.inf])).variances
+def test_the_kind_of_list_is_stated_and_hangs_on_no_one_entry(tmp_path):
+    syllables = ["".join(s) for s in itertools.product("ptkmn", "aiu", "ptn")]
+    for entries, kind in ((syllables, "words"), (list(CLUSTERS), "clusters")):
+        assert lexicon_of(entries).kind == lexicon_of([*entries, "pata"]).kind == kind
+    breeder.learn(syllables, tmp_path, QUICK | {"kind": "clusters", "generations": 3})
+    for name in ("summary.txt", "settings.toml"):
+        assert 'kind = "clusters"' in (tmp_path / name).read_text(encoding="utf-8")
 
-    assert variances({"patika": 50, "takipa": 70}).tolist() == [3, 3, 1.5, 3]
-    given, small, large, ill_made = variances(CLUSTERS)
-    assert given == ill_made < 3
-    assert 3.5 < small / large < 4
+
+def syllables_of(rng):
+    rhymes = ["", "", "", "ː", "n", "l"]
+    return [
+        rng.choice("ptkmns") + rng.choice("aiu") + rng.choice(rhymes)
+        for _ in range(rng.randint(2, 5))
+    ]
+
+
+def stressed(syllables, at):
+    return ".".join("ˈ" * (place == at) + each for place, each in enumerate(syllables))
+
+
+STRESS_RULES = {
+    "Latin": lambda word: len(word) - (2 if len(word[-2]) > 2 or len(word) == 2 else 3),
+    "second": lambda word: 1,
+    "first heavy, or else first": lambda word: max(range(len(word)), key=lambda n: len(word[n])),
+}
+
+
+@pytest.mark.parametrize("rule", STRESS_RULES.values(), ids=STRESS_RULES)
+def test_stress_is_placed_on_new_words(tmp_path, rule):
+    rng = random.Random(0)
+    words = [syllables_of(rng) for _ in range(700)]
+    results = breeder.learn([stressed(word, rule(word)) for word in words[:600]], tmp_path, QUICK)
+    grammar, right = results.history().grammar(), 0
+    for word in words[600:]:
+        harmony = grammar.harmony([stressed(word, at) for at in range(len(word))])
+        right += (harmony > harmony[rule(word)] - 0.5).sum() == 1
+    assert right >= 95
+
+
+def test_tones_and_their_bearers_are_learned(tmp_path):
+    """No two high tones are neighbours, and only a long vowel rises."""
+    rng, words = random.Random(0), []
+    while len(words) < 600:
+        vowels = rng.choices(["á", "à", "í", "ì", "áː", "àː", "ǎː", "ìː", "ǐː"], k=3)
+        if not any({a[0], b[0]} <= set("áí") for a, b in itertools.pairwise(vowels)):
+            words.append("".join(rng.choice("ptkmnl") + vowel for vowel in vowels))
+    good, *bad = breeder.learn(words, tmp_path, QUICK).harmony(["pátàkí", "pátíkà", "pǎtàkí"])
+    assert good > -0.5
+    assert max(bad) < -1.5
+
+
+@pytest.mark.parametrize(("usual", "other"), [("pat.la", "pa.tla"), ("pa.sta", "pas.ta")])
+def test_the_syllables_are_those_that_were_written(tmp_path, usual, other):
+    medial = usual[2:-1]
+    words = [
+        f"{c}{v}{middle}{w}"
+        for c, v, w in itertools.product("ptkmnls", "aiu", "aiu")
+        for middle in (medial, ".p", ".t", ".n", ".l", ".s", "n.t", "n.s", "l.p")
+    ]
+    good, bad = breeder.learn(words, tmp_path, QUICK).harmony([usual, other])
+    assert good > -0.5
+    assert bad < good - 1

@@ -10,12 +10,11 @@ import pytest
 from click.testing import CliRunner
 from scipy import stats
 from support.commands import contents
-from support.lexicons import QUICK, harmonic_words, is_harmonic
+from support.lexicons import QUICK, harmonic_words, is_harmonic, lexicon_of
 
 import breeder
 from breeder.cli import main
 from breeder.runs.scoring import agreement
-from breeder.search.lexicon import Lexicon
 from breeder.search.settings import LexiconSettings
 from phonology import InputError, mark_table, parse
 from phonology.tables import read_table
@@ -147,7 +146,7 @@ def test_two_words_give_an_empty_grammar_that_every_command_opens(tmp_path):
         ("pa\t3\nta\tmany\n", [], "row 2, column 2"),
         ("pa\t3\nta\t-1\n", [], "a frequency is from 0"),
         ("pa\ntad → tat\n", [], "has an input"),
-        ("pa\nta\n", ["--tier", "[+nas]"], "No segment of the lexicon"),
+        ("pa\nta\n", ["--tier", "[+nas]"], "No segment of the words"),
         ("pa\nta\n", ["--constraint", "Max"], "Max does not"),
         ("pa\nta\n", ["--set", "generation=3"], "generations"),
         ("pa\nta\n", ["--jobs", "0"], "jobs cannot be 0"),
@@ -174,7 +173,7 @@ def test_earlier_results_survive_a_refusal_or_a_failure(learned):
 
 def test_the_word_word_is_a_header_only_at_the_top(tmp_path):
     for text, count in (("word\npa\nta\n", 2), ("pa\nword\nta\n", 3)):
-        assert len(Lexicon(written(tmp_path / "words.txt", text))) == count
+        assert len(lexicon_of(written(tmp_path / "words.txt", text))) == count
 
 
 def test_score_keeps_words_as_given_and_passes_labels_on(learned, tmp_path):

@@ -41,7 +41,7 @@ def random_contests(grammar, count=150, parses=1, seed=0):
 
 
 def searched(contests, objective, settings=QUICK, rounds=4):
-    population = Population(Inventory(SEGMENTS, IPA), settings, seed=1)
+    population = Population(Inventory(SEGMENTS, IPA), [read_word("pa.tan")], settings, seed=1)
     return list(search(contests, objective, population, rounds))
 
 

@@ -2,8 +2,15 @@
 
 import random
 
+from breeder.experiment.wordlists import read_lexicon
+from breeder.search.lexicons.lexicon import Lexicon
+
 QUICK = {"generations": 24, "offspring": 3000, "immigrants": 3000, "choices": 30_000}
 FRONT, BACK, CONSONANTS = "ie", "uo", "ptkbdmnslr"
+
+
+def lexicon_of(words):
+    return Lexicon(read_lexicon(words))
 
 
 def harmonic_words(count=500, seed=0):

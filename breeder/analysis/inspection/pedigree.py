@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections import Counter
+from itertools import pairwise
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ import numpy as np
 from breeder.analysis.inspection.birth import Birth
 from breeder.analysis.inspection.study import Folder, Study, opened
 from breeder.evolution.genotypes import Members
-from breeder.evolution.history import History
+from breeder.evolution.history import BIRTHS, History
 from breeder.evolution.mutation import kinds_in
 from breeder.evolution.plugin import toolbox
 from breeder.evolution.run import Cohort, Run
@@ -67,6 +68,22 @@ class Pedigree:
         founders, places = np.unique(run.members, return_inverse=True)
         self._origins = self._add(founders, self._blank(founders))[places]  # an event a member
         run.on_births = self._record
+
+    @classmethod
+    def saved(cls, history: History) -> "Pedigree":
+        """The births that a search kept with its history. It has no `run`."""
+        births, pedigree = history.arrays[BIRTHS], cls.__new__(cls)
+        events, trials = births[:, : MUTATIONS + 1].copy(), births[:, -1]
+        events[:, [TREE, UNMUTATED]] = history.starts[events[:, [TREE, UNMUTATED]]]
+        if (events[:, [MOTHER, FATHER]] >= np.arange(len(events))[:, None]).any():
+            raise InputError("The saved ancestry is damaged: a parent is younger than its child.")
+        firsts = np.unique(trials, return_index=True)[1].tolist()
+        pedigree.chart, pedigree._events = history.chart, len(events)
+        pedigree._cohorts = [
+            _Cohort(first, int(trials[first]), events[first:end], history.rows, history.rows)
+            for first, end in pairwise([*firsts, len(events)])
+        ]
+        return pedigree
 
     def __len__(self) -> int:
         return self._events
@@ -160,8 +177,10 @@ def pedigree_of(folder: Folder, run: int | None = None, until: int | None = None
 def replay_into(study: Study, run: int, history: History, until: int | None = None) -> Pedigree:
     """`pedigree_of`, for a run whose history has been read already."""
     results = study.results
+    if BIRTHS in history.arrays:
+        return Pedigree.saved(history)
     if not study.is_bred:
-        raise InputError("Only constraints that the breeder bred on stimuli have an ancestry.")
+        raise InputError("These constraints were not bred, or were saved without their ancestry.")
     if code := named_code(results.settings):
         raise InputError(
             f"These runs used {', '.join(map(repr, code.values()))}, and code that a "

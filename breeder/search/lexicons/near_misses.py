@@ -1,0 +1,244 @@
+"""Gen for a word list: forced choices between its words and their near misses (section 3).
+
+Most losers are proposed by how well their new segment suits its neighbours, so that few choices
+are obvious. Each choice allows for that: it is judged on the harmony gap plus
+ln q(loser) - ln q(winner). The proposals then change what is asked, but not the right weights.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from breeder.evolution.rng import Rng, uniform, uniforms
+from breeder.maxent.tableaux import Flags, Floats, Runs
+from breeder.search.contests import Contests, Fixed
+from breeder.search.lexicons.strings import PRIMARY, SECONDARY, Edits, Strings, may_fill
+from breeder.search.settings import LEARNING
+from phonology import roles as r
+from phonology.errors import InputError
+from phonology.grammar import Grammar
+from phonology.jit import helper, kernel
+from phonology.matching.corpus import BLANK, Integers, Inventory
+
+_HASH_BASE = 1_000_003
+
+
+class Proposals(NamedTuple):
+    """q(filler | before, after), by the lexicon's pairs of neighbours. BLANK is an edge too."""
+
+    follows: Floats  # by segment and next segment
+    totals: Floats  # by what is before and after a slot
+    at_random: float  # the share that ignores the neighbours
+
+
+class Choices(NamedTuple):
+    """Losers, each of which stands for `counts` of all those that could be made."""
+
+    losers: Edits
+    counts: Floats
+    offsets: Floats  # the log odds of an error, under an empty grammar
+
+
+class NearMisses:
+    """Draws about `size` choices from words that count for so much `evidence` each.
+
+    With a `closeness` of 0 all fillers are equally likely, and with 1 as likely as bigrams.
+    """
+
+    def __init__(
+        self, strings: Strings, inventory: Inventory, evidence: Floats, closeness: float, rng: Rng
+    ) -> None:
+        self.strings, self.inventory, self.evidence, self.rng = strings, inventory, evidence, rng
+        self.shortest, self.longest = int(strings.lengths.min()), int(strings.lengths.max())
+        self._bigrams = _bigrams(strings, evidence)
+        self.proposals = _proposals(strings, evidence, closeness)
+
+    def choices(self, size: int) -> Choices:
+        """Spread evenly over the slots. A small lexicon gives all that it has.
+
+        A slot counts for one choice at most, so a large lexicon weighs against the prior only as
+        much as its sample does.
+        """
+        strings, slots = self.strings, 2 * self.strings.lengths + 1
+        rate = size / slots.sum() / self.evidence.mean()
+        draws = self.evidence * rate
+        room = int(draws @ slots) + len(draws) + 1
+        out = Choices(Edits(*np.empty((3, room), np.int64)), *np.empty((2, room)))
+        made = _draw(strings, self.shortest, self.longest, draws, self.proposals, out, self.rng)
+        moves = stress_moves(strings)
+        moves = moves.take(uniforms(self.rng, len(moves.word)) < draws[moves.word])
+        if not made + len(moves.word):
+            raise InputError("These words have no near misses to learn from. Add more words.")
+        return Choices(
+            Edits(
+                *(np.r_[one[:made], other] for one, other in zip(out.losers, moves, strict=True))
+            ),
+            np.r_[out.counts[:made], np.maximum(draws[moves.word], 1)] / max(rate, 1),
+            np.r_[out.offsets[:made], np.zeros(len(moves.word))],
+        )
+
+    def contests(self, choices: Choices, segment_sigma2: float = 0.0) -> Contests:
+        """Each word and then its loser.
+
+        How long words are is no business of the constraints, so each length has a fixed column.
+        Given the variance of its weight, so has each segment, for how common it is.
+        """
+        strings, losers, size = self.strings, choices.losers, len(choices.counts)
+        winners = losers.undone(strings)
+        both = Edits(*map(_alternating, winners, losers))
+        fillers = np.where(both.filler < BLANK, winners.filler.repeat(2), both.filler)
+        lengths = strings.lengths[both.word] - both.slot % 2 + (fillers != BLANK)
+        is_longer = lengths > lengths.reshape(-1, 2)[:, ::-1].ravel()
+        marks = [_one_hot(lengths - self.shortest, is_longer, self.longest - self.shortest + 1)]
+        sigma2 = np.full(marks[0].shape[1], LEARNING.length_sigma2)
+        if segment_sigma2:
+            marks.append(_one_hot(fillers, fillers != BLANK, len(self.inventory.symbols)))
+            sigma2 = np.r_[sigma2, np.full(marks[1].shape[1], segment_sigma2)]
+        words = both.applied(strings)
+        emphasis = LEARNING.emphasis if segment_sigma2 else LEARNING.emphasis1
+        return Contests(
+            words.corpus(self.inventory),
+            _alternating(choices.counts, np.zeros(size)),
+            Runs(np.full(size, 2)),
+            Runs(np.full(2 * size, 1)),
+            _alternating(np.zeros(size), choices.offsets),
+            Fixed(sparse.hstack(marks), sigma2=sigma2, signed=True),
+            np.where(self._has_gap(both), emphasis, 1.0),
+        )
+
+    def _has_gap(self, edits: Edits) -> Flags:
+        """Whether each edit makes neighbours of two segments that never are in the lexicon."""
+        strings, at = self.strings, edits.slot // 2
+        padded, first = _padded(strings), strings.edges[edits.word] + edits.word + 1
+        before, after = padded[first + at - 1], padded[first + at + edits.slot % 2]
+        is_gap, filler = self._bigrams == 0, np.maximum(edits.filler, BLANK)
+        has_gap = np.where(
+            filler == BLANK, is_gap[before, after], is_gap[before, filler] | is_gap[filler, after]
+        )
+        return has_gap & (edits.filler >= BLANK)
+
+    def discounted(self, choices: Choices, power: float) -> Choices:
+        """Choices count less the more often the stretch around their slot recurs.
+
+        An affix or a root that recurs in a hundred words is not a hundred facts about sounds.
+        """
+        strings, reach = self.strings, LEARNING.reach
+        words, places = Runs(strings.lengths), Runs(strings.lengths + 1)
+        padded = np.full(len(strings.segments) + (len(words) + 1) * (reach + 1), BLANK)
+        padded[np.arange(len(strings.segments)) + (words.owner + 1) * (reach + 1)] = (
+            strings.segments
+        )
+        firsts = np.arange(places.edges[-1]) + places.owner * reach + 1
+        stretches = np.zeros(len(firsts), np.int64)
+        for step in range(2 * reach + 1):
+            stretches = stretches * _HASH_BASE + padded[firsts + step]
+        kinds = np.unique(stretches, return_inverse=True)[1]
+        shared = np.bincount(kinds, places.spread(self.evidence))
+        own = kinds[places.edges[choices.losers.word] + choices.losers.slot // 2]
+        counts = choices.counts / np.maximum(shared[own], 1) ** power
+        return choices._replace(counts=counts * (choices.counts.sum() / counts.sum()))
+
+
+class Growing:
+    """A Gen whose sample doubles as the search goes on: the first bans are plain from a few."""
+
+    def __init__(self, near_misses: NearMisses, size: int) -> None:
+        self.near_misses, self.size, self._drawn = near_misses, size, 0
+
+    def __call__(self, grammar: Grammar, progress: float) -> Contests:
+        size = self.size >> sum(progress <= point for point in LEARNING.doublings)
+        if size != self._drawn:
+            self._contests = self.near_misses.contests(self.near_misses.choices(size))
+            self._drawn = size
+        return self._contests
+
+
+def stress_moves(strings: Strings) -> Edits:
+    """In words with a primary stress: each way to move it, and to add or remove a secondary."""
+    words, is_primary = Runs(strings.lengths), strings.roles & r.IS_STRESSED != 0
+    is_free = strings.is_vowel & (strings.roles & (r.IS_STRESSED | r.IS_OFFGLIDE) == 0)
+    places = np.flatnonzero(is_free & words.spread(words.max(is_primary)))
+    fillers = [PRIMARY, SECONDARY][: 1 + bool((strings.roles & r.IS_SECONDARY).any())]
+    word = words.owner[places].repeat(len(fillers))
+    slot = 2 * (places.repeat(len(fillers)) - strings.edges[word]) + 1
+    return Edits(word, slot, np.tile(fillers, len(places)))
+
+
+def _alternating(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    return np.column_stack([first, second]).ravel()
+
+
+def _one_hot(columns: Integers, is_marked: np.ndarray, width: int) -> sparse.csr_array:
+    ends = np.r_[0, np.cumsum(is_marked)]
+    return sparse.csr_array((np.ones(ends[-1]), columns[is_marked], ends), (len(columns), width))
+
+
+def _padded(strings: Strings) -> Integers:
+    """The segments, with a BLANK before each word and after the last."""
+    return np.insert(strings.segments, strings.edges, BLANK)
+
+
+def _bigrams(strings: Strings, evidence: Floats) -> Floats:
+    size = len(strings.sonority)
+    padded, weights = _padded(strings) % size, evidence.repeat(strings.lengths + 1)
+    return np.bincount(padded[:-1] * size + padded[1:], weights, size * size).reshape(size, size)
+
+
+def _proposals(strings: Strings, evidence: Floats, closeness: float, gamma: float = 0) -> Proposals:
+    counts = _bigrams(strings, evidence)
+    counts += LEARNING.smoothing * counts.mean()
+    follows = (counts / counts.sum(axis=1, keepdims=True)) ** closeness * (
+        counts.sum(axis=0) / counts.sum()
+    ) ** gamma
+    return Proposals(follows, follows[:, :BLANK] @ follows[:BLANK] + follows, LEARNING.at_random)
+
+
+@helper(forceinline=True)
+def _proposed(proposals: Proposals, before: int, filler: int, after: int) -> float:
+    follows, at_random = proposals.follows, proposals.at_random
+    through = follows[before, filler] * follows[filler, after]
+    suited = follows[before, after] if filler == BLANK else through
+    return (1 - at_random) * suited / proposals.totals[before, after] + at_random / len(follows)
+
+
+@kernel
+def _draw(
+    strings: Strings,
+    shortest: int,
+    longest: int,
+    draws: Floats,
+    proposals: Proposals,
+    out: Choices,
+    rng: Rng,
+) -> int:
+    """Systematic sampling: a choice is made each time that the expected number passes 1.
+
+    Each word starts afresh. Otherwise words of one length could all get the same few choices.
+    """
+    made, segments = 0, strings.segments
+    for word, expected in enumerate(draws):
+        due, first, end = uniform(rng), strings.edges[word], strings.edges[word + 1]
+        for slot in range(2 * (end - first) + 1):
+            if due + expected < 1:
+                due += expected
+                continue
+            at, is_held = first + slot // 2, slot % 2
+            before, own = (
+                segments[at - 1] if at > first else BLANK,
+                segments[at] if is_held else BLANK,
+            )
+            after = segments[at + is_held] if at + is_held < end else BLANK
+            for filler in range(BLANK, len(strings.sonority) - 1):
+                share = _proposed(proposals, before, filler, after)
+                due += min(expected * share, 1)
+                if due < 1:
+                    continue
+                due -= 1
+                fits = shortest <= end - first - is_held + (filler != BLANK) <= longest
+                if filler != own and fits and (not is_held or may_fill(strings, at, filler)):
+                    out.losers.word[made], out.losers.slot[made] = word, slot
+                    out.losers.filler[made], out.counts[made] = filler, max(expected * share, 1)
+                    out.offsets[made] = np.log(_proposed(proposals, before, own, after) / share)
+                    made += 1
+    return made
