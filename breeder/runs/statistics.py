@@ -57,6 +57,26 @@ def mean_of(values: ArrayLike, least: float = -math.inf, most: float = math.inf)
     return Estimate(centre, max(least, centre - reach), min(most, centre + reach))
 
 
+def paired_p(differences: ArrayLike) -> float:
+    """The two-sided p of a paired t test. NaN differences are left out.
+
+    If all that are not 0 have one size, as with pass and fail, it is the exact sign test's.
+
+    >>> paired_p([1, 1, 1, 0]), round(paired_p([1, 2, 3]), 3)
+    (0.25, 0.074)
+    """
+    from scipy import stats
+
+    gaps = np.asarray(differences, float).round(9)
+    gaps = gaps[~np.isnan(gaps)]
+    unequal = gaps[gaps != 0]
+    if not len(unequal):
+        return 1.0 if len(gaps) else math.nan
+    if np.ptp(np.abs(unequal)) == 0:
+        return float(stats.binomtest(int((unequal > 0).sum()), len(unequal)).pvalue)
+    return float(stats.ttest_1samp(gaps, 0).pvalue)
+
+
 def median_wait(waits: ArrayLike) -> Estimate:
     """The trial by which half the runs had got there, where a run that never did is NaN.
 

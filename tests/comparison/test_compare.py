@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from click.testing import CliRunner
+from scipy import stats
 from support.commands import contents
 
 import breeder
@@ -76,6 +77,32 @@ def test_seeds_are_matched_and_differences_paired(finished):
     (found,) = finished.differences("errors", "start").itertuples()
     assert (found.pairs, found.difference) == (4, gaps.mean())
     assert found.high - found.difference == pytest.approx(3.1824 * gaps.sem(), rel=1e-4)
+
+
+def test_the_summary_draws_a_conclusion_from_the_figures_that_are_plotted(finished):
+    summary = " ".join((OUT / "summary.txt").read_text("utf-8").split())
+    # Four pairs that all differ one way: 2 / 2⁴.
+    assert (
+        "Success rate: start=given leads with 1.00, but that could be chance. "
+        "start=$idle/..$ is 1.00 behind (p = 0.125)."
+    ) in summary
+    spent = finished.table()["trials_spent"]
+    assert f"trials to criterion: start=given leads with {spent[0]:.0f}, and the lead is" in summary
+    assert f"-1.00 {spent[1] - spent[0]:.0f} (" in summary
+    assert "Grammar size: the fewest" in summary
+    panel = finished.figure().axes[1]
+    assert " ".join(panel.get_title().split()) == "Mean trials to criterion"
+    assert panel.collections[1].get_offsets()[:, 0].tolist() == spent.tolist()
+    saved = pd.read_csv(OUT / "differences.csv").set_index("measure")
+    waits = finished.runs().pivot(index="run", columns="start", values="trials_spent").T.to_numpy()
+    assert saved["p"]["trials_spent"] == pytest.approx(stats.ttest_rel(*waits).pvalue, abs=1e-6)
+
+
+def test_equal_conditions_have_no_leader_and_unequal_lengths_no_race():
+    idle = "--runs 2 --set epsilon=0 --set mutation.exposure=0 --set population=20"
+    summary = command(f"compare voicing --vary trials=5,9 {idle} --out idle")
+    assert "Success rate: none leads. All have 0.00." in summary
+    assert "trials=5 leads" not in summary
 
 
 def test_mean_curves_are_those_of_the_runs(finished):

@@ -11,8 +11,9 @@ from matplotlib.figure import Figure
 
 from breeder.analysis.comparison import measures
 from breeder.analysis.comparison.conditions import Condition, Factors, cross, read_design
-from breeder.analysis.comparison.display import plot_comparison, summarise
 from breeder.analysis.comparison.measures import Followed
+from breeder.analysis.comparison.plots import plot_comparison
+from breeder.analysis.comparison.summary import summarise
 from breeder.experiment import documents
 from breeder.figures import save_figure
 from breeder.runs import layout
@@ -21,11 +22,12 @@ from breeder.runs.job import Job, Options, carry_out
 from breeder.runs.layout import DIGITS
 from breeder.runs.on_stimuli import ExperimentJob
 from breeder.runs.results import Results, reading
-from breeder.runs.statistics import mean_of
+from breeder.runs.statistics import paired_p
 from phonology.errors import InputError, located, suggestion
 from phonology.tables import write_table, write_text
 
-TABLE, CURVES, FIGURE = "comparison.csv", "curves.csv", "comparison.png"
+TABLE, CURVES, DIFFERENCES = "comparison.csv", "curves.csv", "differences.csv"
+FIGURES = "comparison.png", "comparison.svg"
 
 _TAKEN = ("condition", "folder", "runs", "run", "seed", "trials", "constraint", "weight", "measure")
 
@@ -59,11 +61,11 @@ class Comparison:
 
     def runs(self) -> pd.DataFrame:
         """A row for each run of each condition."""
-        return self._stacked(self._runs.__getitem__)
+        return self._all_runs.copy()
 
     def table(self) -> pd.DataFrame:
         """A row a condition. Each measure has its 95% interval in NAME_low and NAME_high."""
-        return self._stacked(self._row)
+        return self._table.copy()
 
     def curves(self) -> pd.DataFrame:
         """Mean learning curves: `measure`, `trial`, `mean`, `low` and `high`."""
@@ -80,7 +82,8 @@ class Comparison:
     def differences(self, measure: str, factor: str, baseline: str | None = None) -> pd.DataFrame:
         """How much a column of `runs()` gains over one level of a factor, by default its first.
 
-        Runs are paired by number, and so by seed. The other factors are held still.
+        Runs are paired by number, and so by seed. The other factors are held still. `p` is that of
+        a paired t test, or of the sign test if all the pairs that differ do so by the same amount.
         """
         runs = self.runs()
         _check_among(factor, self.factors, "factor")
@@ -93,28 +96,56 @@ class Comparison:
         labels = ["condition", *map(_column, self.factors)]
         gaps = paired[labels].assign(gap=paired[measure] - paired[f"{measure}_"])
         rows = [
-            (*key, group["gap"].count(), *mean_of(group["gap"]))
-            for key, group in gaps.groupby(labels, sort=False)
+            (*key, gap.count(), *measures.mean_gap(gap, measure), paired_p(gap))
+            for key, gap in gaps.groupby(labels, sort=False)["gap"]
         ]
-        return pd.DataFrame(rows, columns=[*labels, "pairs", "difference", "low", "high"])
+        return pd.DataFrame(rows, columns=[*labels, "pairs", "difference", "low", "high", "p"])
+
+    @cached_property
+    def _all_differences(self) -> pd.DataFrame:
+        """The `differences` for each factor and each measure of the summary."""
+        lengths = {each.experiment.stages[-1].trials for each in self.conditions.values()}
+        columns = ["factor", "measure", "condition", "pairs", "difference", "low", "high", "p"]
+        frames = [
+            self.differences(measure.of_a_run, factor).assign(factor=factor, measure=measure.name)
+            for factor in self.factors
+            for measure in measures.shown(self.table())
+            # A run that never passes would count for less in the shorter experiment.
+            if measure.name != "trials_spent" or len(lengths) == 1
+        ]
+        return pd.concat(frames, ignore_index=True)[columns]
+
+    def summary(self) -> str:
+        """The measures, which condition leads and how surely, and the paired differences."""
+        title = f"{self.name}: {self.description}" if self.description else self.name
+        return summarise(title, self.levels, self.table(), self.runs(), self._all_differences)
 
     def figure(self) -> Figure:
         """The measures with their intervals, above the mean learning curves."""
         return plot_comparison(self.name, self.levels, self.table(), self.curves())
 
     def save(self, folder: Path) -> None:
-        """Write the table, the curves, the summary and the figure."""
-        table = self.table()
-        for name, frame in ((TABLE, table), (CURVES, self.curves())):
+        """Write the tables, the summary and the figure."""
+        frames = {TABLE: self.table(), CURVES: self.curves(), DIFFERENCES: self._all_differences}
+        for name, frame in frames.items():
             cells = frame.round(DIGITS).astype(object).where(frame.notna(), None)
             write_table(folder / name, list(frame), cells.to_numpy().tolist())
-        title = f"{self.name}: {self.description}" if self.description else self.name
-        write_text(folder / layout.SUMMARY, summarise(title, self.levels, table))
-        save_figure(self.figure(), folder / FIGURE)
+        write_text(folder / layout.SUMMARY, self.summary())
+        figure = self.figure()
+        for name in FIGURES:
+            save_figure(figure, folder / name)
+
+    @cached_property
+    def _table(self) -> pd.DataFrame:
+        return self._stacked(self._row)
 
     @cached_property
     def _curves(self) -> dict[str, pd.DataFrame]:
         return {name: measures.mean_curves(results) for name, results in self.conditions.items()}
+
+    @cached_property
+    def _all_runs(self) -> pd.DataFrame:
+        return self._stacked(self._runs.__getitem__)
 
     @cached_property
     def _runs(self) -> dict[str, pd.DataFrame]:
@@ -201,7 +232,7 @@ def compare(
 
 class _ComparisonJob(Job):
     kind = documents.COMPARISON
-    outputs = (TABLE, CURVES, FIGURE, layout.SUMMARY)
+    outputs = (TABLE, CURVES, DIFFERENCES, *FIGURES, layout.SUMMARY)
 
     def __init__(self, path: Path, conditions: list[Condition], follow: Mapping[str, str]) -> None:
         design = read_design(path)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -19,12 +20,96 @@ from phonology.trees.parser import parse
 
 MOST_POINTS = 250
 
-_ACCURACIES = ("accuracy", "generalisation", "phase", "group", "test")
+_ACCURACIES = ("success", "accuracy", "generalisation", "phase", "group", "test")
 _RANGES = dict.fromkeys(_ACCURACIES, (0, 1)) | {
     "abruptness": (-1, 1),
     "rating_correlation": (-1, 1),
 }
 _ALWAYS = ["abruptness", "rise_trials", "generalisation", "grammar_size", "accuracy", "errors"]
+
+
+Levels = Mapping[str, Mapping[str, str]]  # by condition and factor
+
+
+class Measure(NamedTuple):
+    """A column of comparison.csv, as the summary and the figure show it."""
+
+    name: str
+    title: str
+    digits: int
+    better: int  # 1 if more is better, -1 if less is, and 0 if neither
+    meaning: str
+
+    @property
+    def of_a_run(self) -> str:
+        """The column of `by_run` that it is the mean of."""
+        return self.name.removesuffix("_rate")
+
+
+_MAIN = [
+    Measure(
+        "success_rate",
+        "Success rate",
+        2,
+        1,
+        "the share of runs whose accuracy ends above the criterion.",
+    ),
+    # Where half the runs never reach the criterion there is no median, but there is always a mean.
+    Measure(
+        "trials_spent",
+        "Mean trials to criterion",
+        0,
+        -1,
+        "the trials until accuracy was first above the criterion, where a run that never got "
+        "there counts as all the trials of its last phase. A condition's own summary gives "
+        "another figure: the median of the runs that passed.",
+    ),
+    Measure(
+        "accuracy",
+        "Last accuracy",
+        3,
+        1,
+        "the probability of a right answer on the training stimuli at the end.",
+    ),
+    Measure("generalisation", "Generalisation", 3, 1, "the same on the test items."),
+    Measure(
+        "rating_correlation",
+        "Fit to ratings",
+        2,
+        1,
+        "the correlation of the test items' harmonies with their ratings.",
+    ),
+    Measure(
+        "abruptness",
+        "Abruptness",
+        2,
+        0,
+        "how far the learning curve sags on its way to the criterion, in the runs that got there: "
+        "0 for a straight line, and nearly 1 for a late step.",
+    ),
+    Measure(
+        "grammar_size",
+        "Grammar size",
+        1,
+        0,
+        "the fewest macro-constraints that hold 90% of the weight that affects a choice.",
+    ),
+]
+
+
+def shown(table: pd.DataFrame) -> list[Measure]:
+    """The main measures, without those that need test items if there are none, and the weights."""
+    optional = ("generalisation", "rating_correlation")
+    known = set(table.dropna(axis="columns", how="all"))
+    weights = [name for name in table if name.startswith("weight:") and f"{name}_low" in table]
+    meaning = "the last weight of all trees that have that constraint's effect on the stimuli."
+    return [
+        *(each for each in _MAIN if each.name in known or each.name not in optional),
+        *(
+            Measure(name, name.replace("weight:", "Weight of ", 1), 2, 0, meaning)
+            for name in weights
+        ),
+    ]
 
 
 def by_run(results: Results) -> pd.DataFrame:
@@ -43,6 +128,12 @@ def estimates(runs: pd.DataFrame, allowed: int) -> Iterator[tuple[str, Estimate]
     yield "trials_spent", mean_of(runs["trials_spent"], 1, allowed)
     for name in (*_ALWAYS, *(name for name in runs if ":" in name or name == "rating_correlation")):
         yield name, mean_of(runs[name], *_RANGES.get(name.partition(":")[0], (0, math.inf)))
+
+
+def mean_gap(gaps: pd.Series, measure: str) -> Estimate:
+    """The mean of paired differences in a column of `by_run`, with an interval that is possible."""
+    least, most = _RANGES.get(measure.partition(":")[0], (0, math.inf))
+    return mean_of(gaps, least - most, most - least)
 
 
 def mean_curves(results: Results) -> pd.DataFrame:

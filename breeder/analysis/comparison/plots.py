@@ -1,10 +1,9 @@
-"""A comparison in a few lines of text, and in one figure, where colour is the last factor."""
+"""A comparison in one figure, where colour is the last factor."""
 
 import math
 import textwrap
 from collections import defaultdict
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 import matplotlib as mpl
 import numpy as np
@@ -14,70 +13,12 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
+from breeder.analysis.comparison.measures import Levels, Measure, shown
 from breeder.figures import PALETTE, literal
-from breeder.wording import aligned
-
-Levels = Mapping[str, Mapping[str, str]]  # by condition and factor
-
-
-class Shown(NamedTuple):
-    column: str
-    title: str
-    style: str
-
-
-_MAIN = [
-    Shown("success_rate", "Success rate", ".2f"),
-    Shown("trials_to_criterion", "Trials to criterion", ".0f"),
-    Shown("accuracy", "Last accuracy", ".2f"),
-    Shown("abruptness", "Abruptness", ".2f"),
-    Shown("generalisation", "Generalisation", ".2f"),
-    Shown("rating_correlation", "Fit to ratings", ".2f"),
-    Shown("grammar_size", "Inspection size", ".1f"),
-]
-
-
-def shown(table: pd.DataFrame) -> list[Shown]:
-    """The main measures, without those that need test items if there are none, and the weights."""
-    optional = ("generalisation", "rating_correlation")
-    known = set(table.dropna(axis="columns", how="all"))
-    weights = [name for name in table if name.startswith("weight:") and f"{name}_low" in table]
-    return [
-        *(each for each in _MAIN if each.column in known or each.column not in optional),
-        *(Shown(name, name.replace("weight:", "Weight of ", 1), ".2f") for name in weights),
-    ]
-
-
-def summarise(title: str, levels: Levels, table: pd.DataFrame) -> str:
-    columns = [
-        [factor, *(each[factor] for each in levels.values())]
-        for factor in next(iter(levels.values()))
-    ]
-    columns.append(["Runs", *map(str, table["runs"])])
-    for column, name, style in shown(table):
-        figures = table[[column, f"{column}_low", f"{column}_high"]].to_numpy()
-        cells = (["-" if pd.isna(x) else format(x, style) for x in row] for row in figures)
-        columns.append([name, *(_with_interval(*figure) for figure in cells)])
-    lines = [title, "", aligned(zip(*columns, strict=True), "l" * len(columns)), ""]
-    lines += [
-        "95% intervals are in brackets. Trials to criterion is the median over all runs, or a",
-        "dash if too few got there. Abruptness is the mean over those that did.",
-    ]
-    if outgrown := table["outgrown"].sum():
-        lines.append(f"{outgrown} of the runs ended early, at the limit of their population.")
-    return "\n".join(lines) + "\n"
-
-
-def _with_interval(value: str, low: str, high: str) -> str:
-    return value if value == "-" or low == high == "-" else f"{value} ({low}, {high})"
-
 
 CURVES_ACROSS = 4
 MOST_CURVE_PANELS = 24
 LONGEST_LABEL = 60
-
-# Where half the runs never reach the criterion there is no median, but there is always a mean.
-_SPENT = Shown("trials_spent", "Trials to criterion (mean, capped)", ".0f")
 
 
 def plot_comparison(name: str, levels: Levels, table: pd.DataFrame, curves: pd.DataFrame) -> Figure:
@@ -93,7 +34,7 @@ def plot_comparison(name: str, levels: Levels, table: pd.DataFrame, curves: pd.D
     titles = list(facets)[:MOST_CURVE_PANELS]
     across = min(len(titles), CURVES_ACROSS)
     down = math.ceil(len(titles) / across)
-    measures = [_SPENT if each.column == "trials_to_criterion" else each for each in shown(table)]
+    measures = shown(table)
     heights = [1.2 + 0.21 * len(levels), 0.9 + 2.4 * down]
     figure = Figure(figsize=(3 + 1.9 * len(measures), sum(heights)), layout="constrained")
     above, below = figure.subfigures(2, squeeze=False, height_ratios=heights).ravel()
@@ -130,8 +71,8 @@ def plot_comparison(name: str, levels: Levels, table: pd.DataFrame, curves: pd.D
     return figure
 
 
-def _draw_measure(axes: Axes, measure: Shown, table: pd.DataFrame, colours: list[Any]) -> None:
-    name, places = measure.column, range(len(table))
+def _draw_measure(axes: Axes, measure: Measure, table: pd.DataFrame, colours: list[Any]) -> None:
+    name, places = measure.name, range(len(table))
     axes.hlines(places, table[f"{name}_low"], table[f"{name}_high"], colours)
     axes.scatter(table[name], places, 18, colours, zorder=3)
     axes.set_title(textwrap.fill(_label(measure.title), 20), fontsize=10)
