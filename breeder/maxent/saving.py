@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import math
 from collections.abc import Mapping
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
@@ -13,7 +14,7 @@ import numpy as np
 from breeder.maxent.fitting import Fit, notes
 from breeder.maxent.formats.parameters import GRAMMAR_FILE, GRAMMAR_VERSION
 from breeder.maxent.latex import latex_table, latex_tableaux
-from breeder.maxent.printing import prediction_columns
+from breeder.maxent.printing import grids, prediction_columns
 from breeder.maxent.priors import variances
 from breeder.maxent.tableaux import Columns, Floats
 from breeder.wording import is_missing
@@ -25,10 +26,10 @@ if TYPE_CHECKING:
 
     from breeder.maxent.learning import Trajectory
 
-MAX_TYPESET_TABLEAUX = 2000
+MAX_TYPESET_TABLEAUX, MAX_LISTED_TABLEAUX = 2000, 200
 FIT_FILES = (
     *(GRAMMAR_FILE, "weights.csv", "weights.tex", "predictions.csv", "tableaux.tex"),
-    *("fit.png", "fit.pdf"),
+    *("tableaux.json", "fit.png", "fit.pdf", "fit.svg"),
 )
 
 
@@ -74,7 +75,10 @@ def save_fit(fit: Fit, folder: FilePath) -> None:
     write_columns(out / "predictions.csv", prediction_columns(fit.tableaux, fit.weights, 1.0))
     if len(fit.tableaux) <= MAX_TYPESET_TABLEAUX:
         write_text(out / "tableaux.tex", latex_tableaux(fit.tableaux, fit.weights, document=True))
-    save_both(plot_fit(fit.tableaux, fit.weights), out / "fit")
+    listed = islice(grids(fit.tableaux, fit.weights, 1.0, ()), MAX_LISTED_TABLEAUX)
+    cells = json.dumps([grid._asdict() for grid in listed], ensure_ascii=False)
+    write_text(out / "tableaux.json", cells + "\n")  # for the report
+    save_copies(plot_fit(fit.tableaux, fit.weights), out / "fit")
 
 
 def save_trajectories(trajectories: Mapping[str, Trajectory], folder: FilePath) -> None:
@@ -82,7 +86,7 @@ def save_trajectories(trajectories: Mapping[str, Trajectory], folder: FilePath) 
     from breeder.maxent.plots import plot_trajectories
 
     write_columns(Path(folder) / "trajectory.csv", trajectory_columns(trajectories))
-    save_both(plot_trajectories(trajectories), Path(folder) / "trajectory")
+    save_copies(plot_trajectories(trajectories), Path(folder) / "trajectory")
 
 
 def trajectory_columns(trajectories: Mapping[str, Trajectory]) -> Columns:
@@ -101,11 +105,11 @@ def write_columns(destination: FilePath | TextIO, columns: Columns) -> None:
     write_table(destination, list(columns), rows)
 
 
-def save_both(figure: Figure, stem: Path) -> None:
-    """One copy to look at, and one for a paper."""
+def save_copies(figure: Figure, stem: Path) -> None:
+    """One copy to look at, one for a paper, and one for the report."""
     from breeder.figures import save_figure
 
-    for suffix in (".png", ".pdf"):
+    for suffix in (".png", ".pdf", ".svg"):
         save_figure(figure, stem.with_suffix(suffix))
 
 

@@ -1,37 +1,56 @@
 // One constraint: its tree, its words, its variants and its ancestry.
 
-function example({ pieces, marks }) {
-  const parts = pieces.map((piece, at) => (at % 2 ? html("mark", {}, piece) : piece));
-  return html(
-    "span",
-    { class: "word" },
-    parts,
-    marks > 1 && html("span", { class: "aside" }, `×${marks}`),
-  );
+const EXAMPLES = 8;
+
+function constraintLink(run, at, place, actions) {
+  const { text } = run.constraints[at];
+  const label = [swatch(colourOf(run, at)), notation(text)];
+  return link(`${place} ${text}`, () => actions.choose(at), label);
 }
 
-function facts(run, constraint, onConstraint) {
-  const { names, classes, reach, marked, spared, first, arrival, general } = constraint;
-  const rival = (at) =>
-    html(
-      "button",
-      { class: "link notation", onclick: () => onConstraint(at) },
-      run.constraints[at].text,
+const wordLink = (text, actions) =>
+  html("button", { class: "link word", onclick: () => actions.lookUp(text) }, text);
+
+// Every second piece of the word is matched.
+function example([pieces, marks]) {
+  const parts = pieces.map((piece, at) => (at % 2 ? html("mark", {}, piece) : piece));
+  const times = marks > 1 && html("span", { class: "aside" }, `×${marks}`);
+  return html("span", { class: "word" }, parts, times);
+}
+
+// A few of the words that a tree marks, or spares, and all of them below.
+function wordList({ batch }, tree, areMarked, actions) {
+  const places = [...Array(batch.listed).keys()].filter((at) => !marksOf(tree, at) !== areMarked);
+  const some =
+    tree[areMarked ? "marked" : "spared"] ??
+    places.slice(0, EXAMPLES).map((at) => [[batch.words[at]], marksOf(tree, at)]);
+  const all = () =>
+    scrolling(
+      `words ${areMarked}`,
+      places.map((at) => wordLink(batch.words[at], actions)),
     );
-  const again = arrival <= first ? "" : `, and for good at ${UNIT} ${arrival}`;
+  const summary = batch.isWhole
+    ? `All ${whole(places.length)}`
+    : `${whole(places.length)} among the ${whole(batch.listed)} words that the report holds`;
+  const isCut = places.length > some.length || (!batch.isWhole && some.length > 0);
+  return some.length || places.length ? [some.map(example), isCut && folded("long", summary, all)] : [];
+}
+
+function facts(run, { tree, life, general = [] }, actions) {
+  const rival = (at) => constraintLink(run, at, "general", actions);
   const entries = {
-    "Known as": names.length && names.join("; "),
-    Classes: classes.length && classes.map((text) => html("div", { class: "notation" }, text)),
-    Marks: (reach || marked.length) && [html("div", {}, reach), marked.map(example)],
-    Spares: spared.length && spared.map(example),
-    Seen: first || again ? `first at ${UNIT} ${first}${again}` : "from the start",
-    "More general": general.length && joined(general.map(rival), ", "),
+    "Known as": tree.names ? joined(tree.names, "; ") : [],
+    Classes: tree.classes.map(([text]) => html("div", { class: "notation" }, text)),
+    Marks: [tree.reach && html("div", {}, tree.reach), ...wordList(run, tree, true, actions)],
+    Spares: wordList(run, tree, false, actions),
+    Seen: [life],
+    "More general": joined(general.map(rival), ", "),
   };
-  const shown = Object.entries(entries).filter(([, value]) => value);
+  const shown = Object.entries(entries).filter(([, parts]) => parts.some(Boolean));
   return html(
     "dl",
     {},
-    shown.map(([name, value]) => [html("dt", {}, name), html("dd", {}, value)]),
+    shown.map(([name, parts]) => [html("dt", {}, name), html("dd", {}, parts)]),
   );
 }
 
@@ -46,7 +65,7 @@ function variantList({ variants, variantCount, trial }) {
       numberCell(fixed(weight, 2)),
     );
   return [
-    html("h4", {}, `Variants after trial ${trial}`),
+    html("h4", {}, `Variants after ${UNIT} ${trial}`),
     aside("The stimuli cannot tell these apart, but new words could."),
     table("variants", ["Variant", "Differs on", "#Weight"], variants.map(row)),
     variantCount > variants.length &&
@@ -58,74 +77,72 @@ function rawList({ raw, rawCount, trial, text }) {
   if (rawCount === 1 && raw[0][0] === text) return null;
   const row = ([tree, weight]) =>
     html("tr", {}, html("td", {}, notation(tree)), numberCell(fixed(weight, 2)));
-  return html(
-    "details",
-    {},
-    html("summary", {}, `${counted(rawCount, "raw tree")} after trial ${trial}`),
-    table("raw", [rawCount > raw.length ? "The heaviest" : "Tree", "#Weight"], raw.map(row)),
+  const heading = rawCount > raw.length ? `The ${raw.length} heaviest` : "Tree";
+  return folded("raw", `${counted(rawCount, "raw tree")} after ${UNIT} ${trial}`, () =>
+    table("raw", [heading, "#Weight"], raw.map(row)),
   );
 }
 
-function ancestrySteps({ steps, earlier }) {
+function ancestrySteps({ batch, source }, steps) {
   if (steps.length === 1) return aside("The run began with it.");
-  const birth = html("div", {
-    class: "birth",
-    tabindex: 0,
-    role: "group",
-    "aria-label": "The birth",
-  });
-  const stage = ([role, text, markup]) =>
-    html(
-      "figure",
-      {},
-      picture(markup),
-      html("figcaption", {}, html("div", { class: "aside" }, role), notation(text)),
-    );
+  const forests = (texts) => () => texts.map((text) => batch.trees[text].forest).join("\n\n");
+  const labelled = (text, note) => [
+    picture(batch.trees[text].svg),
+    notation(text),
+    html("span", { class: "aside" }, note),
+  ];
+  const birth = html("div");
   const choose = (chosen) => {
+    const { birth: stages, trial } = steps[chosen];
     buttons.forEach((button, at) => button.setAttribute("aria-pressed", at === chosen));
-    refill(birth, steps[chosen].birth.map(stage));
+    const caption = `The birth of step ${chosen + 1}, at ${UNIT} ${trial}`;
+    const latex = forests(stages.map(([, text]) => text));
+    const parts = stages.map(([role, text]) => html("div", {}, labelled(text, role)));
+    const row = filled(scrolling("birth", parts), { class: "scroll birth" }, []);
+    refill(birth, figureOf({ what: "birth", source, caption, latex }, row));
   };
-  const buttons = steps.map((step, at) =>
-    html(
-      "button",
-      { onclick: () => choose(at) },
-      picture(step.picture),
-      notation(step.text),
-      html("span", { class: "aside" }, `trial ${step.trial}: ${step.cause}`),
-    ),
+  const buttons = steps.map(({ text, trial, cause }, at) =>
+    html("button", { onclick: () => choose(at) }, labelled(text, `${UNIT} ${trial}: ${cause}`)),
   );
   choose(steps.length - 1);
-  const omitted = earlier ? ` It begins after ${counted(earlier, "earlier step")}.` : "";
+  const arrow = () => html("span", { class: "arrow", "aria-hidden": true }, "→");
+  const items = buttons.map((button, at) => html("li", {}, at > 0 && arrow(), button));
+  const latex = forests(steps.map(({ text }) => text));
   return [
-    aside(`Each step changed the simplest form. Choose one to see its birth.${omitted}`),
-    html(
-      "ol",
-      { class: "steps" },
-      buttons.map((button) => html("li", {}, button)),
+    figureOf(
+      { what: "ancestry", source, caption: `Ancestry, in ${steps.length} steps`, latex },
+      html("p", { class: "aside unsaved" }, "Each step changed the simplest form. Choose one."),
+      html("ol", { class: "steps" }, items),
     ),
     birth,
   ];
 }
 
-function cardOf(run, at, onConstraint) {
-  const [constraint, noAncestry] = [run.constraints[at], run.noAncestry || null];
+function ancestryOf(run, { ancestry, text, trial }) {
+  if (ancestry) return ancestrySteps(run, ancestry);
+  if (run.noAncestry.length) return aside(run.noAncestry);
+  return run.isBred && aside("For its ancestry, see ", run.command("ancestry", { trial }, text));
+}
+
+function cardOf(run, at, actions) {
+  const constraint = run.constraints[at];
+  const { tree, text, inert, variants } = constraint;
+  const figure = { what: "tree", source: `${run.source}: ${text}`, latex: () => tree.forest };
   return [
-    html("h3", {}, swatch(colourOf(run, at)), notation(constraint.text)),
+    html("h3", {}, swatch(colourOf(run, at)), notation(text)),
     html(
       "div",
       { class: "portrait" },
-      picture(constraint.picture),
+      figureOf(figure, picture(tree.svg)),
       html(
         "div",
         {},
-        html("p", { class: "gloss" }, constraint.gloss),
-        constraint.inert && aside("It marks all the words alike, so it never affects a choice."),
-        facts(run, constraint, onConstraint),
-        variantList(constraint),
-        rawList(constraint),
+        html("p", { class: "gloss" }, tree.gloss),
+        inert && aside("It marks all the words alike, so it never affects a choice."),
+        facts(run, constraint, actions),
+        variants && [variantList(constraint), rawList(constraint)],
       ),
     ),
-    (constraint.ancestry || noAncestry) && html("h4", {}, "Ancestry"),
-    constraint.ancestry ? ancestrySteps(constraint.ancestry) : noAncestry && aside(noAncestry),
+    ancestryOf(run, constraint),
   ];
 }

@@ -1,214 +1,193 @@
 // One run: its charts, its grammar at the chosen trial, and the chosen constraint.
 
-const TABLEAU_ROOM = 190; // pixels for each constraint that gets a column
+const batches = new Map();
 
-async function unpack(id) {
-  const packed = document.getElementById(id)?.textContent;
-  if (!packed)
-    return { problems: ["This run is not in the report. breeder report --runs includes more."] };
-  const bytes = Uint8Array.from(atob(packed), (letter) => letter.charCodeAt(0));
-  return new Response(
-    new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip")),
-  ).json();
+function unpack(id) {
+  const bytes = Uint8Array.from(atob(document.getElementById(id).textContent), (letter) =>
+    letter.charCodeAt(0),
+  );
+  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
+  return new Response(stream).json();
+}
+
+// A run's data, joined to what it shares with the others of its batch.
+async function loadRun(condition, row, source) {
+  const { folder, rows } = INDEX.sections[condition];
+  const run = { source, passedAt: row.trials_to_criterion };
+  run.command = (verb, options, ...operands) =>
+    command(verb, folder, { run: row.run, ...options }, ...operands);
+  if (row.batch == null) {
+    const more = command("report", folder, { runs: rows.length });
+    return { ...run, problems: ["This run is not in the report. For one that has it: ", more] };
+  }
+  const id = `batch-${condition}-${row.batch}`;
+  if (!batches.has(id)) batches.set(id, unpack(id));
+  const batch = await batches.get(id);
+  for (const each of batch.runs[row.run].constraints ?? []) each.tree = batch.trees[each.text];
+  return { ...batch.runs[row.run], ...run, batch };
+}
+
+const frameAt = ({ frames }, trial) =>
+  Math.max(
+    frames.trial.findLastIndex((start) => start <= trial),
+    0,
+  );
+
+function momentOf({ frames, refit }, frame, trial = frames.trial[frame]) {
+  if (trial === refit) return "after the last refit";
+  return trial ? `after ${UNIT} ${trial}` : "at the start";
 }
 
 class Explorer {
   charts = [];
+  areOthersOpen = false;
 
-  constructor(onChange) {
-    this.onChange = onChange;
-    $("#trial").oninput = (event) => this.showTrial(event.target.valueAsNumber);
+  // `actions` has choose(place of a constraint), lookUp(text) and moved().
+  constructor(actions) {
+    this.actions = actions;
+    $("#trial").oninput = (event) => this.move(event.target.valueAsNumber);
     $("#earlier").onclick = () => this.step(-1);
-    $("#zoom").onchange = () => this.show(this.run, this.passedAt, this.trial, this.constraint);
     $("#later").onclick = () => this.step(1);
+    $("#words").oninput = () => this.move(this.trial);
   }
 
-  // `trial` and `constraint` may be anything that was typed into the address.
-  show(run, passedAt, trial, constraint) {
-    Object.assign(this, { run, passedAt });
+  get view() {
+    const constraint = this.run.constraints?.[this.constraint]?.text;
+    return { trial: this.trial, constraint, words: $("#words").value, zoom: $("#zoom").checked };
+  }
+
+  // The view may be anything that was typed into the address.
+  show(run, { trial, constraint, words = "", zoom }) {
+    this.run = run;
     const end = Math.max(run.frames?.trial.at(-1) ?? 0, run.curve?.trial.at(-1) ?? 0, 1);
     const start = run.curve?.phases.at(-1)?.[1] ?? 0; // the criterion is counted in the last phase
-    const rise = passedAt ? Math.min(start + Math.ceil(passedAt * 1.5), end) : end;
+    const rise = run.passedAt ? Math.min(start + Math.ceil(run.passedAt * 1.5), end) : end;
     $("#zooming").hidden = rise === end;
-    this.last = $("#zoom").checked ? rise : end;
-    $("#trial").max = this.last;
-    refill($("#notice"), run.problems.join(" ")).hidden = !run.problems.length;
-    refill($("#grammar"));
+    $("#zoom").checked = Boolean(zoom);
+    $("#trial").max = this.last = zoom ? rise : end;
+    $("#words").value = words;
+    $("#lookup").hidden = $("#grammar").hidden = !run.frames;
+    if (run.frames) $("#words").placeholder = `such as ${run.batch.words.slice(0, 2).join(", ")}`;
+    refill($("#notice"), joined(run.problems, " ")).hidden = !run.problems.length;
     this.trial = Number.isInteger(trial) ? Math.max(0, Math.min(trial, this.last)) : this.last;
-    const heaviest = run.frames ? this.present(this.frameAt(this.trial)) : [];
-    const usual = heaviest.find((at) => at < run.coloured) ?? heaviest[0];
+    const heaviest = run.frames ? present(run, frameAt(run, this.trial)) : [];
+    const isMarkedness = (at) => !run.constraints[at].inert && !run.constraints[at].tree.faithfulness;
+    const named = run.constraints?.findIndex(({ text }) => text === constraint) ?? -1;
+    this.constraint = named >= 0 ? named : (heaviest.find(isMarkedness) ?? heaviest[0]);
+    $("#card").hidden = this.constraint === undefined;
+    refill($("#card"), !$("#card").hidden && cardOf(run, this.constraint, this.actions));
     this.drawCharts();
-    this.showConstraint(run.constraints?.[constraint] ? constraint : usual);
     this.showTrial(this.trial);
   }
 
   drawCharts() {
     const { run } = this;
-    const size = { width: $("#charts").clientWidth, last: this.last };
+    const last = Math.max(this.last - (this.last === run.refit), 1);
+    const size = { width: $("#charts").clientWidth, last };
     const drawn = [
       run.curve && curveChart(run, size),
-      run.frames && weightChart(run, size, (at) => this.choose(at)),
+      run.frames && weightChart(run, size, this.actions.choose),
       run.curve?.parts.length && groupChart(run, size),
       run.quantum && diversityChart(run, size),
     ].filter(Boolean);
     this.charts = drawn.map(([chart]) => chart);
     for (const chart of this.charts) {
-      chart.follow((trial) => this.showTrial(trial));
+      chart.follow((trial) => this.move(trial));
       chart.point(this.trial);
     }
     refill(
       $("#charts"),
-      drawn.map(([, parts]) => html("figure", {}, parts)),
+      drawn.map(([, figure]) => figure),
     );
-  }
-
-  frameAt(trial) {
-    return Math.max(
-      0,
-      this.run.frames.trial.findLastIndex((start) => start <= trial),
-    );
-  }
-
-  present(frame) {
-    const weight = (at) => this.run.constraints[at].weights[frame];
-    return [...this.run.constraints.keys()].filter(weight).sort((a, b) => weight(b) - weight(a));
   }
 
   step(direction) {
     const trials = this.run.frames?.trial ?? [];
     const found =
       direction > 0 ? trials.find((t) => t > this.trial) : trials.findLast((t) => t < this.trial);
-    if (found <= this.last) this.showTrial(found);
+    if (found <= this.last) this.move(found);
+  }
+
+  move(trial) {
+    this.showTrial(trial);
+    this.actions.moved();
   }
 
   showTrial(trial) {
-    this.trial = $("#trial").value = $("#now").value = trial;
+    const { run } = this;
+    this.trial = $("#trial").value = trial;
+    $("#now").value = trial === run.refit ? "refit" : trial;
     for (const chart of this.charts) chart.point(trial);
-    if (this.run.frames) {
-      const frame = this.frameAt(trial);
-      refill($("#grammar"), this.census(frame), this.constraintTable(frame), this.tableau(frame));
-    }
-    this.onChange();
+    if (!run.frames) return void refill($("#grammar"));
+    refill($("#grammar"), this.grammar(frameAt(run, trial)), choiceOf(run, trial));
+    refill($("#found"), lookUp(run, trial, $("#words").value, this.actions));
   }
 
-  census(frame) {
-    const { trial, until, accuracy, trees, macro_constraints: macros } = this.run.frames;
+  grammar(frame) {
+    const { run } = this;
+    const { trial, until, accuracy, trees, macro_constraints: macros } = run.frames;
     const isExact = this.trial <= until[frame];
-    const shown = isExact ? this.trial : trial[frame];
-    const parts = [
-      accuracy && `Accuracy ${fixed(accuracy[frame], 3)}.`,
-      accuracy
-        ? `${counted(trees[frame], "distinct tree")} in ${counted(macros[frame], "macro-constraint")}.`
-        : `${counted(trees[frame], "constraint")}.`,
-      !isExact && `This is the last grammar before ${UNIT} ${this.trial} that the report holds.`,
-    ];
-    return [
-      html("h3", {}, shown ? `The grammar after ${UNIT} ${shown}` : "The grammar at the start"),
-      aside(parts.filter(Boolean).join(" ")),
-    ];
+    const census = accuracy
+      ? `Accuracy ${fixed(accuracy[frame], 3)}. ${counted(trees[frame], "distinct tree")} in ` +
+        `${counted(macros[frame], "macro-constraint")}.`
+      : `${counted(trees[frame], "constraint")}.`;
+    const caption = `The grammar ${momentOf(run, frame, isExact ? this.trial : trial[frame])}`;
+    const note = (...parts) => html("p", { class: "aside unsaved" }, parts);
+    const unnamed = macros[frame] - present(run, frame).length;
+    const options = { trial: trial[frame], top: macros[frame] };
+    return figureOf(
+      { what: "grammar", source: run.source, caption },
+      aside(census),
+      !isExact && note(`This is the last before ${UNIT} ${this.trial} that the report holds.`),
+      this.trial === run.refit &&
+        note("The mere tendencies of the last generation were dropped, and the rest refitted."),
+      this.constraintTable(frame),
+      this.areOthersOpen &&
+        unnamed > 0 &&
+        note("All are named by ", run.command("inspect", options)),
+    );
   }
 
   constraintTable(frame) {
     const { run } = this;
-    const present = this.present(frame);
-    const isCounted =
-      frame === run.frames.trial.length - 1 && run.constraints.some((each) => each.counts);
-    const amounts = (weight) => [
-      numberCell(fixed(weight, 2)),
-      run.quantum && numberCell(whole(Math.round(weight / run.quantum))),
-    ];
-    const rows = present.map((at) => {
-      const { text, inert, weights, lost, counts } = run.constraints[at];
-      return html(
+    const { accuracy, trial, macro_constraints: macros } = run.frames;
+    const named = present(run, frame);
+    const isCounted = frame === trial.length - 1 && run.constraints.some((each) => each.counts);
+    const weightOf = (places) => sum(places.map((at) => run.constraints[at].weights[frame]));
+    const line = (attributes, name, weight, loss, counts) =>
+      html(
         "tr",
-        {
-          class: at === this.constraint ? "chosen" : null,
-          "data-at": at,
-          onclick: () => this.choose(at),
-        },
-        html(
-          "th",
-          { scope: "row" },
-          html("button", { class: "link" }, swatch(colourOf(run, at)), notation(text)),
-        ),
-        amounts(weights[frame]),
-        lost && numberCell(inert ? "inert" : fixed(lost[frame], 3)),
+        attributes,
+        rowHeading(name),
+        numberCell(fixed(weight, 2)),
+        run.quantum && numberCell(whole(Math.round(weight / run.quantum))),
+        accuracy && numberCell(loss),
         isCounted && [numberCell(whole(counts?.[0])), numberCell(fixed(counts?.[1], 1))],
       );
+    const rows = named.map((at, rank) => {
+      const { inert, lost, counts } = run.constraints[at];
+      const loss = inert ? "inert" : rank < run.rows ? fixed(lost?.[frame] ?? 0, 3) : "";
+      const attributes = { class: at === this.constraint ? "chosen" : null, "data-at": at };
+      const name = constraintLink(run, at, "row", this.actions);
+      return line(attributes, name, weightOf([at]), loss, counts);
     });
-    const others = run.frames.macro_constraints[frame] - present.length;
-    const listed = present.reduce((sum, at) => sum + run.constraints[at].weights[frame], 0);
+    const lighter = rows.splice(run.rows);
+    const [others, total] = [macros[frame] - rows.length, totalWeight(run.frames, frame)];
     if (others) {
-      const weight = totalWeight(run.frames, frame) - listed;
-      const label = html("th", { scope: "row", class: "aside" }, counted(others, "other"));
-      rows.push(html("tr", {}, label, amounts(weight), run.frames.accuracy && html("td")));
+      const toggle = () => {
+        this.areOthersOpen = !this.areOthersOpen;
+        this.showTrial(this.trial);
+      };
+      const name = link("others", toggle, counted(others, "other"));
+      name.setAttribute("aria-expanded", this.areOthersOpen);
+      rows.push(line({ class: "others" }, name, total - weightOf(named.slice(0, run.rows))));
     }
-    const headings = [
-      "Constraint",
-      "#Weight",
-      run.quantum && "#Copies",
-      run.frames.accuracy && "#Accuracy lost",
-    ];
-    return table(
-      "constraints",
-      isCounted ? [...headings, "#Observed", "#Expected"] : headings,
-      rows,
-    );
-  }
-
-  tableau(frame) {
-    const { constraints, frames } = this.run;
-    const pair = frames.pair?.[frame];
-    if (!pair) return null;
-    const { words, marks, harmony } = pair;
-    const most = Math.max(1, Math.floor($("#grammar").clientWidth / TABLEAU_ROOM));
-    const columns = this.present(frame)
-      .filter((at) => marks[0][at] !== marks[1][at])
-      .slice(0, most);
-    const row = (word, side) => {
-      const shown = columns.reduce(
-        (sum, at) => sum + marks[side][at] * constraints[at].weights[frame],
-        0,
-      );
-      return html(
-        "tr",
-        {},
-        html(
-          "th",
-          { scope: "row" },
-          notation(word),
-          html("span", { class: "aside" }, side ? " loser" : " winner"),
-        ),
-        columns.map((at) => numberCell(marks[side][at] ? fixed(marks[side][at], 0) : "")),
-        numberCell(fixed(harmony[side] - shown, 2)),
-        numberCell(fixed(harmony[side], 2)),
-        numberCell(fixed(1 / (1 + Math.exp(harmony[1 - side] - harmony[side])), 3)),
-      );
-    };
-    const names = columns.map((at) => notation(constraints[at].text));
-    return [
-      html("h3", {}, `How it judges the words of trial ${frames.trial[frame]}`),
-      table("tableau", ["Word", ...names, "#Others", "#Harmony", "#P"], words.map(row)),
-    ];
-  }
-
-  showConstraint(at) {
-    this.constraint = at;
-    $("#card").hidden = at === undefined;
-    if (at !== undefined)
-      refill(
-        $("#card"),
-        cardOf(this.run, at, (other) => this.choose(other)),
-      );
-    for (const row of document.querySelectorAll(".constraints [data-at]")) {
-      row.classList.toggle("chosen", Number(row.dataset.at) === at);
+    if (this.areOthersOpen) {
+      rows.push(lighter.map((row) => (row.classList.add("lighter"), row)));
+      const name = `${whole(others - lighter.length)} that the report does not name`;
+      if (others > lighter.length) rows.push(line({ class: "lighter" }, name, total - weightOf(named)));
     }
-  }
-
-  choose(at) {
-    this.showConstraint(at);
-    this.onChange();
-    $("#card").focus({ preventScroll: true });
-    $("#card").scrollIntoView({ block: "nearest" });
+    const headings = ["Constraint", "#Weight", run.quantum && "#Copies", accuracy && "#Accuracy lost"];
+    return table("constraints", [...headings, ...(isCounted ? ["#Observed", "#Expected"] : [])], rows);
   }
 }

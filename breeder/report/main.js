@@ -1,82 +1,168 @@
-// Choosing a condition and a run. The address keeps the view, so that it can be bookmarked.
+// The address holds the view. A choice adds to the browser's history, and a drag only amends it.
 
-const index = JSON.parse($("#index").textContent);
-const sections = [...document.querySelectorAll(".section")];
-const view = { condition: null, run: null };
+const TITLE = $("h1").textContent;
+const PLACES = ["summary", "explore", "lookup", "card"];
+const sections = $$(".section");
+const chosen = { condition: null, run: null, at: null };
 let remembering;
 
-const explorer = new Explorer(() => {
-  // Browsers refuse to rewrite the address as often as a drag would ask.
-  clearTimeout(remembering);
-  remembering = setTimeout(() => {
-    const { trial, constraint = "" } = explorer;
-    history.replaceState(null, "", `#${new URLSearchParams({ ...view, trial, constraint })}`);
-  }, 200);
-});
+const explorer =
+  sections.length > 0 &&
+  new Explorer({
+    choose: (at) => go({ ...view(), constraint: explorer.run.constraints[at].text, at: "card" }),
+    lookUp: (words) => go({ ...view(), words, at: "lookup" }),
+    moved() {
+      chosen.at = document.activeElement === $("#words") ? "lookup" : "explore";
+      // Browsers refuse to rewrite the address as often as a drag would ask.
+      clearTimeout(remembering);
+      remembering = setTimeout(remember, 200);
+    },
+  });
 
-function overview() {
-  drawOverview($(".overview", sections[view.condition]), index[view.condition], view.run, visit);
+const view = () => ({ ...chosen, ...(explorer.run && explorer.view) });
+const sourceOf = (condition) =>
+  [...new Set([TITLE, INDEX.sections[condition].name])].join(", ");
+
+function addressOf(given) {
+  const entries = Object.entries(given).filter(([, value]) => value || value === 0);
+  return `#${new URLSearchParams(entries)}`;
 }
 
-async function show(condition, wanted, trial, constraint) {
-  const { rows } = index[condition];
-  if (condition !== view.condition) {
-    sections.forEach((section, at) => (section.hidden = at !== condition));
-    refill(
-      $("#run"),
-      rows.filter((row) => document.getElementById(`run-${condition}-${row.run}`)).map(runOption),
-    );
-    if ($("#condition")) $("#condition").value = condition;
+function viewOf(address) {
+  const given = Object.fromEntries(new URLSearchParams(address.slice(1)));
+  for (const name of ["condition", "run", "trial"]) given[name] = parseInt(given[name]);
+  return { ...given, at: PLACES.includes(given.at) ? given.at : address[1] && "explore" };
+}
+
+// The bare address is the top of the report, which Back must still lead to.
+function remember() {
+  remembering = clearTimeout(remembering);
+  history[location.hash ? "replaceState" : "pushState"]("seen", "", addressOf(view()));
+}
+
+async function go(wanted, isRevealed = true) {
+  if (remembering) remember();
+  if (!(await show(wanted))) return;
+  if (addressOf(view()) !== location.hash) history.pushState("seen", "", addressOf(view()));
+  if (isRevealed) reveal("nearest");
+}
+
+function reveal(block) {
+  const place = $(`#${chosen.at}`);
+  if (!place || place.hidden) return;
+  (chosen.at === "lookup" ? $("#words") : place).focus({ preventScroll: true });
+  const isWhole = block === "start" || chosen.at === "explore" || place.offsetHeight > innerHeight;
+  place.scrollIntoView({ block: isWhole ? "start" : block });
+}
+
+function drawRuns(condition) {
+  const visit = (run) => go({ condition, run, at: "explore" });
+  const run = condition === chosen.condition ? chosen.run : null;
+  const place = $(".overview", sections[condition]);
+  drawOverview(place, INDEX.sections[condition], sourceOf(condition), run, visit);
+}
+
+// Returns whether the view is still the one that is wanted, once its run is unpacked.
+async function show(wanted) {
+  const condition = INDEX.sections[wanted.condition] ? wanted.condition : 0;
+  const { rows, name } = INDEX.sections[condition];
+  if (condition !== chosen.condition) {
+    sections.forEach((section, at) => section.classList.toggle("elsewhere", at !== condition));
+    refill($("#run"), rows.filter((row) => row.batch != null).map(runOption));
+    for (const menu of $$(".condition select")) menu.value = condition;
   }
-  const chosen =
-    rows.find((row) => row.run === wanted) ??
-    rows.find((row) => row.success && row.sketch) ??
+  const row =
+    rows.find(({ run }) => run === wanted.run) ??
+    rows.find(({ success, batch }) => success && batch != null) ??
     rows[0];
-  const run = chosen?.run;
-  Object.assign(view, { condition, run });
-  $("#explore").hidden = !chosen;
-  if (!chosen) return;
+  const run = row?.run;
+  Object.assign(chosen, { condition, run, at: wanted.at });
+  $("#explore").hidden = !row;
+  if (!row) return true;
   $("#run").value = run;
-  overview();
-  const data = await unpack(`run-${condition}-${run}`);
-  if (view.condition !== condition || view.run !== run) return; // another was chosen meanwhile
-  explorer.show(data, chosen.trials_to_criterion, trial, constraint);
+  $("#explore h2").textContent = `Run ${run}${name === TITLE ? "" : ` of ${name}`}`;
+  drawRuns(condition);
+  const data = await loadRun(condition, row, `${sourceOf(condition)}, run ${run}`);
+  if (chosen.condition !== condition || chosen.run !== run) return false;
+  explorer.show(data, wanted);
   $("#explore").dataset.shown = `${condition}-${run}`;
+  return true;
 }
 
-async function visit(run) {
-  await show(view.condition, run);
-  $("#explore").focus({ preventScroll: true });
-  $("#explore").scrollIntoView();
-}
-
-function showAddress() {
-  const given = new URLSearchParams(location.hash.slice(1));
-  const [condition, ...rest] = ["condition", "run", "trial", "constraint"].map((name) =>
-    parseInt(given.get(name)),
-  );
-  if (given.has("run") || view.condition === null) show(index[condition] ? condition : 0, ...rest);
-}
-
-$("#run").onchange = (event) => show(view.condition, Number(event.target.value));
-$("#condition")?.addEventListener("change", (event) => show(Number(event.target.value), view.run));
-sections.forEach((section, at) => {
-  const details = $(".all-runs", section);
-  details.addEventListener("toggle", () => filled(details, {}, [runTable(index[at])]), {
-    once: true,
+function startExploring() {
+  const lasting = () => ({ words: $("#words").value, zoom: $("#zoom").checked });
+  $("#zoom").onchange = () => go({ ...view(), at: "explore" }, false);
+  $("#run").onchange = ({ target }) =>
+    go({ ...chosen, ...lasting(), run: Number(target.value), at: "explore" }, false);
+  for (const menu of $$(".condition select")) {
+    const { at } = menu.dataset;
+    // The summary above the explorer changes its height with the condition.
+    menu.onchange = async () => {
+      const top = $("#explore").getBoundingClientRect().top;
+      await go({ ...chosen, ...lasting(), condition: Number(menu.value), at }, false);
+      if (at === "explore") scrollBy(0, $("#explore").getBoundingClientRect().top - top);
+    };
+  }
+  sections.forEach((section, at) => {
+    const runs = folded("all-runs", "Table of runs", () => runTable(INDEX.sections[at], at));
+    $("section", section).append(runs);
   });
-  section.addEventListener("click", (event) => {
-    const run = event.target.closest("[data-run]")?.dataset.run;
-    if (run) visit(Number(run));
+  addEventListener("click", (event) => {
+    const address = event.target.closest("a[href^='#']")?.getAttribute("href");
+    if (!address || event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    go(address === "#explore" ? { ...view(), at: "explore" } : viewOf(address));
   });
-});
+  // The browser itself scrolls back to a view that it has seen.
+  addEventListener("popstate", async ({ state }) => {
+    remembering = clearTimeout(remembering);
+    if ((await show(viewOf(location.hash))) && !state) reveal("start");
+  });
+  let drawnWidth = document.body.clientWidth;
+  addEventListener("resize", () => {
+    if (drawnWidth === document.body.clientWidth || !explorer.run) return;
+    drawnWidth = document.body.clientWidth;
+    drawRuns(chosen.condition);
+    explorer.drawCharts();
+  });
+  show(viewOf(location.hash)).then(() => reveal("start"));
+}
 
-let drawnWidth = document.body.clientWidth;
-addEventListener("resize", () => {
-  if (drawnWidth === document.body.clientWidth || !explorer.run) return;
-  drawnWidth = document.body.clientWidth;
-  overview();
-  explorer.drawCharts();
-});
-addEventListener("hashchange", showAddress);
-showAddress();
+// Paper has nothing to click, so all is opened but the lists of every word.
+function printWhole() {
+  let close = () => {};
+  const showOthers = (areOpen) => {
+    if (!explorer.run) return;
+    explorer.areOthersOpen = areOpen;
+    explorer.showTrial(explorer.trial);
+  };
+  addEventListener("beforeprint", () => {
+    const [closed, wereOthersOpen] = [$$("details:not([open], .long)"), explorer.areOthersOpen];
+    for (const each of closed) each.fill?.();
+    for (const each of closed) each.open = true;
+    for (const condition of sections.keys()) drawRuns(condition);
+    showOthers(true);
+    close = () => {
+      for (const each of closed) each.open = false;
+      showOthers(wereOthersOpen);
+    };
+  });
+  addEventListener("afterprint", () => close());
+}
+
+for (const figure of $$("figure[data-latex], figure.image")) {
+  const { latex } = figure.dataset;
+  const condition = sections.indexOf(figure.closest(".section"));
+  const source = condition < 0 ? TITLE : sourceOf(condition);
+  $("figcaption", figure).append(tools(latex ? "table" : "figure", source, latex && (() => latex)));
+}
+for (const holder of $$(".filtered")) {
+  const items = $$(holder.dataset.items, holder);
+  $("input", holder).oninput = ({ target }) => {
+    const has = (item) => $$("th, td", item).some((c) => bare(c.textContent).includes(bare(target.value)));
+    for (const item of items) item.hidden = !has(item);
+    $("output", holder).value = `${whole(items.filter((item) => !item.hidden).length)} found`;
+  };
+}
+printWhole();
+if (explorer) startExploring();

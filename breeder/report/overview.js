@@ -1,14 +1,15 @@
 // All the runs of one folder: their curves together, and their table.
 
 const MOST_TABLE_ROWS = 2000;
+const PRINTED_WIDTH = 480; // pixels, for a chart that is not on the screen
 
-function drawOverview(place, { rows, criterion }, chosen, onRun) {
+function drawOverview(place, { rows, criterion }, source, chosen, onRun) {
   const sketched = rows.filter((row) => row.sketch);
   if (!sketched.length) return;
   const last = Math.max(...sketched.map((row) => row.sketch[0].at(-1)), 1);
   const chart = new Chart({
-    width: place.clientWidth,
-    height: 250,
+    width: place.clientWidth || PRINTED_WIDTH,
+    height: 264,
     last,
     label: "The accuracy of each run",
   });
@@ -26,32 +27,29 @@ function drawOverview(place, { rows, criterion }, chosen, onRun) {
       svg("title", {}, `Run ${row.run}`),
     );
   }
-  const keys = [key(`run ${chosen}`, stroke("var(--c1)", 2.5))];
+  const isDrawn = sketched.some((row) => row.run === chosen);
+  const keys = isDrawn ? [key(`run ${chosen}`, stroke("var(--c1)", 2.5))] : [];
   if (criterion != null) {
     const dotted = stroke("var(--ink)", 1, "2 3");
     chart.line([0, last], [criterion, criterion], dotted);
     keys.push(key("passed", style(1)), key("did not pass", style(0)), key("criterion", dotted));
   }
   const which = sketched.length < rows.length ? `${sketched.length} of the runs` : "each run";
-  refill(place, captioned(`Accuracy of ${which}, by ${UNIT}`, chart, keys));
+  refill(place, chartFigure("runs", source, `Accuracy of ${which}`, chart, keys));
 }
 
-function runTable({ rows }) {
+function runTable({ rows }, condition) {
   const row = (each) =>
     html(
       "tr",
       {},
-      html(
-        "th",
-        { scope: "row" },
-        html("button", { class: "link", "data-run": each.run }, each.run),
-      ),
+      rowHeading(html("a", { href: `#condition=${condition}&run=${each.run}` }, each.run)),
       numberCell(fixed(each.accuracy, 3)),
       numberCell(whole(each.trials_to_criterion)),
       numberCell(whole(each.errors)),
       html("td", {}, notation(each.constraint ?? "")),
     );
-  const headings = ["Run", "#Accuracy", "#Trials to pass", "#Errors", "Heaviest"];
+  const headings = ["Run", "#Accuracy", "#Trials to criterion", "#Errors", "Heaviest"];
   return [
     table("runs", headings, rows.slice(0, MOST_TABLE_ROWS).map(row)),
     rows.length > MOST_TABLE_ROWS && aside("runs.csv has the rest."),

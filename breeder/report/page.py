@@ -3,8 +3,9 @@
 import base64
 import hashlib
 import json
+import os
+from contextlib import suppress
 from importlib.resources import files
-from math import ceil
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
@@ -12,114 +13,32 @@ from uuid import uuid4
 import jinja2
 
 from breeder.analysis.inspection.overview import Overview
-from breeder.analysis.inspection.solutions import Solutions
-from breeder.analysis.inspection.study import Study, opened
-from breeder.experiment import documents
-from breeder.report.runs import Data, Detail, Explored, explore, noting
-from breeder.runs import layout
+from breeder.analysis.inspection.tableau import COLUMNS
+from breeder.grid import NEEDS_TIPA, Grid
+from breeder.maxent.saving import MAX_LISTED_TABLEAUX
+from breeder.report import summaries
+from breeder.report.frames import Detail
+from breeder.report.runs import explore, noting
+from breeder.report.section import Section
 from breeder.runs.folder import add_file
 from breeder.runs.layout import REPORT
 from breeder.runs.results import Results, reading
 from breeder.runs.workers import tracked, workers
+from breeder.wording import cell_text
 from phonology.errors import InputError
-from phonology.tables import read_text, write_text
+from phonology.tables import write_text
 
-MOST_EXPLORED = 1000
-MOST_REPLAYS = 50
-MOST_BIRTHS = 6_000_000  # a few seconds' work, and enough for the paper's runs that pass
-MOST_BIRTHS_ALONE = 30_000_000  # for the first run, so that a long one has its ancestry too
-MOST_SKETCHES = 200
+MOST_EXPLORED, MOST_ROWS = 1000, 1000
 # The more runs, the less of each, so that the file can still be mailed.
-_DETAIL = [(100, Detail(2000, 160, 8)), (300, Detail(500, 60, 5)), (0, Detail(200, 24, 3))]
-_SCRIPTS = ["elements.js", "charts.js", "card.js", "explorer.js", "overview.js", "main.js"]
-# The heading of each kind of folder that has no runs of its own, and what its figure shows.
-_OVERVIEWS = {
-    "comparison": ("Comparison", "The measures with their intervals, and the mean learning curves"),
-    "replay": ("Replay", "Each condition's predictions beside the participants' accuracy"),
-    "fit": ("Fit", "Predicted probabilities against observed shares"),
-    "tableaux": ("Learning", "Weights and probabilities over the steps of learning"),
-    "bounds": ("Convergence bounds", "The margins by which each bound held"),
-}
+_DETAIL = [
+    (10, Detail(points=2000, frames=160, described=8, named=200, words=20_000, harmonies=100_000)),
+    (100, Detail(points=2000, frames=160, described=8, named=40, words=2000, harmonies=2000)),
+    (300, Detail(points=500, frames=60, described=5, named=20, words=500, harmonies=0)),
+    (0, Detail(points=200, frames=24, described=3, named=0, words=200, harmonies=0)),
+]
+_SCRIPTS = ["elements", "saving", "charts", "tableau", "card", "explorer", "overview", "main"]
 _BATCHES, _LEAST_BATCH = 40, 5
 _WORTH_WORKERS = 20  # runs; for fewer, starting the workers takes longer than it saves
-
-
-def summary_of(folder: Path, problems: list[str]) -> list[str]:
-    """The paragraphs of summary.txt."""
-    with noting(problems, folder), reading(folder / layout.SUMMARY) as path:
-        return read_text(path).strip().split("\n\n")
-    return []
-
-
-class Section:
-    """`rows` sum up the runs by number. `explored` has all that the page can show of some."""
-
-    def __init__(self, name: str, folder: Path) -> None:
-        self.name, self.folder = name, folder
-        self.problems: list[str] = []
-        self.summary = summary_of(folder, self.problems)
-        self.settings: dict[str, Any] = {}
-        self.versions: dict[str, str] = {}
-        self.rows: dict[int, Data] = {}
-        self.explored: dict[int, Explored] = {}
-        self.study: Study | None = None
-        with noting(self.problems, folder):
-            self._read(opened(folder))
-
-    def _read(self, study: Study) -> None:
-        self.study, results = study, study.results
-        self.versions = results.manifest.get("versions", {})
-        name = study.settings_file
-        with noting(self.problems, self.folder), reading(self.folder / name) as path:
-            self.settings = documents.flattened(documents.read_document(path))
-        for run in results.finished():
-            self.rows[run] = {"run": run}
-            with noting(self.problems, self.folder):
-                self.rows[run] |= results.result(run)
-        planned = self.settings.get("runs")
-        if isinstance(planned, int) and len(self.rows) < planned:
-            done = f"Only {len(self.rows):,} of the {planned:,} runs are there."
-            self.problems.append(f"{done} --resume finishes them.")
-
-    def plan(self, explored: int, replayed: int | None, share: float) -> dict[int, bool]:
-        """The runs to explore, and whether to replay each. `share` is ours of the usual budget."""
-        runs = list(self.rows)[:explored]
-        if replayed is not None:
-            return {run: place < replayed for place, run in enumerate(runs)}
-        chosen, births = set[int](), 0
-        passed_first = sorted(runs, key=lambda run: not self.rows[run].get("success"))
-        for run in passed_first[: ceil(MOST_REPLAYS * share)]:
-            cost = self._births(run)
-            if births + cost <= share * (MOST_BIRTHS if chosen else MOST_BIRTHS_ALONE):
-                chosen.add(run)
-                births += cost
-        return {run: run in chosen for run in runs}
-
-    def _births(self, run: int) -> int:
-        with noting([], self.folder):
-            if self.study and self.study.is_bred:
-                curve = self.study.curve(run)
-                return int(curve["error"] @ curve.get("population", curve["error"]))
-        return 0
-
-    def faults(self) -> list[str]:
-        ours = (problem for each in self.explored.values() for problem in each.problems)
-        return list(dict.fromkeys([*self.problems, *ours]))
-
-    def solutions(self) -> list[Data]:
-        return Solutions(
-            (self.rows[run], each.chief)
-            for run, each in self.explored.items()
-            if each.chief is not None and "accuracy" in self.rows[run]
-        ).to_list()
-
-    def index(self) -> Data:
-        """What the page needs before any run is unpacked."""
-        shown = ("run", "accuracy", "success", "trials_to_criterion", "errors", "constraint")
-        rows = {run: {key: row.get(key) for key in shown} for run, row in self.rows.items()}
-        for run in list(self.explored)[:MOST_SKETCHES]:
-            rows[run]["sketch"] = self.explored[run].sketch
-        return {"criterion": self.settings.get("criterion"), "rows": list(rows.values())}
 
 
 def write_report(
@@ -131,11 +50,23 @@ def write_report(
     jobs: int = 1,
     progress: bool = False,
 ) -> Path:
-    """Write one HTML file on any folder of results, by default into it as report.html.
+    """Write one HTML file on any folder of results, and return its path.
 
-    `runs` is how many runs can be explored, and `ancestry` how many are replayed for it. By
-    default that is as many as take a few seconds, those that passed first. A comparison
-    shares both among its conditions.
+    Parameters
+    ----------
+    folder : str, Path or Results
+        What any command wrote.
+    out : str or Path, optional
+        By default report.html in the folder.
+    runs : int
+        How many runs can be explored. A comparison shares them among its conditions.
+    ancestry : int, optional
+        How many are replayed for their ancestry. By default as many as take a few seconds, those
+        that passed first.
+    jobs : int
+        Worker processes, or -1 for one a core. The file is the same either way.
+    progress : bool
+        Whether to show progress on standard error.
     """
     results = Results.of(folder)
     path = results.folder / REPORT if out is None else Path(out)
@@ -159,13 +90,14 @@ def write_report(
         for at in range(0, len(plan), size)
     )
     with workers(jobs if total >= _WORTH_WORKERS else 1) as starmap:
-        done = ((place, each) for place, batch in starmap(explore, calls) for each in batch)
-        for place, each in tracked(done, "report", 0, total) if progress else done:
-            sections[place].explored[each.run] = each
+        done = ((batch, run) for batch in starmap(explore, calls) for run in batch.runs)
+        for batch, run in tracked(done, "report", 0, total) if progress else done:
+            if run == min(batch.runs):
+                sections[batch.folder].batches.append(batch)
     for section in sections.values():  # workers finish in any order
-        section.explored = dict(sorted(section.explored.items()))
+        section.batches.sort(key=lambda batch: min(batch.runs))
     overview = None if results.has_runs else _overview(Overview(results))
-    page = _render(results.name, overview, list(sections.values()))
+    page = _render(results.name, overview, list(sections.values()), path.parent)
     if out is None:
         add_file(results.folder, REPORT, page)
     else:
@@ -175,19 +107,56 @@ def write_report(
 
 def _overview(overview: Overview) -> dict[str, Any]:
     problems: list[str] = []
-    folder, summary, figure = overview.results.folder, [], ""
+    folder, kind = overview.results.folder, overview.kind
+    found: dict[str, Any] = {"summary": [], "figure": "", "tableaux": [], "tables": []}
     with noting(problems, folder):
-        summary = overview.summary.split("\n\n")
+        found["summary"] = list(summaries.blocks(overview.summary))
     with noting(problems, folder), reading(overview.figure) as path:
-        figure = base64.b64encode(path.read_bytes()).decode()
-    title, caption = _OVERVIEWS[overview.results.kind]
-    found = {"summary": summary, "figure": figure, "problems": problems}
-    return found | {"title": title, "caption": caption}
+        medium = "image/svg+xml" if path.suffix == ".svg" else "image/png"
+        found["figure"] = f"data:{medium};base64,{base64.b64encode(path.read_bytes()).decode()}"
+    with noting(problems, folder):
+        found["tableaux"] = [summaries.table("", grid) for grid in overview.tableaux()]
+    for name, title in kind.details.items():
+        if (folder / name).is_file():
+            with noting(problems, folder):
+                found["tables"].append(_table(name, title, overview.rows(name)))
+    found["has_more_tableaux"] = len(found["tableaux"]) == MAX_LISTED_TABLEAUX
+    return found | {"kind": kind, "problems": problems}
 
 
-def _render(name: str, overview: dict[str, Any] | None, sections: list[Section]) -> str:
+def _table(name: str, title: str, records: list[dict[str, Any]]) -> dict[str, Any]:
+    rows = [[key.replace("_", " ") for key in records[0]] if records else []]
+    for row in records[:MOST_ROWS]:
+        rows.append([cell_text(x, "z.4g" if _is_small(x) else "z.1f") for x in row.values()])
+    grid = Grid(rows, summaries.sides_of(rows), len(records[MOST_ROWS:]))
+    return {"file": name, "title": title, "grid": grid}
+
+
+def _is_small(cell: object) -> bool:
+    return isinstance(cell, float) and abs(cell) < 1000
+
+
+def _path_from(home: Path, folder: Path) -> str:
+    """The page may be mailed, so it says only how to get from where it lies to its folder."""
+    with suppress(ValueError):  # they are on different drives
+        return Path(os.path.relpath(folder.resolve(), home.resolve())).as_posix()
+    return f"/{folder.resolve().as_posix()}"
+
+
+def _blank_tableau(columns: int) -> str:
+    """LaTeX with 0 in every cell of its three rows, for the page to fill in."""
+    return NEEDS_TIPA + Grid([["0"] * columns] * 3, "l".ljust(columns, "r")).latex()
+
+
+def _render(name: str, overview: dict[str, Any] | None, sections: list[Section], home: Path) -> str:
     assets = files("breeder.report")
-    script = "\n".join((assets / file).read_text("utf-8") for file in _SCRIPTS)
+    script = "\n".join((assets / f"{file}.js").read_text("utf-8") for file in _SCRIPTS)
+    index = {
+        "sections": [section.index(_path_from(home, section.folder)) for section in sections],
+        "columns": COLUMNS,
+        # Besides its constraints a tableau has words and harmony, and may have two columns more.
+        "tableaux": {count: _blank_tableau(count) for count in range(2, COLUMNS + 5)},
+    }
     study = sections[0].study if sections else None
     environment = jinja2.Environment(
         autoescape=True, trim_blocks=True, lstrip_blocks=True, undefined=jinja2.StrictUndefined
@@ -197,7 +166,7 @@ def _render(name: str, overview: dict[str, Any] | None, sections: list[Section])
         name=name,
         overview=overview,
         sections=sections,
-        index=[section.index() for section in sections],
+        index=index,
         unit=study.unit if study else "trial",
         style=(assets / "style.css").read_text("utf-8"),
         script=script,

@@ -18,7 +18,7 @@ from breeder.maxent.formats.parameters import read_order
 from breeder.maxent.formats.reading import read_tableaux
 from breeder.maxent.learning import Learner, Trajectory
 from breeder.maxent.priors import Prior
-from breeder.maxent.saving import save_both, save_trajectories, write_columns
+from breeder.maxent.saving import save_copies, save_trajectories, write_columns
 from breeder.maxent.tableaux import Columns, Tableaux
 from breeder.runs import layout
 from breeder.runs.folder import Folder
@@ -101,7 +101,13 @@ class TrajectoryJob(Job):
     """
 
     kind, keeps_runs = "tableaux", False
-    outputs = ("trajectory.csv", "trajectory.png", "trajectory.pdf", layout.SUMMARY)
+    outputs = (
+        "trajectory.csv",
+        "trajectory.png",
+        "trajectory.pdf",
+        "trajectory.svg",
+        layout.SUMMARY,
+    )
     description = ""
 
     def __init__(
@@ -182,7 +188,7 @@ class _BoundsJob(Job):
     """Section 4.3 of Moreton (2019). A run here is some of its replications."""
 
     kind, keeps_runs = "bounds", False
-    outputs = ("replications.csv", "bounds.png", "bounds.pdf", layout.SUMMARY)
+    outputs = ("replications.csv", "bounds.png", "bounds.pdf", "bounds.svg", layout.SUMMARY)
 
     def __init__(self, document: dict[str, Any]) -> None:
         from breeder.maxent.convergence_check import Design  # which needs scipy.optimize
@@ -205,7 +211,7 @@ class _BoundsJob(Job):
         parts, count = _runs(self, folder), self.design.runs
         columns = {key: np.concatenate([part[key] for part in parts]) for key in parts[0]}
         write_columns(draft / "replications.csv", {"run": range(1, count + 1), **columns})
-        save_both(plot_margins(columns), draft / "bounds")
+        save_copies(plot_margins(columns), draft / "bounds")
         heading = counted(count, "replication")
         _write_summary([self.design.description, heading, margin_table(columns)], draft)
 

@@ -9,6 +9,7 @@ import breeder
 import phonology
 from breeder.analysis.inspection import study as lexicons
 from breeder.analysis.inspection.reading import Marked
+from breeder.analysis.inspection.solutions import Solutions
 from phonology import InputError
 
 
@@ -29,11 +30,43 @@ def test_a_known_grammar_is_read_exactly(fixed):
         ("*[-voice]]σ", 1.5),
         ("*[σ[+voice]", 0.5),
     ]
-    assert parochial.more_general == [codas] and not codas.more_general and not reward.more_general
+    # Only the stimuli make the codas look more general than *[+high][-voice]: pi.ta parts them.
+    assert not (parochial.more_general or codas.more_general or reward.more_general)
     assert codas.reading.coverage == {"losers": (8, 8), "winners": (0, 8)}
     assert [str(each) for each in codas.reading.classes] == ["[-voice] = {p, t}"]
     assert all(each.word.text[-1] in "pt" for each in codas.reading.marked)
     assert all(each.word.text[-1] in "bd" for each in codas.reading.spared)
+
+
+def test_more_general_holds_beyond_the_stimuli_and_cut_lists_say_so(tmp_path):
+    given = ", ".join(
+        f'{{tree = "{tree}", weight = {weight}}}'
+        for tree, weight in [("*[+round]", 3), ("*[-round]", 2), ("*[+round][-voice]", 1)]
+    )
+    text = f"""
+    runs = 1
+    trials = 1
+    epsilon = 0
+    mating = false
+    mutation.exposure = 0
+    winners = ["{{p,t,k}}{{u,o,i}}{{b,d}}"]
+    losers = ["{{b,d}}{{u,o,i}}{{p,t,k}}"]
+    constraint = [{given}]
+    """
+    grammar = breeder.inspect(run_text(tmp_path, text))
+    rounded, unrounded, narrow = grammar.active
+    assert (unrounded.macro.marks > rounded.macro.marks).all()
+    assert not rounded.more_general and rounded in narrow.more_general
+    assert "and 16 more" in " ".join(grammar.text(top=1).split())  # of the 24 with u or o
+
+
+def test_a_solution_is_shown_by_a_run_that_passed_with_that_form():
+    ends = [("*a", 0), ("*a", 0), ("*b", 0), ("*b", 1), ("*a", 0)]
+    [found] = Solutions(
+        ({"run": run, "success": passed, "accuracy": 1, "trials_to_criterion": 9}, {(1, b""): form})
+        for run, (form, passed) in enumerate(ends, 1)
+    ).to_list()
+    assert (found["solution"], found["examples"]) == ("*b", {"*a": 1, "*b": 4})
 
 
 def test_accuracy_lost_is_what_the_words_would_lose(fixed):

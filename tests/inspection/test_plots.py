@@ -2,6 +2,7 @@ import pytest
 from support.saved_runs import run_text
 
 import breeder
+from breeder.figures import PALETTE
 
 
 def test_innovations_are_marked_where_they_arrived(bred):
@@ -10,6 +11,8 @@ def test_innovations_are_marked_where_they_arrived(bred):
     label = weights.get_legend().get_texts()[0].get_text()
     assert label == f"1  {heaviest.tree}  (trial {heaviest.since_trial})"
     assert [note.xy[0] for note in curve.texts if note.get_text() == "1"] == [heaviest.since_trial]
+    lines = [line for line in curve.lines if len(line.get_xdata()) == 2]
+    assert max(lines, key=lambda line: line.zorder).get_color() == PALETTE[0]
     assert weights.dataLim.y1 == pytest.approx(9)
 
 

@@ -14,37 +14,53 @@ QUIET = [
     "--disable-component-update",
     "--disable-sync",
 ]
+BROWSERS = {
+    "chromium": (["chromium"], {"args": QUIET}),
+    "firefox": (["firefox-esr", "firefox"], {"channel": "moz-firefox"}),  # over WebDriver BiDi
+}
 
 
 @pytest.fixture(scope="session")
 def reported(tmp_path_factory):
-    results = breeder.run("voicing", tmp_path_factory.mktemp("reported") / "out", QUICK)
+    """Its path has to be quoted in a command."""
+    results = breeder.run("voicing", tmp_path_factory.mktemp("reported") / "Jo's out #1", QUICK)
     breeder.write_report(results)
     return results
 
 
-@pytest.fixture(scope="module")
-def browser():
+@pytest.fixture(scope="session")
+def drifting(tmp_path_factory):
+    """The paper's runs 1 to 4, which never learn, so that constraints come and go."""
+    settings = {"runs": 4, "trials": 700}
+    results = breeder.run("voicing", tmp_path_factory.mktemp("drifting") / "out", settings)
+    breeder.write_report(results, ancestry=4)
+    return results
+
+
+@pytest.fixture(scope="package", params=BROWSERS)
+def browser(request):
     playwright = pytest.importorskip("playwright.sync_api")
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("chromium is not installed")
+    names, options = BROWSERS[request.param]
+    if not (path := next(filter(None, map(shutil.which, names)), None)):
+        pytest.skip(f"{request.param} is not installed")
     with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=chromium, args=QUIET)
+        yield getattr(driver, request.param).launch(executable_path=path, **options)
 
 
 @pytest.fixture
 def visit(browser):
     """Opens a folder's report offline. Any error, or request for another file, fails the test."""
     context, faults = browser.new_context(offline=True), []
+    context.set_default_timeout(20_000)
 
     def open_page(folder, address="", width=1280):
         page, home = context.new_page(), (folder / "report.html").as_uri()
         page.set_viewport_size({"width": width, "height": 800})
-        page.on("pageerror", faults.append)
-        page.on("console", faults.append)
-        page.on("request", lambda sent: sent.url.startswith((home, "data:")) or faults.append(sent))
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("console", lambda message: faults.append(message))
+        page.on("request", lambda r: r.url.startswith(("file:", "data:")) or faults.append(r))
         page.goto(home + address)
-        page.wait_for_selector("#explore[data-shown]")
+        page.wait_for_selector("#explore[data-shown], body:not(:has(#explore)) .tools")
         return page
 
     yield open_page

@@ -1,17 +1,17 @@
-"""The report in Chromium."""
+"""What the report shows, in each browser that is installed."""
 
 import shutil
+from itertools import combinations
+from pathlib import Path
+from urllib.parse import quote
 
 import pytest
+from support.pages import cells, listed, output_of, slide
 from support.saved_runs import QUICK, learn_harmony, run_text
 
 import breeder
 
-
-def listed(page):
-    """The constraints in the grammar's table, with their weights."""
-    rows = page.locator(".constraints tr[data-at]").all()
-    return [(r.locator("th").text_content(), r.locator("td").first.text_content()) for r in rows]
+FORMAT_1 = Path(__file__).parents[1] / "formats/1"
 
 
 def test_it_shows_what_inspect_shows(reported, visit):
@@ -24,66 +24,112 @@ def test_it_shows_what_inspect_shows(reported, visit):
     assert heaviest.reading.gloss[1:] in page.text_content("#card .gloss")
     assert page.locator("#card mark").count() and page.locator("#card .portrait svg").count()
     steps = page.locator(".steps .notation").all_text_contents()
-    assert steps == [str(step.form) for step in breeder.ancestry(reported, run=2).steps[-8:]]
-    words = [reported.curve(2)[side][-1] for side in ("winner", "loser")]
-    cells = page.locator(".tableau tbody td:nth-last-child(2)").all_text_contents()
-    shown = [float(cell.replace("−", "-")) for cell in cells]
-    assert shown == pytest.approx(reported.harmony(words, 2), abs=0.006)
+    assert steps == [str(step.form) for step in breeder.ancestry(reported, run=2).steps]
+    assert set(listed(page)) <= {(str(e.tree), f"{e.weight:.2f}") for e in grammar}
 
 
-def test_the_keyboard_reaches_everything(reported, visit):
-    page = visit(reported.folder, "#run=1")
-    page.focus("#run")
-    page.keyboard.press("ArrowDown")
-    page.wait_for_selector("#explore[data-shown='0-2']")
-    for _ in range(4):
-        if page.evaluate("document.activeElement.id") != "trial":
-            page.keyboard.press("Tab")
-    page.keyboard.press("Home")
-    assert listed(page) == [("*ω", "9.00")]
-    page.keyboard.press("Tab")
-    page.keyboard.press("Enter")
-    assert page.text_content("#now") == str(reported.history(2).trials[1])
-    while not page.evaluate("Boolean(document.activeElement.closest('.constraints tr'))"):
-        page.keyboard.press("Tab")
-    page.keyboard.press("Enter")
-    assert page.text_content("#card h3") == "*ω"
-    assert page.evaluate("document.activeElement.id") == "card"
+def test_a_long_ancestry_goes_back_to_its_founder(drifting, visit):
+    steps = visit(drifting.folder, "#run=4").locator(".steps button").all_text_contents()
+    assert len(steps) == len(breeder.ancestry(drifting, run=4).steps) > 8
+    assert steps[0].endswith("*ωtrial 0: founder")
 
 
-def test_dragging_a_chart_moves_through_the_trials_and_the_address_remembers(reported, visit):
-    page = visit(reported.folder, "#run=1")
-    chart = page.locator("#charts .chart").first
-    chart.hover(position={"x": 100, "y": 50})
-    page.mouse.down()
-    chart.hover()
-    page.mouse.up()
-    trial = int(page.text_content("#now"))
-    assert 65 < trial < 80
-    assert listed(page)[0][1] == f"{breeder.inspect(reported, 1, trial)[0].weight:.2f}"
-    page.wait_for_url(f"**trial={trial}*")
-    assert visit(reported.folder, "#" + page.url.split("#")[1]).text_content("#now") == str(trial)
+def test_a_trials_tableau_is_the_one_that_the_learner_met(drifting, visit):
+    page, curve = visit(drifting.folder, "#run=4"), drifting.curve(4)
+    for trial in (1, 200, 333, 506, 700):
+        slide(page, trial)
+        met = int(page.text_content("[data-what=choice] figcaption").split()[4].strip(","))
+        _, winner, loser = cells(page, "[data-what=choice]")
+        assert trial - 20 < met <= trial and winner[0] == f"{curve['winner'][met - 1]} winner"
+        assert float(winner[-1]) == pytest.approx(curve["probability"][met - 1], abs=0.0006)
+        harmony = breeder.why(drifting, run=4, trial=met).harmony
+        assert [float(winner[-2]), float(loser[-2])] == pytest.approx(harmony, abs=0.006)
+    assert met == 700
 
 
-def test_zooming_ends_the_charts_soon_after_the_rise(reported, visit):
-    row = min(
-        reported.table().dropna(subset="trials_to_criterion").to_dict("records"),
-        key=lambda row: row["trials_to_criterion"],
+def test_the_heaviest_are_named_and_the_others_open(drifting, visit):
+    page = visit(drifting.folder, "#run=4&trial=506")
+    trial = int(page.text_content("[data-what=grammar] figcaption span").split()[-1])
+    weights = [f"{entry.weight:.2f}" for entry in breeder.inspect(drifting, 4, trial)]
+    assert [weight for _, weight in listed(page)] == weights[:8]
+    page.click(".others button")
+    assert [weight for _, weight in listed(page)] == weights and weights[8:]
+
+
+def test_a_list_of_words_says_that_it_is_cut_and_opens(reported, visit):
+    page, heaviest = visit(reported.folder, "#run=2"), breeder.inspect(reported, 2).active[0]
+    words = [
+        w.text for w, m in zip(reported.evidence.words, heaviest.macro.marks, strict=True) if m
+    ]
+    page.click(f"#card summary:text-is('All {len(words)}')")
+    page.wait_for_selector("#card [open] button")
+    assert page.locator("#card [open] button").all_text_contents() == words
+
+
+def test_a_constraint_that_died_is_said_to_have(drifting, visit):
+    timeline = breeder.Timeline(drifting, 4)
+    number = next(
+        n for n in timeline.leaders(8) if n not in timeline.heaviest(len(timeline.trials) - 1)
     )
-    page = visit(reported.folder, f"#run={row['run']}")
-    page.check("#zoom")
-    assert row["trials_to_criterion"] < int(page.get_attribute("#trial", "max")) < QUICK["trials"]
-    assert page.text_content("#now") == page.get_attribute("#trial", "max")
+    page = visit(
+        drifting.folder, f"#run=4&constraint={quote(str(timeline.portrait(number)[1].tree))}"
+    )
+    assert "; gone by trial" in page.text_content("#card dl")
+    assert "to the end" not in page.text_content("#card dl")
 
 
-def test_nothing_spills_off_a_phone(reported, visit):
-    page = visit(reported.folder, "#run=nonsense&trial=1e9&constraint=-4", width=340)
-    for summary in page.locator("summary").all():
-        summary.click()
-    page.wait_for_selector(".runs")
-    assert page.evaluate("document.documentElement.scrollWidth") <= 340
-    page.click(".runs [data-run='3']")
-    page.wait_for_selector("#explore[data-shown='0-3']")
+def test_no_arrival_hides_the_winners(reported, visit):
+    page, heaviest = visit(reported.folder, "#run=2"), breeder.inspect(reported, 2).active[0]
+    assert page.locator(".arrival").last.get_attribute("stroke") == "var(--c0)"
+    flags = page.locator(".flag").all()
+    assert flags[-1].locator("title").text_content().startswith(f"{heaviest.tree} arrives")
+    boxes = [flag.locator("circle").bounding_box() for flag in flags]
+    places = [(box["x"], box["y"]) for box in boxes]
+    gaps = [max(abs(a[0] - b[0]), abs(a[1] - b[1])) for a, b in combinations(places, 2)]
+    assert min(gaps) >= boxes[0]["width"] - 0.5
+
+
+def test_each_form_of_a_solution_opens_that_constraint(reported, visit):
+    page = visit(reported.folder)
+    for link in page.locator(".solutions a").all():
+        link.click()
+        run = link.get_attribute("title").split()[-1]
+        page.wait_for_selector(f"#explore[data-shown='0-{run}']")
+        assert page.text_content("#card h3") in link.text_content().split(" with ")
+
+
+def test_words_are_looked_up_as_why_shows_them(drifting, visit):
+    page = visit(drifting.folder, "#run=4")
+    for trial in (700, 400):
+        slide(page, trial)
+        page.fill("#words", "pig bok")
+        shown = int(page.text_content("[data-what=words] figcaption span").split()[-1])
+        tableau = breeder.why(drifting, ["ˈpig", "ˈbok"], 4, shown)
+        assert trial - 20 < shown <= trial
+        assert cells(page, "[data-what=words]") == tableau.grid().rows[1:]
+    everything = breeder.why(drifting, ["ˈpig", "ˈbok"], 4, shown, top=1000).columns
+    assert [row[1] for row in cells(page, ".marking")] == [f"{c.weight:.2f}" for c in everything]
+
+
+def test_a_segment_finds_the_constraints_whose_classes_have_it(drifting, visit):
+    page = visit(drifting.folder, "#run=4")
+    page.click("#found button:text-is('k')")
+    page.wait_for_selector(".naming")
+    found = [row[0] for row in cells(page, ".naming")]
+    for entry in breeder.inspect(drifting, 4).active[:10]:
+        assert (str(entry.tree) in found) == any("k" in c.segments for c in entry.reading.classes)
+
+
+def test_every_command_works_as_written(reported, drifting, visit, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    page = visit(reported.folder, "#run=2&trial=90&words=pig,sat.ma")
+    assert "run 2, after trial 90" in (output := output_of(page.text_content("#found .command")))
+    assert "sat.ma" in output and "ˈpig" in output
+    page = visit(drifting.folder, "#run=4&trial=506")
+    assert "founder" in output_of(page.text_content("#card .command"))
+    breeder.write_report(reported, tmp_path / "report.html", runs=1)
+    command = visit(tmp_path, "#run=3").text_content("#notice .command")
+    assert output_of(command).strip() == str(reported.folder / "report.html")
 
 
 def test_a_users_text_stays_text(tmp_path, visit):
@@ -128,11 +174,14 @@ def test_a_comparison_has_its_conditions_even_if_one_is_missing(tmp_path, visit)
     shutil.rmtree(next(tmp_path.glob("4-*")))
     breeder.write_report(tmp_path)
     page = visit(tmp_path)
+    assert "Which condition leads" in page.locator("#overview h3").all_text_contents()
+    assert cells(page, "#overview figure >> nth=0 >>")[0][:3] == ["breeder", "0.25", "1"]
     assert page.evaluate("document.images[0].naturalWidth") and page.locator(".steps").count()
-    page.select_option("#condition", index=2)
+    page.select_option("#explore .condition select", index=2)
     page.wait_for_selector("#explore[data-shown='2-1']")
+    assert page.text_content("#explore h2") == "Run 1 of learner=maxent epsilon=0.25"
     assert "Copies" not in page.text_content("#grammar") and not page.locator(".steps").count()
-    page.select_option("#condition", index=3)
+    page.select_option("#summary .condition select", index=3)
     assert "not a run folder" in page.locator(".section:visible .problems").text_content()
 
 
@@ -142,3 +191,28 @@ def test_a_lexicon_has_its_counts(tmp_path, visit):
     page = visit(results.folder)
     assert [text for text, _ in listed(page)] == [str(e.tree) for e in breeder.inspect(results)]
     assert "Observed" in page.text_content("#grammar")
+    page.fill("#words", "papap")
+    harmony = float(cells(page, "[data-what=words]")[1][-1])
+    assert harmony == pytest.approx(results.harmony(["papap"])[0], abs=0.006)
+
+
+def test_a_lexicons_last_refit_is_named_and_kept_off_the_charts(tmp_path, visit):
+    folder = shutil.copytree(FORMAT_1 / "lexicon", tmp_path / "old")
+    breeder.write_report(folder)
+    page, last = visit(folder), int(breeder.Results(folder).history().trials[-1])
+    assert "after the last refit" in page.text_content("[data-what=grammar] figcaption")
+    labels = page.locator("[data-what=weights] text[text-anchor=middle]").all_text_contents()
+    assert max(int(label) for label in labels if label.isdigit()) < last
+    assert breeder.plot(folder, panels=["weights"]).axes[0].dataLim.x1 < last
+
+
+def test_a_fit_has_its_tableaux(tmp_path, visit):
+    (table := tmp_path / "t.csv").write_text(
+        "input,output,frequency,NoCoda,Max\nbat,bat,3,1,0\nbat,ba,1,0,1\nkip,kip,3,1,0\nkip,ki,1,0,1\n"
+    )
+    output_of(f"breeder fit '{table}' --out '{tmp_path}/fit'")
+    breeder.write_report(tmp_path / "fit")
+    page = visit(tmp_path / "fit")
+    page.fill("[data-items=figure] input", "kip")
+    rows = cells(page, "[data-items=figure] figure:visible")
+    assert [(row[0], row[-2]) for row in rows[1:]] == [("kip", "0.750"), ("ki", "0.250")]

@@ -4,14 +4,24 @@ from click.testing import CliRunner
 import breeder
 from breeder.cli import main
 from breeder.report import page
-from breeder.report import page as sections
+from breeder.report import section as sections
+from breeder.report.summaries import blocks
+from breeder.wording import aligned
 
 
 def test_workers_change_nothing(reported, tmp_path, monkeypatch):
     monkeypatch.setattr(page, "_WORTH_WORKERS", 1)
     monkeypatch.setattr(page, "_LEAST_BATCH", 1)
-    written = breeder.write_report(reported, tmp_path / "a.html", jobs=2)
-    assert written.read_bytes() == (reported.folder / "report.html").read_bytes()
+    pages = [breeder.write_report(reported, tmp_path / f"{n}.html", jobs=n) for n in (1, 2)]
+    assert pages[0].read_bytes() == pages[1].read_bytes()
+
+
+def test_a_summarys_tables_are_read_back_cell_for_cell():
+    rows = [["", "*t͡ʃ #", "語 語", "H"], ["weight", "1.50", "0.25", ""], ["ã b", "", "-2", "-0.50"]]
+    text, table, note = blocks(f"One.\nTwo.\n\nA title:\n{aligned(rows, 'lrrr')}\n(and 2 more)")
+    assert (text.text, table.text, note.text) == ("One.\nTwo.", "A title", "(and 2 more)")
+    assert table.grid == (rows, "lrrr", 0) and table.grid.latex() in table.latex
+    assert [each.kind for each in blocks("*C  a consonant\n*V  a vowel")] == ["verbatim"]
 
 
 def test_replays_stop_at_their_budget(reported, monkeypatch):

@@ -22,8 +22,6 @@ from phonology.trees import genome as g
 from phonology.trees.parser import parse
 from phonology.trees.tree import Tree
 
-MOST_DRAWN = 8
-
 Parts = Counter[tuple[int, ...]]
 
 
@@ -113,13 +111,12 @@ class Ancestry:
         ]
 
     def drawing(self) -> Drawing:
-        """The simplest forms of the last few steps, from left to right."""
-        steps = self.steps[-MOST_DRAWN:]
+        """The simplest forms of the steps, from left to right."""
         captions = [
             f"{'→ ' * bool(birth.parents)}{form}\ntrial {birth.trial}\n{cause}"
-            for form, birth, cause in steps
+            for form, birth, cause in self.steps
         ]
-        return Drawing([step.form for step in steps], captions)
+        return Drawing([step.form for step in self.steps], captions)
 
     def save(self, path: str | Path) -> None:
         """The whole graph as .graphml, or else the drawing."""

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from breeder.analysis.inspection.overview import Overview
-from breeder.analysis.inspection.reading import Reading
+from breeder.analysis.inspection.reading import Marked, Reading
 from breeder.analysis.inspection.study import Counts, Folder, Study
-from breeder.analysis.inspection.timeline import Timeline
+from breeder.analysis.inspection.timeline import LISTED, Timeline
 from breeder.experiment.task import Numbers, Reals
 from breeder.runs.layout import DIGITS
 from breeder.runs.macro import MacroConstraint
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 
 TOP = 3  # constraints that are described in full
-LEAST_ROWS, MOST_VARIANTS, MOST_RIVALS = 10, 5, 5
+MOST_VARIANTS, MOST_RIVALS = 5, 5
 WIDTH = 100
 
 _LABEL = 12  # columns
@@ -105,14 +105,14 @@ class Entry:
 
     @cached_property
     def more_general(self) -> list["Entry"]:
-        """The active constraints of its kind that mark every word as often, and some more."""
-        ours = self.macro
+        """The active constraints that mark every word as often, seen or new, and some more."""
         return [
             entry
             for entry in self.grammar.active
-            if entry is not self
-            and entry.macro.is_like(ours)
-            and (entry.macro.marks >= ours.marks).all()
+            # The marks rule out most, and save finding their simplest forms.
+            if not self.macro.is_apart
+            and (entry.macro.marks >= self.macro.marks).all()
+            and entry.reading.is_more_general(self.reading)
         ]
 
     def to_dict(self, details: bool = True, raw: bool = False) -> dict[str, Any]:
@@ -282,7 +282,7 @@ def _describe(grammar: "Inspection", top: int, raw: bool, trees: bool) -> str:
     """A table of the heaviest constraints, and a paragraph on each of the first few."""
     head = heading(grammar.study, grammar.run, grammar.trial)
     head += "" if grammar.accuracy is None else f": accuracy {grammar.accuracy:.3f}"
-    shown = grammar.active[: max(top, LEAST_ROWS)]
+    shown = grammar.active[: max(top, LISTED)]
     parts = [
         "\n".join(filter(None, [head, grammar.note, _census(grammar)])),
         _table(shown) if shown else "",
@@ -342,8 +342,8 @@ def _paragraph(entry: "Entry", raw: bool, trees: bool) -> str:
     facts = {
         "Known as": ["; ".join(map(str, reading.names))],
         "Classes": [str(each) for each in reading.classes],
-        "Marks": [reading.reach, _listed(reading.marked)],
-        "Spares": [_listed(reading.spared)],
+        "Marks": [reading.reach, _examples(entry, reading.marked, reading.unlisted(True))],
+        "Spares": [_examples(entry, reading.spared, reading.unlisted(False))],
         "Seen": [seen],
         "More general": [_rivals(entry.more_general)],
         "Variants": _variants(entry),
@@ -368,6 +368,12 @@ def _variants(entry: "Entry") -> list[str]:
         rows.append([f"{variant.weight:.2f}", str(variant.tree), "; ".join(notes)])
     more = len(entry.variants) - len(rows)
     return aligned(rows, "rll").splitlines() + [f"and {more:,} more"] * bool(more)
+
+
+def _examples(entry: "Entry", words: list[Marked], more: int) -> str:
+    if entry.grammar.study.is_sampled and words:
+        return f"{_listed(words)} (from a sample of the lexicon)"
+    return f"{_listed(words)} and {more:,} more" if more else _listed(words)
 
 
 def _rivals(entries: list["Entry"]) -> str:

@@ -2,10 +2,12 @@
 
 import json
 import textwrap
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+from breeder.grid import Grid
 from breeder.runs import layout, record
 from breeder.runs.results import Results, reading
 from breeder.wording import text_table
@@ -15,15 +17,56 @@ from phonology.tables import read_table, read_text
 if TYPE_CHECKING:
     import pandas as pd
 
-# For each kind: its main table and its figure.
-_FILES = {
-    "comparison": ("comparison.csv", "comparison.png"),
-    "replay": ("ranking.csv", "predictions.png"),
-    "fit": ("weights.csv", "fit.png"),
-    "tableaux": ("trajectory.csv", "trajectory.png"),
-    "bounds": ("replications.csv", "bounds.png"),
+
+class Kind(NamedTuple):
+    """What a kind of folder has to show."""
+
+    title: str
+    table: str  # the main one
+    figure: str  # without its suffix
+    caption: str
+    details: dict[str, str]  # the tables that the report adds to the summary, with their titles
+
+
+_KINDS = {
+    "comparison": Kind(
+        "Comparison",
+        "comparison.csv",
+        "comparison",
+        "The measures with their intervals, and the mean learning curves",
+        {"differences.csv": "All paired differences"},
+    ),
+    "replay": Kind(
+        "Replay",
+        "ranking.csv",
+        "predictions",
+        "Each condition's predictions beside the participants' accuracy",
+        {"participants.csv": "The fit to each participant"},
+    ),
+    "fit": Kind(
+        "Fit",
+        "weights.csv",
+        "fit",
+        "Predicted probabilities against observed shares",
+        {"predictions.csv": "Predictions"},
+    ),
+    "tableaux": Kind(
+        "Learning",
+        "trajectory.csv",
+        "trajectory",
+        "Weights and probabilities over the steps of learning",
+        {},
+    ),
+    "pareto": Kind("Pareto front", "front.csv", "front", "The most accurate tree of each size", {}),
+    "bounds": Kind(
+        "Convergence bounds",
+        "replications.csv",
+        "bounds",
+        "The margins by which each bound held",
+        {"replications.csv": "Replications"},
+    ),
 }
-_TEXT_COLUMNS = ("constraint", "condition", "learner", "folder")
+_TEXT_COLUMNS = ("constraint", "condition", "learner", "folder", "participant", "input", "output")
 
 
 class Overview:
@@ -32,10 +75,13 @@ class Overview:
     note = ""
 
     def __init__(self, results: Results) -> None:
-        self.results = results
-        table, figure = _FILES[results.kind]
-        self._table: Path = results.folder / table
-        self.figure: Path = results.folder / figure
+        self.results, self.kind = results, _KINDS[results.kind]
+
+    @property
+    def figure(self) -> Path:
+        """Folders of format 1 have no SVG."""
+        path = self.results.folder / f"{self.kind.figure}.svg"
+        return path if path.is_file() else path.with_suffix(".png")
 
     @cached_property
     def summary(self) -> str:
@@ -44,12 +90,28 @@ class Overview:
             return self._fit()
         if self.results.kind == "tableaux" and not self._has_summary():
             return self._last_weights()
+        if self.results.kind == "comparison" and self.results.manifest["format"] == 1:
+            from breeder.analysis.comparison.comparison import Comparison
+
+            with suppress(InputError):  # its own summary drew no conclusion, but is whole
+                return Comparison(folder).summary().strip()
         with reading(folder / layout.SUMMARY) as path:
             return read_text(path).strip()
 
     def to_list(self, *_: object) -> list[dict[str, Any]]:
-        """The rows of the main table. An empty cell is None."""
-        with reading(self._table) as path:
+        """The rows of the main table."""
+        return self.rows(self.kind.table)
+
+    def tableaux(self) -> list[Grid]:
+        """The first of a fit's, if it saved any."""
+        if not (path := self.results.folder / "tableaux.json").is_file():
+            return []
+        with reading(path):
+            return [Grid(**each) for each in json.loads(read_text(path))]
+
+    def rows(self, name: str) -> list[dict[str, Any]]:
+        """Those of one of the folder's tables. An empty cell is None."""
+        with reading(self.results.folder / name) as path:
             header, *rows = read_table(path).rows
         levels = [each["levels"] for each in self.results.manifest.get("conditions", [])]
         textual = {*_TEXT_COLUMNS, *(levels[0] if levels else ())}
@@ -100,7 +162,9 @@ class Overview:
         """`breeder tableaux learn` saved no summary in format 1."""
         last = {row["learner"]: row for row in self.to_list()}
         if not last:
-            raise InputError(f"{self._table} is damaged (it has no rows).")
+            raise InputError(
+                f"{self.results.folder / self.kind.table} is damaged (it has no rows)."
+            )
         names = [name for name in next(iter(last.values())) if name.startswith("w(")]
         weights = {learner: [float(row[n]) for n in names] for learner, row in last.items()}
         return text_table({"constraint": [name[2:-1] for name in names], **weights})

@@ -46,7 +46,10 @@ class _Dynamics:
     def __init__(self, timeline: Timeline, until: int | None) -> None:
         self.timeline = timeline
         self.curve: Curve = timeline.study.curve(timeline.run)
-        self.end = int(timeline.trials[-1]) if until is None else until
+        self.refit = timeline.study.refit(timeline.run)
+        self.bred = slice(None if self.refit is None else -1)  # of the snapshots, and of the curve
+        last = int(timeline.trials[self.bred][-1])
+        self.end = last if until is None else min(until, last)
         self.leaders: list[Innovation] = innovations(timeline)
 
     def trials(self, axes: Axes) -> None:
@@ -55,7 +58,8 @@ class _Dynamics:
             draw_trials(axes, self.curve)
             axes.set_ylabel("P(right) on the trial")
         else:
-            axes.plot(self.curve["trial"], self.curve["accuracy"], color="black", label="accuracy")
+            trials, accuracy = (self.curve[name][self.bred] for name in ("trial", "accuracy"))
+            axes.plot(trials, accuracy, color="black", label="accuracy")
             axes.set_ylabel("Accuracy")
         _legend(axes, markerscale=3)
         # Constraints often arrive together, so their numbers are stacked where they would collide.
@@ -66,7 +70,7 @@ class _Dynamics:
         for trial, at in sorted(arrived):
             level = next((n for n, end in enumerate(ends) if end <= trial), len(ends))
             ends[level : level + 1] = [trial + 0.03 * self.end]
-            axes.axvline(trial, color=PALETTE[at], linewidth=1, zorder=0)
+            axes.axvline(trial, color=PALETTE[at], linewidth=1, zorder=-at)  # the heaviest on top
             axes.annotate(
                 str(at + 1),
                 (trial, 1),
@@ -112,12 +116,13 @@ class _Dynamics:
             values, names, colours = zip(*bands, strict=True)
             # A lexicon has so few snapshots that steps would hide the last.
             step = "post" if timeline.study.has_trials else None
-            axes.stackplot(timeline.trials, *values, labels=names, colors=colours, step=step, lw=0)
+            trials, *layered = (each[self.bred] for each in (timeline.trials, *values))
+            axes.stackplot(trials, *layered, labels=names, colors=colours, step=step, lw=0)
             _legend(axes)
         axes.set_ylabel("Weight")
 
     def diversity(self, axes: Axes) -> None:
-        columns = self.timeline.diversity()
+        columns = {name: each[self.bred] for name, each in self.timeline.diversity().items()}
         labels = {"trees": "distinct trees", "macro_constraints": "macro-constraints"}
         labels["effective"] = "effective number of\nmacro-constraints"
         for (name, label), dash in zip(labels.items(), _DASHES, strict=True):
@@ -171,7 +176,9 @@ def plot(
                 axes.axvline(start, color="black", linewidth=0.8, linestyle="--")
     column[-1].set(xlabel=timeline.study.unit.capitalize(), xlim=(0, max(dynamics.end, 1)))
     column[-1].xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
-    upper.suptitle(literal(f"{timeline.study.name}, run {timeline.run}"), x=0.01, ha="left")
+    title = f"{timeline.study.name}, run {timeline.run}"
+    title += ", as bred, before the last refit" * (dynamics.refit is not None)
+    upper.suptitle(literal(title), x=0.01, ha="left")
     return figure
 
 

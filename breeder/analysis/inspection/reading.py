@@ -72,7 +72,8 @@ class Reading:
         self._differences: dict[Tree, Word | None] = {}
 
     @cached_property
-    def _marks(self) -> NDArray[np.int8]:
+    def marks(self) -> NDArray[np.int8]:
+        """On each of the words."""
         return self._evidence.marks([self.tree.genome])[0]
 
     @cached_property
@@ -103,7 +104,7 @@ class Reading:
     def coverage(self) -> dict[str, tuple[int, int]]:
         """For losers and winners: how many it marks, and how many there are."""
         return {
-            side: (int(np.count_nonzero(self._marks[places])), len(places))
+            side: (int(np.count_nonzero(self.marks[places])), len(places))
             for side, places in self._sides.items()
             if len(places)
         }
@@ -113,7 +114,7 @@ class Reading:
         """The coverage in words."""
         parts = []
         for side, (marked, all_) in self.coverage.items():
-            mean = self._marks[self._sides[side]].sum() / max(marked, 1)
+            mean = self.marks[self._sides[side]].sum() / max(marked, 1)
             parts.append(
                 f"{marked:,} of {all_:,} {side}" + f" ({mean:.3g} marks each)" * int(mean > 1)
             )
@@ -122,12 +123,35 @@ class Reading:
     @cached_property
     def marked(self) -> list[Marked]:
         """Some words that it marks."""
-        return [Marked.by(self.tree, word) for word in self._some(self._marks > 0)]
+        return [Marked.by(self.tree, word) for word in self._some(self.marks > 0)]
 
     @cached_property
     def spared(self) -> list[Marked]:
         """Some words that it does not."""
-        return [Marked(word, []) for word in self._some(self._marks == 0)]
+        return [Marked(word, []) for word in self._some(self.marks == 0)]
+
+    def unlisted(self, are_marked: bool) -> int:
+        """How many more words it marks, or spares, than the examples show."""
+        return max(int(np.count_nonzero((self.marks > 0) == are_marked)) - EXAMPLES, 0)
+
+    def is_more_general(self, other: "Reading") -> bool:
+        """Whether it marks every word as often as the other does, and some word more.
+
+        Made-up words must bear that out. In CVC stimuli alone, *[-round] marks each word more
+        often than *[+round] does. Those words have no inputs, so faithfulness is not compared.
+        """
+        trees = self.tree, other.tree
+        return bool(
+            trees[0].sign == trees[1].sign
+            and not any(tree.is_faithfulness for tree in trees)
+            and (self.marks >= other.marks).all()
+            and (self.marks > other.marks).any()
+            and (self._probe_marks >= other._probe_marks).all()
+        )
+
+    @cached_property
+    def _probe_marks(self) -> NDArray[np.int8]:
+        return np.frombuffer(self._evidence.probes.fingerprint(self.tree), np.int8)
 
     def word_against(self, other: Tree) -> Word | None:
         """A word, seen or new, that another tree marks differently."""

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from statistics import mean, median
 from typing import Any, NamedTuple
 
@@ -20,17 +21,30 @@ Chief = dict[tuple[int, bytes], str]  # notation by signature
 
 
 class Solution(NamedTuple):
-    """Runs whose chief constraints give the same marks. `forms` counts how each run wrote them."""
+    """Runs whose chief constraints give the same marks, by how each run wrote them."""
 
-    forms: Counter[str]
-    rows: list[Row]  # of runs.csv
+    by_form: dict[str, list[Row]]  # rows of runs.csv
+
+    @property
+    def rows(self) -> list[Row]:
+        return sorted(chain(*self.by_form.values()), key=lambda row: row["run"])
+
+    @property
+    def forms(self) -> Counter[str]:
+        return Counter({form: len(rows) for form, rows in self.by_form.items()})
 
     @property
     def name(self) -> str:
-        return self.forms.most_common(1)[0][0]
+        """The form in which it passed most often, or else the commonest."""
+        rows = self.by_form
+        return max(rows, key=lambda form: (sum(map(_passed, rows[form])), len(rows[form])))
+
+    def example(self, form: str) -> int:
+        """A run that ends with this form, and that passed if any did."""
+        return int(max(self.by_form[form], key=_passed)["run"])
 
     def to_dict(self) -> Row:
-        trials = [row["trials_to_criterion"] for row in self.rows if row.get("success")]
+        trials = [row["trials_to_criterion"] for row in self.rows if _passed(row)]
         return {
             "solution": self.name,
             "runs": [row["run"] for row in self.rows],
@@ -38,18 +52,22 @@ class Solution(NamedTuple):
             "accuracy": round(mean(row["accuracy"] for row in self.rows), 6),
             "trials_to_criterion": median(trials) if trials else None,
             "forms": dict(self.forms.most_common()),
+            "examples": {form: self.example(form) for form in self.by_form},
         }
+
+
+def _passed(row: Row) -> bool:
+    return bool(row.get("success"))
 
 
 class Solutions(list[Solution]):
     """The most frequent first. It prints as `breeder solutions` shows it."""
 
     def __init__(self, runs: Iterable[tuple[Row, Chief]]) -> None:
-        groups: dict[frozenset[Any], Solution] = defaultdict(lambda: Solution(Counter(), []))
+        groups: dict[frozenset[Any], Solution] = defaultdict(lambda: Solution({}))
         for row, found in runs:
-            group = groups[frozenset(found)]
-            group.forms[" with ".join(sorted(found.values())) or NOTHING] += 1
-            group.rows.append(row)
+            form = " with ".join(sorted(found.values())) or NOTHING
+            groups[frozenset(found)].by_form.setdefault(form, []).append(row)
         super().__init__(sorted(groups.values(), key=lambda group: -len(group.rows)))
         self.missing: list[str] = []
 
@@ -57,11 +75,14 @@ class Solutions(list[Solution]):
         return [solution.to_dict() for solution in self]
 
     def __repr__(self) -> str:
-        rows: list[list[object]] = [["runs", "passed", "accuracy", "trials", "example", "solution"]]
+        rows: list[list[object]] = [
+            ["runs", "passed", "accuracy", "median trials", "example", "solution"]
+        ]
         for each in self.to_list():
             runs, trials, forms = each["runs"], each["trials_to_criterion"], each["forms"]
+            name = each["solution"]
             fate = [each["passed"], f"{each['accuracy']:.3f}", f"{trials:.0f}" if trials else ""]
-            rows.append([len(runs), *fate, f"run {runs[0]}", each["solution"]])
+            rows.append([len(runs), *fate, f"run {each['examples'][name]}", name])
             if len(forms) > 1:
                 named = [f"{form} in {count}" for form, count in forms.items()]
                 more = [f"{len(forms) - MOST_FORMS} more"] * (len(forms) > MOST_FORMS)

@@ -71,6 +71,7 @@ class Study:
     has_trials = False  # forced choices, which give an accuracy and merge trees with equal marks
     is_bred = False  # whether the grammars are populations, which change on errors alone
     invents_trees = True
+    is_sampled = False  # whether `evidence` has only some of the words
 
     def __init__(self, results: Results) -> None:
         self.results, self.name = results, results.name
@@ -113,6 +114,13 @@ class Study:
         """By the notation of each constraint that a run ended with, where they were saved."""
         return {}
 
+    def refit(self, run: int) -> int | None:
+        """The number of a last step that bred nothing, but thinned the grammar and refitted it.
+
+        Its weights are not comparable with the earlier ones, so charts end before it.
+        """
+        return None
+
     def run_or_first(self, run: int | None) -> int:
         """The number of a run that is there."""
         return int(self.results.file(run, layout.RESULT).parent.name)
@@ -149,9 +157,14 @@ class ExperimentStudy(Study):
 
 
 class LexiconStudy(Study):
-    @cached_property
-    def _texts(self) -> list[str]:
-        return WordList(self.results.folder / layout.LEXICON).texts
+    def __init__(self, results: Results) -> None:
+        super().__init__(results)
+        self._texts = WordList(results.folder / layout.LEXICON).texts
+        self.is_sampled = len(self._texts) > MOST_WORDS
+
+    def refit(self, run: int) -> int | None:
+        result = self.results.result(run)
+        return result["trials"] if "accuracy_as_bred" in result else None
 
     @cached_property
     def evidence(self) -> Evidence:
@@ -161,7 +174,7 @@ class LexiconStudy(Study):
         rare segments are there.
         """
         results, texts = self.results, self._texts
-        if len(texts) <= MOST_WORDS:
+        if not self.is_sampled:
             return results.evidence
         codes = np.frombuffer("".join(texts).encode("utf-32-le"), np.uint32).astype(np.int64)
         firsts = np.unique(codes[:-1] << _CODE_BITS | codes[1:], return_index=True)[1]
@@ -176,7 +189,7 @@ class LexiconStudy(Study):
     @cached_property
     def sides(self) -> dict[str, Numbers]:
         """A share of a sample would mislead, so that has none."""
-        return super().sides if len(self._texts) <= MOST_WORDS else {}
+        return {} if self.is_sampled else super().sides
 
     def counts(self, run: int) -> dict[str, Counts]:
         with reading(self.results.file(run, layout.CONSTRAINTS)) as path:

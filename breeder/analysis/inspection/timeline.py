@@ -16,9 +16,11 @@ from breeder.experiment.trial_sequence import Curve
 from breeder.runs.macro import MacroConstraint, classify
 from phonology.matching.matcher import fill_marks
 from phonology.trees import genome as g
+from phonology.trees.tree import Tree
 
 MOST_INNOVATIONS = 6  # as many as there are colours to tell apart
 LEAST_SHARE = 0.05  # of the greatest weight that any markedness constraint reached
+LISTED = 10  # active constraints, in the table of a grammar
 _MARKS_AT_ONCE = 20_000_000
 
 
@@ -144,16 +146,51 @@ class Timeline:
         cells = np.flatnonzero(self._snapshots == snapshot)
         return self._macros[cells[np.argsort(-self._weights[cells], kind="stable")]]
 
-    def in_its_prime(self, macro: int) -> tuple[int, MacroConstraint]:
-        """The last snapshot with half of a macro-constraint's peak weight, and what it was then."""
-        chosen = np.array([macro])
-        snapshot = int(np.flatnonzero(self.weights(chosen)[0] >= self.peaks[macro] / 2)[-1])
-        return snapshot, self.macros(snapshot, chosen)[macro]
+    def prime(self, macro: int) -> int:
+        """The last snapshot in which a macro-constraint has half of its peak weight."""
+        return int(np.flatnonzero(self.weights(np.array([macro]))[0] >= self.peaks[macro] / 2)[-1])
+
+    @cached_property
+    def ending(self) -> list[int]:
+        """The macro-constraints that `breeder inspect` lists at the end."""
+        last = self.heaviest(len(self.trials) - 1)
+        return list(last[~self.is_inert[last]][:LISTED].tolist())
+
+    def portrait(self, macro: int) -> tuple[int, MacroConstraint]:
+        """The snapshot that a macro-constraint is named from, and what it was then.
+
+        Its members change, and its name with them. One that ends among the heaviest has the name
+        that it ends with, and any other the name of its prime.
+        """
+        snapshot = len(self.trials) - 1 if macro in self.ending else self.prime(macro)
+        return snapshot, self.macros(snapshot, np.array([macro]))[macro]
+
+    def heaviest_member(self, macro: int, snapshot: int) -> Tree:
+        numbers, amounts = self.history.entries(snapshot)
+        members = np.flatnonzero(self.macro_of[numbers] == macro)
+        return self.history.tree(numbers[members[np.abs(amounts[members]).argmax()]])
 
     def arrival(self, macro: int, snapshot: int) -> int:
         """The trial since which a macro-constraint of some snapshot has been there unbroken."""
         absent = np.flatnonzero(self.weights(np.array([macro]))[0, :snapshot] == 0)
         return int(self.trials[absent[-1] + 1 if len(absent) else 0])
+
+    def life(self, macro: int) -> str:
+        """When a macro-constraint was first seen, when it rose to its prime, and how it ended."""
+        prime, last, unit = self.prime(macro), len(self.trials) - 1, self.study.unit
+        weights = self.weights(np.array([macro]))[0]
+        first, arrival = int(self.first_trials[macro]), self.arrival(macro, prime)
+        text = f"first at {unit} {first}" if first else "from the start"
+        text += f"; without a break from {unit} {arrival}" * (arrival > first)
+        if not len(absent := np.flatnonzero(weights[prime:] == 0)):
+            return f"{text}{', and from then on' * (0 < first == arrival)} to the end"
+        text += f"; gone by {unit} {self.trials[prime + absent[0]]}"
+        if weights[last]:
+            return f"{text}; back from {unit} {self.arrival(macro, last)} to the end"
+        seen = np.flatnonzero(weights)[-1]
+        return text + f"; seen again, last at {unit} {self.trials[seen]}" * bool(
+            seen > prime + absent[0]
+        )
 
     def diversity(self) -> dict[str, NDArray[Any]]:
         """Columns with a row a snapshot.
@@ -176,7 +213,7 @@ class Timeline:
 
 
 class Innovation(NamedTuple):
-    """A macro-constraint in its prime, and the trial at which that rise of it began."""
+    """A macro-constraint that came to matter, and the trial at which its rise began."""
 
     number: int
     macro: MacroConstraint
@@ -193,16 +230,15 @@ def innovators(timeline: Timeline) -> list[int]:
     return list(chosen[np.argsort(-timeline.weights(chosen)[:, -1], kind="stable")].tolist())
 
 
-def arrival(timeline: Timeline, number: int, snapshot: int) -> int:
-    """When a constraint was bred, or 0 if it was there from the start, as all of MaxEnt's are."""
-    return timeline.arrival(number, snapshot) if timeline.study.invents_trees else 0
+def arrival(timeline: Timeline, number: int) -> int:
+    """When the rise to a constraint's prime began, or 0 if it was not bred, as in MaxEnt."""
+    return timeline.arrival(number, timeline.prime(number)) if timeline.study.invents_trees else 0
 
 
 def innovations(timeline: Timeline) -> list[Innovation]:
-    primes = {number: timeline.in_its_prime(number) for number in innovators(timeline)}
     return [
-        Innovation(number, macro, arrival(timeline, number, snapshot))
-        for number, (snapshot, macro) in primes.items()
+        Innovation(number, timeline.portrait(number)[1], arrival(timeline, number))
+        for number in innovators(timeline)
     ]
 
 
