@@ -15,17 +15,19 @@ VOWELS, VOICELESS, VOICED, NASALS = "aeiou", "ptkfs", "bdgvz", "mn"
 CONSONANTS = VOICELESS + VOICED + NASALS + "lr"
 
 
-def _open(rng: Random, count: int, consonants: str = CONSONANTS, vowels: str = VOWELS) -> list[str]:
+def open_syllables(
+    rng: Random, count: int, consonants: str = CONSONANTS, vowels: str = VOWELS
+) -> list[str]:
     return [rng.choice(consonants) + rng.choice(vowels) for _ in range(count)]
 
 
 def _some_codas(rng: Random, count: int, share: float = 0.3) -> list[str]:
-    return [s + rng.choice(CONSONANTS) * (rng.random() < share) for s in _open(rng, count)]
+    return [s + rng.choice(CONSONANTS) * (rng.random() < share) for s in open_syllables(rng, count)]
 
 
 def final_devoicing(rng: Random) -> Judged:
     last = rng.choice(CONSONANTS)
-    return ".".join(_open(rng, rng.randint(1, 3))) + last, last not in VOICED
+    return ".".join(open_syllables(rng, rng.randint(1, 3))) + last, last not in VOICED
 
 
 def no_coda(rng: Random) -> Judged:
@@ -39,14 +41,14 @@ def minimal_word(rng: Random) -> Judged:
 
 
 def nasal_voiceless(rng: Random) -> Judged:
-    syllables = _open(rng, rng.randint(2, 3), VOICELESS + VOICED + NASALS)
+    syllables = open_syllables(rng, rng.randint(2, 3), VOICELESS + VOICED + NASALS)
     at, coda = rng.randrange(1, len(syllables)), rng.choice(NASALS * 2 + "lrs")
     syllables[at - 1] += coda
     return ".".join(syllables), not (coda in NASALS and syllables[at][0] in VOICELESS)
 
 
 def _stressed(rng: Random, right: Callable[[int], int]) -> Judged:
-    syllables = _open(rng, rng.randint(2, 5))
+    syllables = open_syllables(rng, rng.randint(2, 5))
     at = rng.randrange(len(syllables))
     syllables[at] = "ˈ" + syllables[at]
     return ".".join(syllables), at == right(len(syllables))
@@ -57,7 +59,7 @@ def penultimate_stress(rng: Random) -> Judged:
 
 
 def _harmony(rng: Random, vowels: str, kind: str) -> Judged:
-    syllables = _open(rng, rng.randint(2, 3), vowels=vowels)
+    syllables = open_syllables(rng, rng.randint(2, 3), vowels=vowels)
     return ".".join(syllables), len({syllable[1] in kind for syllable in syllables}) == 1
 
 
@@ -66,7 +68,7 @@ def height_harmony(rng: Random) -> Judged:
 
 
 def _at_a_distance(rng: Random, pair: list[str], others: str) -> str:
-    syllables = _open(rng, rng.randint(2, 5), others)
+    syllables = open_syllables(rng, rng.randint(2, 5), others)
     for at, consonant in zip(sorted(rng.sample(range(len(syllables)), 2)), pair, strict=True):
         syllables[at] = consonant + syllables[at][1]
     return ".".join(syllables)
@@ -78,7 +80,7 @@ def sibilant_harmony(rng: Random) -> Judged:
 
 
 def reduplication(rng: Random) -> Judged:
-    first, second = _open(rng, 2, CONSONANTS + "ʃxjw", VOWELS + "ɛɔy")
+    first, second = open_syllables(rng, 2, CONSONANTS + "ʃxjw", VOWELS + "ɛɔy")
     second = rng.choice([first, first, first, second, first[0] + second[1], second[0] + first[1]])
     return f"{first}.{second}", first == second
 
@@ -97,18 +99,18 @@ def backness_harmony(rng: Random) -> Judged:
 
 
 def voicing_agreement(rng: Random) -> Judged:
-    first, second = _open(rng, 2, VOICELESS + VOICED)
+    first, second = open_syllables(rng, 2, VOICELESS + VOICED)
     coda = rng.choice(VOICELESS + VOICED)
     return f"{first}{coda}.{second}", (coda in VOICED) == (second[0] in VOICED)
 
 
 def place_assimilation(rng: Random) -> Judged:
-    (first, second), nasal, stop = _open(rng, 2), rng.choice("mnŋ"), rng.choice("pbtdkg")
+    (first, second), nasal, stop = open_syllables(rng, 2), rng.choice("mnŋ"), rng.choice("pbtdkg")
     return f"{first}{nasal}.{stop}{second[1]}", "mnŋ".index(nasal) == "pbtdkg".index(stop) // 2
 
 
 def palatalisation(rng: Random) -> Judged:
-    syllables = _open(rng, rng.randint(2, 3), "kgkgptbdmn")
+    syllables = open_syllables(rng, rng.randint(2, 3), "kgkgptbdmn")
     return ".".join(syllables), not {"ki", "ke", "gi", "ge"} & set(syllables)
 
 
@@ -118,7 +120,7 @@ def liquid_dissimilation(rng: Random) -> Judged:
 
 
 def intervocalic_voicing(rng: Random) -> Judged:
-    syllables = _open(rng, rng.randint(2, 3), VOICELESS + VOICED + NASALS)
+    syllables = open_syllables(rng, rng.randint(2, 3), VOICELESS + VOICED + NASALS)
     return ".".join(syllables), all(syllable[0] not in VOICELESS for syllable in syllables[1:])
 
 

@@ -59,9 +59,10 @@ def unpack(genome: g.Genome, chart: Chart, graph: nx.DiGraph) -> None:
         node = len(graph)
         if parent is not None:
             attributes["order"] = len(graph.succ[parent])
-        graph.add_node(node, **attributes)
+        # By the class, since nx.freeze may have replaced the methods of a tree that was packed.
+        nx.DiGraph.add_node(graph, node, **attributes)
         if parent is not None:
-            graph.add_edge(parent, node)
+            nx.DiGraph.add_edge(graph, parent, node)
         return node
 
     def add_features(top: int, row: list[int]) -> None:

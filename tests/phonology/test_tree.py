@@ -122,6 +122,10 @@ def test_copies_carry_other_attributes(how):
     assert twin.fitness is not tree.fitness
 
 
+def test_a_tree_that_was_frozen_while_packed_can_be_read():
+    assert list(nx.freeze(parse("*σ")).edges) == [(0, 1)]
+
+
 def test_networkx_functions():
     assert nx.is_arborescence(Tree.from_word("pata"))
     assert nx.dag_longest_path_length(parse("*[+high]]σ")) == 5
