@@ -219,7 +219,7 @@ def _consistency(pool: Pool, members: Members, sequence: TrialSequence, memory: 
     scores = np.empty(len(pool.genotypes))
     pairs = shown[trials, 0], shown[trials, rivals + 1]
     _score(kinds, pool.scores, *pairs, chances[trials, rivals + 1], scores)
-    return scores[members]
+    return scores[members].round(9)  # or rounding error would rank those that are equal
 
 
 @kernel

@@ -4,6 +4,7 @@ from collections import Counter
 
 import numpy as np
 import pytest
+from support.experiments import loaded
 
 import breeder
 from phonology import InputError, mark_table, parse
@@ -142,3 +143,12 @@ def test_the_success_rate_is_compatible_with_the_papers():
         run.step(1000)
         passed += run.accuracy > 0.9
     assert 0.21 <= passed / 200 <= 0.49
+
+
+def test_constraints_that_are_equally_consistent_are_equally_fit(tmp_path):
+    experiment = loaded(tmp_path, 'sets = [["ba", "tatatap"]]', {"memory": 7, "zeta": 1e-3} | CLONAL)
+    toolbox = breeder.toolbox(experiment)
+    trees = [parse(text) for text in ("*p", "*t", "*[-voice]")]  # with 1, 3 and 4 marks
+    for seed in range(10):
+        population, _ = breeder.evolve(toolbox, 20, seed, population=trees * 20)
+        assert len({tree.fitness.values for tree in population}) == 1
