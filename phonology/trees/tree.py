@@ -19,7 +19,8 @@ from phonology.words import Word, read_word
 _NETWORKX_STATE = frozenset(
     [*dir(nx.DiGraph), "graph", "__networkx_cache__", "frozen", "_graph", "_NODE_OK", "_EDGE_OK"]
 )
-_TREE_STATE = _NETWORKX_STATE | {"_chart", "_packed"}
+_GRAPH_STATE = _NETWORKX_STATE | {"_as_unpacked"}
+_TREE_STATE = _GRAPH_STATE | {"_chart", "_packed"}
 
 
 class _UnpackedOnUse:
@@ -78,7 +79,8 @@ class Tree(nx.DiGraph):
 
     _chart: Chart = IPA
     _packed: g.Genome | None = None
-    _shared = frozenset({"_chart", "_packed"})  # never changed in place, so never copied
+    _as_unpacked: tuple[Any, Any] = None, None  # saves packing a graph that was only looked at
+    _shared = frozenset({"_chart", "_packed", "_as_unpacked"})  # never changed, so never copied
 
     graph = _UnpackedOnUse()
     _node = _UnpackedOnUse()
@@ -128,6 +130,9 @@ class Tree(nx.DiGraph):
         nx.DiGraph.__init__(self)
         self.chart = self._chart  # which records it in the new graph
         unpack(genome, self.chart, self)
+        nodes = {node: dict(attributes) for node, attributes in self._node.items()}
+        edges = {node: {below: {} for below in own} for node, own in self._succ.items()}
+        self._as_unpacked = genome, (self._chart, nodes, edges)
 
     @property
     def chart(self) -> Chart:
@@ -148,7 +153,10 @@ class Tree(nx.DiGraph):
     @property
     def genome(self) -> g.Genome:
         """The packed form. Setting it replaces the nodes and edges."""
-        return pack(self, self.chart) if self._packed is None else self._packed
+        if self._packed is not None:
+            return self._packed
+        genome, graph = self._as_unpacked
+        return genome if graph == (self.chart, self._node, self._succ) else pack(self, self.chart)
 
     @genome.setter
     def genome(self, genome: g.Genome) -> None:
@@ -158,7 +166,7 @@ class Tree(nx.DiGraph):
         if self._packed is None:
             self._chart = self.chart
             kept = {name: value for name, value in self.graph.items() if name != "chart"}
-            for name in _NETWORKX_STATE.intersection(vars(self)):
+            for name in _GRAPH_STATE.intersection(vars(self)):
                 del self.__dict__[name]
         self._packed = genome
         if kept:

@@ -369,7 +369,7 @@ def test_an_evaluate_may_repair_its_individual():
 )
 def test_views_of_an_individual_are_the_same_constraint(how):
     toolbox = breeder.toolbox("voicing", CLONAL)
-    twin = how(breeder.Individual(nx.DiGraph(parse("*[-voice]"))))
+    twin = how(breeder.Individual(parse("*[-voice]")))
     assert str(twin) == "*[-voice]"
     (last,), _ = breeder.evolve(toolbox, 5, 1, population=[twin])
     assert last == parse("*[-voice]") and not nx.is_frozen(last)

@@ -19,7 +19,7 @@ def node(tree, label):
 
 
 def is_packed(tree):
-    return tree.genome is tree.genome
+    return tree._packed is not None
 
 
 def test_unpacking_gives_back_the_graph_that_was_packed():
@@ -32,7 +32,7 @@ def test_unpacking_gives_back_the_graph_that_was_packed():
         twin = Tree.from_genome(tree.genome)
         assert len(twin) == len(tree.nodes)
         assert nx.is_isomorphic(tree, twin, node_match=alike)
-        assert twin == tree
+        assert twin == tree == Tree(twin)
         assert not twin.is_annotated
         assert hash(twin) == hash(tree)
 
@@ -45,6 +45,10 @@ def test_a_tree_stays_packed_until_its_graph_is_looked_at():
     assert all(map(is_packed, [tree, *twins]))
     assert len(tree.nodes) == 5
     assert not is_packed(tree)
+
+
+def test_a_tree_that_is_frozen_while_packed_can_be_looked_at():
+    assert list(nx.freeze(parse("*σ")).edges) == [(0, 1)]
 
 
 def test_edits_count():
