@@ -6,11 +6,13 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
+import numpy as np
 from deap import base, tools
 
 import breeder
 from breeder.evolution.packed import Population
 from breeder.evolution.plugin import SCHEMES
+from phonology import mark_table
 
 
 def run(data: Path | None, scratch: Path) -> Iterator[tuple[str, object]]:
@@ -33,6 +35,18 @@ def run(data: Path | None, scratch: Path) -> Iterator[tuple[str, object]]:
                 f"{name}, {size:,} individuals",
                 f"{cost * 1e3:.2f} ms, {cost / winnow:.1f} × winnow",
             )
+        yield f"assess, {size:,} individuals", _assessment(toolboxes["winnow"], start)
+
+
+def _assessment(toolbox: base.Toolbox, population: list[Any]) -> str:
+    words, times = toolbox.experiment.task.words, [time.process_time()]
+    toolbox.assess(population)
+    times.append(time.process_time())
+    for tree in population:
+        mark_table([tree], words)
+    times.append(time.process_time())
+    once, each = np.diff(times) * 1e3
+    return f"{once:.1f} ms, against {each:.0f} ms for a mark_table a tree"
 
 
 def _wrapped(function: Any) -> Any:

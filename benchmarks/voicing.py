@@ -45,11 +45,14 @@ def _ask_and_tell(seed: int) -> None:
 
 def _success(below: float, out: Path) -> str:
     settings = {"runs": 200, "mutation.exposure_below": below, "history": 0}
-    table = breeder.run("voicing", out, settings).table()
+    results = breeder.run("voicing", out, settings)
+    table = results.table()
+    by_last_pair = sum(results.curve(run)["probability"][-1] > 0.9 for run in results.finished())
     passed = table[table["success"] == 1]
     low, high = wilson_interval(len(passed), len(table))
     return (
         f"{len(passed)} of {len(table)} ({low:.0%} to {high:.0%}), "
         f"at trial {passed['trials_to_criterion'].median():.0f} (median), "
-        f"with {table['errors'].mean():.0f} errors a run"
+        f"with {table['errors'].mean():.0f} errors a run; "
+        f"{by_last_pair} pass on the last trial's own pair"
     )

@@ -52,6 +52,10 @@ def run(
     """
     if not isinstance(experiment, Experiment):
         document = documents.read_document(path := documents.find(experiment))
+        if document.get("kind") == "pareto":
+            from breeder.runs.pareto import ParetoJob
+
+            return carry_out(ParetoJob(path, settings or {}, preset), out, **options)
         if documents.is_comparison(document, path):
             from breeder.analysis.comparison.comparison import compare
 

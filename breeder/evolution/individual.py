@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from copy import deepcopy
-from itertools import starmap
+from itertools import chain, starmap
 from operator import mul
 from typing import Any, NamedTuple, Self
 
@@ -23,6 +23,7 @@ _FREEZES = {
     g.FROZEN: ("form", "weight"),
 }
 _PACKED_STATE = frozenset({"_packed", "_chart", "environment", "freeze", "fitness"})
+_FITNESS_STATE = frozenset({"weights", "wvalues"})
 
 
 class Fitness(base.Fitness):
@@ -140,12 +141,12 @@ def frozen_flags(freeze: Sequence[str]) -> int:
 def are_plain(trees: Sequence[Any], environment: Environment) -> bool:
     """Whether `individuals` could make them again: nothing about them is a user's own."""
     kinds = {(type(tree), type(tree.fitness), tuple(tree.fitness.weights)) for tree in trees}
-    return all(
-        (kind, fitness) == (Individual, Fitness)
-        and (weights == environment.weights or set(weights) == {1.0})
-        for kind, fitness, weights in kinds
-    ) and all(
+    for kind, fitness, weights in kinds:
+        is_usual = weights == environment.weights or set(weights) == {1.0}
+        if (kind, fitness) != (Individual, Fitness) or not is_usual:
+            return False
+    return _FITNESS_STATE.issuperset(chain.from_iterable(vars(t.fitness) for t in trees)) and all(
         tree.own_attributes().keys() <= _PACKED_STATE and not tree.is_annotated
         for tree in trees
-        if not _PACKED_STATE.issuperset(tree.__dict__)
+        if not _PACKED_STATE.issuperset(vars(tree))
     )

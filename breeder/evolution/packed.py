@@ -236,7 +236,10 @@ class PackedToolbox:
         trees = self.unpack(population)
         with self._seeded():
             chosen = scheme(trees) if "k" in keywords else scheme(trees, k)
-        return self._chosen(chosen, entry)
+        packed = self._chosen(chosen, entry)
+        if packed.individuals:  # the scheme may have put attributes on parents that live on
+            population.individuals = trees
+        return packed
 
     def offspring_numbers(self, population: Population) -> Reals:
         """The first objective, if it can stand for expected numbers of offspring."""
@@ -264,19 +267,28 @@ class PackedToolbox:
     ) -> tuple[Population, Births]:
         """An offspring of each breeder. With `record`, the births show how each was mutated."""
         toolbox, partners, rules = self.toolbox, self.partners(breeders), self._rules()
-        fathers = breeders.members
-        if hasattr(toolbox, "mate"):
-            fathers, self.compiled["mate"] = partners.members, rules is not None
-        if hasattr(toolbox, "mutate"):
-            self.compiled["mutate"] = rules is not None
+        for entry in ("mate", "mutate"):
+            if hasattr(toolbox, entry):
+                self.compiled[entry] = rules is not None
         if rules is None:
             with self._seeded(), operators.retried(self.environment.limits):
                 offspring = self.pack(self._vary_individuals(breeders, partners, retries))
-            births = empty_births(breeders.members, fathers)
-            return offspring, births._replace(offspring=offspring.members, mutations=fathers[:0])
-        pool, largest = self.pool, max(rules["max_rows"].item(), self.pool.largest)
-        births = empty_births(breeders.members, fathers, largest if record else 0)
-        pool.reserve(len(fathers), largest * len(fathers))
+            members = offspring.members
+            births = empty_births(breeders.members, partners.members)
+            births = births._replace(offspring=members, mutations=members[:0])
+        else:
+            offspring, births = self._vary_packed(breeders, partners, rules, retries, record)
+        if not hasattr(toolbox, "mate"):
+            births = births._replace(fathers=births.mothers)
+        return offspring, births
+
+    def _vary_packed(
+        self, breeders: Population, partners: Population, rules: Any, retries: int, record: bool
+    ) -> tuple[Population, Births]:
+        pool, count = self.pool, len(breeders.members)
+        largest = max(rules["max_rows"].item(), pool.largest)
+        births = empty_births(breeders.members, partners.members, largest if record else 0)
+        pool.reserve(count, largest * count)
         store = pool.genotypes.store
         breed(births, store, pool.scores, pool.corpus, rules, retries, largest, self.rng)
         offspring = Population(births.offspring)

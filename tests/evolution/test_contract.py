@@ -349,6 +349,21 @@ def test_attributes_are_inherited(compiled):
     assert last.age == sum(log.select("nevals")) == log[-1]["gen"] + 1
 
 
+def test_what_select_notes_on_individuals_reaches_the_partners_and_the_elite():
+    def select(individuals, k):
+        for tree in individuals:
+            tree.seen = getattr(tree, "seen", 0) + 1
+        return individuals
+
+    toolbox = breeder.toolbox("voicing", CLONAL | {"elitism": 1})
+    toolbox.register("select", select)
+    population, log = breeder.evolve(toolbox, 20, 1, population=[parse("*σ")] * 4)
+    assert [tree.seen for tree in population] == [log[-1]["gen"]] * 4
+    toolbox.register("select", tools.selNSGA2)
+    toolbox.register("partner", lambda breeders: tools.selTournamentDCD(breeders, len(breeders)))
+    assert len(breeder.evolve(toolbox, 20, 1, population=[parse("*σ")] * 4)[0]) == 4
+
+
 def test_an_evaluate_may_repair_its_individual():
     def repair(tree):
         tree.nodes[3]["value"] = "+"

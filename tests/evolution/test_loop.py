@@ -146,7 +146,9 @@ def test_the_success_rate_is_compatible_with_the_papers():
 
 
 def test_constraints_that_are_equally_consistent_are_equally_fit(tmp_path):
-    experiment = loaded(tmp_path, 'sets = [["ba", "tatatap"]]', {"memory": 7, "zeta": 1e-3} | CLONAL)
+    experiment = loaded(
+        tmp_path, 'sets = [["ba", "tatatap"]]', {"memory": 7, "zeta": 1e-3} | CLONAL
+    )
     toolbox = breeder.toolbox(experiment)
     trees = [parse(text) for text in ("*p", "*t", "*[-voice]")]  # with 1, 3 and 4 marks
     for seed in range(10):
