@@ -152,7 +152,7 @@ class Evaluator:
         errors = [] if sequence is None else _last_errors(sequence, cases or self._cases)
         if sequence is None or not errors:
             return (1 + settings.epsilon) ** self._mean_advantage(pool, members)[:, None]
-        columns = [pool.fitness(members, *error, self._powers) for error in errors]
+        columns = [pool.fitness(members, winner, loser, self._powers) for winner, loser in errors]
         if settings.memory:
             z = _consistency(pool, members, sequence, settings.memory)
             columns[0] = (1 + settings.epsilon) ** np.clip(z, -127, 127)

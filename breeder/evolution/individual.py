@@ -97,7 +97,7 @@ class Individual(Tree):
         if not vars(self).keys() <= _PACKED_STATE:
             return super().__deepcopy__(memo)
         twin = memo[id(self)] = object.__new__(type(self))
-        vars(twin).update(vars(self), fitness=self.fitness.__deepcopy__(memo))
+        twin.__dict__.update(self.__dict__, fitness=self.fitness.__deepcopy__(memo))
         return twin
 
 

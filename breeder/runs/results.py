@@ -96,7 +96,7 @@ class Results:
     @property
     def has_runs(self) -> bool:
         """Whether it is of a kind that saves grammars of trees, a run at a time."""
-        return self.kind not in ("comparison", "replay", "fit", "tableaux", "bounds")
+        return self.kind not in ("comparison", "replay", "fit", "tableaux", "bounds", "pareto")
 
     def check_has_runs(self) -> None:
         if conditions := self.condition_folders():

@@ -34,6 +34,7 @@ COMMANDS = {
     "tableaux": "run t.toml",
     "trajectories": "tableaux learn t.csv --steps 5",
     "bounds": "run winnow-bounds --runs 2",
+    "pareto": "run pareto --runs 2 --set generations=2 --set settings.population=8",
     "fit": "fit t.csv",
 }
 every_kind = pytest.mark.parametrize("kind", COMMANDS)
