@@ -38,6 +38,7 @@ COMMANDS = {
     "fit": "fit t.csv",
 }
 every_kind = pytest.mark.parametrize("kind", COMMANDS)
+OLD_KINDS = [kind for kind in COMMANDS if (FORMAT_1 / kind).exists()]
 
 
 def command(line, status=0):
@@ -126,7 +127,7 @@ def test_overwriting_deletes_what_we_wrote_and_nothing_else(kind, begin, made):
     assert files() == fresh | theirs
 
 
-@every_kind
+@pytest.mark.parametrize("kind", OLD_KINDS)
 def test_so_it_does_in_a_folder_of_format_1(kind, begin, made):
     shutil.copytree(FORMAT_1 / kind, OUT)
     theirs = put(*(name for name in (*THEIRS, "summary.txt") if not (OUT / name).exists()))
@@ -334,8 +335,9 @@ def test_resuming_mends_what_a_power_cut_leaves(begin):
     assert contents(OUT) == before | theirs
 
 
-@every_kind
-@pytest.mark.parametrize("is_old", [False, True])
+@pytest.mark.parametrize(
+    ("kind", "is_old"), [(kind, False) for kind in COMMANDS] + [(kind, True) for kind in OLD_KINDS]
+)
 def test_inspect_and_report_open_it(kind, is_old, begin):
     shutil.copytree(FORMAT_1 / kind, OUT) if is_old else begin(kind)
     expected = {
@@ -344,6 +346,7 @@ def test_inspect_and_report_open_it(kind, is_old, begin):
         "lexicon": "constraint",
         "replay": "log-likelihood",
         "bounds": "least margin",
+        "pareto": "most accurate tree",
     }.get(kind, "NoCoda")
     assert expected in command("inspect out")
     assert command("inspect out --json").startswith("[")
