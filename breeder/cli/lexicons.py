@@ -7,17 +7,18 @@ from typing import Any
 import click
 
 import breeder
-from breeder.cli.options import job_keywords, job_options, reading_options, reported
+from breeder.cli.options import (
+    features_option,
+    job_keywords,
+    job_options,
+    reading_options,
+    reported,
+)
 
 
 @click.command()
 @click.argument("words", type=click.Path())
-@click.option(
-    "--features",
-    metavar="CHART",
-    type=click.Path(dir_okay=False),
-    help="A feature chart with a row for each segment. Without one, words are IPA.",
-)
+@features_option
 @click.option("--tier", "tiers", metavar="CLASS", multiple=True, help="A tier to try, such as V.")
 @click.option(
     "--constraint",

@@ -73,6 +73,12 @@ column = click.option(
     callback=_as_mapping,
     help="The name or number of the words' column, or of another, as in frequency=3.",
 )
+features_option = click.option(
+    "--features",
+    metavar="CHART",
+    type=click.Path(dir_okay=False),
+    help="A feature chart in place of IPA, or a .toml file with a [geometry] or a [hierarchy].",
+)
 spelling_options = together(
     click.option("--alphabet", metavar="NAME", help="ARPAbet or X-SAMPA, if not IPA."),
     click.option(

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from breeder.cli.options import chart_of, overwrite, spelling_options, together
+from breeder.cli.options import chart_of, features_option, overwrite, spelling_options, together
 
 if TYPE_CHECKING:
     from breeder.maxent import Prior, Tableaux
@@ -19,7 +19,7 @@ reading = together(
     click.option(
         "--constraints", metavar="FILE", help="Count these constraints, one a line, on the outputs."
     ),
-    click.option("--features", metavar="CHART", help="The feature chart of the words."),
+    features_option,
     spelling_options,
     click.option(
         "--minus",

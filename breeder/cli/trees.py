@@ -6,13 +6,13 @@ import click
 
 import breeder
 import phonology
-from breeder.cli.options import chart_of, check_output, spelling_options
+from breeder.cli.options import chart_of, check_output, features_option, spelling_options
 
 
 @click.command()
 @click.argument("constraints", metavar="CONSTRAINT...", nargs=-1, required=True)
 @click.option("--word", is_flag=True, help="The arguments are words, not constraints.")
-@click.option("--features", metavar="CHART", help="A feature chart to use in place of IPA.")
+@features_option
 @click.option("--expand", is_flag=True, help="Show the features of whole segments too.")
 @click.option("--caption", "captions", multiple=True, help="A caption. Give one for each tree.")
 @click.option(
@@ -50,12 +50,7 @@ def draw(
 @click.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
 @click.argument("constraint")
 @click.argument("words", metavar="WORD...", nargs=-1, required=True)
-@click.option(
-    "--features",
-    metavar="CHART",
-    type=click.Path(dir_okay=False),
-    help="A feature chart with a row for each segment. Without one, words are IPA.",
-)
+@features_option
 @spelling_options
 def marks(constraint: str, words: tuple[str, ...], features: str | None, **spelling: Any) -> None:
     """Count the marks that CONSTRAINT gives to each WORD.
@@ -77,7 +72,7 @@ def marks(constraint: str, words: tuple[str, ...], features: str | None, **spell
 @click.command()
 @click.argument("parents", metavar="CONSTRAINT CONSTRAINT", nargs=2)
 @click.option("--seed", type=int, help="Makes the result repeatable.")
-@click.option("--features", metavar="CHART", help="A feature chart to use in place of IPA.")
+@features_option
 @click.option("--out", metavar="FILE", help="Draw into a .svg, .pdf, .png or .tex file.")
 def mate(parents: tuple[str, str], seed: int | None, features: str | None, out: str | None) -> None:
     """Draw two parents, their offspring and its mutant side by side.

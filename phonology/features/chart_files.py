@@ -1,15 +1,30 @@
-"""Feature charts as the UCLA Phonotactic Learner takes them: a row for each segment."""
+"""Feature charts as the UCLA Phonotactic Learner takes them: a row for each segment.
+
+A TOML file adds a geometry or a prosodic hierarchy to such a table, or to the IPA.
+"""
 
 import re
 from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import msgspec
 
 from phonology.errors import InputError, located
 from phonology.features.chart import MAX_SEGMENTS, Chart, Dependents, spelling
 from phonology.features.geometry import Geometry, is_well_known, typable
+from phonology.features.ipa import IPA, IpaChart
+from phonology.hierarchy import HIERARCHY, Hierarchy
 from phonology.tables import MAX_HEADER_ROW, FilePath, Row, Table, is_remarks, read_table
+from phonology.tables.textfiles import read_text
 
 _SIGNS = {"0": ""} | dict.fromkeys("+＋", "+") | dict.fromkeys("-−‐‑‒–—－", "-")
 _CORNER_LABELS = {"segment", "segments", "symbol", "phone", "phoneme", "sound", "ipa"}
+
+
+class _Description(msgspec.Struct, forbid_unknown_fields=True):
+    features: str | None = None
+    geometry: dict[str, list[str]] | None = None
+    hierarchy: Hierarchy = HIERARCHY
 
 
 def read_chart(
@@ -20,7 +35,8 @@ def read_chart(
     Parameters
     ----------
     path : path
-        A text file or workbook. A feature that no segment has is dropped.
+        A text file or workbook. A feature that no segment has is dropped. Or a .toml file with
+        any of `features` (the name of such a table; IPA by default), `geometry` and `hierarchy`.
     geometry : dict, optional
         What hangs from each class node. Features that it omits hang from the Root.
     words : iterable of str, optional
@@ -29,6 +45,8 @@ def read_chart(
 
     >>> read_chart("features.txt", {"Root": ["Lar"], "Lar": ["voice"]})  # doctest: +SKIP
     """
+    if Path(path).suffix.lower() == ".toml":
+        return _described(Path(path), geometry, words)
     table = read_table(path)
     header, rows = _header_and_rows(table)
     margin = min(next(at for at, cell in enumerate(row) if cell) for row in rows)
@@ -57,6 +75,23 @@ def read_chart(
         raise InputError(f"{path}: the rows are features. A chart has a row for each segment.")
     with located(path):
         return _hang(segments, features, geometry or {"Root": []})
+
+
+def _described(path: Path, geometry: Dependents | None, words: Iterable[str] | None) -> Chart:
+    text = read_text(path)
+    try:
+        given = msgspec.toml.decode(text, type=_Description)
+    except msgspec.DecodeError as error:
+        raise InputError(f"{path}: {error}") from None
+    geometry = geometry or given.geometry
+    if given.features is None:
+        with located(path):
+            chart: Chart = IpaChart(geometry) if geometry else IPA
+    elif given.features.lower().endswith(".toml"):
+        raise InputError(f"{path}: features names a table with a row for each segment.")
+    else:
+        chart = read_chart(path.parent / given.features, geometry, words)
+    return chart.with_hierarchy(given.hierarchy)
 
 
 def _has_contour(row: Row) -> bool:
@@ -134,10 +169,11 @@ def _values(table: Table, row: Row, features: dict[int, str], labels: set[int]) 
 def _hang(segments: dict[str, dict[str, str]], features: list[str], geometry: Dependents) -> Chart:
     """A chart in which each column is one node, under the name that the geometry gives it."""
     given = Geometry(geometry)
-    names = {feature: feature for feature in features if feature in given.names}
+    listed = [name for node, name in enumerate(given.names) if not given.tone >> node & 1]
+    names = {feature: feature for feature in features if feature in listed}
     for feature in features:
         node = given.find(feature)
-        taken = node is None or given.names[node] in names.values()
+        taken = node is None or node >= len(listed) or given.names[node] in names.values()
         names.setdefault(feature, feature if taken else given.names[node or 0])
     table = {symbol: {names[f]: v for f, v in row.items()} for symbol, row in segments.items()}
     used = set().union(*table.values())
@@ -149,6 +185,6 @@ def _hang(segments: dict[str, dict[str, str]], features: list[str], geometry: De
     dependents["Root"] += [
         names[feature]
         for feature in features
-        if names[feature] in used and names[feature] not in given.names
+        if names[feature] in used and names[feature] not in listed
     ]
     return Chart(table, dependents)

@@ -111,3 +111,36 @@ def test_words_are_split_by_the_chart(read):
 def test_a_column_of_notes_is_no_feature(tmp_path):
     (tmp_path / "chart.csv").write_text(",voice,Notes\np,-,only in loans\nb,+,\n")
     assert read_chart(tmp_path / "chart.csv").table == {"p": {"voice": "-"}, "b": {"voice": "+"}}
+
+
+def test_a_toml_file_gives_a_geometry_and_a_hierarchy(tmp_path):
+    (tmp_path / "own.csv").write_text(",syll,voice\np,-,-\nb,-,+\na,+,+\n")
+    path = tmp_path / "chart.toml"
+    path.write_text('hierarchy.moraic_codas = "none"')
+    assert marks(parse("*σ{heavy}", read_chart(path)), "pan.taː") == 1
+    path.write_text('features = "own.csv"\n[geometry]\nRoot = ["Lar"]\nLar = ["voice"]')
+    assert marks(parse("*[Lar₁][Lar₁]", read_chart(path)), "báp") == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "explanation"),
+    [
+        ("[hierarchy]\nmoraic_codas = 'some'", "moraic_codas"),
+        ("[hierachy]", "hierachy"),
+        ("[hierarchy]\nlevels = []", "then Syll"),
+        ("features = 'chart.toml'", "names a table"),
+        ("[geometry]\nLar = ['voice']", "dependents of Root"),
+        ("=", "line 1"),
+    ],
+)
+def test_a_bad_toml_file_is_refused(tmp_path, text, explanation):
+    (tmp_path / "chart.toml").write_text(text)
+    with pytest.raises(InputError, match=f"chart.toml.*{explanation}"):
+        read_chart(tmp_path / "chart.toml")
+
+
+def test_a_charts_own_tone_features_stand(tmp_path):
+    (tmp_path / "own.csv").write_text(",syll,tone,rise\np,-,-,-\na,+,-,-\ná,+,+,+\n", "utf-8")
+    chart = read_chart(tmp_path / "own.csv")
+    assert chart.geometry.names == ["Root", "syll", "tone", "rise"]
+    assert marks(parse("*[+tone +rise]", chart), "pápa") == 1
