@@ -7,7 +7,7 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
-from phonology.describing.probes import Probes
+from phonology.describing.probes import Probes, Structure, structure_of_words
 from phonology.errors import InputError
 from phonology.features.chart import Chart
 from phonology.features.ipa import IPA
@@ -22,6 +22,13 @@ SAMPLE_SIZE = 1000
 
 class Evidence:
     """Words on which to compare trees. Functions that take `words` also take one of these.
+
+    Parameters
+    ----------
+    words : list of str or Word
+        Faithfulness needs candidates, as in "bad → bat".
+    chart : Chart
+        That of the trees.
 
     >>> Evidence(["pad", "bat"]).inventory
     ['a', 'b', 'd', 'p', 't']
@@ -38,8 +45,14 @@ class Evidence:
 
     @cached_property
     def inventory(self) -> list[str]:
-        """The segments that occur in the words."""
-        return sorted(set(chain.from_iterable(word.segments for word in self.words)))
+        """The segments that occur in the words, or in their inputs."""
+        sides = (side for word in self.words for side in (word.segments, word.source or ()))
+        return sorted(set(chain.from_iterable(sides)))
+
+    @cached_property
+    def structure(self) -> Structure:
+        """What the words have beyond segments and syllables."""
+        return structure_of_words(self.words, self.inventory, self.chart)
 
     @cached_property
     def sample(self) -> "Evidence":
@@ -49,8 +62,8 @@ class Evidence:
 
     @cached_property
     def probes(self) -> Probes:
-        """New words made of the same segments."""
-        return Probes(self.inventory, self.chart)
+        """New words made of the same segments, with the same kinds of structure."""
+        return Probes(self.inventory, self.structure, self.chart)
 
     def marks(self, genomes: Sequence[g.Genome]) -> NDArray[np.int8]:
         """A row of marks for each genome."""

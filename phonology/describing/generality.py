@@ -5,7 +5,6 @@ from collections.abc import Iterable
 import numpy as np
 
 from phonology.describing.evidence import Words, prepared
-from phonology.trees import genome as g
 from phonology.trees.tree import Tree
 from phonology.words import Word
 
@@ -55,9 +54,4 @@ def distinguishing_word(first: Tree, second: Tree, words: Words) -> Word | None:
 
 def generalise_alike(first: Tree, second: Tree, words: Words) -> bool:
     """Whether both ban, or both reward, and no word of these segments is found to part them."""
-    tops = first.genome[0], second.genome[0]
-    if first.is_faithfulness or second.is_faithfulness:
-        return first == second
-    if (tops[0][g.FLAGS] ^ tops[1][g.FLAGS]) & g.REWARD:
-        return False
-    return distinguishing_word(first, second, words) is None
+    return first.sign == second.sign and distinguishing_word(first, second, words) is None

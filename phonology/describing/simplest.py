@@ -7,8 +7,8 @@ import numpy as np
 
 from phonology.describing.evidence import Evidence, Words, prepared
 from phonology.describing.generality import generalise_alike
-from phonology.describing.pruning import Rows, prunings
-from phonology.features.geometry import bits
+from phonology.describing.pruning import Rows, part_count, prunings
+from phonology.describing.pruning import renamed as renamed
 from phonology.trees import genome as g
 from phonology.trees.tree import Tree
 
@@ -23,7 +23,13 @@ class Variant(NamedTuple):
 
 
 def simplify(tree: Tree, words: Words) -> Tree:
-    """The tree without every node, flag, variable and tier that changes no mark on the words.
+    """The tree without each node, property, edge, variable and tier that changes no mark.
+
+    Parameters
+    ----------
+    tree : Tree
+    words : list of str or Word, or Evidence
+        Those whose marks must stay the same.
 
     >>> from phonology import parse
     >>> print(simplify(parse("*V[-son -voice Lar Place]]σ#"), ["bat", "pad", "dap"]))
@@ -90,25 +96,16 @@ def _prune(trees: list[Rows], evidence: Evidence, steps: dict[Rows, Rows]) -> No
                 live.append((smaller, prunings(smaller, geometry), on_sample, on_all))
 
 
-def renamed(genome: g.Genome, binary: int) -> g.Genome:
-    """The same constraint with its variables in order of appearance: α, then β, and 1, then 2."""
-    rows = genome.tolist()
-    names: dict[bool, dict[int, tuple[int, bool]]] = {True: {}, False: {}}
-    for row in rows:
-        for bit in bits(g.variables(row)):
-            is_feature = bool(binary >> bit & 1)
-            known = names[is_feature]
-            first = len(known) + 1, not row[g.PLUS] >> bit & 1
-            number, is_inverted = known.setdefault(g.letter(row, bit), first)
-            g.set_letter(row, bit, number)
-            row[g.PLUS] ^= is_inverted << bit
-    return np.array(rows, np.int64)
-
-
 def variants(trees: Iterable[Tree], words: Words) -> list[Variant]:
     """The trees in groups that would generalise differently, the largest group first.
 
     Trees share a group if their simplest forms mark any word of these segments alike.
+
+    Parameters
+    ----------
+    trees : list of Tree
+    words : list of str or Word, or Evidence
+        Those on which the trees are simplified.
 
     >>> from phonology import parse
     >>> trees = map(parse, ["*[-voice]]σ", "*[σ[-son +voice]", "*V[-son -voice]]σ"])
@@ -123,7 +120,7 @@ def variants(trees: Iterable[Tree], words: Words) -> list[Variant]:
     for at, form in enumerate(simplify_all(given, evidence)):
         places.setdefault(form, []).append(at)
     similar: dict[bytes, list[Variant]] = {}
-    for form in sorted(places, key=lambda form: (_size(form), -len(places[form]), str(form))):
+    for form in sorted(places, key=lambda t: (part_count(t.genome), -len(places[t]), str(t))):
         groups = similar.setdefault(evidence.probes.fingerprint(form), [])
         group = next((v for v in groups if generalise_alike(v.tree, form, evidence)), None)
         if group is None:
@@ -132,8 +129,3 @@ def variants(trees: Iterable[Tree], words: Words) -> list[Variant]:
         group.members.sort()
     found = [group for groups in similar.values() for group in groups]
     return sorted(found, key=lambda group: (-len(group.members), group.members[0]))
-
-
-def _size(tree: Tree) -> int:
-    rows = tree.genome.tolist()
-    return sum(row[g.PRESENT].bit_count() + row[g.FLAGS].bit_count() for row in rows)

@@ -3,18 +3,22 @@
 import tomllib
 from collections.abc import Iterable
 from contextlib import suppress
-from functools import cache, lru_cache
+from functools import lru_cache
 from importlib.resources import files
 from typing import Literal, NamedTuple
 
+from phonology.describing.classes import sides
 from phonology.describing.evidence import Evidence, Words, prepared
 from phonology.describing.generality import generalise_alike
-from phonology.describing.simplest import renamed, simplify_all
+from phonology.describing.probes import structure_of_tree
+from phonology.describing.pruning import renamed
+from phonology.describing.simplest import simplify_all
 from phonology.errors import InputError
 from phonology.features.chart import Chart
-from phonology.trees import genome as g
+from phonology.trees.notation import write_root
 from phonology.trees.parser import parse
 from phonology.trees.tree import Tree
+from phonology.trees.view import Node, is_variable, row_of
 
 Scope = Literal["always", "segments", "words"]
 Entry = tuple[str, Tree]
@@ -42,7 +46,7 @@ def textbook_constraints(chart: Chart) -> tuple[Entry, ...]:
     geometry, found = chart.geometry, []
     nodes = list(enumerate(geometry.names))[1:]
     fillers = {
-        "{F}": [name for bit, name in nodes if geometry.is_binary(bit)],
+        "{F}": [name for bit, name in nodes if (geometry.binary & ~geometry.tone) >> bit & 1],
         "{N}": [name for bit, name in nodes if not geometry.is_binary(bit)],
     }
     listed = tomllib.loads((files("phonology.describing") / "textbook.toml").read_text("utf-8"))
@@ -61,6 +65,12 @@ def textbook_names(trees: Iterable[Tree], words: Words) -> list[list[TextbookNam
 
     Only names of the widest scope are given. To mark all the words alike earns no name.
 
+    Parameters
+    ----------
+    trees : list of Tree
+    words : list of str or Word, or Evidence
+        They give the segments at hand, and say whether there are feet, tones, morphemes or inputs.
+
     >>> from phonology import parse
     >>> trees = map(parse, ["*[-son +voice]]σ", "*[-cont +voice]]σ", "*[+voice]#"])
     >>> for names in textbook_names(trees, ["bat", "pad"]):
@@ -73,10 +83,6 @@ def textbook_names(trees: Iterable[Tree], words: Words) -> list[list[TextbookNam
     evidence = prepared(words, given)
     known = textbook_constraints(evidence.chart)
 
-    @cache
-    def marks(tree: Tree) -> bytes:
-        return evidence.marks([tree.genome]).tobytes()
-
     # The sample narrows the field, so that few familiar constraints meet a whole lexicon.
     sampled = evidence.sample.marks([tree.genome for tree in [*given, *(t for _, t in known)]])
     similar: dict[bytes, list[Entry]] = {}
@@ -84,22 +90,40 @@ def textbook_names(trees: Iterable[Tree], words: Words) -> list[list[TextbookNam
         similar.setdefault(row.tobytes(), []).append(entry)
     names = []
     for tree, row in zip(given, sampled, strict=False):
-        agreeing = [e for e in similar.get(row.tobytes(), []) if marks(e[1]) == marks(tree)]
-        scope, entries = _widest(tree, agreeing, evidence)
+        scope, entries = _widest(tree, similar.get(row.tobytes(), []), evidence)
         forms = dict(reversed(entries))
         names.append([TextbookName(name, scope, forms[name]) for name in dict(entries)])
     return names
 
 
-def _widest(tree: Tree, agreeing: list[Entry], evidence: Evidence) -> tuple[Scope, list[Entry]]:
-    """Of the entries that agree with a tree on the words, those that agree with it furthest."""
-    genome = tree.genome
-    if not agreeing or g.is_faithfulness(genome) or genome[0, g.FLAGS] & g.REWARD:
+def _as_map(tree: Tree) -> list[Entry]:
+    """*Map has a member for each pair of classes, so its names are not listed."""
+    top, chart = tree.view(), tree.chart
+    if len(top.dependents) != 1 or top != Node(top.level, top.dependents):
+        return []
+    pair = sides(root := top.dependents[0])
+    if len(pair) < 2 or root.properties or root.changed or not all(n.features for n in pair):
+        return []
+    return [(f"*Map({', '.join(write_root(row_of(n, chart), chart) for n in pair)})", tree)]
+
+
+def _widest(tree: Tree, similar: list[Entry], evidence: Evidence) -> tuple[Scope, list[Entry]]:
+    """Of the entries that agree with a tree on the sample, those that agree with it furthest."""
+    if tree.sign > 0:
         return "words", []
-    plain = renamed(genome, tree.chart.geometry.binary).tobytes()
-    if same := [entry for entry in agreeing if entry[1].genome.tobytes() == plain]:
+    plain = renamed(tree.genome, tree.chart.geometry.binary).tobytes()
+    if same := [entry for entry in similar if entry[1].genome.tobytes() == plain] or _as_map(tree):
         return "always", same
-    marks = evidence.marks([genome])
+    marks, *theirs = evidence.marks([tree.genome, *(form.genome for _, form in similar)])
+    # Where nothing is footed, *σ is not Parse-σ.
+    at_hand = evidence.structure | structure_of_tree(tree)
+    agreeing = [
+        entry
+        for entry, own in zip(similar, theirs, strict=True)
+        if (own == marks).all() and structure_of_tree(entry[1]) <= at_hand
+    ]
+    if not agreeing:
+        return "words", []
     is_telling = marks.min() < marks.max()
     if is_telling or len(set(evidence.probes.fingerprint(tree))) > 1:
         fingerprint = evidence.probes.fingerprint
@@ -118,4 +142,5 @@ def _widest(tree: Tree, agreeing: list[Entry], evidence: Evidence) -> tuple[Scop
 
 
 def _has_variables(tree: Tree) -> bool:
-    return bool(tree.genome[:, g.LETTER :].any())
+    nodes = [each for node in tree.view().walk() for each in sides(node) or [node]]
+    return any(is_variable(value) for n in nodes for value in (n.index, *n.features.values()))

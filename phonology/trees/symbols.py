@@ -1,11 +1,11 @@
-"""The symbol, with any diacritics, for a Root that is a whole segment."""
+"""What a Root stands for: a class of segments, or one whole segment with its symbol."""
 
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import combinations, product
 
 from phonology.features import tone
-from phonology.features.chart import Chart
+from phonology.features.chart import VOWEL, Chart
 from phonology.features.ipa import DIACRITICS, signed
 from phonology.trees import genome as g
 
@@ -13,6 +13,28 @@ FEW_NODES = 4  # a bundle this small reads as a class, even if some segment has 
 _NEAREST_LETTERS, _MOST_DIACRITICS = 12, 3
 _USUAL_DIACRITICS = "\u0325\u0329\u032f\u0303\u032aʷʲˤˠʰʼ˞ː"  # in the order they are written
 _ON_VOWELS = "\u0325\u0324\u0330\u0303\u0329\u032aʷʲˤˠ˞ː"  # breathy and creaky, for ʰ and ʼ
+
+
+def members(row: Sequence[int], chart: Chart, among: Sequence[str]) -> list[str]:
+    """The segments that a Root, or the top row's tier, can match. A variable takes either value."""
+    variables, flags = g.variables(list(row)), row[g.FLAGS]
+    unvalued = variables & chart.geometry.binary
+    return [
+        symbol
+        for symbol in chart.natural_class(
+            row[g.PRESENT] & ~unvalued, row[g.PLUS] & ~variables, among
+        )
+        if not unvalued & ~chart.masks(symbol)[0]
+        and not flags & (g.ONSET | g.CODA if chart.sonority(symbol) == VOWEL else g.HEAD)
+    ]
+
+
+def tone_of(row: Sequence[int], chart: Chart) -> str | None:
+    """The marks for a Root that has exactly the features of one tone."""
+    tonal = chart.geometry.tone
+    if not row[g.PRESENT] & tonal or g.variables(list(row)) & tonal:
+        return None
+    return _tones(chart).get((row[g.PRESENT] & tonal | 1, row[g.PLUS] & tonal))
 
 
 def segment_of(row: Sequence[int], chart: Chart) -> str | None:
@@ -23,7 +45,7 @@ def segment_of(row: Sequence[int], chart: Chart) -> str | None:
     symbol = _symbol(present & ~tonal, plus & ~tonal, chart)
     if not symbol or not present & tonal:
         return symbol
-    marks = _tones(chart).get((present & tonal | 1, plus & tonal))
+    marks = tone_of(row, chart)
     return marks and tone.with_tone(symbol, marks)
 
 

@@ -131,6 +131,17 @@ def rows_of(node: Node, chart: Chart, kind: int | None = None, depth: int = 0) -
     return rows
 
 
+def row_of(node: Node, chart: Chart) -> tuple[int, ...]:
+    """A Root, or the top node's tier, as `symbols` and `notation.write_root` take it."""
+    own = node if node.level == "Root" else Node("Root", features=node.features)
+    return tuple(rows_of(own, chart, depth=1)[0])
+
+
+def is_variable(value: str) -> bool:
+    """Whether one of a node's `features` has a Greek letter or an index."""
+    return value not in ("", "+", "-")
+
+
 def rows_of_word(word: Word, chart: Chart) -> list[list[int]]:
     """A word's prosodic tree. Its morphemes need not nest in that, so they are shown on Roots."""
     hierarchy, roles = chart.hierarchy, word.roles

@@ -5,16 +5,19 @@ from importlib.resources import files
 import networkx as nx
 import numpy as np
 import pytest
-from support.random_trees import random_tree, random_word
+from support.random_trees import random_candidate, random_tree, random_word, rich_tree
 
 from phonology import (
     IPA,
     Chart,
     Evidence,
+    Hierarchy,
     InputError,
+    Level,
     Tree,
     distinguishing_word,
     generalise_alike,
+    gloss,
     is_more_general,
     mark_table,
     more_general,
@@ -186,3 +189,116 @@ def test_names_on_a_flat_chart():
 def test_words_must_be_a_list_of_some(words):
     with pytest.raises(InputError, match="words"):
         simplify(parse("*C"), words)
+
+
+CANDIDATES = Evidence(random_candidate(RNG, RNG.randint(1, 9)) for _ in range(500))
+RICH_TREES = [rich_tree(RNG, faithful=0.5 * (number % 2)) for number in range(200)]
+
+
+def test_every_pruning_is_a_smaller_well_formed_tree():
+    for tree in RICH_TREES:
+        for rows in prunings(tuple(map(tuple, tree.genome.tolist())), IPA.geometry):
+            smaller = Tree.from_genome(np.array(rows))
+            assert Tree.from_view(smaller.view()) == smaller, tree
+            assert smaller.complexity <= tree.complexity and smaller != tree
+
+
+def test_feet_tones_morphemes_and_inputs_are_pruned_only_where_idle():
+    simplest = simplify_all(RICH_TREES, CANDIDATES)
+    assert (marks(simplest, CANDIDATES) == marks(RICH_TREES, CANDIDATES)).all()
+    assert all(parse(str(tree)) == tree for tree in simplest)
+
+
+@pytest.mark.parametrize(
+    ("raw", "words", "simplest"),
+    [
+        ("*(… σ{heavy unstressed} …)", ["(ˈpa.tan)", "(ˈpa.ta)", "(pa.ˈta)"], "*σ{heavy}"),
+        ("*(σ{light footed})", ["(ˈpa)ta", "(ˈpa.ta)", "(ˈpan)"], "*(σ{light})"),
+        ("*ˈσ … σ per pair", ["ˈpa.ta.ki", "pa.ˈta"], "*ˈσ … σ"),
+        ("*[V H]{light}", ["pá.tà", "tá.ká"], "*[+startH]"),
+        ("*[Morph … N]Morph{root} [Morph t", ["pan+ta", "panta", "pat+ta"], "*[+nas]]Morph"),
+        ("*[C -cor]]σ", ["pap", "pat", "pak"], "*[-Cor]]σ"),
+        ("*[-son Δvoice]{root}", ["bad → bat", "bad → bad", "pat → pat"], "Ident(voice)"),
+        ("*[C Δvoice ΔLab]", ["bab → bat", "bab → bap", "pat → pat"], "Ident(Lab)"),
+        ("*C→[+voice -son]#", ["bad → bad", "bat → bad", "bad → bat"], "*[+voice]#"),
+    ],
+)
+def test_junk_of_every_kind_is_pruned(raw, words, simplest):
+    assert simplify(parse(raw), words) == parse(simplest)
+
+
+def test_made_up_words_find_what_rich_candidates_find():
+    few, found = Evidence(CANDIDATES.inventory), []
+    for tree in RICH_TREES[:30]:
+        for rows in prunings(tuple(map(tuple, tree.genome.tolist())), IPA.geometry):
+            pair = [tree, Tree.from_genome(np.array(rows))]
+            if np.ptp(marks(pair, CANDIDATES), axis=0).any():
+                found.append(word := distinguishing_word(*pair, few))
+                assert not word or np.ptp(mark_table(pair, [word.text])), (pair, word)
+    assert len(found) > 100
+    assert found.count(None) <= len(found) / 50
+
+
+def test_new_words_have_only_the_structure_at_hand():
+    pair = parse("*ˈσ#"), parse("*σ{stressed}#")
+    assert generalise_alike(*pair, ["ˈpa.ta", "pa.ˈta"])
+    assert "ˌ" in distinguishing_word(*pair, ["ˌpa.ˈta", "ˈpa.ta"]).text
+    assert "+" in distinguishing_word(parse("*C"), parse("*C{root}"), ["pat"]).text
+    assert "→" in distinguishing_word(parse("Max"), parse("Max-C"), ["pat → pa"]).text
+    assert not generalise_alike(parse("Ident(voice)"), parse("*[-son Δvoice]"), ["bat → pat"])
+    assert generalise_alike(parse("Max-V"), parse("Max([+son])"), ["bat → bt"])
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    {
+        "*(σμ)": "FtBin",
+        "*σ{unfooted}": "Parse-σ",
+        "*(σ̆ …)": "Trochee",
+        "*(… σ̆)": "Iamb",
+        "*Ft#": "NonFinality",
+        "*σ̆μμ": "WSP",
+        "*σ́μ": "SWP",
+        "*σ́σ́": "*Clash",
+        "*σ̆σ̆": "*Lapse",
+        "*Ft … ˈFt": "Main stress left",
+        "*ˈσ … σ": "Main stress right",
+        "*σ … Ft per pair": "AllFeetLeft",
+        "*Ft … σ per pair": "AllFeetRight",
+        "*H H on tier T": "OCP(H)",
+        "*[+contour]": "*Contour",
+        "*[Morph{root} … [-son +voice] … [-son +voice] … ]Morph": "Lyman's Law",
+        "*V→∅": "Max-V",
+        "*C→∅": "Max-C",
+        "*[Δvoice]{onset}": "Ident-Onset(voice)",
+        "*[Δback]{root}": "Ident-Root(back)",
+        "*p→v": "*Map(p, v)",
+        "*X{moved}": "Linearity",
+    }.items(),
+)
+def test_textbook_names(text, name):
+    assert names(text, STIMULI) == [name]
+
+
+def test_bred_forms_get_the_textbook_names():
+    assert names("*[+endH][+endH] on tier T", ["pátá", "pàtá", "pata"]) == [
+        "OCP(H) (with these segments)"
+    ]
+    assert names("*[nucleus]{unstressed heavy}", ["ˈpatan", "ˈpata"])[0].startswith("WSP")
+    assert "Max-V (with these segments)" in names("Max([+son])", ["bat → bt", "bat → bat"])
+
+
+def test_no_name_speaks_of_structure_that_is_not_at_hand():
+    assert names("*[nucleus]", ["pa", "pata"]) == ["*Struc(σ) (on these words only)"]
+
+
+def test_a_further_level_is_simplified_glossed_and_probed():
+    phrase = Level("Phrase", "φ", "phi", "|", ("PrWd",))
+    chart = IPA.with_hierarchy(Hierarchy((phrase, *Hierarchy().levels)))
+    words = ["pat#ka", "patka", "pa#kat", "pa#ta", "ta.pa"]
+    tree = simplify(parse("*[ω … [σ … [C -voice]]σ]ω", chart), words)
+    assert (str(tree), gloss(tree)) == ("*[-syll]]ω", "a consonant at the end of a word")
+    assert gloss(parse("*ω{nonhead} |", chart)) == "a non-head phrase-final word"
+    at_the_end = parse("*C |", chart)
+    word = distinguishing_word(tree, at_the_end, ["pat"])
+    assert np.ptp(mark_table([tree, at_the_end], [word.text])) and "#" in word.text
