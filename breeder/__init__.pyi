@@ -35,6 +35,10 @@ from .runs.on_tableaux import run_on_tableaux as run_on_tableaux
 from .runs.results import Results as Results
 from .runs.scoring import Scores as Scores
 from .runs.scoring import score as score
+from .search.alternations.answer import Answer as Answer
+from .search.alternations.production import Production as Production
+from .search.alternations.production import produce as produce
+from .search.alternations.solving import solve as solve
 from .search.lexicons.learning import learn as learn
 from .search.lexicons.sampling import sample as sample
 from .search.suggesting import suggest as suggest

@@ -14,6 +14,7 @@ from breeder.cli.experiments import compare, init, list_experiments, replay, run
 from breeder.cli.inspect import ancestry, inspect, plot, report, solutions, why
 from breeder.cli.lexicons import learn, sample
 from breeder.cli.score import score
+from breeder.cli.solve import produce, solve
 from breeder.cli.suggest import suggest
 from breeder.cli.tableaux import fit, tableaux
 from breeder.cli.trees import draw, marks, mate
@@ -53,6 +54,8 @@ class Commands(click.Group):
         learn,
         score,
         sample,
+        solve,
+        produce,
         inspect,
         why,
         ancestry,

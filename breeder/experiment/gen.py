@@ -477,12 +477,18 @@ def _spell(
             out.roles[first:end],
             out.slots[first:end],
         )
-        identity, marks = surface, 0
+        identity, marks, has_vowel = surface, 0, (False, False)
         for at in range(length):
             identity = _hashed(_hashed(identity, places[at]), slots[places[at]])
             marks |= slots[places[at]]
+            has_vowel = (
+                has_vowel[0] or sonority[out.sources[first + at]] == VOWEL,
+                has_vowel[1] or sonority[segments[at]] == VOWEL,
+            )
         if length:
             _syllabify(segments, roles, sonority, joins, scratch[:length])
+        if has_vowel[0] and not has_vowel[1]:
+            length = 0
         if length and (needs_stress or marks & HEAD):
             if _foot(slots, places, roles, needs_stress):
                 syllabify_in_place(scratch[:length], roles)

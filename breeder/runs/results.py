@@ -17,6 +17,7 @@ from breeder.experiment import documents
 from breeder.experiment.loading import Experiment
 from breeder.experiment.settings import Settings
 from breeder.experiment.stimuli import read_stimuli
+from breeder.experiment.transcriptions import read_each
 from breeder.experiment.trial_sequence import Curve
 from breeder.experiment.wordlists import WordList
 from breeder.runs import format1, layout, record
@@ -110,8 +111,8 @@ class Results:
 
     @cached_property
     def settings(self) -> Settings:
-        if self.kind == layout.LEXICON_KIND:
-            raise InputError(f"{self.folder} was learned from a lexicon, not in an experiment.")
+        if self.kind in layout.SEARCHES:
+            raise InputError(f"{self.folder} was learned from a {self.kind}, not in an experiment.")
         self.check_has_runs()
         path = self.folder / layout.SETTINGS
         return documents.convert(documents.read_document(path), Settings, path)
@@ -127,6 +128,11 @@ class Results:
         if self.kind == layout.LEXICON_KIND:
             words = WordList(self.folder / layout.LEXICON).read(self.chart)
             return Evidence(map(self.word, words), self.chart)
+        if self.kind == layout.PROBLEM_KIND:
+            with reading(self.folder / layout.WORDS) as path:
+                rows = read_table(path).records("best", "rival")
+                texts = [text for row in rows for text in (row["best"], row["rival"]) if text]
+            return Evidence(read_each(texts, self.chart)[0].values(), self.chart)
         return Evidence(self.experiment.task.training_words, self.chart)
 
     def word(self, word: Word | str) -> Word:
@@ -175,7 +181,7 @@ class Results:
         """The macro-constraints after a trial, or at the end, heaviest first."""
         history = self.history(run)
         numbers, amounts = history.entries(history.snapshot_at(trial))
-        trees, apart = [history.tree(n) for n in numbers], self.kind == layout.LEXICON_KIND
+        trees, apart = [history.tree(n) for n in numbers], self.kind in layout.SEARCHES
         return classify(trees, amounts, history.quantum, self.evidence, apart)
 
     def harmony(

@@ -57,6 +57,7 @@ _KINDS = {
         "Weights and probabilities over the steps of learning",
         {},
     ),
+    layout.PROBLEM_KIND: Kind("Answer", layout.CONSTRAINTS, "", "", {}),
     "pareto": Kind("Pareto front", "front.csv", "front", "The most accurate tree of each size", {}),
     "bounds": Kind(
         "Convergence bounds",
@@ -130,12 +131,14 @@ class Overview:
 
     def drawing(self, *_: object) -> Any:
         self.results.check_has_runs()
+        raise InputError("To draw the constraints of a problem, name a run, as in --run 1.")
 
     def text(self, *_: object) -> str:
         conditions = list(self.results.condition_folders().values())
         hint = [
             f"For a condition's grammars, name its folder, such as {c}." for c in conditions[:1]
         ]
+        hint += ["For a run's constraints in full, add --run 1."] * self.results.has_runs
         return "\n\n".join([self.summary, *hint])
 
     __repr__ = text

@@ -209,6 +209,7 @@ Folder = Study | Results | str | Path
 _STUDIES: dict[str, type[Study]] = {
     "experiment": ExperimentStudy,
     layout.LEXICON_KIND: LexiconStudy,
+    layout.PROBLEM_KIND: Study,
 }
 
 

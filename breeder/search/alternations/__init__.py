@@ -1,0 +1,1 @@
+"""Solving phonology problems: the search, with a Gen for alternations and stress."""

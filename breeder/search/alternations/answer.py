@@ -1,0 +1,264 @@
+"""An analysis written up as the answer to a problem set, for the terminal or for LaTeX."""
+
+import textwrap
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from breeder.experiment.changes import Link, links_of
+from breeder.experiment.gen import input_of, output_of
+from breeder.grid import Grid, latex_row
+from breeder.search.alternations.analysis import Analysis, Derivation
+from breeder.search.alternations.morphemes import morphemes_of, rows_of
+from breeder.wording import aligned, counted
+from phonology.describing.english import gloss
+from phonology.describing.textbook import textbook_names
+from phonology.latex import escape, preamble
+from phonology.words import Word
+
+WIDTH = 100
+MOST_ROWS, MOST_TABLEAUX, LOSERS = 60, 12, 3
+
+
+class Listing(NamedTuple):
+    """A table with a row of names. `sides` is as for `aligned`."""
+
+    rows: list[list[str]]
+    sides: str
+
+    def text(self) -> str:
+        more = len(self.rows) - 1 - MOST_ROWS
+        return aligned(self.rows[: 1 + MOST_ROWS], self.sides) + f"\n(and {more:,} more)" * (
+            more > 0
+        )
+
+    def latex(self) -> str:
+        names, *rows = self.rows
+        lines = [latex_row(names, "l" * len(names)) + r" \hline\endhead"]
+        lines += [latex_row(row, self.sides) for row in rows]
+        return "\n".join([rf"\begin{{longtable}}[l]{{{self.sides}}}", *lines, r"\end{longtable}"])
+
+
+class Heading(str):
+    """The title of a part of the answer."""
+
+    __slots__ = ()
+
+
+Part = str | Listing | Grid
+
+
+class Answer:
+    """The lexicon, the grammar, a tableau for each alternation, and the exceptions."""
+
+    def __init__(self, analysis: Analysis, notes: Sequence[str] = ()) -> None:
+        self.analysis, self.notes = analysis, notes
+        self.problem, self.grammar = analysis.problem, analysis.grammar
+        self.lexicon = analysis.lexicon
+
+    @property
+    def exceptions(self) -> list[Derivation]:
+        """The words that the grammar does not derive."""
+        return [each for each in self.analysis.derivations if not each.is_derived]
+
+    def text(self) -> str:
+        def shown(part: Part) -> str:
+            if isinstance(part, Heading):
+                return part.upper()
+            if isinstance(part, str):
+                return "\n".join(textwrap.fill(line, WIDTH) for line in part.splitlines())
+            return part.text()
+
+        return "\n\n".join(map(shown, self._parts)) + "\n"
+
+    __repr__ = text
+
+    def latex(self) -> str:
+        """A whole document."""
+
+        def shown(part: Part) -> str:
+            if isinstance(part, Grid):
+                return f"\\adjustbox{{max width=\\linewidth}}{{%\n{part.latex()}}}"
+            if isinstance(part, Listing):
+                return part.latex()
+            if isinstance(part, Heading):
+                return rf"\section*{{{escape(part)}}}"
+            return "\n\n".join(map(escape, part.splitlines()))
+
+        body = "\n\n".join(map(shown, self._parts))
+        packages = r"\usepackage[margin=2cm]{geometry}\usepackage{adjustbox,longtable,parskip}"
+        head = [r"\documentclass{article}", preamble(body), packages, r"\begin{document}"]
+        return "\n".join([*head, body, r"\end{document}", ""])
+
+    @cached_property
+    def constraints(self) -> list[dict[str, Any]]:
+        """A row for each, the heaviest first."""
+        evidence = [word for _, words in self._tableaux for word in words]
+        evidence += [
+            each.best for each in self.analysis.derivations[:: 1 + len(self.problem.forms) // 500]
+        ]
+        names = textbook_names(self.grammar.trees, evidence) if self.grammar.trees else []
+        return [
+            {
+                "constraint": str(tree),
+                "weight": round(float(weight), 4),
+                "name": next(
+                    (n.name for n in own if n.name != str(tree) and n.scope != "words"), ""
+                ),
+                "gloss": gloss(tree),
+            }
+            for tree, weight, own in zip(*self.grammar, names, strict=True)
+        ]
+
+    @cached_property
+    def _parts(self) -> list[Part]:
+        derivations = self.analysis.derivations
+        derived = f"{sum(each.is_derived for each in derivations):,}"
+        size = counted(len(self.grammar.trees), "constraint")
+        title = f"{self.problem.name}: {derived} of {counted(len(derivations), 'word')} derived"
+        parts = self._lexicon(), self._grammar(), self._alternations(), self._misfits()
+        return [f"{title}, with {size}.", *self.notes, *(part for each in parts for part in each)]
+
+    def _lexicon(self) -> Iterator[Part]:
+        if not self.problem.has_paradigms:
+            return
+        lexicon, rows = self.analysis.lexicon, rows_of(self.problem.forms)
+        affixes = [["cell", "affixes"]]
+        for cell in dict.fromkeys(form.cell for form in self.problem.forms):
+            prefix, _, suffix = ("".join(lexicon.get(m, ())) for m in morphemes_of("", cell))
+            both = [f"/{prefix}-/"] * bool(prefix) + [f"/-{suffix}/"] * bool(suffix)
+            affixes.append([cell, " ".join(both) or "∅"])
+        glosses = {entry.stem: entry.gloss for entry in self.problem.entries}
+        stems = [["stem", "underlying", "words"]]
+        for stem, row in rows.items():
+            meaning = f" ‘{glosses[stem.name]}’" * (glosses[stem.name] not in ("", stem.name))
+            words = " ".join(form.word.text for form in row[:5]) + " …" * (len(row) > 5)
+            stems.append([stem.name + meaning, f"/{''.join(lexicon[stem])}/", words])
+        yield from (Heading("Lexicon"), Listing(affixes, "ll"), Listing(stems, "lll"))
+
+    def _grammar(self) -> Iterator[Part]:
+        yield Heading("Grammar")
+        numbered = {f"C{number}": row for number, row in enumerate(self.constraints, 1)}
+        rows = [[n, f"{r['weight']:.1f}", r["constraint"], r["name"]] for n, r in numbered.items()]
+        if rows:
+            yield Listing([["no.", "weight", "constraint", "known as"], *rows], "lrll")
+            yield "\n".join(f"{n} marks {row['gloss']}." for n, row in numbered.items())
+        if links := self.analysis.gen.changes.links:
+            yield f"Faithfulness to all else is undominated: the only changes are {_shown(links)}."
+        elif not self.analysis.gen.changes.metathesis:
+            yield "Faithfulness is undominated: no segment changes."
+
+    def _alternations(self) -> Iterator[Part]:
+        if self._tableaux:
+            yield Heading("Alternations" if self.analysis.gen.changes.links else "Tableaux")
+        for caption, words in self._tableaux:
+            yield from (caption, self._grid(words))
+
+    def _misfits(self) -> Iterator[Part]:
+        spelled, derivations = self.problem.spelled, self.analysis.derivations
+        variable = {
+            (input_of(each.word, self.problem.chart).text, spelled(each.word)): (
+                each.share,
+                each.probability,
+            )
+            for each in derivations
+            if each.share < 1
+        }
+        if variable:
+            rows = [[f"/{a}/", b, f"{x:.2f}", f"{y:.2f}"] for (a, b), (x, y) in variable.items()]
+            yield Heading("Variation")
+            yield Listing([["input", "word", "observed", "predicted"], *rows], "llrr")
+        if wrong := self.exceptions:
+            rows = [
+                [f"/{input_of(e.word, self.problem.chart).text}/", spelled(e.word), spelled(e.best)]
+                for e in wrong
+            ]
+            yield from (
+                Heading("Exceptions"),
+                Listing([["input", "word", "predicted"], *rows], "lll"),
+            )
+
+    @cached_property
+    def _tableaux(self) -> list[tuple[str, list[Word]]]:
+        """Captions, each with a winner and its losers. Changes with one cause share a tableau."""
+        chart, gen = self.problem.chart, self.analysis.gen
+        counts: Counter[Link] = Counter()
+        examples: dict[Link, Derivation] = {}
+        derived = [each for each in self.analysis.derivations if each.is_derived]
+        changes = [(each, dict.fromkeys(links_of(each.word, chart))) for each in derived]
+        for each, links in sorted(changes, key=lambda c: (len(c[1]), len(c[0].word.segments))):
+            counts.update(links.keys())
+            examples = dict.fromkeys(links, each) | examples
+        commonest = [link for link, _ in counts.most_common(4 * MOST_TABLEAUX)]
+        by_cause: dict[int, list[Link]] = defaultdict(list)
+        shown = {}
+        for link, words in zip(
+            commonest, self._contests([examples[k] for k in commonest]), strict=True
+        ):
+            rival = next((w for w in words[1:] if link not in links_of(w, chart)), words[-1])
+            marks = self.grammar.marks([words[0], rival]).astype(int)
+            cause = int((self.grammar.weights * (marks[:, 1] - marks[:, 0])).round(6).argmax())
+            by_cause[cause].append(link)
+            shown.setdefault(
+                cause, list(dict.fromkeys([*words[:LOSERS], rival, *words]))[: LOSERS + 1]
+            )
+        tableaux = []
+        for cause, links in list(by_cause.items())[:MOST_TABLEAUX]:
+            total = counted(sum(not own.keys().isdisjoint(links) for _, own in changes), "word")
+            why = f"to satisfy C{cause + 1}, {self.grammar.trees[cause]}"
+            tableaux.append((f"{_shown(links)}, in {total}, {why}:", shown[cause]))
+        if derived and (gen.changes.stresses or gen.changes.metathesis):
+            # Words of an odd and an even length show between them which way feet are built.
+            telling = [
+                e
+                for e in derived
+                if gen.changes.stresses or e.best.origins != tuple(sorted(e.best.origins or ()))
+            ]
+            by_length = {len(each.word.syllables()): each for each in telling}
+            chosen = sorted(by_length, key=lambda length: abs(length - 4.4))[:2]
+            contests = self._contests([by_length[length] for length in chosen])
+            what = "Stress" if gen.changes.stresses else "Metathesis"
+            for length, words in zip(chosen, contests, strict=True):
+                tableaux.append(
+                    (f"{what} in a word of {counted(length, 'syllable')}:", words[: LOSERS + 1])
+                )
+        return tableaux
+
+    def _contests(self, derivations: Sequence[Derivation]) -> Iterator[list[Word]]:
+        """Each word as the grammar parses it, and then its losers, the closest first."""
+        inputs = [input_of(each.word, self.problem.chart) for each in derivations]
+        for each, outputs in zip(derivations, self.analysis.outputs(inputs), strict=True):
+            words = [word for word, _ in outputs]
+            yield sorted(words, key=lambda word: output_of(word) != output_of(each.word))
+
+    def _grid(self, words: list[Word]) -> Grid:
+        marks, harmony = self.grammar.marks(words), self.grammar.harmony(words)
+        telling = np.flatnonzero(np.ptp(marks, axis=1))
+        weights, hierarchy = self.grammar.weights[telling], self.problem.chart.hierarchy
+        names = [str(self.grammar.trees[at]) for at in telling]
+        if sum(len(name) + 2 for name in names) > WIDTH - 35:  # a table that wraps is no use
+            names = [f"C{at + 1}" for at in telling]
+        rows = [
+            [f"/{input_of(words[0], self.problem.chart).text}/", *names, "harmony"],
+            ["weight", *(f"{weight:.1f}" for weight in weights), ""],
+        ]
+        for at, word in enumerate(words):
+            label = ("→ " if at == 0 else "") + word.transcription("", hierarchy)
+            cells = (str(-mark or "") for mark in marks[telling, at].tolist())
+            rows.append([label, *cells, f"{harmony[at]:z.1f}"])
+        return Grid(rows, "l".ljust(len(rows[0]), "r"))
+
+
+def _shown(links: Sequence[Link]) -> str:
+    """Changes with one outcome stand together.
+
+    >>> _shown([("t", ""), ("b", "p"), ("d", "")])
+    't d → ∅, b → p'
+    """
+    olds = defaultdict(list)
+    for old, new in links:
+        olds[new or "∅"].append(old or "∅")
+    return ", ".join(f"{' '.join(each)} → {new}" for new, each in olds.items())

@@ -1,0 +1,287 @@
+"""A phonology problem as it is set: inputs and outputs, or paradigms, or stressed words."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import product
+from pathlib import Path
+from typing import NamedTuple
+
+from breeder.experiment import columns as col
+from breeder.experiment import transcriptions
+from breeder.experiment.gen import Gen, derived, onsets_of
+from breeder.search.alternations.morphemes import Form, Lexicon, morphemes_of
+from phonology import roles as r
+from phonology.errors import InputError, suggestion
+from phonology.features.chart import Chart, spelling
+from phonology.features.chart_files import read_chart
+from phonology.features.ipa import IPA
+from phonology.features.language import Spellings, chart_for
+from phonology.features.orthography import VOWEL_LETTERS
+from phonology.features.tone import split_tone, with_tone
+from phonology.tables import FilePath, Row, Table, is_remarks, read_table, table_bytes
+from phonology.words import Word, read_word
+
+MAX_WORDS, MAX_STRESSES = 20_000, 8
+
+STEM = "spelling"  # the role of a column called stem, lemma or the like
+_ROLES = ("word", "input", STEM, "cell", "frequency", "gloss")
+_BLANK = re.compile(r"[-–—?]*|N/?A")
+_FEATURES = re.compile(r"[A-Z][A-Z0-9.]*(;[^;\s]+)+")  # as UniMorph names a cell
+
+
+class Entry(NamedTuple):
+    """A word of a problem as text, with its input or else its stem and cell."""
+
+    word: str
+    input: str = ""
+    stem: str = ""
+    cell: str = ""
+    frequency: float = 1.0
+    gloss: str = ""
+    place: str = ""
+
+
+Source = FilePath | Iterable[Sequence[str | float]]
+
+
+@dataclass(frozen=True)
+class Problem:
+    """`forms` has the word of each entry, as a candidate if it has an input."""
+
+    name: str
+    chart: Chart
+    entries: list[Entry]
+    forms: list[Form]
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def has_paradigms(self) -> bool:
+        return bool(self.entries[0].cell)
+
+    def to_bytes(self) -> bytes:
+        """A table that reads as this problem."""
+        given = ["stem", "cell"] if self.has_paradigms else ["input"]
+        names = [*given, "word", "frequency", "gloss"]
+        return table_bytes(names, ([getattr(each, n) for n in names] for each in self.entries))
+
+    def gen(self, words: Sequence[Word], also: Iterable[Word] = ()) -> Gen:
+        """The Gen of some of its derivations. Any bearer of tone may take any tone."""
+        known = [*(form.word for form in self.forms), *also]
+        symbols = {s for word in (*known, *words) for s in (*word.segments, *(word.source or ()))}
+        parts = [split_tone(symbol) for symbol in symbols]
+        kinds = {self.chart.sonority(base) for base, marks in parts if marks}
+        bearers = {base for base, _ in parts if self.chart.sonority(base) in kinds}
+        toned = [with_tone(*pair) for pair in product(bearers, {marks for _, marks in parts})]
+        return Gen.of(words, self.chart, [*known, Word("", tuple(toned), ())], self._onsets)
+
+    def spelled(self, word: Word) -> str:
+        """What can be heard of a word, written as the problem writes its words."""
+        kept = r.STARTS_SYLLABLE | r.IS_NUCLEUS | r.IS_OFFGLIDE | r.STRESS
+        bare = Word("", word.segments, tuple(role & kept for role in word.roles))
+        text = spelling(bare.transcription(self._space))
+        text = text if "." in self._text else " ".join(text.replace(".", "").split())
+        for typed, meant in self._spellings:
+            text = text.replace(meant, typed)
+        return unicodedata.normalize("NFC", text)
+
+    def fixed(self, underlying: Mapping[str, str]) -> Lexicon:
+        """The underlying forms that a user has given, by the names of stems and cells."""
+        if underlying and not self.has_paradigms:
+            raise InputError(f"{self.name} gives its inputs, so it has no underlying forms to fix.")
+        stems, cells = ({getattr(f, side): None for f in self.forms} for side in ("stem", "cell"))
+        lexicon: Lexicon = {}
+        for name, text in underlying.items():
+            prefix, stem, suffix = morphemes_of(name, name)
+            if name in cells and text.count("-") == 1:
+                parts = dict(zip((prefix, suffix), text.strip("/").split("-"), strict=True))
+            elif name in stems:
+                parts = {stem: text}
+            elif name in cells:
+                raise InputError(f"Write the form of {name} with - for the stem, as in -z or un-.")
+            else:
+                hint = suggestion(name, [*cells, *stems])
+                raise InputError(f"{self.name} has no stem or cell called {name!r}. {hint}")
+            for morpheme, part in parts.items():
+                is_null = not part and morpheme != stem
+                lexicon[morpheme] = () if is_null else read_word(part, self.chart).segments
+        return lexicon
+
+    @cached_property
+    def _onsets(self) -> set[tuple[str, ...]]:
+        """Only those that begin a word, or that the writer has marked off, are beyond doubt."""
+        words = []
+        for entry, form in zip(self.entries, self.forms, strict=True):
+            end = None if "." in entry.word else form.word.syllables()[0].stop
+            words.append(Word("", form.word.segments[:end], form.word.roles[:end]))
+        return onsets_of(words)
+
+    @cached_property
+    def _text(self) -> str:
+        return unicodedata.normalize("NFD", "\n".join(entry.word for entry in self.entries))
+
+    @cached_property
+    def _space(self) -> str:
+        return " " * (2 * sum(" " in entry.word for entry in self.entries) > len(self.entries))
+
+    @cached_property
+    def _spellings(self) -> list[tuple[str, str]]:
+        typed = self.chart.orthography.spellings if self.chart.orthography else {}
+        pairs = [(spelling(k), spelling(v).replace(" ", self._space)) for k, v in typed.items()]
+        pairs.sort(key=lambda pair: -len(pair[1]))
+        pairs += [("g", "ɡ"), (":", "ː"), ("'", "ˈ")]
+        text, usual = self._text, spelling(self._text)
+        return [(k, v) for k, v in pairs if k in text + usual and v and v not in text]
+
+
+def read_problem(
+    source: Source,
+    features: FilePath | Chart | None = None,
+    *,
+    columns: Mapping[str, str] | None = None,
+    alphabet: str | None = None,
+    spellings: Spellings | None = None,
+) -> Problem:
+    """Read a problem, with a chart that is fitted to it. `breeder.solve` describes the arguments.
+
+    >>> read_problem([("pad", "pat"), ("pad+a", "pada")]).forms[0].word.source
+    ('p', 'a', 'd')
+    """
+    path = Path(source) if isinstance(source, str | Path) else None
+    entries, notes = entries_of(source, columns or {})
+    if not 0 < len(entries) <= MAX_WORDS:
+        count = f"more than {MAX_WORDS:,} words, the limit" if entries else "no words"
+        raise InputError(f"{path or 'The problem'}: there are {count}.")
+    rows = [(each.place, text) for each in entries for text in (each.input, each.word) if text]
+    chart = features if isinstance(features, Chart) else read_chart(features) if features else IPA
+    chart = _fitted([text for _, text in rows], chart, alphabet, spellings or {})
+    words, faults = transcriptions.read_each((text for _, text in rows), chart)
+    if faults:
+        raise transcriptions.refusal(path or "", rows, faults)
+    chart = transcriptions.keeping_contrasts(chart, words.values())
+    forms = []
+    for entry in entries:
+        word, where = words[entry.word], ", ".join(str(p) for p in (path, entry.place) if p)
+        if word.source or (entry.input and words[entry.input].source):
+            raise InputError(f"{where}: give the input and the word in columns of their own.")
+        if sum(bool(word.roles[s.start] & r.STRESS) for s in word.syllables()) > MAX_STRESSES:
+            raise InputError(f"{where}: a word has at most {MAX_STRESSES} stresses.")
+        word = derived(words[entry.input], word) if entry.input else word
+        forms.append(Form(entry.stem, entry.cell, word, entry.frequency))
+    notes += transcriptions.reading_notes(chart, words.values())[1:]
+    return Problem(path.stem if path else "problem", chart, entries, forms, notes)
+
+
+def entries_of(source: Source, columns: Mapping[str, str]) -> tuple[list[Entry], list[str]]:
+    """The words that were observed, and notes on what was not read."""
+    if isinstance(source, str | Path):
+        entries, notes = _read(read_table(source), columns)
+    else:
+        entries, notes = [_listed(row, number) for number, row in enumerate(source, 1)], []
+    return [
+        entry._replace(word=variant.strip())
+        for entry in entries
+        if entry.frequency and not _BLANK.fullmatch(entry.word)
+        for variant in entry.word.split("~")
+    ], notes
+
+
+def rows_by_role(
+    table: Table, header: Row, roles: Sequence[str], columns: Mapping[str, str]
+) -> tuple[list[Row], set[str], list[str]]:
+    """The rows below a header, the roles that have a column, and the other columns' names."""
+    chosen = {STEM if role == "stem" else role: name for role, name in columns.items()}
+    if "word" in roles and not {"word", "transcription"} & set(map(col.role_of, header)):
+        chosen.setdefault("word", "")  # or else the stems would be taken for the words
+    rows, others = col.records(table, header, roles, chosen)
+    return rows, set(col.find(table, header, roles, chosen)[0]), others
+
+
+def _fitted(texts: list[str], chart: Chart, alphabet: str | None, spellings: Spellings) -> Chart:
+    """Two vowels may be of two morphemes, so only stress is a reason to guess at a diphthong."""
+    fitted = chart_for(texts, chart, alphabet, spellings)
+    typed = fitted.orthography
+    if chart is not IPA or not typed or any(re.search("[ˈ']", text) for text in texts):
+        return fitted
+    kept = {k: v for k, v in typed.spellings.items() if k in spellings or not _is_diphthong(k)}
+    return fitted.changed(orthography={"alphabet": typed.alphabet, "spellings": kept})
+
+
+def _is_diphthong(typed: str) -> bool:
+    return typed[0] in VOWEL_LETTERS and any(letter in VOWEL_LETTERS for letter in typed[1:])
+
+
+def _listed(row: Sequence[str | float], number: int) -> Entry:
+    texts = [cell for cell in row if isinstance(cell, str)]
+    counts = [float(cell) for cell in row if not isinstance(cell, str)]
+    is_sound = len(counts) < 2 and all(0 <= n < float("inf") for n in counts) and all(texts[:-1])
+    if isinstance(row, str) or len(texts) not in (2, 3) or not is_sound:
+        raise InputError(
+            f"Item {number} should be (input, word) or (stem, cell, word), with a count if you "
+            f"wish, not {row!r}."
+        )
+    given = dict(zip(["input"] if len(texts) == 2 else ["stem", "cell"], texts, strict=False))
+    return Entry(texts[-1], frequency=(*counts, 1.0)[0], place=f"item {number}")._replace(**given)
+
+
+def _read(table: Table, columns: Mapping[str, str]) -> tuple[list[Entry], list[str]]:
+    if not (rows := table.below_title()):
+        return [], []
+    is_named = any(col.role_of(cell) in (STEM, "gloss") for cell in rows[0])
+    if not is_named and all(len(row) == 3 for row in rows) and _FEATURES.fullmatch(rows[0][2]):
+        return [Entry(row[1], "", row[0], row[2], place=f"row {row.line}") for row in rows], []
+    header = rows[0]
+    rows, found, others = rows_by_role(table, header, _ROLES, columns)
+    if "word" not in found and "input" not in found and "cell" not in found:
+        return list(_from_a_row_a_stem(table, header, rows, others)), []
+    if "word" not in found:
+        raise table.error(header, None, f"no column is called 'word'. {col.how_to_name('word')}")
+    rows = [row for row in rows if not _BLANK.fullmatch(row["word"])]
+    has_paradigms = {STEM, "cell"} <= found and not all(row["input"] for row in rows)
+    needed = [STEM, "cell"] if has_paradigms else ["input"] * ("input" in found)
+    if not needed and not any(re.search("[ˈ']", row["word"]) for row in rows):
+        problem = "the words need a column 'input', or columns 'stem' and 'cell', or stress marks."
+        raise table.error(header, None, f"{problem} For a plain word list, use `breeder learn`.")
+    entries = []
+    for row in rows:
+        if lacking := [role for role in needed if not row[role]]:
+            name = "stem" if lacking[0] == STEM else lacking[0]
+            raise table.error(row, None, f"the word {row['word']!r} has no {name}.")
+        given = row["input"] or re.sub(r"(?<=[^.])[ˈˌ']", "." * ("." in row["word"]), row["word"])
+        where = (
+            ("", row[STEM], row["cell"])
+            if has_paradigms
+            else (re.sub("[ˈˌ']", "", given) if not needed else given, "", "")
+        )
+        count = table.count(row, "frequency", 1.0)
+        entries.append(Entry(row["word"], *where, count, row["gloss"], f"row {row.line}"))
+    is_ignored = has_paradigms and any(row["input"] for row in rows)
+    return entries, ["Some words have no input, so none of the inputs was used."] * is_ignored
+
+
+def _from_a_row_a_stem(
+    table: Table, header: Row, rows: Sequence[Row], others: Sequence[str]
+) -> Iterator[Entry]:
+    """A stem is named by its own column, or else by its gloss, or else by its first word."""
+    cells = [name for name in others if not is_remarks(name)]
+    if len(cells) < 2:
+        raise table.error(
+            header,
+            None,
+            "the header needs 'input' and 'word'; or 'stem', 'cell' and 'word'; or the names of "
+            "two or more cells, such as 'singular' and 'plural'.",
+        )
+    lines: dict[str, int] = {}
+    for row in rows:
+        words = [row[cell] for cell in cells if not _BLANK.fullmatch(row[cell])]
+        stem = row[STEM] or row["gloss"] or next(iter(words), "")
+        if words and lines.setdefault(stem, row.line) != row.line:
+            if row[STEM]:
+                raise table.error(row, None, f"row {lines[stem]} has the stem {stem!r} too.")
+            stem = f"{stem} ({row.line})"
+        count = table.count(row, "frequency", 1.0)
+        for cell in cells:
+            place = f"row {row.line}, column {cell!r}"
+            yield Entry(row[cell], "", stem, cell, count, row["gloss"], place)

@@ -1,0 +1,93 @@
+"""The contests of a problem: each input's observed outputs against the best that Gen can find."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from breeder.experiment.gen import Candidates, Gen, input_of, united
+from breeder.maxent.tableaux import Flags, Floats, Indices, Runs
+from breeder.search.alternations.settings import TUNING
+from breeder.search.contests import Contests
+from phonology.grammar import Grammar
+from phonology.words import Word
+
+_EXAMPLES = 300
+
+
+class Rivals:
+    """The search's Gen for some observed candidates, which are seen `counts` times each.
+
+    The rivals of an output are at first those one change away. Each call adds those that a grammar
+    finds nearly as good. An output's parses are its footings and its alignments with the input.
+    """
+
+    def __init__(self, gen: Gen, words: Sequence[Word], counts: Floats | None = None) -> None:
+        self.gen, self.words = gen, words
+        self.counts = np.ones(len(words)) if counts is None else counts
+        given = [input_of(word, gen.chart) for word in words]
+        distinct = {each[1:3]: each for each in given}
+        row = {key: number for number, key in enumerate(distinct)}
+        self.inputs = gen.inputs([*distinct.values()])
+        self.owner = np.array([row[each[1:3]] for each in given])
+        observed, self.surface = gen.parses(self.inputs, self.owner, words)
+        self.can_be_made: Flags = np.isin(self.surface, observed.surface)
+        self._keep(gen.around(self.inputs, observed))
+
+    def __call__(self, grammar: Grammar, progress: float = 1.0, width: int = 0) -> Contests:
+        pool, present = self.pool, np.unique(self.pool.owner)
+        found = self.gen.search(self.inputs, grammar, width or TUNING.width, present)
+        best = np.full(len(self.inputs.words), -np.inf)
+        is_observed = np.isin(pool.surface, self.surface)
+        np.maximum.at(best, pool.owner[is_observed], grammar.harmony(self._corpus)[is_observed])
+        is_close = found.harmony > best[found.owner] - TUNING.margin
+        new = found.take(is_close & ~np.isin(found.identity, pool.identity))
+        if len(new.owner):
+            self._keep(united(pool, new))
+        return self.contests
+
+    def examples(self) -> list[Word]:
+        """Enough of the candidates to show what they have: feet, say, or morphemes."""
+        rows = np.unique(np.linspace(0, len(self.pool.owner) - 1, _EXAMPLES).astype(np.int64))
+        return self.gen.words(self.inputs, self.pool.take(rows))
+
+    def weigh(self, counts: Floats) -> Contests:
+        """The contests with other counts, and without the inputs that then have none."""
+        has_any = np.bincount(self.owner, counts * self.can_be_made) > 0
+        some = self.pool.take(has_any[self.pool.owner])
+        return self._contests(some, counts)
+
+    def log_probabilities(self, grammar: Grammar) -> Floats:
+        """Of each word given its input, among the rivals so far. -inf if Gen cannot make it."""
+        contests, harmony = self.contests, grammar.harmony(self._corpus)
+        outputs = _log_sum(contests.parses_by_output, harmony)
+        by_contest = contests.outputs_by_contest
+        outputs -= by_contest.spread(_log_sum(by_contest, outputs))
+        surfaces = self.pool.surface[contests.parses_by_output.edges[:-1]]
+        return np.where(self.can_be_made, outputs[_places(self.surface, surfaces)], -np.inf)
+
+    def _keep(self, pool: Candidates) -> None:
+        self.pool = pool.take(np.lexsort((pool.surface, pool.owner)))
+        self.contests = self._contests(self.pool, self.counts)
+        self._corpus = self.contests.words
+
+    def _contests(self, some: Candidates, counts: Floats) -> Contests:
+        parses = _runs(some.surface)
+        surfaces, owners = some.surface[parses.edges[:-1]], some.owner[parses.edges[:-1]]
+        is_there = np.isin(self.surface, surfaces)
+        totals = np.bincount(_places(self.surface, surfaces), counts * is_there, len(surfaces))
+        return Contests(self.gen.corpus(self.inputs, some), totals, _runs(owners), parses)
+
+
+def _runs(keys: Indices) -> Runs:
+    return Runs(np.diff(np.flatnonzero(np.r_[True, keys[1:] != keys[:-1], True])))
+
+
+def _places(keys: Indices, among: Indices) -> Indices:
+    """Where each key is. One that is not there has any place."""
+    order = np.argsort(among)
+    return order[np.searchsorted(among, keys, sorter=order) % len(among)]
+
+
+def _log_sum(runs: Runs, values: Floats) -> Floats:
+    peaks = runs.max(values)
+    return peaks + np.log(runs.sum(np.exp(values - runs.spread(peaks))))

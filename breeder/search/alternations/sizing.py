@@ -1,0 +1,131 @@
+"""How much a constraint has to say, as an analyst of alternations would count it.
+
+A problem has few words, so thousands of trees fit it. The size decides among them.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from breeder.evolution.rules import Rules
+from breeder.maxent.tableaux import Floats, Indices
+from breeder.search.alternations.settings import COSTS, Costs
+from breeder.search.tidying import Brood, Tidier
+from phonology.features.geometry import Geometry, usual_name
+from phonology.jit import helper, kernel, lowest_bit, popcount
+from phonology.matching.corpus import SEGMENT, Bits, Corpus
+from phonology.matching.matcher import keep_class, variables
+from phonology.trees import genome as g
+from phonology.trees.genome import Genome
+
+_MINOR = ("Rad", "place", "Lar", "delrel", "dist", "labiodental", "tap", "trill", "front", "approx")
+_EDGES = g.LEFT | g.RIGHT
+_ROUNDABOUT = (
+    (
+        g.ONSET
+        | g.CODA
+        | g.INITIAL
+        | g.FINAL
+        | g.DELETED
+        | g.INSERTED
+        | g.MOVED
+        | g.HEAD
+        | g.SUPERHEAVY
+    )
+    << g.NOT
+    | g.HEAD
+    | g.HEAVY
+    | g.HEAVY << g.NOT
+)
+
+
+class Sizer(NamedTuple):
+    """A `Tidier` with sizes of its own."""
+
+    tidier: Tidier
+    geometry: Geometry
+
+    def __call__(self, rows: Genome, starts: Indices) -> Brood:
+        tidier, names = self.tidier, map(usual_name, self.geometry.names)
+        brood = tidier(rows, starts)
+        features = [
+            COSTS.major if n == "syll" else COSTS.minor if n in _MINOR else 1.0 for n in names
+        ]
+        _size_all(brood, tidier.alphabet, tidier.plain[0], np.array(features), COSTS, tidier.rules)
+        return brood
+
+
+@helper
+def _kinds(node: Genome, top: Genome, alphabet: Corpus, vowels: Bits) -> int:
+    """1 if a row's class has vowels on the tier, 2 if it has consonants, and 3 if it has both."""
+    members, kinds = alphabet.work[0], 0
+    for i in range(len(members)):
+        members[i] = alphabet.planes[SEGMENT, i]
+    for row in (node, top):
+        keep_class(members, row, alphabet.planes, alphabet.nodes, alphabet.binary)
+    for i in range(len(members)):
+        kinds |= (members[i] & vowels[i] != 0) | (members[i] & ~vowels[i] != 0) << 1
+    return kinds
+
+
+@helper
+def _features(node: Genome, named: int, features: Floats, costs: Costs, rules: Rules) -> float:
+    """A feature that is `named` already costs less, and a variable less again."""
+    rest, size = node[g.PRESENT] & ~1 | variables(node) & 1, 0.0
+    while rest:
+        bit = lowest_bit(rest)
+        rest &= rest - 1
+        if variables(node) >> bit & 1:
+            size += costs.variable * (features[bit] if rules.binary >> bit & 1 else 1)
+        elif not rest & rules.subtree[bit]:
+            is_absent = (node[g.PLUS] & ~rules.binary) >> bit & 1
+            size += (
+                features[bit] * (costs.repeat if named >> bit & 1 else 1) + costs.absent * is_absent
+            )
+    return size
+
+
+@helper
+def _size(
+    tree: Genome, alphabet: Corpus, vowels: Bits, features: Floats, costs: Costs, rules: Rules
+) -> float:
+    top, named, roots, changes = tree[0], 0, 0, 0
+    size = costs.edge * popcount(top[g.FLAGS] & (_EDGES | g.PER_PAIR))
+    if top[g.PRESENT]:
+        is_vocalic = _kinds(top, top, alphabet, vowels) == 1
+        size += costs.tier * (1 if is_vocalic else 3) + _features(top, 0, features, costs, rules)
+        size += costs.tier_edge * popcount(top[g.FLAGS] & _EDGES)
+    for at in range(1, top[g.SPAN]):
+        node = tree[at]
+        kind, flags = node[g.KIND], node[g.FLAGS]
+        size += costs.edge * popcount(flags & _EDGES)
+        if kind < g.ROOT:
+            size += costs.morpheme if kind == g.MORPHEME else costs.constituent
+            size += costs.prosody * (popcount(flags & g.PROPERTY_FLAGS) + (flags & g.SKIP != 0))
+            continue
+        size += _features(node, named, features, costs, rules)
+        named |= node[g.PRESENT]
+        if kind == g.CHANGE:
+            size += costs.any_change * (node[g.PRESENT] == 1)
+        elif kind == g.INPUT:
+            is_deleted = tree[at - 1, g.FLAGS] & g.DELETED
+            size += np.inf if node[g.PRESENT] == 1 else costs.input * (not is_deleted)
+        else:
+            is_faithful = node[g.SPAN] > 1 or flags & g.OF_THE_INPUT
+            roots, changes = roots + 1, changes + bool(is_faithful)
+            size += costs.root + costs.gap * (flags & g.SKIP != 0)
+            size += costs.property * popcount(flags & g.PROPERTY_FLAGS & ~g.OF_THE_INPUT)
+            size += costs.roundabout * popcount(flags & _ROUNDABOUT)
+            size += costs.mixed * (not is_faithful and _kinds(node, top, alphabet, vowels) == 3)
+    return size + costs.context * (roots - 1) * (changes > 0) + costs.long * max(roots - 2, 0)
+
+
+@kernel
+def _size_all(
+    brood: Brood, alphabet: Corpus, vowels: Bits, features: Floats, costs: Costs, rules: Rules
+) -> None:
+    for number, start in enumerate(brood.starts):
+        if np.isfinite(brood.size[number]):
+            brood.size[number] = costs.tree + _size(
+                brood.rows[start:], alphabet, vowels, features, costs, rules[0]
+            )
