@@ -77,11 +77,11 @@ class WordList:
 
     def _spaced(self, texts: list[str]) -> list[str]:
         """Other programs' ways to separate segments, as ours."""
-        if self.header and self.header[self.column].casefold() == "segments":
+        name = self.header[self.column].casefold() if self.header else ""
+        if name == "segments":
             # CLDF writes a source's own symbol before a slash, and _ between words.
             return [_CLDF_ALIAS.sub("", text).replace(" _ ", " + ") for text in texts]
-        sample = texts[:: 1 + len(texts) // _SAMPLE]
-        if _has_dots_between_segments(sample):
+        if name == "transcription" and _has_dots_between_segments(texts[:_SAMPLE]):
             return [text.replace(".", " ") for text in texts]
         return texts
 
@@ -120,7 +120,7 @@ def _header(table: Table, chosen: Iterable[str]) -> Row | None:
     named = {str(name).casefold() for name in chosen if name and not str(name).isdecimal()}
     for index, row in enumerate(table.rows[:MAX_HEADER_ROW]):
         roles = set(map(col.role_of, row))
-        is_named = roles & {"transcription", "word"} or named & set(map(str.casefold, row))
+        is_named = bool(roles & {"transcription", "word"} or named & set(map(str.casefold, row)))
         if index == 0 or len(row) > 1:
             is_named = is_named or any(len(c) > 3 and col.role_of(c) in col.NAMES for c in row)
         if is_named and not any(is_number(c) or _is_marked_as_speech(c) for c in row):

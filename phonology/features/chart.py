@@ -137,7 +137,8 @@ class Chart:
         arguments = {"table" if key == "segments" else key: value for key, value in saved.items()}
         typed = saved.get("orthography")
         arguments["hierarchy"] = Hierarchy.from_dict(saved.get("hierarchy", _OF_FORMAT_1))
-        return cls(**arguments | {"orthography": typed and Orthography(**typed)})
+        arguments["orthography"] = typed and Orthography(**typed)
+        return cls(**arguments)
 
     def changed(self, **parts: Any) -> Self:
         """A chart with some parts of `to_dict` replaced."""

@@ -152,27 +152,10 @@ _ONE_FORM = str.maketrans(LIGATURES | _VARIANTS)
 _ORDER = {mark: at for at, mark in enumerate(DIACRITICS)}
 
 # Nearly everyone who writes these without a tie means an affricate or a diphthong.
-USUAL_SPELLINGS = {
-    f"{stop}{fricative}": f"{stop}{TIE}{fricative}"
-    for stop, fricative in ["tʃ", "dʒ", "tɕ", "dʑ", "tʂ", "dʐ", "ʈʂ", "ɖʐ"]
-} | {
-    f"{vowel}{glide}": f"{vowel} {glide}{GLIDE}"
-    for vowel, glide in [
-        "aɪ",
-        "ɑɪ",
-        "ʌɪ",
-        "eɪ",
-        "ɛɪ",
-        "ɔɪ",
-        "oɪ",
-        "aʊ",
-        "ɑʊ",
-        "æʊ",
-        "oʊ",
-        "əʊ",
-        "ɔʏ",
-    ]
-}
+AFFRICATES = ["tʃ", "dʒ", "tɕ", "dʑ", "tʂ", "dʐ", "ʈʂ", "ɖʐ"]
+DIPHTHONGS = ["aɪ", "ɑɪ", "ʌɪ", "eɪ", "ɛɪ", "ɔɪ", "oɪ", "aʊ", "ɑʊ", "æʊ", "oʊ", "əʊ", "ɔʏ"]
+USUAL_SPELLINGS = {pair: TIE.join(pair) for pair in AFFRICATES}
+USUAL_SPELLINGS |= {pair: " ".join(pair) + GLIDE for pair in DIPHTHONGS}
 _USUAL = Orthography(spellings=USUAL_SPELLINGS)
 
 _CLICKS, _NASALS = "ʘǀǃǂǁ", "ⁿᵐᵑᶮᶯᶬᶰ"

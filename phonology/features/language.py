@@ -4,13 +4,15 @@ import math
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 
 from phonology.errors import InputError
 from phonology.features.chart import Chart, spelling
 from phonology.features.ipa import (
+    AFFRICATES,
     DIACRITIC_NAMES,
+    DIPHTHONGS,
     IPA,
     LIGATURES,
     USUAL_SPELLINGS,
@@ -37,7 +39,7 @@ _DOUBTFUL = ("ts", "dz", "pf", "tɬ", "kp", "ɡb")
 # Further features each halve all the sets that are left, so that a geometry keeps room for tone.
 _MOST_NAMED = 12
 _UMLAUTS = {"a": "æ", "o": "øœ", "u": "y"}
-_GLIDES = {"ɪ": "ij", "ʏ": "yɥ", "ʊ": "uw"}
+_GLIDES = {"ɪ": ("i", "j"), "ʏ": ("y", "ɥ"), "ʊ": ("u", "w")}
 _CONSONANT_PAIR = re.compile(f"([ptdʈɖkɡ])([{TIE} ]?)(?=([szʃʒɕʑʂʐfɬpb]))")
 _VOWEL_PAIR = re.compile(
     f"([{VOWEL_LETTERS}])[{TONE_ACCENTS}]*([{TIE} ]?)"
@@ -113,17 +115,16 @@ def _affricates(
     written: Counter[tuple[str, str]], text: str, attested: bool
 ) -> Iterator[tuple[str, str]]:
     may_be_untied = attested and all(between != TIE for _, between in written)
-    usual = [pair for pair, meant in USUAL_SPELLINGS.items() if TIE in meant]
-    for pair in [*usual, *_DOUBTFUL]:
+    for pair in [*AFFRICATES, *_DOUBTFUL]:
         tied, bare, apart = (written[pair, between] for between in (TIE, "", " "))
         if tied:
-            is_one = tied > apart and bare <= STRAY * tied * (pair in usual)
+            is_one = tied > apart and bare <= STRAY * tied * (pair in AFFRICATES)
         elif apart:
             is_one = False
-            if pair in usual:
+            if pair in AFFRICATES:
                 yield from ((typed, " ".join(pair)) for typed in (pair, TIE.join(pair)))
         else:
-            is_one = pair in usual or (may_be_untied and _is_a_lone_onset(pair, bare, text))
+            is_one = pair in AFFRICATES or (may_be_untied and _is_a_lone_onset(pair, bare, text))
         if is_one:
             yield pair, TIE.join(pair)
 
@@ -138,18 +139,21 @@ def _diphthongs(written: Counter[tuple[str, str]], text: str) -> Iterator[tuple[
     def seen(pair: str, *ways: str) -> int:
         return sum(written[pair, way] for way in ways or (GLIDE, TIE, "", " "))
 
-    usual = [pair for pair, meant in USUAL_SPELLINGS.items() if GLIDE in meant]
     # Unmarked, aɪ is hiatus in a list that marks other glides, or in which all such pairs are rare.
     marked = sum(n for (_, way), n in written.items() if way in (GLIDE, TIE))
-    is_unmarked = marked <= STRAY * sum(map(seen, usual)) and any(
-        seen(pair) > STRAY * text.count(pair[0]) for pair in usual
+    is_unmarked = marked <= STRAY * sum(map(seen, DIPHTHONGS)) and any(
+        seen(pair) > STRAY * text.count(pair[0]) for pair in DIPHTHONGS
     )
     for pair in dict.fromkeys(pair for pair, _ in written if pair[1] in VOWEL_LETTERS):
-        if pair not in usual and not seen(pair, "") and seen(pair, GLIDE, TIE) > seen(pair, " "):
+        if (
+            pair not in DIPHTHONGS
+            and not seen(pair, "")
+            and seen(pair, GLIDE, TIE) > seen(pair, " ")
+        ):
             tokens = f"{pair}{GLIDE * bool(seen(pair, GLIDE))} ."
             yield pair, " ".join(IPA.pieces(tokens)[:-1])
     has_glides = seen("aj") and seen("aw") and "ɪ" in text and "ʊ" in text
-    for pair in usual:
+    for pair in DIPHTHONGS:
         vowel, (tense, glide) = pair[0], _GLIDES[pair[1]]
         if seen(pair):
             if is_unmarked or seen(pair, "") <= STRAY * seen(pair, GLIDE, TIE):
@@ -248,9 +252,9 @@ def foreign_segments(words: Sequence[Sequence[str]], chart: Chart) -> list[list[
     if not chart.inventory:
         return [[] for _ in words]
 
-    def parts(symbol: str) -> set[object]:
+    def parts(symbol: str) -> set[Hashable]:
         bare, marks = chart.split_tone(symbol)
-        return {bare, tuple(tone_values(marks).items())} - {()}
+        return {bare, tuple(tone_values(marks).items())} if marks else {bare}
 
     native = set().union(*map(parts, chart.inventory))
     foreign = {symbol for symbol in set(chain.from_iterable(words)) if parts(symbol) - native}

@@ -96,13 +96,12 @@ def write_table(
     rows: Iterable[Iterable[object]],
     *,
     delimiter: str | None = None,
-    verbatim: bool = False,
 ) -> None:
     """Write a table: with commas to a `.csv` file, with tabs to other files and to streams.
 
     For the sake of spreadsheets, text that would pass for a formula gets a space before it, and
-    a file that is not all ASCII gets a byte-order mark. `read_table` drops both; `verbatim` adds
-    neither, for output that programs read. A cell that is None is left empty.
+    a file that is not all ASCII gets a byte-order mark. `read_table` drops both.
+    A cell that is None is left empty.
 
     >>> import sys
     >>> write_table(sys.stdout, ["weight", "class"], [(-1.5, "+voice")], delimiter=",")
@@ -110,26 +109,25 @@ def write_table(
     -1.5, +voice
     """
     if not isinstance(destination, str | os.PathLike):
-        _write_rows(destination, header, rows, delimiter or "\t", verbatim)
+        _write_rows(destination, header, rows, delimiter or "\t")
         return
     suffix = Path(destination).suffix.lower()
     if suffix in (".xlsx", ".xls", ".ods"):
         raise InputError(f"{destination}: tables are written as .csv or .tsv, which Excel opens.")
     delimiter = delimiter or ("," if suffix == ".csv" else "\t")
-    write_bytes(destination, table_bytes(header, rows, delimiter, verbatim))
+    write_bytes(destination, table_bytes(header, rows, delimiter))
 
 
 def table_bytes(
     header: Sequence[str],
     rows: Iterable[Iterable[object]],
     delimiter: str = ",",
-    verbatim: bool = False,
 ) -> bytes:
     """The content of the file that `write_table` would write."""
     stream = io.StringIO()
-    _write_rows(stream, header, rows, delimiter, verbatim)
+    _write_rows(stream, header, rows, delimiter)
     text = stream.getvalue()
-    return text.encode("utf-8" if verbatim or text.isascii() else "utf-8-sig")
+    return text.encode("utf-8" if text.isascii() else "utf-8-sig")
 
 
 def _write_rows(
@@ -137,27 +135,24 @@ def _write_rows(
     header: Sequence[str],
     rows: Iterable[Iterable[object]],
     delimiter: str,
-    verbatim: bool,
 ) -> None:
     writer = functools.partial(csv.writer, stream, delimiter=delimiter, lineterminator="\n")
     quoting = writer(quoting=csv.QUOTE_NONNUMERIC)
-    # Programs that split lines at tabs expect a quotation mark in a word to be left alone.
-    bare = verbatim and delimiter == "\t"
-    plain = writer(quoting=csv.QUOTE_NONE, quotechar=None) if bare else writer()
+    plain = writer()
     # Rows are quoted if a reader could take some of their text for a delimiter or a line end.
-    tabs_are_evident = delimiter == "\t" and (len(header) > 1 or verbatim)
+    tabs_are_evident = delimiter == "\t" and len(header) > 1
     misleading = re.compile("[\r\n\t]" if tabs_are_evident else "[\r\n\t,;]")
     for row in itertools.chain([header], rows):
-        cells = [value if type(value) in (int, float) else _cell(value, verbatim) for value in row]
+        cells = [value if type(value) in (int, float) else _cell(value) for value in row]
         text = "".join([cell for cell in cells if type(cell) is str])
         (quoting if cells == [""] or misleading.search(text) else plain).writerow(cells)
 
 
-def _cell(value: object, verbatim: bool) -> str | numbers.Number:
+def _cell(value: object) -> str | numbers.Number:
     if type(value) is not str and isinstance(value, numbers.Number):
         return value
     text = "" if value is None else str(value)
     # The usual guard, an apostrophe, could not be told from a stress mark when read back.
-    if not verbatim and _FORMULA.match(text):
+    if _FORMULA.match(text):
         return " " + text.lstrip()
     return text

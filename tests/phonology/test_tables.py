@@ -254,10 +254,10 @@ def test_only_files_beyond_ascii_have_a_byte_order_mark(tmp_path):
     assert path.read_bytes() == "word\nʃa\n".encode("utf-8-sig")
 
 
-def test_verbatim_words_are_as_given():
+def test_a_stream_is_guarded_as_a_file_is():
     stream = io.StringIO()
-    write_table(stream, ["word", "n"], [("-ʃa", -1), ('"t,a', 0)], verbatim=True)
-    assert stream.getvalue() == 'word\tn\n-ʃa\t-1\n"t,a\t0\n'
+    write_table(stream, ["word", "n"], [("-ʃa", "-1"), ('"=1"', "-1+1")])
+    assert stream.getvalue() == 'word\tn\n -ʃa\t-1\n"""=1"""\t -1+1\n'
 
 
 def test_a_failed_write_leaves_the_old_file(save, tmp_path, monkeypatch):
