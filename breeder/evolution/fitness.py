@@ -98,6 +98,7 @@ class Evaluator:
         self._powers = powers_of(1 + experiment.settings.epsilon)
         self._sequence: TrialSequence | None = None
         self._cases = 1
+        self._trial = 0  # the last that changed anyone's fitness
         self._run: weakref.ref[Run] | None = None
         self._pools: dict[int, Pool] = {}
         self._moment: object = None
@@ -106,11 +107,13 @@ class Evaluator:
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_run": None, "_pools": {}, "_moment": None, "_known": {}}
 
-    def follow(self, run: "Run", cases: int) -> None:
+    def follow(self, run: "Run", cases: int, erred: bool) -> None:
         """Judge by this run's errors from now on, and by default by the last `cases` of them."""
         if run.sequence is not self._sequence or cases != self._cases:
             self._run, self._sequence, self._cases = weakref.ref(run), run.sequence, cases
             self._moment = None
+        if erred or run.settings.memory:
+            self._trial = run.trial
 
     def new_pool(self, phase: int) -> Pool:
         """An empty pool, which judges viability by the words that are met up to a phase."""
@@ -126,7 +129,7 @@ class Evaluator:
     def evaluate(self, individual: Tree, cases: int | None = None) -> tuple[float, ...]:
         """(1 + ε)^d on each of the last `cases` errors, the latest first."""
         sequence = self._sequence
-        moment = (sequence.trial, len(sequence.assessments), cases) if sequence is not None else ()
+        moment = (self._trial, 0 if sequence is None else len(sequence.assessments), cases)
         if self._moment != moment or len(self._known) > _MOST_KNOWN:
             self._moment, self._known = moment, self._of_the_run(cases)
         key = individual.genome.tobytes()

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from copy import deepcopy
-from itertools import chain, starmap
+from itertools import chain
 from operator import mul
 from typing import Any, NamedTuple, Self
 
@@ -33,9 +33,11 @@ class Fitness(base.Fitness):
 
     @base.Fitness.values.setter
     def values(self, values: Sequence[float]) -> None:
-        if len(values) != len(self.weights) and self.maximises_all:
+        if len(values) != len(self.weights):
+            if not self.maximises_all:
+                raise ValueError(f"{len(values)} values cannot have the weights {self.weights}.")
             self.weights = (1.0,) * len(values)
-        self.wvalues = tuple(starmap(mul, zip(values, self.weights, strict=True)))
+        self.wvalues = tuple(map(mul, values, self.weights))
 
     @property
     def maximises_all(self) -> bool:

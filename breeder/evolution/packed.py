@@ -130,7 +130,8 @@ class PackedToolbox:
     def pack(self, trees: Sequence[Any]) -> Population:
         """Individuals as a population. It has a fitness if they all have."""
         distinct = list({id(tree): tree for tree in trees}.values())
-        if any(tree.chart != self.environment.chart for tree in distinct):
+        chart = self.environment.chart
+        if any(tree.chart is not chart and tree.chart != chart for tree in distinct):
             raise InputError("The population is not built on the experiment's feature chart.")
         once = self._with(self.pool.add([genome_of(tree) for tree in distinct]), distinct)
         if len(distinct) == len(trees):

@@ -93,10 +93,10 @@ class Strategy:
             raise InputError("update follows generate.")
         self._population = population
         if not run.outgrown and (erred or run.decays_every_trial):
-            if not all(individual.fitness.valid for individual in population):
+            packed = run.operators.pack(population)
+            if population and packed.fitness is None:
                 raise InputError("Evaluate every individual between generate and update.")
-            islands = run.split(run.operators.pack(population))
-            (run.reproduce if erred else run.decay)(islands)
+            (run.reproduce if erred else run.decay)(run.split(packed))
             run.warn_if_outgrown()
             population[:] = run.population()
 

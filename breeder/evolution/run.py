@@ -142,7 +142,7 @@ class Run:
             self._phase = self.sequence.phase
             contrast = self.toolbox.evaluator.contrasts[self._phase]
             self._renumber(self.pool.meet(contrast, self.members))
-        self._be_followed()
+        self._be_followed(erred)
         return bool(erred)
 
     def evaluate(self, population: Population) -> Population:
@@ -276,12 +276,12 @@ class Run:
         founders = self.operators.pack([as_individual(tree, toolbox.environment) for tree in given])
         return Population(founders.members, None, founders.individuals)
 
-    def _be_followed(self) -> None:
+    def _be_followed(self, erred: bool = False) -> None:
         """Have `toolbox.evaluate` judge by this run, for a toolbox may serve several."""
         if self.toolbox.select is not self._scheme:
             self._scheme = self.toolbox.select
             self._cases = self.settings.lexicase_cases if wants_cases(self.toolbox) else 1
-        self.toolbox.evaluator.follow(self, self._cases)
+        self.toolbox.evaluator.follow(self, self._cases, erred)
 
     def split(self, population: Population) -> list[Population]:
         """A population cut where the islands end."""

@@ -55,14 +55,15 @@ def unpack(genome: g.Genome, chart: Chart, graph: nx.DiGraph) -> None:
     """Fill an empty graph. Nodes are numbered from 0, each before its dependents."""
     rows, geometry = genome.tolist(), chart.geometry
 
+    # Several times as fast as add_node, which nx.freeze may have replaced on a packed tree anyway.
+    nodes, below, above = graph._node, graph._succ, graph._pred
+
     def add(parent: int | None, **attributes: Any) -> int:
-        node = len(graph)
+        node = len(nodes)
+        nodes[node], below[node], above[node] = attributes, {}, {}
         if parent is not None:
-            attributes["order"] = len(graph.succ[parent])
-        # By the class, since nx.freeze may have replaced the methods of a tree that was packed.
-        nx.DiGraph.add_node(graph, node, **attributes)
-        if parent is not None:
-            nx.DiGraph.add_edge(graph, parent, node)
+            attributes["order"] = len(below[parent])
+            below[parent][node] = above[node][parent] = {}
         return node
 
     def add_features(top: int, row: list[int]) -> None:
