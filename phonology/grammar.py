@@ -7,12 +7,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from phonology.features.ipa import IPA
+from phonology.jit import kernel
 from phonology.matching.corpus import Corpus, lay_out
 from phonology.matching.marking import count
 from phonology.trees.tree import Tree
 from phonology.words import Word, read_word
 
 Words = Iterable[Word | str] | Corpus
+
+_MOST_MARKS = 1_000_000  # that are held at a time
 
 
 class Grammar(NamedTuple):
@@ -42,9 +45,11 @@ class Grammar(NamedTuple):
         """Σ ±weight · marks for each word. Higher is better."""
         corpus = self._laid_out(words)
         total = np.zeros(len(corpus.block))
-        # A tree at a time keeps memory small, and adds in the same order on every machine.
-        for tree, weight in zip(self.trees, self.weights, strict=True):
-            total += tree.sign * weight * count([tree.genome], corpus)[0]
+        signed = np.array([tree.sign for tree in self.trees]) * self.weights
+        step = 1 + _MOST_MARKS // max(len(total), 1)
+        for first in range(0, len(signed), step):
+            genomes = [tree.genome for tree in self.trees[first : first + step]]
+            _add_weighted(count(genomes, corpus), signed[first : first + step], total)
         return total
 
     def heaviest_first(self) -> "Grammar":
@@ -60,3 +65,13 @@ class Grammar(NamedTuple):
             listed = ["a" for _ in listed]
         chart = self.trees[0].chart if self.trees else IPA
         return lay_out([read_word(w, chart) if isinstance(w, str) else w for w in listed], chart)
+
+
+@kernel
+def _add_weighted(
+    marks: NDArray[np.int8], weights: NDArray[np.float64], total: NDArray[np.float64]
+) -> None:
+    """Unlike a matrix product, this adds in the same order on every machine."""
+    for tree, weight in enumerate(weights):
+        for word in range(len(total)):
+            total[word] += weight * marks[tree, word]

@@ -10,16 +10,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from breeder.evolution.genotypes import Members
+from breeder.evolution.memory import Memory, remembered
 from breeder.evolution.operators import PAPER_RATES, rules_for
-from breeder.evolution.pool import VIABLE, Pool, Reals, Scores, contrast_of, powers_of
+from breeder.evolution.pool import VIABLE, Pool, Reals, contrast_of, powers_of
 from breeder.experiment.loading import Experiment
-from breeder.experiment.schedule import NOBODY
 from breeder.experiment.task import Numbers, Task
 from breeder.experiment.trial_sequence import TrialSequence
 from breeder.experiment.variation import Limits
 from phonology.errors import InputError, suggestion
-from phonology.jit import kernel
-from phonology.trees import genome as g
+from phonology.matching.corpus import Corpus
 from phonology.trees.tree import Tree
 
 if TYPE_CHECKING:
@@ -28,7 +27,6 @@ if TYPE_CHECKING:
 MAX_CASE_SCORES = 500_000_000
 _MOST_KNOWN = 50_000  # trees that an evaluator remembers
 _DECISIVE = 50.0  # a weight at which one mark settles a choice
-_NEGLIGIBLE = 1e-4
 
 
 @dataclass
@@ -98,6 +96,7 @@ class Evaluator:
         self._powers = powers_of(1 + experiment.settings.epsilon)
         self._sequence: TrialSequence | None = None
         self._cases = 1
+        self._memory: Memory | None = None
         self._trial = 0  # the last that changed anyone's fitness
         self._run: weakref.ref[Run] | None = None
         self._pools: dict[int, Pool] = {}
@@ -114,17 +113,21 @@ class Evaluator:
             self._moment = None
         if erred or run.settings.memory:
             self._trial = run.trial
+        if run.settings.memory and run.trial:
+            self._memory = remembered(run.sequence, run.pool, run.members, run.settings)
 
     def new_pool(self, phase: int) -> Pool:
         """An empty pool, which judges viability by the words that are met up to a phase."""
         rules = rules_for(self.experiment.chart, PAPER_RATES, self.limits)
         return Pool(self.experiment.task.corpus, self.contrasts[phase], rules)
 
-    def pool(self, phase: int) -> Pool:
-        """A pool for trees that are in no run."""
-        if phase not in self._pools or len(self._pools[phase].genotypes) > _MOST_KNOWN:
-            self._pools[phase] = self.new_pool(phase)
-        return self._pools[phase]
+    def pool(self, phase: int, corpus: Corpus | None = None) -> Pool:
+        """A pool for trees that are in no run, on the task's words or on a run's present ones."""
+        pool, corpus = self._pools.get(phase), corpus or self.experiment.task.corpus
+        if pool is None or pool.corpus is not corpus or len(pool.genotypes) > _MOST_KNOWN:
+            pool = self._pools[phase] = self.new_pool(phase)
+            pool.corpus = corpus
+        return pool
 
     def evaluate(self, individual: Tree, cases: int | None = None) -> tuple[float, ...]:
         """(1 + ε)^d on each of the last `cases` errors, the latest first."""
@@ -134,7 +137,7 @@ class Evaluator:
             self._moment, self._known = moment, self._of_the_run(cases)
         key = individual.genome.tobytes()
         if key not in self._known:
-            pool = self.pool(phase=0)
+            pool = self.pool(0, None if sequence is None else sequence.corpus)
             (values,) = self.fitness(pool, self._numbers(pool, [individual]), cases).tolist()
             self._known[key] = tuple(values)
         return self._known[key]
@@ -156,9 +159,8 @@ class Evaluator:
         if sequence is None or not errors:
             return (1 + settings.epsilon) ** self._mean_advantage(pool, members)[:, None]
         columns = [pool.fitness(members, winner, loser, self._powers) for winner, loser in errors]
-        if settings.memory:
-            z = _consistency(pool, members, sequence, settings.memory)
-            columns[0] = (1 + settings.epsilon) ** np.clip(z, -127, 127)
+        if self._memory:
+            columns[0] = self._memory.fitness(pool, members, settings.epsilon)
         return np.stack(columns, axis=1) if len(columns) > 1 else columns[0][:, None]
 
     def _mean_advantage(self, pool: Pool, members: Members) -> Reals:
@@ -205,34 +207,3 @@ def _last_errors(sequence: TrialSequence, count: int) -> list[Any]:
     if count == 1 and sequence.trial and sequence.chosen[sequence.trial - 1]:
         return [sequence.latest_error()]
     return sequence.errors()[::-1][:count].tolist()
-
-
-def _consistency(pool: Pool, members: Members, sequence: TrialSequence, memory: int) -> Reals:
-    """z = Σ p·d / √(Σ p·d²) over the losers of the last `memory` trials. Not in the paper.
-
-    p is the chance that the present grammar would choose the loser. Unlike d on one trial, z does
-    not reward a constraint for merely having many marks.
-    """
-    shown = sequence.trials.candidates[max(0, sequence.trial - memory) : sequence.trial]
-    harmony = np.where(shown == NOBODY, -np.inf, sequence.harmony[shown])
-    odds = np.exp(harmony - harmony.max(axis=1, keepdims=True))
-    chances = odds / odds.sum(axis=1, keepdims=True)
-    trials, rivals = np.nonzero(chances[:, 1:] > _NEGLIGIBLE)
-    kinds, _ = pool.census(members)
-    scores = np.empty(len(pool.genotypes))
-    pairs = shown[trials, 0], shown[trials, rivals + 1]
-    _score(kinds, pool.scores, *pairs, chances[trials, rivals + 1], scores)
-    return scores[members].round(9)  # or rounding error would rank those that are equal
-
-
-@kernel
-def _score(
-    kinds: Members, scores: Scores, winners: Members, losers: Members, chances: Reals, z: Reals
-) -> None:
-    for kind in kinds:
-        marks, total, spread = scores.marks[kind], 0.0, 0.0
-        for pair, chance in enumerate(chances):
-            d = np.int64(marks[np.uint64(losers[pair])]) - marks[np.uint64(winners[pair])]
-            total, spread = total + chance * d, spread + chance * (d * d)
-        sign = -1 if scores.traits[kind] & g.REWARD else 1
-        z[kind] = sign * total / np.sqrt(spread) if spread else 0.0

@@ -31,6 +31,7 @@ from breeder.experiment.schedule import Trials
 from breeder.experiment.settings import outgrown_message
 from breeder.experiment.trial_sequence import Curve
 from phonology.errors import InputError
+from phonology.grammar import Grammar
 from phonology.trees import genome as g
 from phonology.trees.tree import Tree
 
@@ -106,10 +107,13 @@ class Run:
             len(self.sequence), len(self.sequence) if trials is None else self.trial + trials
         )
         while not self.outgrown and self.trial < stop:
-            if self.present(stop):
+            if self.present(int(min(stop, self.sequence.next_search))):
                 self.reproduce([self.evaluate(island) for island in self.islands])
             elif self.decays_every_trial:
                 self.decay(self.islands)
+            elif self.trial == self.sequence.next_search:
+                self._update_grammar()
+                continue
             else:
                 return
             yield
@@ -253,6 +257,14 @@ class Run:
 
     def _update_grammar(self) -> None:
         """All the islands make one grammar."""
+        if self.trial == self.sequence.next_search:
+            numbers, counts = self.pool.census(self.members)
+            chart = self.experiment.chart
+            trees = [Tree.from_genome(self.pool.genotypes[number], chart) for number in numbers]
+            self.sequence.search(Grammar(trees, self.settings.zeta * counts))
+        if self.pool.corpus is not self.sequence.corpus:
+            self.pool.corpus = self.sequence.corpus
+            self._renumber(self.pool.keep_only(self.members))
         members = self.members
         numbers, counts = self.pool.census(members)
         self.sequence.assess(self.pool.harmony(numbers, counts, self.settings.zeta))
@@ -348,8 +360,8 @@ class Run:
     # Saving and copying
 
     def state(self) -> dict[str, NDArray[Any]] | None:
-        """Arrays for `restore`, or None if individuals carry a user's own objects."""
-        if any(island.individuals for island in self.islands):
+        """Arrays for `restore`, or None if a user's own objects or Gen's rivals are in play."""
+        if any(island.individuals for island in self.islands) or self.sequence.searches:
             return None
         self._renumber(self.pool.keep_only(self.members))
         sequence = self.sequence
@@ -390,9 +402,8 @@ class Run:
             kinds, inverse = np.unique(island.members, return_inverse=True)
             members = self.pool.add([model.pool.genotypes[kind] for kind in kinds])[inverse]
             self.islands.append(Population(members, None, deepcopy(island.individuals)))
-        self.outgrown, self.generation, done = model.outgrown, model.generation, model.trial
-        self.sequence.trial, self.sequence.chosen[:done] = done, model.sequence.chosen[:done]
-        self.sequence.trials.candidates[:done] = model.sequence.trials.candidates[:done]
+        self.outgrown, self.generation = model.outgrown, model.generation
+        self.sequence.imitate(model.sequence)
         self._update_grammar()
 
 

@@ -65,7 +65,10 @@ def read_document(path: Path) -> Document:
     """A TOML file as it is. Any other file is a stimulus table, with the default settings."""
     if path.suffix.lower() != ".toml":
         return {"stimuli": path.name}
-    return parse(read_text(path), path)
+    document = parse(read_text(path), path)
+    if isinstance(made := document.get("made"), dict):
+        made.pop("depth", None)  # which folders of format 1 name. Gen now searches to any depth.
+    return document
 
 
 def is_comparison(document: Document, path: Path) -> bool:

@@ -9,7 +9,6 @@ from breeder.experiment.templates import tidy
 from phonology import roles as r
 from phonology.errors import InputError
 from phonology.features.chart import VOWEL, Chart
-from phonology.matching.faithfulness import NONE, origins_of
 from phonology.words import MAX_WORD, Roles, Word, read_word
 
 _FOOTING = r.STARTS_FOOT | r.IN_FOOT
@@ -34,10 +33,7 @@ Change = tuple[Edit, int, str]  # what to do, where, and with which segment or i
 
 
 def form_of(word: Word, chart: Chart) -> Form:
-    """A candidate's morphemes are left out, since its rivals inherit those of the input."""
     roles = word.roles
-    if word.source:
-        roles = tuple(role & ~r.MORPHOLOGY for role in roles)
     numbers = accumulate(bool(role & r.STARTS_MORPHEME) for role in roles)
     slots = [
         Slot(segment, morpheme=(number, role & r.IS_AFFIX))
@@ -50,20 +46,6 @@ def form_of(word: Word, chart: Chart) -> Form:
         return tuple(slots)
     dots = [at > 0 and bool(role & r.STARTS_SYLLABLE) for at, role in enumerate(roles)]
     return tuple(slot._replace(after_dot=dot) for slot, dot in zip(slots, dots, strict=True))
-
-
-def faithful_form(word: Word, chart: Chart) -> Form:
-    """A candidate's input, with the prosody of its output."""
-    source, outputs = word.source or (), form_of(word, chart)
-    slots = [Slot(segment) for segment in source]
-    for slot, origin in zip(outputs, origins_of(source, word.segments, chart), strict=True):
-        if origin != NONE:
-            slots[origin] = slot._replace(segment=source[origin])
-    vowels = [at for at, slot in enumerate(slots) if chart.sonority(slot.segment) == VOWEL]
-    if count(word.roles, r.IS_STRESSED) and not any(s.prosody & r.IS_STRESSED for s in slots):
-        at = vowels[0] if vowels else 0
-        slots[at] = slots[at]._replace(prosody=slots[at].prosody & ~r.STRESS | r.IS_STRESSED)
-    return tuple(slots)
 
 
 def changes(

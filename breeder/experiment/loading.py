@@ -10,8 +10,9 @@ import numpy as np
 
 from breeder.experiment import documents
 from breeder.experiment.alternations import with_faithfulness
-from breeder.experiment.losers import with_losers
+from breeder.experiment.bias import with_bias
 from breeder.experiment.measures import Measures
+from breeder.experiment.near_misses import with_near_misses
 from breeder.experiment.schedule import Stage, Trials, draw, joined
 from breeder.experiment.settings import EVERY_TREE, ONLY_GIVEN, Settings
 from breeder.experiment.stimuli import TEST, Stimulus, chart_of, gather, phase_name
@@ -23,7 +24,7 @@ from phonology.features.chart_files import read_chart
 from phonology.features.ipa import IPA, IpaChart
 from phonology.trees.parser import parse
 
-PATH_SETTINGS = ("stimuli", "test.stimuli", "features", "maxent.constraints")
+PATH_SETTINGS = ("stimuli", "test.stimuli", "features", "bias", "maxent.constraints")
 
 
 class Experiment:
@@ -38,9 +39,10 @@ class Experiment:
         # What a learner works out once for all the runs. It goes to the workers with the rest.
         self.prepared: dict[str, Any] = {}
         self.stages = _stages(settings, stimuli, str(path))
-        stimuli = with_losers(stimuli, settings.made, chart)
-        self.task = Task(stimuli, [stage.name for stage in self.stages], chart)
-        self.settings = with_faithfulness(settings, self.task.training_words, chart)
+        stimuli = with_near_misses(stimuli, settings.made, chart)
+        self.task = Task(stimuli, [stage.name for stage in self.stages], chart, settings.made)
+        settings = with_faithfulness(settings, self.task.training_words, chart)
+        self.settings = with_bias(settings, path.parent, chart)
 
     @cached_property
     def measures(self) -> Measures:
@@ -107,9 +109,11 @@ def read_settings(
     if chosen.learner == "maxent" and chosen.maxent.batch:
         chosen = msgspec.structs.replace(chosen, runs=1)
     if chosen.features is not None:
-        return chosen, read_chart(path.parent / chosen.features, chosen.geometry)
-    with located(f"{path}, geometry"):
-        return chosen, IpaChart(chosen.geometry) if chosen.geometry else IPA
+        chart = read_chart(path.parent / chosen.features, chosen.geometry)
+    else:
+        with located(f"{path}, geometry"):
+            chart = IpaChart(chosen.geometry) if chosen.geometry else IPA
+    return chosen, chart.with_hierarchy(chosen.hierarchy) if chosen.hierarchy else chart
 
 
 def _check_notation(settings: Settings, chart: Chart, path: Path) -> None:

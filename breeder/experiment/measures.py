@@ -11,14 +11,16 @@ import numpy as np
 
 from breeder.experiment.stimuli import TEST, Stimulus
 from breeder.experiment.task import Contest, Numbers, Reals, Task
+from phonology.grammar import Grammar
 from phonology.jit import helper, kernel
 
 RATING = "rating_correlation"
-ITEM_COLUMNS = ("word", "label", "group", "set", "rating", "harmony", "probability")
+ITEM_COLUMNS = ("word", "label", "group", "set", "rating", "harmony", "probability", "produced")
 
 # Beyond this many pairs, harmonies are gathered on a grid, which is right to eight decimals.
 _MOST_PAIRS = 20_000
 _SPACING, _STENCIL = 0.125, 6
+_NOTHING = np.empty(0)
 
 
 class Measures:
@@ -38,44 +40,52 @@ class Measures:
                 winners, losers, whole = self._sides(contest)
                 words += winners + losers
                 shares += _shares(contest.winners) + [0.0] * len(losers)
-                rows.append((measure, len(winners), len(losers), whole))
+                rows.append((measure, len(winners), len(losers), whole, contest.is_produced))
         self._words, self._contests = np.array(words, np.int64), np.array(rows, np.int64)
         self._shares = np.array(shares)
         self._rated = task.numbers(task.rated)
         self._ratings = np.array([stimulus.rating for stimulus in task.rated], float)
 
-    def __call__(self, harmony: Reals) -> Reals:
-        values = _accuracies(harmony, self._words, self._shares, self._contests, len(self.names))
+    def __call__(self, harmony: Reals, produced: Reals = _NOTHING) -> Reals:
+        """`produced` has the probability that Gen's search gave each observed output, by word.
+
+        Without it, an input's outputs are judged against its present rivals alone.
+        """
+        tables = self._words, self._shares, self._contests
+        values = _accuracies(harmony, produced, *tables, len(self.names))
         if len(self._rated):
             values[-1] = _correlation(harmony[self._rated], self._ratings)
         return values
 
-    def items(self, harmony: Reals) -> list[tuple[Any, ...]]:
+    def items(self, grammar: Grammar) -> list[tuple[Any, ...]]:
         """A row of `ITEM_COLUMNS` for each test item.
 
-        Its probability is that of being chosen: from its set, or over a word of the other label.
+        Its probability is that of being produced, or of being chosen from its set, or over a word
+        of the other label.
         """
+        task, harmony = self.task, grammar.harmony(self.task.corpus)
         chances: dict[Stimulus, float] = {}
-        number = self.task.number
-        for contest in self.task.contests[TEST]:
+        said: dict[Stimulus, str] = {}
+        for contest in task.contests[TEST]:
             winners, losers, whole = self._sides(contest)
             for side, rivals in ((contest.winners, losers), (contest.losers, winners)):
                 theirs = harmony[winners + losers if whole else rivals]
                 for row in side:
-                    own = harmony[number[row.word]]
+                    own = harmony[task.number[row.word]]
                     total = np.logaddexp.reduce(theirs) if whole else np.logaddexp(own, theirs)
                     chances[row] = float(np.exp(own - total).mean())
+        if production := task.productions.get(TEST):
+            found = production.outputs(grammar)
+            produced = production.probabilities(found, task.words)
+            contests = (contest for contest in task.contests[TEST] if contest.is_produced)
+            for contest, outputs in zip(contests, found, strict=True):
+                for row in contest.winners:
+                    chances[row] = produced[task.number[row.word]]
+                    said[row] = outputs[0][0].transcription() if outputs else ""
+        levels = harmony[task.numbers(task.test_items)].tolist()
         return [
-            (
-                r.word,
-                r.label,
-                r.group,
-                r.set,
-                r.rating,
-                harmony.item(number[r.word]),
-                chances.get(r),
-            )
-            for r in self.task.test_items
+            (r.word, r.label, r.group, r.set, r.rating, level, chances.get(r), said.get(r, ""))
+            for r, level in zip(task.test_items, levels, strict=True)
         ]
 
     def _sides(self, contest: Contest) -> tuple[list[int], list[int], bool]:
@@ -83,7 +93,8 @@ class Measures:
         number = self.task.number
         winners, losers = ([*dict.fromkeys(number[r.word] for r in side)] for side in contest[:2])
         fits = self.choices is None or self.choices >= len(winners) + len(losers)
-        return winners, losers, (contest.fixed and (fits or len(winners) > 1)) or not losers
+        is_one_choice = contest.fixed and (fits or len(winners) > 1 or contest.is_produced)
+        return winners, losers, is_one_choice or not losers
 
 
 def _shares(winners: list[Stimulus]) -> list[float]:
@@ -113,7 +124,7 @@ def _correlation(scores: Reals, ratings: Reals) -> float:
 
 @kernel(allocates=True)
 def _accuracies(
-    harmony: Reals, words: Numbers, shares: Reals, contests: Numbers, measures: int
+    harmony: Reals, produced: Reals, words: Numbers, shares: Reals, contests: Numbers, measures: int
 ) -> Reals:
     """The mean chance of a right answer: for a whole set, or over all winner-loser pairs."""
     right, items = np.zeros(measures), np.zeros(measures)
@@ -121,9 +132,12 @@ def _accuracies(
     for at in range(len(words)):
         levels[at] = harmony[words[at]]
     first = 0
-    for measure, winners, losers, whole in contests:
+    for measure, winners, losers, whole, is_produced in contests:
         middle, end = first + winners, first + winners + losers
-        if whole:
+        if is_produced and len(produced):
+            for at in range(first, middle):
+                right[measure] += min(produced[words[at]], shares[at])
+        elif whole:
             right[measure] += _overlap(levels[first:end], shares[first:middle])
         else:
             ours, theirs = (levels[first:middle], ones), (levels[middle:end], ones)

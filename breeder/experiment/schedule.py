@@ -46,7 +46,7 @@ def joined(parts: Sequence[Trials]) -> Trials:
 
 def width(task: Task, stage: Stage, choices: int | None) -> int:
     """The most candidates that a trial of this phase has."""
-    most = 0
+    most = 2
     for contest in task.contests[stage.name]:
         (winners, _, fixed), available = contest, contest.most_shown()
         if choices and choices > available and not winners[0].set:
@@ -77,7 +77,7 @@ def draw(
         rivals = _rivals(task, contest, candidates[rows, 0], choices, stage.order, rival_rng)
         candidates[rows, 1 : 1 + rivals.shape[1]] = rivals
     misled, which = noise_rng.random((stage.trials, 2)).T
-    rows = np.flatnonzero(misled < noise)
+    rows = np.flatnonzero((misled < noise) & (candidates[:, 1] != NOBODY))
     swapped = 1 + (which[rows] * (candidates[rows, 1:] != NOBODY).sum(axis=1)).astype(int)
     candidates[rows, 0], candidates[rows, swapped] = candidates[rows, swapped], candidates[rows, 0]
     phase = np.full(stage.trials, task.phases.index(stage.name))
@@ -118,7 +118,7 @@ def expected_trials(
         for winner, (others, share) in itertools.product(winners, rivals):
             shown = list(dict.fromkeys(task.number[row.word] for row in (winner, *others)))
             for at, named in enumerate(shown):
-                told = noise / (len(shown) - 1) if at else 1 - noise
+                told = noise / (len(shown) - 1) if at else 1 - noise * (len(shown) > 1)
                 trial = (named, *shown[:at], *shown[at + 1 :], *[NOBODY] * (columns - len(shown)))
                 if told:
                     chances[trial] += winner.frequency * share * told

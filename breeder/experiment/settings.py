@@ -4,11 +4,13 @@ from typing import Annotated, Literal
 
 from breeder.experiment.schema import Section, about, chance
 from breeder.experiment.variation import Limits, Mutation
+from phonology.hierarchy import Hierarchy
 
 MAX_POPULATION = 1_000_000
 MAX_TRIALS = 1_000_000
 MAX_STIMULI = 50_000
 MAX_FREQUENCY = 1e12
+MAX_WEIGHT = 1e6
 
 EVERY_TREE, ONLY_GIVEN = "all", "given"
 
@@ -56,7 +58,9 @@ class MaxEnt(Section, frozen=True, kw_only=True):
 class Made(Section, frozen=True, kw_only=True):
     """The losers that the learner makes for winners that have none."""
 
-    count: Annotated[int, about("Near misses for each word.", ge=1, le=1000)] = 16
+    count: Annotated[
+        int, about("Near misses for each word, or rivals for each input.", ge=1, le=1000)
+    ] = 16
     edits: Annotated[
         tuple[Edit, ...],
         about(
@@ -64,9 +68,9 @@ class Made(Section, frozen=True, kw_only=True):
             min_length=1,
         ),
     ] = ("change", "delete", "insert", "stress", "foot", "tone")
-    depth: Annotated[
-        int, about("The most edits between an input and its candidates.", ge=1, le=3)
-    ] = 1
+    interval: Annotated[
+        int, about("Trials between searches for the outputs that the grammar prefers.", ge=1)
+    ] = 50
 
 
 class StartingConstraint(Section, frozen=True, kw_only=True):
@@ -74,7 +78,7 @@ class StartingConstraint(Section, frozen=True, kw_only=True):
 
     tree: Annotated[str, about("The constraint, in the notation.")]
     weight: Annotated[
-        float, about("Its weight: it starts with weight / zeta copies.", gt=0, le=1e6)
+        float, about("Its weight: it starts with weight / zeta copies.", gt=0, le=MAX_WEIGHT)
     ] = 0.1
     freeze: Annotated[
         tuple[Literal["form", "weight"], ...],
@@ -127,6 +131,9 @@ class Settings(Source, frozen=True, kw_only=True):
     ] = {}
     geometry: Annotated[
         dict[str, tuple[str, ...]] | None, about("The dependents of Root and of each class node.")
+    ] = None
+    hierarchy: Annotated[
+        Hierarchy | None, about("The prosodic levels, and which codas have a mora.")
     ] = None
     phase: Annotated[tuple[Phase, ...], about("Phases of training, in order.")] = ()
     test: Annotated[Source | None, about("Items that are scored but never trained on.")] = None
@@ -238,6 +245,9 @@ class Settings(Source, frozen=True, kw_only=True):
     mutation: Mutation = Mutation()
     limits: Limits = Limits()
     constraint: Annotated[tuple[StartingConstraint, ...], about("Starting constraints.")] = ()
+    bias: Annotated[
+        str | None, about("A table of similarities or of prior weights, which both learners take.")
+    ] = None
     faithfulness: Annotated[
         bool, about("Whether alternations start with Max, Dep and Ident of what they change.")
     ] = True

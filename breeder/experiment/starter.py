@@ -26,6 +26,7 @@ _EXAMPLES: dict[str, Any] = {
     "sets": [["pad", "bat"], ["tib", "dip", "dib"]],
     "stimuli": "stimuli.csv",
     "features": "chart.csv",
+    "bias": "similarities.csv",
     "choices": 2,
     "offspring": 2000,
     "survive": "deap.tools:selTournament(tournsize=2)",
@@ -33,6 +34,8 @@ _EXAMPLES: dict[str, Any] = {
     "mutate": "mine:mutate(rate=0.1)",
     "evaluate": "mine:evaluate",
     "published": [17, 50],
+    "levels": ["Ft", "Syll"],
+    "properties": ["stressed", "heavy"],
     "restrictions": ["[+high +low]", "[+sg +cg]"],
 }
 _IN_FORCE = ("description", "winners", "losers")
@@ -42,6 +45,7 @@ _TABLES = {
     "spellings": '#[spellings]\n#ts = "t͡s"\n#ai = "a i̯"',
     "columns": '#[columns]\n#word = "Sound"\n#label = "Type"',
     "geometry": '#[geometry]\n#Root = ["syll", "high", "low", "Lar"]\n#Lar = ["voice", "sg", "cg"]',
+    "hierarchy": '#[hierarchy]\n#moraic_codas = "sonorant"',
     "phase": '#[[phase]]\n#name = "training"\n#trials = 500\n'
     '#[[phase]]\n#name = "reversal"\n#winners = ["bat"]\n#losers = ["pad"]',
     "test": '#[test]\n#winners = ["fav", "siz"]\n#losers = ["vaf", "zis"]',

@@ -8,6 +8,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from breeder.experiment import gen
+from breeder.experiment.production import Production, Tableau
+from breeder.experiment.settings import MAX_STIMULI, Made
 from breeder.experiment.stimuli import LOSER, MADE, TEST, WINNER, Stimulus, input_of
 from phonology.errors import InputError, located
 from phonology.features.chart import Chart
@@ -17,6 +20,8 @@ from phonology.words import Word, read_word
 Numbers = NDArray[np.int64]
 Reals = NDArray[np.float64]
 
+RIVAL = "rival"  # the label of a place in a tableau, which Gen fills anew as a run goes on
+
 
 class Contest(NamedTuple):
     """Stimuli that compete. A trial shows all of a fixed set, and draws from any other contest."""
@@ -24,6 +29,12 @@ class Contest(NamedTuple):
     winners: list[Stimulus]
     losers: list[Stimulus]
     fixed: bool
+
+    @property
+    def is_produced(self) -> bool:
+        """Whether it is an input that was given no losers, and so competes with all of Gen."""
+        has_input = bool(input_of(self.winners[0].word))
+        return has_input and all(row.label == RIVAL for row in self.losers[:1])
 
     def most_shown(self) -> int:
         """The most candidates that one trial can have."""
@@ -42,18 +53,24 @@ class Contest(NamedTuple):
 class Task:
     """The words of an experiment, numbered phase by phase, with test items last."""
 
-    def __init__(self, stimuli: Sequence[Stimulus], phases: Sequence[str], chart: Chart) -> None:
+    def __init__(
+        self, stimuli: Sequence[Stimulus], phases: Sequence[str], chart: Chart, made: Made
+    ) -> None:
         self.stimuli, self.phases, self.chart = list(stimuli), list(phases), chart
         self.words: list[Word] = []
         self.number: dict[str, int] = {}
         self.seen: dict[str, int] = {}  # how many words the learner has met by each phase
         self.contests: dict[str, list[Contest]] = {}
+        self.productions: dict[str, Production] = {}  # of the phases that have any
+        self.search_interval = made.interval
         for phase in (*phases, TEST):
             rows = [stimulus for stimulus in stimuli if stimulus.phase == phase]
             for stimulus in rows:
                 self._add_word(stimulus)
-            self.seen[phase] = len(self.words)
             self.contests[phase] = self._contests(row for row in rows if row.label)
+            if produced := [contest for contest in self.contests[phase] if contest.is_produced]:
+                self._add_production(phase, produced, made.count)
+            self.seen[phase] = len(self.words)
         self.training_words = self.words[: self.seen[phases[-1]]]
         self.test_items = [row for row in stimuli if row.phase == TEST]
         self.rated = [row for row in self.test_items if row.rating is not None]
@@ -72,9 +89,42 @@ class Task:
 
     def _add_word(self, stimulus: Stimulus) -> None:
         if stimulus.word not in self.number:
-            with located(stimulus.place):
-                self.words.append(read_word(stimulus.word, self.chart))
-            self.number[stimulus.word] = len(self.number)
+            self.number[stimulus.word] = len(self.words)
+            self.words.append(self._read(stimulus))
+
+    def _add_production(self, phase: str, contests: list[Contest], count: int) -> None:
+        """Gen learns its kinds of change from training alone. Only training needs rivals."""
+        trained = [
+            self._read(row)
+            for row in self.stimuli
+            if row.label == WINNER and row.phase != TEST and input_of(row.word)
+        ]
+        inputs = [gen.input_of(self._read(contest.winners[0]), self.chart) for contest in contests]
+        production = self.productions[phase] = Production(trained, inputs, self.chart)
+        observed = [[*dict.fromkeys(self.numbers(c.winners).tolist())] for c in contests]
+        if phase == TEST:
+            production.tableaux += map(Tableau, inputs, observed, [[]] * len(inputs))
+            return
+        numbers = [number for own in observed for number in own]
+        parsed = production.parsed([self.words[number] for number in numbers])
+        for number, word in zip(numbers, parsed, strict=True):
+            self.words[number] = word
+        found = production.most_faithful(inputs, max(count, *map(len, observed)))
+        for contest, source, own, outputs in zip(contests, inputs, observed, found, strict=True):
+            right, first = {gen.output_of(self.words[at]) for at in own}, len(self.words)
+            self.words += [word for word, _ in outputs if gen.output_of(word) not in right][:count]
+            rivals, model = list(range(first, len(self.words))), contest.winners[0]
+            for at in rivals:
+                self.number[name := f"{RIVAL} {at}"] = at
+                contest.losers.append(model._replace(word=name, label=RIVAL, frequency=1.0))
+            production.tableaux.append(Tableau(source, own, rivals))
+            if len(self.words) > MAX_STIMULI:
+                problem = f"with their rivals there are over {MAX_STIMULI:,} stimuli, the limit"
+                raise InputError(f"{model.place}: {problem}. Lower made.count.")
+
+    def _read(self, stimulus: Stimulus) -> Word:
+        with located(stimulus.place):
+            return read_word(stimulus.word, self.chart)
 
     def _contests(self, rows: Iterable[Stimulus]) -> list[Contest]:
         sets = defaultdict(list)
@@ -89,7 +139,10 @@ class Task:
         what = f"the set {name!r}" if name else f"the phase {first.phase!r}"
         if not winners:
             raise InputError(f"{first.place}: {what} has no winner.")
-        if not losers and not (name and len({row.word for row in winners}) > 1):
+        sources = {input_of(row.word) for row in winners}
+        if not losers and len(sources) > 1:
+            raise InputError(f"{first.place}: {what} has several inputs, and so needs losers.")
+        if not (losers or any(sources) or (name and len({row.word for row in winners}) > 1)):
             hint = " Every row of a set needs its name, so unmerge any merged cells." * bool(name)
             raise InputError(f"{first.place}: {what} has no loser.{hint}")
         forms = {self.words[self.number[row.word]][1:] for row in winners}

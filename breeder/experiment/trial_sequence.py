@@ -7,14 +7,21 @@ from numpy.typing import NDArray
 
 from breeder.experiment.measures import Measures
 from breeder.experiment.schedule import NOBODY, Trials, joined
+from breeder.experiment.stimuli import TEST
 from breeder.experiment.task import Numbers, Reals, Task
+from phonology.grammar import Grammar
 from phonology.jit import kernel
+from phonology.matching.corpus import lay_out
 
 Curve = dict[str, NDArray[Any]]
 
 
 class TrialSequence:
-    """Any learner can be given one: it need only say what the harmony of each word is."""
+    """Any learner can be given one: it need only say what the harmony of each word is.
+
+    Where Gen supplies the rivals, it must also give its grammar to `search` whenever that is due,
+    and then score the new `corpus`.
+    """
 
     def __init__(self, task: Task, measures: Measures, trials: Trials) -> None:
         self.task, self.measures, self.trials = task, measures, trials
@@ -25,6 +32,9 @@ class TrialSequence:
         self.harmony = np.zeros(len(task.words))
         self.assessed_at: list[int] = []
         self.assessments: list[Reals] = []
+        self.words, self.corpus = task.words, task.corpus
+        self.produced = np.zeros(len(task.words))  # the probability of each observed output
+        self.searches: dict[int, list[str]] = {}  # the words' texts after each, by trial
 
     def __len__(self) -> int:
         return len(self.chosen)
@@ -37,11 +47,39 @@ class TrialSequence:
         self.chosen = np.pad(self.chosen, (0, growth[0]))
         self.dictated = np.pad(self.dictated, (0, growth[0]), constant_values=NOBODY)
 
+    @property
+    def next_search(self) -> float:
+        """The trial after which one is due: at the start, at intervals and at the end."""
+        if not self.task.productions:
+            return np.inf
+        last, interval = max(self.searches, default=-1), self.task.search_interval
+        due = (last // interval + 1) * interval
+        return due if last >= len(self) else min(due, len(self))
+
+    def search(self, grammar: Grammar) -> None:
+        """Find what a grammar would say for each input, and take its best mistakes as rivals."""
+        words, self.produced = self.task.words, np.zeros(len(self.words))
+        for phase, production in self.task.productions.items():
+            found = production.outputs(grammar, is_exact=self.trial == len(self))
+            for number, probability in production.probabilities(found, words).items():
+                self.produced[number] = probability
+            words = words if phase == TEST else production.refilled(found, words)
+        self.words, self.corpus = words, lay_out(words, self.task.chart)
+        self.searches[self.trial] = [word.text for word in words]
+
+    def imitate(self, model: "TrialSequence") -> None:
+        """Take over another's past and its rivals."""
+        self.trial = done = model.trial
+        self.chosen[:done] = model.chosen[:done]
+        self.trials.candidates[:done] = model.trials.candidates[:done]
+        self.words, self.corpus, self.produced = model.words, model.corpus, model.produced
+        self.searches = dict(model.searches)
+
     def assess(self, harmony: Reals) -> None:
         """Take the learner's grammar to be this from now on."""
         self.harmony = harmony
         self.assessed_at.append(self.trial)
-        self.assessments.append(self.measures(harmony))
+        self.assessments.append(self.measures(harmony, self.produced))
 
     def until_error(self, stop: int) -> bool:
         """Present trials, up to trial `stop`. Returns true as soon as the learner errs."""
@@ -92,14 +130,17 @@ class TrialSequence:
             self.trials.phase[done],
             self.chosen[done],
         )
-        words = np.array([word.text for word in self.task.words], object)
+        searches = self.searches or {0: [word.text for word in self.words]}
+        # An input may have no other output, and then its loser is NOBODY, the last of these.
+        words = np.array([[*texts, ""] for texts in searches.values()], object)
+        latest = np.searchsorted(list(searches), done, "right") - 1
         values = self.by_trial(self.assessments)
         several = len(self.task.phases) > 1
         return {
             "trial": done + 1,
             **({"phase": np.array(self.task.phases, object)[phase]} if several else {}),
-            "winner": words[candidates[done, 0]],
-            "loser": words[candidates[done, np.maximum(chosen, 1)]],
+            "winner": words[latest, candidates[done, 0]],
+            "loser": words[latest, candidates[done, np.maximum(chosen, 1)]],
             "probability": self.probabilities[done, 0],
             "error": (chosen > 0).astype(np.int64),
             "accuracy": values[done, phase],

@@ -14,6 +14,7 @@ from breeder.runs import layout
 from breeder.runs.macro import signature
 from breeder.runs.results import Results
 from phonology.errors import InputError, located, suggestion
+from phonology.matching.corpus import Corpus
 from phonology.matching.marking import count
 from phonology.tables import read_table, table_bytes
 from phonology.trees import genome as g
@@ -64,13 +65,22 @@ def _assemble(experiment: Experiment) -> ConstraintSet:
     for at, on_training in enumerate(marks[:, : len(task.training_words)]):
         first.setdefault(signature(genomes[at], on_training), at)
     kept = sorted({*range(len(given)), *first.values()})
-    signs = np.array([-g.sign_of(genomes[at]) for at in kept], np.int8)
     initial, frozen = np.zeros(len(kept)), np.zeros(len(kept), bool)
     for at, start in enumerate(settings.constraint):
         initial[at], frozen[at] = start.weight, "weight" in start.freeze
-    signed = np.ascontiguousarray(marks[kept].T * signs)
+    signed = _signed([genomes[at] for at in kept], marks[kept])
     slack = np.array([found[at][0] for at in kept])
     return ConstraintSet([genomes[at] for at in kept], signed, initial, frozen, slack, files)
+
+
+def signed_marks(genomes: list[g.Genome], corpus: Corpus) -> NDArray[np.int8]:
+    """As in `ConstraintSet.marks`, on other words."""
+    return _signed(genomes, count(genomes, corpus))
+
+
+def _signed(genomes: list[g.Genome], marks: NDArray[np.int8]) -> NDArray[np.int8]:
+    signs = np.array([-g.sign_of(genome) for genome in genomes], np.int8)
+    return np.ascontiguousarray(marks.T * signs)
 
 
 def _every_tree(experiment: Experiment) -> list[tuple[int, g.Genome]]:

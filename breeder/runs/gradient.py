@@ -10,18 +10,21 @@ from scipy.special import softmax
 from breeder.evolution.genotypes import Genotypes, end_to_end
 from breeder.evolution.history import History, Recorder
 from breeder.experiment.loading import Experiment
-from breeder.experiment.schedule import NOBODY, expected_trials
+from breeder.experiment.schedule import NOBODY, Trials, expected_trials
 from breeder.experiment.stimuli import Stimulus
 from breeder.experiment.task import Numbers, Reals
 from breeder.experiment.trial_sequence import TrialSequence
 from breeder.learner import Outcome
 from breeder.maxent.likelihood import Likelihood, one_thread
 from breeder.maxent.tableaux import Tableaux
-from breeder.runs.constraint_set import constraint_set
+from breeder.runs.constraint_set import constraint_set, signed_marks
+from phonology.grammar import Grammar
 from phonology.trees import genome as g
+from phonology.trees.tree import Tree
 
 MOST_SNAPSHOTS = 100
 SIMPLICITY = 8.0  # how many times as fast a tree learns as one that is a size larger
+PATIENCE = 20  # contradictions in the feedback that halve the step
 _WIDEST_BINARY = 0.5  # the spread of a constraint that gives half the words one mark
 # Weights are kept to this many binary places. Finer differences are rounding, which varies with the
 # processor, and would decide whether a weight is 0 and which of two equals is heavier.
@@ -37,7 +40,7 @@ class GradientLearner:
         # Scoring every word after every trial is most of the work, and single precision halves it.
         # Only the batch learner's weights depend on those scores.
         precision = np.float64 if experiment.settings.maxent.batch else np.float32
-        self._marks = self.constraints.marks.astype(precision)
+        self._marks = self.constraints.marks.astype(precision)  # on the sequence's present words
         if "steps" not in experiment.prepared:
             experiment.prepared["steps"] = list(map(self._steps_in, experiment.task.phases))
         self._steps = experiment.prepared["steps"]
@@ -48,7 +51,9 @@ class GradientLearner:
         # Unlike `var`, these sums make no copy of the marks in floating point.
         squares = np.einsum("wc,wc->c", marks, marks, dtype=np.int64)
         return (
-            2 * (squares - marks.sum(axis=0, dtype=np.int64) ** 2 / len(marks)) / (len(marks) - 1)
+            2
+            * (squares - marks.sum(axis=0, dtype=np.int64) ** 2 / len(marks))
+            / max(len(marks) - 1, 1)
         )
 
     def _steps_in(self, phase: str) -> Reals:
@@ -94,22 +99,51 @@ class GradientLearner:
     def take(self, sequence: TrialSequence) -> Iterator[Reals]:
         """Take all the trials, and yield the weights at the start and after each trial."""
         phases, weights = sequence.trials.phase, self.constraints.initial
-        length = 1 + _BLOCK_WEIGHTS // max(self._marks.shape)
+        length, rates = 1 + _BLOCK_WEIGHTS // max(self._marks.shape), self._rates(sequence.trials)
         with one_thread():
-            sequence.assess(self._harmonies(weights))
+            self._assess(sequence, weights, self._harmonies(weights))
             yield weights
             for trials in np.split(np.arange(len(sequence)), np.flatnonzero(np.diff(phases)) + 1):
                 phase = phases[trials[0]]
                 gradient = self._gradient_in(phase)
-                for block in np.split(trials, range(length, len(trials), length)):
+                while (first := sequence.trial) <= trials[-1]:
+                    block = range(
+                        first, int(min(first + length, trials[-1] + 1, sequence.next_search))
+                    )
                     path = np.empty((len(block), len(weights)))
-                    for row, shown in zip(path, sequence.trials.candidates[block], strict=True):
-                        step = self._steps[phase] * gradient(weights, shown)
+                    for row, trial in zip(path, block, strict=True):
+                        slope = gradient(weights, sequence.trials.candidates[trial])
+                        step = rates[trial] * self._steps[phase] * slope
                         weights = np.maximum(weights + np.rint(step / _GRAIN) * _GRAIN, 0, out=row)
                     for row, harmony in zip(path, self._harmonies(path), strict=True):
                         sequence.until_error(sequence.trial + 1)
-                        sequence.assess(harmony)
+                        self._assess(sequence, row, harmony)
                         yield row
+
+    def _rates(self, trials: Trials) -> Reals:
+        """Each trial's share of the full step, which shrinks as the feedback contradicts itself.
+
+        With a constant step the weights would chase the latest of two variants for ever.
+        """
+        rates = np.ones(len(trials.phase))
+        for phase in () if self.experiment.settings.maxent.batch else np.unique(trials.phase):
+            lost, contradictions = set(), 0
+            for trial in np.flatnonzero(trials.phase == phase):
+                winner, *losers = trials.candidates[trial].tolist()
+                contradictions += winner in lost
+                lost.update(losers)
+                rates[trial] = PATIENCE / (PATIENCE + contradictions)
+        return rates
+
+    def _assess(self, sequence: TrialSequence, weights: Reals, harmony: Reals) -> None:
+        if sequence.trial == sequence.next_search:
+            genomes, chart = self.constraints.genomes, self.experiment.chart
+            weighty = np.flatnonzero(weights)
+            trees = [Tree.from_genome(genomes[at], chart) for at in weighty]
+            sequence.search(Grammar(trees, weights[weighty]))
+            self._marks = signed_marks(genomes, sequence.corpus).astype(self._marks.dtype)
+            harmony = self._harmonies(weights)
+        sequence.assess(harmony)
 
     def _harmonies(self, weights: Reals) -> Reals:
         return -(weights.astype(self._marks.dtype) @ self._marks.T).astype(float)

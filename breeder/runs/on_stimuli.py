@@ -4,6 +4,7 @@ import copy
 import itertools
 import os
 import warnings
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -28,6 +29,7 @@ from breeder.runs.simulation import item_table, simulate
 from breeder.runs.summary import summarise
 from breeder.runs.user_code import digests_of_code
 from phonology.features.ipa import IpaChart
+from phonology.hierarchy import HIERARCHY
 from phonology.tables import read_table, table_bytes, write_bytes, write_table, write_text
 
 PLOTTED_RUNS = 1000  # the figure's examples come from this many, so that memory stays flat
@@ -89,19 +91,28 @@ class ExperimentJob(Job):
 
     def _mean_items(self, results: Results) -> bytes:
         items = self.experiment.task.test_items
-        totals = np.zeros((len(items), 2))
+        totals, produced = np.zeros((len(items), 2)), [Counter[str]() for _ in items]
         for number in range(1, self.runs + 1):
-            rows = read_table(results.file(number, layout.ITEMS)).records(*ITEM_COLUMNS)
-            totals += [[float(row[name] or "nan") for name in ITEM_COLUMNS[-2:]] for row in rows]
-        means = zip(items, (totals / self.runs).tolist(), strict=True)
-        return item_table((s.word, s.label, s.group, s.set, s.rating, *own) for s, own in means)
+            rows = list(read_table(results.file(number, layout.ITEMS)).records(*ITEM_COLUMNS))
+            totals += [[float(row["harmony"]), float(row["probability"] or "nan")] for row in rows]
+            for said, row in zip(produced, rows, strict=True):
+                said[row["produced"]] += 1
+        return item_table(
+            (s.word, s.label, s.group, s.set, s.rating, *means, said.most_common(1)[0][0])
+            for s, means, said in zip(items, (totals / self.runs).tolist(), produced, strict=True)
+        )
 
 
 def definition(experiment: Experiment) -> Files:
     """The files that say in full what was run. `breeder run` takes the settings file as it is."""
     chart = experiment.chart
     document = _without(msgspec.to_builtins(experiment.settings), Source.__struct_fields__)
-    document = _without(document, ["test", "classes", "features", "columns"]) | {"stimuli": STIMULI}
+    document = _without(document, ["test", "classes", "features", "columns", "bias"])
+    document["stimuli"] = STIMULI
+    if chart.hierarchy != HIERARCHY:
+        document["hierarchy"] = _without(chart.hierarchy.to_dict(), ())
+    if (experiment.settings.features or "").lower().endswith(".toml"):
+        document["geometry"] = dict(chart.geometry.dependents)
     document["phase"] = [_without(phase, Source.__struct_fields__) for phase in document["phase"]]
     files = {STIMULI: table_bytes(COLUMNS, (row[:-1] for row in experiment.task.stimuli))}
     if experiment.settings.learner == "maxent" and (

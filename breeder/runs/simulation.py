@@ -98,8 +98,7 @@ def simulate(
         layout.HISTORY: history.to_bytes(),
     }
     if experiment.task.test_items:
-        harmony = outcome.grammar.harmony(experiment.task.corpus)
-        files[layout.ITEMS] = item_table(experiment.measures.items(harmony))
+        files[layout.ITEMS] = item_table(experiment.measures.items(outcome.grammar))
     return files
 
 
@@ -122,7 +121,11 @@ def _chief(macros: list[MacroConstraint], experiment: Experiment) -> MacroConstr
 def item_table(rows: Iterable[Sequence[Any]]) -> bytes:
     """The content of an items.csv. A value that an item lacks is None or NaN."""
     cells = (
-        [*row[:-2], *(None if x is None or np.isnan(x) else round(x, DIGITS) + 0 for x in row[-2:])]
-        for row in rows
+        [*item, _rounded(harmony), _rounded(chance), produced]
+        for *item, harmony, chance, produced in rows
     )
     return table_bytes(ITEM_COLUMNS, cells)
+
+
+def _rounded(value: float | None) -> float | None:
+    return None if value is None or np.isnan(value) else round(value, DIGITS) + 0

@@ -103,7 +103,9 @@ def test_the_starter_loads_as_it_is_and_shows_the_true_defaults(tmp_path):
     for table, entry in all_entries():
         value = getattr(getattr(shown, table[:-1]) if table else shown, entry.name)
         assert value == entry.default if entry.default not in (None, "", (), {}) else value
-    assert loaded(tmp_path, re.sub(r"(?m)^(stimuli|features) = .*csv.*", "", text)).task.test_items
+    assert loaded(
+        tmp_path, re.sub(r"(?m)^(stimuli|features|bias) = .*csv.*", "", text)
+    ).task.test_items
 
 
 def test_init_overwrites_nothing(tmp_path, monkeypatch):

@@ -108,12 +108,16 @@ def test_on_line_steps_follow_the_gradient_of_each_trial(tmp_path, choices):
     experiment = loaded(tmp_path, GIVEN, {"choices": choices, "noise": 0.2})
     (marks, weights, step), sequence = by_hand(experiment), experiment.sequence(4)
     _, *path = GradientLearner(experiment).take(sequence)
+    lost, contradictions = set(), 0
     for shown, chances, ours in zip(
         sequence.trials.candidates, sequence.probabilities, path, strict=True
     ):
         assert chances == pytest.approx(softmax(-marks[shown] @ weights), abs=1e-5)
-        weights = np.maximum(weights + step * (chances @ marks[shown] - marks[shown[0]]), 0)
-        assert ours == pytest.approx(weights)
+        contradictions += shown[0] in lost
+        lost.update(shown[1:])
+        slope = chances @ marks[shown] - marks[shown[0]]
+        weights = np.maximum(weights + step * 20 / (20 + contradictions) * slope, 0)
+        assert ours == pytest.approx(weights, abs=1e-6)
     assert weights[3] == 0.5 and sequence.harmony == pytest.approx(-marks @ weights, abs=1e-5)
 
 

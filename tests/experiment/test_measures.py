@@ -7,6 +7,8 @@ import pytest
 from scipy.special import expit
 from support.experiments import from_table, loaded
 
+from phonology import Grammar, parse
+
 TABLE = """word,label,group,set,phase,rating
 pa,winner,low,,one
 pa,winner,low,,one
@@ -49,11 +51,15 @@ def test_measures_agree_with_their_definitions(tmp_path, scale):
     }
     measures = experiment.measures
     assert dict(zip(measures.names, measures(harmony), strict=True)) == pytest.approx(expected)
-    items = {row[0]: row[-2:] for row in measures.items(harmony)}
-    assert items["ki"] == pytest.approx((h["ki"], chance("ki", "ɡa")))
-    assert items["ɡa"] == pytest.approx((h["ɡa"], pairwise("ɡa", "ka ki")))
-    assert items["za"] == pytest.approx((h["za"], chance("za", "sa fa")))
-    assert items["ma"] == (h["ma"], None)
+
+
+def test_each_test_item_has_the_chance_of_being_chosen(tmp_path):
+    grammar = Grammar([parse("*[+voice -son]"), parse("*i")], np.array([2.0, 0.5]))
+    items = {row[0]: row[-3:-1] for row in from_table(tmp_path, TABLE).measures.items(grammar)}
+    assert items["ki"] == pytest.approx((-0.5, expit(1.5)))
+    assert items["ɡa"] == pytest.approx((-2, mean(expit([-2, -1.5]))))
+    assert items["za"] == pytest.approx((-2, 1 / (1 + 2 * math.exp(2))))
+    assert items["ma"] == (0, None)
 
 
 def test_a_learner_that_knows_nothing_is_at_chance(tmp_path):

@@ -28,7 +28,7 @@ def test_the_constraint_that_is_named_does_the_work(tmp_path):
         },
     )
     assert np.isclose(results.grammar(1)[1].weight, 9)  # after the blank trees
-    assert lines[-1].split() == ["2", "8.00", "*[-voice]]σ"]
+    assert ["2", "8.00", "*[-voice]]σ"] in map(str.split, lines)
     assert [line.split()[0] for line in lines[2:6]] == ["2", "They", "Mean", "Published,"]
 
 

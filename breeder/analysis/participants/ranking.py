@@ -115,6 +115,7 @@ class _ReplayJob(Job):
         for own, _ in conditions.values():
             self.inputs += files_named(own, experiment.parent)
             sources |= digests_of_code(own, experiment.parent)
+            sources |= digests_of({own.bias: experiment.parent / own.bias} if own.bias else {})
         self.sources = sources
 
     def rehearse(self) -> None:

@@ -3,7 +3,6 @@ import json
 import pytest
 from support.experiments import from_table, loaded, words, written
 
-import breeder
 from breeder.runs.simulation import simulate
 from phonology import IPA, InputError, read_word
 from phonology.matching.faithfulness import align
@@ -100,51 +99,3 @@ def test_winners_alone_teach_a_pattern_that_generalises(tmp_path):
     text = 'winners = ["{p,t,m}{a,i}{k,n,s}{a,u}"]\nlearner = "maxent"\ntrials = 300\n'
     text += '[test]\nwinners = ["kanu", "sipa"]\nlosers = ["kans", "sipta"]'
     assert json.loads(simulate(loaded(tmp_path, text), 1)["result.json"])["test"] > 0.9
-
-
-def test_an_input_gets_a_tableau_of_candidates(tmp_path):
-    experiment = from_table(tmp_path, "input,output\nbad,ˈbat\npat,ˈpat\n")
-    first, _ = experiment.task.contests["training"]
-    assert first.fixed and [row.word for row in first.winners] == ["bad → ˈbat"]
-    assert {row.word.removeprefix("bad → ") for row in first.losers} == {
-        *("ˈbad", "ˈpad", "ˈad", "ˈba", "a.ˈbad", "ba.ˈad", "ˈba.ad", "ˈba.da")
-    }
-    deeper = from_table(tmp_path, "input,output\nbad,ˈbat\npat,ˈpat\n", {"made.depth": 2})
-    assert "bad → ˈpat" in words(deeper, "made")
-
-
-def test_given_candidates_compete_by_input_and_bring_faithfulness(tmp_path):
-    text = 'winners = ["bad -> bat", "nap -> nap"]\nlosers = ["bad -> bad", "nap -> nam"]\n'
-    text += (
-        '[test]\nsets = [["pit -> pit", "pit -> put"]]\n[[constraint]]\ntree = "Max"\nweight = 2'
-    )
-    experiment = loaded(tmp_path, text)
-    assert [len(contest.losers) for contest in experiment.task.contests["training"]] == [1, 1]
-    starts = [(start.tree, start.weight) for start in experiment.settings.constraint]
-    assert starts == [("Max", 2), ("Dep", 0.1), ("Ident(son)", 0.1), ("Ident(voice)", 0.1)]
-    assert len(loaded(tmp_path, text, {"faithfulness": False}).settings.constraint) == 1
-
-
-@pytest.mark.parametrize(
-    ("settings", "runs"), [({}, 5), ({"learner": "maxent", "trials": 600, "maxent.size": 4}, 1)]
-)
-def test_final_devoicing_is_learned_and_extended_to_new_stems(settings, runs):
-    experiment = breeder.load("devoicing", settings)
-    results = [json.loads(simulate(experiment, n + 1)["result.json"]) for n in range(runs)]
-    for group in ("devoiced", "suffixed", "unchanged"):
-        assert sorted(result[f"test:{group}"] for result in results)[runs // 2] > 0.8
-
-
-@pytest.mark.parametrize(
-    ("winners", "edit", "expected"),
-    [
-        ("ˈpa.ta.ˌki", "stress", "pa.ˈta.ˌki ˌpa.ta.ˈki ˈpa.ˌta.ˌki ˈpa.ta.ki ˈpa.ˌta.ki"),
-        ("(ˈpa.ta)", "foot", "pa.ta (ˈpa)ta (ˈpa)(ˌta) (pa.ˈta)"),
-        ("pá.tà", "tone", "pà.tà pá.tá"),
-        ("pan+ta", "delete", "√an+.ta √pa+.ta √pa.n+a √pan+t √pn+ta"),
-    ],
-)
-def test_near_misses_in_prosody_keep_the_rest(tmp_path, winners, edit, expected):
-    experiment = from_table(tmp_path, f"word\n{winners}", {"made.edits": [edit]})
-    made = {read_word(text)[1:3] for text in words(experiment, "made")}
-    assert made == {read_word(text)[1:3] for text in expected.split()}

@@ -1,11 +1,11 @@
-"""The losers that a learner makes for itself (section 3): near misses, and rival outputs.
+"""The losers that a learner makes for words that come with none (section 3).
 
 They depend on the stimuli alone. Those of training use the segments of training, and of the test
 items they know only that none may be one, whatever its label.
 """
 
 import itertools
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property, reduce
 from operator import or_
@@ -15,25 +15,25 @@ import numpy as np
 from breeder.experiment import edits
 from breeder.experiment.edits import Change, Form
 from breeder.experiment.settings import MAX_STIMULI, Edit, Made
-from breeder.experiment.stimuli import LOSER, MADE, TEST, WINNER, Stimulus, candidate, input_of
+from breeder.experiment.stimuli import LOSER, MADE, TEST, WINNER, Stimulus, input_of
 from phonology import roles as r
 from phonology.errors import InputError, located
 from phonology.features.chart import VOWEL, Chart
 from phonology.features.tone import with_tone
-from phonology.matching.faithfulness import align, difference
+from phonology.matching.faithfulness import difference
 from phonology.words import IS_NUCLEUS, Roles, Word, read_word
 
 _PROSODIC = frozenset({"stress", "foot"})  # the edits that keep the segments
 
 
-def with_losers(stimuli: Sequence[Stimulus], settings: Made, chart: Chart) -> list[Stimulus]:
-    """The stimuli, with losers after each winner that has none."""
+def with_near_misses(stimuli: Sequence[Stimulus], settings: Made, chart: Chart) -> list[Stimulus]:
+    """The stimuli, with losers after each winner that has neither those nor an input."""
     contested = {(row.phase, row.set) for row in stimuli if row.label in (LOSER, MADE)}
     phases = {phase for phase, _ in contested}
 
     def is_alone(row: Stimulus) -> bool:
         # A set without a loser, among sets that have them, is a slip that `Task` reports.
-        may_be = input_of(row.word) or not row.set or row.phase not in phases
+        may_be = not input_of(row.word) and (not row.set or row.phase not in phases)
         return bool(row.label == WINNER and (row.phase, row.set) not in contested and may_be)
 
     if not any(map(is_alone, stimuli)):
@@ -44,7 +44,7 @@ def with_losers(stimuli: Sequence[Stimulus], settings: Made, chart: Chart) -> li
         with located(row.place):
             word = read_word(row.word, chart)
         tested += [word] * (row.phase == TEST and not word.source)
-        if row.label == WINNER:
+        if row.label == WINNER and not word.source:
             winners[row.phase][row.word] = word
     trained = [word for phase, words in winners.items() if phase != TEST for word in words.values()]
     makers = {
@@ -56,9 +56,8 @@ def with_losers(stimuli: Sequence[Stimulus], settings: Made, chart: Chart) -> li
     complete: list[Stimulus] = []
     done = set()
     for row in stimuli:
-        alone, source = is_alone(row), input_of(row.word)
-        if alone and not (source and row.set):
-            row = row._replace(set=source or f"near {row.word}")
+        if alone := is_alone(row):
+            row = row._replace(set=f"near {row.word}")
         complete.append(row)
         if alone and (row.phase, row.set) not in done:
             done.add((row.phase, row.set))
@@ -69,11 +68,11 @@ def with_losers(stimuli: Sequence[Stimulus], settings: Made, chart: Chart) -> li
                 )
                 raise InputError(f"{row.place}: no loser can be made for {row.word!r}: {problem}.")
             model = Stimulus("", MADE, 1.0, row.group, row.set, row.phase, None, row.place)
-            complete += [model._replace(word=candidate(source, text)) for text in made]
+            complete += [model._replace(word=text) for text in made]
         if len(complete) > MAX_STIMULI:
             raise InputError(
                 f"{row.place}: with the losers that are made, there are over {MAX_STIMULI:,} "
-                f"stimuli, the limit. Lower made.{'depth' if source else 'count'}."
+                "stimuli, the limit. Lower made.count."
             )
     return complete
 
@@ -83,10 +82,10 @@ class Maker:
 
     def __init__(self, models: list[Word], barred: list[Word], settings: Made, chart: Chart):
         self.models, self.settings, self.chart = models, settings, chart
-        self.inventory = sorted({s for w in models for s in (*w.segments, *(w.source or ()))})
+        self.inventory = sorted({s for word in models for s in word.segments})
         self._winners: dict[object, set[Roles]] = defaultdict(set)
         for word in models + barred:
-            self._winners[word.source, self._sounds(word)].add(_prosody(word))
+            self._winners[self._sounds(word)].add(_prosody(word))
         is_tonal = any(chart.split_tone(segment)[1] for segment in self.inventory)
         shown = reduce(or_, {role for word in models for role in word.roles}, 0)
         self._stress_ways = [edits.TOGGLE, edits.SHIFT] * bool(shown & r.IS_SECONDARY)
@@ -95,19 +94,20 @@ class Maker:
         self._rng = np.random.default_rng(0)
 
     def losers(self, winner: Word) -> list[str]:
-        words = self._outputs(winner) if winner.source else self._near_misses(winner)
-        texts = filter(None, (edits.spelled(word, self.chart) for word in words))
-        return list(itertools.islice(texts, None if winner.source else self.settings.count))
+        texts = filter(
+            None, (edits.spelled(word, self.chart) for word in self._near_misses(winner))
+        )
+        return list(itertools.islice(texts, self.settings.count))
 
-    def _changes(self, form: Form, edit: Edit, segments: dict[str, list[str]]) -> list[Change]:
-        choices = {"stress": {"": self._stress_ways}, "tone": self._any_tone}.get(edit, segments)
-        return edits.changes(form, edit, choices, self.chart)
+    def _changes(self, form: Form, edit: Edit) -> list[Change]:
+        choices = {"stress": {"": self._stress_ways}, "tone": self._any_tone}
+        return edits.changes(form, edit, choices.get(edit, self._any_segment), self.chart)
 
     def _near_misses(self, winner: Word) -> Iterator[Word]:
         """Each segment takes a turn to change, and then each other kind of edit takes one."""
         form, found, queues = edits.form_of(winner, self.chart), set(), []
         for edit in self._edits:
-            changes = self._changes(form, edit, self._any_segment)
+            changes = self._changes(form, edit)
             changes = [changes[at] for at in self._rng.permutation(len(changes))]
             if edit == "change":
                 queues += self._nearest_first(form, changes)
@@ -132,30 +132,11 @@ class Maker:
     def _losing(self, form: Form, changes: list[Change], winner: Word) -> Iterator[Word]:
         for change in changes:
             word = edits.pronounced(edits.changed(form, change, self.chart), self.chart)
-            if self._loses(word, winner, change[0] in _PROSODIC) and _is_sayable(word, winner):
+            if self._loses(word, change[0] in _PROSODIC) and _is_sayable(word, winner):
                 yield word
 
-    def _outputs(self, winner: Word) -> list[Word]:
-        """The faithful candidate, and all that are within some edits of it."""
-        forms = {edits.faithful_form(winner, self.chart): None}
-        for _ in range(self.settings.depth):
-            for form, edit in itertools.product(list(forms), self._edits):
-                changes = self._changes(form, edit, self._likely_segment)
-                forms |= dict.fromkeys(
-                    edits.changed(form, change, self.chart) for change in changes
-                )
-                if len(forms) > MAX_STIMULI:
-                    break
-        faithful, *others = (edits.pronounced(form, self.chart) for form in forms)
-        words = dict.fromkeys([faithful, *(word for word in others if _is_sayable(word, winner))])
-        return [
-            word
-            for word in words
-            if self._loses(word, winner, not _PROSODIC.isdisjoint(self._edits))
-        ]
-
-    def _loses(self, word: Word, winner: Word, by_prosody: bool) -> bool:
-        namesakes = self._winners.get((winner.source, self._sounds(word)), ())
+    def _loses(self, word: Word, by_prosody: bool) -> bool:
+        namesakes = self._winners.get(self._sounds(word), ())
         return _prosody(word) not in namesakes if by_prosody else not namesakes
 
     def _sounds(self, word: Word) -> tuple[tuple[int, int], ...]:
@@ -191,25 +172,6 @@ class Maker:
             base, own = split[segment]
             choices[segment] = [with_tone(base, marks) for marks in tones if marks != own]
         return choices
-
-    @cached_property
-    def _likely_segment(self) -> dict[str, list[str]]:
-        """A segment may become its nearest kin, or what it ever becomes in a winner.
-
-        What is inserted is what winners insert, or else the commonest vowel.
-        """
-        attested: dict[str, set[str]] = defaultdict(set)
-        for word in self.models:
-            for before, after in align(word.source or (), word.segments, self.chart):
-                if word.source and after and before != after:
-                    attested[before or ""].add(after)
-        vowels = Counter(s for word in self.models for s in word.segments if self._is_vowel(s))
-        likely = {"": sorted(attested[""]) or [vowel for vowel, _ in vowels.most_common(1)]}
-        for old in self.inventory:
-            gaps = {s: self._distances[old, s] for s in self._any_segment[old]}
-            nearest = {segment for segment, gap in gaps.items() if gap == min(gaps.values())}
-            likely[old] = sorted(nearest | attested[old])
-        return likely
 
 
 def _prosody(word: Word) -> Roles:
