@@ -4,9 +4,11 @@ import re
 import unicodedata
 from functools import lru_cache
 
+from phonology.features import tone
+
 _FONTS = r"""\usepackage{iftex}
 \ifPDFTeX\usepackage[T1]{fontenc}\usepackage{lmodern}\fi
-\usepackage{tipa}"""
+\usepackage[tone]{tipa}"""
 _WIDER_FONT = r"""
 \ifPDFTeX\else
   \usepackage{fontspec}\IfFontExistsTF{DejaVu Serif}{\setmainfont{DejaVu Serif}[Scale=0.85]}{}
@@ -17,6 +19,13 @@ def _commands(pairs: str, template: str) -> dict[str, str]:
     return {pair[0]: template.replace("@", pair[1:]) for pair in pairs.split()}
 
 
+_MATHEMATICAL = _commands(
+    """αalpha γgamma δdelta εvarepsilon ζzeta ηeta ιiota κkappa λlambda μmu πpi ρrho σsigma τtau
+    υupsilon φvarphi ψpsi ωomega ΔDelta ΣSigma ΦPhi ΩOmega ∅emptyset ≠neq →rightarrow √surd
+    ⟨langle ⟩rangle""",
+    "\\@",
+)
+_MATHEMATICAL_ACCENTS = {"\u0301": r"\acute", "\u0300": r"\grave", "\u0306": r"\breve"}
 _LETTERS = (
     _commands(
         """ɐturna ɑscripta ɒturnscripta ɓhtb ʙscb βbeta ɕctc ɗhtd ɖrtaild əschwa ɘreve ɚrhookschwa
@@ -28,22 +37,19 @@ _LETTERS = (
         ʔglotstop ʕrevglotstop ʡbarglotstop ʢbarrevglotstop ʘbullseye ǀpipe ǁdoublepipe
         ǂdoublebarpipe ʦtslig ʧteshlig ʣdzlig ʤdyoghlig ˈprimstress ˌsecstress ːlengthmark
         ˑhalflength ˞rhoticity \\backslash ~asciitilde ^asciicircum <less >greater |bar
-        …ellipsis –endash —emdash ×times""",
+        ᶑhtrtaild ȶctt ȡctd ȵctn ɿlhtlongi ʅvibyi ʨtctclig ʥdctzlig ꜜdownstep ꜛupstep ↗globrise
+        ↘globfall ‖doublevertline …ellipsis –endash —emdash ×times ·periodcentered •bullet""",
         r"\text@{}",
     )
     | _commands("æae œoe øo ßss łl ıi", r"\@{}")
     | {"ⱱ": r"\u{v}"}  # tipa predates the letter, so the flap has its older symbol
-    | {"ᵑ": r"\textsuperscript{\textipa{N}}", "ᵻ": r"\ipabar{\textsci}{.5ex}{1.1}{}{}"}
+    | {"ᵻ": r"\ipabar{\textsci}{.5ex}{1.1}{}{}"}
     | {"ᵿ": r"\ipabar{\textupsilon}{.5ex}{1.1}{}{}"}
-    | _commands("ᵐm ʰh ʲj ʷw ⁿn ˡl", r"\textsuperscript{@}")
-    | _commands(
-        "ᶮltailn ʱhth ˠgamma ˤrevglotstop ˁrevglotstop ˀglotstop", r"\textsuperscript{\text@}"
-    )
-    | _commands("₁1 ₂2 ₃3", r"\textsubscript{@}")
-    | _commands(
-        "αalpha γgamma δdelta εvarepsilon ζzeta ηeta σsigma ωomega ∅emptyset ≠neq →rightarrow",
-        r"$\@$",
-    )
+    | {"ˁ": r"\textsuperscript{\textrevglotstop}", "˭": r"\textsuperscript{=}"}
+    | {"ˀ": r"\textsuperscript{\textglotstop}", "ǃ": "{!}", "‿": r"\textbottomtiebar{\ \ }"}
+    | _commands("˔raising ˕lowering ˖subplus ˗subbar", r"\text@{\ }")
+    | {letter: f"${command}$" for letter, command in _MATHEMATICAL.items()}
+    | {"ȴ": r"\textsubplus{\textturny}"}  # nor has it this one, which is an advanced palatal
     | {letter: "\\" + letter for letter in "#$%&_{}"}
     | {letter: f"{{{letter}}}" for letter in "[]*-`'!?,"}  # neither options nor ligatures
     | {"−": "$-$", "+": "$+$", "ʼ": "{'}", "’": "{'}", "‘": "{`}", '"': r"\texttt{\char34}"}
@@ -55,11 +61,18 @@ _ACCENTS = _commands(
     \u031ctextsublhalfring \u031dtextraising \u031etextlowering \u031ftextsubplus \u0320textsubbar
     \u0323d \u0324textsubumlaut \u0325textsubring \u0329textsyllabic \u032atextsubbridge
     \u032ctextsubwedge \u032ftextsubarch \u0330textsubtilde \u0334textsuperimposetilde
-    \u0339textsubrhalfring \u033atextinvsubbridge \u033btextsubsquare""",
+    \u0339textsubrhalfring \u033atextinvsubbridge \u033btextsubsquare
+    \u030ftextdoublegrave \u033ctextseagull \u033dtextovercross \u0351textsublhalfring
+    \u0357textsubrhalfring \u0347tipaLoweraccent[.2ex]{\\tiny=}
+    \u0348tipaLoweraccent[.2ex]{\\tiny$\\Vert$} \u0349tipaloweraccent[.2ex]{94}
+    \u034dtipaLoweraccent[.2ex]{\\tiny$\\leftrightarrow$}
+    \u1dc4texthighrise \u1dc5textlowrise \u1dc8textrisefall \u1dc9textfallrise""",
     "\\@",
 )
-_LETTER = ".[\u0300-\u035b]*"
-_CLUSTER = re.compile(f"({_LETTER})(?:[\u0361\u035c]({_LETTER}))?", re.DOTALL)
+_STACKED = "\u0300\u0301\u0302\u0303\u0308\u030b\u030a\u030c\u0306\u0304"  # by slot in tipa's font
+_SCRIPTS = {"<super>": r"\textsuperscript", "<sub>": r"\textsubscript"}
+_LETTER = f"(?:[{tone.TONE_LETTERS}]+|.[\u0300-\u035b\u1dc4-\u1dc9]*)"
+_CLUSTER = re.compile(f"({_LETTER})(?:[\u0361\u035c\u200d]({_LETTER}))?", re.DOTALL)
 
 
 def preamble(body: str) -> str:
@@ -89,17 +102,34 @@ def _letter(cluster: str) -> str:
     base, marks = cluster[0], cluster[1:]
     if base.isspace() or unicodedata.category(base) == "Cc":
         return " "
+    if base in tone.TONE_LETTERS:
+        return _tone_letter(cluster)
+    if base in _MATHEMATICAL and marks in _MATHEMATICAL_ACCENTS:
+        return f"${_MATHEMATICAL_ACCENTS[marks]}{{{_MATHEMATICAL[base]}}}$"
+    script, *plain = unicodedata.decomposition(base).split() or [""]
+    if script in _SCRIPTS and base not in _LETTERS:
+        return f"{_SCRIPTS[script]}{{{escape(''.join(chr(int(c, 16)) for c in plain) + marks)}}}"
     if not base.isascii() and base not in _LETTERS and base not in _IN_TIPA:
         return "".join(map(_unlisted, composed))
     code = _IN_TIPA.get(base) or _LETTERS.get(base, base)
     if marks and code.startswith("{"):  # an accent cannot take a group as its first token
         code = r"\relax" + code
-    for mark in marks:
-        if mark in _ACCENTS:
+    for at, mark in enumerate(marks):
+        if at and mark in _STACKED:  # LaTeX's own accents slide off a letter that has one
+            code = rf"\tipaupperaccent[.1ex]{{{_STACKED.index(mark)}}}{{{code}}}"
+        elif mark in _ACCENTS:
             code = f"{_ACCENTS[mark]}{{{code}}}"
+        elif mark in tone.ACCENTS:  # tipa lacks two of the accents for falls
+            code += _tone_letter(mark)
         else:
             code += r"\textcorner{}" if mark == "\u031a" else _unlisted(mark)
     return rf"\textipa{{{code}}}" if base in _IN_TIPA else code
+
+
+def _tone_letter(marks: str) -> str:
+    """tipa has tone letters only with its option `tone`. Without it, Chao's digits are printed."""
+    digits = "".join(tone.MARKS[mark] for mark in marks)
+    return rf"\ifdefined\tone\tone{{{digits}}}\else\textsuperscript{{{digits}}}\fi{{}}"
 
 
 def _unlisted(character: str) -> str:

@@ -111,7 +111,7 @@ _ADJECTIVES = _table(
     +son: sonorant, -approx: non-approximant"""
 )
 _TONES = _table(
-    """+upstep: upstepped, -upstep: downstepped, +starth +endh: high, +startl +endl: low,
+    """+upstep: pre-upstep, -upstep: pre-downstep, +starth +endh: high, +startl +endl: low,
     -starth -startl -endh -endl: mid, -starth -endh: non-high, -startl -endl: non-low,
     +starth: high-starting, -starth: non-high-starting, +startl: low-starting,
     -startl: non-low-starting, +endh: high-ending, -endh: non-high-ending, +endl: low-ending,

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from phonology.drawing.diagram import Diagram, Node, tiers_of
+from phonology.drawing.diagram import Diagram, Label, tiers_of
 from phonology.drawing.scene import compose
 from phonology.latex import escape, preamble
 
@@ -15,11 +15,8 @@ _EM_IN_LATEX = 0.9  # its fonts are narrower than those that a scene allows for
 
 def to_forest(diagrams: Sequence[Diagram]) -> str:
     """Code to paste into a document that loads `forest` and `tipa`."""
-    tiers = tiers_of(diagrams)
-    trees = [
-        "\n".join([r"\begin{forest}", f"  {_STYLE}", *_lines(d.top, tiers, 1), r"\end{forest}"])
-        for d in diagrams
-    ]
+    tiers, bent = tiers_of(diagrams), compose(diagrams).bent
+    trees = [_tree(diagram.top, tiers, bent) for diagram in diagrams]
     rows = ["\n&\n".join(trees)]
     if any(diagram.caption for diagram in diagrams):
         rows.append(" &\n".join(map(_caption, diagrams)))
@@ -44,7 +41,7 @@ def _caption(diagram: Diagram) -> str:
     return rf"\parbox[t]{{{width:.1f}em}}{{\centering {lines}}}"
 
 
-def _label(node: Node) -> str:
+def _label(node: Label) -> str:
     lines = list(map(escape, node.lines))
     if len(lines) > 1:
         rows = r"\\".join(lines)
@@ -52,22 +49,41 @@ def _label(node: Node) -> str:
         return rf"\raisebox{{\dimexpr\ht\strutbox-\height}}{{{matrix}}}"
     if node.is_matrix:
         return rf"\strut[{lines[0]}]"
+    lines[0] += rf"\textsubscript{{{escape(node.note)}}}" * bool(node.note)
+    note = rf"\phantom{{\textsubscript{{{escape(node.note)}}}}}" * bool(
+        node.note and node.is_linked
+    )
     left, right = (
         rf"\textsubscript{{{letter}}}" if is_set else rf"\phantom{{\textsubscript{{{letter}}}}}"
         for letter, is_set in (("L", node.left), ("R", node.right))
     )
-    return rf"\strut {left}{lines[0]}{right}" if node.left or node.right else rf"\strut {lines[0]}"
+    # Blanks on the other side keep the name under its line.
+    if node.left or node.right:
+        return rf"\strut {note}{left}{lines[0]}{right}"
+    return rf"\strut {note}{lines[0]}"
 
 
-def _lines(node: Node, tiers: list[int], depth: int, skipped: int = 0) -> list[str]:
-    options = [f"tier=t{node.tier}"]
-    options += ["edge={very thick}"] * node.is_head + ["no edge"] * (not node.is_linked)
-    options += [f"l*={skipped + 1}"] * bool(skipped)
-    if node.linked and not node.below[-1].is_linked:  # centred over the tree, not over its tier
-        options.append(f"calign primary child=1, calign secondary child={len(node.below) - 1}")
-    lines = [f"{'  ' * depth}[{{{_label(node)}}}, {', '.join(options)}"]
-    for below in node.below:
-        between = tiers.index(below.tier) - tiers.index(node.tier) - 1
-        lines += _lines(below, tiers, depth + 1, between)
-    lines[-1] += "]"
-    return lines
+def _tree(top: Label, tiers: list[int], bent: set[Label]) -> str:
+    pairs = [(node, node.shared) for node in top.walk() if node.shared]
+    names = {node: f"n{at}" for at, node in enumerate(each for pair in pairs for each in pair)}
+
+    def lines(node: Label, above: int, depth: int) -> list[str]:
+        """`above` is the place among the tiers of the node from which this one hangs."""
+        edge = ["edge={very thick}"] * node.is_head + ["no edge"] * (not node.is_linked)
+        own, opening = tiers.index(node.tier), "  " * depth
+        if node in bent:
+            above += 1
+            opening += f"[, {', '.join(['shape=coordinate', f'tier=t{tiers[above]}', *edge])} "
+        options = [f"tier=t{node.tier}", *edge] + [f"l*={own - above}"] * (own - above > 1)
+        options += [f"name={names.get(node)}"] * (node in names)
+        if node.centre != node.below:
+            first, last = (node.below.index(node.centre[end]) + 1 for end in (0, -1))
+            options.append(f"calign primary child={first}, calign secondary child={last}")
+        found = [f"{opening}[{{{_label(node)}}}, {', '.join(options)}"]
+        for below in node.below:
+            found += lines(below, own, depth + 1)
+        found[-1] += "]" * (1 + (node in bent))
+        return found
+
+    links = [rf"  \draw ({names[mora]}.south) -- ({names[below]}.north);" for mora, below in pairs]
+    return "\n".join([r"\begin{forest}", f"  {_STYLE}", *lines(top, 0, 1), *links, r"\end{forest}"])

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from phonology.drawing.diagram import Diagram, nodes_of
+from phonology.drawing.diagram import Diagram
 from phonology.drawing.forest import to_document, to_forest
+from phonology.drawing.labels import of_constraint, of_word, own_caption
 from phonology.drawing.svg import to_svg
 from phonology.errors import InputError, suggestion
 from phonology.features.chart import Chart
@@ -15,7 +16,7 @@ from phonology.tables import FilePath, write_bytes, write_text
 from phonology.trees.exchange import to_graphml, to_json
 from phonology.trees.parser import parse
 from phonology.trees.tree import Tree
-from phonology.words import Word
+from phonology.words import Word, read_word
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -24,15 +25,22 @@ Drawable = Tree | Word | str
 
 TEXT_FORMATS = ["text", "svg", "forest", "tex", "json", "graphml"]
 _SUFFIXES = {".txt": "text"} | {f".{f}": f for f in ("svg", "pdf", "png", "tex", "json", "graphml")}
-_LONGEST_OWN_CAPTION = 160  # characters, beyond which notation would dwarf its tree
 _UNPRINTABLE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\ufffe\uffff]")
 
 
 class Drawing:
     """Constraints or words side by side. It prints as text, and a notebook shows it as a picture.
 
-    Text is read as a constraint on `chart`. Each tree's caption is its notation unless `captions`
-    gives others, or is False. `expand` shows the features of whole segments too.
+    Parameters
+    ----------
+    trees : Tree, Word, str, or a list of them
+        Text is read as a constraint.
+    captions : list of str, str or bool
+        One for each tree. True gives each its notation, and False gives none.
+    chart : Chart
+        That of the words, and of constraints given as text.
+    expand : bool
+        Whether to show the features of whole segments too.
 
     >>> print(Drawing("*[-son +voice]]σ", captions=False))
          *PrWd
@@ -57,15 +65,12 @@ class Drawing:
         given = [trees] if isinstance(trees, Drawable) else list(trees)
         if not given:
             raise InputError("There is nothing to draw.")
-        self.trees = [_tree(item, chart) for item in given]
-        self._spelled = [item.segments if isinstance(item, Word) else None for item in given]
-        self._names = [
-            item.text if isinstance(item, Word) else str(tree)
-            for item, tree in zip(given, self.trees, strict=True)
-        ]
+        items = [parse(item, chart) if isinstance(item, str) else item for item in given]
+        self._words = [item if isinstance(item, Word) else None for item in items]
+        self._names = [_name(i, chart) if isinstance(i, Word) else str(i) for i in items]
+        self.trees = [Tree.from_word(i, chart) if isinstance(i, Word) else i for i in items]
         if isinstance(captions, bool):
-            longest = _LONGEST_OWN_CAPTION * captions
-            captions = [name if len(name) <= longest else "" for name in self._names]
+            captions = [own_caption(name) * captions for name in self._names]
         elif isinstance(captions, str):
             captions = [captions]
         if len(captions) != len(given):
@@ -74,10 +79,13 @@ class Drawing:
         self.expand = expand
 
     def _diagrams(self) -> list[Diagram]:
-        return [
-            Diagram(nodes_of(tree, self.expand, spelled), caption)
-            for tree, spelled, caption in zip(self.trees, self._spelled, self.captions, strict=True)
+        tops = [
+            of_word(word, tree.view(), tree.chart, self.expand)
+            if word
+            else of_constraint(tree.view(), tree.chart, self.expand)
+            for tree, word in zip(self.trees, self._words, strict=True)
         ]
+        return list(map(Diagram, tops, self.captions))
 
     def text(self) -> str:
         """For a terminal."""
@@ -135,7 +143,8 @@ class Drawing:
     _repr_svg_ = svg
 
 
-def _tree(item: Drawable, chart: Chart) -> Tree:
-    if isinstance(item, Word):
-        return Tree.from_word(item.text, chart)
-    return parse(item, chart) if isinstance(item, str) else item
+def _name(word: Word, chart: Chart) -> str:
+    """A word as it was typed, unless it has since been given other feet or stress."""
+    if word.text and read_word(word.text, chart).roles == word.roles:
+        return word.text
+    return word.transcription("", chart.hierarchy)

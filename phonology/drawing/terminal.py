@@ -1,16 +1,16 @@
 """Diagrams in a grid of characters."""
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 
 from wcwidth import wcswidth
 
-from phonology.drawing.diagram import Diagram, Node, place, shift, tiers_of
+from phonology.drawing.diagram import Diagram, Label, place, shift, tiers_of
 
 _BETWEEN_NODES, _BETWEEN_TREES, _NARROWEST_CAPTION = 2, 5, 24
-# By whether a line leaves upward, downward, to the left and to the right.
-_JOINTS = {"1100": "│", "0011": "─", "0101": "┌", "0110": "┐", "0111": "┬"}
-_JOINTS |= {"1011": "┴", "1111": "┼", "1101": "├", "1110": "┤"}
+_UP, _DOWN, _LEFT, _RIGHT = 1, 2, 4, 8
+_JOINTS = " │││─┘┐┤─└┌├─┴┬┼"  # by the ways in which lines leave a cell
 
 Row = list[tuple[int, str]]  # pieces of text, each with its column
 
@@ -31,17 +31,23 @@ def to_text(diagrams: Sequence[Diagram]) -> str:
         width = max([tree_width, *map(wcswidth, caption)])
         shift(diagram.top, start + (width - tree_width) // 2)
         for node in diagram.top.walk():
-            for line, column, text in _pieces(node, line_of):
-                rows.setdefault(line, []).append((column, text))
+            for line, text in enumerate(_label(node), line_of[node.tier]):
+                rows.setdefault(line, []).append((int(node.x) - _reach(node)[0], text))
+        for (line, column), stroke in _strokes(diagram.top, line_of).items():
+            rows.setdefault(line, []).append((column, stroke))
         for line, text in enumerate(caption, height + 1):
             rows.setdefault(line, []).append((start + (width - wcswidth(text)) // 2, text))
         start += width + _BETWEEN_TREES
     return "\n".join(_joined(rows.get(line, [])) for line in range(max(rows) + 1))
 
 
-def _label(node: Node) -> list[str]:
+def _note(node: Label) -> str:
+    return " " * (" " in node.note and "{" not in node.note) + node.note
+
+
+def _label(node: Label) -> list[str]:
     if not node.is_matrix:
-        return ["L " * node.left + node.lines[0] + " R" * node.right]
+        return ["L " * node.left + node.lines[0] + _note(node) + " R" * node.right]
     width, count = max(map(wcswidth, node.lines)), len(node.lines)
     brackets = ["[]"] if count == 1 else ["⎡⎤", *["⎢⎥"] * (count - 2), "⎣⎦"]
     return [
@@ -50,24 +56,30 @@ def _label(node: Node) -> list[str]:
     ]
 
 
-def _reach(node: Node) -> tuple[int, int]:
+def _reach(node: Label) -> tuple[int, int]:
     width = wcswidth(_label(node)[0])
-    before = 2 * node.left + (width - 2 * node.left - 2 * node.right) // 2
+    before = 2 * node.left + (width - 2 * node.left - 2 * node.right - len(_note(node))) // 2
     return before, width - before
 
 
-def _pieces(node: Node, line_of: dict[int, int]) -> list[tuple[int, int, str]]:
-    """A node's label and the lines to its dependents, each piece with its line and column."""
-    line, x = line_of[node.tier], int(node.x)
-    pieces = [(at, x - _reach(node)[0], text) for at, text in enumerate(_label(node), line)]
-    if columns := [int(dependent.x) for dependent in node.linked]:
-        first, last = columns[0], columns[-1]
-        ways = ((c == x, c in columns, c > first, c < last) for c in range(first, last + 1))
-        pieces.append((line + 1, first, "".join(_JOINTS["%d%d%d%d" % way] for way in ways)))  # noqa: UP031
-    for dependent in node.linked:
-        stem = "┃" if dependent.is_head else "│"
-        pieces += [(at, int(dependent.x), stem) for at in range(line + 2, line_of[dependent.tier])]
-    return pieces
+def _strokes(top: Label, line_of: dict[int, int]) -> dict[tuple[int, int], str]:
+    """The character at each line and column. Lines run across just below a label, and then down."""
+    ways: defaultdict[tuple[int, int], int] = defaultdict(int)
+    heavy = {}
+    for node in top.walk():
+        across = line_of[node.tier] + 1
+        for below in node.joined:
+            start, end = int(node.x), int(below.x)
+            ways[across, start] |= _UP
+            ways[across, end] |= _DOWN
+            for column in range(min(start, end), max(start, end)):
+                ways[across, column] |= _RIGHT
+                ways[across, column + 1] |= _LEFT
+            for line in range(across + 1, line_of[below.tier]):
+                ways[line, end] |= _UP | _DOWN
+                if below.is_head:
+                    heavy[line, end] = "┃"
+    return {cell: _JOINTS[own] for cell, own in ways.items()} | heavy
 
 
 def _joined(row: Row) -> str:

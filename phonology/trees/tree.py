@@ -238,10 +238,14 @@ class Tree(nx.DiGraph):
         return self.notation()
 
     def _repr_svg_(self) -> str | None:
-        from phonology.drawing.media import Drawing  # which imports this module
+        # Only a notebook should wait for these.
+        from phonology.drawing.diagram import Diagram
+        from phonology.drawing.labels import of_constraint, own_caption
+        from phonology.drawing.svg import to_svg
 
         try:
-            return Drawing(self).svg()
+            top = of_constraint(self.view(), self.chart)
+            return to_svg([Diagram(top, own_caption(str(self)))], str(self))
         except ValueError:
             return None  # a notebook then shows the repr, which names the fault
 

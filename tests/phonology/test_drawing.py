@@ -3,6 +3,7 @@ import random
 import shutil
 import subprocess
 import sys
+import textwrap
 from xml.etree import ElementTree
 
 import networkx as nx
@@ -11,7 +12,7 @@ from click.testing import CliRunner
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.path import Path as Outline
-from support.random_trees import random_tree
+from support.random_trees import random_candidate, random_tree, rich_tree, rich_word
 from wcwidth import wcswidth
 
 from breeder.cli import main
@@ -19,14 +20,20 @@ from phonology import (
     IPA,
     Chart,
     Drawing,
+    Hierarchy,
     InputError,
+    Level,
     Tree,
+    footings,
     from_graphml,
     from_json,
+    marks,
     parse,
     read_word,
 )
-from phonology.features.ipa import DIACRITICS
+from phonology.drawing.labels import moras
+from phonology.features import tone
+from phonology.features.ipa import DIACRITICS, RARE
 from phonology.latex import escape
 
 ODD_NAMES = ["a<b>&c", r"$\x$%_", "Жёст"]
@@ -43,6 +50,10 @@ EVERY_SYMBOL = [symbol for symbol in EVERY_SYMBOL if len(IPA.split(symbol)) == 1
     "ᶮɟ",
     "ɔ̃",
 ]
+EVERY_MARK = [*RARE, *(tone.with_tone("ɔ̃ː", mark) for mark in tone.MARKS), "a˨˩˦", "σ́σ̆μφ Δ√∅"]
+RNG = random.Random(0)
+RICH_TREES = [rich_tree(RNG, faithful=0.4) for _ in range(60)]
+RICH_WORDS = [read_word(random_candidate(RNG, RNG.randint(2, 9))) for _ in range(30)]
 
 
 def trees(count, seed=0, **options):
@@ -74,9 +85,135 @@ def test_trees_side_by_side_share_their_tiers():
     assert lines[-1].split() == ["flat", "deep"]
 
 
+@pytest.mark.parametrize(
+    ("item", "picture"),
+    [
+        (
+            "(ˈpa.tːǎ)ki",
+            """
+                      PrWd
+               ┌────────┴─────────┐
+               ┃                  │
+              Ft                  │
+               ├──────────┐       │
+               ┃          │       │
+              ˈσ          σ       σ
+            ┌──┼──┐   ┌───┤    ┌──┤
+            │  ┃  │   │   ┃    │  ┃
+            │  μ  μ   │   μ    │  μ
+            │  │  └───┤   │    │  │
+            p  a     tː   a    k  i
+                         ┌┴─┐
+                         L  H
+            """,
+        ),
+        (
+            "pat+a → pad",
+            """
+                                  PrWd
+                                    │
+                                    σ
+                                ┌───┼───┐
+                                │   ┃   │
+                                │   μ   μ
+                                │   │   │
+            /p₁ a₂ t₃ + a₄/ →  p₁  a₂  d₃
+            """,
+        ),
+        (
+            "*(σ{unstressed heavy} …)",
+            """
+             *PrWd
+               │
+            L Ft
+               │
+               σ̆
+              ┌┴─┐
+              μ  μ
+            """,
+        ),
+        (
+            "*N+H",
+            """
+                            *PrWd
+                     ┌────────┴─────────┐
+            [  …   Root    ]Morph  [  Root  …  ]Morph
+                     │                  │
+                  ⎡−syll⎤               │
+                  ⎣+nas ⎦               │
+                                        H
+            """,
+        ),
+        (
+            "Max-V",
+            """
+                      *PrWd
+                        │
+            /Root/   →  ∅
+               │
+            [+syll]
+            """,
+        ),
+        (
+            "Ident(voice){onset}",
+            """
+                         *PrWd
+                           │
+            /Root/  →    Root{onset}
+                           │
+                          Lar
+                           │
+                       [Δvoice]
+            """,
+        ),
+    ],
+)
+def test_terminal_shows_feet_moras_tones_morphemes_and_inputs(item, picture):
+    drawing = Drawing(item if item[0] in "*MI" else read_word(item), False)
+    assert drawing.text() == textwrap.dedent(picture).strip("\n").rstrip()
+
+
+@pytest.mark.parametrize("codas", ["all", "sonorant", "none"])
+def test_the_moras_that_are_drawn_are_those_that_count(codas):
+    rng, chart = random.Random(1), IPA.with_hierarchy(Hierarchy(moraic_codas=codas))
+    weights = [parse("*σ{heavy}", chart), parse("*σ{superheavy}", chart)]
+    for _ in range(100):
+        word = read_word(rich_word(rng, rng.randint(1, 10)), chart)
+        drawn = [sum(each) for each in moras(word, chart)]
+        assert [sum(n >= least for n in drawn) for least in (2, 3)] == [
+            marks(tree, word) for tree in weights
+        ], word.text
+
+
+def test_a_word_is_drawn_with_the_feet_that_it_was_given():
+    drawing = Drawing(footings(read_word("pa.ˈta.ki")))
+    assert drawing.captions == ["pa(ˈta)ki", "pa(ˈta.ki)", "(pa.ˈta)ki"]
+    assert texts(drawing.svg()).count("Ft") == 3
+
+
+def test_no_part_of_a_tree_goes_undrawn():
+    for tree in RICH_TREES:
+        whole = Drawing(tree, False).text()
+        for node, data in list(tree.nodes(data=True)):
+            for key in {"properties", "skip", "left", "right", "per_pair"} & data.keys():
+                smaller = tree.copy()
+                del smaller.nodes[node][key]
+                is_idle = data[key] == "kept" or (data["label"] == "Morph" and key != "properties")
+                assert is_idle or Drawing(smaller, False).text() != whole, (tree, smaller)
+
+
+def test_a_further_level_is_drawn_on_its_own_tier():
+    phrase = Level("Phrase", "φ", "phi", "|", ("PrWd",))
+    chart = IPA.with_hierarchy(Hierarchy((phrase, *Hierarchy().levels)))
+    drawing = Drawing([read_word("(ˈpa)#ta", chart), "*[ω σ ]ω"], False, chart=chart)
+    rows = [line.split() for line in drawing.text().splitlines() if "P" in line]
+    assert rows == [["Phrase", "*Phrase"], ["PrWd", "PrWd", "L", "PrWd", "R"]]
+    assert from_graphml(Drawing(drawing.trees[1]).graphml()) == drawing.trees[1]
+
+
 def test_diacritics_take_no_column():
-    *_, joints, _, segments = Drawing(read_word("t̪͡s̪an̥"), False).text().splitlines()
-    assert wcswidth(segments[: segments.index("n")]) == joints.index("┐")
+    *_, joints, _, segments = Drawing(read_word("t̪͡s̪n̥a"), False).text().splitlines()
+    assert wcswidth(segments[: segments.index("a")]) == joints.index("┐")
 
 
 @pytest.mark.parametrize("segment", ["pʰ", "aː", "ãː", "n̩", "kʷʼ", "t͡ʃ", "ɡ"])
@@ -86,7 +223,7 @@ def test_whole_segments_are_drawn_as_symbols(segment):
 
 
 def test_a_word_keeps_the_symbols_it_was_typed_with():
-    assert texts(Drawing(read_word("bɜd"), False).svg()) == ["PrWd", "σ", "b", "ɜ", "d"]
+    assert texts(Drawing(read_word("bɜ"), False).svg()) == ["PrWd", "σ", "b", "ɜ"]
     assert "+voice" in texts(Drawing(read_word("bɜd"), expand=True).svg())
 
 
@@ -108,7 +245,8 @@ def test_every_medium_shows_every_feature():
 @pytest.mark.parametrize("size", [None, (3, 2)])
 def test_nothing_overlaps_or_is_missing_in_matplotlib(size):
     words = [read_word(" ".join(EVERY_SYMBOL[at : at + 50])) for at in range(0, 200, 50)]
-    for group in [*([word] for word in words[: 1 if size else 4]), trees(4, 1, variables=1)]:
+    groups = [*([word] for word in words[: 1 if size else 4]), trees(4, 1, variables=1)]
+    for group in groups + [RICH_TREES[:10], RICH_TREES[10:20], RICH_WORDS[:8]] * (not size):
         axes = Drawing(group, bool(len(group) - 1)).plot(size and Figure(size, 900).subplots())
         axes.figure.set_dpi(900 if size else 100)
         FigureCanvasAgg(axes.figure).draw()
@@ -134,7 +272,7 @@ def test_users_text_stays_text():
 
 
 def test_latex_has_a_command_for_all_of_ipa():
-    assert [symbol for symbol in EVERY_SYMBOL if "U+" in escape(symbol)] == []
+    assert [symbol for symbol in EVERY_SYMBOL + EVERY_MARK if "U+" in escape(symbol)] == []
 
 
 @pytest.mark.parametrize("engine", ["pdflatex", "xelatex"])
@@ -143,7 +281,9 @@ def test_latex_compiles(engine, tmp_path):
         pytest.skip(f"{engine} is not installed")
     items = [*trees(2, 4, width=2, variables=1), "Max", Tree.from_word("k& a", ODD)]
     captions = [" ".join(EVERY_SYMBOL), "[x]\n*y", "".join(map(chr, range(32, 127))), "Жёст 音 -̃"]
-    Drawing(items, captions, expand=True).save(tmp_path / "trees.tex")
+    items += [*RICH_TREES[:3], read_word("(ˈpaː.tːǎ)+ki˥˩"), "*[V +back H]"]
+    captions += ["", "", "", " ".join(EVERY_MARK), ""]
+    Drawing(items, captions).save(tmp_path / "trees.tex")
     command = [engine, "-interaction=nonstopmode", "-halt-on-error", "trees.tex"]
     result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace")
     assert result.returncode == 0, result.stdout[-2000:]
@@ -160,7 +300,12 @@ def test_a_tree_shows_itself_in_a_notebook_without_matplotlib():
 
 
 def test_json_and_graphml_read_back():
-    for tree in [*trees(40), parse("Ident(voice)"), Tree.from_word("k& a", ODD)]:
+    for tree in [
+        *trees(20),
+        *RICH_TREES[:30],
+        Tree.from_word("(ˈpǎ)+ta"),
+        Tree.from_word("k& a", ODD),
+    ]:
         drawing = Drawing(tree)
         assert from_json(drawing.json()) == tree == from_graphml(drawing.graphml())
         assert nx.is_arborescence(nx.parse_graphml(drawing.graphml()))
