@@ -6,9 +6,9 @@ from .analysis.inspection.ancestry import ancestry as ancestry
 from .analysis.inspection.birth import cross as cross
 from .analysis.inspection.grammar import inspect as inspect
 from .analysis.inspection.pedigree import Pedigree as Pedigree
-from .analysis.inspection.pedigree import pedigree_of as pedigree_of
 from .analysis.inspection.plots import plot as plot
 from .analysis.inspection.plots import plot_solutions as plot_solutions
+from .analysis.inspection.replaying import pedigree_of as pedigree_of
 from .analysis.inspection.solutions import solutions as solutions
 from .analysis.inspection.tableau import why as why
 from .analysis.inspection.timeline import Timeline as Timeline

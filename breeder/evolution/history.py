@@ -12,8 +12,11 @@ from numpy.typing import NDArray
 from breeder.evolution.genotypes import VACANT, Genotypes, Members, starts_in
 from phonology.features.chart import Chart
 from phonology.grammar import Grammar
+from phonology.matching.corpus import Corpus
+from phonology.matching.matcher import fill_marks
 from phonology.trees import genome as g
 from phonology.trees.migration import from_format_1
+from phonology.trees.packed_trees import PackedTrees
 from phonology.trees.packing import is_well_formed
 from phonology.trees.tree import Tree
 
@@ -52,6 +55,16 @@ class History:
     def starts(self) -> Members:
         """The row where each tree starts."""
         return starts_in(self._rows)
+
+    @property
+    def trees(self) -> PackedTrees:
+        return PackedTrees(self.rows, self.starts)
+
+    def marks(self, numbers: Members, corpus: Corpus) -> NDArray[np.int8]:
+        """A row for each of some trees, with its marks on every word."""
+        table = np.empty((len(numbers), len(corpus.block)), np.int8)
+        fill_marks(self.trees.copied(numbers).rows, corpus, table)
+        return table
 
     def genome(self, number: int) -> g.Genome:
         """A tree's genome, without what was frozen about it."""

@@ -12,8 +12,8 @@ const wordLink = (text, actions) =>
   html("button", { class: "link word", onclick: () => actions.lookUp(text) }, text);
 
 // Every second piece of the word is matched.
-function example([pieces, marks]) {
-  const parts = pieces.map((piece, at) => (at % 2 ? html("mark", {}, piece) : piece));
+function example([stretches, marks]) {
+  const parts = stretches.map((piece, at) => (at % 2 ? html("mark", {}, piece) : piece));
   const times = marks > 1 && html("span", { class: "aside" }, `×${marks}`);
   return html("span", { class: "word" }, parts, times);
 }
@@ -84,12 +84,15 @@ function rawList({ raw, rawCount, trial, text }) {
 }
 
 function ancestrySteps({ batch, source }, steps) {
-  if (steps.length === 1) return aside("The run began with it.");
+  if (steps.length === 1) {
+    const [{ trial }] = steps;
+    return aside(trial ? `It came in with no parents, at ${UNIT} ${trial}.` : "The run began with it.");
+  }
   const forests = (texts) => () => texts.map((text) => batch.trees[text].forest).join("\n\n");
   const labelled = (text, note) => [
     picture(batch.trees[text].svg),
     notation(text),
-    html("span", { class: "aside" }, note),
+    html("span", { class: "aside" }, pieces(note)),
   ];
   const birth = html("div");
   const choose = (chosen) => {
@@ -111,7 +114,7 @@ function ancestrySteps({ batch, source }, steps) {
   return [
     figureOf(
       { what: "ancestry", source, caption: `Ancestry, in ${steps.length} steps`, latex },
-      html("p", { class: "aside unsaved" }, "Each step changed the simplest form. Choose one."),
+      html("p", { class: "aside unsaved" }, "Each step changed its form. Choose one to see the birth."),
       html("ol", { class: "steps" }, items),
     ),
     birth,

@@ -61,10 +61,10 @@ const link = (key, onclick, ...children) =>
   html("button", { class: "link", "data-key": key, onclick }, children);
 
 // A line may break after a space or between bundles, but never between a sign and its feature.
-function notation(text) {
-  const pieces = text.split(/(?<= )|(?<=\])(?=\[)/).map((piece) => html("span", {}, piece));
-  return html("span", { class: "notation" }, pieces);
-}
+const pieces = (text) =>
+  text.split(/(?<= )|(?<=\])(?=\[)/).map((piece) => html("span", { class: "piece" }, piece));
+
+const notation = (text) => html("span", { class: "notation" }, pieces(text));
 
 function fixed(number, digits) {
   if (number == null) return "";

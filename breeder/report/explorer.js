@@ -1,5 +1,9 @@
 // One run: its charts, its grammar at the chosen trial, and the chosen constraint.
 
+const REFIT =
+  "The last generation was weighted afresh on all the words. Of a list of whole words, only the " +
+  "restrictions were kept, and not the mere tendencies.";
+
 const batches = new Map();
 
 function unpack(id) {
@@ -140,7 +144,7 @@ class Explorer {
       aside(census),
       !isExact && note(`This is the last before ${UNIT} ${this.trial} that the report holds.`),
       this.trial === run.refit &&
-        note("The mere tendencies of the last generation were dropped, and the rest refitted."),
+        note(REFIT),
       this.constraintTable(frame),
       this.areOthersOpen &&
         unnamed > 0 &&
@@ -162,7 +166,7 @@ class Explorer {
         numberCell(fixed(weight, 2)),
         run.quantum && numberCell(whole(Math.round(weight / run.quantum))),
         accuracy && numberCell(loss),
-        isCounted && [numberCell(whole(counts?.[0])), numberCell(fixed(counts?.[1], 1))],
+        isCounted && [numberCell(whole(counts?.[0])), numberCell(counts?.[1])],
       );
     const rows = named.map((at, rank) => {
       const { inert, lost, counts } = run.constraints[at];

@@ -98,8 +98,7 @@ class Frames:
         timeline = self.timeline
         minor = [number for number in self.numbers if number not in self.portraits]
         members = [timeline.heaviest_member(number, timeline.prime(number)) for number in minor]
-        forms = self.study.forms.of(members) if self.study.has_trials else members
-        names = dict(zip(minor, forms, strict=True))
+        names = dict(zip(minor, self.study.forms.of(members), strict=True))
         names |= {number: macro.tree for number, (_, macro) in self.portraits.items()}
         return [names[number] for number in self.numbers]
 

@@ -1,6 +1,7 @@
 // The address holds the view. A choice adds to the browser's history, and a drag only amends it.
 
 const TITLE = $("h1").textContent;
+const PAPER = 680; // pixels across A4, within its margins
 const PLACES = ["summary", "explore", "lookup", "card"];
 const sections = $$(".section");
 const chosen = { condition: null, run: null, at: null };
@@ -128,6 +129,14 @@ function startExploring() {
   show(viewOf(location.hash)).then(() => reveal("start"));
 }
 
+// A table that could not be made narrow enough for paper is to be printed smaller.
+function fitTables() {
+  document.body.classList.add("measuring");
+  const widths = new Map($$("table").map((each) => [each, each.offsetWidth]));
+  document.body.classList.remove("measuring");
+  for (const [each, width] of widths) each.style.setProperty("--fit", Math.min(1, PAPER / width));
+}
+
 // Paper has nothing to click, so all is opened but the lists of every word.
 function printWhole() {
   let close = () => {};
@@ -142,6 +151,7 @@ function printWhole() {
     for (const each of closed) each.open = true;
     for (const condition of sections.keys()) drawRuns(condition);
     showOthers(true);
+    fitTables();
     close = () => {
       for (const each of closed) each.open = false;
       showOthers(wereOthersOpen);

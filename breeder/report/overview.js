@@ -39,19 +39,22 @@ function drawOverview(place, { rows, criterion }, source, chosen, onRun) {
 }
 
 function runTable({ rows }, condition) {
-  const row = (each) =>
+  const columns = [
+    ["#Accuracy", "accuracy", (value) => numberCell(fixed(value, 3))],
+    ["#Trials to criterion", "trials_to_criterion", (value) => numberCell(whole(value))],
+    ["#Errors", "errors", (value) => numberCell(whole(value))],
+    ["Chief constraint", "constraint", (value) => html("td", {}, notation(value ?? ""))],
+  ].filter(([, name]) => rows.some((row) => row[name] != null));
+  const line = (row) =>
     html(
       "tr",
       {},
-      rowHeading(html("a", { href: `#condition=${condition}&run=${each.run}` }, each.run)),
-      numberCell(fixed(each.accuracy, 3)),
-      numberCell(whole(each.trials_to_criterion)),
-      numberCell(whole(each.errors)),
-      html("td", {}, notation(each.constraint ?? "")),
+      rowHeading(html("a", { href: `#condition=${condition}&run=${row.run}` }, row.run)),
+      columns.map(([, name, cell]) => cell(row[name])),
     );
-  const headings = ["Run", "#Accuracy", "#Trials to criterion", "#Errors", "Heaviest"];
+  const headings = ["Run", ...columns.map(([heading]) => heading)];
   return [
-    table("runs", headings, rows.slice(0, MOST_TABLE_ROWS).map(row)),
+    table("runs", headings, rows.slice(0, MOST_TABLE_ROWS).map(line)),
     rows.length > MOST_TABLE_ROWS && aside("runs.csv has the rest."),
   ];
 }

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 from uuid import UUID
 
-from breeder.analysis.inspection.pedigree import replay_into
+from breeder.analysis.inspection.replaying import replay_into
 from breeder.analysis.inspection.solutions import Chief, chief
 from breeder.analysis.inspection.study import Study, opened
 from breeder.analysis.inspection.timeline import (
@@ -18,6 +18,7 @@ from breeder.analysis.inspection.timeline import (
     part_curves,
     phase_starts,
 )
+from breeder.evolution.history import BIRTHS
 from breeder.experiment.trial_sequence import Curve
 from breeder.report.catalogue import Catalogue, Data, spread
 from breeder.report.frames import Detail, Frames, rounded
@@ -94,14 +95,15 @@ def _explore(
             timeline, pedigree = Timeline(study, run), None
             data["noAncestry"] = []
             with noting(data["noAncestry"], folder):
-                if is_replayed and study.is_bred:
+                if (is_replayed and study.is_bred) or BIRTHS in timeline.history.arrays:
                     pedigree = replay_into(study, run, timeline.history)
             data |= Frames(timeline, curve, detail).to_dict(catalogue, pedigree)
             if study.has_trials:
                 found = chief(list(timeline.macros(len(timeline.trials) - 1).values()), study.forms)
             counts = study.counts(run)
             for each in data["constraints"]:
-                each["counts"] = counts.get(each["text"])
+                if own := counts.get(each["text"]):
+                    each["counts"] = own.observed, own.expected_text()
     return data, Explored(problems, sketch, found)
 
 

@@ -9,6 +9,7 @@ from wcwidth import wcswidth
 from breeder.grid import NEEDS_TIPA, Grid, latex_row, tabular
 
 _CELL = re.compile(r"\S+(?: \S+)*")
+_WRAP = re.compile(r"(?<=.{80})(?<!\.)\n")  # a break that only the width of a terminal called for
 _NUMBER = re.compile(r"(-?\d[\d,]*\.?\d*(e[-+]\d+)?)?")
 
 
@@ -36,13 +37,18 @@ def blocks(summary: str) -> Iterator[Block]:
         if items:
             yield Block("list", title.rstrip(":"), tuple(" ".join(each.split()) for each in items))
         elif not aligned:
-            yield Block("verbatim" if "\n  " in paragraph else "text", paragraph)
+            is_indented = "\n  " in paragraph
+            yield Block("verbatim", paragraph) if is_indented else _text(paragraph)
         elif grid := _grid(lines[aligned[0] : aligned[-1] + 1]):
             yield table(" ".join(lines[: aligned[0]]).rstrip(":"), grid)
             if below := lines[aligned[-1] + 1 :]:
-                yield Block("text", "\n".join(below))
+                yield _text("\n".join(below))
         else:
             yield Block("verbatim", paragraph)
+
+
+def _text(paragraph: str) -> Block:
+    return Block("text", _WRAP.sub(" ", paragraph))
 
 
 def table(title: str, grid: Grid) -> Block:
@@ -50,7 +56,7 @@ def table(title: str, grid: Grid) -> Block:
     names, *rows = grid.rows
     if rows[0][0] in ("", "weight"):
         return Block("table", title, grid=grid, latex=NEEDS_TIPA + grid.latex())
-    lines = [latex_row(names, "l" * len(names)), r"\hline"]
+    lines = [latex_row(names, "l" * len(names)), r"\hline"] * any(names)
     lines += [latex_row(row, grid.sides) for row in rows]
     return Block("table", title, grid=grid, latex=NEEDS_TIPA + tabular(grid.sides, lines))
 
@@ -62,7 +68,7 @@ def sides_of(rows: list[list[str]]) -> str:
 
 
 def _grid(lines: list[str]) -> Grid | None:
-    """Cells that overlap are in one column. The first line must be a heading."""
+    """Cells that overlap are in one column. Without headings, the first row is blank."""
     cells = [
         (wcswidth(line[: cell.start()]), wcswidth(line[: cell.end()]), row, cell.group())
         for row, line in enumerate(lines)
@@ -77,5 +83,7 @@ def _grid(lines: list[str]) -> Grid | None:
             return None
         columns[-1][row], edge = text, max(edge, end)
     rows = [list(row) for row in zip(*columns, strict=True)]
+    if any(map(_NUMBER.fullmatch, filter(None, rows[0]))):
+        rows.insert(0, [""] * len(columns))
     has_figures = any(cell.lstrip("-")[:1].isdigit() for row in rows[1:] for cell in row)
     return Grid(rows, sides_of(rows)) if has_figures else None

@@ -46,7 +46,7 @@ function tableauOf(run, frame, words, unnamed, { labels = [], ...figure }) {
       ...rows.map((cells, row) => [run.batch.latex[words[row]], ...cells]),
     ]);
   const headings = [...columns.map(({ text }) => notation(text)), ...totals.map(([n]) => `#${n}`)];
-  const label = (row) => labels[row] && html("span", { class: "aside" }, ` ${labels[row]}`);
+  const label = (row) => labels[row] && html("small", { class: "aside" }, ` ${labels[row]}`);
   const line = (name, cells) => html("tr", {}, rowHeading(name), cells.map(numberCell));
   return figureOf(
     { ...figure, source: run.source, latex },
@@ -153,12 +153,12 @@ function wordsFound(run, wanted, words, actions) {
   const trial = run.frames.trial[wanted];
   const hint = [`For that ${momentOf(run, wanted)}, see `, run.command("why", { trial }, ...texts)];
   const heading = `Constraints that mark ${texts[1] ? "them" : "it"} ${momentOf(run, wanted)}`;
-  return html(
-    "div",
-    { class: "columns" },
-    html("div", {}, tableauOf(run, frame, words, rest, figure), frame !== wanted && aside(hint)),
-    html("div", {}, html("h4", {}, heading), bearing(run, wanted, "marking", "Marks", marked, actions)),
-  );
+  return [
+    tableauOf(run, frame, words, rest, figure),
+    frame !== wanted && aside(hint),
+    html("h4", {}, heading),
+    bearing(run, wanted, "marking", "Marks", marked, actions),
+  ];
 }
 
 function lookUp(run, trial, query, actions) {

@@ -123,6 +123,15 @@ class Probes:
                     unreadable = unreadable or word._replace(text=text)
         return unreadable
 
+    def marks_as_often(self, first: Tree, second: Tree) -> bool:
+        """Whether no word is found that the second tree marks more often than the first."""
+
+        def holds(batch: Batch) -> bool:
+            ours, theirs = count([first.genome, second.genome], batch[1])
+            return bool((ours >= theirs).all())
+
+        return holds(self._general) and holds(self._batch_for(second))
+
     def _extension(self, tree: Tree) -> list[object]:
         """A tree with each class given by its members. Equal ones mark every word alike."""
         top = tree.view()

@@ -2,6 +2,7 @@ import json
 
 import numpy as np
 import pytest
+from support.saved_runs import learn_harmony
 
 import breeder
 
@@ -45,6 +46,13 @@ def test_words_without_an_input_are_said_to_be_faithful(tmp_path):
     results = breeder.run("devoicing", tmp_path, {"runs": 1, "trials": 2})
     assert "no input" in breeder.why(results, ["bad", "bat"]).note
     assert not breeder.why(results, ["bad → bad", "bad → bat"]).note
+
+
+def test_a_segment_that_a_lexicon_lacks_counts_as_it_does_in_a_score(tmp_path):
+    results = learn_harmony(tmp_path)
+    tableau = breeder.why(results, ["papap", "qapap"])
+    assert tableau.harmony == pytest.approx(results.harmony(["papap", "qapap"]))
+    assert tableau.others[1] < 0 and "lacks q" in tableau.note
 
 
 def test_latex_keeps_notation_as_text(fixed, command):

@@ -196,6 +196,17 @@ def test_a_lexicon_has_its_counts(tmp_path, visit):
     assert harmony == pytest.approx(results.harmony(["papap"])[0], abs=0.006)
 
 
+def test_a_lexicons_constraint_has_the_ancestry_that_was_saved(tmp_path, visit):
+    results = learn_harmony(tmp_path)
+    breeder.write_report(results)
+    lines = [breeder.ancestry(results, rank + 1) for rank in range(len(breeder.inspect(results)))]
+    longest = max(lines, key=lambda line: len(line.steps))
+    page = visit(results.folder, f"#run=1&constraint={quote(str(longest.tree))}")
+    assert longest.steps[-1].form == longest.tree and "born at generation" in longest.text()
+    steps = page.locator(".steps .notation").all_text_contents()
+    assert steps == [str(step.form) for step in longest.steps] and steps[1:]
+
+
 def test_a_lexicons_last_refit_is_named_and_kept_off_the_charts(tmp_path, visit):
     folder = shutil.copytree(FORMAT_1 / "lexicon", tmp_path / "old")
     breeder.write_report(folder)

@@ -45,7 +45,9 @@ def test_every_figure_saves_as_svg_with_all_its_text_and_colours(reported, visit
     for kind in kinds:
         figure = f"[data-what={kind}]"
         markup = saved(page, figure, "SVG").read_text("utf-8")
-        text = "".join("".join(ElementTree.fromstring(markup).itertext()).split())
+        image = ElementTree.fromstring(markup)
+        text = "".join("".join(image.itertext()).split())
+        assert 100 < float(image.get("width")) < 2500
         assert "var(" not in markup and "currentcolor" not in markup.lower() and "voicing" in text
         for part in page.locator(f"{figure} :is(.legend > *, text, th, td)").all_text_contents():
             assert "".join(part.split()) in text

@@ -21,6 +21,8 @@ def test_a_summarys_tables_are_read_back_cell_for_cell():
     text, table, note = blocks(f"One.\nTwo.\n\nA title:\n{aligned(rows, 'lrrr')}\n(and 2 more)")
     assert (text.text, table.text, note.text) == ("One.\nTwo.", "A title", "(and 2 more)")
     assert table.grid == (rows, "lrrr", 0) and table.grid.latex() in table.latex
+    [headless] = blocks("  0.76  unchanged\n  0.15  devoiced")
+    assert headless.grid.rows == [["", ""], ["0.76", "unchanged"], ["0.15", "devoiced"]]
     assert [each.kind for each in blocks("*C  a consonant\n*V  a vowel")] == ["verbatim"]
 
 

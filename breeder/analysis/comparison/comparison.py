@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 
 from breeder.analysis.comparison import measures
 from breeder.analysis.comparison.conditions import Condition, Factors, cross, read_design
-from breeder.analysis.comparison.measures import Followed
+from breeder.analysis.comparison.followed import Followed
 from breeder.analysis.comparison.plots import plot_comparison
 from breeder.analysis.comparison.summary import summarise
 from breeder.experiment import documents

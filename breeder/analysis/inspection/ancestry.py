@@ -10,7 +10,8 @@ import numpy as np
 
 from breeder.analysis.inspection.birth import Birth
 from breeder.analysis.inspection.grammar import Inspection
-from breeder.analysis.inspection.pedigree import Pedigree, replay_into
+from breeder.analysis.inspection.pedigree import Pedigree
+from breeder.analysis.inspection.replaying import replay_into
 from breeder.analysis.inspection.study import Folder, Forms
 from breeder.analysis.inspection.timeline import Timeline
 from breeder.wording import aligned, counted
@@ -18,11 +19,10 @@ from phonology.describing.evidence import Evidence
 from phonology.drawing.media import Drawing
 from phonology.errors import InputError
 from phonology.features.geometry import bits
-from phonology.trees import genome as g
 from phonology.trees.parser import parse
 from phonology.trees.tree import Tree
 
-Parts = Counter[tuple[int, ...]]
+Parts = Counter[tuple[str, ...]]
 
 
 class Step(NamedTuple):
@@ -37,8 +37,11 @@ class Lines:
     """The main lines of descent in a pedigree."""
 
     def __init__(self, pedigree: Pedigree, forms: Forms | None = None) -> None:
-        words = pedigree.run.experiment.task.training_words
-        self.pedigree, self._forms = pedigree, forms or Forms(Evidence(words, pedigree.chart))
+        """A search's pedigree has no run to take words from, so it needs `forms`."""
+        self.pedigree = pedigree
+        self._forms = forms or Forms(
+            Evidence(pedigree.run.experiment.task.training_words, pedigree.chart)
+        )
 
     def down_to(self, event: int) -> list[int]:
         """The events from a founder down, through the parents that lead most directly to one."""
@@ -113,7 +116,7 @@ class Ancestry:
     def drawing(self) -> Drawing:
         """The simplest forms of the steps, from left to right."""
         captions = [
-            f"{'→ ' * bool(birth.parents)}{form}\ntrial {birth.trial}\n{cause}"
+            f"{'→ ' * bool(birth.parents)}{form}\n{self.pedigree.unit} {birth.trial}\n{cause}"
             for form, birth, cause in self.steps
         ]
         return Drawing([step.form for step in self.steps], captions)
@@ -141,12 +144,13 @@ class Ancestry:
 
     def text(self, raw: bool = False) -> str:
         """With `raw`, each birth's trees too."""
-        rows: list[list[object]] = [["step", "trial", "simplest form", "made by"]]
+        unit = self.pedigree.unit
+        rows: list[list[object]] = [["step", unit, "simplest form", "made by"]]
         for number, (form, birth, cause) in enumerate(self.steps, 1):
             rows.append([number, birth.trial, form, cause])
             rows += [["", "", "", f"{role}: {tree}"] for role, tree in birth.stages() if raw]
         head = (
-            f"{self.tree} was born at trial {self.pedigree.birth(self.event).trial}, "
+            f"{self.tree} was born at {unit} {self.pedigree.birth(self.event).trial}, "
             f"{counted(len(self.line) - 1, 'birth')} down from a founder."
         )
         return f"{head}\nThese changed the simplest form:\n\n{aligned(rows, 'rrll')}"
@@ -160,10 +164,15 @@ class Ancestry:
 @lru_cache(maxsize=1 << 12)
 def _parts(tree: Tree) -> Parts:
     """A tree's nodes, flags and feature values, in no order."""
+    geometry = tree.chart.geometry
     parts: Parts = Counter()
-    for row in tree.genome.tolist():
-        parts.update([(row[g.KIND],), *((row[g.KIND], flag) for flag in bits(row[g.FLAGS]))])
-        parts.update((row[g.KIND], bit, row[g.PLUS] >> bit & 1) for bit in bits(row[g.PRESENT]))
+    for node in tree.view().walk():
+        flags = [name for name, value in node._asdict().items() if value is True]
+        paths = (geometry.path[geometry.index(name)] for name in node.features)
+        above = {geometry.names[bit] for path in paths for bit in bits(path)} - {*node.features}
+        named = [*flags, *node.properties, *node.changed, *above]
+        named += [name + "+" * (value == "+") for name, value in node.features.items()]
+        parts.update([(node.level,), *((node.level, name) for name in named)])
     return parts
 
 
@@ -185,7 +194,7 @@ def ancestry(
 
 
 def _member(grammar: Inspection, wanted: Tree | str | int | None) -> Tree:
-    where = f"run {grammar.run} after trial {grammar.trial}"
+    where = f"run {grammar.run} after {grammar.study.unit} {grammar.trial}"
     if not grammar:
         raise InputError(f"There are no constraints in {where}.")
     if wanted is None:

@@ -17,7 +17,7 @@ _ATTEMPTS = 200  # at a mutation that changes something; some trees, such as Max
 
 
 class Birth(NamedTuple):
-    """A tree and where it came from. A founder has no parents, and a clone has one.
+    """A tree and where it came from. A founder or an immigrant has no parents.
 
     `unmutated` and `mutations` are None where nobody could see them, as in a user's own operator.
     """
@@ -32,7 +32,7 @@ class Birth(NamedTuple):
     def cause(self) -> str:
         """What made it, in a few words."""
         if not self.parents:
-            return "founder"
+            return "immigrant" if self.trial else "founder"
         if self.unmutated is None:
             return "your own operators"
         # A mating that only gives a parent back has made nothing.
@@ -46,7 +46,7 @@ class Birth(NamedTuple):
         """The trees that took part, in order, each with its role."""
         stages = [("Parent", parent) for parent in self.parents]
         if self.unmutated in (None, self.tree):
-            return [*stages, ("Offspring" if stages else "Founder", self.tree)]
+            return [*stages, ("Offspring" if stages else self.cause.title(), self.tree)]
         if len(stages) > 1 and self.unmutated is not None:
             stages.append(("Offspring", self.unmutated))
         return [*stages, ("Mutant", self.tree)]

@@ -312,7 +312,7 @@ def _table(entries: list["Entry"]) -> str:
             "first seen": entry.first_trial,
             "accuracy lost": _formatted(entry.accuracy_lost, "z.3f"),
             "observed": entry.counts and f"{entry.counts.observed:,.10g}",
-            "expected": entry.counts and _formatted(entry.counts.expected, ",.1f"),
+            "expected": entry.counts and entry.counts.expected_text(),
             "constraint": str(entry.tree),
         }
         for entry in entries

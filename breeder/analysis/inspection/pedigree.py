@@ -1,7 +1,6 @@
-"""Recording which births brought new trees into a population, live or in a replay."""
+"""Recording which births brought new trees into a population."""
 
 from bisect import bisect_right
-from collections import Counter
 from itertools import pairwise
 from operator import itemgetter
 from typing import NamedTuple
@@ -9,22 +8,18 @@ from typing import NamedTuple
 import numpy as np
 
 from breeder.analysis.inspection.birth import Birth
-from breeder.analysis.inspection.study import Folder, Study, opened
 from breeder.evolution.genotypes import Members
 from breeder.evolution.history import BIRTHS, History
 from breeder.evolution.mutation import kinds_in
-from breeder.evolution.plugin import toolbox
 from breeder.evolution.run import Cohort, Run
-from breeder.experiment.callables import named_code
 from phonology.errors import InputError
-from phonology.trees import genome as g
+from phonology.trees.packed_trees import PackedTrees
 from phonology.trees.tree import Tree
 
 NONE = -1
 MAX_ROWS = 20_000_000  # of genomes, about 1.3 GB
-_NO_ROWS = np.empty((0, g.COLUMNS), np.int64)
 
-# An event is a row. Parents are earlier events, and trees are places in a cohort's genomes.
+# An event is a row. Parents are earlier events, and trees are numbers within its cohort.
 TREE, MOTHER, FATHER, UNMUTATED, MUTATIONS = range(5)
 
 
@@ -34,17 +29,8 @@ class _Cohort(NamedTuple):
     first: int  # the number of the first event
     trial: int
     events: Members
-    genomes: g.Genome
-    unmutated: g.Genome
-
-
-def _copied(source: g.Genome, starts: Members) -> tuple[g.Genome, Members]:
-    """Some genomes end to end, without what was frozen about them, and where each starts."""
-    spans = source[starts, g.SPAN]
-    places = np.cumsum(spans) - spans
-    rows = source.take(np.repeat(starts - places, spans) + np.arange(spans.sum()), axis=0)
-    rows[places, g.FLAGS] &= ~g.FROZEN
-    return rows, places
+    trees: PackedTrees
+    unmutated: PackedTrees | None
 
 
 class Pedigree:
@@ -61,6 +47,8 @@ class Pedigree:
     ('founder', True)
     """
 
+    unit = "trial"
+
     def __init__(self, run: Run) -> None:
         self.run, self.chart = run, run.experiment.chart
         self._cohorts: list[_Cohort] = []
@@ -73,14 +61,13 @@ class Pedigree:
     def saved(cls, history: History) -> "Pedigree":
         """The births that a search kept with its history. It has no `run`."""
         births, pedigree = history.arrays[BIRTHS], cls.__new__(cls)
-        events, trials = births[:, : MUTATIONS + 1].copy(), births[:, -1]
-        events[:, [TREE, UNMUTATED]] = history.starts[events[:, [TREE, UNMUTATED]]]
+        events, trials = births[:, : MUTATIONS + 1], births[:, -1]
         if (events[:, [MOTHER, FATHER]] >= np.arange(len(events))[:, None]).any():
             raise InputError("The saved ancestry is damaged: a parent is younger than its child.")
         firsts = np.unique(trials, return_index=True)[1].tolist()
-        pedigree.chart, pedigree._events = history.chart, len(events)
+        pedigree.chart, pedigree._events, pedigree.unit = history.chart, len(events), "generation"
         pedigree._cohorts = [
-            _Cohort(first, int(trials[first]), events[first:end], history.rows, history.rows)
+            _Cohort(first, int(trials[first]), events[first:end], history.trees, history.trees)
             for first, end in pairwise([*firsts, len(events)])
         ]
         return pedigree
@@ -92,13 +79,16 @@ class Pedigree:
     def _blank(members: Members) -> Members:
         return np.full((len(members), MUTATIONS + 1), NONE)
 
-    def _add(self, members: Members, events: Members, unmutated: g.Genome = _NO_ROWS) -> Members:
+    def _add(
+        self, members: Members, events: Members, unmutated: PackedTrees | None = None
+    ) -> Members:
         """Keep a cohort of the pool's trees. Returns the numbers of its events."""
         store, first = self.run.pool.genotypes.store, self._events
-        genomes, events[:, TREE] = _copied(store.rows, store.start[members])
-        self._cohorts.append(_Cohort(first, self.run.trial, events, genomes, unmutated))
+        trees = PackedTrees(store.rows, store.start).copied(members)
+        events[:, TREE] = np.arange(len(members))
+        self._cohorts.append(_Cohort(first, self.run.trial, events, trees, unmutated))
         self._events += len(events)
-        self._rows += len(genomes) + len(unmutated)
+        self._rows += len(trees.rows) + (len(unmutated.rows) if unmutated else 0)
         if self._rows > MAX_ROWS:
             raise InputError(f"By trial {self.run.trial}, the ancestry is too large to record.")
         return np.arange(first, self._events)
@@ -113,14 +103,14 @@ class Pedigree:
             children = births.offspring[survivors]
             is_new = (event_of[children] == NONE) & is_alive[children]
             offspring, firsts = np.unique(children[is_new], return_index=True)
-            born, events, unmutated = survivors[is_new][firsts], self._blank(offspring), _NO_ROWS
+            born, events, unmutated = survivors[is_new][firsts], self._blank(offspring), None
             events[:, MOTHER] = event_of[births.mothers[born]]
             events[:, FATHER] = event_of[births.fathers[born]]
             if len(births.mutations):  # a user's operators show nothing of their work
                 events[:, MUTATIONS] = births.mutations[born]
                 mutants = np.flatnonzero(events[:, MUTATIONS])
-                rows, length = births.unmutated.reshape(-1, g.COLUMNS), births.unmutated.shape[1]
-                unmutated, events[mutants, UNMUTATED] = _copied(rows, born[mutants] * length)
+                unmutated = PackedTrees.from_padded(births.unmutated).copied(born[mutants])
+                events[mutants, UNMUTATED] = np.arange(len(mutants))
             event_of[offspring] = self._add(offspring, events, unmutated)
         if len(unborn := np.unique(members[event_of[members] == NONE])):  # a user's code made them
             event_of[unborn] = self._add(unborn, self._blank(unborn))
@@ -130,12 +120,9 @@ class Pedigree:
         cohort = self._cohorts[bisect_right(self._cohorts, event, key=itemgetter(0)) - 1]
         return cohort, cohort.events[event - cohort.first].tolist()
 
-    def _tree(self, rows: g.Genome, start: int) -> Tree:
-        return Tree.from_genome(rows[start : start + rows[start, g.SPAN]].copy(), self.chart)
-
     def tree(self, event: int) -> Tree:
         cohort, row = self._find(event)
-        return self._tree(cohort.genomes, row[TREE])
+        return Tree.from_genome(cohort.trees.genome(row[TREE]), self.chart)
 
     def parents(self, event: int) -> list[int]:
         """The events of its mother, and of its father if that is another."""
@@ -147,59 +134,16 @@ class Pedigree:
         tree, parents = self.tree(event), tuple(map(self.tree, self.parents(event)))
         if row[MUTATIONS] == NONE:
             return Birth(tree, parents, trial=cohort.trial)
-        unmutated = self._tree(cohort.unmutated, row[UNMUTATED]) if row[MUTATIONS] else tree
+        unmutated = tree
+        if row[MUTATIONS] and cohort.unmutated:
+            unmutated = Tree.from_genome(cohort.unmutated.genome(row[UNMUTATED]), self.chart)
         return Birth(tree, parents, unmutated, tuple(kinds_in(row[MUTATIONS])), cohort.trial)
 
     def origin(self, tree: Tree, trial: int | None = None) -> int:
         """The event that last brought a raw tree into the population, up to some trial."""
-        genome = tree.genome
         for cohort in reversed(self._cohorts):
             if trial is not None and cohort.trial > trial:
                 continue
-            starts = cohort.events[:, TREE]
-            found = np.flatnonzero(cohort.genomes[starts, g.SPAN] == len(genome))
-            rows = cohort.genomes[starts[found, None] + np.arange(len(genome))]
-            if len(found := found[(rows == genome).all(axis=(1, 2))]):
+            if len(found := cohort.trees.equal_to(tree, cohort.events[:, TREE])):
                 return cohort.first + int(found[0])
         raise InputError(f"{tree} was never in the population.")
-
-
-def pedigree_of(folder: Folder, run: int | None = None, until: int | None = None) -> Pedigree:
-    """Run a saved run again from its seed, and check that it ends in the saved population.
-
-    Births are recorded up to the trial `until`, or to the end.
-    """
-    study = opened(folder)
-    run = study.run_or_first(run)
-    return replay_into(study, run, study.results.history(run), until)
-
-
-def replay_into(study: Study, run: int, history: History, until: int | None = None) -> Pedigree:
-    """`pedigree_of`, for a run whose history has been read already."""
-    results = study.results
-    if BIRTHS in history.arrays:
-        return Pedigree.saved(history)
-    if not study.is_bred:
-        raise InputError("These constraints were not bred, or were saved without their ancestry.")
-    if code := named_code(results.settings):
-        raise InputError(
-            f"These runs used {', '.join(map(repr, code.values()))}, and code that a "
-            "folder names is never run. Record the ancestry from Python with breeder.Pedigree."
-        )
-    experiment = results.experiment
-    again = Run(toolbox(experiment), experiment.seed_of(run))
-    pedigree = Pedigree(again)
-    last = int(history.trials[-1])
-    again.step(last if until is None else min(until, last))
-    # Without this cycle, a replay's memory is freed as soon as its pedigree is.
-    again.on_births = None
-    again.step(last - again.trial)
-    saved: Counter[bytes] = Counter()
-    for number, copies in zip(*history.entries(history.snapshot_at()), strict=True):
-        saved[history.genome(number).tobytes()] += copies
-    if Counter(each.genome.tobytes() for each in again.population()) != saved:
-        raise InputError(
-            f"Run {run} does not replay into its saved population. Its files "
-            "were changed, or another version made them. Run it again to trace its ancestry."
-        )
-    return pedigree

@@ -28,15 +28,14 @@ class Marked(NamedTuple):
 
     @classmethod
     def by(cls, tree: Tree, word: Word) -> "Marked":
-        places = matches(tree, word)
-        # Faithfulness is a matter of the whole mapping, and has no place in the output.
-        return cls(word, [[] for _ in places] if tree.is_faithfulness else places)
+        return cls(word, matches(tree, word))
 
     def pieces(self) -> list[str]:
         """The word in stretches, of which every second one is matched."""
         word, covered = self.word, {at for place in self.places for at in place}
-        space = " " * (" " in word.text.replace("->", "→").split("→")[-1].strip())
-        pieces = ["" if word.source is None else space.join(word.source) + " → "]
+        source, _, output = map(str.strip, word.text.replace("->", "→").rpartition("→"))
+        space = " " * (" " in output)
+        pieces = ["" if word.source is None else f"{source or space.join(word.source)} → "]
         before, seen = "", 0
         for segment, at in word.marked():
             if at is None:
@@ -86,6 +85,7 @@ class Reading:
         names = textbook_names([self.tree], self._evidence)[0]
         # Without losers, marking the same few words is a coincidence.
         has_losers = any(side.startswith("losers") for side in self._sides)
+        names = [name for name in names if name.name != str(self.tree)]
         return [name for name in names if name.scope != "words" or has_losers]
 
     @property
@@ -137,21 +137,17 @@ class Reading:
     def is_more_general(self, other: "Reading") -> bool:
         """Whether it marks every word as often as the other does, and some word more.
 
-        Made-up words must bear that out. In CVC stimuli alone, *[-round] marks each word more
-        often than *[+round] does. Those words have no inputs, so faithfulness is not compared.
+        Made-up words must bear that out: on CVC stimuli alone, *[-round] is more general than
+        *[+round].
         """
         trees = self.tree, other.tree
         return bool(
             trees[0].sign == trees[1].sign
-            and not any(tree.is_faithfulness for tree in trees)
+            and trees[0].is_faithfulness == trees[1].is_faithfulness
             and (self.marks >= other.marks).all()
             and (self.marks > other.marks).any()
-            and (self._probe_marks >= other._probe_marks).all()
+            and self._evidence.probes.marks_as_often(*trees)
         )
-
-    @cached_property
-    def _probe_marks(self) -> NDArray[np.int8]:
-        return np.frombuffer(self._evidence.probes.fingerprint(self.tree), np.int8)
 
     def word_against(self, other: Tree) -> Word | None:
         """A word, seen or new, that another tree marks differently."""

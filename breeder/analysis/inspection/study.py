@@ -17,6 +17,7 @@ from breeder.experiment.wordlists import WordList
 from breeder.runs import layout
 from breeder.runs.macro import MacroConstraint
 from breeder.runs.results import Results, reading
+from breeder.wording import with_error
 from phonology.describing.evidence import Evidence
 from phonology.describing.simplest import simplify_all
 from phonology.errors import InputError
@@ -30,14 +31,19 @@ _CODE_BITS = 21
 
 
 class Forms:
-    """The simplest forms of trees on some words."""
+    """The simplest forms of trees on some words.
 
-    def __init__(self, evidence: Evidence) -> None:
-        self.evidence = evidence
+    Without losers a tree is left as it is, since the best mark no word at all.
+    """
+
+    def __init__(self, evidence: Evidence, has_losers: bool = True) -> None:
+        self.evidence, self._has_losers = evidence, has_losers
         self._known: dict[bytes, Tree] = {}
         self._distinct: dict[Tree, Tree] = {}  # so that a form is held once
 
     def of(self, trees: Iterable[Tree]) -> list[Tree]:
+        if not self._has_losers:
+            return list(trees)
         if len(self._known) > _MOST_REMEMBERED:
             self._known, self._distinct = {}, {}
         keyed = [(tree.genome.tobytes(), tree) for tree in trees]
@@ -60,6 +66,14 @@ class Counts(NamedTuple):
     observed: float
     expected: float | None
     exceptions: list[str]
+    expected_error: float | None = None  # its standard error, which format 1 did not save
+
+    def expected_text(self) -> str:
+        if self.expected is None:
+            return ""
+        if self.expected_error:
+            return with_error(self.expected, self.expected_error)
+        return f"about {float(f'{self.expected:.2g}'):,.15g}"
 
 
 class Study:
@@ -89,7 +103,7 @@ class Study:
 
     @cached_property
     def forms(self) -> Forms:
-        return Forms(self.evidence)
+        return Forms(self.evidence, self.has_trials)
 
     def reading(self, tree: Tree) -> Reading:
         if tree not in self._readings:
@@ -115,7 +129,7 @@ class Study:
         return {}
 
     def refit(self, run: int) -> int | None:
-        """The number of a last step that bred nothing, but thinned the grammar and refitted it.
+        """The number of a last step that bred nothing, but refitted the grammar or a part of it.
 
         Its weights are not comparable with the earlier ones, so charts end before it.
         """
@@ -199,6 +213,7 @@ class LexiconStudy(Study):
                     table.number(row, "observed"),
                     table.number(row, "expected") if row["expected"] else None,
                     [word for word in row["exceptions"].split("; ") if word],
+                    table.number(row, "expected_error") if row["expected_error"] else None,
                 )
                 for row in table.records("constraint", "observed", "expected", "exceptions")
             }

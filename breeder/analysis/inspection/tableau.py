@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Iterable
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,11 +10,14 @@ import numpy as np
 from breeder.analysis.inspection.grammar import DIGITS, WIDTH, heading, moment
 from breeder.analysis.inspection.reading import Marked
 from breeder.analysis.inspection.study import Folder, opened
+from breeder.experiment.task import Reals
 from breeder.grid import Grid
 from breeder.runs.macro import MacroConstraint, classify
+from breeder.wording import listed
 from phonology.describing.english import gloss
 from phonology.describing.evidence import Evidence
 from phonology.errors import InputError
+from phonology.features.language import foreign_segments, foreign_weight
 from phonology.trees.tree import Tree
 from phonology.words import Word
 
@@ -36,11 +40,18 @@ class Column(NamedTuple):
 class Tableau:
     """Words that compete, with the constraints that do most to part them.
 
-    `others` is the harmony that all the remaining constraints add to each word.
+    `others` is the harmony that all the remaining constraints add to each word, with the `costs`
+    of any segments that the language lacks.
     """
 
     def __init__(
-        self, words: list[Word], macros: list[MacroConstraint], top: int, title: str, note: str
+        self,
+        words: list[Word],
+        macros: list[MacroConstraint],
+        costs: Reals,
+        top: int,
+        title: str,
+        note: str,
     ) -> None:
         self.words, self.title, self.note = words, title, note
         size = len(words)
@@ -52,7 +63,8 @@ class Tableau:
             Column(macro.tree, macro.weight, macro.sign, [Marked.by(macro.tree, w) for w in words])
             for macro in (macros[at] for at in sorted(shown))
         ]
-        self.harmony, self.others = parts.sum(axis=0), np.delete(parts, shown, axis=0).sum(axis=0)
+        self.harmony = parts.sum(axis=0) + costs
+        self.others = np.delete(parts, shown, axis=0).sum(axis=0) + costs
         odds = np.exp(self.harmony - self.harmony.max())
         self.probability = odds / odds.sum()
 
@@ -147,4 +159,10 @@ def why(
     notes = [note]
     if any(macro.is_faithfulness for macro in macros) and not all(word.source for word in given):
         notes.append("A word with no input counts as faithful. Give one as in 'bad → bat'.")
-    return Tableau(given, macros, top, heading(study, run, shown), " ".join(filter(None, notes)))
+    chart = study.results.chart
+    foreign = [foreign_segments(word.segments, chart) for word in given]
+    costs = -foreign_weight(chart) * np.array([len(each) for each in foreign])
+    if lacking := dict.fromkeys(chain(*foreign)):
+        notes.append(f"The language lacks {listed(lacking)}, which is counted under others.")
+    note = " ".join(filter(None, notes))
+    return Tableau(given, macros, costs, top, heading(study, run, shown), note)

@@ -14,8 +14,6 @@ from breeder.experiment.stimuli import TEST
 from breeder.experiment.task import Numbers, Reals
 from breeder.experiment.trial_sequence import Curve
 from breeder.runs.macro import MacroConstraint, classify
-from phonology.matching.matcher import fill_marks
-from phonology.trees import genome as g
 from phonology.trees.tree import Tree
 
 MOST_INNOVATIONS = 6  # as many as there are colours to tell apart
@@ -29,22 +27,20 @@ def _classes(history: History, study: Study) -> tuple[Numbers, NDArray[np.bool_]
     if not study.has_trials:
         return np.arange(len(history.starts)), np.zeros(len(history.starts), bool)
     evidence = study.evidence
-    bounds, size = np.r_[history.starts, len(history.rows)], len(evidence.words)
-    rewards = (history.rows[history.starts, g.FLAGS] & g.REWARD).tolist()
+    size, signs = len(evidence.words), history.trees.signs.tolist()
     numbers: dict[tuple[int, bytes], int] = {}
     macro_of: list[int] = []
     is_inert: dict[int, bool] = {}
     step = max(_MARKS_AT_ONCE // size, 1)
-    for first in range(0, len(rewards), step):
-        last = min(first + step, len(rewards))
-        table = np.empty((last - first, size), np.int8)
-        fill_marks(history.rows[bounds[first] : bounds[last]], evidence.corpus, table)
-        keys = list(zip(rewards[first:last], table.view(f"V{size}")[:, 0].tolist(), strict=True))
+    for first in range(0, len(signs), step):
+        last = min(first + step, len(signs))
+        table = history.marks(np.arange(first, last), evidence.corpus)
+        keys = list(zip(signs[first:last], table.view(f"V{size}")[:, 0].tolist(), strict=True))
         known = dict.fromkeys(keys, 0)
-        for reward, marks in known:
+        for sign, marks in known:
             # A digest stands for the marks, which may be those of a whole lexicon.
-            number = numbers.setdefault((reward, blake2b(marks).digest()), len(numbers))
-            known[reward, marks], is_inert[number] = number, marks == marks[:1] * size
+            number = numbers.setdefault((sign, blake2b(marks).digest()), len(numbers))
+            known[sign, marks], is_inert[number] = number, marks == marks[:1] * size
         macro_of += map(known.__getitem__, keys)
     return np.array(macro_of, np.int64), np.array(list(is_inert.values()), bool)
 
@@ -61,8 +57,7 @@ class Timeline:
         self.trials = history.trials
         self.macro_of, self.is_inert = _classes(history, self.study)
         self.is_faithfulness = np.zeros_like(self.is_inert)
-        faithful = history.rows[history.starts, g.FLAGS] & g.FAITHFUL != 0
-        self.is_faithfulness[self.macro_of[faithful]] = True
+        self.is_faithfulness[self.macro_of[history.trees.is_faithfulness]] = True
         self.is_faithfulness &= ~self.is_inert
         self.is_markedness = ~self.is_inert & ~self.is_faithfulness
         # A cell is one macro-constraint in one snapshot. Most are empty, and are left out.
@@ -98,16 +93,15 @@ class Timeline:
 
     def harmonies(self, snapshots: Numbers) -> Reals:
         """A row for each of some snapshots, with the harmony of every training word."""
-        evidence = self.study.evidence
+        evidence, signs = self.study.evidence, self.history.trees.signs
         harmony = np.zeros((len(snapshots), len(evidence.words)))
         examples = np.unique(self.macro_of, return_index=True)[1]
         present = np.unique(self._macros[np.isin(self._snapshots, snapshots)])
         size = max(_MARKS_AT_ONCE // 8 // max(len(evidence.words), len(self.trials)), 1)
         for at in range(0, len(present), size):
             macros = present[at : at + size]
-            genomes = [self.history.genome(number) for number in examples[macros]]
-            signs = np.array([g.sign_of(genome) for genome in genomes])
-            harmony += (self.weights(macros)[:, snapshots].T * signs) @ evidence.marks(genomes)
+            weights = self.weights(macros)[:, snapshots].T * signs[examples[macros]]
+            harmony += weights @ self.history.marks(examples[macros], evidence.corpus)
         return harmony
 
     def totals(self) -> dict[str, Reals]:

@@ -39,7 +39,8 @@ MOST_INDIVIDUALS = 500_000  # in a filter, whose runs are all in memory at once
 CONFIDENCE = 0.99  # that one condition is likelier than another, for their order to hold
 CLOSE_ENOUGH = 0.25  # a Monte Carlo error in ln L that is not worth more runs
 
-SETTINGS, FIGURE, ESTIMATES = "replay.json", "predictions.png", "estimates.npz"
+SETTINGS, ESTIMATES = "replay.json", "estimates.npz"
+FIGURES = "predictions.png", "predictions.svg"
 
 
 class Replay(NamedTuple):
@@ -94,7 +95,7 @@ class _ReplayJob(Job):
     """A run of the job is one round of learners' runs, for one participant in one condition."""
 
     kind = "replay"
-    outputs = (SETTINGS, *(f"{name}.csv" for name in Replay._fields), layout.SUMMARY, FIGURE)
+    outputs = (SETTINGS, *(f"{name}.csv" for name in Replay._fields), layout.SUMMARY, *FIGURES)
 
     def __init__(
         self,
@@ -194,7 +195,9 @@ class _ReplayJob(Job):
             write_table(draft / f"{title}.csv", list(frame), cells.itertuples(index=False))
         summary = summarise(self.name, replay.ranking, participants, self.lapse is None)
         write_text(draft / layout.SUMMARY, summary)
-        save_figure(plot_predictions(replay.predictions), draft / FIGURE)
+        figure = plot_predictions(replay.predictions)
+        for name in FIGURES:
+            save_figure(figure, draft / name)
 
 
 def _conditions(
