@@ -24,7 +24,7 @@ from breeder.wording import counted, text_table
 from phonology.errors import InputError
 from phonology.tables import read_text, write_table, write_text
 
-DESIGN, TABLE, FIGURE = "pareto.toml", "front.csv", "front.png"
+DESIGN, TABLE, FIGURES = "pareto.toml", "front.csv", ("front.png", "front.svg")
 _FRONT = "front.json"
 
 Point = tuple[int, float]  # size and accuracy
@@ -74,7 +74,7 @@ def front_of(points: Sequence[Point]) -> list[Point]:
 
 class ParetoJob(Job):
     kind, keeps_runs = "pareto", False
-    outputs = (TABLE, FIGURE, layout.SUMMARY)
+    outputs = (TABLE, *FIGURES, layout.SUMMARY)
 
     def __init__(self, path: Path, settings: Mapping[str, Any], preset: str | None) -> None:
         document = documents.merged(documents.read_document(path), settings)
@@ -126,7 +126,8 @@ class ParetoJob(Job):
         )
         parts = [self.design.description, heading, text_table(columns)]
         write_text(draft / layout.SUMMARY, "\n\n".join(filter(None, parts)) + "\n")
-        _draw(fronts, front, columns["constraint"], draft / FIGURE)
+        for name in FIGURES:
+            _draw(fronts, front, columns["constraint"], draft / name)
 
 
 def _draw(fronts: list[list[Point]], front: list[Point], labels: list[str], path: Path) -> None:

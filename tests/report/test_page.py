@@ -30,7 +30,8 @@ def test_it_shows_what_inspect_shows(reported, visit):
 
 def test_a_long_ancestry_goes_back_to_its_founder(drifting, visit):
     steps = visit(drifting.folder, "#run=4").locator(".steps button").all_text_contents()
-    assert len(steps) == len(breeder.ancestry(drifting, run=4).steps) > 8
+    ancestry = breeder.ancestry(drifting, run=4)
+    assert len(steps) == len(ancestry.steps) == len(ancestry.drawing().trees) > 8
     assert steps[0].endswith("*ωtrial 0: founder")
 
 

@@ -163,16 +163,19 @@ class Ancestry:
 
 @lru_cache(maxsize=1 << 12)
 def _parts(tree: Tree) -> Parts:
-    """A tree's nodes, flags and feature values, in no order."""
+    """A tree's nodes, which count double, and their flags and features, in no order."""
     geometry = tree.chart.geometry
     parts: Parts = Counter()
     for node in tree.view().walk():
         flags = [name for name, value in node._asdict().items() if value is True]
         paths = (geometry.path[geometry.index(name)] for name in node.features)
-        above = {geometry.names[bit] for path in paths for bit in bits(path)} - {*node.features}
+        above = {geometry.names[bit] for path in paths for bit in bits(path & ~1)} - {
+            *node.features
+        }
         named = [*flags, *node.properties, *node.changed, *above]
         named += [name + "+" * (value == "+") for name, value in node.features.items()]
-        parts.update([(node.level,), *((node.level, name) for name in named)])
+        parts.update((node.level, name) for name in named)
+        parts[node.level, ""] += 2
     return parts
 
 

@@ -160,7 +160,7 @@ def why(
     if any(macro.is_faithfulness for macro in macros) and not all(word.source for word in given):
         notes.append("A word with no input counts as faithful. Give one as in 'bad → bat'.")
     chart = study.results.chart
-    foreign = [foreign_segments(word.segments, chart) for word in given]
+    foreign = foreign_segments([word.segments for word in given], chart)
     costs = -foreign_weight(chart) * np.array([len(each) for each in foreign])
     if lacking := dict.fromkeys(chain(*foreign)):
         notes.append(f"The language lacks {listed(lacking)}, which is counted under others.")
