@@ -198,7 +198,7 @@ def test_a_lexicon_has_its_counts(tmp_path, visit):
 
 
 def test_a_lexicons_constraint_has_the_ancestry_that_was_saved(tmp_path, visit):
-    results = learn_harmony(tmp_path)
+    results = learn_harmony(tmp_path, generations=12, immigrants=100)
     breeder.write_report(results)
     lines = [breeder.ancestry(results, rank + 1) for rank in range(len(breeder.inspect(results)))]
     longest = max(lines, key=lambda line: len(line.steps))

@@ -23,11 +23,12 @@ constraint = [
 """
 
 
-def learn_harmony(folder):
+def learn_harmony(folder, **changes):
     """Learn from a lexicon whose vowels agree, and which has no clusters."""
     words = [a + v + b + v + c for a in "ptkbd" for b in "ptkbdn" for c in "ptn" for v in "aiu"]
     (folder / "words.txt").write_text("\n".join(words), encoding="utf-8")
-    return breeder.learn(folder / "words.txt", folder / "out", {"generations": 3, "offspring": 500})
+    settings = {"generations": 3, "offspring": 500} | changes
+    return breeder.learn(folder / "words.txt", folder / "out", settings)
 
 
 def run_text(folder, text, name="given"):
