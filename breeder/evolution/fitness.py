@@ -4,7 +4,7 @@ import weakref
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,17 +12,16 @@ from numpy.typing import NDArray
 from breeder.evolution.genotypes import Members
 from breeder.evolution.memory import Memory, remembered
 from breeder.evolution.operators import PAPER_RATES, rules_for
+from breeder.evolution.packed import PackedToolbox
 from breeder.evolution.pool import VIABLE, Pool, Reals, contrast_of, powers_of
 from breeder.experiment.loading import Experiment
+from breeder.experiment.settings import Settings
 from breeder.experiment.task import Numbers, Task
 from breeder.experiment.trial_sequence import TrialSequence
 from breeder.experiment.variation import Limits
 from phonology.errors import InputError, suggestion
 from phonology.matching.corpus import Corpus
 from phonology.trees.tree import Tree
-
-if TYPE_CHECKING:
-    from breeder.evolution.run import Run
 
 MAX_CASE_SCORES = 500_000_000
 _MOST_KNOWN = 50_000  # trees that an evaluator remembers
@@ -84,6 +83,21 @@ class Assessment:
         )
 
 
+class _Run(Protocol):
+    """What an evaluator reads of a run."""
+
+    settings: Settings
+    sequence: TrialSequence
+    pool: Pool
+    operators: PackedToolbox
+
+    @property
+    def trial(self) -> int: ...
+
+    @property
+    def members(self) -> Members: ...
+
+
 class Evaluator:
     """A toolbox's `evaluate` and `assess`. It can be sent to other processes without its run."""
 
@@ -98,7 +112,7 @@ class Evaluator:
         self._cases = 1
         self._memory: Memory | None = None
         self._trial = 0  # the last that changed anyone's fitness
-        self._run: weakref.ref[Run] | None = None
+        self._run: weakref.ref[_Run] | None = None
         self._pools: dict[int, Pool] = {}
         self._moment: object = None
         self._known: dict[bytes, tuple[float, ...]] = {}
@@ -106,7 +120,7 @@ class Evaluator:
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_run": None, "_pools": {}, "_moment": None, "_known": {}}
 
-    def follow(self, run: "Run", cases: int, erred: bool) -> None:
+    def follow(self, run: _Run, cases: int, erred: bool) -> None:
         """Judge by this run's errors from now on, and by default by the last `cases` of them."""
         if run.sequence is not self._sequence or cases != self._cases:
             self._run, self._sequence, self._cases = weakref.ref(run), run.sequence, cases

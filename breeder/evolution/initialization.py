@@ -1,9 +1,9 @@
 """The population before the first trial."""
 
 import random
-from typing import TYPE_CHECKING
 
 import msgspec
+from deap import base
 
 from breeder.evolution.individual import Individual, frozen_flags, individuals
 from breeder.evolution.operators import mutate
@@ -12,9 +12,6 @@ from phonology.errors import InputError
 from phonology.features.chart import Chart
 from phonology.trees import genome as g
 from phonology.trees.parser import parse
-
-if TYPE_CHECKING:
-    from breeder.evolution.plugin import Toolbox
 
 _BLANKS = {"penalty": ["*ω"], "reward": ["+ω"], "both": ["*ω", "+ω"]}
 _GROWTH = {"exposure": 1, "exposure_below": 1, "gain": 0.4, "specify": 0.5, "lose": 0, "relax": 0}
@@ -46,7 +43,7 @@ def founders(settings: Settings, chart: Chart, size: int) -> tuple[list[g.Genome
     return counted + (blanks * size)[: size - len(counted)] + on_top, slice(len(counted), size)
 
 
-def population(toolbox: "Toolbox", n: int | None = None) -> list[Individual]:
+def population(toolbox: base.Toolbox, n: int | None = None) -> list[Individual]:
     """The experiment's starting individuals: `n` of them, and any whose weight is frozen."""
     settings, environment = toolbox.experiment.settings, toolbox.environment
     genomes, blanks = founders(settings, environment.chart, settings.population if n is None else n)
@@ -56,7 +53,7 @@ def population(toolbox: "Toolbox", n: int | None = None) -> list[Individual]:
     return members
 
 
-def random_individual(toolbox: "Toolbox", rounds: int = 3) -> Individual:
+def random_individual(toolbox: base.Toolbox, rounds: int = 3) -> Individual:
     """A random viable tree, grown from a blank one by up to `rounds` rounds of mutation."""
     settings, environment = toolbox.experiment.settings, toolbox.environment
     rates = msgspec.structs.replace(settings.mutation, **_GROWTH)

@@ -13,7 +13,7 @@ from functools import partial
 from inspect import isfunction
 from itertools import chain
 from operator import is_
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from deap import base, tools
@@ -33,9 +33,6 @@ from breeder.evolution.rng import Rng, uniforms
 from phonology.errors import InputError
 from phonology.trees import genome as g
 from phonology.trees.tree import Tree
-
-if TYPE_CHECKING:
-    from breeder.evolution.plugin import Toolbox
 
 Operator = Callable[..., Any]
 
@@ -116,7 +113,7 @@ def seeded(seed: int) -> Iterator[None]:
 class PackedToolbox:
     """Evaluation, selection, variation and migration, for the populations of one pool."""
 
-    def __init__(self, toolbox: "Toolbox", pool: Pool, rng: Rng) -> None:
+    def __init__(self, toolbox: base.Toolbox, pool: Pool, rng: Rng) -> None:
         self.toolbox, self.pool, self.rng = toolbox, pool, rng
         self.environment = toolbox.environment
         self.compiled: dict[str, bool] = {}  # for each entry, whether its last use was compiled

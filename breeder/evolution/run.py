@@ -5,10 +5,10 @@ import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from copy import deepcopy
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
-from deap import tools
+from deap import base, tools
 from numpy.typing import NDArray
 
 from breeder.evolution import initialization
@@ -34,9 +34,6 @@ from phonology.errors import InputError
 from phonology.grammar import Grammar
 from phonology.trees import genome as g
 from phonology.trees.tree import Tree
-
-if TYPE_CHECKING:
-    from breeder.evolution.plugin import Toolbox
 
 Cohort = tuple[Births, Members]  # an island's births, and the places of those that may have lived
 
@@ -70,7 +67,7 @@ class Run:
 
     def __init__(
         self,
-        toolbox: "Toolbox",
+        toolbox: base.Toolbox,
         seed: int,
         *,
         trials: Trials | None = None,
@@ -408,7 +405,7 @@ class Run:
 
 
 def evolve(
-    toolbox: "Toolbox",
+    toolbox: base.Toolbox,
     trials: int | None = None,
     seed: int | None = None,
     *,
