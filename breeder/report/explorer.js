@@ -73,7 +73,8 @@ class Explorer {
     $("#lookup").hidden = $("#grammar").hidden = !run.frames;
     if (run.frames) $("#words").placeholder = `such as ${run.batch.words.slice(0, 2).join(", ")}`;
     refill($("#notice"), joined(run.problems, " ")).hidden = !run.problems.length;
-    this.trial = Number.isInteger(trial) ? Math.max(0, Math.min(trial, this.last)) : this.last;
+    const first = ($("#trial").min = run.frames?.trial[0] ?? 0);
+    this.trial = Number.isInteger(trial) ? Math.max(first, Math.min(trial, this.last)) : this.last;
     const heaviest = run.frames ? present(run, frameAt(run, this.trial)) : [];
     const isMarkedness = (at) => !run.constraints[at].inert && !run.constraints[at].tree.faithfulness;
     const named = run.constraints?.findIndex(({ text }) => text === constraint) ?? -1;
@@ -113,7 +114,7 @@ class Explorer {
   }
 
   move(trial) {
-    this.showTrial(trial);
+    this.showTrial(Math.max(trial, $("#trial").min));
     this.actions.moved();
   }
 

@@ -150,13 +150,12 @@ class Frames:
     def _unnamed_harmonies(self, catalogue: Catalogue) -> list[list[float] | None]:
         """For each frame: nothing to add, a number a word, or None if there is no room."""
         table = self.unnamed[:, catalogue.listed].round(4)
-        is_needed = table.any(axis=1)
-        has_room = is_needed.sum() * table.shape[1] <= self.detail.harmonies
-        return [
-            [] if not is_needed[at] else rounded(row, 4) if has_room or at == last else None
-            for last in [len(table) - 1]
-            for at, row in enumerate(table)
-        ]
+        needed = np.flatnonzero(table.any(axis=1))
+        has_room = len(needed) * table.shape[1] <= self.detail.harmonies
+        found: list[list[float] | None] = [[] for _ in table]
+        for at in needed:
+            found[at] = rounded(table[at], 4) if has_room or at == len(table) - 1 else None
+        return found
 
     def _constraint(self, at: int, catalogue: Catalogue, lines: Lines | None) -> Data:
         timeline, number, tree = self.timeline, self.numbers[at], self.trees[at]

@@ -66,16 +66,13 @@ function drawRuns(condition) {
 // Returns whether the view is still the one that is wanted, once its run is unpacked.
 async function show(wanted) {
   const condition = INDEX.sections[wanted.condition] ? wanted.condition : 0;
-  const { rows, name } = INDEX.sections[condition];
+  const { rows, name, usual } = INDEX.sections[condition];
   if (condition !== chosen.condition) {
     sections.forEach((section, at) => section.classList.toggle("elsewhere", at !== condition));
     refill($("#run"), rows.filter((row) => row.batch != null).map(runOption));
     for (const menu of $$(".condition select")) menu.value = condition;
   }
-  const row =
-    rows.find(({ run }) => run === wanted.run) ??
-    rows.find(({ success, batch }) => success && batch != null) ??
-    rows[0];
+  const row = rows.find(({ run }) => run === wanted.run) ?? rows.find(({ run }) => run === usual);
   const run = row?.run;
   Object.assign(chosen, { condition, run, at: wanted.at });
   $("#explore").hidden = !row;

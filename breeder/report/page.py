@@ -12,7 +12,7 @@ from uuid import uuid4
 
 import jinja2
 
-from breeder.analysis.inspection.overview import Overview
+from breeder.analysis.inspection.overview import Overview, has_overview
 from breeder.analysis.inspection.tableau import COLUMNS
 from breeder.grid import NEEDS_TIPA, Grid
 from breeder.maxent.saving import MAX_LISTED_TABLEAUX
@@ -96,7 +96,7 @@ def write_report(
                 sections[batch.folder].batches.append(batch)
     for section in sections.values():  # workers finish in any order
         section.batches.sort(key=lambda batch: min(batch.runs))
-    overview = None if results.has_runs else _overview(Overview(results))
+    overview = _overview(Overview(results)) if has_overview(results) else None
     page = _render(results.name, overview, list(sections.values()), path.parent)
     if out is None:
         add_file(results.folder, REPORT, page)
@@ -111,9 +111,8 @@ def _overview(overview: Overview) -> dict[str, Any]:
     found: dict[str, Any] = {"summary": [], "figure": "", "tableaux": [], "tables": []}
     with noting(problems, folder):
         found["summary"] = list(summaries.blocks(overview.summary))
-    with noting(problems, folder), reading(overview.figure) as path:
-        medium = "image/svg+xml" if path.suffix == ".svg" else "image/png"
-        found["figure"] = f"data:{medium};base64,{base64.b64encode(path.read_bytes()).decode()}"
+    with noting(problems, folder):
+        found["figure"] = kind.figure and _data_address(overview.figure)
     with noting(problems, folder):
         found["tableaux"] = [summaries.table("", grid) for grid in overview.tableaux()]
     for name, title in kind.details.items():
@@ -122,6 +121,12 @@ def _overview(overview: Overview) -> dict[str, Any]:
                 found["tables"].append(_table(name, title, overview.rows(name)))
     found["has_more_tableaux"] = len(found["tableaux"]) == MAX_LISTED_TABLEAUX
     return found | {"kind": kind, "problems": problems}
+
+
+def _data_address(image: Path) -> str:
+    medium = "image/svg+xml" if image.suffix == ".svg" else "image/png"
+    with reading(image):
+        return f"data:{medium};base64,{base64.b64encode(image.read_bytes()).decode()}"
 
 
 def _table(name: str, title: str, records: list[dict[str, Any]]) -> dict[str, Any]:
@@ -165,6 +170,7 @@ def _render(name: str, overview: dict[str, Any] | None, sections: list[Section],
     return environment.from_string((assets / "page.html").read_text("utf-8")).render(
         name=name,
         overview=overview,
+        has_conditions=any(section.name != name for section in sections),
         sections=sections,
         index=index,
         unit=study.unit if study else "trial",

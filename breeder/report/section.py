@@ -98,4 +98,10 @@ class Section:
         for run, explored in list(self.explored.items())[:MOST_SKETCHES]:
             rows[run]["sketch"] = explored.sketch
         head = {"name": self.name, "folder": place, "criterion": self.settings.get("criterion")}
-        return head | {"rows": list(rows.values())}
+        # The page opens on the run that a search chose, or else on the first that passed.
+        usual = min(
+            self.explored or self.rows,
+            key=lambda run: (self.rows[run].get("cost", 0), not self.rows[run].get("success")),
+            default=None,
+        )
+        return head | {"usual": usual, "rows": list(rows.values())}

@@ -14,7 +14,7 @@ _NUMBER = re.compile(r"(-?\d[\d,]*\.?\d*(e[-+]\d+)?)?")
 
 
 class Block(NamedTuple):
-    """`kind` is "text", "list", "table" or, for aligned text that is no table, "verbatim"."""
+    """`kind` is "heading", "text", "list", "table" or, for other aligned text, "verbatim"."""
 
     kind: str
     text: str  # above a list or a table, its title
@@ -30,11 +30,14 @@ def blocks(summary: str) -> Iterator[Block]:
     >>> table.text, table.grid.rows
     ('Weights', [['constraint', 'weight'], ['No coda', '1.50']])
     """
-    for paragraph in re.split(r"\n\n+", summary.strip("\n")):
+    # A line that ends in a colon is the title of what follows it.
+    for paragraph in re.split(r"\n\n+", summary.replace(":\n\n", ":\n").strip("\n")):
         title, *items = re.split(r"\n- ", paragraph)
         lines = paragraph.splitlines()
         aligned = [at for at, line in enumerate(lines) if len(_CELL.findall(line)) > 1]
-        if items:
+        if re.fullmatch("[A-Z]{4,}", paragraph):
+            yield Block("heading", paragraph.capitalize())
+        elif items:
             yield Block("list", title.rstrip(":"), tuple(" ".join(each.split()) for each in items))
         elif not aligned:
             is_indented = "\n  " in paragraph
@@ -86,4 +89,5 @@ def _grid(lines: list[str]) -> Grid | None:
     if any(map(_NUMBER.fullmatch, filter(None, rows[0]))):
         rows.insert(0, [""] * len(columns))
     has_figures = any(cell.lstrip("-")[:1].isdigit() for row in rows[1:] for cell in row)
-    return Grid(rows, sides_of(rows)) if has_figures else None
+    has_headings = len(rows) > 1 and all(re.fullmatch("[a-z ]+", cell) for cell in rows[0])
+    return Grid(rows, sides_of(rows)) if has_figures or has_headings else None

@@ -89,9 +89,9 @@ function choiceOf(run, trial) {
 }
 
 const tidy = (text) => text.normalize().replace(/\s*(->|→)\s*/g, "→").replaceAll("g", "ɡ").trim();
-const bare = (text) => tidy(text).replace(/[ˈˌ'.()\s]/g, "");
+const bare = (text) => tidy(text).replace(/[ˈˌ'.()+/\s]/g, "");
 
-// The places of the words that were meant: as typed, or with any stress, or with that input.
+// The places of the words that were meant: as typed, with any stress, or by input or output.
 function matching(batch, text) {
   batch.forms ??= batch.words.slice(0, batch.listed).map((word) => [tidy(word), bare(word)]);
   const [exact, loose] = [tidy(text), bare(text)];
@@ -99,6 +99,7 @@ function matching(batch, text) {
     ([form]) => form === exact,
     ([, form]) => form === loose,
     ([, form]) => form.startsWith(`${loose}→`),
+    ([, form]) => form.endsWith(`→${loose}`),
   ];
   const places = (test) => [...batch.forms.keys()].filter((at) => test(batch.forms[at]));
   return tests.map(places).find((found) => found.length) ?? [];

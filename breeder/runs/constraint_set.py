@@ -63,7 +63,7 @@ def _assemble(experiment: Experiment) -> ConstraintSet:
     # Only training words decide which trees are one constraint. Given ones are never merged.
     first: dict[tuple[int, bytes], int] = {}
     for at, on_training in enumerate(marks[:, : len(task.training_words)]):
-        first.setdefault(signature(genomes[at], on_training), at)
+        first.setdefault(signature(g.sign_of(genomes[at]), on_training), at)
     kept = sorted({*range(len(given)), *first.values()})
     initial, frozen = np.zeros(len(kept)), np.zeros(len(kept), bool)
     for at, start in enumerate(settings.constraint):

@@ -12,7 +12,6 @@ from breeder.evolution.individual import Environment
 from phonology.describing.evidence import Evidence, Words, prepared
 from phonology.describing.simplest import simplify_all
 from phonology.errors import InputError
-from phonology.trees import genome as g
 from phonology.trees.tree import Tree
 
 
@@ -49,12 +48,7 @@ class MacroConstraint:
     @property
     def sign(self) -> int:
         """What a mark does to harmony: 1 for a reward, -1 for a penalty."""
-        return g.sign_of(self.members[0][0].genome)
-
-    def is_like(self, other: "MacroConstraint") -> bool:
-        """Whether both are bans, both rewards or both faithfulness, and so can be compared."""
-        is_same_kind = self.is_faithfulness == other.is_faithfulness
-        return is_same_kind and self.sign == other.sign and not self.is_apart
+        return self.members[0][0].sign
 
     @property
     def is_faithfulness(self) -> bool:
@@ -70,9 +64,9 @@ class MacroConstraint:
         return f"{self.tree}{copies}  weight {self.weight:.2f}"
 
 
-def signature(genome: g.Genome, marks: NDArray[np.int8]) -> tuple[int, bytes]:
+def signature(sign: int, marks: NDArray[np.int8]) -> tuple[int, bytes]:
     """What the trees of one macro-constraint have in common."""
-    return g.sign_of(genome), marks.tobytes()
+    return sign, marks.tobytes()
 
 
 def classify(
@@ -91,7 +85,7 @@ def classify(
     marks, sizes = evidence.marks(genomes), amounts.tolist()
     classes = defaultdict(list)
     for at in np.argsort(-amounts.astype(float), kind="stable").tolist():
-        classes[at if apart else signature(genomes[at], marks[at])].append(at)
+        classes[at if apart else signature(trees[at].sign, marks[at])].append(at)
     found = [
         MacroConstraint(
             weight=round(total * quantum, 12),

@@ -218,6 +218,19 @@ def test_a_lexicons_last_refit_is_named_and_kept_off_the_charts(tmp_path, visit)
     assert breeder.plot(folder, panels=["weights"]).axes[0].dataLim.x1 < last
 
 
+def test_a_problem_has_its_answer_and_its_search(tmp_path, visit):
+    answer = breeder.solve("lumi", tmp_path, {"restarts": 0})
+    breeder.write_report(tmp_path)
+    page = visit(tmp_path)
+    assert {"Lexicon", "Grammar"} <= set(page.locator("#overview h2").all_text_contents())
+    rows = cells(page, "#overview figure")
+    assert [row[0] for row in rows if row[0] in ("stone", "plural")] == ["plural", "stone"]
+    assert any(row[0].startswith("→ ") for row in rows) and not page.locator(".condition").count()
+    assert {text for text, _ in listed(page)} == set(map(str, answer.grammar.trees))
+    page.fill("#words", "tobu")
+    assert "to.b+u" in cells(page, "[data-what=words]")[1][0]
+
+
 def test_a_fit_has_its_tableaux(tmp_path, visit):
     (table := tmp_path / "t.csv").write_text(
         "input,output,frequency,NoCoda,Max\nbat,bat,3,1,0\nbat,ba,1,0,1\nkip,kip,3,1,0\nkip,ki,1,0,1\n"

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from breeder.analysis.inspection.overview import Overview
+from breeder.analysis.inspection.overview import Overview, has_overview
 from breeder.analysis.inspection.reading import Marked, Reading
 from breeder.analysis.inspection.study import Counts, Folder, Study
 from breeder.analysis.inspection.timeline import LISTED, Timeline
 from breeder.experiment.task import Numbers, Reals
-from breeder.runs.layout import DIGITS, PROBLEM_KIND
+from breeder.runs.layout import DIGITS
 from breeder.runs.macro import MacroConstraint
 from breeder.runs.results import Results
 from breeder.wording import aligned, counted
@@ -263,7 +263,7 @@ def inspect(
     """
     if not isinstance(folder, Study):
         folder = Results.of(folder)
-        if (not folder.has_runs or folder.kind == PROBLEM_KIND) and run is trial is None:
+        if has_overview(folder) and run is trial is None:
             return Overview(folder)
     return Inspection(Timeline(folder, run), trial)
 

@@ -1,4 +1,4 @@
-"""What a folder holds that has no runs with trees: a comparison, a replay, or work on tableaux."""
+"""What a folder holds as a whole: a comparison, a replay, an answer, or work on tableaux."""
 
 import json
 import textwrap
@@ -23,7 +23,7 @@ class Kind(NamedTuple):
 
     title: str
     table: str  # the main one
-    figure: str  # without its suffix
+    figure: str  # without its suffix, if there is one
     caption: str
     details: dict[str, str]  # the tables that the report adds to the summary, with their titles
 
@@ -57,7 +57,9 @@ _KINDS = {
         "Weights and probabilities over the steps of learning",
         {},
     ),
-    layout.PROBLEM_KIND: Kind("Answer", layout.CONSTRAINTS, "", "", {}),
+    layout.PROBLEM_KIND: Kind(
+        "Answer", layout.CONSTRAINTS, "", "", {layout.WORDS: "Every word, with its closest rival"}
+    ),
     "pareto": Kind("Pareto front", "front.csv", "front", "The most accurate tree of each size", {}),
     "bounds": Kind(
         "Convergence bounds",
@@ -67,7 +69,15 @@ _KINDS = {
         {"replications.csv": "Replications"},
     ),
 }
-_TEXT_COLUMNS = ("constraint", "condition", "learner", "folder", "participant", "input", "output")
+_TEXT_COLUMNS = (
+    *("constraint", "condition", "learner", "folder", "participant"),
+    *("input", "output", "stem", "cell", "word"),
+)
+
+
+def has_overview(results: Results) -> bool:
+    """Whether the folder as a whole has more to say than any one run."""
+    return results.kind in _KINDS
 
 
 class Overview:

@@ -100,7 +100,7 @@ def chief(macros: list[MacroConstraint], forms: Forms) -> Chief:
         return {}
     core = active[:1] + [macro for macro in active[1:] if macro.weight >= CORE_SHARE * total]
     forms.fill(core)
-    return {signature(macro.tree.genome, macro.marks): str(macro.tree) for macro in core}
+    return {signature(macro.sign, macro.marks): str(macro.tree) for macro in core}
 
 
 def solutions(folder: Folder) -> Solutions:

@@ -174,10 +174,12 @@ class Timeline:
         prime, last, unit = self.prime(macro), len(self.trials) - 1, self.study.unit
         weights = self.weights(np.array([macro]))[0]
         first, arrival = int(self.first_trials[macro]), self.arrival(macro, prime)
-        text = f"first at {unit} {first}" if first else "from the start"
+        is_new = first > self.trials[0]
+        origin = "from the first saved grammar" if first else "from the start"
+        text = f"first at {unit} {first}" if is_new else origin
         text += f"; without a break from {unit} {arrival}" * (arrival > first)
         if not len(absent := np.flatnonzero(weights[prime:] == 0)):
-            return f"{text}{', and from then on' * (0 < first == arrival)} to the end"
+            return f"{text}{', and from then on' * bool(is_new and first == arrival)} to the end"
         text += f"; gone by {unit} {self.trials[prime + absent[0]]}"
         if weights[last]:
             return f"{text}; back from {unit} {self.arrival(macro, last)} to the end"
@@ -225,8 +227,9 @@ def innovators(timeline: Timeline) -> list[int]:
 
 
 def arrival(timeline: Timeline, number: int) -> int:
-    """When the rise to a constraint's prime began, or 0 if it was not bred, as in MaxEnt."""
-    return timeline.arrival(number, timeline.prime(number)) if timeline.study.invents_trees else 0
+    """When the rise to a constraint's prime began. It is 0 if that was not seen, as in MaxEnt."""
+    trial = timeline.arrival(number, timeline.prime(number))
+    return trial if timeline.study.invents_trees and trial > timeline.trials[0] else 0
 
 
 def innovations(timeline: Timeline) -> list[Innovation]:
