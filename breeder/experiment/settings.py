@@ -32,8 +32,8 @@ class MaxEnt(Section, frozen=True, kw_only=True):
     size: Annotated[
         int,
         about(
-            "The largest tree, counting its syllables, Roots, features, edges, heads and gaps, "
-            "and two for a variable.",
+            "The largest tree, counting its constituents, Roots, features, properties, edges, "
+            "heads and gaps, and two for a variable.",
             ge=1,
             le=9,
         ),

@@ -1,27 +1,26 @@
 """Every tree up to a size: the constraints that the MaxEnt learner has by default.
 
-A tree's size is the count of its syllables, Roots, features, edges, heads and gaps, with two for a
-variable. Class nodes that a feature implies are free, so `*[-voice]]σ` has size 4.
+A tree's size is the count of its constituents, Roots, features, properties, edges, heads and gaps,
+with two for a variable. Class nodes that a feature implies are free, so `*[-voice]]σ` has size 4.
+Levels, properties and faithfulness take part only where they make a difference to the words.
 """
 
-import itertools
-import math
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from functools import cache
 
-import msgspec
 import numpy as np
-from numpy.typing import NDArray
 
 from breeder.evolution.pool import VIABLE, Pool, contrast_of
-from breeder.evolution.rules import evolvable, make_rules
+from breeder.evolution.rules import fitted, make_rules
 from breeder.experiment.variation import Limits, Mutation
 from phonology.errors import InputError
 from phonology.features.chart import Chart
 from phonology.features.geometry import bits
 from phonology.matching.corpus import lay_out
 from phonology.matching.faithfulness import difference
+from phonology.matching.marking import count
 from phonology.trees import genome as g
+from phonology.trees.families import Family, Fillings, Frames, bound, filled, fillings, one_node
 from phonology.words import STARTS_SYLLABLE, Word
 
 MAX_TREES = 3_000_000
@@ -29,40 +28,14 @@ MAX_MARKS = 50_000_000  # distinct constraints times words
 _FRAME_COST = 30  # as many trees as take the time of one frame
 _BATCH_MARKS = 2_000_000
 
-Rows = list[list[int]]
-Masks = NDArray[np.int64]  # PRESENT and PLUS of some bundles
-
-
-class Family(NamedTuple):
-    """Trees of one frame. Each of the rows in `slots` takes any of its own bundles."""
-
-    frame: Rows
-    slots: list[int]
-    bundles: list[Masks]
-
-    def total(self) -> int:
-        return math.prod(map(len, self.bundles))
-
-    def genomes(self, batch: int) -> Iterator[g.Genome]:
-        """The trees, stacked at most `batch` at a time."""
-        shape, frame = [1, *map(len, self.bundles)], np.array(self.frame)
-        for first in range(0, self.total(), batch):
-            numbers = np.arange(first, min(first + batch, self.total()))
-            trees = np.repeat(frame[None], len(numbers), axis=0)
-            choices = np.unravel_index(numbers, shape)[1:]
-            for slot, bundles, chosen in zip(self.slots, self.bundles, choices, strict=True):
-                trees[:, slot, g.PRESENT : g.PLUS + 1] |= bundles[chosen]
-            yield trees
-
 
 class TreeSpace:
     """The trees that `limits` allow, as they differ on some words."""
 
     def __init__(self, words: Sequence[Word], chart: Chart, limits: Limits) -> None:
         self.chart, self.limits, self.words = chart, limits, words
-        segments = sorted({segment for word in words for segment in word.segments})
-        limits = msgspec.structs.replace(limits, features=evolvable(chart, limits, segments))
-        self._rules = make_rules(chart, Mutation(), limits)
+        segments = sorted({s for word in words for s in (*word.segments, *(word.source or ()))})
+        self._rules = make_rules(chart, Mutation(), fitted(limits, words, chart))
         contrastive = 0
         for segment in segments:
             contrastive |= difference(segments[0], segment, chart)
@@ -70,13 +43,17 @@ class TreeSpace:
         self._variables = [0] + [
             node for node in bits(self._features) if chart.geometry.subtree[node] & contrastive
         ]
-        self._segments = [Word(s, (s,), (STARTS_SYLLABLE,)) for s in segments]
-        self._bundles: list[Masks] = [np.array([[1, 0]])]
+        self._corpus = lay_out(words, chart)
+        self._segments = self._pool([Word(s, (s,), (STARTS_SYLLABLE,)) for s in segments])
         self._classes: set[bytes] = set()
+        self._placements: set[tuple[int, bytes]] = set()
+        # Each size is worked out once, after the smaller ones whose classes it must not repeat.
+        self._bundles, self._properties = cache(self._new_bundles), cache(self._new_properties)
+        self._fillings = cache(self._new_fillings)
 
     def distinct(self, size: int, variables: bool) -> list[tuple[int, g.Genome]]:
         """The first of the smallest trees for each way of marking the words, with its size."""
-        advice = "Lower maxent.size, or list fewer limits.features."
+        advice = "Lower maxent.size, or list fewer limits.features, levels or properties."
         families, work = [], 0
         for own_size, family in self._families(size, variables):
             families.append((own_size, family))
@@ -100,74 +77,82 @@ class TreeSpace:
     def _pool(self, words: Sequence[Word]) -> Pool:
         return Pool(lay_out(words, self.chart), contrast_of(words, self.chart), self._rules)
 
-    def _bundles_of(self, size: int) -> Masks:
-        """A bundle for each class of the words' segments that takes this many features to name."""
+    def _new_bundles(self, size: int) -> list[tuple[int, int]]:
+        """Masks for each class of the words' segments that takes this many features to name."""
+        if not size:
+            return [(1, 0)]
         geometry = self.chart.geometry
-        while len(self._bundles) <= size:
-            values = [
-                (geometry.path[node], plus << node)
-                for node in bits(self._features)
-                for plus in range(1 + geometry.is_binary(node))
-            ]
-            grown = [
-                (present | path, plus | value)
-                for present, plus in self._bundles[-1].tolist()
-                for path, value in values
-                if not present & path & geometry.binary
-            ]
-            masks = np.array(grown, np.int64).reshape(-1, 2)
-            frame = _under(g.row(g.WORD), [g.row(g.ROOT)])
-            batches = Family(frame, [1], [masks]).genomes(len(masks) + 1)
-            pool = self._pool(self._segments)
-            kept = [at for trees in batches for at in _novel(pool, trees, self._classes)]
-            self._bundles.append(masks[kept])
-        return self._bundles[size]
+        # Plus on a class node is its absence, which the paper has no use for, but tone has.
+        values = [
+            (geometry.path[node], plus << node)
+            for node in bits(self._features)
+            for plus in range(1 + ((geometry.binary | geometry.tone) >> node & 1))
+        ]
+        grown = [
+            (present | path, plus | value)
+            for present, plus in self._bundles(size - 1)
+            for path, value in values
+            if not present & path & (geometry.binary | (plus | value) & geometry.tone)
+        ]
+        trees = one_node(g.ROOT, fillings((0, *masks) for masks in grown))
+        return [grown[at] for at in _novel(self._segments, trees, self._classes)]
+
+    def _new_properties(self, kind: int, size: int) -> list[int]:
+        """Flags for each set of the words' nodes that takes this many properties to pick out."""
+        if not size:
+            self._placed_anew(kind, [g.HEAD | g.HEAD << g.NOT, 0, g.HEAD])  # none, all and heads
+            return [0]
+        allowed = int(self._rules["properties"][0, kind])
+        flags = [1 << bit for bit in bits((allowed | allowed << g.NOT) & ~g.HEAD)]
+        smaller = self._properties(kind, size - 1)
+        return self._placed_anew(kind, [own | flag for own in smaller for flag in flags])
+
+    def _placed_anew(self, kind: int, options: list[int]) -> list[int]:
+        """Those flags that pick out other nodes than any before, by their number and places."""
+        own, novel = fillings((flags, 0, 0) for flags in options), []
+        tables = [count(list(one_node(kind, own, later)), self._corpus) for later in (False, True)]
+        for flags, marks in zip(options, np.hstack(tables), strict=True):
+            if (kind, marks.tobytes()) not in self._placements:
+                self._placements.add((kind, marks.tobytes()))
+                novel.append(flags)
+        return novel
+
+    def _new_fillings(self, kind: int, size: int) -> Fillings:
+        """What a row of this kind can gain for this size. The top row stands for the tier."""
+        if kind == g.CHANGE:
+            paths = [self.chart.geometry.path[node] for node in self._variables]
+            return fillings((0, path, 0) for path in paths if size == 1)
+        if kind in (g.WORD, g.INPUT):
+            return fillings((0, *masks) for masks in self._bundles(size))
+        return fillings(
+            (flags, *masks)
+            for share in (range(size + 1) if kind == g.ROOT else [size])
+            for flags in self._properties(kind, share)
+            for masks in self._bundles(size - share)
+        )
+
+    def _frames(self) -> Frames:
+        rules, kinds = self._rules[0], self.chart.hierarchy.by_kind
+        dependents = {
+            kind: [below for below in kinds if rules["dependents"][kind] >> below & 1]
+            for kind in kinds
+        }
+        # Gradient alignment is for stress, which makes a difference if some syllables lack it.
+        has_stress = g.STRESSED << g.NOT in self._properties(g.SYLLABLE, 1)
+        edits = [1 << bit for bit in bits(int(rules["edits"]))]
+        return Frames(dependents, edits, pairs=has_stress)
 
     def _families(self, largest: int, variables: bool) -> Iterator[tuple[int, Family]]:
+        frames, geometry = self._frames(), self.chart.geometry
         for size in range(1, largest + 1):
-            for frame_size in range(1, size + 1):
-                for frame in _frames(frame_size, self.limits.syllables):
+            for spare in reversed(range(size)):
+                for frame in frames.of_size(size - spare, spare):
                     if len(frame) - 1 > self.limits.nodes:
                         continue
-                    spare = size - frame_size
                     for pairs in range(1 + variables * spare // 2):
-                        for bound in self._bound(frame, pairs):
-                            for family in self._filled(bound, spare - 2 * pairs):
+                        for each in bound(frame, pairs, self._variables, geometry):
+                            for family in filled(each, spare - 2 * pairs, self._fillings, geometry):
                                 yield size, family
-
-    def _filled(self, frame: Rows, features: int) -> Iterator[Family]:
-        """The ways to share some features among a frame's Roots and its tier."""
-        slots = [0] * frame[0][g.PRESENT]
-        slots += [at for at, row in enumerate(frame) if row[g.KIND] == g.ROOT]
-        for shares in itertools.combinations_with_replacement(slots, features):
-            if frame[0][g.PRESENT] and 0 not in shares:
-                continue
-            bundles = [self._bundles_of(shares.count(slot)) for slot in slots]
-            for at, slot in enumerate(slots):
-                if taken := g.variables(frame[slot]) & self.chart.geometry.binary:
-                    bundles[at] = bundles[at][bundles[at][:, 0] & taken == 0]
-            yield Family(frame, slots, bundles)
-
-    def _bound(self, frame: Rows, count: int) -> Iterator[Rows]:
-        """The frame with `count` variables, each on the same node of two Roots or syllables."""
-        geometry = self.chart.geometry
-        places = [
-            (first, second, node)
-            for first, second in itertools.combinations(range(1, len(frame)), 2)
-            if count and frame[first][g.KIND] == frame[second][g.KIND]
-            for node in (self._variables if frame[first][g.KIND] == g.ROOT else [0])
-        ]
-        for chosen in itertools.combinations(places, count):
-            if len({(at, node) for *pair, node in chosen for at in pair}) < 2 * count:
-                continue
-            for agreements in itertools.product((1, 0), repeat=count):
-                rows = [row.copy() for row in frame]
-                for number, (first, second, node) in enumerate(chosen):
-                    for at, sign in ((first, 1), (second, agreements[number])):
-                        g.set_letter(rows[at], node, number + 1)
-                        rows[at][g.PRESENT] |= geometry.path[node]
-                        rows[at][g.PLUS] |= sign << node
-                yield rows
 
 
 def _novel(pool: Pool, trees: g.Genome, seen: set[bytes]) -> list[int]:
@@ -181,40 +166,3 @@ def _novel(pool: Pool, trees: g.Genome, seen: set[bytes]) -> list[int]:
             seen.add(marks)
             novel.append(at)
     return novel
-
-
-def _frames(size: int, syllables: bool) -> Iterator[Rows]:
-    """The trees of exactly this size that have no features yet."""
-    for tier in (0, 1):
-        for flags, spare in _flagged([g.LEFT, g.RIGHT], size):
-            word = g.row(g.WORD, flags)
-            word[g.PRESENT] = tier
-            for kind in (g.SYLLABLE, g.ROOT) if syllables and spare else (g.ROOT,):
-                for below in _siblings(kind, spare, one_head=kind == g.SYLLABLE):
-                    yield _under(word, below)
-
-
-def _siblings(kind: int, size: int, one_head: bool, marks: int = g.HEAD) -> Iterator[Rows]:
-    """Runs of syllables or Roots of exactly this size. The first may have the given marks."""
-    if not size:
-        yield []
-    edges = [g.LEFT, g.RIGHT] if kind == g.SYLLABLE else []
-    for flags, spare in _flagged(edges + [m for m in (g.HEAD, g.SKIP) if m & marks], size - 1):
-        later = g.SKIP | (marks & ~flags if one_head else marks) & g.HEAD
-        for inside in range(spare + 1 if kind == g.SYLLABLE else 1):
-            for roots in _siblings(g.ROOT, inside, one_head=True):
-                for rest in _siblings(kind, spare - inside, one_head, later):
-                    yield _under(g.row(kind, flags), roots) + rest
-
-
-def _flagged(flags: list[int], size: int) -> Iterator[tuple[int, int]]:
-    """Each choice among some flags that fits in a size, and how much of the size is left."""
-    for count in range(min(size, len(flags)) + 1):
-        for chosen in itertools.combinations(flags, count):
-            yield sum(chosen), size - count
-
-
-def _under(top: list[int], below: Rows) -> Rows:
-    rows = [top.copy(), *below]
-    rows[0][g.SPAN] = len(rows)
-    return rows
