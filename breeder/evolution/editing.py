@@ -3,6 +3,8 @@
 A `tree` starts at a top row and has room to grow after its last.
 """
 
+import numpy as np
+
 from breeder.evolution.rules import Rules
 from phonology.jit import helper, lowest_bit
 from phonology.matching.matcher import letter, variables
@@ -10,12 +12,13 @@ from phonology.trees import genome as g
 from phonology.trees.genome import Genome
 
 set_letter, absent = helper(g.set_letter), helper(g.absent)
+unsigned = np.uint64  # as an index, it spares the innermost loops a test for a negative one
 
 
 @helper(forceinline=True)
 def copy_rows(source: Genome, start: int, target: Genome, place: int, count: int) -> None:
-    for row in range(count):
-        old, new = source[start + row], target[place + row]
+    for offset in range(count):
+        old, new = source[unsigned(start + offset)], target[unsigned(place + offset)]
         for column in range(g.COLUMNS):
             new[column] = old[column]
 
@@ -24,7 +27,7 @@ def copy_rows(source: Genome, start: int, target: Genome, place: int, count: int
 def count_dependents(tree: Genome, parent: int) -> int:
     count, at, end = 0, parent + 1, parent + tree[parent, g.SPAN]
     while at < end:
-        count, at = count + 1, at + tree[at, g.SPAN]
+        count, at = count + 1, at + tree[unsigned(at), g.SPAN]
     return count
 
 
@@ -50,8 +53,8 @@ def splice(tree: Genome, parent: int, at: int, change: int) -> None:
     """Remove rows from `at` on or, if `change` is positive, have that many stand there twice."""
     end = tree[0, g.SPAN]
     if change > 0:
-        for row in range(end - 1, at - 1, -1):
-            copy_rows(tree, row, tree, row + change, 1)
+        for moved in range(end - 1, at - 1, -1):
+            copy_rows(tree, moved, tree, moved + change, 1)
     else:
         copy_rows(tree, at - change, tree, at, end - at + change)
     for above in range(parent + 1):
@@ -86,30 +89,30 @@ def drop_variable(node: Genome, bit: int, rules: Rules) -> None:
 @helper
 def tidy(tree: Genome, rules: Rules) -> None:
     """Restore the rules that hold across nodes: where two marks clash, the first one stays."""
-    headed = 0  # a bit for each kind of node of which a head has been met, where one is all
+    # A word has one main stress, and a syllable one nucleus. Each is HEAD once it has been met.
+    stress = nucleus = in_syllable = faithful = is_first = 0
     indexed = 0  # a byte for each index, which says what kind of node it is on
-    faithful = 0
     for at in range(tree[0, g.SPAN]):
-        node, kind = tree[at], tree[at, g.KIND]
-        if kind == g.CHANGE:
-            for column in range(g.PLUS, g.COLUMNS):
+        node = tree[unsigned(at)]
+        kind, flags = node[g.KIND], node[g.FLAGS]
+        if kind == g.ROOT:
+            flags &= ~nucleus
+            nucleus |= flags & in_syllable
+        elif kind == g.SYLLABLE:
+            flags &= ~stress
+            stress, nucleus, in_syllable = stress | flags & g.HEAD, 0, g.HEAD
+        elif kind < g.ROOT:
+            nucleus = in_syllable = 0
+        else:
+            faithful = 1
+            for column in range(g.PLUS, g.COLUMNS if kind == g.CHANGE else 0):
                 node[column] = 0
-        rest = absent(node, rules.binary)
-        while rest:
-            bit = lowest_bit(rest)
-            rest &= rest - 1
-            node[g.PLUS] &= ~(((node[g.PRESENT] & rules.below[bit]) != 0) << bit)
-        if not at:
+        node[g.FLAGS] = flags & ~((flags & g.DEMANDED) << g.NOT | g.SKIP * is_first)
+        is_first = node[g.SPAN] > 1
+        faithful |= flags & g.OF_THE_INPUT
+        if not (node[g.PLUS] | variables(node)) & ~rules.binary:
             continue
-        faithful |= kind > g.ROOT or (node[g.FLAGS] & g.OF_THE_INPUT) != 0
-        node[g.FLAGS] &= ~((node[g.FLAGS] & g.DEMANDED) << g.NOT)
-        if tree[at - 1, g.SPAN] > 1:  # it is a first dependent
-            node[g.FLAGS] &= ~g.SKIP
-            if kind == g.ROOT:
-                headed &= ~(1 << kind)
-        if node[g.FLAGS] & g.HEAD and _is_one_of_a_kind(tree, at):
-            node[g.FLAGS] &= ~(g.HEAD * (headed >> kind & 1))
-            headed |= 1 << kind
+        _keep_features(node, rules)
         rest = variables(node) & ~rules.binary
         while rest:
             bit = lowest_bit(rest)
@@ -119,13 +122,14 @@ def tidy(tree: Genome, rules: Rules) -> None:
                 indexed |= bearer << shift
             elif indexed >> shift & 255 != bearer:
                 drop_variable(node, bit, rules)
-    tree[0, g.FLAGS] = tree[0, g.FLAGS] & ~g.FAITHFUL | g.FAITHFUL * faithful
+    tree[0, g.FLAGS] = tree[0, g.FLAGS] & ~g.FAITHFUL | g.FAITHFUL * (faithful != 0)
 
 
 @helper(forceinline=True)
-def _is_one_of_a_kind(tree: Genome, at: int) -> bool:
-    """Whether a head has no peer: a word has one main stress, and a syllable one nucleus."""
-    kind = tree[at, g.KIND]
-    return kind == g.SYLLABLE or (
-        kind == g.ROOT and tree[parent_of(tree, at), g.KIND] == g.SYLLABLE
-    )
+def _keep_features(node: Genome, rules: Rules) -> None:
+    """A class node that has gained a feature is no longer absent."""
+    rest = absent(node, rules.binary)
+    while rest:
+        bit = lowest_bit(rest)
+        rest &= rest - 1
+        node[g.PLUS] &= ~(((node[g.PRESENT] & rules.below[bit]) != 0) << bit)

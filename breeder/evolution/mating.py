@@ -1,6 +1,6 @@
 """Recursive mating (section 7)."""
 
-from breeder.evolution.editing import copy_rows, count_dependents, tidy
+from breeder.evolution.editing import copy_rows, count_dependents, tidy, unsigned
 from breeder.evolution.rng import Rng, below, random_bits
 from breeder.evolution.rules import Rules
 from phonology.jit import helper, lowest_bit
@@ -8,6 +8,7 @@ from phonology.trees import genome as g
 from phonology.trees.genome import Genome
 
 _DEMANDS = (1 << g.NOT) - 1
+_ROOTS, _CONSTITUENTS, _BOTH = 1, 2, 3  # what hangs from a pair of nodes
 _FIXED_FAITHFULNESS = g.FAITHFUL | g.FROZEN_FORM
 
 
@@ -44,66 +45,126 @@ def _next_pair(ours: int, theirs: int, rng: Rng) -> tuple[bool, bool]:
 
 
 @helper(forceinline=True)
-def _inherit(parent: Genome, at: int, rows: int, child: Genome, end: int) -> int:
+def _inherit_or_not(parent: Genome, at: int, child: Genome, end: int, rng: Rng) -> int:
+    """An unpaired dependent is inherited intact or deleted, with probability 1/2."""
+    rows = parent[unsigned(at), g.SPAN] & -(random_bits(rng) & 1)
     copy_rows(parent, at, child, end, rows)
     return end + rows
+
+
+@helper
+def _mate_inputs(
+    mother: Genome, a: int, father: Genome, b: int, child: Genome, end: int, rules: Rules, rng: Rng
+) -> int:
+    """Below two Roots, whose offspring is the child's last row, like pairs with like."""
+    root, last_a, last_b = (
+        end - 1,
+        a + mother[unsigned(a), g.SPAN] - 1,
+        b + father[unsigned(b), g.SPAN] - 1,
+    )
+    for kind in (g.INPUT, g.CHANGE):
+        ours = a < last_a and mother[unsigned(a + 1), g.KIND] == kind
+        theirs = b < last_b and father[unsigned(b + 1), g.KIND] == kind
+        a, b = a + ours, b + theirs
+        if ours and theirs:
+            _mate_nodes(mother[unsigned(a)], father[unsigned(b)], child[unsigned(end)], rules, rng)
+            end += 1
+        elif ours or theirs:
+            end = _inherit_or_not(mother if ours else father, a if ours else b, child, end, rng)
+    child[unsigned(root), g.SPAN] = end - root
+    return end
+
+
+@helper(forceinline=True)
+def _mate_roots(
+    mother: Genome, a: int, father: Genome, b: int, child: Genome, end: int, rules: Rules, rng: Rng
+) -> int:
+    """Add to the child the offspring of the Roots below two rows. Returns its new length."""
+    our_count, their_count = mother[unsigned(a), g.SPAN] - 1, father[unsigned(b), g.SPAN] - 1
+    has_inputs = (mother[0, g.FLAGS] | father[0, g.FLAGS]) & g.FAITHFUL
+    if has_inputs:  # and so rows below its Roots
+        our_count, their_count = count_dependents(mother, a), count_dependents(father, b)
+    a, b = a + 1, b + 1
+    while our_count | their_count:
+        ours, theirs = _next_pair(our_count, their_count, rng)
+        if ours and theirs:
+            _mate_nodes(mother[unsigned(a)], father[unsigned(b)], child[unsigned(end)], rules, rng)
+            end += 1
+            if has_inputs:
+                end = _mate_inputs(mother, a, father, b, child, end, rules, rng)
+        else:
+            end = _inherit_or_not(mother if ours else father, a if ours else b, child, end, rng)
+        a += mother[unsigned(a), g.SPAN] if has_inputs and ours else ours
+        b += father[unsigned(b), g.SPAN] if has_inputs and theirs else theirs
+        our_count, their_count = our_count - ours, their_count - theirs
+    return end
+
+
+@helper(forceinline=True)
+def _holds(tree: Genome, at: int) -> int:
+    has_some = tree[unsigned(at), g.SPAN] > 1
+    return has_some << (tree[unsigned(at + has_some), g.KIND] != g.ROOT)
 
 
 @helper(forceinline=True)
 def mate_genomes(mother: Genome, father: Genome, child: Genome, rules: Rules, rng: Rng) -> None:
     """Write one offspring into `child`, which must have room for both parents.
 
-    The recursion is a loop. Each count of dependents left has a byte for every pair of nodes that
-    is open, and until a node of the child is closed its SPAN holds the row of its parent.
+    The recursion over constituents is a loop. A count that is waiting has a byte for each level
+    above, and the SPAN of an unfinished node of the child holds its parent's row.
     """
     if father[0, g.FLAGS] & _FIXED_FAITHFULNESS == _FIXED_FAITHFULNESS:
         copy_rows(mother, 0, child, 0, mother[0, g.SPAN])
         return
-    a = b = end = parent = depth = our_counts = their_counts = 0
-    ours = theirs = True
+    a = b = end = parent = depth = our_waiting = their_waiting = 0
+    our_count = their_count = 1
     while True:
-        if not (ours and theirs):
-            # An unpaired dependent is inherited intact or deleted, with probability 1/2.
-            donor, at = (mother, a) if ours else (father, b)
-            end = _inherit(donor, at, donor[at, g.SPAN] & -(random_bits(rng) & 1), child, end)
-        elif mother[a, g.KIND] != father[b, g.KIND]:
-            donor, at = (mother, a) if random_bits(rng) & 1 else (father, b)
-            end = _inherit(donor, at, donor[at, g.SPAN], child, end)
-        else:
-            _mate_nodes(mother[a], father[b], child[end], rules, rng)
-            end += 1
-            our_rows, their_rows = mother[a, g.SPAN] - 1, father[b, g.SPAN] - 1
-            if our_rows and their_rows and _has_roots(mother, a) != _has_roots(father, b):
-                # A constituent cannot stand beside a Root, so one parent gives all the dependents.
+        while our_count | their_count:
+            ours, theirs = _next_pair(our_count, their_count, rng)
+            our_count, their_count, node = our_count - ours, their_count - theirs, end
+            if not theirs:
+                end, a = (
+                    _inherit_or_not(mother, a, child, end, rng),
+                    a + mother[unsigned(a), g.SPAN],
+                )
+                continue
+            if not ours:
+                end, b = (
+                    _inherit_or_not(father, b, child, end, rng),
+                    b + father[unsigned(b), g.SPAN],
+                )
+                continue
+            holds = _holds(mother, a) | _holds(father, b)
+            is_alike = mother[unsigned(a), g.KIND] == father[unsigned(b), g.KIND]
+            if is_alike:
+                _mate_nodes(
+                    mother[unsigned(a)], father[unsigned(b)], child[unsigned(node)], rules, rng
+                )
+                end += 1
+            if not is_alike or holds == _BOTH:
+                # Unlike levels cannot pair, so one parent gives the node, or all its dependents.
                 donor, at = (mother, a) if random_bits(rng) & 1 else (father, b)
-                child[end - 1, g.SPAN] = donor[at, g.SPAN]
-                end = _inherit(donor, at + 1, donor[at, g.SPAN] - 1, child, end)
-            elif our_rows or their_rows:
-                child[end - 1, g.SPAN], parent = parent, end - 1
-                our_counts = our_counts << 8 | count_dependents(mother, a)
-                their_counts = their_counts << 8 | count_dependents(father, b)
-                a, b, ours, theirs, depth = a + 1, b + 1, False, False, depth + 1
-        a += mother[a, g.SPAN] if ours else 0
-        b += father[b, g.SPAN] if theirs else 0
-        while depth and not (our_counts | their_counts) & 255:
-            closed, parent = parent, child[parent, g.SPAN]
-            child[closed, g.SPAN] = end - closed
-            our_counts, their_counts, depth = our_counts >> 8, their_counts >> 8, depth - 1
+                copy_rows(donor, at + is_alike, child, end, donor[unsigned(at), g.SPAN] - is_alike)
+                end = node + donor[unsigned(at), g.SPAN]
+            elif holds == _CONSTITUENTS:
+                child[unsigned(node), g.SPAN], parent, depth = parent, node, depth + 1
+                our_waiting = our_waiting << 8 | our_count
+                their_waiting = their_waiting << 8 | their_count
+                our_count, their_count = count_dependents(mother, a), count_dependents(father, b)
+                a, b = a + 1, b + 1
+                continue
+            else:
+                end = _mate_roots(mother, a, father, b, child, end, rules, rng)
+            child[unsigned(node), g.SPAN] = end - node
+            a, b = a + mother[unsigned(a), g.SPAN], b + father[unsigned(b), g.SPAN]
         if not depth:
             break
-        if child[parent, g.KIND] == g.ROOT and our_counts & 255 and their_counts & 255:
-            kinds = mother[a, g.KIND], father[b, g.KIND]  # below a Root, like pairs with like
-            ours, theirs = kinds[0] <= kinds[1], kinds[1] <= kinds[0]
-        else:
-            ours, theirs = _next_pair(our_counts & 255, their_counts & 255, rng)
-        our_counts, their_counts = our_counts - ours, their_counts - theirs
+        node, parent, depth = parent, child[unsigned(parent), g.SPAN], depth - 1
+        child[unsigned(node), g.SPAN] = end - node
+        our_count, our_waiting = our_waiting & 255, our_waiting >> 8
+        their_count, their_waiting = their_waiting & 255, their_waiting >> 8
     if end > max(rules.max_rows, mother[0, g.SPAN]):
         # As with DEAP's staticLimit, a parent stands in for an offspring that is too large.
         copy_rows(mother, 0, child, 0, mother[0, g.SPAN])
     else:
         tidy(child, rules)
-
-
-@helper(forceinline=True)
-def _has_roots(tree: Genome, at: int) -> bool:
-    return tree[at + 1, g.KIND] == g.ROOT

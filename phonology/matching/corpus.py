@@ -152,15 +152,15 @@ class Inventory:
 def lay_out(words: Sequence[Word], chart: Chart) -> Corpus:
     """The corpus of some words."""
     has_inputs = any(word.source for word in words)
-    laid = [
-        word.aligned(chart) if has_inputs else ((), word.segments, word.roles) for word in words
-    ]
-    inputs, outputs, roles = (list(chain.from_iterable(w[side] for w in laid)) for side in range(3))
+    laid = [w.aligned(chart) if has_inputs else ((), w.segments, w.roles) for w in words]
+    inputs = list(chain.from_iterable(word[0] for word in laid))
+    outputs = list(chain.from_iterable(word[1] for word in laid))
+    roles = chain.from_iterable(word[2] for word in laid)
     inventory = Inventory(sorted({*inputs, *outputs} - {""}), chart)
     number = (inventory.number | {"": BLANK}).__getitem__
     return inventory.corpus(
         np.fromiter(map(number, outputs), np.int64, len(outputs)),
-        np.fromiter(roles, np.int64, len(roles)),
+        np.fromiter(roles, np.int64, len(outputs)),
         np.array([len(word[1]) for word in laid], np.int64),
         np.fromiter(map(number, inputs), np.int64, len(inputs)) if has_inputs else None,
     )

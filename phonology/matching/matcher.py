@@ -252,10 +252,12 @@ def match(tree: Genome, corpus: Corpus) -> None:
     work, bindings, planes = corpus.work, corpus.bindings, corpus.planes
     ends, here, visible = work[ENDS], work[HERE], work[VISIBLE]
     _copy(ends, here, NONE)
-    _copy(visible, here, NONE)
-    for side in range(2 if tree[0, g.FLAGS] & g.FAITHFUL else 1):
-        _copy(here, planes[p.SEGMENT + side * corpus.inputs], ALL)
-        keep_class(here, tree[0], planes[side * corpus.inputs :], corpus.nodes, corpus.binary)
+    _copy(visible, planes[p.SEGMENT], ALL)
+    if tree[0, g.PRESENT] > 1:
+        keep_class(visible, tree[0], planes, corpus.nodes, corpus.binary)
+    if tree[0, g.FLAGS] & g.FAITHFUL:  # a position is on the tier by its input too
+        _copy(here, planes[p.SEGMENT + corpus.inputs], ALL)
+        keep_class(here, tree[0], planes[corpus.inputs :], corpus.nodes, corpus.binary)
         for i in range(len(here)):
             visible[i] |= here[i]
     for variable in range(c.VARIABLES):

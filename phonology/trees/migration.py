@@ -20,7 +20,7 @@ def from_format_1(old: g.Genome, chart: Chart) -> g.Genome:
         raise ValueError("its trees are ill-formed")
     rows[:, g.KIND] = _KINDS[rows[:, g.KIND]]
     pieces, start = [], 0
-    for at in places:
+    for at in places.tolist():
         genome = parse(names[rows[at, g.PRESENT]], chart).genome
         pieces += [rows[start:at], g.with_frozen_flags(genome, rows[at, g.FLAGS] & g.FROZEN)]
         start = at + 1
