@@ -114,8 +114,11 @@ def _letter(cluster: str) -> str:
     code = _IN_TIPA.get(base) or _LETTERS.get(base, base)
     if marks and code.startswith("{"):  # an accent cannot take a group as its first token
         code = r"\relax" + code
-    for at, mark in enumerate(marks):
-        if at and mark in _STACKED:  # LaTeX's own accents slide off a letter that has one
+    stacked = _STACKED if len(marks) > 1 else ""  # LaTeX's own accents do not stack
+    if base == "i" and set(marks) & set(stacked):
+        code = _LETTERS["ı"]
+    for mark in marks:
+        if mark in stacked:
             code = rf"\tipaupperaccent[.1ex]{{{_STACKED.index(mark)}}}{{{code}}}"
         elif mark in _ACCENTS:
             code = f"{_ACCENTS[mark]}{{{code}}}"

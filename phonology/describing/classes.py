@@ -7,8 +7,7 @@ from phonology.features import tone
 from phonology.features.chart import VOWEL, Chart
 from phonology.features.geometry import usual_name
 from phonology.trees.notation import write_root
-from phonology.trees.symbols import members as members
-from phonology.trees.symbols import segment_of, tone_of
+from phonology.trees.symbols import members, segment_of, tone_of
 from phonology.trees.tree import Tree
 from phonology.trees.view import Node, is_variable, row_of
 

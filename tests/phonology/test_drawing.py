@@ -50,7 +50,13 @@ EVERY_SYMBOL = [symbol for symbol in EVERY_SYMBOL if len(IPA.split(symbol)) == 1
     "ᶮɟ",
     "ɔ̃",
 ]
-EVERY_MARK = [*RARE, *(tone.with_tone("ɔ̃ː", mark) for mark in tone.MARKS), "a˨˩˦", "σ́σ̆μφ Δ√∅"]
+EVERY_MARK = [
+    *RARE,
+    *(tone.with_tone("ɔ̃ː", mark) for mark in tone.MARKS),
+    "a˨˩˦",
+    "ọ́ŋ̩̀ĩ́",
+    "σ́σ̆μφ Δ√∅",
+]
 RNG = random.Random(0)
 RICH_TREES = [rich_tree(RNG, faithful=0.4) for _ in range(60)]
 RICH_WORDS = [read_word(random_candidate(RNG, RNG.randint(2, 9))) for _ in range(30)]
