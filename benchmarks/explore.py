@@ -1,25 +1,31 @@
 """How often the explore preset, and the paper's settings, reach 0.90 on unseen words."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from random import Random
 
 import breeder
-from benchmarks.patterns import CHOSEN_ON, HELD_OUT, write_language
+from benchmarks import prosodic_patterns
+from benchmarks.patterns import CHOSEN_ON, HELD_OUT, Judged, write_language
 
-RUNS, WINNERS = 40, 50
+RUNS, PROSODIC_RUNS, WINNERS = 40, 20, 50
 FIRST_SEED = 1000  # not among those on which the preset was chosen
 
 
 def run(data: Path | None, scratch: Path) -> Iterator[tuple[str, object]]:
     for pattern in CHOSEN_ON + HELD_OUT:
-        # Every run has words of its own.
-        tables = [
-            write_language(pattern, scratch / f"{seed}.csv", WINNERS, seed)
-            for seed in range(FIRST_SEED, FIRST_SEED + RUNS)
-        ]
+        tables = _tables(pattern, RUNS, scratch)
         outcomes = (_outcome(tables, preset) for preset in ("explore", None))
         yield pattern.__name__, "explore {}; paper {}".format(*outcomes)
+    for pattern in prosodic_patterns.CHOSEN_ON + prosodic_patterns.HELD_OUT:
+        yield pattern.__name__, _outcome(_tables(pattern, PROSODIC_RUNS, scratch), "explore")
+
+
+def _tables(pattern: Callable[[Random], Judged], runs: int, scratch: Path) -> list[Path]:
+    """Every run has words of its own."""
+    seeds = range(FIRST_SEED, FIRST_SEED + runs)
+    return [write_language(pattern, scratch / f"{seed}.csv", WINNERS, seed) for seed in seeds]
 
 
 def _outcome(tables: list[Path], preset: str | None) -> str:

@@ -105,13 +105,16 @@ class Word(NamedTuple):
         inputs, outputs = (*self.source, ""), (*self.segments, "")
         return [inputs[i] for i, _ in positions], [outputs[j] for _, j in positions], roles
 
-    def marked(self, hierarchy: Hierarchy = HIERARCHY) -> list[tuple[str, int | None]]:
+    def marked(self, chart: Chart | None = None) -> list[tuple[str, int | None]]:
         """The pieces of the transcription, each segment with its position."""
-        return [piece for piece in _transcribe(self, hierarchy) if piece[0]]
+        return [piece for piece in _transcribe(self, chart) if piece[0]]
 
-    def transcription(self, space: str = "", hierarchy: Hierarchy = HIERARCHY) -> str:
-        """The surface form with its syllables, stress, feet and morphemes shown."""
-        return space.join(piece for piece, _ in self.marked(hierarchy))
+    def transcription(self, space: str = "", chart: Chart | None = None) -> str:
+        """The surface form with its syllables, stress, feet and morphemes shown.
+
+        The chart is needed for levels of its own, and to tell the tone of a35 from the symbol AA1.
+        """
+        return space.join(piece for piece, _ in self.marked(chart))
 
 
 def _stretches(roles: Sequence[int], starts: int, inside: int = 0) -> list[range]:
@@ -124,7 +127,15 @@ def _stretches(roles: Sequence[int], starts: int, inside: int = 0) -> list[range
     return [each for each in whole if roles[each.start] & inside == inside]
 
 
-def _transcribe(word: Word, hierarchy: Hierarchy) -> Iterator[tuple[str, int | None]]:
+def _tone_letters(symbol: str, chart: Chart | None) -> str:
+    """The end of a symbol, if it is a tone that is written after the syllable."""
+    marks = chart.split_tone(symbol)[1] if chart else tone.split_tone(symbol)[1]
+    is_written_after = all(mark in tone.LETTERS and mark not in tone.STEPS for mark in marks)
+    return marks if is_written_after and (chart or not marks.isascii()) else ""
+
+
+def _transcribe(word: Word, chart: Chart | None) -> Iterator[tuple[str, int | None]]:
+    hierarchy = chart.hierarchy if chart else HIERARCHY
     roles, morphemes, levels = word.roles, word.morphemes(), hierarchy.by_kind
     opening, closing, between = ([""] * (len(roles) + 1) for _ in range(3))
     for kind in range(WORD + 1, SYLLABLE):
@@ -149,15 +160,11 @@ def _transcribe(word: Word, hierarchy: Hierarchy) -> Iterator[tuple[str, int | N
                 yield opening[at] if is_shown else levels[SYLLABLE].brackets, None
                 yield "ˈ" if role & IS_STRESSED else "ˌ" * bool(role & r.IS_SECONDARY), None
             yield "√" * (at in radicals), None
-            symbol = word.segments[at]
-            # Tone letters follow the syllable, unless they would then seem to be another vowel's.
-            bare = symbol.rstrip("".join(tone.LETTERS)) if role & IS_NUCLEUS else symbol
-            if not bare or any(
-                tone.split_tone(s)[1] for s in word.segments[at + 1 : syllable.stop]
-            ):
-                bare = symbol
-            letters += symbol[len(bare) :]
-            yield bare, at
+            symbol, later = word.segments[at], word.segments[at + 1 : syllable.stop]
+            # Tone letters follow the syllable, unless they would then seem to be another segment's.
+            if role & IS_NUCLEUS and not any(tone.split_tone(each)[1] for each in later):
+                letters = _tone_letters(symbol, chart)
+            yield symbol.removesuffix(letters), at
         yield letters, None
         yield closing[syllable.stop], None
 

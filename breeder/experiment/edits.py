@@ -144,7 +144,7 @@ def pronounced(form: Form, chart: Chart) -> Word:
 def spelled(word: Word, chart: Chart) -> str | None:
     """Text for a word, with spaces if its symbols would run together. A headless foot has none."""
     for space in ("", " "):
-        text = word.transcription(space, chart.hierarchy)
+        text = word.transcription(space, chart)
         try:
             if read_word(text, chart)[1:3] == word[1:3] or space:
                 return tidy(text)

@@ -284,7 +284,9 @@ class Gen:
                     starts = 0
             given = inputs.words[owner]
             word = Word("", tuple(segments), tuple(roles), given.segments, given.roles, (*places,))
-            words.append(word._replace(text=f"{given.text} → {word.transcription()}"))
+            words.append(
+                word._replace(text=f"{given.text} → {word.transcription(chart=self.chart)}")
+            )
         return words
 
     def _fillings(self, symbol: str) -> list[int]:

@@ -150,12 +150,11 @@ class Probes:
 
     def _texts(self, word: Word) -> Iterator[str]:
         """Ways to write a word, the plainest first. A last dot keeps two vowels in one syllable."""
-        levels = self.chart.hierarchy
         for space, end in (("", ""), (" ", ""), (" ", " .")):
-            text = word.transcription(space, levels) + end
+            text = word.transcription(space, self.chart) + end
             if word.source and word.source != word.segments:
                 roles = word.source_roles or (0,) * len(word.source)
-                text = f"{Word('', word.source, roles).transcription(space, levels)} → {text}"
+                text = f"{Word('', word.source, roles).transcription(space, self.chart)} → {text}"
             yield text
 
     def _oddness(self, word: Word) -> tuple[int, ...]:

@@ -147,4 +147,4 @@ def _name(word: Word, chart: Chart) -> str:
     """A word as it was typed, unless it has since been given other feet or stress."""
     if word.text and read_word(word.text, chart).roles == word.roles:
         return word.text
-    return word.transcription("", chart.hierarchy)
+    return word.transcription("", chart)

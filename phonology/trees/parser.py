@@ -85,7 +85,7 @@ def _rows(text: str, chart: Chart) -> Rows:
     names = "|".join([level.symbol, level.ascii, level.label])
     others = "|Wd|[wW]ord" * (level.label == "PrWd")
     pattern = re.sub(
-        rf"^ ?\[_?(?:{names})(?![a-z])|\]_?(?:{names}{others}) ?$",
+        rf"^ ?\[_?(?:{names})(?<![a-z](?=[a-z]))|\]_?(?:{names}{others}) ?$",
         lambda _: level.brackets,
         pattern,
     )

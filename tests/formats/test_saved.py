@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import breeder
-from phonology import InputError, mark_table
+from phonology import InputError, from_graphml, from_json, mark_table, parse
 from phonology.tables import read_table
 
 FIRST = Path(__file__).parent / "1"
@@ -28,6 +28,23 @@ def test_an_experiment_gives_the_harmonies_and_the_trees_that_it_saved():
     assert (results.settings.population, len(results.curves())) == (40, 40)
 
 
+def test_an_alternation_gives_the_harmonies_that_it_gave():
+    """Its words have metathesis, secondary stress and morphemes, none of which format 1 knew."""
+    results = breeder.Results(FIRST / "alternation")
+    gave = column(FIRST / "alternation-harmonies.csv", "word", "harmony")
+    assert results.harmony(gave) == pytest.approx(list(gave.values()))
+    trees, weights = results.history().grammar()
+    saved = column(results.file(1, "population.csv"), "constraint", "weight")
+    assert dict(zip(map(str, trees), weights, strict=True)) == pytest.approx(saved)
+    assert {"Max", "Dep", "Ident(voice)"} <= saved.keys()
+
+
+def test_exported_trees_open():
+    assert from_json((FIRST / "tree.json").read_text(encoding="utf-8")) == parse("Ident(voice)")
+    text = (FIRST / "tree.graphml").read_text(encoding="utf-8")
+    assert from_graphml(text) == parse("*ˈ[σ [αvoice] … ]σ₁ … σ₁ on tier C")
+
+
 def test_a_lexicons_grammar_scores_by_the_constraints_that_it_saved():
     results, words = breeder.Results(FIRST / "lexicon"), ["pite", "pito", "ptie", "ipt"]
     saved = column(results.file(1, "constraints.csv"), "constraint", "weight")
@@ -36,7 +53,7 @@ def test_a_lexicons_grammar_scores_by_the_constraints_that_it_saved():
     assert results.harmony(words) == pytest.approx(expected, abs=1e-3)
 
 
-@pytest.mark.parametrize("kind", ["experiment", "lexicon"])
+@pytest.mark.parametrize("kind", ["experiment", "lexicon", "alternation"])
 def test_a_report_can_be_made(kind, tmp_path):
     folder = shutil.copytree(FIRST / kind, tmp_path / kind)
     breeder.write_report(folder)

@@ -9,6 +9,7 @@ from support.random_trees import random_candidate, rich_tree, rich_word
 
 from phonology import (
     IPA,
+    Chart,
     Hierarchy,
     InputError,
     Level,
@@ -103,6 +104,7 @@ def test_a_count_of_pairs_stops_at_127():
         ("*(σ̆μ σ_μμ)", "*(σ{unstressed light} σ{heavy})"),
         ("*[Ft σ σ]", "*(σ σ)"),
         ("*(CV.CV)", "*([σ[-syll][+syll]]σ [σ[-syll][+syll]]σ)"),
+        ("*[ωp", "*# p"),
         ("*ˌσ#", "*ˌσ #"),
         ("*sigma{unparsed, heavy}", "*σ{heavy unfooted}"),
         ("*V+V", "*[+syll] + [+syll]"),
@@ -176,7 +178,7 @@ def test_every_tree_reads_back():
     ],
 )
 def test_words(typed, meant):
-    assert read_word(typed).transcription() == meant
+    assert read_word(typed).transcription("", IPA) == meant
 
 
 @pytest.mark.parametrize(
@@ -195,6 +197,12 @@ def test_words(typed, meant):
 def test_refused_words(typed, explanation):
     with pytest.raises(InputError, match=re.escape(explanation)):
         read_word(typed)
+
+
+def test_a_digit_in_a_charts_own_symbol_is_no_tone():
+    chart = Chart({"AA1": {"syll": "+"}, "T": {"syll": "-"}})
+    word = read_word("T AA1 T", chart)
+    assert word.transcription(" ") == word.transcription(" ", chart) == "T AA1 T"
 
 
 def test_every_word_reads_back_and_marks_itself():
@@ -239,7 +247,7 @@ def test_the_phrase_is_a_row_in_the_table():
     assert mark_table(expected, words, chart).tolist() == list(expected.values())
     assert [str(parse(text, chart)) for text in expected] == list(expected)
     assert parse("*V#V", chart) == parse(next(iter(expected)), chart)
-    assert read_word(words[0], chart).transcription("", chart.hierarchy) == words[0]
+    assert read_word(words[0], chart).transcription("", chart) == words[0]
 
     rng = random.Random(3)
     phrases = [" # ".join(rich_word(rng, rng.randint(1, 5)) for _ in range(3)) for _ in range(8)]

@@ -13,6 +13,7 @@ from phonology.describing.english import gloss
 from phonology.describing.evidence import Evidence
 from phonology.describing.generality import distinguishing_word
 from phonology.describing.textbook import TextbookName, textbook_names
+from phonology.features.chart import Chart
 from phonology.matching.marking import matches
 from phonology.trees.tree import Tree
 from phonology.words import Word
@@ -25,10 +26,11 @@ class Marked(NamedTuple):
 
     word: Word
     places: list[list[int]]
+    chart: Chart
 
     @classmethod
     def by(cls, tree: Tree, word: Word) -> "Marked":
-        return cls(word, matches(tree, word))
+        return cls(word, matches(tree, word), tree.chart)
 
     def pieces(self) -> list[str]:
         """The word in stretches, of which every second one is matched."""
@@ -37,7 +39,7 @@ class Marked(NamedTuple):
         space = " " * (" " in output)
         pieces = ["" if word.source is None else f"{source or space.join(word.source)} → "]
         before, seen = "", 0
-        for segment, at in word.marked():
+        for segment, at in word.marked(self.chart):
             if at is None:
                 before += space * (not before and bool(seen)) + segment + space
                 continue
@@ -128,7 +130,7 @@ class Reading:
     @cached_property
     def spared(self) -> list[Marked]:
         """Some words that it does not."""
-        return [Marked(word, []) for word in self._some(self.marks == 0)]
+        return [Marked(word, [], self.tree.chart) for word in self._some(self.marks == 0)]
 
     def unlisted(self, are_marked: bool) -> int:
         """How many more words it marks, or spares, than the examples show."""

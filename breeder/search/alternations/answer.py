@@ -237,7 +237,7 @@ class Answer:
     def _grid(self, words: list[Word]) -> Grid:
         marks, harmony = self.grammar.marks(words), self.grammar.harmony(words)
         telling = np.flatnonzero(np.ptp(marks, axis=1))
-        weights, hierarchy = self.grammar.weights[telling], self.problem.chart.hierarchy
+        weights = self.grammar.weights[telling]
         names = [str(self.grammar.trees[at]) for at in telling]
         if sum(len(name) + 2 for name in names) > WIDTH - 35:  # a table that wraps is no use
             names = [f"C{at + 1}" for at in telling]
@@ -246,7 +246,7 @@ class Answer:
             ["weight", *(f"{weight:.1f}" for weight in weights), ""],
         ]
         for at, word in enumerate(words):
-            label = ("→ " if at == 0 else "") + word.transcription("", hierarchy)
+            label = ("→ " if at == 0 else "") + word.transcription("", self.problem.chart)
             cells = (str(-mark or "") for mark in marks[telling, at].tolist())
             rows.append([label, *cells, f"{harmony[at]:z.1f}"])
         return Grid(rows, "l".ljust(len(rows[0]), "r"))

@@ -81,7 +81,7 @@ class Problem:
         """What can be heard of a word, written as the problem writes its words."""
         kept = r.STARTS_SYLLABLE | r.IS_NUCLEUS | r.IS_OFFGLIDE | r.STRESS
         bare = Word("", word.segments, tuple(role & kept for role in word.roles))
-        text = spelling(bare.transcription(self._space))
+        text = spelling(bare.transcription(self._space, self.chart))
         text = text if "." in self._text else " ".join(text.replace(".", "").split())
         for typed, meant in self._spellings:
             text = text.replace(meant, typed)

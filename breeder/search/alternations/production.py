@@ -80,7 +80,7 @@ def produce(
             row._replace(
                 word=problem.spelled(output),
                 probability=round(probability, 4),
-                parse=output.transcription("", problem.chart.hierarchy),
+                parse=output.transcription("", problem.chart),
             )
             for output, probability in outputs
         ] or [row._replace(fault=row.fault or f"/{row.input}/ has no well-formed output.")]

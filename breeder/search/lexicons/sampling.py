@@ -121,7 +121,7 @@ def _spelled(strings: Strings, lexicon: Lexicon) -> Iterator[Word]:
     for first, end in pairwise(strings.edges.tolist()):
         segments = tuple(symbols[number] for number in strings.segments[first:end])
         word = Word("", segments, tuple(roles[first:end]))
-        pieces = [piece for piece, _ in word.marked(chart.hierarchy)]
+        pieces = [piece for piece, _ in word.marked(chart)]
         for shown in ([piece for piece in pieces if piece != "."], pieces):
             read = read_word(" ".join(shown) if is_spaced else chart.join(shown), chart)
             if read.roles == word.roles:
