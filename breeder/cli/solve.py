@@ -7,17 +7,19 @@ from typing import Any
 import click
 
 import breeder
-from breeder.cli.options import column, job_keywords, job_options, reported, spelling_options
+from breeder.cli.options import (
+    column,
+    features_option,
+    job_keywords,
+    job_options,
+    reported,
+    spelling_options,
+)
 
 
 @click.command()
 @click.argument("table", type=click.Path())
-@click.option(
-    "--features",
-    metavar="CHART",
-    type=click.Path(dir_okay=False),
-    help="A feature chart with a row for each segment. Without one, words are IPA.",
-)
+@features_option
 @click.option(
     "--constraint",
     "constraints",

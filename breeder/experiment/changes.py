@@ -4,7 +4,7 @@ A change of any other kind is never a candidate, as if its faithfulness were und
 """
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache, reduce
 from itertools import groupby, pairwise
 from operator import and_
@@ -19,13 +19,17 @@ from phonology.words import Word
 MOST_INSERTED = 3  # segments in a row
 LIKENESS = 0.6  # the share of their feature changes that two changes of one kind have in common
 
+# Where in a word a change is made. What happens inside a root may happen at its edges too.
+IN_AFFIX, AT_START, AT_END, IN_ROOT = 1, 2, 4, 8
+ANYWHERE = IN_AFFIX | AT_START | AT_END | IN_ROOT
+
 Link = tuple[str, str]  # an input segment and its output, either of which may be ""
 
 
 class Changes(NamedTuple):
     """What Gen may do to an input."""
 
-    links: tuple[Link, ...]
+    links: Mapping[Link, int]  # each with the places where it is made
     most_inserted: int
     metathesis: bool
     stresses: int  # the roles that Gen places, with their feet; 0 if inputs keep their stress
@@ -50,27 +54,52 @@ def origins(word: Word, chart: Chart) -> tuple[int, ...]:
 
 def links_of(word: Word, chart: Chart) -> list[Link]:
     """What a candidate has deleted, inserted and changed."""
-    source, places = (*(word.source or word.segments), ""), origins(word, chart)
-    links = [(source[at], new) for at, new in zip(places, word.segments, strict=True)]
-    links += [(old, "") for at, old in enumerate(source[:-1]) if at not in places]
-    return [(old, new) for old, new in links if old != new]
+    return [link for link, _ in _edits(word, chart)]
+
+
+def places_in(roles: Sequence[int]) -> list[int]:
+    """The place of each gap and each segment of an input, in turn. A boundary is the affix's."""
+    affixes = [role & r.IS_AFFIX for role in roles]
+    places = [IN_AFFIX if affixes[0] else AT_START]
+    for before, own, after in zip([1, *affixes], affixes, [*affixes[1:], 1], strict=False):
+        places.append(
+            IN_AFFIX if own else AT_START * bool(before) | AT_END * bool(after) or IN_ROOT
+        )
+        places.append(IN_AFFIX if own or after else IN_ROOT)
+    return [*places[:-1], IN_AFFIX if affixes[-1] else AT_END]
+
+
+def _edits(word: Word, chart: Chart) -> Iterator[tuple[Link, int]]:
+    """Each change, with its number among the input's gaps and segments."""
+    source, kept, gap = word.source or word.segments, origins(word, chart), 0
+    for at, new in zip(kept, word.segments, strict=True):
+        if at == NONE:
+            yield ("", new), gap
+        elif source[at] != new:
+            yield (source[at], new), 2 * at + 1
+        gap = max(gap, 2 * at + 2)
+    yield from (((old, ""), 2 * at + 1) for at, old in enumerate(source) if at not in kept)
 
 
 def changes_in(words: Sequence[Word], segments: Sequence[str], chart: Chart) -> Changes:
     """The changes that some candidates show, and those like them among some segments.
 
     >>> from phonology import IPA, read_word
-    >>> changes_in([read_word("ad → at")], "adtbp", IPA).links
-    (('b', 'p'), ('d', 't'))
+    >>> list(changes_in([read_word("ad → at")], "adtbp", IPA).links)
+    [('b', 'p'), ('d', 't')]
     """
-    seen = {link for word in words for link in links_of(word, chart)}
+    seen: dict[Link, int] = {}
+    for word in words:
+        for link, at in _edits(word, chart):
+            place = places_in(word.source_roles or [0] * len(word.source or ()))[at]
+            seen[link] = seen.get(link, 0) | place | (AT_START | AT_END) * (place == IN_ROOT)
     places = [origins(word, chart) for word in words]
     runs = [len([*run]) for each in places for at, run in groupby(each) if at == NONE]
     kept = [[at for at in each if at != NONE] for each in places]
     stresses = [reduce(int.__or__, word.roles) & r.STRESS for word in words]
     is_predictable = any(map(_is_restressed, words, places))
     return Changes(
-        tuple(sorted(seen | _widened(seen, segments, chart))),
+        dict(sorted(_widened(seen, segments, chart).items())),
         min(max(runs, default=0), MOST_INSERTED),
         any(a > b for each in kept for a, b in pairwise(each)),
         reduce(int.__or__, stresses, r.IS_STRESSED) * is_predictable,
@@ -82,7 +111,7 @@ def faithfulness_for(changes: Changes, chart: Chart) -> list[str]:
     """Few constraints that between them mark every change, in the notation.
 
     >>> from phonology import IPA
-    >>> faithfulness_for(Changes((("d", "t"), ("z", "s"), ("", "ə")), 1, False, 0, True), IPA)
+    >>> faithfulness_for(Changes({("d", "t"): AT_END, ("", "ə"): IN_AFFIX}, 1, False, 0, True), IPA)
     ['Dep', 'Ident(voice)']
     """
     geometry, links = chart.geometry, changes.links
@@ -114,24 +143,34 @@ def _is_restressed(word: Word, places: Sequence[int]) -> bool:
     )
 
 
-def _widened(seen: set[Link], segments: Sequence[str], chart: Chart) -> set[Link]:
+def _widened(seen: Mapping[Link, int], segments: Sequence[str], chart: Chart) -> dict[Link, int]:
     """Deletion spreads over a natural class, and a change to the segments that can mirror it."""
-    found = set()
+    found = dict(seen)
+
+    def allow(links: Iterable[Link], like: Iterable[Link]) -> None:
+        places = reduce(int.__or__, map(seen.__getitem__, like), 0)
+        found.update({link: found.get(link, 0) | places for link in links})
+
     for is_vowel in (False, True):
         kind = [each for each in segments if (chart.sonority(each) == VOWEL) == is_vowel]
         deleted = [old for old, new in seen if not new and old in kind]
-        found |= {(old, "") for old in _smallest_class(deleted, kind, chart)}
-        shifts = {_shift(old, new, chart) for old, new in seen if new and old in kind}
+        allow(
+            ((old, "") for old in _smallest_class(deleted, kind, chart)),
+            ((old, "") for old in deleted),
+        )
+        inserted = [(old, new) for old, new in seen if not old and new in kind]
+        allow(inserted, inserted)
+        shifts = {link: shift(*link, chart) for link in seen if link[1] and link[0] in kind}
         for old in kind if shifts else ():
-            own = {new: _shift(old, new, chart) for new in kind if new != old}
-            for shift in shifts:
-                likeness = {new: _likeness(its, shift) for new, its in own.items()}
+            own = {new: shift(old, new, chart) for new in kind if new != old}
+            for link, theirs in shifts.items():
+                likeness = {new: _likeness(its, theirs) for new, its in own.items()}
                 best = max([LIKENESS, *likeness.values()])
-                found |= {(old, new) for new, value in likeness.items() if value == best}
+                allow(((old, new) for new, value in likeness.items() if value == best), [link])
     return found
 
 
-def _shift(old: str, new: str, chart: Chart) -> int:
+def shift(old: str, new: str, chart: Chart) -> int:
     """A bit for each node or plus value that is gained, and one for each that is lost."""
     binary = chart.geometry.binary
     before, after = (has & ~binary | plus for has, plus in map(chart.masks, (old, new)))

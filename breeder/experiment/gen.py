@@ -12,7 +12,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from breeder.experiment.changes import Changes, changes_in, faithfulness_for, origins
+from breeder.experiment.changes import (
+    ANYWHERE,
+    Changes,
+    changes_in,
+    faithfulness_for,
+    origins,
+    places_in,
+)
 from phonology import roles as r
 from phonology.features.chart import VOWEL, Chart
 from phonology.grammar import Grammar
@@ -38,6 +45,7 @@ class Inputs(NamedTuple):
     words: Sequence[Word]
     segments: Integers
     roles: Integers
+    places: Integers  # as `places_in` gives them
 
 
 class Candidates(NamedTuple):
@@ -117,7 +125,8 @@ class Gen:
         self._joins, self._stride = joins, changes.most_inserted + 1
         rows = [self._fillings(symbol) for symbol in inventory.symbols] + [[], self._fillings("")]
         most = max(map(len, rows))
-        self._options = np.array([row + [-1] * (most - len(row)) for row in rows], np.int32)
+        table = np.array([row + [(0, 0)] * (most - len(row)) for row in rows], np.int32)
+        self._options, self._places = table[..., 0], table[..., 1]
 
     @classmethod
     def of(
@@ -126,6 +135,7 @@ class Gen:
         chart: Chart,
         also: Iterable[Word] = (),
         onsets: Iterable[Sequence[str]] | None = None,
+        anywhere: bool = True,
     ) -> "Gen":
         """A Gen that makes the kinds of change that some candidates show.
 
@@ -140,6 +150,9 @@ class Gen:
         onsets : iterable of sequences of str, optional
             A cluster begins a syllable only if its steps in sonority occur in these. By default
             they are the onsets of `words`.
+        anywhere : bool
+            If false, a change is made only where its like was seen: in affixes, at the start of a
+            root, at its end, or inside it.
         """
         known = {s for word in (*words, *also) for s in (*word.segments, *(word.source or ()))}
         inventory = Inventory(sorted(known), chart)
@@ -153,7 +166,10 @@ class Gen:
             w._replace(source=i.segments, source_roles=i.roles)
             for w, i in zip(words, inputs, strict=True)
         ]
-        return cls(changes_in(words, inventory.symbols, chart), inventory, joins)
+        changes = changes_in(words, inventory.symbols, chart)
+        if anywhere:
+            changes = changes._replace(links=dict.fromkeys(changes.links, ANYWHERE))
+        return cls(changes, inventory, joins)
 
     def faithfulness(self) -> list[str]:
         """Few constraints that between them mark every change, in the notation."""
@@ -200,7 +216,7 @@ class Gen:
         """Words as rows of slots. Syllables that were typed stay while no segment comes or goes."""
         stride, longest = self._stride, max(len(word.segments) for word in words)
         segments = np.full((len(words), stride * (longest + 1) - 1), _BEYOND)
-        roles = np.zeros_like(segments)
+        roles, places = np.zeros((2, *segments.shape), np.int64)
         kept = r.MORPHOLOGY | r.STRESS * (not self.changes.stresses)
         for row, word in enumerate(words):
             end = stride * (len(word.segments) + 1) - 1
@@ -209,7 +225,10 @@ class Gen:
             segments[row, own] = [self.inventory.number[symbol] for symbol in word.segments]
             roles[row, own] = word.roles
             roles[row] &= kept | (r.STARTS_SYLLABLE | r.IS_OFFGLIDE) * typed
-        return Inputs(words, segments, roles)
+            places[row, :end] = np.repeat(
+                places_in(word.roles), ([stride - 1, 1] * (len(word.roles) + 1))[:-1]
+            )
+        return Inputs(words, segments, roles, places)
 
     def parses(
         self, inputs: Inputs, owner: Integers, words: Sequence[Word]
@@ -219,7 +238,11 @@ class Gen:
         An output that Gen cannot make has no parse.
         """
         slots = np.array([self._slots(word, inputs.segments.shape[1]) for word in words], np.int32)
-        found = self._made(inputs, owner, slots)
+        is_made = (self._options[inputs.segments[owner]] == slots[..., None] & ~HEAD) & (
+            self._places[inputs.segments[owner]] & inputs.places[owner, :, None] > 0
+        )
+        is_made = (is_made.any(axis=2) | (inputs.segments[owner] == _BEYOND)).all(axis=1)
+        found = self._made(inputs, owner[is_made], slots[is_made])
         for slot in np.flatnonzero((found.slots & HEAD).any(axis=0)):
             heads = found.take(found.slots[:, slot] & HEAD > 0)
             for shape in (TROCHEE, IAMB):
@@ -244,7 +267,9 @@ class Gen:
         """
         faithful = self._faithful(inputs, np.arange(len(inputs.words)) if among is None else among)
         start = self._made(inputs, *faithful, grammar)
-        slots = range(inputs.segments.shape[1])
+        segments, places = inputs.segments[faithful[0]], inputs.places[faithful[0], :, None]
+        choices = (self._places[segments] & places > 0).sum(axis=2)
+        slots = np.flatnonzero((choices > 1).any(axis=0)).tolist()
 
         def sweep(beam: Candidates, order: Iterable[int]) -> Candidates:
             fresh = [start] * self._stride
@@ -289,17 +314,19 @@ class Gen:
             )
         return words
 
-    def _fillings(self, symbol: str) -> list[int]:
-        """What the slot of a segment may hold, or with "" an empty slot."""
+    def _fillings(self, symbol: str) -> list[tuple[int, int]]:
+        """What the slot of a segment may hold, and in which places. "" is an empty slot."""
         number, changes = self.inventory.number | {"": BLANK}, self.changes
         heads = [PRIMARY] * bool(changes.stresses) + [SECONDARY] * (changes.stresses == r.STRESS)
         feet = [0, *(head | shape for head in heads for shape in (0, TROCHEE, IAMB))]
-        outputs = [symbol, *(new for old, new in changes.links if old == symbol)]
+        outputs = {symbol: ANYWHERE} | {
+            new: at for (old, new), at in changes.links.items() if old == symbol
+        }
         return [
-            number[new] + 1 | foot
-            for new in outputs
+            (number[new] + 1 | foot, places)
+            for new, places in outputs.items()
             for foot in (feet if self.inventory.sonority[number[new]] == VOWEL else [0])
-        ] + [number[symbol] + 1 | SWAPPED] * bool(symbol and changes.metathesis)
+        ] + [(number[symbol] + 1 | SWAPPED, ANYWHERE)] * bool(symbol and changes.metathesis)
 
     def _slots(self, word: Word, count: int) -> list[int]:
         """An output's slots, with a foot for each stress alone. Empty if it inserts too much."""
@@ -321,8 +348,9 @@ class Gen:
         self, inputs: Inputs, owner: Integers, slots: NDArray[np.int32], slot: int
     ) -> tuple[Integers, NDArray[np.int32]]:
         """Candidates with anything else in one slot. A new main stress displaces the old."""
-        options = self._options[inputs.segments[owner, slot]]
-        is_new = (options >= 0) & (options != slots[:, slot, None])
+        sources = inputs.segments[owner, slot]
+        options, places = self._options[sources], self._places[sources]
+        is_new = (places & inputs.places[owner, slot, None] > 0) & (options != slots[:, slot, None])
         if 0 < slot % self._stride < self._stride - 1:  # insertions fill a gap from the left
             is_new &= slots[:, slot - 1, None] > 0
         rows, columns = np.nonzero(is_new)

@@ -11,7 +11,7 @@ from breeder.runs import layout
 from breeder.runs.results import Results, reading
 from breeder.search.alternations.morphemes import Form, Lexicon, Morpheme, rows_of
 from breeder.search.alternations.problem import Problem, read_problem
-from breeder.search.alternations.underlying import derivation, likeliest_stems
+from breeder.search.alternations.underlying import derivation, first_stems, likeliest_stems
 from phonology.errors import InputError
 from phonology.grammar import Grammar
 from phonology.tables import read_table
@@ -95,7 +95,8 @@ class Analysis:
         """With the likeliest underlying forms of some new stems."""
         gen = self.problem.gen(self.words, [form.word for form in forms])
         known = [stem for stem, row in rows_of(self.problem.forms).items() if len(row) > 1]
-        stems = likeliest_stems(forms, self.lexicon, known, gen, self.grammar)
+        lexicon = first_stems(forms, self.lexicon, self.problem.chart) | self.lexicon
+        stems = likeliest_stems(forms, lexicon, known, gen, self.grammar)
         return Analysis(self.problem, self.lexicon | stems, self.grammar)
 
 

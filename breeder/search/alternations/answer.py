@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from breeder.experiment.changes import Link, links_of
+from breeder.experiment.changes import AT_END, AT_START, IN_AFFIX, IN_ROOT, Link, links_of
 from breeder.experiment.gen import input_of, output_of
 from breeder.grid import Grid, latex_row
 from breeder.search.alternations.analysis import Analysis, Derivation
@@ -21,6 +21,13 @@ from phonology.words import Word
 
 WIDTH = 100
 MOST_ROWS, MOST_TABLEAUX, LOSERS = 60, 12, 3
+
+_PLACES = {
+    IN_ROOT: "In roots",
+    AT_START: "At the start of a root",
+    AT_END: "At the end of a root",
+    IN_AFFIX: "In affixes, or at their edges",
+}
 
 
 class Listing(NamedTuple):
@@ -147,7 +154,12 @@ class Answer:
             yield Listing([["no.", "weight", "constraint", "known as"], *rows], "lrll")
             yield "\n".join(f"{n} marks {row['gloss']}." for n, row in numbered.items())
         if links := self.analysis.gen.changes.links:
-            yield f"Faithfulness to all else is undominated: the only changes are {_shown(links)}."
+            lines = ["Faithfulness is undominated, but for these changes:"]
+            for place, where in _PLACES.items():
+                wider = IN_ROOT * (place in (AT_START, AT_END))
+                if own := [link for link, at in links.items() if at & place and not at & wider]:
+                    lines.append(f"{where}: {_shown(own)}")
+            yield "\n".join(lines)
         elif not self.analysis.gen.changes.metathesis:
             yield "Faithfulness is undominated: no segment changes."
 

@@ -1,15 +1,10 @@
-"""From surface paradigms to a prefix and a suffix for each cell, and forms that each might have.
-
-A morpheme's underlying form is sought among its allomorphs and their mixtures. Which of them it is
-cannot be told without a grammar: see `underlying`.
-"""
+"""Cutting surface paradigms into a stem for each row, and a prefix and a suffix for each cell."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import cached_property, lru_cache
-from itertools import islice, product
 from math import inf
 from operator import itemgetter
 from typing import Literal, NamedTuple
@@ -34,6 +29,7 @@ class Morpheme(NamedTuple):
 
 Lexicon = dict[Morpheme, Segments]
 Options = dict[Morpheme, list[Segments]]
+Site = list[Segments]  # what each word of a row has at one place in its stem
 
 
 @dataclass(frozen=True)
@@ -75,55 +71,58 @@ def rows_of(forms: Iterable[Form]) -> dict[Morpheme, list[Form]]:
     return rows
 
 
-def segmented(forms: Sequence[Form], fixed: Lexicon, chart: Chart) -> Options:
-    """The forms that each morpheme might have.
+def segmentations(rows: Sequence[Sequence[Form]], fixed: Lexicon, chart: Chart) -> list[Lexicon]:
+    """Up to three sets of affixes, each of which no one change would describe more briefly.
 
-    The first of each give the shortest description: the segments of the stems, and the edits that
-    turn the inputs into the words. That is sought from long affixes and from short ones.
+    A description is the segments of the morphemes, and the edits that turn the inputs into the
+    words. The searches start from no affixes, short ones and long ones, and are ever readier to
+    make an edit that saves a segment.
     """
-    rows = rows_of(forms)
-    sample = _sample([*rows.values()])
-    found: Options = {morpheme: [] for form in forms for morpheme in form.morphemes[::2]}
-    for row in sample:
+    found: Options = {m: [] for row in rows for form in row for m in form.morphemes[::2]}
+    for row in rows:
         if len({form.cell for form in row}) > 1:  # one word alone does not show where a stem ends
             for form, (prefix, suffix) in zip(row, _round_the_shared_part(row), strict=True):
                 found[form.morphemes[0]].append(prefix)
                 found[form.morphemes[2]].append(suffix)
     tried = {m: [fixed[m]] if m in fixed else _outer_parts(m, each) for m, each in found.items()}
-    long = {m: fixed.get(m, _central(each, chart)) for m, each in found.items()}
-    short = {morpheme: each[0] for morpheme, each in tried.items()}
-    _, affixes = min(
-        (_shortest(sample, each, tried, chart) for each in (short, long)), key=itemgetter(0)
+    starts = (
+        {morpheme: fixed.get(morpheme, ()) for morpheme in found},
+        {morpheme: each[0] for morpheme, each in tried.items()},
+        {morpheme: fixed.get(morpheme, _central(each, chart)) for morpheme, each in found.items()},
     )
-    allomorphs: dict[Morpheme, Counter[Segments]] = {morpheme: Counter() for morpheme in affixes}
-    for row in sample:
-        _, stem = _plainest_stem(row, affixes, chart)
+    pairs = zip(starts, TUNING.segment_costs, strict=True)
+    optima = [_shortest(rows, start, tried, cost, chart) for start, cost in pairs]
+    return list({(*each.values(),): each for each in optima}.values())
+
+
+def allomorphs_of(rows: Sequence[Sequence[Form]], affixes: Lexicon, chart: Chart) -> Options:
+    """The commonest other shapes of each affix, if most of its words have it at all."""
+    counts: dict[Morpheme, Counter[Segments]] = {morpheme: Counter() for morpheme in affixes}
+    for row in (row for row in rows if len(row) > 1):
+        _, stem = _plainest_stem(row, affixes, TUNING.segment_costs[0], chart)
         for form in row:
             parts, start = _realised(form, stem, affixes, chart), len(affixes[form.morphemes[0]])
-            allomorphs[form.morphemes[0]][sum(parts[: 2 * start + 1], ())] += 1
-            allomorphs[form.morphemes[2]][sum(parts[2 * (start + len(stem)) :], ())] += 1
-    options = {}
-    for morpheme, counts in allomorphs.items():
-        recurring = [each for each, count in counts.most_common() if count > 1 and each]
-        options[morpheme] = list(dict.fromkeys([affixes[morpheme], *recurring]))[
-            : TUNING.affixes if affixes[morpheme] else 1
+            counts[form.morphemes[0]][sum(parts[: 2 * start + 1], ())] += 1
+            counts[form.morphemes[2]][sum(parts[2 * (start + len(stem)) :], ())] += 1
+    return {
+        affix: [each for each, _ in own.most_common() if each and each != affixes[affix]][
+            : TUNING.allomorphs
         ]
-    options |= {stem: stem_options(row, affixes, chart) for stem, row in rows.items()}
-    return options | {morpheme: [form] for morpheme, form in fixed.items() if morpheme in options}
+        for affix, own in counts.items()
+        if 2 * own[()] < own.total()
+    }
 
 
-def stem_options(row: Sequence[Form], affixes: Lexicon, chart: Chart) -> list[Segments]:
-    """A stem's allomorphs, and then the forms that take each segment from any of them."""
-    _, stem = _plainest_stem(row, affixes, chart)
+def sites_of(row: Sequence[Form], affixes: Lexicon, chart: Chart) -> list[Site]:
+    """A stem's allomorphs, aligned. A site is a segment, or a place where only some have any."""
+    _, stem = _plainest_stem(row, affixes, TUNING.segment_costs[0], chart)
     allomorphs = []
     for form in row:
         start = 2 * len(affixes[form.morphemes[0]])
         allomorphs.append(_realised(form, stem, affixes, chart)[start : start + 2 * len(stem) + 1])
-    plain = [part for segment in stem for part in ((), (segment,))] + [()]
-    choices = [dict.fromkeys(column) for column in zip(plain, *allomorphs, strict=True)]
-    mixtures = islice(product(*choices), TUNING.stems)
-    forms = dict.fromkeys(sum(parts, ()) for parts in (plain, *allomorphs, *mixtures))
-    return [form for form in forms if form][: TUNING.stems]
+    return [list(site) for site in zip(*allomorphs, strict=True) if any(site)] or [
+        [stem] * len(row)
+    ]
 
 
 @lru_cache(maxsize=1 << 16)
@@ -132,11 +131,12 @@ def distance(source: Segments, surface: Segments, chart: Chart) -> float:
     origins = aligned_origins(source, surface, chart)
     pairs = [(source[at], new) for at, new in zip(origins, surface, strict=True) if at != NONE]
     changed = [difference(*pair, chart).bit_count() for pair in pairs if pair[0] != pair[1]]
-    return len(source) + len(surface) - 2 * len(pairs) + sum(n / (n + 1.5) for n in changed)
+    return len(source) + len(surface) - 2 * len(pairs) + sum((n + 1) / (n + 2) for n in changed)
 
 
-def _sample(rows: list[list[Form]]) -> list[list[Form]]:
+def sample_of(forms: Sequence[Form]) -> list[list[Form]]:
     """Enough rows to show each cell's affixes, spread over the table."""
+    rows = [*rows_of(forms).values()]
     step, counts, chosen = 1 + len(rows) // TUNING.sample, Counter[str](), []
     for row in (row for first in range(step) for row in rows[first::step]):
         if min(counts[form.cell] for form in row) < TUNING.sample:
@@ -176,13 +176,13 @@ def _central(strings: Sequence[Segments], chart: Chart) -> Segments:
 
 
 def _shortest(
-    rows: Sequence[Sequence[Form]], affixes: Lexicon, tried: Options, chart: Chart
-) -> tuple[float, Lexicon]:
-    """Change an affix at a time while that shortens the description. Returns its length too."""
+    rows: Sequence[Sequence[Form]], affixes: Lexicon, tried: Options, cost: float, chart: Chart
+) -> Lexicon:
+    """Change an affix at a time while that shortens the description."""
 
     def length(affixes: Lexicon) -> float:
-        stems = sum(_plainest_stem(row, affixes, chart)[0] for row in rows)
-        return round(stems + sum(map(len, affixes.values())), 6)
+        stems = sum(_plainest_stem(row, affixes, cost, chart)[0] for row in rows)
+        return round(stems + cost * sum(map(len, affixes.values())), 6)
 
     least, before = length(affixes), inf
     while least < before:
@@ -190,17 +190,19 @@ def _shortest(
         for morpheme, form in ((m, form) for m in tried for form in tried[m] if form != affixes[m]):
             if (own := length(affixes | {morpheme: form})) < least:
                 least, affixes = own, affixes | {morpheme: form}
-    return least, affixes
+    return affixes
 
 
-def _plainest_stem(row: Sequence[Form], affixes: Lexicon, chart: Chart) -> tuple[float, Segments]:
+def _plainest_stem(
+    row: Sequence[Form], affixes: Lexicon, cost: float, chart: Chart
+) -> tuple[float, Segments]:
     """Of what is left of each word without its affixes, the one with the shortest description."""
     frames = [(affixes[f.morphemes[0]], f.word.segments, affixes[f.morphemes[2]]) for f in row]
     stems = dict.fromkeys(_stripped(*frame, chart) for frame in frames)
 
     def length(stem: Segments) -> float:
         edits = sum(distance(before + stem + after, word, chart) for before, word, after in frames)
-        return round(len(stem) * TUNING.stem_segment + edits, 6)
+        return round(len(stem) * cost + edits, 6)
 
     return min(((length(stem), stem) for stem in stems), key=itemgetter(0))
 

@@ -75,7 +75,9 @@ class Problem:
         kinds = {self.chart.sonority(base) for base, marks in parts if marks}
         bearers = {base for base, _ in parts if self.chart.sonority(base) in kinds}
         toned = [with_tone(*pair) for pair in product(bearers, {marks for _, marks in parts})]
-        return Gen.of(words, self.chart, [*known, Word("", tuple(toned), ())], self._onsets)
+        return Gen.of(
+            words, self.chart, [*known, Word("", tuple(toned), ())], self._onsets, anywhere=False
+        )
 
     def spelled(self, word: Word) -> str:
         """What can be heard of a word, written as the problem writes its words."""

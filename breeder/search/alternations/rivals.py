@@ -31,6 +31,9 @@ class Rivals:
         self.owner = np.array([row[each[1:3]] for each in given])
         observed, self.surface = gen.parses(self.inputs, self.owner, words)
         self.can_be_made: Flags = np.isin(self.surface, observed.surface)
+        _, output = np.unique(self.surface, return_inverse=True)
+        totals = np.bincount(output, self.counts)[output]
+        self.shares = totals / np.bincount(self.owner, self.counts)[self.owner]
         self._keep(gen.around(self.inputs, observed))
 
     def __call__(self, grammar: Grammar, progress: float = 1.0, width: int = 0) -> Contests:
@@ -49,12 +52,6 @@ class Rivals:
         """Enough of the candidates to show what they have: feet, say, or morphemes."""
         rows = np.unique(np.linspace(0, len(self.pool.owner) - 1, _EXAMPLES).astype(np.int64))
         return self.gen.words(self.inputs, self.pool.take(rows))
-
-    def weigh(self, counts: Floats) -> Contests:
-        """The contests with other counts, and without the inputs that then have none."""
-        has_any = np.bincount(self.owner, counts * self.can_be_made) > 0
-        some = self.pool.take(has_any[self.pool.owner])
-        return self._contests(some, counts)
 
     def log_probabilities(self, grammar: Grammar) -> Floats:
         """Of each word given its input, among the rivals so far. -inf if Gen cannot make it."""

@@ -25,18 +25,31 @@ class Tuning(NamedTuple):
     slack: float = 0.7
     faithfulness_sigma2: float = 10.0
     sample: int = 24  # words of a cell from which its affixes are found
-    stem_segment: float = 0.7
-    affixes: int = 3  # forms that are tried for an affix
+    segment_costs: tuple[float, ...] = (0.3, 0.5, 0.7)
+    tries: int = 8
+    kinds: int = 4
+    allomorphs: int = 2  # forms that are tried for an affix
     stems: int = 8  # and for a stem
     undone: int = 24  # words that are tried with a change undone in their stem
-    doubtful_rounds: int = 12  # while the underlying forms are in doubt
-    least_share: float = 0.05  # of a word, for a choice of underlying forms to be learned from
-    affix_words: float = 4.0  # an affix's words count as so many
-    segment: float = 0.5  # the cost of a segment in an underlying form
-    heat: float = 0.1
-    warm: float = 0.3
+    any_segment: float = 0.05
+    insertion: float = 1.6
+    deletion: float = 0.7
+    edit: float = 1.5
+    alpha: float = 0.5
+    passes: int = 10
+    em_price: float = 3.0
+    try_price: float = 2.0
+    revisions: int = 2
+    sketch: int = 1
+    inertia: float = 0.12
+    repairs: int = 1
+    discount: float = 3.0
+    few: int = 3
+    shorter: float = 1.0
+    abstract: float = 0.7
+    exception: float = 12.0
     prior: float = 1.0
-    lexicon: float = 0.5
+    lexicon: float = 1.0
 
 
 class Costs(NamedTuple):
@@ -89,7 +102,7 @@ class ProblemSettings(SearchSettings, frozen=True, kw_only=True):
     faithfulness: Annotated[
         float, about("The weight at which Max, Dep and Ident start.", ge=0, le=100)
     ] = 6.0
-    grammar_size: Annotated[int, about("The most constraints in a grammar.", ge=1, le=300)] = 40
+    grammar_size: Annotated[int, about("The most constraints in a grammar.", ge=1, le=300)] = 60
     constraints: Annotated[
         tuple[str, ...], about("Constraints to start from, which stay in the grammar.")
     ] = ()
@@ -99,7 +112,7 @@ class ProblemSettings(SearchSettings, frozen=True, kw_only=True):
     offspring: Annotated[int, about("Offspring in a generation.", ge=100, le=200_000)] = 1500
     immigrants: Annotated[
         int, about("New small trees screened in each round.", ge=100, le=200_000)
-    ] = 4000
+    ] = 6000
     errors: Annotated[int, about("Errors on which offspring are screened.", ge=100, le=100_000)] = (
         1000
     )

@@ -1,37 +1,36 @@
-"""Choosing underlying forms, which are hidden structure, by expectation maximisation.
+"""Choosing one underlying form for each stem.
 
-A morpheme has one form u, with P(u | words) ∝ P(u) · Π P(word | input with u). The grammar learns
-from every choice at once, each counted by that probability. A neutralisation can be predicted in
-one direction only, so the forms that keep the contrast come to win.
+A neutralisation can be predicted in one direction only, so the first guess takes, at each place in
+a stem, the alternant from which the others follow most surely. A grammar then revises that guess.
 """
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
+from collections import Counter, defaultdict
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
+from itertools import islice, pairwise, product
 from math import log
 
 import numpy as np
 
-from breeder.experiment.changes import Changes
+from breeder.experiment.changes import Changes, links_of, shift
 from breeder.experiment.gen import Gen, derived
 from breeder.maxent.tableaux import Floats
 from breeder.search.alternations.morphemes import (
     Form,
     Lexicon,
     Morpheme,
-    Options,
     Segments,
+    distance,
     joined,
     rows_of,
-    stem_options,
+    sites_of,
 )
 from breeder.search.alternations.rivals import Rivals
 from breeder.search.alternations.settings import TUNING
-from breeder.search.contests import Contests
+from phonology.features.chart import VOWEL, Chart
 from phonology.grammar import Grammar
 from phonology.words import Word
 
-_LEAST = -12.0  # the log-probability of an exception
+Kind = Hashable
 
 
 def derivation(form: Form, lexicon: Lexicon) -> Word:
@@ -41,72 +40,73 @@ def derivation(form: Form, lexicon: Lexicon) -> Word:
     return derived(joined(*(lexicon[morpheme] for morpheme in form.morphemes)), form.word)
 
 
-class Hypotheses:
-    """The search's Gen while the underlying forms are in doubt. Each call weighs them again.
+def kind_of(old: Segments, new: Segments, chart: Chart) -> Kind:
+    """What changes have in common if one rule might make them all."""
+    if len(old) == len(new) == 1:
+        return shift(old[0], new[0], chart)
+    return bool(old), bool(new), chart.sonority((old or new)[0]) == VOWEL
 
-    Every form of a stem is tried with every form of one affix, the other affix being its first.
+
+def kinds_in(forms: Sequence[Form], lexicon: Lexicon, chart: Chart) -> list[Kind]:
+    """The kinds of change that several stems undergo, the commonest first."""
+    counts: Counter[Kind] = Counter()
+    for row in rows_of(forms).values():
+        links = (link for form in row for link in links_of(derivation(form, lexicon), chart))
+        sides = ([(side,) * bool(side) for side in link] for link in links)
+        counts.update(dict.fromkeys((kind_of(old, new, chart) for old, new in sides), 1))
+    return [kind for kind, count in counts.most_common() if count > 1]
+
+
+def first_stems(
+    forms: Sequence[Form], affixes: Lexicon, chart: Chart, shunned: Collection[Kind] = ()
+) -> Lexicon:
+    """Expectation maximisation of P(alternant | underlying segment, cell, edge of the stem).
+
+    Each site is judged by the other sites. That something is inserted is left for the grammar to
+    explain, but what is inserted must be predictable.
     """
+    sites = []
+    for stem, row in rows_of(forms).items():
+        own = sites_of(row, affixes, chart)
+        for at, site in enumerate(own):
+            edge = at == 0, all(() in later for later in own[at + 1 :])
+            seen = [((form.cell, edge), each) for form, each in zip(row, site, strict=True)]
+            sites.append((stem, seen, dict.fromkeys(site, 1 / len(set(site)))))
+    counts: Counter[object] = defaultdict(float)
 
-    def __init__(self, forms: Sequence[Form], options: Options) -> None:
-        self._options = [(morpheme, each) for morpheme in options for each in options[morpheme]]
-        number = {option: at for at, option in enumerate(self._options)}
-        self._morpheme = np.repeat(np.arange(len(options)), [*map(len, options.values())])
-        self._is_stem = np.array([morpheme.kind == "stem" for morpheme, _ in self._options])
-        self._lengths = np.array([len(form) for _, form in self._options])
-        self.words, parts, places = [], [], []
-        for place, form in enumerate(forms):
-            prefixes, stems, suffixes = (options[morpheme] for morpheme in form.morphemes)
-            pairs = [(prefixes[0], each) for each in suffixes]
-            pairs += [(each, suffixes[0]) for each in prefixes[1:]]
-            for choice in ((prefix, stem, suffix) for prefix, suffix in pairs for stem in stems):
-                self.words.append(derived(joined(*choice), form.word))
-                parts.append(
-                    [number[option] for option in zip(form.morphemes, choice, strict=True)]
-                )
-                places.append(place)
-        self._parts, self._form = np.array(parts), np.array(places)
-        self._counts = np.array([form.count for form in forms])[self._form]
-        self.beliefs = self._normalised(np.zeros(len(number)))
+    def count(seen: list, beliefs: dict[Segments, float], sign: int) -> None:
+        for (old, belief), (context, new) in product(beliefs.items(), seen):
+            if old or new:
+                counts[context, old] += sign * belief
+                counts[context, old, new] += sign * belief
 
-    def start(self, gen: Gen) -> Rivals:
-        self._rivals = Rivals(gen, self.words)
-        return self._rivals
+    def chance(context: object, old: Segments, new: Segments) -> float:
+        guess = (
+            np.exp(-TUNING.edit * distance(old, new, chart))
+            if old
+            else TUNING.any_segment ** len(new)
+        )
+        share = (counts[context, old, new] + TUNING.alpha * guess) / (
+            counts[context, old] + TUNING.alpha
+        )
+        share *= 1e-3 if old != new and kind_of(old, new, chart) in shunned else 1
+        return share * np.exp(-TUNING.insertion * (not old) - TUNING.deletion * (not new))
 
-    def __call__(self, grammar: Grammar, progress: float) -> Contests:
-        if progress > TUNING.warm:  # until then the grammar knows little but faithfulness
-            self.update(grammar, ((progress - TUNING.warm) / (1 - TUNING.warm)))
-        shares = self.beliefs[self._parts].prod(axis=1)
-        shares /= np.bincount(self._form, shares)[self._form]
-        return self._rivals.weigh(self._counts * shares * (shares > TUNING.least_share))
-
-    def update(self, grammar: Grammar, progress: float) -> None:
-        """One step of mean-field inference. An affix's many words count for little at first."""
-        fits = np.maximum(self._rivals.log_probabilities(grammar), _LEAST)
-        for side in (1, 0, 2):
-            own, others = self._parts[:, side], np.delete(self._parts, side, axis=1)
-            weights = self.beliefs[others].prod(axis=1) + 1e-9
-            _, group = np.unique(self._form * len(self.beliefs) + own, return_inverse=True)
-            weights /= np.bincount(group, weights)[group]
-            scores = np.bincount(own, weights * fits, len(self.beliefs))
-            words = np.bincount(own, weights, len(self.beliefs))
-            if side != 1:
-                scores *= TUNING.affix_words / np.maximum(words, TUNING.affix_words)
-            scores = (scores - TUNING.segment * self._lengths) * (
-                TUNING.heat + (1 - TUNING.heat) * progress
-            )
-            self.beliefs = np.where(words > 0, self._normalised(scores), self.beliefs)
-
-    def lexicon(self) -> Lexicon:
-        """The likeliest form of each morpheme."""
-        order = np.argsort(-self.beliefs.round(6), kind="stable")
-        best = dict(self._options[at] for at in order[::-1])
-        return {morpheme: best[morpheme] for morpheme, _ in self._options}
-
-    def _normalised(self, scores: Floats) -> Floats:
-        peaks = np.full(self._morpheme[-1] + 1, -np.inf)
-        np.maximum.at(peaks, self._morpheme, scores)
-        odds = np.exp(scores - peaks[self._morpheme])
-        return odds / np.bincount(self._morpheme, odds)[self._morpheme]
+    for _, seen, beliefs in sites:
+        count(seen, beliefs, 1)
+    doubtful = [(seen, beliefs) for _, seen, beliefs in sites if len(beliefs) > 1]
+    for seen, beliefs in doubtful * TUNING.passes:
+        count(seen, beliefs, -1)
+        odds = {
+            old: np.prod([chance(context, old, new) for context, new in seen if old or new])
+            for old in beliefs
+        }
+        beliefs.update({old: each / sum(odds.values()) for old, each in odds.items()})
+        count(seen, beliefs, 1)
+    stems: Lexicon = defaultdict(tuple)
+    for stem, _, beliefs in sites:
+        stems[stem] += max(beliefs, key=lambda old: round(beliefs[old], 6))
+    return {stem: stems[stem] or row[0].word.segments for stem, row in rows_of(forms).items()}
 
 
 class StemPrior:
@@ -144,34 +144,54 @@ def _pairs(stem: Segments) -> Iterator[tuple[str, str]]:
 def likeliest_stems(
     forms: Sequence[Form], lexicon: Lexicon, known: Iterable[Morpheme], gen: Gen, grammar: Grammar
 ) -> Lexicon:
-    """The best form for each stem of these words, now that the affixes and the grammar are known.
+    """For each stem of these words, the u with the greatest P(u) · Π P(word | input with u).
 
     It may hide a change that none of its words shows. The `known` stems say what stems are like.
+    To be shorter than the present form gains nothing, or every epenthetic vowel would be left out.
     """
     rows, known = rows_of(forms), set(known)
     prior = StemPrior((lexicon[stem] for stem in known), len(gen.inventory.symbols))
     options, priors = {}, {}
     for stem, row in rows.items():
-        others = prior.without(lexicon[stem]) if stem in known else prior
-        seen = [lexicon[stem]] if stem in lexicon else []
-        seen = list(dict.fromkeys(seen + stem_options(row, lexicon, gen.chart)))
-        undone = list(dict.fromkeys(e for e in _undone(seen[0], gen.changes) if e not in seen))
-        best = np.argsort(-others(undone).round(9), kind="stable")[: TUNING.undone // len(row)]
-        options[stem] = seen + [undone[at] for at in best]
-        priors[stem] = others(options[stem])
+        others, present = prior.without(lexicon[stem]) if stem in known else prior, lexicon[stem]
+        seen = list(dict.fromkeys([present, *_allomorphs(row, lexicon, gen.chart)]))
+        every = list(dict.fromkeys([*seen, *_undone(present, gen.changes)]))
+        scores = others(every)
+        is_shorter = np.array([len(each) < len(present) for each in every])
+        scores[is_shorter] = np.minimum(scores[is_shorter], scores[0] - TUNING.shorter)
+        scores[1:] -= TUNING.abstract
+        best = len(seen) + np.argsort(-scores[len(seen) :].round(9), kind="stable")
+        kept = np.r_[np.arange(len(seen)), best[: TUNING.undone // len(row)]]
+        options[stem], priors[stem] = [every[at] for at in kept], scores[kept]
     words = [
         derivation(form, {m: each if m == stem else lexicon[m] for m in form.morphemes})
         for stem, row in rows.items()
         for each in options[stem]
         for form in row
     ]
-    rivals = Rivals(gen, words)
-    fits = iter(np.maximum(rivals.log_probabilities(grammar), _LEAST).tolist())
+    fits = iter(
+        np.maximum(Rivals(gen, words).log_probabilities(grammar), -TUNING.exception).tolist()
+    )
     chosen = {}
     for stem, row in rows.items():
         scores = TUNING.prior * priors[stem] + [sum(next(fits) for _ in row) for _ in options[stem]]
         chosen[stem] = options[stem][scores.round(6).argmax()]
     return chosen
+
+
+def _allomorphs(row: Sequence[Form], affixes: Lexicon, chart: Chart) -> list[Segments]:
+    """Forms that take each site from any of the words. One word alone may be cut elsewhere."""
+    sites = sites_of(row, affixes, chart)
+    mixtures = islice(product(*map(dict.fromkeys, sites)), TUNING.stems)
+    forms = [sum(parts, ()) for parts in (*zip(*sites, strict=True), *mixtures)]
+    if len(row) == 1:
+        word, stem = row[0].word.segments, forms[0]
+        for start in (at for at in range(len(word)) if word[at : at + len(stem)] == stem):
+            forms += [
+                word[max(start - 1, 0) : start + len(stem)],
+                word[start : start + len(stem) + 1],
+            ]
+    return [form for form in forms if form]
 
 
 def _undone(stem: Segments, changes: Changes) -> Iterator[Segments]:
