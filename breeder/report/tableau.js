@@ -123,7 +123,7 @@ function bearing(run, frame, kind, heading, detail, actions) {
   const unnamed = run.frames.macro_constraints[frame] - present(run, frame).length;
   return [
     rows.length ? table(kind, ["Constraint", "#Weight", heading], rows) : aside("There is none."),
-    unnamed > 0 && aside(`That leaves out ${counted(unnamed, "lighter constraint")}.`),
+    unnamed > 0 && aside(`The report does not name ${whole(unnamed)} more of this grammar.`),
   ];
 }
 
