@@ -14,10 +14,10 @@ import numba
 from numba.core import event
 from numba.extending import intrinsic
 
+from phonology.compiler import Compiled
 from phonology.kernel_cache import KernelCache
 
-# numba's stubs know neither its `_nrt` option nor how an intrinsic is called.
-_njit: Any = numba.njit
+# numba's stubs do not know how an intrinsic is called.
 _intrinsic: Any = intrinsic
 
 
@@ -25,7 +25,7 @@ def kernel(function: Callable[..., Any] | None = None, *, allocates: bool = Fals
     """Compile on first use, and keep the machine code on disk."""
     if function is None:
         return partial(kernel, allocates=allocates)
-    compiled = _njit(error_model="numpy", _nrt=allocates)(function)
+    compiled = Compiled(function, _nrt=allocates)
     compiled._cache = KernelCache(compiled)
     return compiled
 
@@ -34,8 +34,7 @@ def helper(function: Callable[..., Any] | None = None, **options: Any) -> Any:
     """Compile into the kernels that call it. `options` are numba's."""
     if function is None:
         return partial(helper, **options)
-    unwrapped = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    return _njit(error_model="numpy", _nrt=False, **unwrapped, **options)(function)
+    return Compiled(function, _nrt=False, no_cpython_wrapper=True, **options)
 
 
 @_intrinsic

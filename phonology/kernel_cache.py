@@ -19,6 +19,7 @@ import numba
 import numpy as np
 import platformdirs
 from numba.core import caching, compiler, serialize
+from numba.core.runtime import rtsys
 
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
 _NUMBA_SETTINGS = ("OPT", "BOUNDSCHECK", "DEBUGINFO_DEFAULT", "LOOP_VECTORIZE", "SLP_VECTORIZE")
@@ -35,7 +36,6 @@ class KernelCache(caching.NullCache):
         self.kernel = kernel
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
-        target_context.refresh()
         try:
             content = self._path(sig, target_context).read_bytes()
         except (OSError, RuntimeError):  # the second is for a user who has no home
@@ -43,6 +43,8 @@ class KernelCache(caching.NullCache):
         checksum, code = content[:_CHECKSUM_BYTES], content[_CHECKSUM_BYTES:]
         if hashlib.sha256(code).digest() != checksum:
             return None
+        # numba's own cache refreshes the context, which imports scipy and all that compiling needs.
+        rtsys.initialize(target_context)
         return compiler.CompileResult._rebuild(target_context, *pickle.loads(code))
 
     def save_overload(self, sig: Any, cres: Any) -> None:
