@@ -1,7 +1,8 @@
 """How kernels are compiled, and the bit operations that they share.
 
-`kernel` marks a function that Python calls, and `helper` one that only compiled code calls.
-Neither counts references, which would double the cost of a small call, so neither may allocate:
+`kernel` marks a function that Python calls, and `helper` one that is compiled into its callers. A
+`subroutine` is a large helper that is compiled and kept once, for all its callers.
+None counts references, which would double the cost of a small call, so none may allocate:
 callers pass in the arrays to fill. `kernel(allocates=True)` lifts that rule.
 """
 
@@ -11,30 +12,60 @@ from functools import partial
 from typing import Any
 
 import numba
-from numba.core import event
+from numba.core import cgutils, event
 from numba.extending import intrinsic
 
-from phonology.compiler import Compiled
+from phonology.compiler import AllocatingCode, Code, Function, Part, ScalarCode
 from phonology.kernel_cache import KernelCache
 
 # numba's stubs do not know how an intrinsic is called.
 _intrinsic: Any = intrinsic
 
 
-def kernel(function: Callable[..., Any] | None = None, *, allocates: bool = False) -> Any:
-    """Compile on first use, and keep the machine code on disk."""
+def kernel(
+    function: Callable[..., Any] | None = None,
+    *,
+    allocates: bool = False,
+    vectorize: bool = True,
+    **options: Any,
+) -> Any:
+    """Compile on first use, and keep the machine code on disk. `options` are numba's."""
     if function is None:
-        return partial(kernel, allocates=allocates)
-    compiled = Compiled(function, _nrt=allocates)
+        return partial(kernel, allocates=allocates, vectorize=vectorize, **options)
+    kind = AllocatingCode if allocates else Code if vectorize else ScalarCode
+    compiled = Function(function, kind, **options)
     compiled._cache = KernelCache(compiled)
     return compiled
+
+
+subroutine = partial(kernel, no_cpython_wrapper=True)
 
 
 def helper(function: Callable[..., Any] | None = None, **options: Any) -> Any:
     """Compile into the kernels that call it. `options` are numba's."""
     if function is None:
         return partial(helper, **options)
-    return Compiled(function, _nrt=False, no_cpython_wrapper=True, **options)
+    return Function(function, Part, no_cpython_wrapper=True, **options)
+
+
+@_intrinsic
+def copy_rows(_: Any, source: Any, start: Any, target: Any, place: Any, count: Any) -> Any:
+    """Copy rows between C-ordered tables of one type and width, which may overlap."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        old, new = (
+            context.make_array(signature.args[at])(context, builder, args[at]) for at in (0, 2)
+        )
+        size = builder.mul(builder.extract_value(old.shape, 1), old.itemsize)
+        pointers = (
+            cgutils.pointer_add(builder, table.data, builder.mul(row, size))
+            for table, row in ((new, args[3]), (old, args[1]))
+        )
+        cgutils.raw_memmove(builder, *pointers, args[4], size)
+
+    if not source.layout == target.layout == "C" or source.dtype != target.dtype:
+        return None
+    return numba.void(source, numba.int64, target, numba.int64, numba.int64), emit
 
 
 @_intrinsic

@@ -21,6 +21,9 @@ import platformdirs
 from numba.core import caching, compiler, serialize
 from numba.core.runtime import rtsys
 
+from phonology.compiler import callees, link
+
+_FORMAT = 2  # to be raised with any change to what a file holds, or to `phonology.compiler`
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
 _NUMBA_SETTINGS = ("OPT", "BOUNDSCHECK", "DEBUGINFO_DEFAULT", "LOOP_VECTORIZE", "SLP_VECTORIZE")
 
@@ -43,14 +46,16 @@ class KernelCache(caching.NullCache):
         checksum, code = content[:_CHECKSUM_BYTES], content[_CHECKSUM_BYTES:]
         if hashlib.sha256(code).digest() != checksum:
             return None
-        # numba's own cache refreshes the context, which imports scipy and all that compiling needs.
+        # numba's own cache refreshes the context, which imports all that compiling needs.
         rtsys.initialize(target_context)
-        return compiler.CompileResult._rebuild(target_context, *pickle.loads(code))
+        called, parts = pickle.loads(code)
+        link(called)
+        return compiler.CompileResult._rebuild(target_context, *parts)
 
     def save_overload(self, sig: Any, cres: Any) -> None:
         if cres.library.has_dynamic_globals:  # addresses that hold in this process alone
             return
-        code = serialize.dumps(cres._reduce())
+        code = serialize.dumps((callees(cres), cres._reduce()))
         with contextlib.suppress(OSError, RuntimeError):
             path = self._path(sig, cres.target_context)
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -60,7 +65,14 @@ class KernelCache(caching.NullCache):
         tools = sys.version, numba.__version__, llvmlite.__version__, np.__version__
         settings = [getattr(numba.config, name) for name in _NUMBA_SETTINGS]
         code = list(_ingredients(self.kernel, set()))
-        key = tools, settings, context.codegen().magic_tuple(), _layout(argument_types), code
+        key = (
+            _FORMAT,
+            tools,
+            settings,
+            context.codegen().magic_tuple(),
+            _layout(argument_types),
+            code,
+        )
         digest = hashlib.sha256(repr(key).encode()).hexdigest()[:32]
         return cache_folder() / f"{self.kernel.__name__}-{digest}"
 
@@ -81,7 +93,7 @@ def _ingredients(value: Any, seen: set[int], names: tuple[str, ...] = ()) -> Ite
     `names` are those that the code which uses it mentions, and so may look up in a module.
     """
     if hasattr(value, "py_func"):
-        yield sorted(value.targetoptions.items())
+        yield sorted(value.targetoptions.items()), value.kind.__name__
         value = value.py_func
     value = getattr(value, "_defn", value)  # the Python behind an intrinsic
     if isinstance(value, ModuleType):

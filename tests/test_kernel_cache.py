@@ -10,7 +10,7 @@ CONSTANTS = "FIRST, SECOND = 1, 20\n"
 HELPERS = """
 from typing import NamedTuple
 import constants
-from phonology.jit import helper
+from phonology.jit import helper, subroutine
 
 class Pair(NamedTuple):
     left: int
@@ -20,9 +20,13 @@ class Pair(NamedTuple):
 def unused():
     return 0
 
+@subroutine
+def hundreds(scale):
+    return 300 * scale
+
 @helper
 def offset(scale=1):
-    return 300 * scale + constants.SECOND
+    return hundreds(scale) + constants.SECOND
 """
 PROGRAM = """
 from helpers import Pair, unused, offset
@@ -71,11 +75,20 @@ def test_any_edit_that_matters_is_compiled_and_no_other(run, tmp_path):
 
 def test_a_damaged_file_is_compiled_again_and_mended(run, tmp_path):
     run()
-    (path,) = (tmp_path / "cache").iterdir()
+    (path,) = (tmp_path / "cache").glob("total-*")
     whole = path.read_bytes()
     for damaged in (b"", whole[: len(whole) // 2], whole[:900] + b"\xff" * 50 + whole[950:]):
         path.write_bytes(damaged)
         assert run() == (4321, 0)
+    assert run() == (4321, 1)
+
+
+def test_a_kept_kernel_finds_its_subroutine_wherever_that_was_compiled(run, tmp_path):
+    run()
+    (path,) = (tmp_path / "cache").glob("hundreds-*")
+    path.unlink()
+    assert run() == (4321, 1)  # which compiles it again, under another symbol
+    assert path.exists()
     assert run() == (4321, 1)
 
 

@@ -102,7 +102,7 @@ def _attempt(
     return (number if last or scores.traits[number] & VIABLE else FAILED), used
 
 
-@kernel
+@kernel(vectorize=False)
 def breed(
     births: Births,
     store: Store,

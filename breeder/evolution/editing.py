@@ -6,6 +6,7 @@ A `tree` starts at a top row and has room to grow after its last.
 import numpy as np
 
 from breeder.evolution.rules import Rules
+from phonology.jit import copy_rows as copy_rows
 from phonology.jit import helper, lowest_bit
 from phonology.matching.matcher import letter, variables
 from phonology.trees import genome as g
@@ -13,14 +14,6 @@ from phonology.trees.genome import Genome
 
 set_letter, absent = helper(g.set_letter), helper(g.absent)
 unsigned = np.uint64  # as an index, it spares the innermost loops a test for a negative one
-
-
-@helper(forceinline=True)
-def copy_rows(source: Genome, start: int, target: Genome, place: int, count: int) -> None:
-    for offset in range(count):
-        old, new = source[unsigned(start + offset)], target[unsigned(place + offset)]
-        for column in range(g.COLUMNS):
-            new[column] = old[column]
 
 
 @helper(forceinline=True)
@@ -53,8 +46,7 @@ def splice(tree: Genome, parent: int, at: int, change: int) -> None:
     """Remove rows from `at` on or, if `change` is positive, have that many stand there twice."""
     end = tree[0, g.SPAN]
     if change > 0:
-        for moved in range(end - 1, at - 1, -1):
-            copy_rows(tree, moved, tree, moved + change, 1)
+        copy_rows(tree, at, tree, at + change, end - at)
     else:
         copy_rows(tree, at - change, tree, at, end - at + change)
     for above in range(parent + 1):

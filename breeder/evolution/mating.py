@@ -3,7 +3,7 @@
 from breeder.evolution.editing import copy_rows, count_dependents, tidy, unsigned
 from breeder.evolution.rng import Rng, below, random_bits
 from breeder.evolution.rules import Rules
-from phonology.jit import helper, lowest_bit
+from phonology.jit import helper, lowest_bit, subroutine
 from phonology.trees import genome as g
 from phonology.trees.genome import Genome
 
@@ -106,7 +106,7 @@ def _holds(tree: Genome, at: int) -> int:
     return has_some << (tree[unsigned(at + has_some), g.KIND] != g.ROOT)
 
 
-@helper(forceinline=True)
+@subroutine(vectorize=False)
 def mate_genomes(mother: Genome, father: Genome, child: Genome, rules: Rules, rng: Rng) -> None:
     """Write one offspring into `child`, which must have room for both parents.
 

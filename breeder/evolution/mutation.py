@@ -21,7 +21,7 @@ from breeder.evolution.editing import (
 from breeder.evolution.rng import Rng, any_bit, below, chance, random_bits
 from breeder.evolution.rules import Rules
 from breeder.experiment.variation import Mutation
-from phonology.jit import helper, lowest_bit
+from phonology.jit import helper, lowest_bit, subroutine
 from phonology.matching.matcher import variables
 from phonology.trees import genome as g
 from phonology.trees.genome import Genome
@@ -162,7 +162,7 @@ def _mutate_features(root: Genome, must_gain: bool, rules: Rules, rng: Rng) -> i
     return applied
 
 
-@helper
+@subroutine(vectorize=False)
 def _mutate_dependencies(tree: Genome, rules: Rules, rng: Rng) -> int:
     """The mutations that concern a whole tree: its levels, variables, tier and inputs."""
     applied = 0
@@ -195,6 +195,11 @@ def mutate_genome(tree: Genome, rules: Rules, rng: Rng, foregone: int) -> int:
     """Mutate a tree in place. `shortcuts` has its reasons for tossing some coins beforehand."""
     if foregone == UNCONDITIONED and not chance(rng, rules.exposure):
         return 0
+    return _mutate_exposed(tree, rules, rng, foregone)
+
+
+@subroutine(vectorize=False)
+def _mutate_exposed(tree: Genome, rules: Rules, rng: Rng, foregone: int) -> int:
     at, quiet_roots = 0, foregone >> 1
     applied = _mutate_dependents(tree, at, foregone == LOSES_AT_THE_TOP, rules, rng)
     if rules.reshapes or tree[0, g.PRESENT]:

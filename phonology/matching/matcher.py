@@ -9,7 +9,7 @@ combination of their values that occurs.
 import numpy as np
 from numpy.typing import NDArray
 
-from phonology.jit import helper, kernel, lowest_bit, popcount
+from phonology.jit import helper, kernel, lowest_bit, popcount, subroutine
 from phonology.matching import corpus as c
 from phonology.matching import planes as p
 from phonology.matching.corpus import Bits, Corpus
@@ -242,7 +242,7 @@ def _keep_first_unpaired(corpus: Corpus) -> None:
         corpus.work[HERE, i] &= _first_unpaired(corpus, i)
 
 
-@helper
+@subroutine
 def match(tree: Genome, corpus: Corpus) -> None:
     """Leave in `corpus.work[ENDS]` a bit for each place where a match ends.
 
@@ -284,7 +284,7 @@ def match(tree: Genome, corpus: Corpus) -> None:
             tried[i] |= holding[i]
 
 
-@helper
+@subroutine
 def count_marks(tree: Genome, corpus: Corpus, marks: NDArray[np.int8]) -> None:
     """Fill `marks` with the number that a tree gives to each word."""
     ends, block, positions = corpus.work[ENDS], corpus.block, corpus.positions
@@ -316,6 +316,6 @@ def count_marks(tree: Genome, corpus: Corpus, marks: NDArray[np.int8]) -> None:
 def fill_marks(genomes: Genome, corpus: Corpus, table: NDArray[np.int8]) -> None:
     """A row of marks for each of the genomes, which lie end to end."""
     at = 0
-    for marks in table:
-        count_marks(genomes[at:], corpus, marks)
+    for number in range(len(table)):
+        count_marks(genomes[at:], corpus, table[number])
         at += genomes[at, g.SPAN]
