@@ -78,9 +78,6 @@ class Contests:
         A fixed part of each candidate's harmony.
     fixed : Fixed, optional
         Columns of marks whose weights are fitted along with those of the trees.
-    emphasis : array of float, optional
-        How many times as often to sample each candidate among the errors. It guides the search,
-        and changes no probability.
 
     >>> from phonology import IPA, read_word
     >>> pat, pa = read_word("pat"), read_word("pa")
@@ -95,7 +92,6 @@ class Contests:
     parses_by_output: Runs
     offsets: Floats | None = None
     fixed: Fixed | None = None
-    emphasis: Floats | None = None
 
     @classmethod
     def of(

@@ -13,6 +13,7 @@ from breeder.evolution.rng import Rng, uniforms
 from breeder.maxent.tableaux import Floats, Indices
 from breeder.search.contests import Contests, Pairs, Prediction, differences_in
 from breeder.search.model import Objective
+from breeder.search.settings import TUNING
 from breeder.search.tidying import Brood
 from phonology.jit import kernel
 from phonology.matching.marking import count
@@ -29,6 +30,9 @@ class Mothers(NamedTuple):
     starts: Indices
     weights: Floats
     prices: Floats
+
+    def take(self, chosen: Indices) -> "Mothers":
+        return Mothers(self.rows, *(column[chosen] for column in self[1:]))
 
 
 class Estimates(NamedTuple):
@@ -52,11 +56,17 @@ class Errors:
         winners = winners.repeat(repeats)
         masses *= output[winners] != output[losers]
         # Systematic sampling. An error that is sure to be drawn keeps its own mass.
-        chances = masses if contests.emphasis is None else masses * contests.emphasis[losers]
-        chances = np.minimum(chances / max(chances.sum() / size, np.finfo(float).tiny), 1)
+        chances = np.minimum(masses / max(masses.sum() / size, np.finfo(float).tiny), 1)
         kept = np.flatnonzero(np.diff(np.floor(chances.cumsum() + uniforms(rng, 1)), prepend=0))
         self.masses = masses[kept] / chances[kept]
         self.pairs = contests.pairs(winners[kept], losers[kept])
+        step = -(-len(kept) // TUNING.first_errors) or 1
+        few = kept[::step]
+        self._few = (
+            (contests.pairs(winners[few], losers[few]), self.masses[::step] * step)
+            if step > 1
+            else None
+        )
 
     def __len__(self) -> int:
         return len(self.masses)
@@ -67,23 +77,37 @@ class Errors:
         return favour[:, :: max(len(self) // most, 1)].astype(np.int64)
 
     def screen(self, trees: Brood, objective: Objective, mothers: Mothers | None) -> Estimates:
-        """An offspring may pay by itself, beside its mother, or in her place."""
-        none = np.zeros(len(trees.size))
+        """Where the errors are many, only the trees that do best on a few of them meet them all."""
+        none, best = np.zeros(len(trees.size)), np.arange(len(trees.size))
         mothers = mothers or Mothers(trees.rows, none.astype(np.int64), none, none)
-        sums, scratch = np.empty((len(none), MARKS + 1)), np.zeros((3, len(self) + 1), np.int32)
-        _sum(trees.rows, trees.starts, mothers, self.pairs, self.masses, scratch, sums)
-        slope, squares, shared, her_slope, her_squares, marks = sums.T
-        mu, precision = objective.prior(trees.size, marks / max(len(self), 1))
-        alone = np.maximum(slope + mu * precision, 0) ** 2 / (squares + 2 * precision)
-        # Weight that moves from a mother to her child matters only where the two differ.
-        change, spread = slope - her_slope, (squares - 2 * shared + her_squares) / 2
-        weights = mothers.weights
-        moved = np.clip(change / (spread + 2 * precision), 0, weights)
-        beside = change * moved - (spread + 2 * precision) * moved**2 / 2
-        instead = change * weights - spread * weights**2 / 2 + mothers.prices
-        gains = np.maximum.reduce([alone, beside, instead]) - objective.prices(trees.size)
-        is_of_use = (slope > 0) | (weights > 0)
-        return Estimates(np.where(is_of_use, gains, -np.inf), slope + np.pi * squares + marks)
+        if self._few:
+            gains = _estimates(*self._few, trees, objective, mothers).gains
+            best = np.sort(np.argsort(-gains, kind="stable")[: TUNING.finalists])
+        found = Estimates(none - np.inf, none.copy())
+        found.gains[best], found.signatures[best] = _estimates(
+            self.pairs, self.masses, trees.take(best), objective, mothers.take(best)
+        )
+        return found
+
+
+def _estimates(
+    pairs: Pairs, masses: Floats, trees: Brood, objective: Objective, mothers: Mothers
+) -> Estimates:
+    """An offspring may pay by itself, beside its mother, or in her place."""
+    sums, scratch = np.empty((len(trees.size), MARKS + 1)), np.zeros((3, len(masses) + 1), np.int32)
+    _sum(trees.rows, trees.starts, mothers, pairs, masses, scratch, sums)
+    slope, squares, shared, her_slope, her_squares, marks = sums.T
+    mu, precision = objective.prior(trees.size, marks / max(len(masses), 1))
+    alone = np.maximum(slope + mu * precision, 0) ** 2 / (squares + 2 * precision)
+    # Weight that moves from a mother to her child matters only where the two differ.
+    change, spread = slope - her_slope, (squares - 2 * shared + her_squares) / 2
+    weights = mothers.weights
+    moved = np.clip(change / (spread + 2 * precision), 0, weights)
+    beside = change * moved - (spread + 2 * precision) * moved**2 / 2
+    instead = change * weights - spread * weights**2 / 2 + mothers.prices
+    gains = np.maximum.reduce([alone, beside, instead]) - objective.prices(trees.size)
+    is_of_use = (slope > 0) | (weights > 0)
+    return Estimates(np.where(is_of_use, gains, -np.inf), slope + np.pi * squares + marks)
 
 
 @kernel

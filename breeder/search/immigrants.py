@@ -249,7 +249,7 @@ def _cut_segments(tree: Genome, site: _Site, tiers: Integers, rules: Rules, rng:
         bit, at = rest & ~rest + ONE, _append(tree, parent, g.ROOT)
         rest ^= bit
         tree[at, g.FLAGS] = g.SKIP * bool(is_gapped)
-        if chance(rng, SHAPES.segment_property):
+        if chance(rng, SHAPES.segment_property * (1 + 2 * is_faithful)):
             _annotate(tree[at], site, bit, rules, rng)
         if is_faithful and (bit == own or not bit & visible):
             _correspond(tree, at, site, bit, rules, rng)

@@ -46,10 +46,9 @@ class Objective:
     price : float
         What a bred tree must gain in log-likelihood for each unit of its size.
     sigma2 : float
-        A bred tree has μ = 0 and 1/σ² = size / (7 · sigma2) + strictness · rate, where rate is
-        its mean marks on an observed word.
+        A bred tree has μ = 0 and σ² = sigma2 · 7 / size.
     strictness : float
-        Above 0, a tree that observed words break stays light.
+        Adds this times its mean marks on a winner to its 1/σ², so that what winners break is light.
     given : tuple of Given
         These come first in the grammar, in this order, and may have offspring.
     most : int
@@ -57,8 +56,8 @@ class Objective:
     threshold : float
         What a bred tree must gain besides its price.
 
-    >>> Objective(price=3, sigma2=2, strictness=10).prior(np.array([7, 14]), np.array([0, 0.5]))[1]
-    array([0.5, 6. ])
+    >>> Objective(price=3, sigma2=2, threshold=1).prices(np.array([0, 2, 7]))
+    array([ 0,  7, 22])
     """
 
     price: float
@@ -67,20 +66,14 @@ class Objective:
     given: tuple[Given, ...] = ()
     most: int = 100
     threshold: float = 0.0
-    parsimony: float = 1.0
-    shrinkage: float = 0.0
-    tax: float = 0.0
 
     def prices(self, sizes: Floats) -> Floats:
         """What has no size is given, and free."""
         return self.price * sizes + self.threshold * (sizes > 0)
 
     def prior(self, sizes: Floats, rates: Floats) -> tuple[Floats, Floats]:
-        """The μ and the 1/σ² of some bred trees."""
-        precision = (sizes / USUAL_SIZE) ** self.parsimony / self.sigma2 + self.strictness * rates
-        return -(self.shrinkage * np.sqrt(sizes / USUAL_SIZE) + self.tax * rates) / np.maximum(
-            precision, 1e-9
-        ), precision
+        """The μ and the 1/σ² of some bred trees. `rates` are their mean marks on a winner."""
+        return np.zeros(len(sizes)), sizes / (USUAL_SIZE * self.sigma2) + self.strictness * rates
 
 
 class Model(NamedTuple):

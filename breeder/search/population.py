@@ -69,19 +69,15 @@ class Population:
         self.estimates = _NO_ESTIMATES
 
     def restart(self, model: Model, errors: Errors, objective: Objective) -> None:
-        """Fill the reserve anew, from the last round's runners-up and from small random trees."""
-        old = list(model.runners_up)[: TUNING.runners_up]
-        trees = self._with_immigrants(*end_to_end([each.genome for each in old]), errors)
-        novel = trees.novel(self.tidy(*end_to_end(model.genomes)).meaning)
-        self.estimates = errors.screen(trees.take(novel), objective, None)
-        self.reserve = [
-            old[at] if at < len(old) else self._founder(trees, at)
-            for at in novel[self._keep_best(np.arange(len(novel)))]
-        ]
+        """Fill the reserve anew with the most promising of some small random trees."""
+        trees = self.tidy(*self.immigrants(errors))
+        trees = trees.take(trees.novel(self.tidy(*end_to_end(model.genomes)).meaning))
+        self.estimates = errors.screen(trees, objective, None)
+        self.reserve = [self._founder(trees, at) for at in self._keep_best()]
 
     def breed(self, model: Model, errors: Errors, objective: Objective) -> None:
-        """One generation. Each mother's most promising offspring competes for the reserve."""
-        parents, settled = [*model.constraints, *self.reserve], len(model.constraints)
+        """One generation. The offspring compete with the reserve for its places."""
+        parents = [*model.constraints, *self.reserve]
         self.generation += 1
         if not parents:
             return
@@ -105,8 +101,7 @@ class Population:
             at = novel[place - len(self.reserve)]
             return self._child(trees, at, births, born[at], parents)
 
-        kept = self._keep_best(np.r_[np.arange(settled, len(parents)), families])
-        self.reserve = [member(place) for place in kept]
+        self.reserve = [member(place) for place in self._keep_best()]
 
     def best(self) -> list[Constraint]:
         """Those that are worth weighing on all the contests."""
@@ -127,7 +122,8 @@ class Population:
         shares = np.r_[len(parents), np.ones(len(parents) - 1)]
         fitness = self.settings.offspring * shares / shares.sum()
         rows, starts, *_ = self._offspring([each.genome for each in parents], fitness, errors)
-        trees = self._with_immigrants(rows, starts, errors)
+        new_rows, new_starts = self.immigrants(errors)
+        trees = self.tidy(np.concatenate([rows, new_rows]), np.r_[starts, new_starts + len(rows)])
         trees = trees.take(trees.novel(self.tidy(*end_to_end([parents[0].genome])).meaning))
         order = np.argsort(-errors.screen(trees, objective, None).gains, kind="stable")
         return [self._founder(trees, at) for at in order[: TUNING.candidates]]
@@ -136,10 +132,6 @@ class Population:
         """Small random trees, packed."""
         count = self.settings.immigrants
         return immigrants(count, errors.pairs, self._tiers, self._rules, self.rng)
-
-    def _with_immigrants(self, rows: g.Genome, starts: Indices, errors: Errors) -> Brood:
-        new_rows, new_starts = self.immigrants(errors)
-        return self.tidy(np.concatenate([rows, new_rows]), np.r_[starts, new_starts + len(rows)])
 
     def _founder(self, trees: Brood, at: int) -> Constraint:
         return Constraint(trees.genome(at), float(trees.size[at]), self.generation)
@@ -157,21 +149,17 @@ class Population:
         size = float(trees.size[at])
         return Constraint(trees.genome(at), size, self.generation, family, mutations, unmutated)
 
-    def _keep_best(self, families: Indices) -> Indices:
-        """The places of the most promising: one of a family, and one of any that mark alike."""
+    def _keep_best(self) -> Indices:
+        """The places of the most promising, with one of any that mark alike."""
         gains, signatures = self.estimates
         order = np.argsort(-gains, kind="stable")[: np.isfinite(gains).sum()]
-        order = order[firsts(signatures[order])]
-        order = order[firsts(families[order])][: TUNING.reserve]
+        order = order[firsts(signatures[order])][: TUNING.reserve]
         self.estimates = Estimates(gains[order], signatures[order])
         return order
 
     def _fitness(self, model: Model, price: float) -> Floats:
-        """Expected offspring. Gain counts less than in proportion, or few lines would breed."""
-        gains = self.estimates.gains
-        settled = np.maximum(model.worth, price) ** 0.25
-        waiting = np.sqrt(gains - gains.min(initial=np.inf) + price)
-        shares = np.r_[0.4 * settled / settled.sum(), 0.6 * waiting / waiting.sum()]
+        """Expected offspring. Gain counts far less than in proportion, or few lines would breed."""
+        shares = np.log(2 + np.maximum(np.r_[model.worth, self.estimates.gains], 0) / price)
         return self.settings.offspring * shares / shares.sum()
 
     def _offspring(

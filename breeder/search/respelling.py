@@ -23,8 +23,20 @@ _COSTS = {"syll": 0.8, "son": 0.9, "cons": 0.95, "back": 0.95} | dict.fromkeys(
 _REPEAT_COST = 0.1
 _MOST_FEATURES, _MOST_OPTIONS = 3, 5
 
-Value = tuple[int, int]  # a node of the geometry, and 1 if it is plus
+Value = tuple[
+    int, int
+]  # a node of the geometry, and 1 if it is plus, or is a class node and absent
 Spelling = tuple[Value, ...]
+
+
+def feature_classes(inventory: Inventory) -> dict[Value, int]:
+    """The segments that have each value, as a bit mask."""
+    chart, paths = inventory.chart, inventory.chart.geometry.path
+    return {
+        (node, plus): sum(1 << inventory.number[symbol] for symbol in members)
+        for node, plus in product(range(1, len(paths)), (0, 1))
+        for members in [chart.natural_class(paths[node], plus << node, inventory.symbols)]
+    }
 
 
 class Respeller:
@@ -37,14 +49,10 @@ class Respeller:
     """
 
     def __init__(self, inventory: Inventory) -> None:
-        chart, self.everything = inventory.chart, (1 << len(inventory.symbols)) - 1
-        self.geometry, paths = chart.geometry, chart.geometry.path
+        self.geometry, self.everything = inventory.chart.geometry, (1 << len(inventory.symbols)) - 1
         self.costs = [_COSTS.get(usual_name(name), 1.0) for name in self.geometry.names]
-        self.classes = {
-            (node, plus): sum(1 << inventory.number[symbol] for symbol in members)
-            for node, plus in product(range(1, len(self.costs)), (0, 1))
-            for members in [chart.natural_class(paths[node], plus << node, inventory.symbols)]
-        }
+        self.classes = feature_classes(inventory)
+        self._absences = {(n, 1) for n in range(len(self.costs)) if not self.geometry.is_binary(n)}
         self._known: dict[tuple[int, Spelling], list[Spelling]] = {}
 
     def __call__(self, genome: g.Genome) -> g.Genome:
@@ -63,6 +71,11 @@ class Respeller:
         for at, spelling in zip(options, best, strict=True):
             rows[at] = self._with(rows[at], spelling)
         return renamed(np.array(rows, np.int64), self.geometry.binary)
+
+    def cost(self, genome: g.Genome) -> float:
+        """How roundabout a tree's features are."""
+        masks, below = genome[:, g.PRESENT].tolist(), self.geometry.below
+        return sum(self.costs[n] for mask in masks for n in bits(mask) if not mask & below[n])
 
     def _rebound(self, rows: list[list[int]], old: int) -> list[list[int]]:
         """With the variables of one feature on the plainest that splits their classes alike."""
@@ -99,9 +112,8 @@ class Respeller:
 
     def _cost(self, values: Spelling) -> float:
         """A feature that a tree repeats is paid for once, which keeps *[+high][-high] as it is."""
-        nodes = sorted({node for node, _ in values})
-        absent = sum(plus and not self.geometry.is_binary(node) for node, plus in values)
-        return sum(self.costs[node] for node in nodes) + _REPEAT_COST * (len(values) + absent)
+        features = sum(map(self.costs.__getitem__, sorted(dict(values))))
+        return features + _REPEAT_COST * (len(values) + len(self._absences.intersection(values)))
 
     def _options(self, own: Spelling, among: int) -> list[Spelling]:
         """A class's present spelling, and the plainest others."""

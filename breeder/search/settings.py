@@ -1,7 +1,6 @@
 """The settings of the search, and its constants."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Annotated, Any, Literal, NamedTuple
 
 import msgspec
@@ -30,7 +29,7 @@ MUTATION = Mutation(
     flatten=0.03,
     specify=0.3,
     relax=0.2,
-    annotate=0.05,
+    annotate=0.1,
     unannotate=0.2,
     wrap=0.05,
     negate=0.03,
@@ -43,9 +42,10 @@ class Tuning(NamedTuple):
     """The constants of the search."""
 
     generations: int = 3  # in a round
+    first_errors: int = 1000  # on which every new tree is screened
+    finalists: int = 1000  # of those trees, screened on all the errors
     reserve: int = 200  # trees that breed while they wait for a place in the grammar
     candidates: int = 100  # of those, weighed on all the contests after each round
-    runners_up: int = 30  # of those, kept for the next round
     cases: int = 20  # errors, for lexicase selection
     refusals: int = 12  # moves that may fail to pay before a round ends
     rough_fit: float = 10.0  # times the price: a Newton step that gains less is the round's last
@@ -65,7 +65,7 @@ class Shapes(NamedTuple):
     edge: float = 0.5  # an anchor, where the nodes touch an edge
     feature: float = 0.5  # one more
     bare: float = 0.1  # no feature
-    segment_property: float = 0.1
+    segment_property: float = 0.1  # and three times that in a faithfulness tree
     property: float = 0.55  # of a constituent, and again for a second
     faithfulness: float = 0.3
     input: float = 0.4  # features of the input, in a faithfulness tree
@@ -80,46 +80,42 @@ class Suggesting(NamedTuple):
     rounds: int = 5  # of each search
     simulations: int = 8  # searches of data in which nothing is missing
     level: float = 0.025  # the chance of a suggestion in such data
+    further: float = 0.05  # the chance of one more, once something is known to be missing
     observations: int = 100  # what a tableau stands for at most, if its frequencies add up to 1
-    rivals: int = 3
+    margin: float = 3.0  # standard deviations of deviance, beyond which counts are overdispersed
+    tried: int = 25  # trees that are fitted in the place of a suggestion
+    rivals: int = 3  # of those, listed
     indistinguishable: float = 2.0  # a difference in log-likelihood
 
 
-@dataclass
-class Learning:
+class Learning(NamedTuple):
     """The constants of `learn`."""
 
-    usual_words: int = 5000
-    fewest_words: int = 200
-    growth: float = 0.5
-    doublings: tuple[float, ...] = (0.1, 0.3, 0.7)
-    at_random: float = 0.25
-    smoothing: float = 0.02
-    length_sigma2: float = 3.0
-    segment_sigma2: float = 0.05
-    reach: int = 3
-    c2: float = 0
-    gamma: float = 1
-    emphasis: float = 10
-    tax: float = 2
-    emphasis1: float = 1
-    discount: float = 0.7
-    strict_price: float = 1.0
-    strictness: float = 3.0
-    shrinkage: float = 0.0
-    strict_part: int = 6
-    veterans: int = 1000
-    last_fit: float = 0.05
-    parsimony: float = 1.0
-    repeats: int = 10
-    cluster_words: int = 1000
-    cluster_price: float = 0.007
-    cluster_tax: float = 0.05
-    cluster_sigma2: float = 0.4
-    cluster_parsimony: float = 2.0
-    presumed_sigma2: float = 5.0
-    sonority: float = 4.0
-    most_broken: float = 0.02
+    usual_words: int = 5000  # at which `price` holds; it goes with the square root of their number
+    fewest_words: int = 200  # below which it falls no further
+    doublings: tuple[float, ...] = (0.1, 0.3, 0.7)  # points of a run at which its sample doubles
+    at_random: float = 0.25  # the share of near misses that ignore the neighbours
+    smoothing: float = 0.02  # of the counts of neighbours, as a share of their mean
+    length_sigma2: float = 3.0  # of the weight of each length of word
+    last_fit: float = 0.05  # the gain at which the last weights have converged
+    # The choice of restrictions
+    strict_part: int = 6  # one round of it for so many of the others
+    segment_sigma2: float = 0.05  # of each segment's own weight
+    reach: int = 3  # segments on each side of a slot, which is about a morpheme
+    discount: float = 0.7  # the power by which a choice counts less if that stretch recurs
+    linear: float = 0.15  # the cost of a unit of weight on a real word, over `strictness`
+    least_gap: float = 10.0  # how often chance must give a pair that never occurs
+    gap_count: float = 4.0  # what a loser with such a pair counts for
+    exception: float = 10.0  # how many expected pairs a ban on gaps gives up to spare a real one
+    class_features: int = 4  # the most in each class of such a ban
+    # Clusters
+    repeats: int = 10  # the mean count below which none is held out
+    cluster_words: int = 1000  # how many words the list counts for
+    cluster_price: float = 0.005  # times `price`
+    cluster_sigma2: float = 0.4  # times `sigma2`
+    cluster_linear: float = 0.05  # the cost of a unit of weight on an entry
+    sonority: float = 4.0  # times `presumption`, for a rise or a fall in sonority
+    most_broken: float = 0.02  # the share of clusters that may break a presumed ban
 
 
 TUNING, SHAPES, SUGGESTING, LEARNING = Tuning(), Shapes(), Suggesting(), Learning()
@@ -133,7 +129,7 @@ class SearchSettings(Section, frozen=True, kw_only=True):
     offspring: Annotated[int, about("Offspring in a generation.", ge=100, le=200_000)] = 12_000
     immigrants: Annotated[
         int, about("Random small trees screened in each round.", ge=100, le=200_000)
-    ] = 12_000
+    ] = 6000
     errors: Annotated[int, about("Errors on which offspring are screened.", ge=100, le=100_000)] = (
         4000
     )
@@ -164,21 +160,18 @@ class LexiconSettings(SearchSettings, frozen=True, kw_only=True):
     grammar_size: Annotated[int, about("The most constraints in a grammar.", ge=1, le=300)] = 100
     price: Annotated[
         float, about("What a constraint must gain for each unit of its size.", gt=0, le=1e6)
-    ] = 3.0
+    ] = 4.0
     sigma2: Annotated[
         float, about("The variance of the prior on a weight, at size 7.", ge=1e-3, le=1e3)
     ] = 3.0
     strictness: Annotated[
         float,
         about(
-            "How much more an exception counts in the last refit. 0 keeps every tendency.",
+            "What weight costs where real words are marked. 0 keeps every tendency.",
             ge=0,
-            le=10,
+            le=1000,
         ),
-    ] = 0.6
-    shrinkage: Annotated[
-        float, about("What each unit of weight costs in the last refit.", ge=0, le=1e6)
-    ] = 7.0
+    ] = 4.5
     presumption: Annotated[
         float, about("The prior weight of simple bans, in a list of clusters.", ge=0, le=10)
     ] = 1.0

@@ -65,11 +65,12 @@ class Stepwise:
             self._runners_up(),
         )
 
-    def estimates(self) -> dict[Constraint, float]:
-        """What each candidate would gain less its price, the best first."""
+    def substitutes(self, at: int) -> list[Constraint]:
+        """The candidates, by how well they would do in the place of one constraint."""
         self._approximate()
-        self._gains()
-        return self._runners_up()
+        leaving, entering, gains = self._gains()
+        order = np.argsort(-gains[leaving == self.first + at][0, :NOBODY].round(2), kind="stable")
+        return [self.constraints[column - self.first] for column in entering[order]]
 
     def _runners_up(self) -> dict[Constraint, float]:
         others, margins = np.flatnonzero(~self.inside), self.worth - self.prices

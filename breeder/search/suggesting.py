@@ -20,7 +20,7 @@ from breeder.runs.workers import workers
 from breeder.search.contests import Contests, Fixed, Prediction
 from breeder.search.errors import Errors
 from breeder.search.loop import search
-from breeder.search.model import Model, Objective
+from breeder.search.model import Constraint, Model, Objective
 from breeder.search.population import Population
 from breeder.search.respelling import Respeller
 from breeder.search.settings import SUGGESTING, SearchSettings
@@ -121,7 +121,7 @@ def suggest(
         given.offsets,
         Fixed(given.marks, 0, prior.sigma2, negative),
     )
-    objective = Objective(SUGGESTING.price, SUGGESTING.sigma2, most=SUGGESTING.most)
+    objective = Objective(SUGGESTING.price, SUGGESTING.sigma2, most=0)
     model = Model.of(objective)._replace(fixed_weights=before.weights)
     shapes = list({word.roles: word for word in words}.values())
     populations = partial(Population, inventory, shapes, SETTINGS)
@@ -131,20 +131,12 @@ def suggest(
             for own in rng.spawn(SUGGESTING.simulations)
         )
         chance = Chance(np.sort(list(team(_best_by_chance, calls))))
-    objective = replace(objective, threshold=max(chance.threshold(SUGGESTING.level), 0))
-
     population = populations(seed)
-    *_, model = search(contests, objective, population, SUGGESTING.rounds, model)
-    while model.constraints:
-        *_, model = search(contests, objective, population, SUGGESTING.rounds, model)
-        dispersion = _dispersion(contests, objective, model, rng)
-        if dispersion == 1:
-            break
-        contests = replace(contests, counts=contests.counts / dispersion)
+    contests, objective, model = _significant(contests, objective, model, chance, population, rng)
 
     evidence, respelled, found = Evidence(words, chart), Respeller(inventory), []
     for at in range(len(model.constraints)):
-        score, genomes = _with_rivals(model, at, contests, objective, population)
+        score, genomes = _with_rivals(model, at, contests, objective, population, respelled)
         trees = simplify_all((Tree.from_genome(each, chart) for each in genomes), evidence)
         tree, *rivals = dict.fromkeys(Tree.from_genome(respelled(t.genome), chart) for t in trees)
         found.append(Found(tree, chance.p_value(score), rivals[: SUGGESTING.rivals]))
@@ -195,20 +187,51 @@ def _best_by_chance(
 ) -> float:
     """The best score in a search that admits nothing, of answers that the model itself gave."""
     answers = _simulated(contests, Stepwise(contests, objective, model).prediction, rng)
-    closed = replace(objective, most=0)
-    model = Stepwise(answers, closed, model).fit().model()
+    model = Stepwise(answers, objective, model).fit().model()
     population = populations(int(rng.integers(2**62)))
-    models = search(answers, closed, population, SUGGESTING.rounds, model)
+    models = search(answers, objective, population, SUGGESTING.rounds, model)
     return max((score for each in models for score in each.runners_up.values()), default=0.0)
 
 
-def _dispersion(
-    contests: Contests, objective: Objective, model: Model, rng: np.random.Generator
-) -> float:
-    """How many observations are worth one that is independent, as in a quasi-likelihood.
+def _significant(
+    given: Contests,
+    objective: Objective,
+    model: Model,
+    chance: Chance,
+    population: Population,
+    rng: np.random.Generator,
+) -> tuple[Contests, Objective, Model]:
+    """The constraints that pass the bar, and the counts on which they do.
 
-    That is the model's deviance over that of its own answers, or 1 if chance explains the excess.
-    Without it, words with habits of their own would each earn a constraint.
+    Enough constraints would explain anything. So they are let in two at a time, and each pair
+    must pass on counts that allow for the dispersion that it leaves.
+    """
+
+    def bred(contests: Contests, model: Model) -> Model:
+        return [*search(contests, objective, population, SUGGESTING.rounds, model)][-1]
+
+    objective = replace(objective, threshold=max(chance.threshold(SUGGESTING.level), 0))
+    contests = given
+    while len(model.constraints) == objective.most < SUGGESTING.most:
+        objective = replace(objective, most=objective.most + 2)
+        contests, model = given, bred(given, model)
+        if model.constraints:
+            model = bred(given, model)
+            contests = _independent(given, objective, model, rng)
+            model = Stepwise(contests, objective, model).improve().model()
+    if model.constraints:
+        objective = replace(objective, threshold=max(chance.threshold(SUGGESTING.further), 0))
+        model = bred(contests, model)
+    return contests, objective, model
+
+
+def _independent(
+    contests: Contests, objective: Objective, model: Model, rng: np.random.Generator
+) -> Contests:
+    """With counts divided until the model's deviance is that of its own answers.
+
+    This is a quasi-likelihood. Without it, words with habits of their own would each earn a
+    constraint. Counts stay as they are if chance explains the excess.
     """
 
     def fitted(data: Contests) -> tuple[Prediction, float]:
@@ -217,35 +240,48 @@ def _dispersion(
         ceiling = xlogy(data.counts, data.counts).sum() - xlogy(totals, totals).sum()
         return prediction, 2 * (ceiling - prediction.log_likelihood)
 
-    prediction, deviance = fitted(contests)
-    answers = (_simulated(contests, prediction, rng) for _ in range(SUGGESTING.simulations))
-    usual = max(np.mean([fitted(each)[1] for each in answers]), 1)
-    totals = contests.outputs_by_contest.sum(contests.counts)
-    is_chance = deviance < usual + 3 * np.sqrt(2 * usual)
-    return 1 if is_chance else max(min(deviance / usual, totals[totals > 0].mean()), 1)
+    margin = SUGGESTING.margin
+    while True:
+        prediction, deviance = fitted(contests)
+        answers = (_simulated(contests, prediction, rng) for _ in range(SUGGESTING.simulations))
+        usual = max(np.mean([fitted(each)[1] for each in answers]), 1)
+        totals = contests.outputs_by_contest.sum(contests.counts)
+        dispersion = min(deviance / usual, totals[totals > 0].mean())
+        if dispersion < 1.05 or deviance < usual + margin * np.sqrt(2 * usual):
+            return contests
+        contests, margin = replace(contests, counts=contests.counts / dispersion), 0
 
 
 def _with_rivals(
-    model: Model, at: int, contests: Contests, objective: Objective, population: Population
+    model: Model,
+    at: int,
+    contests: Contests,
+    objective: Objective,
+    population: Population,
+    respelled: Respeller,
 ) -> tuple[float, list[Genome]]:
     """A constraint's score, and the trees that would do about as well in its place, best first.
 
-    Of those that do exactly as well, a familiar one is best.
+    Among those that the data cannot tell apart, a familiar one is best.
     """
-    own, rest = model.constraints[at], model.without(at)
-    base = Stepwise(contests, objective, rest).fit()
-    rest, errors = base.model(), Errors(contests, base.prediction, SETTINGS.errors, population.rng)
+    own, base = model.constraints[at], Stepwise(contests, objective, model.without(at)).fit()
+    errors = Errors(contests, base.prediction, SETTINGS.errors, population.rng)
     familiar = population.admit(tree for _, tree in textbook_constraints(population.chart))
     bred = population.relatives([own, *model.runners_up], errors, objective)
-    estimates = Stepwise(contests, objective, rest, [*familiar, *bred]).estimates()
+    others = Stepwise(contests, objective, model, [*familiar, *bred]).substitutes(at)
     fits = {
-        each: Stepwise(contests, objective, rest.plus(each, model.weights[at])).fit()
-        for each in [own, *list(estimates)[: 4 * SUGGESTING.rivals]]
+        each: Stepwise(contests, objective, model.without(at).plus(each, model.weights[at])).fit()
+        for each in [own, *others[: SUGGESTING.tried]]
     }
     ours = fits[own].prediction.log_likelihood
     behind = {each: ours - fitted.prediction.log_likelihood for each, fitted in fits.items()}
-    order = sorted(
-        fits, key=lambda each: (each not in familiar or behind[each] > 0.1, fits[each].cost)
-    )
+
+    def rank(each: Constraint) -> tuple[float, float]:
+        excess = (
+            fits[each].cost - fits[own].cost - SUGGESTING.indistinguishable * (each in familiar)
+        )
+        return round(excess, 1), respelled.cost(each.genome)
+
+    order = sorted(fits, key=rank)
     rivals = [each.genome for each in order if behind[each] < SUGGESTING.indistinguishable]
     return base.cost - fits[own].cost + objective.threshold, rivals

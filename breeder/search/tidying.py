@@ -193,11 +193,11 @@ def _written(node: Genome, rules: Rules) -> int:
 
 @helper
 def _size(tree: Genome, odd_classes: int, device: float, rules: Rules) -> float:
-    """1, and 1 for each feature, property, edge and input, and `device` for each device.
+    """1, and 1 for each feature, property, edge, input and change, and `device` for each device.
 
     A feature counts once however many Roots have it, since most restrictions that reach any
     distance are about one feature. The devices are each level of the hierarchy that is used, a gap,
-    a Root of which nothing is asked, each leaf beyond two, and each of the `odd_classes`.
+    a Root with no features and no input, each leaf beyond two, and each of the `odd_classes`.
     A variable is half of one.
     """
     named = leaves = levels = bound = 0
@@ -205,10 +205,11 @@ def _size(tree: Genome, odd_classes: int, device: float, rules: Rules) -> float:
     for node in tree[1 : tree[0, g.SPAN]]:
         kind, flags = node[g.KIND], node[g.FLAGS]
         named, bound = named | _written(node, rules), bound + popcount(variables(node))
-        marks += popcount(flags & (_EDGES | g.PROPERTY_FLAGS)) + (kind == g.INPUT)
+        marks += popcount(flags & (_EDGES | g.PROPERTY_FLAGS)) + (kind > g.ROOT)
+        marks += kind > g.ROOT and node[g.PRESENT] == 1  # the whole segment stands for a feature
         leaves += kind == g.ROOT or (kind < g.ROOT and node[g.SPAN] == 1)
         levels |= 1 << kind if kind < g.ROOT else (flags & _OF_A_SYLLABLE != 0) << g.SYLLABLE
-        is_bare = node[g.PRESENT] == node[g.SPAN] == 1 and not flags & g.PROPERTY_FLAGS
+        is_bare = node[g.PRESENT] == node[g.SPAN] == 1 and not flags & g.OF_THE_INPUT
         devices += (flags & g.SKIP != 0) + (kind == g.ROOT and is_bare)
     devices += popcount(levels) + max(leaves - 2, 0)
     features = popcount(named) + popcount(_written(tree[0], rules))

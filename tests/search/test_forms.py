@@ -70,7 +70,7 @@ def test_tidying_keeps_the_marks_and_refuses_the_ill_made(written, tidy):
         ("*[+nas Place₁ Lab][-son Place≠₁]", 5 + 2),
         ("*σ ˈσ{light} σ #", 4 + 2 * 4),
         ("*C{coda}", 3 + 4),
-        ("Ident(voice)", 2),
+        ("Ident(voice)", 3),
         ("Max(V)", 4),
     ],
 )

@@ -162,11 +162,11 @@ def test_tones_and_their_bearers_are_learned(tmp_path):
 
 @pytest.mark.parametrize(("usual", "other"), [("pat.la", "pa.tla"), ("pa.sta", "pas.ta")])
 def test_the_syllables_are_those_that_were_written(tmp_path, usual, other):
-    medial = usual[2:-1]
+    medials = [usual[2:-1].replace("t", stop) for stop in "ptk"]
     words = [
         f"{c}{v}{middle}{w}"
         for c, v, w in itertools.product("ptkmnls", "aiu", "aiu")
-        for middle in (medial, ".p", ".t", ".n", ".l", ".s", "n.t", "n.s", "l.p")
+        for middle in (*medials, ".p", ".t", ".k", ".l", ".s")
     ]
     good, bad = breeder.learn(words, tmp_path, QUICK).harmony([usual, other])
     assert good > -0.5

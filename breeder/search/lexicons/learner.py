@@ -1,4 +1,4 @@
-"""The search on a word list: first all that is true of it, and then its restrictions.
+"""The search on a word list: first for all that is true of it, and then for its restrictions.
 
 Breeding fits tendencies as well as bans, because an unexplained tendency would pass for a ban in
 some corner. But a word is not ill-formed for having an uncommon segment. So at the end each
@@ -6,7 +6,7 @@ segment gets a weight of its own, outside harmony, and the constraints are chose
 prior that keeps a constraint light if real words break it.
 """
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 from tqdm import tqdm
@@ -17,12 +17,13 @@ from breeder.maxent.likelihood import one_thread
 from breeder.maxent.tableaux import Floats
 from breeder.search.contests import Contests
 from breeder.search.history import history_of
+from breeder.search.lexicons.gaps import bans_on_gaps
 from breeder.search.lexicons.lexicon import Lexicon
 from breeder.search.lexicons.measuring import HeldOut
 from breeder.search.lexicons.near_misses import Growing, NearMisses
 from breeder.search.lexicons.presumptions import presumptions
 from breeder.search.loop import search
-from breeder.search.model import Constraint, Given, Model, Objective
+from breeder.search.model import Given, Model, Objective
 from breeder.search.population import Population
 from breeder.search.settings import LEARNING, TUNING, LexiconSettings
 from breeder.search.stepwise import Stepwise
@@ -30,8 +31,19 @@ from phonology.errors import InputError
 from phonology.trees.parser import parse
 
 
+@dataclass(frozen=True)
+class Sparing(Objective):
+    """Also charges a bred tree `linear` · w for each of its mean marks on a real word."""
+
+    linear: float = 0.0
+
+    def prior(self, sizes: Floats, rates: Floats) -> tuple[Floats, Floats]:
+        _, precision = super().prior(sizes, rates)
+        return -self.linear * rates / np.where(sizes, precision, 1), precision
+
+
 class LexiconLearner:
-    """A `Learner` whose trials are generations. The last is the choice of restrictions."""
+    """A `Learner` whose trials are generations. The last trial is the choice of restrictions."""
 
     def __init__(self, lexicon: Lexicon, settings: LexiconSettings, progress: bool = False) -> None:
         self.lexicon, self.settings, self.progress = lexicon, settings, progress
@@ -40,42 +52,38 @@ class LexiconLearner:
             if tree.is_faithfulness or tree.sign > 0:
                 raise InputError(f"A lexicon's constraints ban structures, and {tree} does not.")
         if len(self.given) > settings.grammar_size:
-            raise InputError(
-                f"There are {len(self.given)} starting constraints. Raise grammar_size."
-            )
+            raise InputError(f"There are {len(self.given)} given constraints. Raise grammar_size.")
         self.is_of_clusters = lexicon.kind == "clusters"
         # Among clusters, how common a segment is belongs to what is being judged.
         self.is_strict = settings.strictness > 0 and not self.is_of_clusters
-        slots = (2 * lexicon.strings.lengths + 1).mean()
-        # Costs rise with the evidence, of which a sample holds no more than a choice for each slot.
-        words = max(min(len(lexicon), settings.choices / slots), LEARNING.fewest_words)
-        self.scale = (words / LEARNING.usual_words) ** LEARNING.growth
-        self.words = words
-
-    def population(self, seed: int) -> Population:
-        """One word of each shape shows which levels and properties are of use."""
-        words = {word.roles: word for word in self.lexicon.words}
-        return Population(self.lexicon.inventory, list(words.values()), self.settings, seed)
+        # A sample holds no more evidence than a choice for each slot.
+        self.words = min(len(lexicon), settings.choices / (2 * lexicon.strings.lengths + 1).mean())
+        self.scale = np.sqrt(max(self.words, LEARNING.fewest_words) / LEARNING.usual_words)
+        self.rounds = -(-settings.generations // TUNING.generations)
 
     def held_out(self, seed: int) -> Floats:
+        """The tokens that a run sets aside until its last fit."""
         return self.lexicon.held_out(self.settings.held_out, np.random.default_rng(seed))
 
     @one_thread()
     def learn(self, seed: int) -> Outcome:
         lexicon, settings, aside = self.lexicon, self.settings, self.held_out(seed)
-        population = self.population(seed)
+        shapes = list({word.roles: word for word in lexicon.words}.values())
+        population = Population(lexicon.inventory, shapes, settings, seed)
         near_misses = self._near_misses(lexicon.tokens - aside, population)
         objective = self._objective(near_misses.evidence)
-        rounds, models = -(-settings.generations // TUNING.generations), {0: Model.of(objective)}
-        found = search(Growing(near_misses, settings.choices), objective, population, rounds)
-        for model in tqdm(found, lexicon.name, rounds, unit="round", disable=not self.progress):
+        models = {0: Model.of(objective)}
+        found = search(Growing(near_misses, settings.choices), objective, population, self.rounds)
+        for model in tqdm(
+            found, lexicon.name, self.rounds, unit="round", disable=not self.progress
+        ):
             models[min(population.generation, settings.generations)] = model
-
         if self.is_strict:
-            objective = self._strict(objective)
-            veterans = {c.genome.tobytes(): c for m in models.values() for c in m.constraints}
-            model = self._restrictions(model, veterans, near_misses, objective, population, rounds)
-        # The fit is that of the last constraints before their weights have seen every word.
+            strictness = settings.strictness * self.words
+            objective = replace(
+                objective, strictness=strictness, linear=LEARNING.linear * strictness
+            )
+            model = self._restrictions(model, near_misses, objective, population)
         last = settings.generations + 1
         test = HeldOut(lexicon, aside if aside.any() else lexicon.tokens, new_rng(seed + 1))
         curve = test.curve(models | {last: model})
@@ -90,73 +98,41 @@ class LexiconLearner:
         closeness = 0 if self.is_of_clusters else settings.closeness * min(self.scale, 1)
         return NearMisses(lexicon.strings, lexicon.inventory, evidence, closeness, population.rng)
 
-    def _objective(self, evidence: Floats) -> Objective:
-        settings = self.settings
-        price, sigma2 = settings.price * self.scale, settings.sigma2
-        if self.is_of_clusters:
-            price, sigma2 = (
-                settings.price * LEARNING.cluster_price,
-                sigma2 * LEARNING.cluster_sigma2,
-            )
+    def _objective(self, evidence: Floats) -> Sparing:
+        price, sigma2, most = self.settings.price, self.settings.sigma2, self.settings.grammar_size
         given = [Given(tree, 0, sigma2) for tree in self.given]
-        if self.is_of_clusters:
-            presumed = presumptions(self.lexicon, evidence, settings.presumption)
-            bans = [
-                Given(t, mu, sigma2 * LEARNING.presumed_sigma2)
-                for t, mu in zip(*presumed, strict=True)
-                if t not in self.given
-            ]
-            given += bans[: (settings.grammar_size - len(given)) * 2 // 3]
-        return Objective(
-            price,
-            sigma2,
-            given=tuple(given),
-            most=settings.grammar_size,
-            tax=LEARNING.cluster_tax * evidence.sum() * self.is_of_clusters,
-            parsimony=LEARNING.cluster_parsimony if self.is_of_clusters else LEARNING.parsimony,
+        if not self.is_of_clusters:
+            return Sparing(price * self.scale, sigma2, given=tuple(given), most=most)
+        # What a list of clusters lacks is best graded by many simple constraints that overlap.
+        presumed = zip(
+            *presumptions(self.lexicon, evidence, self.settings.presumption), strict=True
         )
-
-    def _strict(self, objective: Objective) -> Objective:
-        return replace(
-            objective,
-            price=objective.price * LEARNING.strict_price,
-            strictness=self.settings.strictness * LEARNING.strictness * self.words,
-            tax=LEARNING.tax * self.words,
-            shrinkage=LEARNING.shrinkage * self.scale,
+        bans = [Given(tree, mu, sigma2) for tree, mu in presumed if tree not in self.given]
+        return Sparing(
+            price * LEARNING.cluster_price,
+            sigma2 * LEARNING.cluster_sigma2,
+            given=(*given, *bans[: (most - len(given)) // 2]),
+            most=most,
+            linear=LEARNING.cluster_linear * evidence.sum(),
         )
 
     def _last_contests(self, near_misses: NearMisses) -> Contests:
-        from breeder.search.lexicons.near_misses import _proposals
-
-        if self.is_strict:
-            near_misses.proposals = _proposals(
-                near_misses.strings, near_misses.evidence, LEARNING.c2, LEARNING.gamma
-            )
         choices = near_misses.choices(self.settings.choices)
         if not self.is_strict:
             return near_misses.contests(choices)
         choices = near_misses.discounted(choices, LEARNING.discount)
+        choices = near_misses.stressing_gaps(choices, LEARNING.gap_count)
         return near_misses.contests(choices, LEARNING.segment_sigma2 / self.scale)
 
     def _restrictions(
-        self,
-        model: Model,
-        veterans: dict[bytes, Constraint],
-        near_misses: NearMisses,
-        objective: Objective,
-        population: Population,
-        rounds: int,
+        self, model: Model, near_misses: NearMisses, objective: Objective, population: Population
     ) -> Model:
-        """A broad ban may have been hidden behind several tendencies. So every constraint that the
-        run has held is weighed again, and a few more rounds look for what is still missing."""
-        contests = self._last_contests(near_misses)
-        waiting = [c for c in veterans.values() if c.size and c not in model.constraints][
-            : LEARNING.veterans
-        ]
-        for first in range(0, len(waiting) + 1, TUNING.candidates):
+        """Offer bans on the plain gaps, and then breed a little longer."""
+        contests, inventory = self._last_contests(near_misses), self.lexicon.inventory
+        waiting = population.admit(bans_on_gaps(near_misses.bigrams, inventory, objective.price))
+        for first in range(0, len(waiting), TUNING.candidates):
             candidates = waiting[first : first + TUNING.candidates]
             model = Stepwise(contests, objective, model, candidates).improve().model()
-        *_, model = search(
-            contests, objective, population, -(-rounds // LEARNING.strict_part), model
-        )
+        rounds = -(-self.rounds // LEARNING.strict_part)
+        *_, model = search(contests, objective, population, rounds, model)
         return model

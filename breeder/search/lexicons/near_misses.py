@@ -11,8 +11,9 @@ import numpy as np
 from scipy import sparse
 
 from breeder.evolution.rng import Rng, uniform, uniforms
-from breeder.maxent.tableaux import Flags, Floats, Runs
+from breeder.maxent.tableaux import Floats, Runs
 from breeder.search.contests import Contests, Fixed
+from breeder.search.lexicons.gaps import gaps_in
 from breeder.search.lexicons.strings import PRIMARY, SECONDARY, Edits, Strings, may_fill
 from breeder.search.settings import LEARNING
 from phonology import roles as r
@@ -51,8 +52,8 @@ class NearMisses:
     ) -> None:
         self.strings, self.inventory, self.evidence, self.rng = strings, inventory, evidence, rng
         self.shortest, self.longest = int(strings.lengths.min()), int(strings.lengths.max())
-        self._bigrams = _bigrams(strings, evidence)
-        self.proposals = _proposals(strings, evidence, closeness)
+        self.bigrams = _bigrams(strings, evidence)
+        self.proposals = _proposals(self.bigrams, closeness)
 
     def choices(self, size: int) -> Choices:
         """Spread evenly over the slots. A small lexicon gives all that it has.
@@ -95,28 +96,27 @@ class NearMisses:
         if segment_sigma2:
             marks.append(_one_hot(fillers, fillers != BLANK, len(self.inventory.symbols)))
             sigma2 = np.r_[sigma2, np.full(marks[1].shape[1], segment_sigma2)]
-        words = both.applied(strings)
-        emphasis = LEARNING.emphasis if segment_sigma2 else LEARNING.emphasis1
         return Contests(
-            words.corpus(self.inventory),
+            both.applied(strings).corpus(self.inventory),
             _alternating(choices.counts, np.zeros(size)),
             Runs(np.full(size, 2)),
             Runs(np.full(2 * size, 1)),
             _alternating(np.zeros(size), choices.offsets),
             Fixed(sparse.hstack(marks), sigma2=sigma2, signed=True),
-            np.where(self._has_gap(both), emphasis, 1.0),
         )
 
-    def _has_gap(self, edits: Edits) -> Flags:
-        """Whether each edit makes neighbours of two segments that never are in the lexicon."""
-        strings, at = self.strings, edits.slot // 2
-        padded, first = _padded(strings), strings.edges[edits.word] + edits.word + 1
-        before, after = padded[first + at - 1], padded[first + at + edits.slot % 2]
-        is_gap, filler = self._bigrams == 0, np.maximum(edits.filler, BLANK)
+    def stressing_gaps(self, choices: Choices, factor: float) -> Choices:
+        """A choice counts `factor` times if its loser has one of the lexicon's plain gaps."""
+        strings, (word, slot, filler) = self.strings, choices.losers
+        padded, at = _padded(strings), strings.edges[word] + word + 1 + slot // 2
+        before, after, own = padded[at - 1], padded[at + slot % 2], np.maximum(filler, BLANK)
+        is_gap = gaps_in(self.bigrams) >= LEARNING.least_gap
         has_gap = np.where(
-            filler == BLANK, is_gap[before, after], is_gap[before, filler] | is_gap[filler, after]
+            own == BLANK, is_gap[before, after], is_gap[before, own] | is_gap[own, after]
         )
-        return has_gap & (edits.filler >= BLANK)
+        return choices._replace(
+            counts=choices.counts * np.where(has_gap & (filler == own), factor, 1)
+        )
 
     def discounted(self, choices: Choices, power: float) -> Choices:
         """Choices count less the more often the stretch around their slot recurs.
@@ -185,12 +185,10 @@ def _bigrams(strings: Strings, evidence: Floats) -> Floats:
     return np.bincount(padded[:-1] * size + padded[1:], weights, size * size).reshape(size, size)
 
 
-def _proposals(strings: Strings, evidence: Floats, closeness: float, gamma: float = 0) -> Proposals:
-    counts = _bigrams(strings, evidence)
-    counts += LEARNING.smoothing * counts.mean()
-    follows = (counts / counts.sum(axis=1, keepdims=True)) ** closeness * (
-        counts.sum(axis=0) / counts.sum()
-    ) ** gamma
+def _proposals(bigrams: Floats, closeness: float) -> Proposals:
+    """A pair that never occurs is proposed as often as chance would give it, to test it."""
+    counts = bigrams + gaps_in(bigrams) + LEARNING.smoothing * bigrams.mean()
+    follows = (counts / counts.sum(axis=1, keepdims=True)) ** closeness
     return Proposals(follows, follows[:, :BLANK] @ follows[:BLANK] + follows, LEARNING.at_random)
 
 
