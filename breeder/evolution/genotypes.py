@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from breeder.evolution.editing import copy_rows
 from breeder.evolution.rng import scramble
-from phonology.jit import helper, kernel
+from phonology.jit import helper, kernel, subroutine
 from phonology.trees import genome as g
 from phonology.trees.genome import Genome
 
@@ -65,12 +65,27 @@ def commit(store: Store, slot: int) -> int:
     return number
 
 
+@subroutine(vectorize=False)
+def _number_of(store: Store, source: Genome, start: int) -> int:
+    copy_rows(source, start, store.rows, draft_of(store), source[start, g.SPAN])
+    slot = find_slot(store, draft_of(store))
+    return commit(store, slot) if store.slots[slot] == VACANT else store.slots[slot]
+
+
 @kernel
 def _add(store: Store, source: Genome, starts: Members, numbers: Members) -> None:
     for i, start in enumerate(starts):
-        copy_rows(source, start, store.rows, draft_of(store), source[start, g.SPAN])
-        slot = find_slot(store, draft_of(store))
-        numbers[i] = commit(store, slot) if store.slots[slot] == VACANT else store.slots[slot]
+        numbers[i] = _number_of(store, source, start)
+
+
+@kernel
+def _adopt(
+    store: Store, source: Genome, start: Members, theirs: Members, known: Members, ours: Members
+) -> None:
+    for i, number in enumerate(theirs):
+        if known[number] == VACANT:
+            known[number] = _number_of(store, source, start[number])
+        ours[i] = known[number]
 
 
 @kernel
@@ -89,7 +104,7 @@ class Genotypes:
         self.numbering = object()  # replaced whenever the numbers lose their meaning
 
     def __len__(self) -> int:
-        return int(self.store.size[0])
+        return self.store.size.item()
 
     def __getitem__(self, number: int) -> Genome:
         genome = self.store.rows[self.store.start[number] : self.store.start[number + 1]].copy()
@@ -103,12 +118,16 @@ class Genotypes:
     @property
     def rows(self) -> Genome:
         """All the genomes, end to end."""
-        return self.store.rows[: self.store.start[len(self)]]
+        return self.store.rows[: self.row_count]
+
+    @property
+    def row_count(self) -> int:
+        return self.store.start.item(self.store.size.item())
 
     def has_room(self, genomes: int, rows: int) -> bool:
-        count, start = self.store.size[0], self.store.start
-        return count + genomes < len(start) and (
-            start[count] + rows + DRAFT_ROWS <= len(self.store.rows)
+        store = self.store
+        return store.size.item() + genomes < len(store.start) and (
+            self.row_count + rows + DRAFT_ROWS <= len(store.rows)
         )
 
     def reserve(self, genomes: int, rows: int) -> None:
@@ -128,6 +147,13 @@ class Genotypes:
         numbers = np.empty_like(starts)
         _add(self.store, source, starts, numbers)
         return numbers
+
+    def adopt(self, source: "Genotypes", numbers: Members, known: Members) -> Members:
+        """Our numbers for some of another's. `known` remembers them, and starts all VACANT."""
+        self.reserve(len(numbers), source.row_count)
+        ours = np.empty(len(numbers), np.int64)
+        _adopt(self.store, source.store.rows, source.store.start, numbers, known, ours)
+        return ours
 
 
 def end_to_end(genomes: list[Genome]) -> tuple[Genome, Members]:

@@ -42,14 +42,14 @@ class History:
         self.trials = arrays["trial"].astype(np.int64)
         self.quantum = float(arrays["quantum"])
         # Kept narrow, since most readers want few of the trees.
-        self._rows = np.stack([arrays[name] for name in _COLUMN_NAMES], axis=1)
+        self._rows = np.stack([arrays[name] for name in _COLUMN_NAMES]).T
         self.bounds = np.r_[0, np.cumsum(arrays["entries"], dtype=np.int64)]
         self.numbers, self.amounts = arrays["tree"].astype(np.int64), arrays["amount"]
 
     @cached_property
     def rows(self) -> g.Genome:
         """All the trees, end to end."""
-        return self._rows.astype(np.int64)
+        return self._rows.astype(np.int64, "C")
 
     @cached_property
     def starts(self) -> Members:
@@ -69,7 +69,7 @@ class History:
     def genome(self, number: int) -> g.Genome:
         """A tree's genome, without what was frozen about it."""
         start = self.starts[number]
-        genome = self._rows[start : start + int(self._rows[start, g.SPAN])].astype(np.int64)
+        genome = self._rows[start : start + self._rows.item(start, g.SPAN)].astype(np.int64, "C")
         genome[0, g.FLAGS] &= ~g.FROZEN
         return genome
 
@@ -116,6 +116,9 @@ def npz_bytes(arrays: Arrays) -> bytes:
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for name, array in arrays.items():
+            # A population's numbers are nearly noise: they take half the time, and hardly shrink.
+            is_noise = name == "tree" and arrays["amount"].dtype.kind != "f"
+            archive.compression = zipfile.ZIP_STORED if is_noise else zipfile.ZIP_DEFLATED
             with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
                 np.save(member, array, allow_pickle=False)
     return file.getvalue()
@@ -129,9 +132,7 @@ class Recorder:
 
     def __init__(self, trials: int, budget: int) -> None:
         self.length, self.budget, self.spent = trials, budget, 0
-        self.genotypes = Genotypes(
-            1024 + min(budget // 16, 1 << 16), 4096 + min(budget // 3, 1 << 18)
-        )
+        self.genotypes = Genotypes(1024 + min(budget // 8, 1 << 16), 4096 + min(budget, 1 << 19))
         self.trials: list[int] = []
         self.numbers: list[Members] = []
         self.amounts: list[NDArray[Any]] = []
@@ -149,12 +150,11 @@ class Recorder:
             return
         if self._numbering is not source.numbering or len(self._ours) < len(source):
             self._numbering, self._ours = source.numbering, np.full(source.capacity, VACANT)
-        rows, new = len(self.genotypes.rows), numbers[self._ours[numbers] == VACANT]
-        self._ours[new] = self.genotypes.add(source.store.rows, source.store.start[new])
+        rows = self.genotypes.row_count
         self.trials.append(trial)
-        self.numbers.append(self._ours[numbers])
+        self.numbers.append(self.genotypes.adopt(source, numbers, self._ours))
         self.amounts.append(amounts)
-        self.spent += len(numbers) + len(self.genotypes.rows) - rows
+        self.spent += len(numbers) + self.genotypes.row_count - rows
 
     def arrays(self, quantum: float) -> dict[str, NDArray[Any]]:
         columns = {
@@ -178,7 +178,7 @@ class Recorder:
 
 
 def _columns(rows: g.Genome) -> dict[str, NDArray[Any]]:
-    columns = zip(_COLUMN_NAMES, map(_narrow, _narrow(rows).T), strict=True)
+    columns = zip(_COLUMN_NAMES, map(_narrow, _narrow(rows).T.copy()), strict=True)
     return {"format": np.array(FORMAT), **dict(columns)}
 
 

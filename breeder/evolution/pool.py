@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from breeder.evolution.editing import unsigned
 from breeder.evolution.genotypes import Genotypes, Members, Store, end_to_end
 from breeder.evolution.rules import Rules
 from phonology.features.chart import Chart
@@ -21,6 +22,7 @@ from phonology.trees.genome import Genome
 from phonology.words import Word
 
 Reals = NDArray[np.float64]
+Marks = NDArray[np.int8]
 
 # A genome's traits are its top row's flags and these. A blind tree mentions nothing in which the
 # words differ, and a bare one has no features at all.
@@ -40,7 +42,7 @@ class Contrast(NamedTuple):
 class Scores(NamedTuple):
     """What the kernels know of each genome of a store."""
 
-    marks: NDArray[np.int8]  # by genome and word
+    marks: Marks  # by genome and word
     traits: Members
     contrast: Contrast
 
@@ -89,9 +91,7 @@ def breaks_restriction(tree: Genome, rules: Rules) -> bool:
 
 
 @helper
-def assess(
-    tree: Genome, corpus: Corpus, rules: Rules, marks: NDArray[np.int8], contrast: Contrast
-) -> int:
+def assess(tree: Genome, corpus: Corpus, rules: Rules, marks: Marks, contrast: Contrast) -> int:
     """Fill in a tree's marks, and return its traits.
 
     It is viable unless it breaks a hard restriction or scores all candidates alike (section 8).
@@ -118,40 +118,42 @@ def _assess_between(
         )
 
 
-@kernel(allocates=True)
-def _census(members: Members, tally: Members) -> tuple[Members, Members]:
-    numbers, found = np.empty(len(members) + 1, np.int64), 0
+@kernel
+def _census(members: Members, tally: Members, numbers: Members, counts: Members) -> int:
+    found = 0
     for member in members:
-        numbers[found] = member
-        found += tally[member] == 0
-        tally[member] += 1
-    counts = np.empty(found, np.int64)
+        numbers[unsigned(found)] = member
+        found += tally[unsigned(member)] == 0
+        tally[unsigned(member)] += 1
     for at in range(found):
-        counts[at], tally[numbers[at]] = tally[numbers[at]], 0
-    return numbers[:found], counts
+        counts[at], tally[unsigned(numbers[at])] = tally[unsigned(numbers[at])], 0
+    return found
 
 
-@kernel(allocates=True)
-def _harmony(numbers: Members, counts: Members, scores: Scores, zeta: float) -> Reals:
-    totals = np.zeros(scores.marks.shape[1], np.int32)
+@kernel
+def _add_marks(
+    numbers: Members, counts: Members, marks: Marks, traits: Members, totals: NDArray[np.int32]
+) -> None:
     for at, number in enumerate(numbers):
-        marks = scores.marks[number]
-        weight = np.int32(counts[at] if scores.traits[number] & g.REWARD else -counts[at])
+        own, weight = marks[number], counts[at] if traits[number] & g.REWARD else -counts[at]
         for word in range(len(totals)):
-            totals[word] += weight * np.int32(marks[word])
-    harmony = np.empty(len(totals))
-    for word in range(len(totals)):
-        harmony[word] = zeta * totals[word]
-    return harmony
+            totals[word] += np.int32(weight) * np.int32(own[word])
 
 
-@kernel(allocates=True)
-def _fitness(members: Members, scores: Scores, winner: int, loser: int, powers: Reals) -> Reals:
-    fitness = np.empty(len(members))
-    for at, number in enumerate(members):
-        d = np.int64(scores.marks[number, loser]) - scores.marks[number, winner]
-        fitness[at] = powers[len(powers) // 2 + (-d if scores.traits[number] & g.REWARD else d)]
-    return fitness
+@kernel(vectorize=False)
+def _fitness(
+    members: Members,
+    marks: Marks,
+    traits: Members,
+    pair: tuple[int, int],
+    powers: Reals,
+    out: Reals,
+) -> None:
+    winners, losers = marks[:, pair[0]], marks[:, pair[1]]
+    for at in range(len(members)):
+        number = unsigned(members[at])
+        d = np.int64(losers[number]) - winners[number]
+        out[at] = powers[unsigned(len(powers) // 2 + (-d if traits[number] & g.REWARD else d))]
 
 
 def powers_of(base: float) -> Reals:
@@ -211,8 +213,9 @@ class Pool:
 
     def reserve(self, genomes: int, rows: int) -> None:
         """Make sure that this many more fit."""
-        self.genotypes.reserve(genomes, rows)
-        self._fit_scores(len(self.genotypes))
+        if not self.genotypes.has_room(genomes, rows):
+            self.genotypes.reserve(genomes, rows)
+            self._fit_scores(len(self.genotypes))
 
     def keep_only(self, members: Members) -> Members:
         """Forget every genome but these. Returns their new numbers."""
@@ -224,15 +227,22 @@ class Pool:
 
     def census(self, members: Members) -> tuple[Members, Members]:
         """The distinct members, in order of first appearance, and how many there are of each."""
-        return _census(members, self._tally)
+        numbers, counts = np.empty(len(members) + 1, np.int64), np.empty(len(members), np.int64)
+        found = _census(members, self._tally, numbers, counts)
+        return numbers[:found], counts[:found].copy()
 
     def harmony(self, numbers: Members, counts: Members, zeta: float) -> Reals:
         """Each word's harmony, when every copy weighs `zeta`."""
-        return _harmony(numbers, counts, self.scores, zeta)
+        marks, traits, _ = self.scores
+        totals = np.zeros(marks.shape[1], np.int32)
+        _add_marks(numbers, counts, marks, traits, totals)
+        return totals * float(zeta)
 
     def fitness(self, members: Members, winner: int, loser: int, powers: Reals) -> Reals:
         """(1 + ε)^d, where d is how much better a member scores the winner (equation 2)."""
-        return _fitness(members, self.scores, winner, loser, powers)
+        (marks, traits, _), fitness = self.scores, np.empty(len(members))
+        _fitness(members, marks, traits, (winner, loser), powers, fitness)
+        return fitness
 
     def signed_marks(self, members: Members, words: Members) -> Members:
         """Marks as they count towards harmony, by member and word."""

@@ -5,6 +5,7 @@ Winnow is the paper's. The others choose as their namesakes in `deap.tools` do.
 
 import numpy as np
 
+from breeder.evolution.editing import unsigned
 from breeder.evolution.genotypes import Members
 from breeder.evolution.pool import Reals
 from breeder.evolution.rng import Rng, below, uniform, uniforms
@@ -43,28 +44,35 @@ def rounded_at_random(fitness: Reals, ceiling: int, rng: Rng) -> Members:
 
     If the fitnesses sum to more than `ceiling`, they are scaled down to it.
     """
-    scale, most = min(1.0, ceiling / max(fitness.sum(), 1.0)), 1
+    total = 0.0
     for r in fitness:
-        most += int(scale * r) + 1
-    chosen, count = np.empty(most, np.int64), 0
+        total += r
+    scale = ceiling / total if total > ceiling else 1.0
+    chosen, count = np.empty(int(scale * total) + len(fitness) + 2, np.int64), 0
     for at, r in enumerate(fitness):
         offspring = int(scale * r + uniform(rng))
-        chosen[count] = at
+        chosen[unsigned(count)] = at
         for extra in range(1, offspring):
             chosen[count + extra] = at
         count += offspring
     return chosen[:count]
 
 
-@kernel(allocates=True)
 def resize(count: int, size: int, rng: Rng) -> Members:
     """`size` places out of `count`, by deleting or duplicating at random (section 2)."""
     places = np.empty(max(count, size), np.int64)
-    for at in range(len(places)):
-        places[at] = at if at < count else below(rng, count)
+    _resize(count, size, rng, places)
+    return places[:size]
+
+
+@kernel
+def _resize(count: int, size: int, rng: Rng, places: Members) -> None:
+    for at in range(count):
+        places[at] = at
+    for at in range(count, size):
+        places[at] = below(rng, count)
     for last in range(count - 1, size - 1, -1):
         places[below(rng, last + 1)] = places[last]
-    return places[:size]
 
 
 def roulette(fitness: Reals, k: int, rng: Rng) -> Members:
@@ -129,14 +137,19 @@ def _lexicase(profiles: Reals, bounds: Members, k: int, rng: Rng) -> Members:
     return chosen
 
 
-@kernel(allocates=True)
 def fitter_partners(fitness: Reals, rng: Rng) -> Members:
     """For each breeder, a random breeder of equal or greater fitness, which may be itself."""
-    partners, at = np.empty(len(fitness), np.int64), 0
-    while at < len(partners):  # without a branch, which could not be predicted
-        partners[at] = partner = below(rng, len(fitness))
-        at += fitness[np.uint64(partner)] >= fitness[np.uint64(at)]
+    partners = np.empty(len(fitness), np.int64)
+    _fitter_partners(fitness, rng, partners)
     return partners
+
+
+@kernel
+def _fitter_partners(fitness: Reals, rng: Rng, partners: Members) -> None:
+    at = 0
+    while at < len(partners):  # without a branch, which could not be predicted
+        partners[unsigned(at)] = partner = below(rng, len(fitness))
+        at += fitness[unsigned(partner)] >= fitness[unsigned(at)]
 
 
 def random_partners(fitness: Reals, rng: Rng) -> Members:

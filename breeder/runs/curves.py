@@ -31,11 +31,16 @@ def plot_curves(results: Results, rows: list[dict[str, Any]]) -> Figure:
     middle = ranked[passed // 2] if passed else ranked[0]
     other = ranked[min(passed or 1, len(ranked) - 1)]
     examples = [middle] if other is middle else [middle, other]
-    figure, panels = new_figure(len(examples) + 1, size=(7, 2.3 * len(examples) + 2.6), sharex=True)
+    height = 2.3 * len(examples) + 2.6
+    figure, panels = new_figure(len(examples) + 1, size=(7, height), sharex=True)
+    # The labels are always the same, and finding room for them takes longer than drawing.
+    figure.set_layout_engine(None)
+    figure.subplots_adjust(0.085, 0.5 / height, 0.975, 1 - 0.3 / height, hspace=0.2)
     for axes, row in zip(panels, examples, strict=False):
         draw_trials(axes, results.curve(row["run"]))
         axes.set_ylabel("P(right) on the trial")
-        axes.set_title(f"Run {row['run']}: accuracy {row['accuracy']:.2f} at the end", loc="left")
+        title = f"Run {row['run']}: accuracy {row['accuracy']:.2f} at the end"
+        axes.set_title(title, loc="left", y=1)
     panels[0].legend(loc="lower right", frameon=False, markerscale=3, ncols=2)
     shown, overview = rows[:MOST_CURVES], panels[-1]
     for success, colour, label in ((0, GREY, "did not pass"), (1, PALETTE[0], "passed")):
@@ -45,7 +50,8 @@ def plot_curves(results: Results, rows: list[dict[str, Any]]) -> Figure:
     overview.axhline(results.settings.criterion, color="black", linestyle=":", linewidth=0.8)
     overview.set(xlabel="Training trial", ylabel="Mean P(right)", ylim=(-0.03, 1.03))
     overview.set_yticks([0, 0.5, 1])
-    overview.set_title("All runs" if shown == rows else f"The first {len(shown)} runs", loc="left")
+    title = "All runs" if shown == rows else f"The first {len(shown)} runs"
+    overview.set_title(title, loc="left", y=1)
     overview.legend(loc="lower right", frameon=False, ncols=2)
     return figure
 

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from heapq import nlargest
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +14,8 @@ from phonology.describing.evidence import Evidence, Words, prepared
 from phonology.describing.simplest import simplify_all
 from phonology.errors import InputError
 from phonology.trees.tree import Tree
+
+_FORMS_AT_ONCE = 32
 
 
 @dataclass
@@ -30,14 +33,25 @@ class MacroConstraint:
     def tree(self) -> Tree:
         """Of the members' simplest forms, the one with the most weight behind it."""
         weights: dict[Tree, float] = defaultdict(float)
-        for form, (_, weight) in zip(self.forms, self.members, strict=True):
-            weights[form] += weight
+        forms, left = vars(self).get("forms", []), sum(weight for _, weight in self.members)
+        for at, (_, weight) in enumerate(self.members):
+            if at == len(forms):
+                # The many light members are simplified only while they could change the answer.
+                first, second = nlargest(2, [0, 0, *weights.values()])
+                if first - second > left + 1e-9:
+                    break
+                forms += self._simplified(self.members[at:][: _FORMS_AT_ONCE + at // 2])
+            weights[forms[at]] += weight
+            left -= weight
         return max(weights, key=weights.__getitem__)
 
     @cached_property
     def forms(self) -> list[Tree]:
         """The simplest form of each member."""
-        trees = [tree for tree, _ in self.members]
+        return self._simplified(self.members)
+
+    def _simplified(self, members: list[tuple[Tree, float]]) -> list[Tree]:
+        trees = [tree for tree, _ in members]
         return trees if self.is_apart else simplify_all(trees, self.evidence)
 
     @property

@@ -167,7 +167,7 @@ class Results:
     def curve(self, run: int | None = None) -> Curve:
         """Columns with a row a trial."""
         with reading(self.file(run, layout.CURVE)) as path:
-            header, *rows = read_table(path).rows
+            header, *rows = read_table(path).rows.cells()
             columns = zip(header, zip(*rows, strict=True), strict=True)
             kinds = dict.fromkeys(_TEXT_COLUMNS, object) | dict.fromkeys(_WHOLE_COLUMNS, int)
             return {name: np.array(cells, kinds.get(name, float)) for name, cells in columns}

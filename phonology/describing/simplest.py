@@ -1,6 +1,7 @@
 """A tree without its neutral junk, and the distinct hypotheses among many trees."""
 
 from collections.abc import Iterable
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ from phonology.describing.evidence import Evidence, Words, prepared
 from phonology.describing.generality import generalise_alike
 from phonology.describing.pruning import Rows, part_count, prunings
 from phonology.describing.pruning import renamed as renamed
+from phonology.matching.matcher import fill_marks
 from phonology.trees import genome as g
 from phonology.trees.tree import Tree
 
@@ -60,8 +62,10 @@ def simplify_all(trees: Iterable[Tree], words: Words) -> list[Tree]:
 
 
 def _marks(trees: list[Rows], evidence: Evidence) -> list[bytes]:
-    genomes = [np.array(rows, np.int64) for rows in trees]
-    return [marks.tobytes() for marks in evidence.marks(genomes)]
+    rows = np.fromiter(chain.from_iterable(chain.from_iterable(trees)), np.int64)
+    table = np.empty((len(trees), len(evidence.words)), np.int8)
+    fill_marks(rows.reshape(-1, g.COLUMNS), evidence.corpus, table)
+    return [marks.tobytes() for marks in table]
 
 
 def _prune(trees: list[Rows], evidence: Evidence, steps: dict[Rows, Rows]) -> None:

@@ -110,6 +110,10 @@ class Chart:
         return self is other or (isinstance(other, Chart) and self._features == other._features)
 
     def __hash__(self) -> int:
+        return self._hash
+
+    @cached_property
+    def _hash(self) -> int:
         return hash(tuple(self.geometry.names))
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "Chart":

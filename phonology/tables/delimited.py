@@ -20,6 +20,7 @@ MAX_LINES = 10_000_000
 
 _DELIMITER_NAMES = {"\t": "tabs", ",": "commas", ";": "semicolons"}
 _SAMPLE_CHARACTERS = 20_000
+_REMEMBERED = 10_000
 _QUOTED = '"[^"]*+(?:""[^"]*+)*+"'
 _FORMULA = re.compile(r"\s*(?!-[0-9]+(?:[.,][0-9]+)?\Z)[-=+@]")
 
@@ -142,10 +143,19 @@ def _write_rows(
     # Rows are quoted if a reader could take some of their text for a delimiter or a line end.
     tabs_are_evident = delimiter == "\t" and len(header) > 1
     misleading = re.compile("[\r\n\t]" if tabs_are_evident else "[\r\n\t,;]")
+    harmless: set[str] = set()  # texts that were written as they are, and often come again
     for row in itertools.chain([header], rows):
-        cells = [value if type(value) in (int, float) else _cell(value) for value in row]
-        text = "".join([cell for cell in cells if type(cell) is str])
-        (quoting if cells == [""] or misleading.search(text) else plain).writerow(cells)
+        cells, chosen = list(row), plain
+        for at, value in enumerate(cells):
+            kind = type(value)
+            if kind is int or kind is float or (kind is str and value in harmless):
+                continue
+            cells[at] = cell = _cell(value)
+            if isinstance(cell, str) and misleading.search(cell):
+                chosen = quoting
+            elif isinstance(cell, str) and cell is value and len(harmless) < _REMEMBERED:
+                harmless.add(cell)
+        (quoting if cells == [""] else chosen).writerow(cells)
 
 
 def _cell(value: object) -> str | numbers.Number:

@@ -77,7 +77,11 @@ class PackedRows(Sequence[Row]):
         return Row(self.lines[index], self.texts[index].split(CELL_BREAK))
 
     def __iter__(self) -> Iterator[Row]:
-        return map(Row, self.lines, (text.split(CELL_BREAK) for text in self.texts))
+        return map(Row, self.lines, self.cells())
+
+    def cells(self) -> Iterator[list[str]]:
+        """Those of each row, without the cost of a `Row`."""
+        return map(str.split, self.texts, itertools.repeat(CELL_BREAK))
 
     def __len__(self) -> int:
         return len(self.lines)

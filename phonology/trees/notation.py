@@ -17,7 +17,7 @@ _TO_ASCII = str.maketrans(
     {"…": "...", "∅": "0", "ˈ": "^", "≠": "!", "→": "->", "Δ": "~"}
     | {subscript: f"={index}" for index, subscript in enumerate("₁₂₃", 1)}
 )
-_NEEDLESS_SPACE = re.compile(r"(?<=\]) (?=[][])|(?<=\[σ) (?=\[)")
+_NEEDLESS_SPACE = re.compile(r" (?:(?<=\] )(?=[][])|(?<=\[σ )(?=\[))")
 _NOT_IN_A_SYMBOL = re.compile(r"[][{}#.…^ˈˌ=!≠_+,;₀-₉−–‑∗𝜎⋯→Δ∆-]|^(on|per|nucleus)$", re.I)
 SECONDARY = g.STRESSED | g.HEAD << g.NOT
 
@@ -83,18 +83,19 @@ class _Writer:
     def run(self, parent: int) -> list[str]:
         pieces: list[str] = []
         for at in g.dependents(self.rows, parent):
-            pieces += [self.sign("…")] * bool(self.rows[at][g.FLAGS] & g.SKIP)
-            is_root = self.rows[at][g.KIND] == g.ROOT
-            own = [self.root(at)] if is_root else self.constituent(at)
-            if self.is_boundary(pieces[-2:], own[:2]):
+            if self.rows[at][g.FLAGS] & g.SKIP:
+                pieces.append(self.sign("…"))
+            kind = self.rows[at][g.KIND]
+            own = [self.root(at)] if kind == g.ROOT else self.constituent(at)
+            if kind == g.MORPHEME and self.is_boundary(pieces[-2:], own[:2]):
                 pieces[-1], own = self.levels[g.MORPHEME].brackets, own[1:]
             pieces += own
         return pieces
 
     def is_boundary(self, before: list[str], after: list[str]) -> bool:
         """Whether two morphemes meet between segments, so that + can stand for their brackets."""
-        level = self.levels.get(g.MORPHEME)
-        if not level or len(before + after) < 4 or level.brackets in borrowed_signs(self.chart):
+        level = self.levels[g.MORPHEME]
+        if len(before + after) < 4 or level.brackets in borrowed_signs(self.chart):
             return False
         name, loose = self.symbol(g.MORPHEME), (self.sign("…"), self.sign("∅"))
         meet = (before[1], after[0]) == (f"]{name}", f"[{name}")
@@ -104,10 +105,7 @@ class _Writer:
         rows, row, top = self.rows, self.rows[at], self.top
         kind, name = row[g.KIND], self.symbol(row[g.KIND])
         left, right = (row[g.FLAGS] & flag for flag in (g.LEFT, g.RIGHT))
-        is_secondary = row[g.FLAGS] & SECONDARY == SECONDARY and not self.ascii
-        is_head = bool(row[g.FLAGS] & g.HEAD) and kind != g.MORPHEME
-        stress = "ˌ" if is_secondary else self.sign("ˈ") * is_head
-        after = self.sign(_index(row, 0, self.chart)) + _braces(row, SECONDARY * is_secondary)
+        stress, after = _signs_round(tuple(row), self.chart, self.ascii)
         inner = self.run(at)
         if not (inner or left or right):
             return [stress + name + after]
@@ -120,18 +118,16 @@ class _Writer:
         # As in *[-voice]]σ, a loose edge at the end of the whole pattern goes unwritten.
         if inner and right and not (left or stress or at > 1 or top[g.FLAGS] & g.LEFT):
             return pieces[2:]
-        is_last = at == g.dependents(rows, 0)[-1]
-        if inner and left and is_last and not (right or after or top[g.FLAGS] & g.RIGHT):
-            return pieces[:-2]
-        return pieces
+        is_open = inner and left and not (right or after or top[g.FLAGS] & g.RIGHT)
+        return pieces[:-2] if is_open and at == g.dependents(rows, 0)[-1] else pieces
 
     def root(self, at: int) -> str:
         """A Root with what it asks of its input, as in p→v, V→∅, ∅→V or /p/."""
         row = self.rows[at]
+        if row[g.SPAN] == 1 and not row[g.FLAGS] & g.PROPERTY_FLAGS & ~g.HEAD:
+            return self.bundle(row)
         facets = {self.rows[p][g.KIND]: self.rows[p] for p in g.dependents(self.rows, at)}
         source, change, flags = facets.get(g.INPUT), facets.get(g.CHANGE), row[g.FLAGS]
-        if not facets and not flags & g.PROPERTY_FLAGS & ~g.HEAD:
-            return self.bundle(row)
         arrow, nothing = self.sign("→"), self.sign("∅")
         output, is_bare = self.class_of(row, change), _is_bare(row) and not change
         if is_bare and flags & g.DELETED and not (source and _is_bare(source)):
@@ -154,6 +150,18 @@ class _Writer:
 
     def bundle(self, row: list[int]) -> str:
         return write_root(tuple(row), self.chart, self.ascii)
+
+
+@lru_cache(maxsize=1 << 10)
+def _signs_round(columns: tuple[int, ...], chart: Chart, ascii: bool) -> tuple[str, str]:
+    """What is written before a constituent, and after it."""
+    row = list(columns)
+    is_secondary = row[g.FLAGS] & SECONDARY == SECONDARY and not ascii
+    is_head = bool(row[g.FLAGS] & g.HEAD) and row[g.KIND] != g.MORPHEME
+    stress, index = "ˌ" if is_secondary else "ˈ" * is_head, _index(row, 0, chart)
+    if ascii:
+        stress, index = stress.translate(_TO_ASCII), index.translate(_TO_ASCII)
+    return stress, index + _braces(row, SECONDARY * is_secondary)
 
 
 def _is_bare(row: list[int]) -> bool:
