@@ -10,11 +10,10 @@ from operator import and_, or_
 
 import numpy as np
 
-from phonology.describing.pruning import without_nodes
-from phonology.describing.simplest import renamed
 from phonology.features.geometry import bits, usual_name
 from phonology.matching.corpus import Inventory
 from phonology.trees import genome as g
+from phonology.trees.pruning import renamed, without_nodes
 
 # Any other feature costs 1. Two of those are plainer than one that is a roundabout name.
 _COSTS = {"syll": 0.8, "son": 0.9, "cons": 0.95, "back": 0.95} | dict.fromkeys(

@@ -8,10 +8,9 @@ import numpy as np
 
 from phonology.describing.evidence import Evidence, Words, prepared
 from phonology.describing.generality import generalise_alike
-from phonology.describing.pruning import Rows, part_count, prunings
-from phonology.describing.pruning import renamed as renamed
 from phonology.matching.matcher import fill_marks
 from phonology.trees import genome as g
+from phonology.trees.pruning import Rows, part_count, prunings, renamed
 from phonology.trees.tree import Tree
 
 _TREES_AT_ONCE = 20_000_000  # divided by the number of words, which bounds the tables of marks

@@ -11,12 +11,12 @@ from phonology.describing.classes import sides
 from phonology.describing.evidence import Evidence, Words, prepared
 from phonology.describing.generality import generalise_alike
 from phonology.describing.probes import structure_of_tree
-from phonology.describing.pruning import renamed
 from phonology.describing.simplest import simplify_all
 from phonology.errors import InputError
 from phonology.features.chart import Chart
 from phonology.trees.notation import write_root
 from phonology.trees.parser import parse
+from phonology.trees.pruning import renamed
 from phonology.trees.tree import Tree
 from phonology.trees.view import Node, is_variable, row_of
 

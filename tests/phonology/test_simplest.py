@@ -29,7 +29,7 @@ from phonology import (
     variants,
 )
 from phonology.describing import evidence as evidence_module
-from phonology.describing.pruning import prunings
+from phonology.trees.pruning import prunings
 
 SHAPES = [("ptk", "bdg"), ("bdg", "ptk")]
 STIMULI = Evidence(a + v + b for x, y in SHAPES for a in x for v in "iɪeɛuʊ" for b in y)
