@@ -174,7 +174,7 @@ class Evaluator:
             return (1 + settings.epsilon) ** self._mean_advantage(pool, members)[:, None]
         columns = [pool.fitness(members, winner, loser, self._powers) for winner, loser in errors]
         if self._memory:
-            columns[0] = self._memory.fitness(pool, members, settings.epsilon)
+            columns[0] = self._memory.fitness(pool, members)
         return np.stack(columns, axis=1) if len(columns) > 1 else columns[0][:, None]
 
     def _mean_advantage(self, pool: Pool, members: Members) -> Reals:

@@ -1,20 +1,23 @@
 """Judging trees on the last few trials, in place of the last error alone. Not in the paper."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from breeder.evolution.genotypes import Members
+from breeder.evolution.genotypes import Members, Store
 from breeder.evolution.pool import Pool, Reals, Scores
 from breeder.experiment.schedule import NOBODY
 from breeder.experiment.settings import Settings
 from breeder.experiment.trial_sequence import TrialSequence
-from phonology.jit import kernel
+from phonology.jit import helper, kernel
 from phonology.trees import genome as g
 
 _NEGLIGIBLE = 1e-4
-_HALVINGS = 8
+_HALVINGS = 16
+_FREE_SIZE = 5  # or parsimony would fill the population with trees too small to say anything
 _FINENESS = 16  # parts of a copy, in which expected changes in numbers are counted
+_OVERSHOOT = 1.5  # a step may go this many times as far as the likelihood rises along it
 
 
 class Memory(NamedTuple):
@@ -23,16 +26,20 @@ class Memory(NamedTuple):
     winners: Members
     losers: Members
     errors: Reals
+    base: float  # of the fitness
+    parsimony: float
+    usual_size: float = 0.0
 
-    def fitness(self, pool: Pool, members: Members, epsilon: float) -> Reals:
-        """(1 + ε)^z, where z = Σ p·d / √(Σ p·d²) and p is the expected errors on a pair.
+    def fitness(self, pool: Pool, members: Members) -> Reals:
+        """base^(z - parsimony · size), where z = Σ p·d / √(Σ p·d²) and p is a pair's errors.
 
         Unlike d on one trial, z does not reward a constraint for merely having many marks.
         """
-        z = np.empty(len(pool.genotypes))
-        _consistency(pool.census(members)[0], pool.scores, *self, z)
+        kinds, z = pool.census(members)[0], np.empty(len(pool.genotypes))
+        _consistency(kinds, pool.scores, self.winners, self.losers, self.errors, z)
+        z[kinds] -= self.parsimony * (_sizes(pool, kinds) - self.usual_size)
         # Without rounding, the last bits would rank those that are equal.
-        return (1 + epsilon) ** z[members].round(9).clip(-127, 127)
+        return self.base ** z[members].round(9).clip(-127, 127)
 
 
 def remembered(sequence: TrialSequence, pool: Pool, members: Members, settings: Settings) -> Memory:
@@ -43,24 +50,44 @@ def remembered(sequence: TrialSequence, pool: Pool, members: Members, settings: 
     """
     shown = sequence.trials.candidates[max(0, sequence.trial - settings.memory) : sequence.trial]
     harmony = np.where(shown == NOBODY, -np.inf, sequence.harmony[shown])
-    present = _pairs(shown, _errors(harmony, settings.noise))
     kinds, counts = pool.census(members)
     counts = counts * (pool.scores.traits[kinds] & g.FROZEN_WEIGHT == 0)
-    offspring = counts * present.fitness(pool, kinds, settings.epsilon)
-    growth = _FINENESS * (offspring * counts.sum() / (offspring.sum() or 1) - counts)
-    step = pool.harmony(kinds, growth.round().astype(np.int64), settings.zeta / _FINENESS)[shown]
+    usual_size = counts @ _sizes(pool, kinds) / max(counts.sum(), 1)
 
-    def slope(share: float) -> float:
-        """Of the log-likelihood along the step, when a share of it has been taken."""
+    def memory_at(levels: Reals) -> Memory:
+        pairs = _pairs(shown, _errors(levels, settings.noise))
+        return Memory(*pairs, 1 + settings.epsilon, settings.parsimony, usual_size)
+
+    def step_of(memory: Memory) -> Reals:
+        """What selection by it is expected to add to the harmonies."""
+        offspring = counts * memory.fitness(pool, kinds)
+        growth = _FINENESS * (offspring * counts.sum() / (offspring.sum() or 1) - counts)
+        zeta = settings.zeta / _FINENESS
+        return pool.harmony(kinds, growth.round().astype(np.int64), zeta)[shown]
+
+    def slope(step: Reals, share: float) -> float:
+        """Of the log-likelihood along a step, when a share of it has been taken."""
         errors = _errors(harmony + share * step, settings.noise)
-        return float((errors * (step[:, :1] - step[:, 1:])).sum())
+        return round(float((errors * (step[:, :1] - step[:, 1:])).sum()), 9)
 
-    # The share that is taken should be the share of the slope that is left.
-    share, whole = 0.0, slope(0)
+    plain = step_of(memory_at(harmony))
+    whole = slope(plain, 0)
+    taken = _last_share(lambda share: slope(plain, share) > share * whole)
+    memory = memory_at(harmony + taken * plain)
+    # That steadies one direction. If the step would still overshoot in another, it is shortened.
+    step = step_of(memory)
+    if slope(step, 0) > 0 > slope(step, 1 / _OVERSHOOT):
+        share = _OVERSHOOT * _last_share(lambda share: slope(step, share) > 0)
+        memory = memory._replace(base=memory.base**share)
+    return memory
+
+
+def _last_share(holds: Callable[[float], bool]) -> float:
+    """The point between 0 and 1 up to which something holds, by bisection."""
+    share = 0.0
     for halving in range(1, _HALVINGS + 1):
-        further = share + 0.5**halving
-        share = further if round(slope(further) - further * whole, 9) > 0 else share
-    return _pairs(shown, _errors(harmony + share * step, settings.noise))
+        share += 0.5**halving * holds(share + 0.5**halving)
+    return share
 
 
 def _errors(harmony: Reals, noise: float) -> Reals:
@@ -74,12 +101,27 @@ def _errors(harmony: Reals, noise: float) -> Reals:
     return chances[:, 1:] * earned / (earned + noise / losers)
 
 
-def _pairs(shown: Members, errors: Reals) -> Memory:
+def _pairs(shown: Members, errors: Reals) -> tuple[Members, Members, Reals]:
     trials, rivals = np.nonzero(errors > _NEGLIGIBLE)
     pairs = shown[trials, 0] << 32 | shown[trials, rivals + 1]
     keys, inverse = np.unique(pairs, return_inverse=True)
     totals = np.bincount(inverse, errors[trials, rivals]).astype(float)
-    return Memory(keys >> 32, keys & (1 << 32) - 1, totals)
+    return keys >> 32, keys & (1 << 32) - 1, totals
+
+
+def _sizes(pool: Pool, kinds: Members) -> Reals:
+    sizes = np.empty(len(kinds))
+    _measure(kinds, pool.genotypes.store, pool.rules["below"][0], sizes)
+    return np.maximum(sizes, _FREE_SIZE)
+
+
+_size_of = helper(g.size_of)
+
+
+@kernel
+def _measure(kinds: Members, store: Store, below: Members, sizes: Reals) -> None:
+    for at, kind in enumerate(kinds):
+        sizes[at] = _size_of(store.rows[store.start[kind] :], below)
 
 
 @kernel

@@ -74,9 +74,9 @@ class Measures:
                     own = harmony[task.number[row.word]]
                     total = np.logaddexp.reduce(theirs) if whole else np.logaddexp(own, theirs)
                     chances[row] = float(np.exp(own - total).mean())
-        if production := task.productions.get(TEST):
-            found = production.outputs(grammar)
-            produced = production.probabilities(found, task.words)
+        if producer := task.producers.get(TEST):
+            found = producer.outputs(grammar)
+            produced = producer.probabilities(found, task.words)
             contests = (contest for contest in task.contests[TEST] if contest.is_produced)
             for contest, outputs in zip(contests, found, strict=True):
                 for row in contest.winners:

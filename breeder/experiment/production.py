@@ -29,7 +29,7 @@ class Tableau(NamedTuple):
     rivals: list[int]
 
 
-class Production:
+class Producer:
     """Gen as the training words show it, and the tableaux that it fills."""
 
     def __init__(self, trained: Sequence[Word], inputs: Sequence[Word], chart: Chart) -> None:

@@ -44,14 +44,20 @@ def joined(parts: Sequence[Trials]) -> Trials:
     return Trials(np.concatenate(candidates), np.concatenate(phases), np.concatenate(luck))
 
 
+def _shown(task: Task, contest: Contest, choices: int | None) -> int:
+    """How many candidates a trial of one contest has."""
+    available = contest.most_shown()
+    usual = available if contest.fixed else task.made.choices if contest.is_near_misses else 2
+    return min(choices or usual, available)
+
+
 def width(task: Task, stage: Stage, choices: int | None) -> int:
     """The most candidates that a trial of this phase has."""
     most = 2
     for contest in task.contests[stage.name]:
-        (winners, _, fixed), available = contest, contest.most_shown()
-        if choices and choices > available and not winners[0].set:
+        if choices and choices > contest.most_shown() and not contest.winners[0].set:
             raise InputError(f"choices is {choices}, but {stage.name} has too few losers.")
-        most = max(most, min(choices or (available if fixed else 2), available))
+        most = max(most, _shown(task, contest, choices))
     if most * stage.trials > MAX_CELLS:
         raise InputError(f"trials times candidates is over {MAX_CELLS:,}, which is the limit.")
     return most
@@ -101,7 +107,7 @@ def expected_trials(
     contests, columns = task.contests[stage.name], width(task, stage, choices)
     pairs = sum(len(winners) * len(losers) for winners, losers, fixed in contests if not fixed)
     listable = all(
-        contest.most_shown() <= columns if contest.fixed else (choices or 2) == 2
+        contest.most_shown() <= columns if contest.fixed else _shown(task, contest, choices) == 2
         for contest in contests
     )
     if pairs > MOST_EXPECTED or not listable:
@@ -160,8 +166,7 @@ def _rivals(
     """The other candidates on each trial of one contest."""
     pool = contest.losers + contest.winners * contest.fixed
     pool = list({row.word: row for row in pool}.values()) if contest.fixed else pool
-    numbers, available = task.numbers(pool), len(pool) - contest.fixed
-    wanted = min((choices or (available + 1 if contest.fixed else 2)) - 1, available)
+    numbers, wanted = task.numbers(pool), _shown(task, contest, choices) - 1
     frequency = np.array([row.frequency for row in pool])
     if order == "given" and not contest.winners[0].set:
         return np.resize(numbers, (len(winners), wanted))

@@ -68,6 +68,9 @@ class Made(Section, frozen=True, kw_only=True):
             min_length=1,
         ),
     ] = ("change", "delete", "insert", "stress", "foot", "tone")
+    choices: Annotated[
+        int, about("Candidates a trial among a word and its near misses.", ge=2, le=1000)
+    ] = 2
     interval: Annotated[
         int, about("Trials between searches for the outputs that the grammar prefers.", ge=1)
     ] = 50
@@ -173,6 +176,10 @@ class Settings(Source, frozen=True, kw_only=True):
             le=10_000,
         ),
     ] = 0
+    parsimony: Annotated[
+        float,
+        about("With a memory, what each unit of size takes from a tree's score.", ge=0, le=10),
+    ] = 0.0
     polarity: Annotated[
         Literal["penalty", "reward", "both"],
         about("What the first constraints' marks are: penalty, reward or both."),

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from breeder.experiment import gen
-from breeder.experiment.production import Production, Tableau
+from breeder.experiment.production import Producer, Tableau
 from breeder.experiment.settings import MAX_STIMULI, Made
 from breeder.experiment.stimuli import LOSER, MADE, TEST, WINNER, Stimulus, input_of
 from phonology.errors import InputError, located
@@ -36,6 +36,10 @@ class Contest(NamedTuple):
         has_input = bool(input_of(self.winners[0].word))
         return has_input and all(row.label == RIVAL for row in self.losers[:1])
 
+    @property
+    def is_near_misses(self) -> bool:
+        return not self.fixed and any(row.label == MADE for row in self.losers[:1])
+
     def most_shown(self) -> int:
         """The most candidates that one trial can have."""
         if self.fixed:
@@ -61,23 +65,20 @@ class Task:
         self.number: dict[str, int] = {}
         self.seen: dict[str, int] = {}  # how many words the learner has met by each phase
         self.contests: dict[str, list[Contest]] = {}
-        self.productions: dict[str, Production] = {}  # of the phases that have any
-        self.search_interval = made.interval
+        self.producers: dict[str, Producer] = {}  # of the phases that have any
+        self.made = made
         for phase in (*phases, TEST):
             rows = [stimulus for stimulus in stimuli if stimulus.phase == phase]
             for stimulus in rows:
                 self._add_word(stimulus)
             self.contests[phase] = self._contests(row for row in rows if row.label)
             if produced := [contest for contest in self.contests[phase] if contest.is_produced]:
-                self._add_production(phase, produced, made.count)
+                self._add_producer(phase, produced, made.count)
             self.seen[phase] = len(self.words)
         self.training_words = self.words[: self.seen[phases[-1]]]
         self.test_items = [row for row in stimuli if row.phase == TEST]
         self.rated = [row for row in self.test_items if row.rating is not None]
-        self.has_near_misses = any(
-            not contest.fixed and contest.losers[0].label == MADE
-            for contest in self.contests[phases[-1]]
-        )
+        self.has_near_misses = any(each.is_near_misses for each in self.contests[phases[-1]])
 
     @cached_property
     def corpus(self) -> Corpus:
@@ -92,7 +93,7 @@ class Task:
             self.number[stimulus.word] = len(self.words)
             self.words.append(self._read(stimulus))
 
-    def _add_production(self, phase: str, contests: list[Contest], count: int) -> None:
+    def _add_producer(self, phase: str, contests: list[Contest], count: int) -> None:
         """Gen learns its kinds of change from training alone. Only training needs rivals."""
         trained = [
             self._read(row)
@@ -100,16 +101,16 @@ class Task:
             if row.label == WINNER and row.phase != TEST and input_of(row.word)
         ]
         inputs = [gen.input_of(self._read(contest.winners[0]), self.chart) for contest in contests]
-        production = self.productions[phase] = Production(trained, inputs, self.chart)
+        producer = self.producers[phase] = Producer(trained, inputs, self.chart)
         observed = [[*dict.fromkeys(self.numbers(c.winners).tolist())] for c in contests]
         if phase == TEST:
-            production.tableaux += map(Tableau, inputs, observed, [[]] * len(inputs))
+            producer.tableaux += map(Tableau, inputs, observed, [[]] * len(inputs))
             return
         numbers = [number for own in observed for number in own]
-        parsed = production.parsed([self.words[number] for number in numbers])
+        parsed = producer.parsed([self.words[number] for number in numbers])
         for number, word in zip(numbers, parsed, strict=True):
             self.words[number] = word
-        found = production.most_faithful(inputs, max(count, *map(len, observed)))
+        found = producer.most_faithful(inputs, max(count, *map(len, observed)))
         for contest, source, own, outputs in zip(contests, inputs, observed, found, strict=True):
             right, first = {gen.output_of(self.words[at]) for at in own}, len(self.words)
             self.words += [word for word, _ in outputs if gen.output_of(word) not in right][:count]
@@ -117,7 +118,7 @@ class Task:
             for at in rivals:
                 self.number[name := f"{RIVAL} {at}"] = at
                 contest.losers.append(model._replace(word=name, label=RIVAL, frequency=1.0))
-            production.tableaux.append(Tableau(source, own, rivals))
+            producer.tableaux.append(Tableau(source, own, rivals))
             if len(self.words) > MAX_STIMULI:
                 problem = f"with their rivals there are over {MAX_STIMULI:,} stimuli, the limit"
                 raise InputError(f"{model.place}: {problem}. Lower made.count.")
@@ -149,6 +150,6 @@ class Task:
         for row in losers:
             if self.words[self.number[row.word]][1:] in forms:
                 raise InputError(f"{row.place}: {row.word!r} is both winner and loser in {what}.")
-        # Near misses are met one at a time, but the outputs of an input make one tableau.
+        # Near misses are met a few at a time, but the outputs of an input make one tableau.
         are_near_misses = not input_of(first.word) and any(row.label == MADE for row in losers)
         return Contest(winners, losers, bool(name) and not are_near_misses)

@@ -50,20 +50,20 @@ class TrialSequence:
     @property
     def next_search(self) -> float:
         """The trial after which one is due: at the start, at intervals and at the end."""
-        if not self.task.productions:
+        if not self.task.producers:
             return np.inf
-        last, interval = max(self.searches, default=-1), self.task.search_interval
+        last, interval = max(self.searches, default=-1), self.task.made.interval
         due = (last // interval + 1) * interval
         return due if last >= len(self) else min(due, len(self))
 
     def search(self, grammar: Grammar) -> None:
         """Find what a grammar would say for each input, and take its best mistakes as rivals."""
         words, self.produced = self.task.words, np.zeros(len(self.words))
-        for phase, production in self.task.productions.items():
-            found = production.outputs(grammar, is_exact=self.trial == len(self))
-            for number, probability in production.probabilities(found, words).items():
+        for phase, producer in self.task.producers.items():
+            found = producer.outputs(grammar, is_exact=self.trial == len(self))
+            for number, probability in producer.probabilities(found, words).items():
                 self.produced[number] = probability
-            words = words if phase == TEST else production.refilled(found, words)
+            words = words if phase == TEST else producer.refilled(found, words)
         self.words, self.corpus = words, lay_out(words, self.task.chart)
         self.searches[self.trial] = [word.text for word in words]
 

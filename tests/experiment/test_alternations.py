@@ -7,6 +7,7 @@ from support.experiments import from_table, loaded, rows, written
 
 import breeder
 from breeder.evolution.run import Run
+from breeder.experiment.documents import BUNDLED
 from breeder.experiment.gen import Gen
 from breeder.runs.simulation import simulate
 from phonology import IPA, InputError, read_word
@@ -78,14 +79,14 @@ def test_given_candidates_compete_by_input_and_bring_faithfulness(tmp_path):
     ("settings", "preset"), [({}, "explore"), ({"learner": "maxent", "maxent.size": 4}, None)]
 )
 def test_final_devoicing_is_learned_and_extended_to_new_stems(settings, preset):
-    experiment = breeder.load("devoicing", settings | {"trials": 500, "made.interval": 250}, preset)
+    experiment = breeder.load(
+        BUNDLED / "devoicing.csv", settings | {"trials": 500, "made.interval": 250}, preset
+    )
     result = json.loads(simulate(experiment, 1)["result.json"])
     assert all(result[f"test:{group}"] > 0.8 for group in ("devoiced", "suffixed", "unchanged"))
 
 
-@pytest.mark.parametrize(
-    ("settings", "preset"), [({"population": 3000}, "explore"), ({"learner": "maxent"}, None)]
-)
+@pytest.mark.parametrize(("settings", "preset"), [({}, "explore"), ({"learner": "maxent"}, None)])
 def test_both_learners_match_the_frequencies_of_variants(tmp_path, settings, preset):
     table = "input,word,frequency\nnest,nest,8\nnest,nes,2\nsand,sand,3\nsand,san,7\n"
     settings = settings | {"trials": 600, "made.interval": 300}

@@ -1,0 +1,46 @@
+"""The classic designs, and the explore preset on feedback that is noisy or missing."""
+
+import numpy as np
+import pytest
+from support.experiments import VOICING, loaded, written
+
+import breeder
+from breeder.analysis.comparison.conditions import cross
+from breeder.evolution.run import Run
+from breeder.experiment import documents
+
+
+@pytest.mark.parametrize("name", ["wilson2006", "white2014", "finley2011", "moreton2008"])
+def test_a_design_tests_both_learners_on_words_that_they_never_met(name):
+    conditions = cross(documents.find(name), {}, {})
+    assert {each.experiment.settings.learner for each in conditions} == {"breeder", "maxent"}
+    for condition in conditions:
+        task = condition.experiment.task
+        tested = {task.words[number][1:] for number in task.numbers(task.test_items)}
+        assert len(tested) >= 24 and not tested & {word[1:] for word in task.training_words}
+
+
+def test_a_trial_shows_as_many_near_misses_as_are_asked_for(tmp_path):
+    text = 'winners = ["{p,t,k}{a,i}{p,t}a"]\nmade.choices = 4'
+    shown = loaded(tmp_path, text).trials(0).candidates
+    assert shown.shape[1] == 4 and all(len(set(row)) == 4 for row in shown)
+    assert loaded(tmp_path, text, {"choices": 3}).trials(0).candidates.shape[1] == 3
+
+
+def test_explore_settles_under_label_noise(tmp_path):
+    settings = {"noise": 0.1, "trials": 600, "population": 2000, "zeta": 0.02}
+    run = Run(breeder.toolbox(breeder.load(written(tmp_path, VOICING), settings, "explore")), 1)
+    run.step(600)
+    assert run.curve()["accuracy"][300:].min() > 0.9
+
+
+def test_parsimony_favours_the_smaller_of_two_equal_trees(tmp_path):
+    trees = ["*[-voice -cont -son]]σ", "*[σ [+voice][+syll][-voice -cont -son]]σ"]
+    given = [{"tree": tree, "weight": 0.01, "freeze": ["form"]} for tree in trees]
+    settings = {"constraint": given, "population": 2, "memory": 9, "parsimony": 0.5}
+    run = Run(breeder.toolbox(loaded(tmp_path, VOICING, settings)), 1)
+    run.step(9)
+    small, large = sorted(run.population(), key=lambda tree: tree.complexity)
+    gap = large.complexity - max(small.complexity, 5)
+    ratio = np.log(small.fitness.values[0] / large.fitness.values[0])
+    assert gap > 0 and ratio == pytest.approx(0.5 * gap * np.log(1.25))
