@@ -8,6 +8,9 @@ import pytest
 from support.lexicons import QUICK, lexicon_of
 
 import breeder
+from breeder.evolution.rng import new_rng
+from breeder.search.lexicons.gaps import bans_on_gaps
+from breeder.search.lexicons.near_misses import NearMisses
 from breeder.search.lexicons.presumptions import presumptions
 from phonology import mark_table
 
@@ -171,3 +174,13 @@ def test_the_syllables_are_those_that_were_written(tmp_path, usual, other):
     good, bad = breeder.learn(words, tmp_path, QUICK).harmony([usual, other])
     assert good > -0.5
     assert bad < good - 1
+
+
+def test_plain_gaps_are_covered_by_bans_that_spare_every_word():
+    clusters = ["nt", "nd", "mp", "mb", "ŋk", "ŋɡ", "ɲk", "ɲp", "lk", "lp", "lt", "k", "p", "n"]
+    words = ["".join(each) for each in itertools.product("ptkbdɡmnl", "aiu", clusters, "aiu")]
+    lexicon = lexicon_of(words)
+    gen = NearMisses(lexicon.strings, lexicon.inventory, lexicon.tokens, 0, new_rng(0))
+    bans = list(bans_on_gaps(gen.bigrams, lexicon.inventory, price=2))
+    assert not mark_table(bans, words).any()
+    assert mark_table(bans, ["panka", "panpa", "ŋata", "patak", "paika"]).any(axis=0).all()

@@ -2,6 +2,7 @@
 
 import json
 import unicodedata
+from itertools import pairwise
 from pathlib import Path
 
 import msgspec
@@ -74,6 +75,17 @@ def test_inspect_and_report_open_the_folder(learned):
     command("inspect", learned.folder, "--trial", 0)
     command("report", learned.folder)
     assert learned.curve()["accuracy"][0] == 0.5
+
+
+def test_every_constraint_has_an_ancestry_that_starts_from_a_random_tree(learned):
+    trees = learned.history().grammar().trees
+    lines = [breeder.ancestry(learned, tree) for tree in trees]
+    for tree, line in zip(trees, lines, strict=True):
+        births = list(map(line.pedigree.birth, line.line))
+        assert (births[0].cause, births[-1].tree) == ("immigrant", tree)
+        assert all(a.tree in b.parents and a.trial < b.trial for a, b in pairwise(births))
+    assert any("mutation (" in step.cause for line in lines for step in line.steps)
+    assert "immigrant" in command("ancestry", learned.folder).stdout
 
 
 def test_files_depend_on_the_seed_and_not_on_the_workers(tmp_path):
