@@ -149,8 +149,10 @@ class Contests:
         block, spans = np.empty(len(widths), np.int64), np.empty(len(widths), np.uint64)
         starts = np.zeros(_place(widths, block, spans), np.uint64)
         np.bitwise_or.at(starts, block, spans & -spans)
-        sides = (_copied(self.words, side, block, spans, len(starts)) for side in (winners, losers))
-        return Pairs(*sides, starts, spans, np.empty((2, len(spans)), np.int8))
+        won, lost = (
+            _copied(self.words, side, block, spans, len(starts)) for side in (winners, losers)
+        )
+        return Pairs(won, lost, starts, spans, np.empty((2, len(spans)), np.int8))
 
     def tableaux(self, marks: Matrix, names: Sequence[str] | None = None) -> Tableaux:
         """These contests with some columns of marks, for `breeder.maxent`."""

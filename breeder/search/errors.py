@@ -32,7 +32,7 @@ class Mothers(NamedTuple):
     prices: Floats
 
     def take(self, chosen: Indices) -> "Mothers":
-        return Mothers(self.rows, *(column[chosen] for column in self[1:]))
+        return Mothers(self.rows, self.starts[chosen], self.weights[chosen], self.prices[chosen])
 
 
 class Estimates(NamedTuple):
@@ -129,8 +129,8 @@ def _sum(
                 mothers.rows[mothers.starts[at] :], pairs, places, differences
             )
             her_slope = her_squares = 0.0
-            for error in range(len(hers)):
-                hers[error] = 0
+            for i in range(len(hers)):
+                hers[i] = 0
             for i in range(found):
                 hers[places[i]] = differences[i]
                 her_slope += masses[places[i]] * differences[i]

@@ -6,7 +6,7 @@ import numpy as np
 
 from breeder.evolution.genotypes import end_to_end
 from breeder.evolution.history import BIRTHS, History, Recorder
-from breeder.search.model import Model
+from breeder.search.model import Constraint, Model
 from breeder.search.respelling import Respeller
 from phonology.matching.corpus import Inventory
 
@@ -19,7 +19,8 @@ def history_of(models: Mapping[int, Model], inventory: Inventory, shown: int) ->
     Of those without weight, only the first `shown` are kept.
     """
     respelled, held = Respeller(inventory), {c for m in models.values() for c in m.constraints}
-    lineage, waiting = {}, [c for model in models.values() for c in model.constraints]
+    lineage: dict[Constraint, None] = {}
+    waiting = [c for model in models.values() for c in model.constraints]
     while waiting:
         constraint = waiting.pop()
         if constraint not in lineage:

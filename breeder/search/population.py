@@ -110,7 +110,9 @@ class Population:
     def admit(self, trees: Iterable[Tree]) -> list[Constraint]:
         """Trees of your own as candidates, but for those that the search would never keep."""
         tidied = self.tidy(*end_to_end([tree.genome for tree in trees]))
-        return [self._founder(tidied, at) for at in np.flatnonzero(np.isfinite(tidied.size))]
+        return [
+            self._founder(tidied, at) for at in np.flatnonzero(np.isfinite(tidied.size)).tolist()
+        ]
 
     def relatives(
         self, parents: list[Constraint], errors: Errors, objective: Objective
@@ -202,7 +204,8 @@ def _tiers(texts: Sequence[str], inventory: Inventory) -> tuple[Indices, list[li
     chart, masks, segments = inventory.chart, np.empty((len(texts), 2), np.int64), []
     for at, text in enumerate(texts):
         masks[at] = parse(f"*[] on tier {text}", chart).genome[0, g.PRESENT : g.LETTER]
-        segments.append(chart.natural_class(*masks[at].tolist(), inventory.symbols))
+        present, plus = masks[at].tolist()
+        segments.append(chart.natural_class(present, plus, inventory.symbols))
         if not segments[-1]:
             raise InputError(f"No segment of the words is on the tier {text}.")
     return masks, segments

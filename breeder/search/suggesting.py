@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
@@ -111,7 +112,8 @@ def suggest(
     )
     symbols = {symbol for word in words for symbol in (*word.segments, *(word.source or ()))}
     inventory, rng = Inventory(sorted(symbols), chart), np.random.default_rng(seed)
-    prior = Prior(sigma2=SUGGESTING.sigma2 / np.minimum(Likelihood(given).scales, 1) ** 2)
+    variances = SUGGESTING.sigma2 / np.minimum(Likelihood(given).scales, 1) ** 2
+    prior = Prior(sigma2=variances)
     before = fit(observed, prior, negative=negative, seed=seed)
     contests = Contests(
         lay_out(words, chart),
@@ -119,7 +121,7 @@ def suggest(
         given.outputs_by_tableau,
         given.rows_by_output,
         given.offsets,
-        Fixed(given.marks, 0, prior.sigma2, negative),
+        Fixed(given.marks, 0, variances, negative),
     )
     objective = Objective(SUGGESTING.price, SUGGESTING.sigma2, most=0)
     model = Model.of(objective)._replace(fixed_weights=before.weights)
@@ -244,7 +246,7 @@ def _independent(
     while True:
         prediction, deviance = fitted(contests)
         answers = (_simulated(contests, prediction, rng) for _ in range(SUGGESTING.simulations))
-        usual = max(np.mean([fitted(each)[1] for each in answers]), 1)
+        usual = max(fmean(fitted(each)[1] for each in answers), 1)
         totals = contests.outputs_by_contest.sum(contests.counts)
         dispersion = min(deviance / usual, totals[totals > 0].mean())
         if dispersion < 1.05 or deviance < usual + margin * np.sqrt(2 * usual):

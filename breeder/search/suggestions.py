@@ -100,7 +100,7 @@ class Suggestions(Sequence[Suggestion]):
             self.tableaux.constraints[len(self._variances) :], 0
         )
         self.after = self._fit(self.tableaux.with_counts(counts), start)
-        tableaux = min(FOLDS, np.count_nonzero(given.totals))
+        tableaux = min(FOLDS, int(np.count_nonzero(given.totals)))
         rng = np.random.default_rng(seed)
         self._folds = (
             held_out_counts(self.after.tableaux, tableaux, "tableau", rng) if tableaux > 1 else []

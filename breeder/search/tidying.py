@@ -49,7 +49,7 @@ class Brood(NamedTuple):
         return places[firsts(self.meaning[places])]
 
 
-def firsts(keys: Members | Bits) -> Members:
+def firsts(keys: Members | Bits | Reals) -> Members:
     """Where each key first occurs, in order."""
     return np.sort(np.unique(keys, return_index=True)[1])
 

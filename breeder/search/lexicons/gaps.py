@@ -47,7 +47,7 @@ def bans_on_gaps(bigrams: Floats, inventory: Inventory, price: float) -> Iterato
 def _natural_classes(inventory: Inventory) -> tuple[list[Spelling], Floats]:
     """Each class of vowels or of consonants in its fewest features, and last the word's edge."""
     size, values = len(inventory.symbols), feature_classes(inventory)
-    known = {members: (value,) for value, members in reversed(values.items())}
+    known: dict[int, Spelling] = {members: (value,) for value, members in reversed(values.items())}
     simple, last = dict(known), known
     for _ in range(LEARNING.class_features - 1):
         last = {

@@ -182,7 +182,8 @@ def _padded(strings: Strings) -> Integers:
 def _bigrams(strings: Strings, evidence: Floats) -> Floats:
     size = len(strings.sonority)
     padded, weights = _padded(strings) % size, evidence.repeat(strings.lengths + 1)
-    return np.bincount(padded[:-1] * size + padded[1:], weights, size * size).reshape(size, size)
+    counts = np.bincount(padded[:-1] * size + padded[1:], weights, size * size)
+    return counts.reshape(size, size).astype(float)
 
 
 def _proposals(bigrams: Floats, closeness: float) -> Proposals:

@@ -39,8 +39,8 @@ def presumptions(lexicon: Lexicon, evidence: Floats, mean: float) -> Grammar:
     segments = np.indices((size, size)).reshape(2, -1).T.ravel()
     pairs = Strings(segments, 0 * segments, np.arange(0, len(segments) + 1, 2), inventory.sonority)
     marked = bans.marks(pairs.corpus(inventory)).reshape(-1, size, size) > 0
-    is_fit = marked.any(axis=(1, 2)) & ~marked.all(axis=1).any(axis=1)
-    is_fit &= ~marked.all(axis=2).any(axis=1)
+    is_fit = marked.any(axis=(1, 2)) & ~np.any(marked.all(axis=1), axis=1)
+    is_fit &= ~np.any(marked.all(axis=2), axis=1)
     broken = (bans.marks(lexicon.strings.corpus(inventory)) > 0) @ clusters
     is_fit &= broken <= LEARNING.most_broken * clusters.sum()
     kept = sorted({marked[at].tobytes(): at for at in np.flatnonzero(is_fit)[::-1]}.values())

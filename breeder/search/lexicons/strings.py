@@ -75,7 +75,8 @@ class Edits(NamedTuple):
     def applied(self, strings: Strings) -> Strings:
         """The edited words. An empty slot keeps its place, so all fillers of a slot line up."""
         edges = Runs(strings.lengths[self.word] + 1 - self.slot % 2).edges
-        edited = Strings(*np.empty((2, edges[-1]), np.int64), edges, strings.sonority)
+        segments, roles = np.empty((2, edges[-1]), np.int64)
+        edited = Strings(segments, roles, edges, strings.sonority)
         _apply(self, strings, edited)
         return edited
 
