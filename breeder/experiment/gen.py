@@ -36,7 +36,7 @@ SEGMENT = (1 << 16) - 1
 PRIMARY, SECONDARY, TROCHEE, IAMB, SWAPPED = (1 << bit for bit in range(16, 21))
 HEAD = PRIMARY | SECONDARY
 _BEYOND = -2  # in place of a segment, in the slots past the end of a short input
-_BATCH = 256  # inputs that are searched together
+BATCH = 256  # inputs that are searched together
 
 
 class Inputs(NamedTuple):
@@ -183,8 +183,8 @@ class Gen:
         An output stands as its best parse. Probabilities are shares among the candidates found.
         """
         outputs: list[list[tuple[Word, float]]] = []
-        for start in range(0, len(inputs), _BATCH):
-            laid = self.inputs(inputs[start : start + _BATCH])
+        for start in range(0, len(inputs), BATCH):
+            laid = self.inputs(inputs[start : start + BATCH])
             found = self.search(laid, grammar, width)
             _, firsts, output = np.unique(found.surface, return_index=True, return_inverse=True)
             odds = np.exp(found.harmony - found.harmony[np.searchsorted(found.owner, found.owner)])

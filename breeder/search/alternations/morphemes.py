@@ -10,7 +10,7 @@ from operator import itemgetter
 from typing import Literal, NamedTuple
 
 from breeder.experiment.changes import aligned_origins
-from breeder.search.alternations.settings import TUNING
+from breeder.search.alternations.settings import MORPHOLOGY
 from phonology import roles as r
 from phonology.features.chart import Chart
 from phonology.features.tone import split_tone
@@ -90,7 +90,7 @@ def segmentations(rows: Sequence[Sequence[Form]], fixed: Lexicon, chart: Chart) 
         {morpheme: each[0] for morpheme, each in tried.items()},
         {morpheme: fixed.get(morpheme, _central(each, chart)) for morpheme, each in found.items()},
     )
-    pairs = zip(starts, TUNING.segment_costs, strict=True)
+    pairs = zip(starts, MORPHOLOGY.segment_edits, strict=True)
     optima = [_shortest(rows, start, tried, cost, chart) for start, cost in pairs]
     return list({(*each.values(),): each for each in optima}.values())
 
@@ -99,14 +99,14 @@ def allomorphs_of(rows: Sequence[Sequence[Form]], affixes: Lexicon, chart: Chart
     """The commonest other shapes of each affix, if most of its words have it at all."""
     counts: dict[Morpheme, Counter[Segments]] = {morpheme: Counter() for morpheme in affixes}
     for row in (row for row in rows if len(row) > 1):
-        _, stem = _plainest_stem(row, affixes, TUNING.segment_costs[0], chart)
+        _, stem = _plainest_stem(row, affixes, MORPHOLOGY.segment_edits[0], chart)
         for form in row:
             parts, start = _realised(form, stem, affixes, chart), len(affixes[form.morphemes[0]])
             counts[form.morphemes[0]][sum(parts[: 2 * start + 1], ())] += 1
             counts[form.morphemes[2]][sum(parts[2 * (start + len(stem)) :], ())] += 1
     return {
-        affix: [each for each, _ in own.most_common() if each and each != affixes[affix]][
-            : TUNING.allomorphs
+        affix: [each for each, n in own.most_common() if n > 1 and each and each != affixes[affix]][
+            : MORPHOLOGY.allomorphs
         ]
         for affix, own in counts.items()
         if 2 * own[()] < own.total()
@@ -115,7 +115,7 @@ def allomorphs_of(rows: Sequence[Sequence[Form]], affixes: Lexicon, chart: Chart
 
 def sites_of(row: Sequence[Form], affixes: Lexicon, chart: Chart) -> list[Site]:
     """A stem's allomorphs, aligned. A site is a segment, or a place where only some have any."""
-    _, stem = _plainest_stem(row, affixes, TUNING.segment_costs[0], chart)
+    _, stem = _plainest_stem(row, affixes, MORPHOLOGY.segment_edits[0], chart)
     allomorphs = []
     for form in row:
         start = 2 * len(affixes[form.morphemes[0]])
@@ -137,9 +137,9 @@ def distance(source: Segments, surface: Segments, chart: Chart) -> float:
 def sample_of(forms: Sequence[Form]) -> list[list[Form]]:
     """Enough rows to show each cell's affixes, spread over the table."""
     rows = [*rows_of(forms).values()]
-    step, counts, chosen = 1 + len(rows) // TUNING.sample, Counter[str](), []
+    step, counts, chosen = 1 + len(rows) // MORPHOLOGY.sample, Counter[str](), []
     for row in (row for first in range(step) for row in rows[first::step]):
-        if min(counts[form.cell] for form in row) < TUNING.sample:
+        if min(counts[form.cell] for form in row) < MORPHOLOGY.sample:
             counts.update(form.cell for form in row)
             chosen.append(row)
     return chosen
@@ -171,7 +171,7 @@ def _outer_parts(affix: Morpheme, remainders: Sequence[Segments]) -> list[Segmen
 
 
 def _central(strings: Sequence[Segments], chart: Chart) -> Segments:
-    counts = dict(Counter(strings or [()]).most_common(TUNING.sample))
+    counts = dict(Counter(strings or [()]).most_common(MORPHOLOGY.sample))
     return min(counts, key=lambda a: sum(n * distance(a, b, chart) for b, n in counts.items()))
 
 

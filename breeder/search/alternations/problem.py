@@ -24,7 +24,7 @@ from phonology.features.tone import split_tone, with_tone
 from phonology.tables import FilePath, Row, Table, is_remarks, read_table, table_bytes
 from phonology.words import Word, read_word
 
-MAX_WORDS, MAX_STRESSES = 20_000, 8
+MAX_WORDS, MAX_STRESSES = 5000, 8
 
 STEM = "spelling"  # the role of a column called stem, lemma or the like
 _ROLES = ("word", "input", STEM, "cell", "frequency", "gloss")
@@ -257,10 +257,16 @@ def _read(table: Table, columns: Mapping[str, str]) -> tuple[list[Entry], list[s
             if has_paradigms
             else (re.sub("[ˈˌ']", "", given) if not needed else given, "", "")
         )
-        count = table.count(row, "frequency", 1.0)
+        count = _count(table, row)
         entries.append(Entry(row["word"], *where, count, row["gloss"], f"row {row.line}"))
     is_ignored = has_paradigms and any(row["input"] for row in rows)
     return entries, ["Some words have no input, so none of the inputs was used."] * is_ignored
+
+
+def _count(table: Table, row: Row) -> float:
+    if (count := table.count(row, "frequency", 1.0)) < 0:
+        raise table.error(row, "frequency", "a frequency cannot be negative.")
+    return count
 
 
 def _from_a_row_a_stem(
@@ -283,7 +289,7 @@ def _from_a_row_a_stem(
             if row[STEM]:
                 raise table.error(row, None, f"row {lines[stem]} has the stem {stem!r} too.")
             stem = f"{stem} ({row.line})"
-        count = table.count(row, "frequency", 1.0)
+        count = _count(table, row)
         for cell in cells:
             place = f"row {row.line}, column {cell!r}"
             yield Entry(row[cell], "", stem, cell, count, row["gloss"], place)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from breeder.experiment.gen import Candidates, Gen, input_of, united
+from breeder.experiment.gen import BATCH, Candidates, Gen, input_of, united
 from breeder.maxent.tableaux import Flags, Floats, Indices, Runs
 from breeder.search.alternations.settings import TUNING
 from breeder.search.contests import Contests
@@ -36,9 +36,12 @@ class Rivals:
         self.shares = totals / np.bincount(self.owner, self.counts)[self.owner]
         self._keep(gen.around(self.inputs, observed))
 
-    def __call__(self, grammar: Grammar, progress: float = 1.0, width: int = 0) -> Contests:
+    def __call__(
+        self, grammar: Grammar, progress: float = 1.0, width: int = TUNING.width
+    ) -> Contests:
         pool, present = self.pool, np.unique(self.pool.owner)
-        found = self.gen.search(self.inputs, grammar, width or TUNING.width, present)
+        batches = np.split(present, range(BATCH, len(present), BATCH))
+        found = united(*(self.gen.search(self.inputs, grammar, width, some) for some in batches))
         best = np.full(len(self.inputs.words), -np.inf)
         is_observed = np.isin(pool.surface, self.surface)
         np.maximum.at(best, pool.owner[is_observed], grammar.harmony(self._corpus)[is_observed])

@@ -11,74 +11,77 @@ from breeder.search.settings import SearchSettings
 
 
 class Tuning(NamedTuple):
-    """The constants of the solver."""
+    """The constants of the search for a grammar. A factor multiplies the price."""
 
     width: int = 4  # of the beam that finds rivals
     margin: float = 6.0  # how far below the observed output's harmony a new rival may be
-    annealing: int = 4
-    first_price: float = 4.0
-    soft: float = 1.0
-    again: int = 1
-    again_price: float = 2.0
-    ruin: int = 5
-    tests: int = 5
-    slack: float = 0.7
+    tests: int = 5  # times that rivals are sought for one grammar
+    slack: float = 0.7  # what new rivals may add to the cost without more breeding
     faithfulness_sigma2: float = 10.0
+    first_factors: tuple[float, ...] = (4, 2.8, 2, 1.4)  # of the first rounds
+    restart_factors: tuple[float, ...] = (2,)
+    repair_factor: float = 1 / 3
+    most_dropped: int = 5  # constraints, at a restart
+
+
+class Morphology(NamedTuple):
+    """The constants of the search for underlying forms. Costs are negative log-probabilities."""
+
     sample: int = 24  # words of a cell from which its affixes are found
-    segment_costs: tuple[float, ...] = (0.3, 0.5, 0.7)
-    tries: int = 8
-    kinds: int = 4
-    allomorphs: int = 2  # forms that are tried for an affix
-    stems: int = 8  # and for a stem
-    undone: int = 24  # words that are tried with a change undone in their stem
-    any_segment: float = 0.05
+    segment_edits: tuple[float, ...] = (0.3, 0.5, 0.7)  # the edits that a segment is worth
+    # The first guess at the stems
+    passes: int = 10
+    smoothing: float = 0.5
+    edit: float = 1.5  # the cost of an edit that no other stem shows
+    new_segment: float = 3.0  # and of inserting a segment that no other does
     insertion: float = 1.6
     deletion: float = 0.7
-    edit: float = 1.5
-    alpha: float = 0.5
-    passes: int = 10
-    em_price: float = 3.0
-    try_price: float = 2.0
-    revisions: int = 2
-    sketch: int = 1
-    inertia: float = 0.12
-    repairs: int = 1
-    discount: float = 3.0
-    few: int = 3
-    shorter: float = 1.0
-    abstract: float = 0.7
-    exception: float = 12.0
-    prior: float = 1.0
-    lexicon: float = 1.0
+    # Rival lexicons
+    kinds: int = 4  # of change, that are tried the other way round
+    allomorphs: int = 2  # that are tried for an affix
+    most_allomorphs: int = 8  # for all of them
+    factor: float = 2.0  # of the price, in their grammars
+    segment: float = 1.0  # the cost of a segment in a lexicon
+    inertia: float = 0.12  # the share of a grammar's cost that a rival must save
+    # Revising stems
+    revision_factors: tuple[float, ...] = (3, 1)
+    few: int = 3  # a stem with fewer words than this may hide a change
+    mixtures: int = 8  # of its allomorphs
+    undone: int = 24  # words that are tried with a change undone in their stem
+    revision: float = 0.7  # the cost of leaving the present form
+    shortening: float = 1.0  # and of leaving it for a shorter one
+    exception: float = 12.0  # the most that one word costs
 
 
 class Costs(NamedTuple):
-    """What each part of a tree adds to its size. A feature adds 1."""
+    """What each part of a tree adds to its size. An ordinary feature adds 1."""
 
     tree: float = 1.0
     root: float = 0.5
-    major: float = 0.5
-    minor: float = 1.7
-    repeat: float = 0.7
-    variable: float = 0.4
-    absent: float = 1.0
-    mixed: float = 1.5
+    major: float = 0.5  # [syll]
+    minor: float = 1.7  # a feature that analysts seldom name
+    absent: float = 1.0  # more for a class node that a segment must lack
+    mixed: float = 1.5  # a class with vowels and consonants
+    long: float = 0.5  # each Root beyond two
     edge: float = 0.7
-    tier: float = 0.7
-    tier_edge: float = 1.5
     gap: float = 3.0
-    long: float = 0.5
+    tier: float = 0.7  # of vowels; any other costs three times this
+    tier_edge: float = 1.5  # more for an edge on a tier
     property: float = 1.2
-    roundabout: float = 2.0
-    input: float = 1.5
-    any_change: float = 2.5
-    context: float = 2.0
+    roundabout: float = 2.0  # more for one such as "nonfinal"
+    input: float = 1.5  # the features of an input that was not deleted
+    any_change: float = 2.5  # a change in no feature in particular
+    context: float = 2.0  # each further Root of a faithfulness tree
     morpheme: float = 2.5
-    constituent: float = 1.0
-    prosody: float = 0.7
+    constituent: float = 1.0  # a syllable or a foot
+    prosody: float = 0.7  # a property of one, or a gap before it
+    # These multiply a cost.
+    repeat: float = 0.7  # a feature that the tree has named already
+    variable: float = 0.4
+    familiar: float = 0.7  # a whole tree from the textbook
 
 
-TUNING, COSTS = Tuning(), Costs()
+TUNING, MORPHOLOGY, COSTS = Tuning(), Morphology(), Costs()
 
 
 class ProblemSettings(SearchSettings, frozen=True, kw_only=True):
@@ -89,7 +92,7 @@ class ProblemSettings(SearchSettings, frozen=True, kw_only=True):
     rounds: Annotated[int, about("The most rounds in a search.", ge=1, le=1000)] = 30
     restarts: Annotated[
         int, about("How often part of the grammar is bred again.", ge=0, le=10_000)
-    ] = 10
+    ] = 6
     price: Annotated[
         float, about("What a constraint must gain for each unit of its size.", gt=0, le=1e6)
     ] = 0.3
@@ -98,7 +101,7 @@ class ProblemSettings(SearchSettings, frozen=True, kw_only=True):
     ] = 200.0
     strictness: Annotated[
         float, about("How light a constraint stays if observed words break it.", ge=0, le=100)
-    ] = 0.1
+    ] = 0.4
     faithfulness: Annotated[
         float, about("The weight at which Max, Dep and Ident start.", ge=0, le=100)
     ] = 6.0

@@ -3,69 +3,80 @@
 A problem has few words, so thousands of trees fit it. The size decides among them.
 """
 
-from typing import NamedTuple
+from collections.abc import Sequence
 
 import numpy as np
 
+from breeder.evolution.genotypes import end_to_end
 from breeder.evolution.rules import Rules
+from breeder.experiment.gen import Gen
 from breeder.maxent.tableaux import Floats, Indices
 from breeder.search.alternations.settings import COSTS, Costs
-from breeder.search.tidying import Brood, Tidier
-from phonology.features.geometry import Geometry, usual_name
+from breeder.search.errors import Errors
+from breeder.search.population import Population
+from breeder.search.settings import SearchSettings
+from breeder.search.tidying import Brood
+from phonology.describing.textbook import textbook_constraints
+from phonology.features.geometry import usual_name
 from phonology.jit import helper, kernel, lowest_bit, popcount
 from phonology.matching.corpus import SEGMENT, Bits, Corpus
 from phonology.matching.matcher import keep_class, variables
 from phonology.trees import genome as g
 from phonology.trees.genome import Genome
+from phonology.words import Word
 
 _MINOR = ("Rad", "place", "Lar", "delrel", "dist", "labiodental", "tap", "trill", "front", "approx")
 _EDGES = g.LEFT | g.RIGHT
+# Properties that analysts seldom ask of a segment.
 _ROUNDABOUT = (
-    (
-        g.ONSET
-        | g.CODA
-        | g.INITIAL
-        | g.FINAL
-        | g.DELETED
-        | g.INSERTED
-        | g.MOVED
-        | g.HEAD
-        | g.SUPERHEAVY
-    )
-    << g.NOT
-    | g.HEAD
-    | g.HEAVY
-    | g.HEAVY << g.NOT
-)
+    g.ONSET | g.CODA | g.INITIAL | g.FINAL | g.HEAVY | g.OF_THE_INPUT & g.DEMANDED
+) << g.NOT
+_ROUNDABOUT |= g.HEAVY | g.HEAD | g.HEAD << g.NOT
 
 
-class Sizer(NamedTuple):
-    """A `Tidier` with sizes of its own."""
+class ProblemPopulation(Population):
+    """Where segments alternate, the textbook's constraints are among the immigrants, and cost less.
 
-    tidier: Tidier
-    geometry: Geometry
+    For stress alone, every constraint has to be bred.
+    """
 
-    def __call__(self, rows: Genome, starts: Indices) -> Brood:
-        tidier, names = self.tidier, map(usual_name, self.geometry.names)
+    def __init__(
+        self, gen: Gen, words: Sequence[Word], settings: SearchSettings, seed: int
+    ) -> None:
+        super().__init__(gen.inventory, words, settings, seed)
+        self._tidier, self.tidy = self.tidy, self._sized  # type: ignore[assignment]
+        names = map(usual_name, self.chart.geometry.names)
+        self._features = np.array(
+            [COSTS.major if n == "syll" else COSTS.minor if n in _MINOR else 1.0 for n in names]
+        )
+        known = textbook_constraints(self.chart) if gen.changes.links else ()
+        self._textbook = end_to_end([tree.genome for _, tree in known])
+        self._familiar = self._tidier(*self._textbook).meaning
+
+    def immigrants(self, errors: Errors) -> tuple[Genome, Indices]:
+        (rows, starts), (more, others) = super().immigrants(errors), self._textbook
+        return np.concatenate([more, rows]), np.r_[others, starts + len(more)]
+
+    def _sized(self, rows: Genome, starts: Indices) -> Brood:
+        tidier = self._tidier
         brood = tidier(rows, starts)
-        features = [
-            COSTS.major if n == "syll" else COSTS.minor if n in _MINOR else 1.0 for n in names
-        ]
-        _size_all(brood, tidier.alphabet, tidier.plain[0], np.array(features), COSTS, tidier.rules)
+        _size_all(brood, tidier.alphabet, tidier.plain[0], self._features, COSTS, tidier.rules)
+        brood.size[np.isin(brood.meaning, self._familiar)] *= COSTS.familiar
         return brood
 
 
 @helper
-def _kinds(node: Genome, top: Genome, alphabet: Corpus, vowels: Bits) -> int:
-    """1 if a row's class has vowels on the tier, 2 if it has consonants, and 3 if it has both."""
-    members, kinds = alphabet.work[0], 0
+def _members(node: Genome, top: Genome, alphabet: Corpus, vowels: Bits) -> tuple[int, int]:
+    """How many vowels and how many consonants of a tree's tier are in a row's class."""
+    members, vocalic, others = alphabet.work[0], 0, 0
     for i in range(len(members)):
         members[i] = alphabet.planes[SEGMENT, i]
     for row in (node, top):
         keep_class(members, row, alphabet.planes, alphabet.nodes, alphabet.binary)
     for i in range(len(members)):
-        kinds |= (members[i] & vowels[i] != 0) | (members[i] & ~vowels[i] != 0) << 1
-    return kinds
+        vocalic += popcount(members[i] & vowels[i])
+        others += popcount(members[i] & ~vowels[i])
+    return vocalic, others
 
 
 @helper
@@ -92,7 +103,7 @@ def _size(
     top, named, roots, changes = tree[0], 0, 0, 0
     size = costs.edge * popcount(top[g.FLAGS] & (_EDGES | g.PER_PAIR))
     if top[g.PRESENT]:
-        is_vocalic = _kinds(top, top, alphabet, vowels) == 1
+        is_vocalic = not _members(top, top, alphabet, vowels)[1]
         size += costs.tier * (1 if is_vocalic else 3) + _features(top, 0, features, costs, rules)
         size += costs.tier_edge * popcount(top[g.FLAGS] & _EDGES)
     for at in range(1, top[g.SPAN]):
@@ -116,7 +127,9 @@ def _size(
             size += costs.root + costs.gap * (flags & g.SKIP != 0)
             size += costs.property * popcount(flags & g.PROPERTY_FLAGS & ~g.OF_THE_INPUT)
             size += costs.roundabout * popcount(flags & _ROUNDABOUT)
-            size += costs.mixed * (not is_faithful and _kinds(node, top, alphabet, vowels) == 3)
+            size += costs.mixed * (
+                not is_faithful and min(_members(node, top, alphabet, vowels)) > 0
+            )
     return size + costs.context * (roots - 1) * (changes > 0) + costs.long * max(roots - 2, 0)
 
 

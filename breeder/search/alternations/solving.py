@@ -98,7 +98,7 @@ class _ProblemJob(Job):
         stages = tqdm(
             self.solver.stages(seed),
             self.name,
-            unit=" rounds",
+            unit=" stages",
             disable=not self.progress,
             leave=False,
         )

@@ -7,7 +7,8 @@ a stem, the alternant from which the others follow most surely. A grammar then r
 from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from itertools import islice, pairwise, product
-from math import log
+from math import exp, log
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,12 +26,14 @@ from breeder.search.alternations.morphemes import (
     sites_of,
 )
 from breeder.search.alternations.rivals import Rivals
-from breeder.search.alternations.settings import TUNING
+from breeder.search.alternations.settings import MORPHOLOGY
 from phonology.features.chart import VOWEL, Chart
 from phonology.grammar import Grammar
 from phonology.words import Word
 
 Kind = Hashable
+
+_SHUNNED, _TINY = 7.0, 1e-12
 
 
 def derivation(form: Form, lexicon: Lexicon) -> Word:
@@ -57,56 +60,61 @@ def kinds_in(forms: Sequence[Form], lexicon: Lexicon, chart: Chart) -> list[Kind
     return [kind for kind, count in counts.most_common() if count > 1]
 
 
+class _Site(NamedTuple):
+    """A place in a stem: what it is in each context, and P(each alternant is underlying)."""
+
+    stem: Morpheme
+    seen: list[tuple[Hashable, Segments]]
+    beliefs: dict[Segments, float]
+
+
 def first_stems(
     forms: Sequence[Form], affixes: Lexicon, chart: Chart, shunned: Collection[Kind] = ()
 ) -> Lexicon:
     """Expectation maximisation of P(alternant | underlying segment, cell, edge of the stem).
 
     Each site is judged by the other sites. That something is inserted is left for the grammar to
-    explain, but what is inserted must be predictable.
+    explain, but what is inserted must be predictable. The `shunned` kinds of change are avoided.
     """
-    sites = []
-    for stem, row in rows_of(forms).items():
+    rows, sites, constants = rows_of(forms), [], MORPHOLOGY
+    for stem, row in rows.items():
         own = sites_of(row, affixes, chart)
         for at, site in enumerate(own):
             edge = at == 0, all(() in later for later in own[at + 1 :])
-            seen = [((form.cell, edge), each) for form, each in zip(row, site, strict=True)]
-            sites.append((stem, seen, dict.fromkeys(site, 1 / len(set(site)))))
-    counts: Counter[object] = defaultdict(float)
+            contexts = [(form.cell, edge) for form in row]
+            beliefs = dict.fromkeys(site, 1 / len(set(site)))
+            sites.append(_Site(stem, [*zip(contexts, site, strict=True)], beliefs))
+    counts: dict[Hashable, float] = defaultdict(float)
 
-    def count(seen: list, beliefs: dict[Segments, float], sign: int) -> None:
-        for (old, belief), (context, new) in product(beliefs.items(), seen):
+    def count(site: _Site, sign: int) -> None:
+        for (old, belief), (context, new) in product(site.beliefs.items(), site.seen):
             if old or new:
                 counts[context, old] += sign * belief
                 counts[context, old, new] += sign * belief
 
-    def chance(context: object, old: Segments, new: Segments) -> float:
-        guess = (
-            np.exp(-TUNING.edit * distance(old, new, chart))
-            if old
-            else TUNING.any_segment ** len(new)
+    def cost(context: Hashable, old: Segments, new: Segments) -> float:
+        unseen = (
+            constants.edit * distance(old, new, chart) if old else constants.new_segment * len(new)
         )
-        share = (counts[context, old, new] + TUNING.alpha * guess) / (
-            counts[context, old] + TUNING.alpha
-        )
-        share *= 1e-3 if old != new and kind_of(old, new, chart) in shunned else 1
-        return share * np.exp(-TUNING.insertion * (not old) - TUNING.deletion * (not new))
+        times = counts[context, old, new] + constants.smoothing * exp(-unseen)
+        surprise = log((counts[context, old] + constants.smoothing) / max(times, _TINY))
+        surprise += constants.insertion * (not old) + constants.deletion * (not new)
+        return surprise + _SHUNNED * (old != new and kind_of(old, new, chart) in shunned)
 
-    for _, seen, beliefs in sites:
-        count(seen, beliefs, 1)
-    doubtful = [(seen, beliefs) for _, seen, beliefs in sites if len(beliefs) > 1]
-    for seen, beliefs in doubtful * TUNING.passes:
-        count(seen, beliefs, -1)
-        odds = {
-            old: np.prod([chance(context, old, new) for context, new in seen if old or new])
-            for old in beliefs
-        }
-        beliefs.update({old: each / sum(odds.values()) for old, each in odds.items()})
-        count(seen, beliefs, 1)
+    for site in sites:
+        count(site, 1)
+    for site in [each for each in sites if len(each.beliefs) > 1] * constants.passes:
+        count(site, -1)
+        costs = [
+            sum(cost(c, old, new) for c, new in site.seen if old or new) for old in site.beliefs
+        ]
+        odds = [exp(min(costs) - each) for each in costs]
+        site.beliefs.update(zip([*site.beliefs], (each / sum(odds) for each in odds), strict=True))
+        count(site, 1)
     stems: Lexicon = defaultdict(tuple)
     for stem, _, beliefs in sites:
         stems[stem] += max(beliefs, key=lambda old: round(beliefs[old], 6))
-    return {stem: stems[stem] or row[0].word.segments for stem, row in rows_of(forms).items()}
+    return {stem: stems[stem] or row[0].word.segments for stem, row in rows.items()}
 
 
 class StemPrior:
@@ -158,10 +166,10 @@ def likeliest_stems(
         every = list(dict.fromkeys([*seen, *_undone(present, gen.changes)]))
         scores = others(every)
         is_shorter = np.array([len(each) < len(present) for each in every])
-        scores[is_shorter] = np.minimum(scores[is_shorter], scores[0] - TUNING.shorter)
-        scores[1:] -= TUNING.abstract
+        scores[is_shorter] = np.minimum(scores[is_shorter], scores[0] - MORPHOLOGY.shortening)
+        scores[1:] -= MORPHOLOGY.revision
         best = len(seen) + np.argsort(-scores[len(seen) :].round(9), kind="stable")
-        kept = np.r_[np.arange(len(seen)), best[: TUNING.undone // len(row)]]
+        kept = np.r_[np.arange(len(seen)), best[: MORPHOLOGY.undone // len(row)]]
         options[stem], priors[stem] = [every[at] for at in kept], scores[kept]
     words = [
         derivation(form, {m: each if m == stem else lexicon[m] for m in form.morphemes})
@@ -170,11 +178,11 @@ def likeliest_stems(
         for form in row
     ]
     fits = iter(
-        np.maximum(Rivals(gen, words).log_probabilities(grammar), -TUNING.exception).tolist()
+        np.maximum(Rivals(gen, words).log_probabilities(grammar), -MORPHOLOGY.exception).tolist()
     )
     chosen = {}
     for stem, row in rows.items():
-        scores = TUNING.prior * priors[stem] + [sum(next(fits) for _ in row) for _ in options[stem]]
+        scores = priors[stem] + [sum(next(fits) for _ in row) for _ in options[stem]]
         chosen[stem] = options[stem][scores.round(6).argmax()]
     return chosen
 
@@ -182,7 +190,7 @@ def likeliest_stems(
 def _allomorphs(row: Sequence[Form], affixes: Lexicon, chart: Chart) -> list[Segments]:
     """Forms that take each site from any of the words. One word alone may be cut elsewhere."""
     sites = sites_of(row, affixes, chart)
-    mixtures = islice(product(*map(dict.fromkeys, sites)), TUNING.stems)
+    mixtures = islice(product(*map(dict.fromkeys, sites)), MORPHOLOGY.mixtures)
     forms = [sum(parts, ()) for parts in (*zip(*sites, strict=True), *mixtures)]
     if len(row) == 1:
         word, stem = row[0].word.segments, forms[0]
