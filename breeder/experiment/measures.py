@@ -81,7 +81,7 @@ class Measures:
             for contest, outputs in zip(contests, found, strict=True):
                 for row in contest.winners:
                     chances[row] = produced[task.number[row.word]]
-                    said[row] = outputs[0][0].transcription() if outputs else ""
+                    said[row] = outputs[0][0].transcription("", task.chart) if outputs else ""
         levels = harmony[task.numbers(task.test_items)].tolist()
         return [
             (r.word, r.label, r.group, r.set, r.rating, level, chances.get(r), said.get(r, ""))

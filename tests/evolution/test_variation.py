@@ -10,7 +10,8 @@ from support.random_trees import random_tree, rich_tree
 
 import breeder
 from breeder.evolution.mutation import KINDS
-from phonology import IPA, Hierarchy, InputError, Level, Tree, parse
+from breeder.evolution.rules import fitted
+from phonology import IPA, Hierarchy, InputError, Level, Tree, parse, read_word
 
 NOTHING = dict.fromkeys(KINDS, 0.0)
 EVERYTHING = breeder.Mutation(exposure=1, exposure_below=0.8, **dict.fromkeys(KINDS, 0.3))
@@ -191,3 +192,29 @@ def test_an_ill_formed_graph_is_refused():
     tree.add_edge(0, 3)
     with pytest.raises(InputError):
         breeder.mutate(tree)
+
+
+def test_what_the_words_lack_costs_nothing():
+    """A seeded run is the same with those mutations on as with them off."""
+    settings = {"trials": 60, "population": 300}
+    off = dict.fromkeys(["mutation.wrap", "mutation.correspond"], 0)
+    boxes = [breeder.toolbox("voicing", settings | more, "explore") for more in ({}, off)]
+    first, second = (breeder.evolve(box, seed=1)[0] for box in boxes)
+    assert first == second
+    assert len(set(first)) > 10
+
+
+@pytest.mark.parametrize(
+    ("words", "levels", "properties", "tones"),
+    [
+        ("pa.ta ki", "", "", ""),
+        ("(ˈpan.ta) ˈki", "Ft", "stressed head footed heavy", ""),
+        ("pá+tà", "Morph", "affix initial final", "Tone startH"),
+        ("pad→pa", "", "onset coda deleted inserted moved", ""),
+    ],
+)
+def test_limits_follow_the_words(words, levels, properties, tones):
+    limits = fitted(breeder.Limits(features="contrastive"), [*map(read_word, words.split())], IPA)
+    assert (limits.levels, limits.properties) == (tuple(levels.split()), tuple(properties.split()))
+    tonal = [name for name in limits.features if IPA.geometry.tone >> IPA.geometry.index(name) & 1]
+    assert tonal == tones.split()
