@@ -57,6 +57,10 @@ def links_of(word: Word, chart: Chart) -> list[Link]:
     return [link for link, _ in _edits(word, chart)]
 
 
+def has_metathesis(word: Word, chart: Chart) -> bool:
+    return any(a > b for a, b in pairwise(at for at in origins(word, chart) if at != NONE))
+
+
 def places_in(roles: Sequence[int]) -> list[int]:
     """The place of each gap and each segment of an input, in turn. A boundary is the affix's."""
     affixes = [role & r.IS_AFFIX for role in roles]
@@ -95,13 +99,12 @@ def changes_in(words: Sequence[Word], segments: Sequence[str], chart: Chart) -> 
             seen[link] = seen.get(link, 0) | place | (AT_START | AT_END) * (place == IN_ROOT)
     places = [origins(word, chart) for word in words]
     runs = [len([*run]) for each in places for at, run in groupby(each) if at == NONE]
-    kept = [[at for at in each if at != NONE] for each in places]
     stresses = [reduce(int.__or__, word.roles) & r.STRESS for word in words]
     is_predictable = any(map(_is_restressed, words, places))
     return Changes(
         dict(sorted(_widened(seen, segments, chart).items())),
         min(max(runs, default=0), MOST_INSERTED),
-        any(a > b for each in kept for a, b in pairwise(each)),
+        any(has_metathesis(word, chart) for word in words),
         reduce(int.__or__, stresses, r.IS_STRESSED) * is_predictable,
         not all(stress & r.IS_STRESSED for stress in stresses),
     )

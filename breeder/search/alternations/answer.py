@@ -8,7 +8,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from breeder.experiment.changes import AT_END, AT_START, IN_AFFIX, IN_ROOT, Link, links_of
+from breeder.experiment.changes import (
+    AT_END,
+    AT_START,
+    IN_AFFIX,
+    IN_ROOT,
+    Link,
+    has_metathesis,
+    links_of,
+)
 from breeder.experiment.gen import input_of, output_of
 from breeder.grid import Grid, latex_row
 from breeder.search.alternations.analysis import Analysis, Derivation
@@ -56,10 +64,19 @@ class Heading(str):
 
 
 Part = str | Listing | Grid
+Tableau = tuple[str, list[Word]]  # a caption, and a winner with its losers
 
 
 class Answer:
-    """The lexicon, the grammar, a tableau for each alternation, and the exceptions."""
+    """What `solve` returns. It prints its lexicon, grammar, tableaux and exceptions.
+
+    Attributes
+    ----------
+    lexicon : dict
+        The segments of each morpheme, by its kind and name, as in `lexicon["suffix", "plural"]`.
+    grammar : Grammar
+        The heaviest constraint first.
+    """
 
     def __init__(self, analysis: Analysis, notes: Sequence[str] = ()) -> None:
         self.analysis, self.notes = analysis, notes
@@ -194,50 +211,48 @@ class Answer:
             )
 
     @cached_property
-    def _tableaux(self) -> list[tuple[str, list[Word]]]:
-        """Captions, each with a winner and its losers. Changes with one cause share a tableau."""
-        chart, gen = self.problem.chart, self.analysis.gen
+    def _tableaux(self) -> list[Tableau]:
+        derived = [each for each in self.analysis.derivations if each.is_derived]
+        changes = self.analysis.gen.changes
+        tableaux = list(self._of_segments(derived))
+        if changes.stresses:
+            tableaux += self._of_lengths("Stress", derived)
+        if changes.metathesis:
+            swapped = [each for each in derived if has_metathesis(each.word, self.problem.chart)]
+            tableaux += self._of_lengths("Metathesis", swapped)
+        return tableaux
+
+    def _of_segments(self, derived: Sequence[Derivation]) -> Iterator[Tableau]:
+        """Each change is shown by its plainest word. Changes with one cause share a tableau."""
+        chart, grammar = self.problem.chart, self.grammar
+        changes = [(each, dict.fromkeys(links_of(each.word, chart))) for each in derived]
         counts: Counter[Link] = Counter()
         examples: dict[Link, Derivation] = {}
-        derived = [each for each in self.analysis.derivations if each.is_derived]
-        changes = [(each, dict.fromkeys(links_of(each.word, chart))) for each in derived]
-        for each, links in sorted(changes, key=lambda c: (len(c[1]), len(c[0].word.segments))):
-            counts.update(links.keys())
-            examples = dict.fromkeys(links, each) | examples
+        for each, own in sorted(changes, key=lambda c: (len(c[1]), len(c[0].word.segments))):
+            counts.update(own.keys())
+            examples = dict.fromkeys(own, each) | examples
         commonest = [link for link, _ in counts.most_common(4 * MOST_TABLEAUX)]
         by_cause: dict[int, list[Link]] = defaultdict(list)
-        shown = {}
-        for link, words in zip(
-            commonest, self._contests([examples[k] for k in commonest]), strict=True
-        ):
+        shown: dict[int, list[Word]] = {}
+        contests = self._contests([examples[link] for link in commonest])
+        for link, words in zip(commonest, contests, strict=True):
             rival = next((w for w in words[1:] if link not in links_of(w, chart)), words[-1])
-            marks = self.grammar.marks([words[0], rival]).astype(int)
-            cause = int((self.grammar.weights * (marks[:, 1] - marks[:, 0])).round(6).argmax())
+            marks = grammar.marks([words[0], rival]).astype(int)
+            cause = int((grammar.weights * (marks[:, 1] - marks[:, 0])).round(6).argmax())
             by_cause[cause].append(link)
-            shown.setdefault(
-                cause, list(dict.fromkeys([*words[:LOSERS], rival, *words]))[: LOSERS + 1]
-            )
-        tableaux = []
+            shown.setdefault(cause, list(dict.fromkeys([*words[:LOSERS], rival, *words])))
         for cause, links in list(by_cause.items())[:MOST_TABLEAUX]:
             total = counted(sum(not own.keys().isdisjoint(links) for _, own in changes), "word")
-            why = f"to satisfy C{cause + 1}, {self.grammar.trees[cause]}"
-            tableaux.append((f"{_shown(links)}, in {total}, {why}:", shown[cause]))
-        if derived and (gen.changes.stresses or gen.changes.metathesis):
-            # Words of an odd and an even length show between them which way feet are built.
-            telling = [
-                e
-                for e in derived
-                if gen.changes.stresses or e.best.origins != tuple(sorted(e.best.origins or ()))
-            ]
-            by_length = {len(each.word.syllables()): each for each in telling}
-            chosen = sorted(by_length, key=lambda length: abs(length - 4.4))[:2]
-            contests = self._contests([by_length[length] for length in chosen])
-            what = "Stress" if gen.changes.stresses else "Metathesis"
-            for length, words in zip(chosen, contests, strict=True):
-                tableaux.append(
-                    (f"{what} in a word of {counted(length, 'syllable')}:", words[: LOSERS + 1])
-                )
-        return tableaux
+            why = f"to satisfy C{cause + 1}, {grammar.trees[cause]}"
+            yield f"{_shown(links)}, in {total}, {why}:", shown[cause][: LOSERS + 1]
+
+    def _of_lengths(self, title: str, derived: Sequence[Derivation]) -> Iterator[Tableau]:
+        """Words of four syllables and of five show between them which way feet are built."""
+        by_length = {len(each.word.syllables()): each for each in derived}
+        lengths = sorted(by_length, key=lambda length: (abs(2 * length - 9), length))[:2]
+        contests = self._contests([by_length[length] for length in lengths])
+        for length, words in zip(lengths, contests, strict=True):
+            yield f"{title} in a word of {counted(length, 'syllable')}:", words[: LOSERS + 1]
 
     def _contests(self, derivations: Sequence[Derivation]) -> Iterator[list[Word]]:
         """Each word as the grammar parses it, and then its losers, the closest first."""

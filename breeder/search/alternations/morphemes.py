@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 from functools import cached_property, lru_cache
 from math import inf
 from operator import itemgetter
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from breeder.experiment.changes import aligned_origins
 from breeder.search.alternations.settings import MORPHOLOGY
@@ -23,7 +23,7 @@ Segments = tuple[str, ...]
 class Morpheme(NamedTuple):
     """A stem by its name, or an affix by that of its cell."""
 
-    kind: Literal["prefix", "stem", "suffix"]
+    kind: str  # prefix, stem or suffix
     name: str
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import product
+from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
 
@@ -151,7 +152,7 @@ def read_problem(
     >>> read_problem([("pad", "pat"), ("pad+a", "pada")]).forms[0].word.source
     ('p', 'a', 'd')
     """
-    path = Path(source) if isinstance(source, str | Path) else None
+    path = Path(source) if isinstance(source, str | PathLike) else None
     entries, notes = entries_of(source, columns or {})
     if not 0 < len(entries) <= MAX_WORDS:
         count = f"more than {MAX_WORDS:,} words, the limit" if entries else "no words"
@@ -178,7 +179,7 @@ def read_problem(
 
 def entries_of(source: Source, columns: Mapping[str, str]) -> tuple[list[Entry], list[str]]:
     """The words that were observed, and notes on what was not read."""
-    if isinstance(source, str | Path):
+    if isinstance(source, str | PathLike):
         entries, notes = _read(read_table(source), columns)
     else:
         entries, notes = [_listed(row, number) for number, row in enumerate(source, 1)], []
@@ -224,8 +225,8 @@ def _listed(row: Sequence[str | float], number: int) -> Entry:
             f"Item {number} should be (input, word) or (stem, cell, word), with a count if you "
             f"wish, not {row!r}."
         )
-    given = dict(zip(["input"] if len(texts) == 2 else ["stem", "cell"], texts, strict=False))
-    return Entry(texts[-1], frequency=(*counts, 1.0)[0], place=f"item {number}")._replace(**given)
+    given = (texts[0], "", "") if len(texts) == 2 else ("", texts[0], texts[1])
+    return Entry(texts[-1], *given, (*counts, 1.0)[0], place=f"item {number}")
 
 
 def _read(table: Table, columns: Mapping[str, str]) -> tuple[list[Entry], list[str]]:
@@ -251,16 +252,19 @@ def _read(table: Table, columns: Mapping[str, str]) -> tuple[list[Entry], list[s
         if lacking := [role for role in needed if not row[role]]:
             name = "stem" if lacking[0] == STEM else lacking[0]
             raise table.error(row, None, f"the word {row['word']!r} has no {name}.")
-        given = row["input"] or re.sub(r"(?<=[^.])[ˈˌ']", "." * ("." in row["word"]), row["word"])
-        where = (
-            ("", row[STEM], row["cell"])
-            if has_paradigms
-            else (re.sub("[ˈˌ']", "", given) if not needed else given, "", "")
-        )
+        if has_paradigms:
+            where = "", row[STEM], row["cell"]
+        else:
+            where = row["input"] or _unstressed(row["word"]), "", ""
         count = _count(table, row)
         entries.append(Entry(row["word"], *where, count, row["gloss"], f"row {row.line}"))
     is_ignored = has_paradigms and any(row["input"] for row in rows)
     return entries, ["Some words have no input, so none of the inputs was used."] * is_ignored
+
+
+def _unstressed(text: str) -> str:
+    """In a word with dots, a stress mark may stand for one."""
+    return re.sub("[ˈˌ']", "", re.sub(r"(?<=[^.])[ˈˌ']", "." * ("." in text), text))
 
 
 def _count(table: Table, row: Row) -> float:

@@ -1,6 +1,7 @@
 """`breeder produce`: the likeliest outputs of new inputs, missing cells and new stems."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
 
@@ -70,7 +71,7 @@ def produce(
     if known is not None:
         analysis = _with_known(analysis, known)
     problem = analysis.problem
-    listed = _read(Path(items), columns or {}) if isinstance(items, str | Path) else items
+    listed = _read(Path(items), columns or {}) if isinstance(items, str | PathLike) else items
     asked = [_asked(item, analysis) for item in listed]
     found = iter(analysis.outputs([word for _, word in asked if word]))
     productions = []

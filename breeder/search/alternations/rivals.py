@@ -44,7 +44,9 @@ class Rivals:
         found = united(*(self.gen.search(self.inputs, grammar, width, some) for some in batches))
         best = np.full(len(self.inputs.words), -np.inf)
         is_observed = np.isin(pool.surface, self.surface)
-        np.maximum.at(best, pool.owner[is_observed], grammar.harmony(self._corpus)[is_observed])
+        np.maximum.at(
+            best, pool.owner[is_observed], grammar.harmony(self.contests.words)[is_observed]
+        )
         is_close = found.harmony > best[found.owner] - TUNING.margin
         new = found.take(is_close & ~np.isin(found.identity, pool.identity))
         if len(new.owner):
@@ -58,24 +60,20 @@ class Rivals:
 
     def log_probabilities(self, grammar: Grammar) -> Floats:
         """Of each word given its input, among the rivals so far. -inf if Gen cannot make it."""
-        contests, harmony = self.contests, grammar.harmony(self._corpus)
+        contests, harmony = self.contests, grammar.harmony(self.contests.words)
         outputs = _log_sum(contests.parses_by_output, harmony)
         by_contest = contests.outputs_by_contest
         outputs -= by_contest.spread(_log_sum(by_contest, outputs))
         surfaces = self.pool.surface[contests.parses_by_output.edges[:-1]]
         return np.where(self.can_be_made, outputs[_places(self.surface, surfaces)], -np.inf)
 
-    def _keep(self, pool: Candidates) -> None:
-        self.pool = pool.take(np.lexsort((pool.surface, pool.owner)))
-        self.contests = self._contests(self.pool, self.counts)
-        self._corpus = self.contests.words
-
-    def _contests(self, some: Candidates, counts: Floats) -> Contests:
-        parses = _runs(some.surface)
-        surfaces, owners = some.surface[parses.edges[:-1]], some.owner[parses.edges[:-1]]
-        is_there = np.isin(self.surface, surfaces)
-        totals = np.bincount(_places(self.surface, surfaces), counts * is_there, len(surfaces))
-        return Contests(self.gen.corpus(self.inputs, some), totals, _runs(owners), parses)
+    def _keep(self, found: Candidates) -> None:
+        self.pool = pool = found.take(np.lexsort((found.surface, found.owner)))
+        parses = _runs(pool.surface)
+        surfaces, owners = pool.surface[parses.edges[:-1]], pool.owner[parses.edges[:-1]]
+        counts = np.zeros(len(surfaces))
+        np.add.at(counts, _places(self.surface, surfaces), self.counts * self.can_be_made)
+        self.contests = Contests(self.gen.corpus(self.inputs, pool), counts, _runs(owners), parses)
 
 
 def _runs(keys: Indices) -> Runs:

@@ -79,11 +79,11 @@ def first_stems(
     rows, sites, constants = rows_of(forms), [], MORPHOLOGY
     for stem, row in rows.items():
         own = sites_of(row, affixes, chart)
-        for at, site in enumerate(own):
+        for at, alternants in enumerate(own):
             edge = at == 0, all(() in later for later in own[at + 1 :])
             contexts = [(form.cell, edge) for form in row]
-            beliefs = dict.fromkeys(site, 1 / len(set(site)))
-            sites.append(_Site(stem, [*zip(contexts, site, strict=True)], beliefs))
+            beliefs = dict.fromkeys(alternants, 1 / len(set(alternants)))
+            sites.append(_Site(stem, [*zip(contexts, alternants, strict=True)], beliefs))
     counts: dict[Hashable, float] = defaultdict(float)
 
     def count(site: _Site, sign: int) -> None:
