@@ -8,6 +8,7 @@ import click
 
 import breeder
 from breeder.cli.options import (
+    constraint_option,
     features_option,
     job_keywords,
     job_options,
@@ -20,13 +21,7 @@ from breeder.cli.options import (
 @click.argument("words", type=click.Path())
 @features_option
 @click.option("--tier", "tiers", metavar="CLASS", multiple=True, help="A tier to try, such as V.")
-@click.option(
-    "--constraint",
-    "constraints",
-    metavar="TREE",
-    multiple=True,
-    help="A constraint to start from. It stays in the grammar.",
-)
+@constraint_option
 @reading_options
 @job_options
 def learn(words: str, tiers: tuple[str, ...], constraints: tuple[str, ...], **options: Any) -> None:

@@ -73,6 +73,13 @@ column = click.option(
     callback=_as_mapping,
     help="The name or number of the words' column, or of another, as in frequency=3.",
 )
+constraint_option = click.option(
+    "--constraint",
+    "constraints",
+    metavar="TREE",
+    multiple=True,
+    help="A constraint to start from. It stays in the grammar.",
+)
 features_option = click.option(
     "--features",
     metavar="CHART",

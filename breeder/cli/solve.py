@@ -9,6 +9,7 @@ import click
 import breeder
 from breeder.cli.options import (
     column,
+    constraint_option,
     features_option,
     job_keywords,
     job_options,
@@ -20,13 +21,7 @@ from breeder.cli.options import (
 @click.command()
 @click.argument("table", type=click.Path())
 @features_option
-@click.option(
-    "--constraint",
-    "constraints",
-    metavar="TREE",
-    multiple=True,
-    help="A constraint to start from. It stays in the grammar.",
-)
+@constraint_option
 @click.option(
     "--underlying",
     metavar="NAME=FORM",

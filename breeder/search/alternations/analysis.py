@@ -14,6 +14,7 @@ from breeder.search.alternations.problem import Problem, read_problem
 from breeder.search.alternations.underlying import derivation, first_stems, likeliest_stems
 from phonology.errors import InputError
 from phonology.grammar import Grammar
+from phonology.roles import IN_FOOT, STARTS_FOOT
 from phonology.tables import read_table
 from phonology.words import Word
 
@@ -90,6 +91,19 @@ class Analysis:
                 Derivation(word, share, chances.get(own, 0.0), best, rival, is_derived)
             )
         return derivations
+
+    def parse(self, word: Word) -> str:
+        """A candidate with its syllables and morphemes, and its feet if a constraint sees them."""
+        if not self._sees_feet:
+            word = word._replace(
+                roles=tuple(role & ~(STARTS_FOOT | IN_FOOT) for role in word.roles)
+            )
+        return word.transcription(chart=self.problem.chart)
+
+    @cached_property
+    def _sees_feet(self) -> bool:
+        nodes = (node for tree in self.grammar.trees for node in tree.view().walk())
+        return any(n.level == "Ft" or {"footed", "unfooted"} & {*n.properties} for n in nodes)
 
     def with_stems(self, forms: Sequence[Form]) -> "Analysis":
         """With the likeliest underlying forms of some new stems."""

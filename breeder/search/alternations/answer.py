@@ -273,7 +273,7 @@ class Answer:
             ["weight", *(f"{weight:.1f}" for weight in weights), ""],
         ]
         for at, word in enumerate(words):
-            label = ("→ " if at == 0 else "") + word.transcription("", self.problem.chart)
+            label = ("→ " if at == 0 else "") + self.analysis.parse(word)
             cells = (str(-mark or "") for mark in marks[telling, at].tolist())
             rows.append([label, *cells, f"{harmony[at]:z.1f}"])
         return Grid(rows, "l".ljust(len(rows[0]), "r"))

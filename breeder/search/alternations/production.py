@@ -81,7 +81,7 @@ def produce(
             row._replace(
                 word=problem.spelled(output),
                 probability=round(probability, 4),
-                parse=output.transcription("", problem.chart),
+                parse=analysis.parse(output),
             )
             for output, probability in outputs
         ] or [row._replace(fault=row.fault or f"/{row.input}/ has no well-formed output.")]

@@ -64,7 +64,7 @@ class Costs(NamedTuple):
     mixed: float = 1.5  # a class with vowels and consonants
     long: float = 0.5  # each Root beyond two
     edge: float = 0.7
-    gap: float = 3.0
+    gap: float = 3.0  # between Roots, or an index on a syllable
     tier: float = 0.7  # of vowels; any other costs three times this
     tier_edge: float = 1.5  # more for an edge on a tier
     property: float = 1.2

@@ -113,6 +113,7 @@ def _size(
         if kind < g.ROOT:
             size += costs.morpheme if kind == g.MORPHEME else costs.constituent
             size += costs.prosody * (popcount(flags & g.PROPERTY_FLAGS) + (flags & g.SKIP != 0))
+            size += costs.gap * popcount(variables(node))
             continue
         size += _features(node, named, features, costs, rules)
         named |= node[g.PRESENT]
