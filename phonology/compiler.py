@@ -43,10 +43,10 @@ class Code(codegen.JITCodeLibrary):
 
 
 class ScalarCode(Code):
-    """For loops of a few turns, which are slower to compile and to run if they are vectorised."""
+    """Loops of a few turns are slower to compile and to run if they are vectorised."""
 
     def _run_passes(self, **options: Any) -> None:
-        super()._run_passes(loop_vectorize=False)
+        super()._run_passes(loop_vectorize=False, slp_vectorize=True)
 
 
 class AllocatingCode(Code):

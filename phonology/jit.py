@@ -12,14 +12,14 @@ from functools import partial
 from typing import Any
 
 import numba
-from numba.core import cgutils, event
-from numba.extending import intrinsic
+import numba.extending
+from numba.core import event
 
 from phonology.compiler import AllocatingCode, Code, Function, Part, ScalarCode
 from phonology.kernel_cache import KernelCache
 
 # numba's stubs do not know how an intrinsic is called.
-_intrinsic: Any = intrinsic
+intrinsic: Any = numba.extending.intrinsic
 
 
 def kernel(
@@ -48,33 +48,13 @@ def helper(function: Callable[..., Any] | None = None, **options: Any) -> Any:
     return Function(function, Part, no_cpython_wrapper=True, **options)
 
 
-@_intrinsic
-def copy_rows(_: Any, source: Any, start: Any, target: Any, place: Any, count: Any) -> Any:
-    """Copy rows between C-ordered tables of one type and width, which may overlap."""
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        old, new = (
-            context.make_array(signature.args[at])(context, builder, args[at]) for at in (0, 2)
-        )
-        size = builder.mul(builder.extract_value(old.shape, 1), old.itemsize)
-        pointers = (
-            cgutils.pointer_add(builder, table.data, builder.mul(row, size))
-            for table, row in ((new, args[3]), (old, args[1]))
-        )
-        cgutils.raw_memmove(builder, *pointers, args[4], size)
-
-    if not source.layout == target.layout == "C" or source.dtype != target.dtype:
-        return None
-    return numba.void(source, numba.int64, target, numba.int64, numba.int64), emit
-
-
-@_intrinsic
+@intrinsic
 def popcount(_: Any, bits: Any) -> Any:
     """How many bits of a 64-bit integer are set."""
     return numba.int64(bits), lambda _, builder, __, args: builder.ctpop(args[0])
 
 
-@_intrinsic
+@intrinsic
 def lowest_bit(_: Any, bits: Any) -> Any:
     """The index of the lowest set bit of a 64-bit integer."""
 

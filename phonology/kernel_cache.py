@@ -23,7 +23,7 @@ from numba.core.runtime import rtsys
 
 from phonology.compiler import callees, link
 
-_FORMAT = 2  # to be raised with any change to what a file holds, or to `phonology.compiler`
+_FORMAT = 3  # to be raised with any change to what a file holds, or to `phonology.compiler`
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
 _NUMBA_SETTINGS = ("OPT", "BOUNDSCHECK", "DEBUGINFO_DEFAULT", "LOOP_VECTORIZE", "SLP_VECTORIZE")
 

@@ -18,6 +18,7 @@ STRESS = IS_STRESSED | IS_SECONDARY
 MORPHOLOGY = STARTS_MORPHEME | IS_AFFIX
 _STARTS_HIGHER = sum(STARTS_FOOT << 2 * height for height in range(FOOT))
 _OF_THE_SYLLABLE = STRESS | _STARTS_HIGHER << 1
+_SHARED = _OF_THE_SYLLABLE | _STARTS_HIGHER  # what a segment passes on to its syllable
 
 
 def starts(kind: int) -> int:
@@ -40,31 +41,33 @@ def syllabify_in_place(sonorities: Any, roles: Any) -> None:
     A position of negative sonority is blank.
     """
     roles[0] |= STARTS_SYLLABLE
-    has_vowel, onset, before = False, 0, VOWEL
+    has_vowel, onset, before, anywhere = False, 0, VOWEL, 0
     for at in range(len(roles)):
-        sonority, is_offglide = sonorities[at], (roles[at] & IS_OFFGLIDE) != 0
-        roles[at] &= ~(IS_NUCLEUS | IS_OFFGLIDE)
-        has_vowel = has_vowel and not roles[at] & STARTS_SYLLABLE
+        sonority, given = sonorities[at], roles[at]
+        if given:
+            roles[at] &= ~(IS_NUCLEUS | IS_OFFGLIDE)
+            has_vowel, anywhere = has_vowel and not given & STARTS_SYLLABLE, anywhere | given
         if sonority < 0:
             continue
         if sonority <= before:
             onset = at
         if sonority == VOWEL:
-            if has_vowel and is_offglide and before == VOWEL:
+            if has_vowel and given & IS_OFFGLIDE and before == VOWEL:
                 roles[at] |= IS_OFFGLIDE
             else:
                 roles[onset] |= STARTS_SYLLABLE * has_vowel
                 roles[at] |= IS_NUCLEUS
             has_vowel = True
         before = sonority
+    if not anywhere & _SHARED:
+        return
     end, shared = len(roles), 0
     for start in range(len(roles) - 1, -1, -1):
         shared |= roles[start]
         if roles[start] & STARTS_SYLLABLE:
             if shared & IS_STRESSED:
                 shared &= ~IS_SECONDARY
-            for at in range(start, end):
-                roles[at] &= ~(_OF_THE_SYLLABLE | _STARTS_HIGHER)
-                roles[at] |= shared & _OF_THE_SYLLABLE
+            for at in range(start, end if shared & _SHARED else start):
+                roles[at] = roles[at] & ~_SHARED | shared & _OF_THE_SYLLABLE
             roles[start] |= shared & _STARTS_HIGHER
             end, shared = start, 0

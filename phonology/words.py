@@ -342,28 +342,33 @@ def syllabify(skeleton: tuple[int, ...]) -> Roles:
     In a word with dots or brackets, vowels with no boundary between them share a syllable.
     """
     has_morphemes = PLUS in skeleton or RADICAL in skeleton
-    items = [item for item in skeleton if item not in (PLUS, RADICAL)]
-    is_dotted = DOT in items or min(items) <= _OPENS
+    items = [i for i in skeleton if i not in (PLUS, RADICAL)] if has_morphemes else skeleton
+    may_glide = r.IS_OFFGLIDE * (DOT in items or min(items) <= _OPENS)
     sonorities: list[int] = []
     roles: list[int] = []
-    coming, inside, has_vowel = 0, 0, False  # what the next segment's role will be
-    for before, item, after in zip((DOT, *items), items, (*items[1:], DOT), strict=False):
-        if item >= 0:
-            roles.append(coming | inside | r.IS_OFFGLIDE * is_dotted)
-            sonorities.append(item)
-            coming, has_vowel = 0, has_vowel or item == VOWEL
-            continue
+    coming = inside = 0  # what the next segment's role will be
+    start = done = 0  # the latest boundary among the segments, and the next item
+    for at in [at for at, item in enumerate(items) if item < 0] + [len(items)]:
+        if segments := items[done:at]:
+            roles += [inside | may_glide] * len(segments)
+            roles[len(sonorities)] |= coming
+            sonorities += segments
+            coming = 0
+        if at == len(items):
+            break
+        item, done = items[at], at + 1
         if item == JOIN:
             coming |= r.IS_OFFGLIDE
             continue
         if item in (PRIMARY, SECONDARY):
             coming |= IS_STRESSED if item == PRIMARY else r.IS_SECONDARY
             # A stress mark between an onset and its vowel, as in bənˈænə, opens no new syllable.
-            if (after == VOWEL and before != VOWEL) or not has_vowel:
+            is_in_onset = VOWEL in items[done : done + 1] and VOWEL not in segments[-1:]
+            if is_in_onset or VOWEL not in sonorities[start:]:
                 continue
         elif item <= _OPENS:
             coming, inside = _bracket(item, coming, inside)
-        coming, has_vowel = coming | STARTS_SYLLABLE, False
+        coming, start = coming | STARTS_SYLLABLE, len(sonorities)
     if inside:
         raise InputError("a bracket is not closed.")
     if coming & IS_STRESSED:

@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from breeder.evolution.editing import copy_rows
 from breeder.evolution.genotypes import (
     DRAFT_ROWS,
     VACANT,
@@ -13,11 +12,13 @@ from breeder.evolution.genotypes import (
     commit,
     draft_of,
     find_slot,
+    start_of,
 )
 from breeder.evolution.mating import mate_genomes
 from breeder.evolution.mutation import UNCONDITIONED, mutate_genome
 from breeder.evolution.pool import VIABLE, Scores, assess, outline
 from breeder.evolution.rng import Rng, chance
+from breeder.evolution.rows import copy_rows, rows_from, unsigned
 from breeder.evolution.rules import Rules
 from breeder.evolution.shortcuts import Odds, is_hopeless, next_hope, odds_of
 from phonology.jit import helper, kernel
@@ -64,15 +65,16 @@ def _attempt(
 ) -> tuple[int, int]:
     """An offspring, or FAILED if there are attempts `left` to spare, and how many were used."""
     store, scores, rules, rng = context.store, context.scores, context.rules, context.rng
-    ours, theirs = store.rows[store.start[mother] :], store.rows[store.start[father] :]
+    ours = rows_from(store.rows, start_of(store, mother))
+    theirs = rows_from(store.rows, start_of(store, father))
+    traits = scores.traits[unsigned(mother)], scores.traits[unsigned(father)]
     used, foregone = 1, UNCONDITIONED
     if left > 1:
-        traits = scores.traits[mother], scores.traits[father]
         wait, known = next_hope(*traits, scores.contrast, context.odds, rules, rng)
         # The last attempt is kept whatever it is, so it is always made in full.
         used, foregone = (int(wait) + 1, known) if wait < left - 1 else (left, UNCONDITIONED)
     at, last = draft_of(store), used == left
-    child, cloned = store.rows[at:], mother == father or not chance(rng, rules.mating)
+    child, cloned = rows_from(store.rows, at), mother == father or not chance(rng, rules.mating)
     if cloned:
         copy_rows(ours, 0, child, 0, ours[0, g.SPAN])
     else:
@@ -83,11 +85,11 @@ def _attempt(
     births.mutations[birth] = mutations
     number = mother
     if mutations or not cloned:
-        doubtful = not (last or scores.traits[mother] & VIABLE)
+        doubtful = not (last or traits[0] & VIABLE)
         if doubtful and is_hopeless(outline(child, scores.contrast), scores.contrast):
             return FAILED, used
         slot = find_slot(store, at)
-        number = store.slots[slot]
+        number = store.slots[unsigned(slot)]
         if number == VACANT:
             number = store.size[0]
             found = assess(child, context.corpus, rules, scores.marks[number], scores.contrast)
@@ -99,7 +101,7 @@ def _attempt(
             )
             if last or found & VIABLE or roomy:
                 commit(store, slot)
-    return (number if last or scores.traits[number] & VIABLE else FAILED), used
+    return (number if last or scores.traits[unsigned(number)] & VIABLE else FAILED), used
 
 
 @kernel(vectorize=False)

@@ -3,17 +3,14 @@
 A `tree` starts at a top row and has room to grow after its last.
 """
 
-import numpy as np
-
+from breeder.evolution.rows import copy_rows, unsigned
 from breeder.evolution.rules import Rules
-from phonology.jit import copy_rows as copy_rows
 from phonology.jit import helper, lowest_bit
 from phonology.matching.matcher import letter, variables
 from phonology.trees import genome as g
 from phonology.trees.genome import Genome
 
 set_letter, absent = helper(g.set_letter), helper(g.absent)
-unsigned = np.uint64  # as an index, it spares the innermost loops a test for a negative one
 
 
 @helper(forceinline=True)

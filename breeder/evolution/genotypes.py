@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from breeder.evolution.editing import copy_rows
 from breeder.evolution.rng import scramble
+from breeder.evolution.rows import copy_rows, rows_from, unsigned
 from phonology.jit import helper, kernel, subroutine
 from phonology.trees import genome as g
 from phonology.trees.genome import Genome
@@ -15,7 +15,7 @@ Members = NDArray[np.int64]  # numbers of genomes
 
 VACANT = -1
 DRAFT_ROWS = 3 * g.MAX_NODES  # room after the last genome, to build the next one in
-_WEIGHTS = np.random.SeedSequence(0).generate_state(g.COLUMNS, np.uint64) | np.uint64(1)
+_WEIGHTS = np.random.SeedSequence(0).generate_state(3, np.uint64) | np.uint64(1)
 
 
 class Store(NamedTuple):
@@ -29,31 +29,38 @@ class Store(NamedTuple):
 
 @helper(forceinline=True)
 def draft_of(store: Store) -> int:
-    return store.start[store.size[0]]
+    return start_of(store, store.size[0])
+
+
+@helper(forceinline=True)
+def start_of(store: Store, number: int) -> int:
+    return store.start[unsigned(number)]
 
 
 @helper(forceinline=True)
 def find_slot(store: Store, at: int) -> int:
     """The slot that holds the number of the genome at a row, or that is vacant for it."""
-    rows, span, code = store.rows, store.rows[at, g.SPAN], np.uint64(0)
-    for row in range(at, at + span):
-        node, mixed = rows[row], np.uint64(0)
-        for column in range(g.COLUMNS):
-            mixed += np.uint64(node[column]) * _WEIGHTS[column]
-        code = (code ^ code >> np.uint64(29)) * _WEIGHTS[0] + mixed
-    mask = len(store.slots) - 1
-    slot = np.int64(scramble(code)) & mask
+    tree, code = rows_from(store.rows, at), np.uint64(0)
+    for row in range(tree[0, g.SPAN]):
+        node = tree[unsigned(row)]
+        shape = node[g.KIND] + (node[g.SPAN] << 4) + (node[g.FLAGS] << 12)
+        letters = node[g.LETTER] + 3 * node[g.LETTER + 1] + 5 * node[g.LETTER + 2]
+        values = np.uint64(node[g.PLUS] + 9 * letters) * _WEIGHTS[1]
+        code = (code ^ code >> np.uint64(29)) * _WEIGHTS[0] + np.uint64(shape)
+        code += np.uint64(node[g.PRESENT]) * _WEIGHTS[2] + values
+    mask = np.uint64(len(store.slots) - 1)
+    slot = scramble(code) & mask
     while store.slots[slot] != VACANT:
-        other = store.start[store.slots[slot]]
-        differing = rows[other, g.SPAN] ^ span
-        for row in range(0 if differing else span):
-            ours, theirs = rows[at + row], rows[other + row]
+        other = rows_from(store.rows, start_of(store, store.slots[slot]))
+        differing = other[0, g.SPAN] ^ tree[0, g.SPAN]
+        for row in range(0 if differing else tree[0, g.SPAN]):
+            ours, theirs = tree[unsigned(row)], other[unsigned(row)]
             for column in range(g.COLUMNS):
                 differing |= ours[column] ^ theirs[column]
         if not differing:
             break
-        slot = slot + 1 & mask
-    return int(slot)
+        slot = slot + np.uint64(1) & mask
+    return np.int64(slot)
 
 
 @helper(forceinline=True)

@@ -1,9 +1,10 @@
 """Recursive mating (section 7)."""
 
-from breeder.evolution.editing import copy_rows, count_dependents, tidy, unsigned
+from breeder.evolution.editing import count_dependents, tidy
 from breeder.evolution.rng import Rng, below, random_bits
+from breeder.evolution.rows import copy_rows, unsigned
 from breeder.evolution.rules import Rules
-from phonology.jit import helper, lowest_bit, subroutine
+from phonology.jit import helper, lowest_bit
 from phonology.trees import genome as g
 from phonology.trees.genome import Genome
 
@@ -48,7 +49,8 @@ def _next_pair(ours: int, theirs: int, rng: Rng) -> tuple[bool, bool]:
 def _inherit_or_not(parent: Genome, at: int, child: Genome, end: int, rng: Rng) -> int:
     """An unpaired dependent is inherited intact or deleted, with probability 1/2."""
     rows = parent[unsigned(at), g.SPAN] & -(random_bits(rng) & 1)
-    copy_rows(parent, at, child, end, rows)
+    for row in range(rows):  # one row is copied in line, and more would take a call
+        copy_rows(parent, at + row, child, end + row, 1)
     return end + rows
 
 
@@ -106,7 +108,7 @@ def _holds(tree: Genome, at: int) -> int:
     return has_some << (tree[unsigned(at + has_some), g.KIND] != g.ROOT)
 
 
-@subroutine(vectorize=False)
+@helper(forceinline=True)
 def mate_genomes(mother: Genome, father: Genome, child: Genome, rules: Rules, rng: Rng) -> None:
     """Write one offspring into `child`, which must have room for both parents.
 

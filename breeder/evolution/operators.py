@@ -16,12 +16,12 @@ import numpy as np
 from deap import tools
 
 from breeder.evolution import selection
-from breeder.evolution.editing import copy_rows
 from breeder.evolution.individual import Individual
 from breeder.evolution.mating import mate_genomes
 from breeder.evolution.mutation import UNCONDITIONED, mutate_genome
 from breeder.evolution.pool import Reals, breaks_restriction
 from breeder.evolution.rng import Rng, new_rng
+from breeder.evolution.rows import copy_rows
 from breeder.evolution.rules import Rules, make_rules
 from breeder.experiment.settings import MAX_POPULATION
 from breeder.experiment.variation import Limits, Mutation

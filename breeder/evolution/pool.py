@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from breeder.evolution.editing import unsigned
 from breeder.evolution.genotypes import Genotypes, Members, Store, end_to_end
+from breeder.evolution.rows import unsigned
 from breeder.evolution.rules import Rules
 from phonology.features.chart import Chart
 from phonology.jit import helper, kernel

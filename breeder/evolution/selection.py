@@ -5,10 +5,10 @@ Winnow is the paper's. The others choose as their namesakes in `deap.tools` do.
 
 import numpy as np
 
-from breeder.evolution.editing import unsigned
 from breeder.evolution.genotypes import Members
 from breeder.evolution.pool import Reals
 from breeder.evolution.rng import Rng, below, uniform, uniforms
+from breeder.evolution.rows import unsigned
 from breeder.experiment.settings import MAX_POPULATION
 from phonology.jit import kernel
 

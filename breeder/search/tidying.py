@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from breeder.evolution.editing import copy_rows, drop_features
+from breeder.evolution.editing import drop_features
 from breeder.evolution.genotypes import Members
 from breeder.evolution.pool import Reals
 from breeder.evolution.rng import scramble
+from breeder.evolution.rows import copy_rows
 from breeder.evolution.rules import Rules
 from breeder.search.settings import TUNING
 from phonology.features.chart import VOWEL
