@@ -150,7 +150,7 @@ class Maker:
     def _distances(self) -> dict[tuple[str, str], int]:
         """How many features tell two segments apart."""
         pairs = itertools.product(self.inventory, repeat=2)
-        return {pair: difference(*pair, self.chart).bit_count() for pair in pairs}
+        return {(a, b): difference(a, b, self.chart).bit_count() for a, b in pairs}
 
     @cached_property
     def _any_segment(self) -> dict[str, list[str]]:

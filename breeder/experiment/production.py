@@ -70,7 +70,7 @@ class Producer:
 
     def probabilities(self, found: Sequence[Outputs], words: Sequence[Word]) -> dict[int, float]:
         """Of each observed output, by its number. One that was not found has none."""
-        chances = {}
+        chances: dict[int, float] = {}
         for tableau, outputs in zip(self.tableaux, found, strict=True):
             by_output = {output_of(word): chance for word, chance in outputs}
             chances |= {at: by_output.get(output_of(words[at]), 0.0) for at in tableau.observed}

@@ -202,7 +202,7 @@ class Frames:
                     lost[at, frame] = whole[frame] - accuracy(without, trials[frame])
         for data, row in zip(constraints, lost, strict=True):
             data["lost"] = rounded(row) if row.round(3).any() else []
-        return rounded(whole)
+        return rounded(np.array(self.study.as_saved(self.timeline.run, trials, whole.tolist())))
 
     def _choices(self, catalogue: Catalogue) -> Data:
         """Trials that the learner met with the grammar of a frame, as columns.

@@ -40,7 +40,7 @@ class GradientLearner:
         # Scoring every word after every trial is most of the work, and single precision halves it.
         # Only the batch learner's weights depend on those scores.
         precision = np.float64 if experiment.settings.maxent.batch else np.float32
-        self._marks = self.constraints.marks.astype(precision)  # on the sequence's present words
+        self._marks: Reals = self.constraints.marks.astype(precision)  # on the present words
         if "steps" not in experiment.prepared:
             experiment.prepared["steps"] = list(map(self._steps_in, experiment.task.phases))
         self._steps = experiment.prepared["steps"]

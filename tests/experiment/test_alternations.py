@@ -54,6 +54,12 @@ def test_the_candidates_are_the_same_whatever_the_answer(tmp_path):
     assert {item["produced"] for item in items} == {"dab"}
 
 
+def test_inspect_shows_the_accuracy_of_production(tmp_path):
+    settings = fixed({"*[-son +voice]": 9}) | {"made.count": 1}
+    results = run(tmp_path, "input,word\nbadabad,badabat\npata,pata", settings)
+    assert breeder.inspect(results, 1).accuracy == pytest.approx(0.5, abs=0.001)
+
+
 def test_the_rivals_are_what_the_grammar_wrongly_prefers(tmp_path):
     settings = fixed({"*[-son +voice]": 9}) | {"made.count": 1}
     experiment = from_table(tmp_path, "input,word\nbadabad,badabat\npata,pata", settings)

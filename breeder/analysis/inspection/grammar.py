@@ -92,7 +92,7 @@ class Entry:
         if grammar.accuracy is None:
             return None
         rest = grammar.study.accuracy(grammar.harmony - self.harmony, grammar.trial)
-        return round(grammar.accuracy - rest, DIGITS)
+        return round(grammar.study.accuracy(grammar.harmony, grammar.trial) - rest, DIGITS)
 
     @property
     def counts(self) -> Counts | None:
@@ -180,7 +180,10 @@ class Inspection(Sequence[Entry]):
     @cached_property
     def accuracy(self) -> float | None:
         """The mean chance of a right answer. A lexicon has no losers to measure it on."""
-        return self.study.accuracy(self.harmony, self.trial) if self.study.has_trials else None
+        if not self.study.has_trials:
+            return None
+        measured = self.study.accuracy(self.harmony, self.trial)
+        return self.study.as_saved(self.timeline.run, [self.trial], [measured])[0]
 
     @property
     def raw(self) -> Grammar:

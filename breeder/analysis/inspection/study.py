@@ -114,6 +114,17 @@ class Study:
         """The mean chance of a right answer in a trial's phase, given the words' harmonies."""
         raise InputError(f"{self.results.folder} has no trials to measure accuracy on.")
 
+    def as_saved(self, run: int, trials: list[int], accuracies: list[float]) -> list[float]:
+        """The accuracies that a run recorded after some trials, or else the ones given.
+
+        They differ where it was scored on what it produced, and not on a fixed list of rivals.
+        """
+        try:
+            saved = self.curve(run)["accuracy"].tolist()
+        except InputError:
+            return accuracies
+        return [saved[at - 1] if at else own for at, own in zip(trials, accuracies, strict=True)]
+
     def curve(self, run: int) -> Curve:
         """A run's curve, if no column or trial has been cut from it."""
         curve = self.results.curve(run)

@@ -98,7 +98,8 @@ def fit(participants: Sequence[Estimates], lapses: Reals, rng: np.random.Generat
 
 def _distances(draws: Reals, centre: float) -> Reals:
     """The centre may be ln 0. Rounding error is no distance."""
-    return abs(np.subtract(draws, centre, out=np.zeros(len(draws)), where=draws != centre)).round(9)
+    gaps: Reals = np.subtract(draws, centre, out=np.zeros(len(draws)), where=draws != centre)
+    return np.abs(gaps).round(9)
 
 
 def _root_mean_square(values: Reals) -> float:
