@@ -13,11 +13,11 @@ from breeder.maxent.tableaux import Floats, Indices, Matrix, Runs, Tableaux
 from phonology.features.chart import Chart
 from phonology.grammar import Grammar
 from phonology.jit import helper, kernel, lowest_bit, popcount
-from phonology.matching.corpus import Bits, Corpus, lay_out
+from phonology.matching.corpus import Bits, Corpus, lay_out, place
 from phonology.matching.matcher import ENDS, count_marks, match
 from phonology.matching.planes import ONE
 from phonology.trees.genome import FLAGS, PER_PAIR, Genome, sign_of
-from phonology.words import MAX_WORD, Word
+from phonology.words import Word
 
 
 class Fixed(NamedTuple):
@@ -147,7 +147,7 @@ class Contests:
         lengths = np.bitwise_count(self.words.positions).astype(np.int64)
         widths = np.maximum(lengths[winners], lengths[losers])
         block, spans = np.empty(len(widths), np.int64), np.empty(len(widths), np.uint64)
-        starts = np.zeros(_place(widths, block, spans), np.uint64)
+        starts = np.zeros(place(widths, block, spans), np.uint64)
         np.bitwise_or.at(starts, block, spans & -spans)
         won, lost = (
             _copied(self.words, side, block, spans, len(starts)) for side in (winners, losers)
@@ -216,18 +216,6 @@ def _copied(words: Corpus, chosen: Indices, block: Indices, spans: Bits, blocks:
     _copy_words(words.planes, words.block[chosen], words.positions[chosen], planes, block, spans)
     work = np.empty((len(words.work), blocks), np.uint64)
     return words._replace(planes=planes, block=block, positions=spans, work=work)
-
-
-@kernel
-def _place(widths: Indices, block: Indices, spans: Bits) -> int:
-    blocks, used = 0, MAX_WORD
-    for pair, width in enumerate(widths):
-        if used + width > MAX_WORD:
-            blocks, used = blocks + 1, 0
-        block[pair] = blocks - 1
-        spans[pair] = ~np.uint64(0) >> np.uint64(MAX_WORD - width) << np.uint64(used)
-        used += width
-    return blocks
 
 
 @kernel

@@ -69,11 +69,13 @@ class Population:
         self.estimates = _NO_ESTIMATES
 
     def restart(self, model: Model, errors: Errors, objective: Objective) -> None:
-        """Fill the reserve anew with the most promising of some small random trees."""
-        trees = self.tidy(*self.immigrants(errors))
-        trees = trees.take(trees.novel(self.tidy(*end_to_end(model.genomes)).meaning))
-        self.estimates = errors.screen(trees, objective, None)
-        self.reserve = [self._founder(trees, at) for at in self._keep_best()]
+        """Fill the reserve anew, from the last round's runners-up and from small random trees."""
+        old = list(model.runners_up)[: TUNING.runners_up]
+        trees = self._with_immigrants(*end_to_end([each.genome for each in old]), errors)
+        novel = trees.novel(self.tidy(*end_to_end(model.genomes)).meaning)
+        self.estimates = errors.screen(trees.take(novel), objective, None)
+        best = novel[self._keep_best()].tolist()
+        self.reserve = [old[at] if at < len(old) else self._founder(trees, at) for at in best]
 
     def breed(self, model: Model, errors: Errors, objective: Objective) -> None:
         """One generation. The offspring compete with the reserve for its places."""
@@ -124,8 +126,7 @@ class Population:
         shares = np.r_[len(parents), np.ones(len(parents) - 1)]
         fitness = self.settings.offspring * shares / shares.sum()
         rows, starts, *_ = self._offspring([each.genome for each in parents], fitness, errors)
-        new_rows, new_starts = self.immigrants(errors)
-        trees = self.tidy(np.concatenate([rows, new_rows]), np.r_[starts, new_starts + len(rows)])
+        trees = self._with_immigrants(rows, starts, errors)
         trees = trees.take(trees.novel(self.tidy(*end_to_end([parents[0].genome])).meaning))
         order = np.argsort(-errors.screen(trees, objective, None).gains, kind="stable")
         return [self._founder(trees, at) for at in order[: TUNING.candidates]]
@@ -134,6 +135,10 @@ class Population:
         """Small random trees, packed."""
         count = self.settings.immigrants
         return immigrants(count, errors.pairs, self._tiers, self._rules, self.rng)
+
+    def _with_immigrants(self, rows: g.Genome, starts: Indices, errors: Errors) -> Brood:
+        new_rows, new_starts = self.immigrants(errors)
+        return self.tidy(np.concatenate([rows, new_rows]), np.r_[starts, new_starts + len(rows)])
 
     def _founder(self, trees: Brood, at: int) -> Constraint:
         return Constraint(trees.genome(at), float(trees.size[at]), self.generation)

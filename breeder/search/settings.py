@@ -46,6 +46,7 @@ class Tuning(NamedTuple):
     finalists: int = 1000  # of those trees, screened on all the errors
     reserve: int = 200  # trees that breed while they wait for a place in the grammar
     candidates: int = 100  # of those, weighed on all the contests after each round
+    runners_up: int = 30  # of those, kept for the next round
     cases: int = 20  # errors, for lexicase selection
     refusals: int = 12  # moves that may fail to pay before a round ends
     rough_fit: float = 10.0  # times the price: a Newton step that gains less is the round's last
@@ -80,7 +81,7 @@ class Suggesting(NamedTuple):
     rounds: int = 5  # of each search
     simulations: int = 8  # searches of data in which nothing is missing
     level: float = 0.025  # the chance of a suggestion in such data
-    further: float = 0.05  # the chance of one more, once something is known to be missing
+    further: float = 0.1  # the chance of one more, once something is known to be missing
     observations: int = 100  # what a tableau stands for at most, if its frequencies add up to 1
     margin: float = 3.0  # standard deviations of deviance, beyond which counts are overdispersed
     tried: int = 25  # trees that are fitted in the place of a suggestion

@@ -21,7 +21,7 @@ from phonology.roles import MAX_WORD
 from phonology.trees.genome import GREEK, INDICES, MAX_NODES
 from phonology.words import Word
 
-__all__ = ["BLANK", "SEGMENT", "Bits", "Corpus", "Integers", "Inventory", "lay_out"]
+__all__ = ["BLANK", "SEGMENT", "Bits", "Corpus", "Integers", "Inventory", "lay_out", "place"]
 
 Integers = NDArray[np.int64]
 
@@ -121,7 +121,7 @@ class Inventory:
             raise ValueError(f"A word has 1 to {MAX_WORD} positions.")
         segments, roles, lengths = (np.asarray(a, np.int64) for a in (segments, roles, lengths))
         block, positions = np.empty(len(lengths), np.int64), np.empty(len(lengths), np.uint64)
-        blocks = _place(lengths, block, positions)
+        blocks = place(lengths, block, positions)
         inputs = 0 if sources is None else self.fact_count
         corpus = Corpus(
             planes=np.zeros((FEATURES + self.fact_count + inputs, blocks), np.uint64),
@@ -175,7 +175,7 @@ def _syllabify_all(sonorities: Integers, roles: Integers, lengths: Integers) -> 
 
 
 @kernel
-def _place(lengths: Integers, block: Integers, positions: Bits) -> int:
+def place(lengths: Integers, block: Integers, positions: Bits) -> int:
     """Give each word its block and its bits there. Returns the number of blocks."""
     blocks, used = 0, MAX_WORD
     for word, length in enumerate(lengths):
