@@ -1,6 +1,7 @@
-"""The manual's examples run, and its links lead somewhere."""
+"""The manual's examples run, its links lead somewhere, and `help()` explains every argument."""
 
 import importlib
+import inspect
 import os
 import re
 import subprocess
@@ -11,6 +12,7 @@ import pytest
 
 ROOT = Path(__file__).parent.parent
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
+PACKAGES = ["breeder", "breeder.maxent", "phonology"]
 BLOCK = re.compile(r"^```(sh|python)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 
 
@@ -53,10 +55,29 @@ def test_the_readme_lists_every_page():
     assert [page.name for page in ROOT.glob("docs/*.md") if f"docs/{page.name}" not in readme] == []
 
 
-@pytest.mark.parametrize("package", ["breeder", "breeder.maxent", "phonology"])
+@pytest.mark.parametrize("package", PACKAGES)
 def test_the_api_page_lists_the_public_names_and_no_others(package):
     page = (ROOT / "docs" / "api.md").read_text(encoding="utf-8")
     section = page.split(f"\n## {package}\n")[1].split("\n## ")[0]
     cells = re.findall(r"^\| (`.*?) \|", section, re.MULTILINE)
     public = set(importlib.import_module(package).__all__) - {"maxent"}
     assert set(re.findall(r"`(\w+)`", " ".join(cells))) == public
+
+
+@pytest.mark.parametrize("package", PACKAGES)
+def test_public_names_describe_their_arguments(package):
+    module = importlib.import_module(package)
+    undescribed = []
+    for name in set(module.__all__) - {"InputError"}:  # an exception has no signature
+        if callable(public := getattr(module, name)):
+            # An entry is a line of names, perhaps with a type, above an indented description.
+            entries = re.findall(r"^([\w*, ]+?)(?: :.*)?\n {4}\S", inspect.getdoc(public), re.M)
+            described = set(re.findall(r"\w+", " ".join(entries)))
+            undescribed += [
+                f"{name}({argument.name})"
+                for argument in inspect.signature(public).parameters.values()
+                if argument.kind is not argument.VAR_KEYWORD
+                and not argument.name.startswith("_")
+                and argument.name not in described
+            ]
+    assert undescribed == []

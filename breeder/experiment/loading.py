@@ -28,7 +28,17 @@ PATH_SETTINGS = ("stimuli", "test.stimuli", "features", "bias", "maxent.constrai
 
 
 class Experiment:
-    """Settings with the stimuli and the chart that they name."""
+    """Settings with the stimuli and the chart that they name.
+
+    Parameters
+    ----------
+    path
+        The experiment's file, which gives its name and the folder for relative paths.
+    settings, stimuli
+        What `load` reads from that file. Call `load` rather than building these.
+    chart
+        The features of the words.
+    """
 
     def __init__(
         self, path: Path, settings: Settings, stimuli: Sequence[Stimulus], chart: Chart = IPA
@@ -82,6 +92,17 @@ def load(
 ) -> Experiment:
     """A bundled experiment, a TOML file or a stimulus table. `settings` override a preset.
 
+    Parameters
+    ----------
+    experiment
+        Its name or path. An `Experiment` is returned as it is.
+    settings
+        Changes to the experiment's, as in `{"runs": 10, "mutation.gain": 0.2}`.
+    preset
+        Settings to apply before those, such as "explore".
+
+    Examples
+    --------
     >>> load("voicing", {"mutation.gain": 0.2}).settings.mutation.gain
     0.2
     """

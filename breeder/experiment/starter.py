@@ -108,6 +108,13 @@ def init(file: str | Path | None = None, source: str | None = None) -> list[Path
     """Write a commented experiment file, or copy the bundled one called `source` with its stimuli.
 
     Returns the files that were written. If any is in the way, none is.
+
+    Parameters
+    ----------
+    file
+        The TOML file to write. By default experiment.toml, or one named after `source`.
+    source
+        The name of a bundled experiment.
     """
     path = Path(file or f"{source or 'experiment'}.toml")
     if path.suffix.lower() != ".toml":

@@ -6,7 +6,33 @@ from breeder.experiment.schema import Section, about, chance
 
 
 class Mutation(Section, frozen=True, kw_only=True):
-    """The probability of each mutation at a node that is exposed to the hazard (section 7)."""
+    """The probability of each mutation at a node that is exposed to the hazard (section 7).
+
+    Parameters
+    ----------
+    exposure, exposure_below
+        That the top node is exposed, and that a node is if its parent is.
+    gain, lose, duplicate
+        Add a dependent, remove one, or copy a syllable or Root.
+    designate, undesignate, redesignate
+        Demand a head, stop demanding one, or move it.
+    set_anchor, unset_anchor
+        Pin dependents to an edge, or free them.
+    invert, negate
+        Invert a value or a variable's sign, or demand that a class node be absent.
+    bind, unbind
+        Add a variable, or remove one.
+    skip, tier, pairs
+        Switch a gap, a tier or counting by pairs on or off.
+    flatten, wrap
+        Move dependents into or out of a syllable, or a foot or morpheme.
+    specify, relax
+        Add or remove a Root's feature at any depth.
+    annotate, unannotate
+        Demand a property such as heavy, or stop.
+    correspond
+        Make a Root ask about its input, or stop.
+    """
 
     exposure: Annotated[float, chance("That an offspring's top node is exposed. 0 is off.")] = 0.25
     exposure_below: Annotated[
@@ -41,7 +67,21 @@ class Mutation(Section, frozen=True, kw_only=True):
 
 
 class Limits(Section, frozen=True, kw_only=True):
-    """What may evolve."""
+    """What may evolve.
+
+    Parameters
+    ----------
+    features
+        What mutation may add: "paper", "contrastive", "all", or a list of features.
+    nodes
+        The most constituents and Roots in a tree.
+    syllables
+        If false, Roots hang directly from the word.
+    levels, properties
+        Those that mutation may add. By default, those that the words show.
+    restrictions
+        Feature bundles that no Root may contain, such as "[+high +low]".
+    """
 
     features: Annotated[
         Literal["paper", "contrastive", "all"] | tuple[str, ...],

@@ -20,6 +20,13 @@ def compare_fits(fits: Mapping[str, Fit]) -> pd.DataFrame:
     A fit whose constraints are among those of a larger one is tested against the smallest such
     (`nested_in`) by the likelihood ratio, unless either has a prior.
 
+    Parameters
+    ----------
+    fits
+        Two or more fits to the same observations, by name.
+
+    Examples
+    --------
     >>> from breeder.maxent import fit
     >>> full = Tableaux.from_arrays([[1, 0], [0, 1]], [90, 10], constraints=["NoCoda", "Faith"])
     >>> table = compare_fits({"full": fit(full), "no Faith": fit(full.without("Faith"))})

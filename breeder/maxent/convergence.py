@@ -1,10 +1,4 @@
-"""The convergence bounds of Winnow-MaxEnt, as printed in section 4 of Moreton (2019).
-
-`margin` is the paper's A: the widest harmony gap that weights summing to 1 can give every pair.
-`d_max` is the largest difference in marks between a winner and a loser. `spread` is V, the log
-of the starting weights' sum over the least of them: ln n for n equal weights. `theta` is how far
-short of the margin the learner may stay, and `errors` is t.
-"""
+"""The convergence bounds of Winnow-MaxEnt, as printed in section 4 of Moreton (2019)."""
 
 import math
 
@@ -20,6 +14,21 @@ def gap_bound(
 ) -> Floats:
     """Equation 26: the least mean relative harmony gap over the first `errors` errors.
 
+    Parameters
+    ----------
+    errors
+        t, the number of errors so far, or an array of them.
+    epsilon
+        ε, the learning rate.
+    margin
+        A, the widest harmony gap that weights summing to 1 can give every pair.
+    d_max
+        The largest difference in marks between a winner and a loser.
+    spread
+        V, the log of the starting weights' sum over the least: ln n for n equal weights.
+
+    Examples
+    --------
     >>> print(gap_bound(1000, epsilon=0.1, margin=0.5, d_max=1, spread=1).round(3))
     0.365
     """
@@ -33,6 +42,17 @@ def gap_bound(
 def safe_rate(theta: float, margin: float, d_max: float) -> float:
     """Equation 31: the ε that brings the mean gap within θ of the margin, x_θ / d_max.
 
+    Parameters
+    ----------
+    theta
+        θ, how far short of the margin the learner may stay.
+    margin
+        A, the widest harmony gap that weights summing to 1 can give every pair.
+    d_max
+        The largest difference in marks between a winner and a loser.
+
+    Examples
+    --------
     >>> round(safe_rate(0.1, margin=0.5, d_max=1), 4)
     0.0368
     """
@@ -44,6 +64,19 @@ def safe_rate(theta: float, margin: float, d_max: float) -> float:
 def sufficient_errors(theta: float, margin: float, d_max: float, spread: float) -> float:
     """Equation 32: t_θ = 1 / i(x_θ), the number of errors after which it has done so.
 
+    Parameters
+    ----------
+    theta
+        θ, how far short of the margin the learner may stay.
+    margin
+        A, the widest harmony gap that weights summing to 1 can give every pair.
+    d_max
+        The largest difference in marks between a winner and a loser.
+    spread
+        V, the log of the starting weights' sum over the least: ln n for n equal weights.
+
+    Examples
+    --------
     >>> round(sufficient_errors(0.1, margin=0.5, d_max=1, spread=1))
     530
     """
@@ -58,6 +91,19 @@ def log_odds_bound(
     """Equation 37: the least mean log-odds of a right answer on error trials, for t ≥ t_θ.
 
     Its derivation has two gaps (see docs/maxent.md), so it is not a guarantee.
+
+    Parameters
+    ----------
+    errors
+        t, the number of errors so far, or an array of them.
+    theta
+        θ, how far short of the margin the learner may stay.
+    margin
+        A, the widest harmony gap that weights summing to 1 can give every pair.
+    d_max
+        The largest difference in marks between a winner and a loser.
+    least_weight
+        The least of the starting weights.
     """
     _check_positive(errors=errors, least_weight=least_weight)
     growth, t = margin * safe_rate(theta, margin, d_max) / d_max, np.asarray(errors)

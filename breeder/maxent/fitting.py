@@ -37,7 +37,17 @@ _SAME_OPTIMUM = 1e-2
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    """A fitted grammar. `reached` of the `starts` ended at its optimum."""
+    """A fitted grammar.
+
+    Parameters
+    ----------
+    tableaux, prior, tolerance
+        What `fit` was given. Call it rather than building one of these.
+    starts, reached
+        How many starts were tried, and how many ended at the best optimum.
+    objective, descent
+        The function that was minimised, and where the best start ended.
+    """
 
     tableaux: Tableaux
     prior: Prior
@@ -126,12 +136,30 @@ def fit(
     seed: int | None = 0,
     tolerance: float = TOLERANCE,
 ) -> Fit:
-    """Minimise -Σ count · ln P plus the prior, over weights of 0 or more unless `negative`.
+    """Find the weights that minimise -Σ count · ln P plus the prior.
 
-    The first start is `initial`, or else the prior's μ, and `restarts` random ones follow. Only
-    hidden structure makes local optima, so by default there are none without it. With it there
-    are 100 starts, or as few as 10 once a grammar matches the observed shares exactly.
+    Only hidden structure makes local optima, so by default there are no restarts without it. With
+    it there are 100 starts, or as few as 10 once a grammar matches the observed shares exactly.
 
+    Parameters
+    ----------
+    tableaux
+        `Tableaux`, or a file or data frame for `read_tableaux`.
+    prior
+        By default none.
+    initial
+        The first start. By default the prior's μ.
+    negative
+        Whether weights may go below 0.
+    restarts
+        How many random starts follow the first.
+    seed
+        For those starts.
+    tolerance
+        The search stops when no slope, over its constraint's largest mark, is above this.
+
+    Examples
+    --------
     >>> bait = Tableaux.from_arrays([[1, 0], [0, 1]], [90, 10], constraints=["NoCoda", "Faith"])
     >>> result = fit(bait)
     >>> result.weights.round(4), result.probabilities.round(4)

@@ -22,8 +22,16 @@ def bounded_outputs(tableaux: Tableaux, likely: Floats | None = None) -> Iterato
     """The observed outputs that some rival beats under every choice of positive weights.
 
     With hidden structure, that must hold for each of an output's parses. Offsets play no part.
-    `likely` weights, such as fitted ones, only speed the search.
 
+    Parameters
+    ----------
+    tableaux
+        The candidates, their marks and their observed frequencies.
+    likely
+        Plausible weights, such as fitted ones. They only speed the search.
+
+    Examples
+    --------
     >>> tableaux = Tableaux.from_arrays([[2, 2], [3, 0], [0, 3]], [1, 5, 5])
     >>> list(bounded_outputs(tableaux))
     [Bounded(output=0, rivals=[1, 2])]

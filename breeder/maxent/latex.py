@@ -18,7 +18,21 @@ def latex_tableaux(
     inputs: Collection[str] = (),
     document: bool = False,
 ) -> str:
-    """A `tabular` for each tableau, with IPA for the `tipa` package; or a document, a page each."""
+    """A `tabular` for each tableau, with IPA for the `tipa` package; or a document, a page each.
+
+    Parameters
+    ----------
+    tableaux
+        The candidates, their marks and their observed frequencies.
+    weights
+        One number for all constraints, one for each, or a mapping by name.
+    temperature
+        Harmonies are divided by this.
+    inputs
+        Only the tableaux of these inputs. By default all.
+    document
+        Whether to write a whole document.
+    """
     tabulars = [grid.latex() for grid in grids(tableaux, weights, temperature, inputs)]
     if not document:
         return NEEDS_TIPA + "\n\n".join(tabulars)

@@ -38,8 +38,19 @@ Order: TypeAlias = Sequence[int] | Sequence[tuple[int, int]] | Sequence[tuple[st
 
 @dataclass(frozen=True, eq=False)
 class Trajectory:
-    """`weights[run, i]` is a run's grammar after `steps[i]` steps, and `errors[run, i]` counts the
-    errors up to then: those that it made if it sampled its outputs, or else those to be expected.
+    """A learner's weights and errors over time, in each of its runs.
+
+    Parameters
+    ----------
+    tableaux
+        The data that were learned.
+    steps
+        The steps after which the grammar was recorded.
+    weights
+        `weights[run, i]` is a run's grammar after `steps[i]` steps.
+    errors
+        `errors[run, i]` counts the errors up to then: those made if outputs were sampled, or else
+        those expected.
     """
 
     tableaux: Tableaux
@@ -118,11 +129,27 @@ class Trajectory:
 class Learner:
     """An update rule with its settings.
 
-    `sample` names what is drawn at each step instead of being averaged over: any of "tableau",
-    "datum" and "output" (the learner's own), or "all" or "none". By default gradient descent
-    samples nothing, which makes it the batch learner, and Winnow everything. `rate` is Winnow's ε.
-    A `window` averages over that many of the latest data. Weights start at 0, or 1 for Winnow.
+    Parameters
+    ----------
+    rule
+        "gradient" or "winnow".
+    rate
+        The learning rate, which is Winnow's ε.
+    sample
+        What is drawn at each step instead of averaged over: any of "tableau", "datum" and "output"
+        (the learner's own), or "all" or "none". By default gradient descent samples nothing, which
+        makes it the batch learner, and Winnow everything.
+    window
+        Average over this many of the latest data.
+    prior
+        Pulls the weights towards its μ.
+    initial
+        The starting weights. By default 0, or 1 for Winnow.
+    negative
+        Whether weights may go below 0.
 
+    Examples
+    --------
     >>> bait = Tableaux.from_arrays([[1, 0], [0, 1]], [0.9, 0.1])
     >>> Learner(rate=1, initial=[6, 4]).learn(bait, steps=1).final.round(3)
     array([5.219, 4.781])
@@ -257,6 +284,15 @@ class Learner:
 def matched_learners(rules: Collection[str], **settings: Any) -> list[Learner]:
     """Learners that differ only in their rule. If Winnow is among them, its defaults hold for all.
 
+    Parameters
+    ----------
+    rules
+        Any of "gradient" and "winnow".
+    **settings
+        The other arguments of `Learner`.
+
+    Examples
+    --------
     >>> [learner.initial for learner in matched_learners(["gradient", "winnow"])]
     [1.0, 1.0]
     """

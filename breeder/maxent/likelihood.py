@@ -55,8 +55,19 @@ def log_probabilities(tableaux: Tableaux, harmony: Floats) -> Floats:
 
 
 def probabilities(tableaux: Tableaux, weights: PerConstraint, temperature: float = 1.0) -> Floats:
-    """The probability of each output. Harmonies are divided by the temperature.
+    """The probability of each output.
 
+    Parameters
+    ----------
+    tableaux
+        The candidates, their marks and their observed frequencies.
+    weights
+        One number for all constraints, one for each, or a mapping by name.
+    temperature
+        Harmonies are divided by this.
+
+    Examples
+    --------
     >>> bait = Tableaux.from_arrays([[1, 0], [0, 1]], [0.9, 0.1])
     >>> probabilities(bait, [6, 4]).round(3)
     array([0.119, 0.881])
@@ -68,13 +79,30 @@ def probabilities(tableaux: Tableaux, weights: PerConstraint, temperature: float
 
 
 def log_likelihood(tableaux: Tableaux, weights: PerConstraint) -> float:
-    """Σ count · ln P over the outputs."""
+    """Σ count · ln P over the outputs.
+
+    Parameters
+    ----------
+    tableaux
+        The candidates, their marks and their observed frequencies.
+    weights
+        One number for all constraints, one for each, or a mapping by name.
+    """
     return Likelihood(tableaux).at(checked_weights(tableaux, weights)).value
 
 
 def gradient(tableaux: Tableaux, weights: PerConstraint) -> Floats:
     """The gradient of the log-likelihood: expected marks less observed marks.
 
+    Parameters
+    ----------
+    tableaux
+        The candidates, their marks and their observed frequencies.
+    weights
+        One number for all constraints, one for each, or a mapping by name.
+
+    Examples
+    --------
     >>> bait = Tableaux.from_arrays([[1, 0], [0, 1]], [0.9, 0.1])
     >>> gradient(bait, [6, 4]).round(3)
     array([-0.781,  0.781])

@@ -21,6 +21,15 @@ def plot_fit(tableaux: Tableaux, weights: PerConstraint, temperature: float = 1.
     """Predicted against observed shares. Area shows the number of observations in the tableau.
 
     Single trials, whose shares are all 0 or 1, are pooled where their tableaux have the same marks.
+
+    Parameters
+    ----------
+    tableaux
+        The candidates, their marks and their observed frequencies.
+    weights
+        One number for all constraints, one for each, or a mapping by name.
+    temperature
+        Harmonies are divided by this.
     """
     if not tableaux.counts.any():
         raise InputError("there are no observations to plot the predictions against.")
@@ -44,6 +53,11 @@ def plot_trajectories(trajectories: Mapping[str, Trajectory] | Trajectory) -> Fi
     """Weights and probabilities of observed outputs over time, a row for each learner by name.
 
     Below several learners, one more row draws them all together.
+
+    Parameters
+    ----------
+    trajectories
+        What `Learner.learn` returned, alone or by name.
     """
     named = {"": trajectories} if isinstance(trajectories, Trajectory) else trajectories
     rows = len(named) + (len(named) > 1)

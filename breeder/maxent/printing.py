@@ -29,6 +29,19 @@ def text_tableaux(
 ) -> str:
     """Tableaux for the terminal: all of them, or those of some inputs.
 
+    Parameters
+    ----------
+    tableaux
+        The candidates, their marks and their observed frequencies.
+    weights
+        One number for all constraints, one for each, or a mapping by name.
+    temperature
+        Harmonies are divided by this.
+    inputs
+        Only the tableaux of these inputs. By default all.
+
+    Examples
+    --------
     >>> bait = Tableaux.from_arrays(
     ...     [[1, 0], [0, 1]], [9, 1], constraints=["NoCoda", "Faith"],
     ...     inputs=["/bait/"], outputs=["bait", "bai"],
@@ -91,6 +104,17 @@ def predict(tableaux: Source, weights: PerConstraint, temperature: float = 1.0) 
 
     The harmony of an output with several parses is ln Σ exp(harmony) over them.
 
+    Parameters
+    ----------
+    tableaux
+        `Tableaux`, or a file or data frame for `read_tableaux`.
+    weights
+        One number for all constraints, one for each, or a mapping by name.
+    temperature
+        Harmonies are divided by this.
+
+    Examples
+    --------
     >>> bait = Tableaux.from_arrays([[1, 0], [0, 1]], [9, 1], outputs=["bait", "bai"])
     >>> predict(bait, [6, 4])[["output", "harmony", "observed", "predicted"]].round(3)
       output  harmony  observed  predicted

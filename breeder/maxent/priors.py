@@ -38,6 +38,17 @@ class Prior:
     Each of μ, σ² and λ (`l1`) is one number, one for each constraint, or a mapping by name.
     The defaults, which a mapping's absent names get too, cost nothing.
 
+    Parameters
+    ----------
+    mu
+        μ, the weight that costs nothing.
+    sigma2
+        σ², the variance of an L2 (Gaussian) prior.
+    l1
+        λ, the strength of an L1 prior.
+
+    Examples
+    --------
     >>> tableaux = Tableaux.from_arrays([[1, 0], [0, 1]], [9, 1], constraints=["NoCoda", "Max"])
     >>> Prior(mu={"NoCoda": 10}, sigma2=50).on(tableaux).at(np.array([0.0, 0.0]))
     1.0

@@ -31,10 +31,23 @@ def cross_validate(
 ) -> pd.DataFrame:
     """For each prior by name, the log-likelihood of held-out data, summed over the folds.
 
-    Every prior meets the same folds, which hold out observations (`by="token"`, the default for
-    whole counts) or whole tableaux (`by="tableau"`). `training` is on the same scale as `held_out`.
-    `behind` is the distance to the best prior, with its standard error over the folds.
-    `options` go to `fit`.
+    Every prior meets the same folds. `training` is on the same scale as `held_out`. `behind` is
+    the distance to the best prior, with its standard error over the folds.
+
+    Parameters
+    ----------
+    tableaux
+        `Tableaux`, or a file or data frame for `read_tableaux`.
+    priors
+        The priors to try, by name.
+    folds
+        How many parts the data are split into.
+    by
+        What a fold holds out: "token", the default for whole counts, or "tableau".
+    seed
+        The same seed gives the same result.
+    **options
+        Keywords for `fit`.
     """
     tableaux = given_tableaux(tableaux)
     if not priors:
@@ -70,10 +83,30 @@ def simulate(
 ) -> pd.DataFrame:
     """Let a grammar answer the experiment many times, and fit each set of answers.
 
-    Each tableau gets as many responses as it has observations, or else `responses`. There is a row
-    for each run and constraint, with the weight, its standard error and whether it is unbounded.
-    `options` go to `fit`.
+    There is a row for each run and constraint, with the weight, its standard error and whether
+    it is unbounded.
 
+    Parameters
+    ----------
+    tableaux
+        `Tableaux`, or a file or data frame for `read_tableaux`.
+    weights
+        One number for all constraints, one for each, or a mapping by name.
+    runs
+        How many experiments.
+    responses
+        For each tableau. By default, as many as were observed.
+    temperature
+        The answering grammar's harmonies are divided by this.
+    prior
+        The prior of each fit.
+    seed
+        The same seed gives the same result.
+    **options
+        Keywords for `fit`.
+
+    Examples
+    --------
     >>> bait = Tableaux.from_arrays([[1], [0]], [20, 80], constraints=["NoCoda"])
     >>> print(round(simulate(bait, [1.4], runs=200)["weight"].median(), 1))
     1.4
@@ -103,7 +136,13 @@ def simulate(
 
 def summarise_simulation(table: pd.DataFrame) -> pd.DataFrame:
     """Each weight's median and middle 95%, and the shares of runs in which it was more than 1.96
-    standard errors from 0 (`detected`) or had no finite optimum."""
+    standard errors from 0 (`detected`) or had no finite optimum.
+
+    Parameters
+    ----------
+    table
+        What `simulate` returned.
+    """
     table = table.assign(detected=table["weight"].abs() > 1.96 * table["standard_error"])
     by_constraint = table.groupby("constraint", sort=False)
     quantiles = {"median": 0.5, "low": 0.025, "high": 0.975}

@@ -34,7 +34,13 @@ FIT_FILES = (
 
 
 def fit_json(fit: Fit) -> str:
-    """A fit with its settings. What is undefined is null."""
+    """A fit with its settings. What is undefined is null.
+
+    Parameters
+    ----------
+    fit
+        What `fit` returned.
+    """
 
     def by_name(values: Floats) -> dict[str, float | None]:
         return dict(zip(fit.tableaux.constraints, map(_finite, values), strict=True))
@@ -65,7 +71,15 @@ def fit_json(fit: Fit) -> str:
 
 
 def save_fit(fit: Fit, folder: FilePath) -> None:
-    """Write a fit's grammar, weights, predictions, tableaux and figure into an existing folder."""
+    """Write a fit's grammar, weights, predictions, tableaux and figure into an existing folder.
+
+    Parameters
+    ----------
+    fit
+        What `fit` returned.
+    folder
+        Where to write.
+    """
     from breeder.maxent.plots import plot_fit
 
     out = Path(folder)
@@ -82,7 +96,15 @@ def save_fit(fit: Fit, folder: FilePath) -> None:
 
 
 def save_trajectories(trajectories: Mapping[str, Trajectory], folder: FilePath) -> None:
-    """Write one table and one figure of some learners, by name, into an existing folder."""
+    """Write one table and one figure of some learners, by name, into an existing folder.
+
+    Parameters
+    ----------
+    trajectories
+        What `Learner.learn` returned, by name.
+    folder
+        Where to write.
+    """
     from breeder.maxent.plots import plot_trajectories
 
     write_columns(Path(folder) / "trajectory.csv", trajectory_columns(trajectories))

@@ -81,6 +81,21 @@ class Tableaux:
     A row of `marks` is a candidate. With hidden structure it is one parse, and an output is
     several consecutive rows. A row's harmony is its offset less its weighted marks.
     Build tableaux with `from_arrays` or `from_choices`, or with `read_tableaux`.
+
+    Parameters
+    ----------
+    marks, offsets
+        A row a candidate and a column a constraint, and each row's fixed harmony.
+    counts
+        How often each output was observed.
+    outputs_by_tableau, rows_by_output
+        Which consecutive outputs form each tableau, and which rows each output.
+    constraints, inputs, outputs, parses
+        The names of the columns, tableaux, outputs and rows.
+    short_names
+        OTSoft's second names for the constraints.
+    left_out
+        The constraints that `without` has removed.
     """
 
     marks: Matrix

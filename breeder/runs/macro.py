@@ -20,7 +20,21 @@ _FORMS_AT_ONCE = 32
 
 @dataclass
 class MacroConstraint:
-    """Trees with equal marks on some words. `count` is None where weights are not populations."""
+    """Trees with equal marks on some words. `count` is None where weights are not populations.
+
+    Parameters
+    ----------
+    weight, count
+        The trees' total weight, and their number of copies.
+    marks
+        What they give each word.
+    members
+        The raw trees with their weights, heaviest first.
+    evidence
+        The words.
+    is_apart
+        Whether it is kept apart from other trees with the same marks.
+    """
 
     weight: float
     count: int | None
@@ -122,6 +136,17 @@ def macro_constraints(
 
     `words` and `zeta` default to those of the experiment that the individuals come from.
 
+    Parameters
+    ----------
+    population
+        Individuals, or other trees.
+    words
+        Trees that give these the same marks are one macro-constraint.
+    zeta
+        The weight of one individual.
+
+    Examples
+    --------
     >>> from phonology import parse
     >>> population = [parse("*[-voice]]σ")] * 3 + [parse("*V[-voice]")] + [parse("*[+voice]]σ")]
     >>> print(macro_constraints(population, ["bat", "pad"])[0])

@@ -82,7 +82,16 @@ def run_on_tableaux(
 ) -> str:
     """Run an experiment of the kind "tableaux" or "bounds", and return its summary.
 
-    The arguments are those of `breeder.run`, which calls this for such files.
+    Parameters
+    ----------
+    experiment
+        A bundled name or a TOML file.
+    out
+        The folder for the results.
+    settings
+        Changes to the file's keys.
+    **options
+        As for `breeder.run`, which calls this for such files.
     """
     path = documents.find(experiment)
     document = documents.merged(documents.read_document(path), settings or {})

@@ -70,7 +70,13 @@ def _manifest(folder: Path) -> dict[str, Any]:
 
 
 class Results:
-    """The runs of an experiment, as they were saved. Runs are numbered from 1."""
+    """The runs of an experiment, as they were saved. Runs are numbered from 1.
+
+    Parameters
+    ----------
+    folder
+        What a command saved.
+    """
 
     def __init__(self, folder: str | Path) -> None:
         self.folder = Path(folder)

@@ -82,6 +82,19 @@ class Scores:
     """Some words under one of a folder's grammars.
 
     A word of a file that cannot be read has no segments, NaN for its harmony, and one of `faults`.
+
+    Parameters
+    ----------
+    results
+        The folder, opened.
+    words
+        The words to score.
+    run, trial
+        Which grammar. By default the first run's last.
+    source
+        The table that the words came from, if any.
+    faults
+        Why each unreadable word could not be read, by its text.
     """
 
     results: Results
@@ -178,6 +191,7 @@ def score(
     Parameters
     ----------
     folder : path or Results
+        What a command saved.
     words : path, or list of words
         Every row of a file is scored, with NaN if it cannot be read. In a list, that is an error.
     run, trial : int, optional

@@ -85,6 +85,7 @@ def suggest(
     negative : bool
         Whether the weights of the tableaux' own constraints may go below 0.
     seed : int
+        The same seed gives the same result.
     jobs : int
         Processes for the searches of simulated data. They do not change the result.
 

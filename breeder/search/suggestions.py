@@ -81,6 +81,17 @@ class Suggestions(Sequence[Suggestion]):
 
     `tableaux` are the user's with a column for each, and `before` and `after` are the fits without
     and with those columns.
+
+    Parameters
+    ----------
+    given, counts
+        The user's tableaux, and the frequencies to fit.
+    evidence
+        The candidates as words.
+    found
+        The constraints that passed the test. Call `suggest` rather than building these.
+    prior, negative, seed
+        As for `maxent.fit`.
     """
 
     def __init__(

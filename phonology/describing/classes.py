@@ -13,7 +13,17 @@ from phonology.trees.view import Node, is_variable, row_of
 
 
 class NaturalClass(NamedTuple):
-    """One Root of a tree, or its tier, and the segments that it picks out."""
+    """One Root of a tree, or its tier, and the segments that it picks out.
+
+    Parameters
+    ----------
+    notation
+        Its features, as in "[-son +voice]".
+    segments
+        The segments at hand that have them.
+    is_tier
+        Whether it is the tier.
+    """
 
     notation: str
     segments: list[str]

@@ -14,6 +14,15 @@ _FIRST_LOOK = 64  # words, which rule out most rivals
 def is_more_general(first: Tree, second: Tree, words: Words) -> bool:
     """Whether the first gives each word at least as many marks as the second, and some word more.
 
+    Parameters
+    ----------
+    first, second
+        The constraints to compare.
+    words
+        The words at hand, as text or `Word`s, or an `Evidence` that has prepared them.
+
+    Examples
+    --------
     >>> from phonology import parse
     >>> is_more_general(parse("*C]σ"), parse("*[-voice]]σ"), ["bat", "pad", "pa"])
     True
@@ -22,7 +31,15 @@ def is_more_general(first: Tree, second: Tree, words: Words) -> bool:
 
 
 def more_general(trees: Iterable[Tree], words: Words) -> list[list[int]]:
-    """For each tree, the places in the list of those that are more general on the words."""
+    """For each tree, the places in the list of those that are more general on the words.
+
+    Parameters
+    ----------
+    trees
+        The constraints.
+    words
+        The words at hand, as text or `Word`s, or an `Evidence` that has prepared them.
+    """
     given = list(trees)
     table = prepared(words, given).marks([tree.genome for tree in given])
     totals = table.sum(axis=1)
@@ -39,6 +56,15 @@ def more_general(trees: Iterable[Tree], words: Words) -> list[list[int]]:
 def distinguishing_word(first: Tree, second: Tree, words: Words) -> Word | None:
     """A word that the trees mark differently: one of these, or a new one of the same segments.
 
+    Parameters
+    ----------
+    first, second
+        The constraints to compare.
+    words
+        The words at hand, as text or `Word`s, or an `Evidence` that has prepared them.
+
+    Examples
+    --------
     >>> from phonology import parse
     >>> trees = parse("*[-voice]]σ"), parse("*[-voice]#")
     >>> word = distinguishing_word(*trees, ["bat", "pad"])
@@ -53,5 +79,13 @@ def distinguishing_word(first: Tree, second: Tree, words: Words) -> Word | None:
 
 
 def generalise_alike(first: Tree, second: Tree, words: Words) -> bool:
-    """Whether both ban, or both reward, and no word of these segments is found to part them."""
+    """Whether both ban, or both reward, and no word of these segments is found to part them.
+
+    Parameters
+    ----------
+    first, second
+        The constraints to compare.
+    words
+        The words at hand, as text or `Word`s, or an `Evidence` that has prepared them.
+    """
     return first.sign == second.sign and distinguishing_word(first, second, words) is None

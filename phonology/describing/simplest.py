@@ -17,7 +17,15 @@ _TREES_AT_ONCE = 20_000_000  # divided by the number of words, which bounds the 
 
 
 class Variant(NamedTuple):
-    """A simplest form, and the places in a list of the trees that come down to it."""
+    """A simplest form, and the places in a list of the trees that come down to it.
+
+    Parameters
+    ----------
+    tree
+        The simplest form.
+    members
+        The places of its trees in the list that `variants` was given.
+    """
 
     tree: Tree
     members: list[int]
@@ -29,6 +37,7 @@ def simplify(tree: Tree, words: Words) -> Tree:
     Parameters
     ----------
     tree : Tree
+        The constraint.
     words : list of str or Word, or Evidence
         Those whose marks must stay the same.
 
@@ -40,7 +49,15 @@ def simplify(tree: Tree, words: Words) -> Tree:
 
 
 def simplify_all(trees: Iterable[Tree], words: Words) -> list[Tree]:
-    """`simplify` for each tree, much faster than one at a time."""
+    """`simplify` for each tree, much faster than one at a time.
+
+    Parameters
+    ----------
+    trees
+        The constraints.
+    words
+        Those whose marks must stay the same.
+    """
     given = list(trees)
     evidence = prepared(words, given)
     starts = [tuple(map(tuple, tree.genome.tolist())) for tree in given]
@@ -107,6 +124,7 @@ def variants(trees: Iterable[Tree], words: Words) -> list[Variant]:
     Parameters
     ----------
     trees : list of Tree
+        The constraints.
     words : list of str or Word, or Evidence
         Those on which the trees are simplified.
 

@@ -28,8 +28,15 @@ _CAVEATS = {"always": "", "segments": " (with these segments)", "words": " (on t
 class TextbookName(NamedTuple):
     """A familiar constraint, and how far a tree is the same as it.
 
-    The scope is "always" if the two are one tree; "segments" if no word made of the segments at
-    hand is found to part them; and "words" if they agree on the given words but not on others.
+    Parameters
+    ----------
+    name
+        Such as "NoCoda".
+    scope
+        "always" if the two are one tree; "segments" if no word made of the segments at hand is
+        found to part them; "words" if they agree on the given words but not on others.
+    tree
+        The familiar constraint.
     """
 
     name: str
@@ -42,7 +49,13 @@ class TextbookName(NamedTuple):
 
 @lru_cache(maxsize=8)
 def textbook_constraints(chart: Chart) -> tuple[Entry, ...]:
-    """Each way of writing each familiar constraint that the chart has the features for."""
+    """Each way of writing each familiar constraint that the chart has the features for.
+
+    Parameters
+    ----------
+    chart
+        The features, such as `IPA`.
+    """
     geometry, found = chart.geometry, []
     nodes = list(enumerate(geometry.names))[1:]
     fillers = {
@@ -68,6 +81,7 @@ def textbook_names(trees: Iterable[Tree], words: Words) -> list[list[TextbookNam
     Parameters
     ----------
     trees : list of Tree
+        The constraints.
     words : list of str or Word, or Evidence
         They give the segments at hand, and say whether there are feet, tones, morphemes or inputs.
 

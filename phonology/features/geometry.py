@@ -86,10 +86,17 @@ def bits(mask: int) -> Iterator[int]:
 class Geometry:
     """A tree of nodes below `Root`, numbered from the top so that a set of them is a bit mask.
 
-    `dependents` lists what hangs from each class node. A class node is there or not; every
-    other node is a binary feature. Last comes `Tone` with its features, unless the geometry has
-    one of their names or no room for them. The attribute `tone` is their mask.
+    A class node is there or not; every other node is a binary feature. Last comes `Tone` with its
+    features, unless the geometry has one of their names or no room for them. The attribute `tone`
+    is their mask.
 
+    Parameters
+    ----------
+    dependents
+        What hangs from `Root` and from each class node, by name.
+
+    Examples
+    --------
     >>> geometry = Geometry({"Root": ["nas", "Lar"], "Lar": ["voice"]})
     >>> geometry.names[:5], bin(geometry.path[geometry.index("voice")])
     (['Root', 'nas', 'Lar', 'voice', 'Tone'], '0b1101')

@@ -393,6 +393,13 @@ IPA = IpaChart()
 def chart_from_dict(saved: Mapping[str, Any]) -> Chart:
     """The chart that `Chart.to_dict` described.
 
+    Parameters
+    ----------
+    saved
+        What `to_dict` returned, such as the `chart` of a manifest.
+
+    Examples
+    --------
     >>> chart_from_dict(IPA.to_dict()) is IPA
     True
     """

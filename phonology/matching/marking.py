@@ -32,8 +32,17 @@ def mark_table(
 ) -> NDArray[np.int64]:
     """How often each constraint (a row) matches each word (a column).
 
-    Text is read with `chart`, or else with the chart of the trees, or else as IPA.
+    Parameters
+    ----------
+    constraints
+        Trees, or text in the notation.
+    words
+        `Word`s, or their transcriptions.
+    chart
+        The features in which text is read. By default the trees' own, or else IPA.
 
+    Examples
+    --------
     >>> mark_table(["*C]σ", "*[σ V"], ["ak.ta", "pa", "ik.tal"]).tolist()
     [[1, 0, 2], [1, 0, 1]]
     """
@@ -50,6 +59,15 @@ def mark_table(
 def marks(constraint: Tree | str, word: Word | str) -> int:
     """How often a constraint matches a word: once for each place where a match can end.
 
+    Parameters
+    ----------
+    constraint
+        A tree, or text in the notation.
+    word
+        A `Word`, or its transcription.
+
+    Examples
+    --------
     >>> marks("*[+cons]", "pat"), marks("*s…ʃ", "sasaʃ")
     (2, 1)
     """
@@ -61,6 +79,15 @@ def matches(tree: Tree, word: Word | str) -> list[list[int]]:
 
     A constituent in which the tree names nothing is listed whole. A deleted segment has no place.
 
+    Parameters
+    ----------
+    tree
+        The constraint.
+    word
+        A `Word`, or its transcription.
+
+    Examples
+    --------
     >>> matches(parse("*s…ʃ"), "sasaʃ")
     [[2, 4]]
     """

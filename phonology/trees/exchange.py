@@ -42,12 +42,24 @@ def to_graphml(tree: Tree) -> str:
 
 
 def from_json(text: str) -> Tree:
-    """The tree that `to_json` wrote."""
+    """Read a tree, with its chart, from networkx's node-link JSON.
+
+    Parameters
+    ----------
+    text
+        One line of a .json file, as `Drawing.json` gives it.
+    """
     return _read("JSON", lambda: nx.node_link_graph(json.loads(text), edges="edges"))
 
 
 def from_graphml(text: str) -> Tree:
-    """The tree that `to_graphml` wrote."""
+    """Read a tree, with its chart, from GraphML.
+
+    Parameters
+    ----------
+    text
+        The contents of a .graphml file, as `Drawing.graphml` gives them.
+    """
     return _read("GraphML", lambda: nx.parse_graphml(text))
 
 

@@ -68,6 +68,13 @@ class Tree(nx.DiGraph):
     attributes. A tree stays packed until its graph is looked at. From then on the graph is the
     truth, so edits count.
 
+    Parameters
+    ----------
+    *args, backend, **kwargs
+        As for `networkx.DiGraph`. `parse` and `Tree.from_word` are the usual ways to make one.
+
+    Examples
+    --------
     >>> from phonology import parse
     >>> tree = parse("*[-voice]]σ")
     >>> [label for _, label in tree.nodes(data="label")]

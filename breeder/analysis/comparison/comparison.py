@@ -37,6 +37,11 @@ class Comparison:
 
     `conditions` has each one's `Results` by name, and `levels` its level of each factor. Every
     data frame begins with the column `condition` and one for each factor.
+
+    Parameters
+    ----------
+    folder
+        What `compare` saved.
     """
 
     def __init__(self, folder: str | Path) -> None:

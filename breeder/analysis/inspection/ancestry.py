@@ -68,6 +68,15 @@ class Ancestry:
     """Where a raw tree came from, that was alive after some trial or at any time.
 
     It prints as `breeder ancestry` shows it.
+
+    Parameters
+    ----------
+    pedigree
+        The record of a run's births, from `Pedigree` or `pedigree_of`.
+    tree
+        The raw tree to trace.
+    trial
+        A trial after which it was alive. By default any.
     """
 
     def __init__(self, pedigree: Pedigree | Lines, tree: Tree, trial: int | None = None) -> None:
@@ -189,6 +198,17 @@ def ancestry(
 
     By default it is the heaviest that is not inert. A simplest form stands for the heaviest raw
     tree that comes down to it.
+
+    Parameters
+    ----------
+    folder
+        The results of a command, as a path or opened.
+    constraint
+        A tree, its notation, or its rank as `inspect` shows it.
+    run
+        The run's number, from 1. By default the first.
+    trial
+        The trial after which to take the grammar. By default the last.
     """
     grammar = Inspection(Timeline(folder, run), trial)
     tree = _member(grammar, constraint)

@@ -64,6 +64,17 @@ def cross(
 ) -> Birth:
     """Mate two constraints, and expose their offspring to mutation until it changes.
 
+    Parameters
+    ----------
+    first, second
+        The parents, as trees or in the notation.
+    seed
+        The same seed gives the same result.
+    chart
+        The features in which text is read.
+
+    Examples
+    --------
     >>> birth = cross("*[σ V", "*[Dor][-back]", seed=1)
     >>> [role for role, tree in birth.stages()]
     ['Parent', 'Parent', 'Offspring', 'Mutant']

@@ -39,6 +39,13 @@ class Pedigree:
     An event is the birth of a tree that the population lacked. All copies of a tree count as
     descendants of that birth for as long as any is alive.
 
+    Parameters
+    ----------
+    run
+        The run to record from now on. Its present members count as founders.
+
+    Examples
+    --------
     >>> import breeder
     >>> run = breeder.Run(breeder.toolbox("voicing"), seed=1)
     >>> pedigree = Pedigree(run)

@@ -149,7 +149,19 @@ PANELS = ("trials", "groups", "weights", "diversity", "trees")
 def plot(
     folder: Folder, run: int | None = None, panels: Sequence[str] = (), until: int | None = None
 ) -> Figure:
-    """A run's dynamics up to some trial, a panel below another: by default, all of `PANELS`."""
+    """A run's dynamics up to some trial, a panel below another: by default, all of `PANELS`.
+
+    Parameters
+    ----------
+    folder
+        The results of a command, as a path or opened.
+    run
+        The run's number, from 1. By default the first.
+    panels
+        Any of "trials", "groups", "weights", "diversity" and "trees".
+    until
+        The last trial to show. By default the end.
+    """
     for name in panels:
         if name not in PANELS:
             raise InputError(f"There is no panel {name!r}. {suggestion(name, PANELS)}")
@@ -183,7 +195,13 @@ def plot(
 
 
 def plot_solutions(solutions: Solutions) -> Figure:
-    """A bar for each of the commonest solutions, split into runs that passed and did not."""
+    """A bar for each of the commonest solutions, split into runs that passed and did not.
+
+    Parameters
+    ----------
+    solutions
+        What `breeder.solutions` returned.
+    """
     rows = solutions.to_list()
     bars = [(_label(row["solution"]), row["passed"], len(row["runs"])) for row in rows]
     if rest := bars[MOST_SOLUTIONS:]:

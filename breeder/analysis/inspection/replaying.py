@@ -15,7 +15,14 @@ from phonology.trees.tree import Tree
 def pedigree_of(folder: Folder, run: int | None = None, until: int | None = None) -> Pedigree:
     """Run a saved run again from its seed, and check that it ends in the saved population.
 
-    Births are recorded up to the trial `until`, or to the end.
+    Parameters
+    ----------
+    folder
+        The results of a command, as a path or opened.
+    run
+        The run's number, from 1. By default the first.
+    until
+        The last trial whose births are recorded. By default the end.
     """
     study = opened(folder)
     run = study.run_or_first(run)

@@ -104,7 +104,13 @@ def chief(macros: list[MacroConstraint], forms: Forms) -> Chief:
 
 
 def solutions(folder: Folder) -> Solutions:
-    """The runs of a folder, grouped by the chief constraints that they end with."""
+    """The runs of a folder, grouped by the chief constraints that they end with.
+
+    Parameters
+    ----------
+    folder
+        The results of a command, as a path or opened.
+    """
     study = opened(folder)
     if not study.has_trials:
         kind = study.results.kind

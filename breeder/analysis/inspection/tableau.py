@@ -136,6 +136,19 @@ def why(
     """The tableau of some words, seen or new, after a trial of a saved run.
 
     Without words, it is of the trial's own winner and loser, as the learner met them.
+
+    Parameters
+    ----------
+    folder
+        The results of a command, as a path or opened.
+    words
+        The candidates, which compete with each other.
+    run
+        The run's number, from 1. By default the first.
+    trial
+        The trial after which to take the grammar. By default the last.
+    top
+        How many constraints get a column.
     """
     if isinstance(words, str):
         raise InputError(f"Give a list of words, as in [{words!r}].")

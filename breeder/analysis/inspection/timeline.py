@@ -46,7 +46,17 @@ def _classes(history: History, study: Study) -> tuple[Numbers, NDArray[np.bool_]
 
 
 class Timeline:
-    """A run's history with its trees sorted into macro-constraints, which are numbered from 0."""
+    """A run's history with its trees sorted into macro-constraints, which are numbered from 0.
+
+    Parameters
+    ----------
+    folder
+        The results of a command, as a path or opened.
+    run
+        The run's number, from 1. By default the first.
+    history
+        That run's history, if it is already loaded.
+    """
 
     def __init__(
         self, folder: Folder, run: int | None = None, history: History | None = None

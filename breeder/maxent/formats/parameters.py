@@ -74,7 +74,13 @@ def read_prior(path: FilePath, tableaux: Tableaux, others: Prior | None = None) 
 
 
 def read_weights(path: FilePath) -> dict[str, float]:
-    """Weights by name: from a fit's folder or JSON, a Praat OTGrammar, or a table."""
+    """Weights by name: from a fit's folder or JSON, a Praat OTGrammar, or a table.
+
+    Parameters
+    ----------
+    path
+        The folder or file. A table has the columns constraint and weight.
+    """
     file = Path(path) / GRAMMAR_FILE if Path(path).is_dir() else Path(path)
     if praat.is_praat(file):
         return praat.read_objects(file)[0].weights
@@ -100,7 +106,15 @@ def read_weights(path: FilePath) -> dict[str, float]:
 
 
 def read_order(path: FilePath, tableaux: Tableaux) -> list[tuple[str, str]]:
-    """Data in the order of a table with the columns Input and Output."""
+    """Data in the order of a table with the columns Input and Output.
+
+    Parameters
+    ----------
+    path
+        The table.
+    tableaux
+        Those that its rows must be found in.
+    """
     table = read_table(path)
     order = []
     for row in table.records("input", "output"):

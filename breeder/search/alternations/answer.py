@@ -70,6 +70,13 @@ Tableau = tuple[str, list[Word]]  # a caption, and a winner with its losers
 class Answer:
     """What `solve` returns. It prints its lexicon, grammar, tableaux and exceptions.
 
+    Parameters
+    ----------
+    analysis
+        The underlying forms and the grammar that the solver found.
+    notes
+        Remarks to print with them.
+
     Attributes
     ----------
     lexicon : dict

@@ -19,9 +19,18 @@ Items = FilePath | Iterable[Item]
 
 
 class Production(NamedTuple):
-    """An output of an item. An item that has none has a `fault` that says why.
+    """An output of an item.
 
-    `parse` shows the word's syllables, morphemes and feet.
+    Parameters
+    ----------
+    stem, cell, input
+        The item, and its underlying form.
+    word, probability
+        An output, and its probability among the item's candidates.
+    parse
+        The word with its syllables, morphemes and feet.
+    fault
+        Why the item has no output, or empty.
     """
 
     stem: str

@@ -44,9 +44,11 @@ def sample(
     folder : str, Path or Results
         What `learn` saved.
     count : int
+        How many words.
     run : int, optional
         By default the first.
     seed : int
+        The same seed gives the same result.
     length : int, optional
         In segments. By default lengths are as in the lexicon.
     least_harmony, most_harmony : float, optional
