@@ -14,7 +14,7 @@ from breeder.maxent.tableaux import Floats, Indices
 from breeder.search.contests import Contests, Pairs, Prediction, differences_in
 from breeder.search.model import Objective
 from breeder.search.settings import TUNING
-from breeder.search.tidying import Brood
+from breeder.search.tidying import SizedTrees
 from phonology.jit import kernel
 from phonology.matching.marking import count
 from phonology.trees.genome import Genome
@@ -76,7 +76,7 @@ class Errors:
         favour = count(genomes, self.pairs.losers) - count(genomes, self.pairs.winners)
         return favour[:, :: max(len(self) // most, 1)].astype(np.int64)
 
-    def screen(self, trees: Brood, objective: Objective, mothers: Mothers | None) -> Estimates:
+    def screen(self, trees: SizedTrees, objective: Objective, mothers: Mothers | None) -> Estimates:
         """Where the errors are many, only the trees that do best on a few of them meet them all."""
         none, best = np.zeros(len(trees.size)), np.arange(len(trees.size))
         mothers = mothers or Mothers(trees.rows, none.astype(np.int64), none, none)
@@ -91,7 +91,7 @@ class Errors:
 
 
 def _estimates(
-    pairs: Pairs, masses: Floats, trees: Brood, objective: Objective, mothers: Mothers
+    pairs: Pairs, masses: Floats, trees: SizedTrees, objective: Objective, mothers: Mothers
 ) -> Estimates:
     """An offspring may pay by itself, beside its mother, or in her place."""
     sums, scratch = np.empty((len(trees.size), MARKS + 1)), np.zeros((3, len(masses) + 1), np.int32)

@@ -7,8 +7,8 @@ import numpy as np
 from breeder.evolution.genotypes import end_to_end
 from breeder.evolution.history import BIRTHS, History, Recorder
 from breeder.search.model import Constraint, Model
-from breeder.search.respelling import Respeller
 from phonology.matching.corpus import Inventory
+from phonology.trees.respelling import Respeller
 
 DIGITS = 4
 
@@ -18,7 +18,8 @@ def history_of(models: Mapping[int, Model], inventory: Inventory, shown: int) ->
 
     Of those without weight, only the first `shown` are kept.
     """
-    respelled, held = Respeller(inventory), {c for m in models.values() for c in m.constraints}
+    respelled = Respeller(inventory.chart, inventory.symbols)
+    held = {c for m in models.values() for c in m.constraints}
     lineage: dict[Constraint, None] = {}
     waiting = [c for model in models.values() for c in model.constraints]
     while waiting:

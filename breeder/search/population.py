@@ -21,11 +21,12 @@ from breeder.search.errors import Errors, Estimates, Mothers
 from breeder.search.immigrants import immigrants
 from breeder.search.model import Constraint, Model, Objective
 from breeder.search.settings import TUNING, SearchSettings
-from breeder.search.tidying import MOST_NODES, Brood, Tidier, firsts
+from breeder.search.tidying import MOST_NODES, SizedTrees, Tidier, firsts
 from phonology.errors import InputError
 from phonology.features.chart import Chart
 from phonology.matching.corpus import Inventory, lay_out
-from phonology.trees import genome as g
+from phonology.trees.genome import Genome
+from phonology.trees.packed_trees import PackedTrees
 from phonology.trees.parser import parse
 from phonology.trees.tree import Tree
 from phonology.words import Word
@@ -131,26 +132,26 @@ class Population:
         order = np.argsort(-errors.screen(trees, objective, None).gains, kind="stable")
         return [self._founder(trees, at) for at in order[: TUNING.candidates]]
 
-    def immigrants(self, errors: Errors) -> tuple[g.Genome, Indices]:
+    def immigrants(self, errors: Errors) -> tuple[Genome, Indices]:
         """Small random trees, packed."""
         count = self.settings.immigrants
         return immigrants(count, errors.pairs, self._tiers, self._rules, self.rng)
 
-    def _with_immigrants(self, rows: g.Genome, starts: Indices, errors: Errors) -> Brood:
+    def _with_immigrants(self, rows: Genome, starts: Indices, errors: Errors) -> SizedTrees:
         new_rows, new_starts = self.immigrants(errors)
         return self.tidy(np.concatenate([rows, new_rows]), np.r_[starts, new_starts + len(rows)])
 
-    def _founder(self, trees: Brood, at: int) -> Constraint:
+    def _founder(self, trees: SizedTrees, at: int) -> Constraint:
         return Constraint(trees.genome(at), float(trees.size[at]), self.generation)
 
     def _child(
-        self, trees: Brood, at: int, births: Births, birth: int, parents: list[Constraint]
+        self, trees: SizedTrees, at: int, births: Births, birth: int, parents: list[Constraint]
     ) -> Constraint:
         mother, father = parents[births.mothers[birth]], parents[births.fathers[birth]]
         mutations, unmutated, family = -1, None, tuple(dict.fromkeys((mother, father)))
         if len(births.mutations):
-            mutations, rows = int(births.mutations[birth]), births.unmutated[birth]
-            unmutated = rows[: rows[0, g.SPAN]].copy()
+            mutations = int(births.mutations[birth])
+            unmutated = PackedTrees.from_padded(births.unmutated[birth, None]).genome(0)
             if unmutated.tobytes() == mother.genome.tobytes():
                 unmutated, family = None, (mother,)
         size = float(trees.size[at])
@@ -170,8 +171,8 @@ class Population:
         return self.settings.offspring * shares / shares.sum()
 
     def _offspring(
-        self, genomes: list[g.Genome], fitness: Floats, errors: Errors
-    ) -> tuple[g.Genome, Indices, Births]:
+        self, genomes: list[Genome], fitness: Floats, errors: Errors
+    ) -> tuple[Genome, Indices, Births]:
         """Rows, and where each offspring starts. Its parents are given as places in `genomes`."""
         pool, box = self._pool, self.toolbox
         pool.genotypes.clear()
@@ -206,11 +207,11 @@ def _limits(
 
 def _tiers(texts: Sequence[str], inventory: Inventory) -> tuple[Indices, list[list[str]]]:
     """The two masks of each tier, and its segments."""
-    chart, masks, segments = inventory.chart, np.empty((len(texts), 2), np.int64), []
-    for at, text in enumerate(texts):
-        masks[at] = parse(f"*[] on tier {text}", chart).genome[0, g.PRESENT : g.LETTER]
-        present, plus = masks[at].tolist()
-        segments.append(chart.natural_class(present, plus, inventory.symbols))
-        if not segments[-1]:
+    chart = inventory.chart
+    genomes = [parse(f"*[] on tier {text}", chart).genome for text in texts]
+    masks = PackedTrees(*end_to_end(genomes)).tiers
+    segments = [chart.natural_class(has, plus, inventory.symbols) for has, plus in masks.tolist()]
+    for text, members in zip(texts, segments, strict=True):
+        if not members:
             raise InputError(f"No segment of the words is on the tier {text}.")
     return masks, segments

@@ -23,7 +23,6 @@ from breeder.search.errors import Errors
 from breeder.search.loop import search
 from breeder.search.model import Constraint, Model, Objective
 from breeder.search.population import Population
-from breeder.search.respelling import Respeller
 from breeder.search.settings import SUGGESTING, SearchSettings
 from breeder.search.stepwise import Stepwise
 from breeder.search.suggestions import Found, Suggestions
@@ -37,6 +36,7 @@ from phonology.features.ipa import IPA
 from phonology.features.language import chart_for
 from phonology.matching.corpus import Inventory, lay_out
 from phonology.trees.genome import Genome
+from phonology.trees.respelling import Respeller
 from phonology.trees.tree import Tree
 from phonology.words import Word
 
@@ -137,7 +137,7 @@ def suggest(
     population = populations(seed)
     contests, objective, model = _significant(contests, objective, model, chance, population, rng)
 
-    evidence, respelled, found = Evidence(words, chart), Respeller(inventory), []
+    evidence, respelled, found = Evidence(words, chart), Respeller(chart, inventory.symbols), []
     for at in range(len(model.constraints)):
         score, genomes = _with_rivals(model, at, contests, objective, population, respelled)
         trees = simplify_all((Tree.from_genome(each, chart) for each in genomes), evidence)

@@ -9,7 +9,6 @@ from breeder.evolution.editing import drop_features
 from breeder.evolution.genotypes import Members
 from breeder.evolution.pool import Reals
 from breeder.evolution.rng import scramble
-from breeder.evolution.rows import copy_rows
 from breeder.evolution.rules import Rules
 from breeder.search.settings import TUNING
 from phonology.features.chart import VOWEL
@@ -18,6 +17,7 @@ from phonology.matching.corpus import FIRST, LAST, SEGMENT, Bits, Corpus, Invent
 from phonology.matching.matcher import keep_class, letter, variables
 from phonology.trees import genome as g
 from phonology.trees.genome import Genome
+from phonology.trees.packed_trees import PackedTrees
 
 MOST_LEAVES = 4  # Roots, and constituents without dependents
 MOST_NODES = 6
@@ -28,7 +28,7 @@ _EDGES = g.LEFT | g.RIGHT
 _OF_A_SYLLABLE = (g.HEAD | g.ONSET | g.CODA | g.HEAVY) * (1 + (1 << g.NOT))
 
 
-class Brood(NamedTuple):
+class SizedTrees(NamedTuple):
     """Trees end to end. Those with one `meaning` pick out the same segments in the same way."""
 
     rows: Genome
@@ -36,12 +36,11 @@ class Brood(NamedTuple):
     meaning: Bits
     size: Reals  # infinite if the tree is ill made
 
-    def take(self, chosen: Members) -> "Brood":
-        return Brood(self.rows, self.starts[chosen], self.meaning[chosen], self.size[chosen])
+    def take(self, chosen: Members) -> "SizedTrees":
+        return SizedTrees(self.rows, self.starts[chosen], self.meaning[chosen], self.size[chosen])
 
     def genome(self, at: int) -> Genome:
-        start = self.starts[at]
-        return self.rows[start : start + self.rows[start, g.SPAN]].copy()
+        return PackedTrees(self.rows, self.starts).genome(at)
 
     def novel(self, known: Bits) -> Members:
         """The place of the smallest well-made tree with each meaning that is not known already."""
@@ -77,17 +76,12 @@ class Tidier:
             numbers = [inventory.number[symbol] for symbol in members]
             np.bitwise_or.at(row, self.alphabet.block[numbers], self.alphabet.positions[numbers])
 
-    def __call__(self, rows: Genome, starts: Members) -> Brood:
+    def __call__(self, rows: Genome, starts: Members) -> SizedTrees:
         """Copies of some trees, without the features that exclude no segment."""
-        spans = rows[starts, g.SPAN]
-        brood = Brood(
-            np.empty((spans.sum(), g.COLUMNS), np.int64),
-            np.cumsum(spans) - spans,
-            np.empty(len(starts), np.uint64),
-            np.empty(len(starts)),
-        )
-        _tidy_all(rows, starts, brood, self.alphabet, self.plain, self.device, self.rules)
-        return brood
+        copies = PackedTrees(rows, starts).copied(np.arange(len(starts)))
+        trees = SizedTrees(*copies, np.empty(len(starts), np.uint64), np.empty(len(starts)))
+        _tidy_all(trees, self.alphabet, self.plain, self.device, self.rules)
+        return trees
 
 
 @helper
@@ -219,18 +213,15 @@ def _size(tree: Genome, odd_classes: int, device: float, rules: Rules) -> float:
 
 @kernel
 def _tidy_all(
-    rows: Genome,
-    starts: Members,
-    brood: Brood,
+    trees: SizedTrees,
     alphabet: Corpus,
     plain: Bits,
     device: float,
     all_rules: Rules,
 ) -> None:
     rules, work = all_rules[0], alphabet.work
-    for number, start in enumerate(starts):
-        tree = brood.rows[brood.starts[number] :]
-        copy_rows(rows, start, tree, 0, rows[start, g.SPAN])
+    for number, start in enumerate(trees.starts):
+        tree = trees.rows[start:]
         is_sound, meaning, odd_classes, fixed = _is_plain(tree, rules), np.uint64(0), 0, 0
         is_faithful = tree[0, g.FLAGS] & g.FAITHFUL  # whose tier sees inputs too
         for at in range(tree[0, g.SPAN] if is_sound else 0):
@@ -261,5 +252,5 @@ def _tidy_all(
                 meaning = scramble(meaning + np.uint64(fact))
         if tree[0, g.PRESENT] == 1:  # a tier that hides nothing
             tree[0, g.PRESENT] = 0
-        brood.meaning[number] = meaning
-        brood.size[number] = _size(tree, odd_classes, device, rules) if is_sound else np.inf
+        trees.meaning[number] = meaning
+        trees.size[number] = _size(tree, odd_classes, device, rules) if is_sound else np.inf

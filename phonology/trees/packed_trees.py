@@ -36,6 +36,11 @@ class PackedTrees(NamedTuple):
         start = self.starts[number]
         return self.rows[start : start + self.rows[start, g.SPAN]].copy()
 
+    @property
+    def tiers(self) -> Places:
+        """For each tree, the nodes that a segment on its tier has, and those that are plus."""
+        return self.rows[self.starts, g.PRESENT : g.LETTER]
+
     def equal_to(self, tree: Tree, numbers: Places) -> Places:
         """The places among some numbers of those that are a given tree."""
         genome, starts = tree.genome, self.starts[numbers]

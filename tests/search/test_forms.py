@@ -12,12 +12,12 @@ from breeder.experiment.variation import Limits
 from breeder.search.contests import Contests
 from breeder.search.errors import Errors
 from breeder.search.population import Population
-from breeder.search.respelling import Respeller
 from breeder.search.settings import MUTATION, SearchSettings
 from breeder.search.tidying import Tidier
 from phonology import IPA, Tree, mark_table, parse, read_word
 from phonology.matching.corpus import Inventory
 from phonology.matching.marking import count
+from phonology.trees.respelling import Respeller
 
 LEXICON = lexicon_of(harmonic_words(50))
 RULES = rules_for(IPA, MUTATION, Limits(features="all"))
@@ -42,13 +42,13 @@ def tidied(texts, tiers=()):
     ],
 )
 def test_tidying_keeps_the_marks_and_refuses_the_ill_made(written, tidy):
-    brood = tidied([written, tidy or written])
+    trees = tidied([written, tidy or written])
     if tidy is None:
-        assert np.isinf(brood.size).all()
+        assert np.isinf(trees.size).all()
         return
-    tree = Tree.from_genome(brood.genome(0))
+    tree = Tree.from_genome(trees.genome(0))
     assert len(tree) < len(parse(written))
-    assert brood.meaning[0] == brood.meaning[1]
+    assert trees.meaning[0] == trees.meaning[1]
     marks = mark_table([written, tree], LEXICON.words)
     assert marks.any()
     assert np.array_equal(*marks)
@@ -93,7 +93,7 @@ def test_a_given_tier_is_no_device():
     ],
 )
 def test_respelling_prefers_familiar_features(bred, plain):
-    respelled = Respeller(lexicon_of(["pibdek", "tusmol", "rin"]).inventory)(parse(bred).genome)
+    respelled = Respeller(IPA, "pibdektusmolrn")(parse(bred).genome)
     assert Tree.from_genome(respelled) == parse(plain)
 
 
@@ -112,8 +112,8 @@ def random_trees(texts):
     inventory = Inventory(sorted({s for word in words for s in word.segments}), IPA)
     population = Population(inventory, words, SearchSettings(immigrants=1200), seed=0)
     errors = Errors(contests, contests.predict(np.zeros(len(words))), 100, population.rng)
-    brood = population.tidy(*population.immigrants(errors))
-    return [brood.genome(at) for at in brood.novel([])], contests.words, inventory
+    trees = population.tidy(*population.immigrants(errors))
+    return [trees.genome(at) for at in trees.novel([])], contests.words, inventory
 
 
 @pytest.mark.parametrize(("texts", "used", "unused"), KINDS.values(), ids=KINDS)
@@ -133,7 +133,7 @@ def test_random_trees_are_well_formed_and_say_what_the_words_show(texts, used, u
 def test_respelling_changes_no_mark(kind):
     (bred, _, inventory), rng = random_trees(KINDS[kind][0]), np.random.default_rng(0)
     before = list(map(Tree.from_genome, bred))
-    after = list(map(Tree.from_genome, map(Respeller(inventory), bred)))
+    after = list(map(Tree.from_genome, map(Respeller(inventory.chart, inventory.symbols), bred)))
     drawn = (
         [" ".join(rng.choice(inventory.symbols, n)) for n in rng.integers(3, 6, 2)]
         for _ in range(500)

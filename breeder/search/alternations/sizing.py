@@ -15,7 +15,7 @@ from breeder.search.alternations.settings import COSTS, Costs
 from breeder.search.errors import Errors
 from breeder.search.population import Population
 from breeder.search.settings import SearchSettings
-from breeder.search.tidying import Brood
+from breeder.search.tidying import SizedTrees
 from phonology.describing.textbook import textbook_constraints
 from phonology.features.geometry import usual_name
 from phonology.jit import helper, kernel, lowest_bit, popcount
@@ -57,12 +57,12 @@ class ProblemPopulation(Population):
         (rows, starts), (more, others) = super().immigrants(errors), self._textbook
         return np.concatenate([more, rows]), np.r_[others, starts + len(more)]
 
-    def _sized(self, rows: Genome, starts: Indices) -> Brood:
+    def _sized(self, rows: Genome, starts: Indices) -> SizedTrees:
         tidier = self._tidier
-        brood = tidier(rows, starts)
-        _size_all(brood, tidier.alphabet, tidier.plain[0], self._features, COSTS, tidier.rules)
-        brood.size[np.isin(brood.meaning, self._familiar)] *= COSTS.familiar
-        return brood
+        trees = tidier(rows, starts)
+        _size_all(trees, tidier.alphabet, tidier.plain[0], self._features, COSTS, tidier.rules)
+        trees.size[np.isin(trees.meaning, self._familiar)] *= COSTS.familiar
+        return trees
 
 
 @helper
@@ -136,10 +136,10 @@ def _size(
 
 @kernel
 def _size_all(
-    brood: Brood, alphabet: Corpus, vowels: Bits, features: Floats, costs: Costs, rules: Rules
+    trees: SizedTrees, alphabet: Corpus, vowels: Bits, features: Floats, costs: Costs, rules: Rules
 ) -> None:
-    for number, start in enumerate(brood.starts):
-        if np.isfinite(brood.size[number]):
-            brood.size[number] = costs.tree + _size(
-                brood.rows[start:], alphabet, vowels, features, costs, rules[0]
+    for number, start in enumerate(trees.starts):
+        if np.isfinite(trees.size[number]):
+            trees.size[number] = costs.tree + _size(
+                trees.rows[start:], alphabet, vowels, features, costs, rules[0]
             )

@@ -9,11 +9,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from breeder.maxent.tableaux import Floats
-from breeder.search.respelling import Spelling, feature_classes
 from breeder.search.settings import LEARNING
 from phonology.features.chart import VOWEL
 from phonology.matching.corpus import Inventory
 from phonology.trees.parser import parse
+from phonology.trees.respelling import Spelling, feature_classes
 from phonology.trees.tree import Tree
 
 
@@ -46,7 +46,7 @@ def bans_on_gaps(bigrams: Floats, inventory: Inventory, price: float) -> Iterato
 
 def _natural_classes(inventory: Inventory) -> tuple[list[Spelling], Floats]:
     """Each class of vowels or of consonants in its fewest features, and last the word's edge."""
-    size, values = len(inventory.symbols), feature_classes(inventory)
+    size, values = len(inventory.symbols), feature_classes(inventory.chart, inventory.symbols)
     known: dict[int, Spelling] = {members: (value,) for value, members in reversed(values.items())}
     simple, last = dict(known), known
     for _ in range(LEARNING.class_features - 1):

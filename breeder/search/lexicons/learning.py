@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from statistics import median
+from textwrap import shorten
 from typing import Any, Unpack
 
 import msgspec
@@ -141,9 +142,11 @@ class _LexiconJob(Job):
         )
         segments, total = len(lexicon.inventory.symbols), lexicon.frequencies.sum()
         repeats = f" ({total:,.0f} in all)" * bool(total > len(lexicon))
-        yield f"{lexicon.name}: {len(lexicon):,} {lexicon.kind}{repeats}, {segments} segments"
+        yield f"{lexicon.name}: {len(lexicon):,} {lexicon.kind}{repeats}"
         yield _KINDS[lexicon.kind]
         yield from lexicon.notes
+        if unused := " ".join(lexicon.unused):
+            yield shorten(f"In no word, but offered in losers: {unused}", 200, placeholder=" …")
         tested = f"the {middle['held_out']:.0%} of the lexicon that was held out"
         tested = tested if middle["held_out"] else "the training words, for none was held out"
         yield f"\nOn {tested}" + f" (medians of {len(rows)} runs)" * (len(rows) > 1) + ":"

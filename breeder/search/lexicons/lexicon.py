@@ -70,6 +70,11 @@ class Lexicon:
         toned = (with_tone(*each) for each in product(bases, tones))
         return Inventory(sorted(used.union(listed, toned)), chart)
 
+    @property
+    def unused(self) -> list[str]:
+        """The segments of the inventory that no word has."""
+        return np.delete(self.inventory.symbols, self.strings.segments).tolist()
+
     @cached_property
     def strings(self) -> Strings:
         return as_strings(self.words, self.inventory)

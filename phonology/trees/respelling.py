@@ -4,14 +4,15 @@ The search cannot tell [Rad] from [+syll] where both pick out the vowels of a le
 and so can a nonce word with a new vowel. Respelling changes no mark on the lexicon's segments.
 """
 
+from collections.abc import Sequence
 from functools import reduce
 from itertools import combinations, product
 from operator import and_, or_
 
 import numpy as np
 
+from phonology.features.chart import Chart
 from phonology.features.geometry import bits, usual_name
-from phonology.matching.corpus import Inventory
 from phonology.trees import genome as g
 from phonology.trees.pruning import renamed, without_nodes
 
@@ -22,19 +23,18 @@ _COSTS = {"syll": 0.8, "son": 0.9, "cons": 0.95, "back": 0.95} | dict.fromkeys(
 _REPEAT_COST = 0.1
 _MOST_FEATURES, _MOST_OPTIONS = 3, 5
 
-Value = tuple[
-    int, int
-]  # a node of the geometry, and 1 if it is plus, or is a class node and absent
+# A node of the geometry, and 1 if it is plus, or is a class node and absent.
+Value = tuple[int, int]
 Spelling = tuple[Value, ...]
 
 
-def feature_classes(inventory: Inventory) -> dict[Value, int]:
+def feature_classes(chart: Chart, symbols: Sequence[str]) -> dict[Value, int]:
     """The segments that have each value, as a bit mask."""
-    chart, paths = inventory.chart, inventory.chart.geometry.path
+    paths = chart.geometry.path
     return {
-        (node, plus): sum(1 << inventory.number[symbol] for symbol in members)
+        (node, plus): sum(1 << at for at, symbol in enumerate(symbols) if symbol in members)
         for node, plus in product(range(1, len(paths)), (0, 1))
-        for members in [chart.natural_class(paths[node], plus << node, inventory.symbols)]
+        for members in [set(chart.natural_class(paths[node], plus << node, symbols))]
     }
 
 
@@ -42,15 +42,15 @@ class Respeller:
     """Sets of an inventory's segments are bit masks here.
 
     >>> from phonology import IPA, Tree, parse
-    >>> respelled = Respeller(Inventory("ptbdmiu", IPA))
+    >>> respelled = Respeller(IPA, "ptbdmiu")
     >>> print(Tree.from_genome(respelled(parse("*[Rad][-delrel +voice]").genome)))
     *[+syll][-son +voice]
     """
 
-    def __init__(self, inventory: Inventory) -> None:
-        self.geometry, self.everything = inventory.chart.geometry, (1 << len(inventory.symbols)) - 1
+    def __init__(self, chart: Chart, symbols: Sequence[str]) -> None:
+        self.geometry, self.everything = chart.geometry, (1 << len(symbols)) - 1
         self.costs = [_COSTS.get(usual_name(name), 1.0) for name in self.geometry.names]
-        self.classes = feature_classes(inventory)
+        self.classes = feature_classes(chart, symbols)
         self._absences = {(n, 1) for n in range(len(self.costs)) if not self.geometry.is_binary(n)}
         self._known: dict[tuple[int, Spelling], list[Spelling]] = {}
 
