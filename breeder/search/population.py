@@ -52,6 +52,7 @@ class Population:
         self, inventory: Inventory, words: Sequence[Word], settings: SearchSettings, seed: int
     ) -> None:
         self.chart, self.settings, self.rng = inventory.chart, settings, new_rng(seed)
+        self.inventory = inventory
         limits, mutation = _limits(words, self.chart, settings)
         operators = Settings(
             selection=settings.selection,

@@ -27,6 +27,7 @@ from breeder.search.settings import SUGGESTING, SearchSettings
 from breeder.search.stepwise import Stepwise
 from breeder.search.suggestions import Found, Suggestions
 from phonology.describing.evidence import Evidence
+from phonology.describing.probes import structure_of_tree
 from phonology.describing.simplest import simplify_all
 from phonology.describing.textbook import textbook_constraints
 from phonology.errors import InputError
@@ -35,7 +36,6 @@ from phonology.features.chart_files import read_chart
 from phonology.features.ipa import IPA
 from phonology.features.language import chart_for
 from phonology.matching.corpus import Inventory, lay_out
-from phonology.trees.genome import Genome
 from phonology.trees.respelling import Respeller
 from phonology.trees.tree import Tree
 from phonology.words import Word
@@ -137,12 +137,11 @@ def suggest(
     population = populations(seed)
     contests, objective, model = _significant(contests, objective, model, chance, population, rng)
 
-    evidence, respelled, found = Evidence(words, chart), Respeller(chart, inventory.symbols), []
-    for at in range(len(model.constraints)):
-        score, genomes = _with_rivals(model, at, contests, objective, population, respelled)
-        trees = simplify_all((Tree.from_genome(each, chart) for each in genomes), evidence)
-        tree, *rivals = dict.fromkeys(Tree.from_genome(respelled(t.genome), chart) for t in trees)
-        found.append(Found(tree, chance.p_value(score), rivals[: SUGGESTING.rivals]))
+    evidence = Evidence(words, chart)
+    found = [
+        Found(tree, chance.p_value(score), rivals[: SUGGESTING.rivals])
+        for score, (tree, *rivals) in _Rivals(contests, objective, population, evidence).of(model)
+    ]
     return Suggestions(given, contests.counts, evidence, found, prior, negative, seed)
 
 
@@ -255,36 +254,64 @@ def _independent(
         contests, margin = replace(contests, counts=contests.counts / dispersion), 0
 
 
-def _with_rivals(
-    model: Model,
-    at: int,
-    contests: Contests,
-    objective: Objective,
-    population: Population,
-    respelled: Respeller,
-) -> tuple[float, list[Genome]]:
-    """A constraint's score, and the trees that would do about as well in its place, best first.
+class _Rivals:
+    """Finds the trees that would do about as well as a model's constraints."""
 
-    Among those that the data cannot tell apart, a familiar one is best.
-    """
-    own, base = model.constraints[at], Stepwise(contests, objective, model.without(at)).fit()
-    errors = Errors(contests, base.prediction, SETTINGS.errors, population.rng)
-    familiar = population.admit(tree for _, tree in textbook_constraints(population.chart))
-    bred = population.relatives([own, *model.runners_up], errors, objective)
-    others = Stepwise(contests, objective, model, [*familiar, *bred]).substitutes(at)
-    fits = {
-        each: Stepwise(contests, objective, model.without(at).plus(each, model.weights[at])).fit()
-        for each in [own, *others[: SUGGESTING.tried]]
-    }
-    ours = fits[own].prediction.log_likelihood
-    behind = {each: ours - fitted.prediction.log_likelihood for each, fitted in fits.items()}
-
-    def rank(each: Constraint) -> tuple[float, float]:
-        excess = (
-            fits[each].cost - fits[own].cost - SUGGESTING.indistinguishable * (each in familiar)
+    def __init__(
+        self, contests: Contests, objective: Objective, population: Population, evidence: Evidence
+    ) -> None:
+        self.stepwise = partial(Stepwise, contests, objective)
+        self.contests, self.objective, self.population = contests, objective, population
+        self.evidence, self.chart = evidence, population.chart
+        self.respelled = Respeller(self.chart, population.inventory.symbols)
+        known = (tree for _, tree in textbook_constraints(self.chart))
+        self.familiar = population.admit(
+            tree for tree in known if structure_of_tree(tree) <= evidence.structure
         )
-        return round(excess, 1), respelled.cost(each.genome)
 
-    order = sorted(fits, key=rank)
-    rivals = [each.genome for each in order if behind[each] < SUGGESTING.indistinguishable]
-    return base.cost - fits[own].cost + objective.threshold, rivals
+    def of(self, model: Model) -> list[tuple[float, list[Tree]]]:
+        """For each constraint, its score and its rivals, the best of which takes its place.
+
+        That may leave another constraint with nothing to do. It goes, and the rest start again.
+        """
+        ranked: dict[Constraint, tuple[float, list[Constraint]]] = {}
+        while waiting := [at for at, each in enumerate(model.constraints) if each not in ranked]:
+            score, rivals, swapped = self._ranked(model, waiting[0])
+            ranked[rivals[0]] = score, rivals
+            model = self.stepwise(swapped).improve().model()._replace(runners_up=model.runners_up)
+            if len(model.constraints) < len(swapped.constraints):
+                ranked.clear()
+        return [(score, self._written(rivals)) for score, rivals in ranked.values()]
+
+    def _ranked(self, model: Model, at: int) -> tuple[float, list[Constraint], Model]:
+        """Among those that the data cannot tell apart, a familiar one is best."""
+        own, rest, margin = model.constraints[at], model.without(at), SUGGESTING.indistinguishable
+        base = self.stepwise(rest).fit()
+        errors = Errors(self.contests, base.prediction, SETTINGS.errors, self.population.rng)
+        bred = self.population.relatives([own, *model.runners_up], errors, self.objective)
+        others = self.stepwise(model, [*self.familiar, *bred]).substitutes(at)
+        fits = {
+            each: self.stepwise(rest.plus(each, model.weights[at])).fit()
+            for each in [own, *others[: SUGGESTING.tried]]
+        }
+
+        def rank(each: Constraint) -> tuple[bool, float, float]:
+            excess = fits[each].cost - fits[own].cost - margin * (each in self.familiar)
+            return fits[each].cost > base.cost, round(excess, 1), self.respelled.cost(each.genome)
+
+        order = sorted(fits, key=rank)
+        best = fits[order[0]]
+        least = best.prediction.log_likelihood - margin
+        return (
+            base.cost - best.cost + self.objective.threshold,
+            [each for each in order if fits[each].prediction.log_likelihood > least],
+            best.model(),
+        )
+
+    def _written(self, rivals: list[Constraint]) -> list[Tree]:
+        """A familiar tree stays whole, although these words might not need all its parts."""
+        trees = [Tree.from_genome(each.genome, self.chart) for each in rivals]
+        pairs = zip(rivals, trees, simplify_all(trees, self.evidence), strict=True)
+        chosen = (whole if each in self.familiar else simple for each, whole, simple in pairs)
+        plain = (Tree.from_genome(self.respelled(tree.genome), self.chart) for tree in chosen)
+        return list(dict.fromkeys(plain))

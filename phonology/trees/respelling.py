@@ -17,8 +17,9 @@ from phonology.trees import genome as g
 from phonology.trees.pruning import renamed, without_nodes
 
 # Any other feature costs 1. Two of those are plainer than one that is a roundabout name.
+_ROUNDABOUT = 2.2
 _COSTS = {"syll": 0.8, "son": 0.9, "cons": 0.95, "back": 0.95} | dict.fromkeys(
-    ("Rad", "place", "Lar", "delrel", "dist", "labiodental", "tap", "trill", "front"), 2.2
+    ("Rad", "place", "Lar", "delrel", "dist", "labiodental", "tap", "trill", "front"), _ROUNDABOUT
 )
 _REPEAT_COST = 0.1
 _MOST_FEATURES, _MOST_OPTIONS = 3, 5
@@ -50,6 +51,7 @@ class Respeller:
     def __init__(self, chart: Chart, symbols: Sequence[str]) -> None:
         self.geometry, self.everything = chart.geometry, (1 << len(symbols)) - 1
         self.costs = [_COSTS.get(usual_name(name), 1.0) for name in self.geometry.names]
+        self.costs[0] = _ROUNDABOUT  # the whole segment, as in Ident(Root)
         self.classes = feature_classes(chart, symbols)
         self._absences = {(n, 1) for n in range(len(self.costs)) if not self.geometry.is_binary(n)}
         self._known: dict[tuple[int, Spelling], list[Spelling]] = {}

@@ -82,7 +82,7 @@ def test_every_constraint_has_an_ancestry_that_starts_from_a_random_tree(learned
     lines = [breeder.ancestry(learned, tree) for tree in trees]
     for tree, line in zip(trees, lines, strict=True):
         births = list(map(line.pedigree.birth, line.line))
-        assert (births[0].cause, births[-1].tree) == ("immigrant", tree)
+        assert births[0].cause in ("founder", "immigrant") and births[-1].tree == tree
         assert all(a.tree in b.parents and a.trial < b.trial for a, b in pairwise(births))
     assert any("mutation (" in step.cause for line in lines for step in line.steps)
     assert "immigrant" in command("ancestry", learned.folder).stdout

@@ -50,6 +50,20 @@ def test_the_constraint_that_was_taken_out_comes_back(kind, name):
     assert recovered(sampled(kind, 0), name, seed=0)[1]
 
 
+def test_a_familiar_constraint_takes_the_place_of_its_pieces():
+    name = "*[-son αvoice][-son -αvoice]"
+    found = breeder.suggest(sampled(voicing, 102).without(name), seed=102)
+    assert found[0].constraint == parse(name)
+    assert len({each.constraint for each in found}) == len(found)
+    assert min(each.gain for each in found) > 3
+
+
+def test_faithfulness_names_the_feature_that_changes():
+    first = breeder.suggest(sampled(voicing, 100).without("Ident(voice)"))[0]
+    assert first.constraint == parse("Ident(voice)")
+    assert not any("root}" in str(rival) or "stress" in str(rival) for rival in first.rivals)
+
+
 def test_an_intact_grammar_gets_no_suggestion_and_no_complaint():
     tableaux = sampled(voicing, 0)
     found = breeder.suggest(tableaux)
