@@ -1,6 +1,7 @@
 """Running `breeder` as a process of its own, and comparing the folders that it leaves."""
 
 import shlex
+import signal
 import subprocess
 import sys
 import time
@@ -11,7 +12,12 @@ PATIENCE = 180  # seconds, which allows for compiling on a busy machine
 def start(line, **options):
     command = [sys.executable, "-P", "-m", "breeder", *shlex.split(line)]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
-    return subprocess.Popen(command, start_new_session=True, **pipes | options)
+    # A shell's background jobs ignore Ctrl-C and pass that on, whereas a handler is not passed on.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        return subprocess.Popen(command, start_new_session=True, **pipes | options)
+    finally:
+        signal.signal(signal.SIGINT, before)
 
 
 def ended(process, status=0):
