@@ -7,6 +7,8 @@ import matplotlib as mpl
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 
+from phonology.errors import InputError
+
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 PALETTE = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#F0E442"]
 GREY = "#999999"
@@ -33,6 +35,8 @@ def literal(text: str) -> str:
 
 def save_figure(figure: Figure, path: str | Path) -> None:
     """Write a figure in the format that the name implies. Equal figures give equal files."""
-    undated: dict[str, Any] = {".svg": {"Date": None}, ".pdf": {"CreationDate": None}}
+    undated: dict[str, Any] = {".png": None, ".pdf": {"CreationDate": None}, ".svg": {"Date": None}}
+    if (suffix := Path(path).suffix.lower()) not in undated:
+        raise InputError(f"{path}: the name must end in .png, .pdf or .svg.")
     with mpl.rc_context({"svg.hashsalt": "breeder"}):
-        figure.savefig(path, dpi=150, metadata=undated.get(Path(path).suffix.lower()))
+        figure.savefig(path, dpi=150, metadata=undated[suffix])

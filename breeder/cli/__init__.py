@@ -21,6 +21,15 @@ from breeder.cli.trees import draw, marks, mate
 from breeder.process import tune_process
 from phonology.errors import InputError
 
+JOBS = {
+    "Run an experiment": [run, compare, replay, init, list_experiments],
+    "See what evolved": [inspect, report, why, ancestry, plot, solutions, score],
+    "Solve a problem": [solve, produce],
+    "Fit and improve an analysis": [fit, suggest, tableaux],
+    "Learn from a lexicon": [learn, sample],
+    "Try out a constraint": [marks, draw, mate],
+}
+
 
 class BadInput(click.ClickException):
     """One message and exit status 2."""
@@ -29,9 +38,14 @@ class BadInput(click.ClickException):
 
 
 class Commands(click.Group):
-    """Reports bad input, and files that cannot be read or written, without a traceback."""
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """List them by job, each with the whole of its first sentence."""
+        for job, commands in JOBS.items():
+            with formatter.section(job):
+                formatter.write_dl([(f"{c.name:9}", c.get_short_help_str(200)) for c in commands])
 
     def invoke(self, ctx: click.Context) -> Any:
+        """Report bad input, and files that cannot be read or written, without a traceback."""
         try:
             return super().invoke(ctx)
         except InputError as error:
@@ -45,30 +59,7 @@ class Commands(click.Group):
 
 @click.group(
     cls=Commands,
-    commands=[
-        run,
-        init,
-        compare,
-        replay,
-        list_experiments,
-        learn,
-        score,
-        sample,
-        solve,
-        produce,
-        inspect,
-        why,
-        ancestry,
-        solutions,
-        plot,
-        report,
-        mate,
-        draw,
-        marks,
-        fit,
-        suggest,
-        tableaux,
-    ],
+    commands=[command for commands in JOBS.values() for command in commands],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="constraint-breeder")

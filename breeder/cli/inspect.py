@@ -135,9 +135,9 @@ def solutions(folder: str, out: str | None, as_json: bool) -> None:
     check_output(out, folder)
     found = breeder.solutions(folder)
     if out:
-        from breeder.analysis.inspection import plots
+        from breeder.figures import save_figure
 
-        plots.save(plots.plot_solutions(found), out)
+        save_figure(breeder.plot_solutions(found), out)
     if as_json and found.missing:
         click.echo("\n".join(found.missing), err=True)
     click.echo(_as_json(found.to_list()) if as_json else found)
@@ -159,10 +159,10 @@ def plot(
     folder: str, run: int | None, panels: tuple[str, ...], until: int | None, out: str
 ) -> None:
     """Plot a run's learning curve with its innovations, weights and diversity."""
-    from breeder.analysis.inspection import plots
+    from breeder.figures import save_figure
 
     check_output(out, folder)
-    plots.save(plots.plot(folder, run, panels, until), out)
+    save_figure(breeder.plot(folder, run, panels, until), out)
 
 
 @click.command()

@@ -307,7 +307,7 @@ def misfit(fit: Fit) -> str:
     if not is_bad.any():
         return ""
     bad = np.flatnonzero(is_bad)
-    at = max(bad, key=lambda at: (round(surprise[at], 6), observed[at]))
+    at = max(bad.tolist(), key=lambda at: (round(surprise[at], 6), observed[at]))
     others = len(np.unique(tableaux.outputs_by_tableau.owner[bad])) - 1
     return (
         f"{tableaux.describe(at)} is observed at {observed[at]:.2f} and predicted at "

@@ -138,8 +138,6 @@ def save_copies(figure: Figure, stem: Path) -> None:
 def save_new_figure(figure: Figure, path: FilePath, overwrite: bool) -> None:
     from breeder.figures import save_figure
 
-    if Path(path).suffix.lower() not in (".png", ".pdf", ".svg"):
-        raise InputError(f"{path}: the name of a figure ends in .png, .pdf or .svg.")
     if Path(path).exists() and not overwrite:
         raise InputError(f"{path} already exists. Choose another name, or pass --overwrite.")
     save_figure(figure, Path(path))

@@ -14,7 +14,7 @@ from phonology.trees import genome as g
 TIER = "Tier"
 # With a space in them, these can be no feature's name.
 FACETS = {g.INPUT: "Input Root", g.CHANGE: "Changed features"}
-_FLAGS = {
+FLAG_NAMES = {
     "left": g.LEFT,
     "right": g.RIGHT,
     "head": g.HEAD,
@@ -23,7 +23,7 @@ _FLAGS = {
     "per_pair": g.PER_PAIR,
 }
 # All that a genome holds.
-ATTRIBUTES = frozenset({"label", "order", "value", "index", "properties", *_FLAGS})
+ATTRIBUTES = frozenset({"label", "order", "value", "index", "properties", *FLAG_NAMES})
 _EDGES = g.LEFT | g.RIGHT
 # For each kind of node, every flag that it may have.
 ALLOWED_FLAGS = [
@@ -75,7 +75,7 @@ def unpack(genome: g.Genome, chart: Chart, graph: nx.DiGraph) -> None:
     def add_row(at: int, parent: int | None) -> None:
         row, kind = rows[at], rows[at][g.KIND]
         flags = row[g.FLAGS] & ~(g.HEAD * (kind == g.MORPHEME))
-        marks: dict[str, Any] = {name: True for name, flag in _FLAGS.items() if flags & flag}
+        marks: dict[str, Any] = {name: True for name, flag in FLAG_NAMES.items() if flags & flag}
         if names := g.properties(row):
             marks["properties"] = " ".join(names)
         node = add(parent, label=label_of(kind, chart), **marks, **value_of(row, 0, geometry))
@@ -167,10 +167,10 @@ def pack(graph: nx.DiGraph, chart: Chart) -> g.Genome:
 
     def add_row(node: Any, kind: int) -> None:
         at, attributes = len(rows), nodes[node]
-        row = g.row(kind, sum(flag for name, flag in _FLAGS.items() if attributes.get(name)))
+        row = g.row(kind, sum(flag for name, flag in FLAG_NAMES.items() if attributes.get(name)))
         row[g.FLAGS] |= property_flags(str(attributes.get("properties", "")).split(), kind, chart)
         rows.append(row)
-        _refuse_others(attributes, *_FLAGS, "" if kind == g.WORD else "index")
+        _refuse_others(attributes, *FLAG_NAMES, "" if kind == g.WORD else "index")
         if kind != g.WORD:
             set_value(row, 0, _text(attributes.get("index")), geometry)
         dependents = in_order(graph, node)
@@ -199,7 +199,7 @@ def pack(graph: nx.DiGraph, chart: Chart) -> g.Genome:
 
 def _refuse_others(attributes: dict[str, Any], *allowed: str) -> None:
     """One of our attributes on the wrong kind of node is a slip. Any other is the user's own."""
-    for name in attributes.keys() & {"value", "index", *_FLAGS}:
+    for name in attributes.keys() & {"value", "index", *FLAG_NAMES}:
         if attributes[name] and name not in allowed:
             raise InputError(f"{attributes['label']} cannot have the attribute {name!r}.")
 
@@ -264,7 +264,7 @@ def is_well_formed(rows: g.Genome, chart: Chart) -> bool:
 def _check_marks(row: list[int], label: str, geometry: Geometry) -> None:
     kind, flags = row[g.KIND], row[g.FLAGS]
     if stray := flags & ~ALLOWED_FLAGS[kind]:
-        name = next((name for name, flag in _FLAGS.items() if stray & flag), "with a property")
+        name = next((name for name, flag in FLAG_NAMES.items() if stray & flag), "with a property")
         raise InputError(f"A {label} cannot be marked {name}.")
     for each in g.PROPERTIES:
         if kind in each.kinds and flags & flags >> g.NOT & each.flag:

@@ -138,7 +138,7 @@ class Tree(nx.DiGraph):
         self.chart = self._chart  # which records it in the new graph
         unpack(genome, self.chart, self)
         nodes = {node: dict(attributes) for node, attributes in self._node.items()}
-        edges = {node: {below: {} for below in own} for node, own in self._succ.items()}
+        edges: Any = {node: {below: {} for below in own} for node, own in self._succ.items()}
         self._as_unpacked = genome, (self._chart, nodes, edges)
 
     @property
@@ -221,7 +221,7 @@ class Tree(nx.DiGraph):
     def copy(self, as_view: bool = False) -> Self:
         """networkx's copy, with copies of the tree's `own_attributes`."""
         twin: Self = super().copy(as_view)
-        vars(twin).update(deepcopy(self.own_attributes()))
+        twin.__dict__.update(deepcopy(self.own_attributes()))
         return twin
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:

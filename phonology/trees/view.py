@@ -9,17 +9,8 @@ from phonology.errors import InputError, suggestion
 from phonology.features.chart import Chart
 from phonology.features.geometry import bits
 from phonology.trees import genome as g
-from phonology.trees.packing import property_flags, set_value, value_of
+from phonology.trees.packing import FLAG_NAMES, property_flags, set_value, value_of
 from phonology.words import Word
-
-_FLAGS = {
-    "left": g.LEFT,
-    "right": g.RIGHT,
-    "head": g.HEAD,
-    "skip": g.SKIP,
-    "reward": g.REWARD,
-    "per_pair": g.PER_PAIR,
-}
 
 
 class Node(NamedTuple):
@@ -100,7 +91,7 @@ def view_of(rows: list[list[int]], at: int, chart: Chart) -> Node:
         input=view_of(rows, facets[g.INPUT], chart) if g.INPUT in facets else None,
         changed=tuple(changed),
         tier=not at and bool(row[g.PRESENT]),
-    )._replace(**{name: True for name, flag in _FLAGS.items() if flags & flag})  # type: ignore[arg-type]
+    )._replace(**{name: True for name, flag in FLAG_NAMES.items() if flags & flag})  # type: ignore[arg-type]
 
 
 def rows_of(node: Node, chart: Chart, kind: int | None = None, depth: int = 0) -> list[list[int]]:
@@ -113,7 +104,7 @@ def rows_of(node: Node, chart: Chart, kind: int | None = None, depth: int = 0) -
         raise InputError(f"The top of a tree, and no other node, is a {chart.hierarchy.labels[0]}.")
     if node.features and g.WORD < kind < g.ROOT:
         raise InputError(f"A {node.level} has properties, and no features.")
-    row = g.row(kind, sum(flag for name, flag in _FLAGS.items() if getattr(node, name)))
+    row = g.row(kind, sum(flag for name, flag in FLAG_NAMES.items() if getattr(node, name)))
     row[g.FLAGS] |= property_flags(node.properties, kind, chart)
     row[g.PRESENT] |= node.tier
     for name, value in {**node.features, **({"Root": node.index} if node.index else {})}.items():

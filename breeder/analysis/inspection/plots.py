@@ -1,7 +1,6 @@
 """Figures of one run's dynamics, and of the solutions across runs."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any, cast
 
 import numpy as np
@@ -20,7 +19,7 @@ from breeder.analysis.inspection.timeline import (
     phase_starts,
 )
 from breeder.experiment.trial_sequence import Curve
-from breeder.figures import GREY, PALETTE, literal, new_figure, save_figure
+from breeder.figures import GREY, PALETTE, literal, new_figure
 from breeder.runs.curves import draw_trials
 from phonology.errors import InputError, suggestion
 
@@ -218,10 +217,3 @@ def plot_solutions(solutions: Solutions) -> Figure:
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     _legend(axes)
     return figure
-
-
-def save(figure: Figure, path: str | Path) -> None:
-    """`save_figure`, for a name that a user typed."""
-    if Path(path).suffix.lower() not in (".png", ".pdf", ".svg"):
-        raise InputError(f"{path}: the name must end in .png, .pdf or .svg.")
-    save_figure(figure, path)

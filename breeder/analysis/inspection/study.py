@@ -120,10 +120,10 @@ class Study:
         They differ where it was scored on what it produced, and not on a fixed list of rivals.
         """
         try:
-            saved = self.curve(run)["accuracy"].tolist()
+            saved = dict(enumerate(self.curve(run)["accuracy"].tolist(), 1))
         except InputError:
             return accuracies
-        return [saved[at - 1] if at else own for at, own in zip(trials, accuracies, strict=True)]
+        return [saved.get(at, own) for at, own in zip(trials, accuracies, strict=True)]
 
     def curve(self, run: int) -> Curve:
         """A run's curve, if no column or trial has been cut from it."""
