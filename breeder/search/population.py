@@ -130,8 +130,9 @@ class Population:
         rows, starts, *_ = self._offspring([each.genome for each in parents], fitness, errors)
         trees = self._with_immigrants(rows, starts, errors)
         trees = trees.take(trees.novel(self.tidy(*end_to_end([parents[0].genome])).meaning))
-        order = np.argsort(-errors.screen(trees, objective, None).gains, kind="stable")
-        return [self._founder(trees, at) for at in order[: TUNING.candidates]]
+        gains = errors.screen(trees, objective, None).gains
+        order = np.argsort(-gains, kind="stable")[: np.isfinite(gains).sum()]
+        return [self._founder(trees, at) for at in order[: TUNING.finalists]]
 
     def immigrants(self, errors: Errors) -> tuple[Genome, Indices]:
         """Small random trees, packed."""
