@@ -99,7 +99,7 @@ class Study:
     @cached_property
     def sides(self) -> dict[str, Numbers]:
         """Where each kind of word, such as the losers, is among those."""
-        return {"words": np.arange(len(self.evidence.words))}
+        return {"candidates": np.arange(len(self.evidence.words))}
 
     @cached_property
     def forms(self) -> Forms:
@@ -214,7 +214,7 @@ class LexiconStudy(Study):
     @cached_property
     def sides(self) -> dict[str, Numbers]:
         """A share of a sample would mislead, so that has none."""
-        return {} if self.is_sampled else super().sides
+        return {} if self.is_sampled else {"words": np.arange(len(self.evidence.words))}
 
     def counts(self, run: int) -> dict[str, Counts]:
         with reading(self.results.file(run, layout.CONSTRAINTS)) as path:
