@@ -58,23 +58,16 @@ def agreement(harmony: ArrayLike, ratings: ArrayLike) -> Agreement:
     ours, theirs = ours[known], theirs[known]
     if len(ours) < 2:
         raise InputError("A correlation needs at least two words with ratings.")
-    ranks, auc = _ranks(ours), None
+    from scipy import stats  # which takes longer to import than most lists do to score
+
+    auc, good = None, theirs == theirs.max()
     if len(np.unique(theirs)) == 2:
-        good = theirs == theirs.max()
-        auc = float((ranks[good].mean() - (good.sum() + 1) / 2) / (~good).sum())
-    return Agreement(
-        len(ours), _correlation(ranks, _ranks(theirs)), _correlation(ours, theirs), auc
-    )
-
-
-def _ranks(values: NDArray[np.float64]) -> NDArray[np.float64]:
-    """From 1, with ties sharing their mean. scipy.stats takes longer to import than to score."""
-    _, places, ties = np.unique(values, return_inverse=True, return_counts=True)
-    return (np.cumsum(ties) - (ties - 1) / 2)[places]
-
-
-def _correlation(first: NDArray[np.float64], second: NDArray[np.float64]) -> float:
-    return float(np.corrcoef(first, second)[0, 1]) if np.ptp(first) and np.ptp(second) else np.nan
+        wins = stats.mannwhitneyu(ours[good], ours[~good], method="asymptotic").statistic
+        auc = float(wins / (good.sum() * (~good).sum()))
+    if not (np.ptp(ours) and np.ptp(theirs)):
+        return Agreement(len(ours), math.nan, math.nan, auc)
+    rho, r = (float(test(ours, theirs).statistic) for test in (stats.spearmanr, stats.pearsonr))
+    return Agreement(len(ours), rho, r, auc)
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,7 +115,7 @@ class Scores:
         names, heaviest, cost = list(map(str, trees)), weights.tolist(), foreign_weight(chart)
         for first in range(0, len(self.words), _WORDS_AT_ONCE):
             words = self.words[first : first + _WORDS_AT_ONCE]
-            read = [word for word in words if word.segments]
+            read = [self.results.word(word) for word in words if word.segments]
             table = iter(mark_table(trees, read, chart).T if read else ())
             lacking = foreign_segments([word.segments for word in words], chart)
             for word, foreign in zip(words, map(Counter, lacking), strict=True):
