@@ -9,7 +9,9 @@ from types import SimpleNamespace
 from typing import Any
 
 import llvmlite.binding as llvm
-from numba.core import codegen, compiler, registry, types
+from numba.core import codegen, compiler, registry, typed_passes, types, untyped_passes
+
+from phonology.collector import collector_paused
 
 Callees = dict[str, tuple[str, Any]]  # by symbol: a function's name, and its arguments' types
 
@@ -17,6 +19,13 @@ Callees = dict[str, tuple[str, Any]]  # by symbol: a function's name, and its ar
 _functions: dict[str, "Function"] = {}
 _symbols: Callees = {}
 _libraries: set[Any] = set()
+
+# The passes that see to comprehensions, array expressions and the freeing of arrays.
+_FOR_ALLOCATING = (
+    untyped_passes.InlineClosureLikes,
+    typed_passes.NopythonRewrites,
+    typed_passes.IRLegalization,
+)
 
 
 class Code(codegen.JITCodeLibrary):
@@ -80,13 +89,21 @@ class Function(registry.CPUDispatcher):
             def define_pipelines(self) -> Any:
                 self.state.library = kind(self.state.targetctx.codegen(), function.__qualname__)
                 self.state.library.enable_object_caching()
-                return super().define_pipelines()
+                (pipeline,) = super().define_pipelines()
+                if kind is not AllocatingCode:
+                    pipeline.passes = [p for p in pipeline.passes if p[0] not in _FOR_ALLOCATING]
+                    pipeline.finalize()
+                return [pipeline]
 
         options |= {"nopython": True, "error_model": "numpy", "no_cfunc_wrapper": True}
         super().__init__(function, {}, options | {"_nrt": kind is AllocatingCode}, Pipeline)
         self.name, self.kind = f"{function.__module__}.{function.__qualname__}", kind
         if kind is not Part:
             _functions[self.name] = self
+
+    @collector_paused()
+    def compile(self, sig: Any) -> Any:
+        return super().compile(sig)
 
     def get_call_template(self, args: Any, kws: Any) -> Any:
         """To its callee, a constant is a value like any other."""
@@ -109,5 +126,5 @@ def link(called: Callees) -> None:
     """Load or compile some functions, under the symbols that they had in another process."""
     for symbol, (name, arguments) in called.items():
         _functions[name].compile(arguments)
-        result = _functions[name].overloads[arguments]
+        result: Any = _functions[name].overloads[arguments]
         llvm.add_symbol(symbol, result.library.get_pointer_to_function(result.fndesc.mangled_name))

@@ -16,7 +16,7 @@ import numba.extending
 from numba.core import event
 
 from phonology.compiler import AllocatingCode, Code, Function, Part, ScalarCode
-from phonology.kernel_cache import KernelCache
+from phonology.kernel_cache import KernelCache, is_writable
 
 # numba's stubs do not know how an intrinsic is called.
 intrinsic: Any = numba.extending.intrinsic
@@ -33,7 +33,7 @@ def kernel(
     if function is None:
         return partial(kernel, allocates=allocates, vectorize=vectorize, **options)
     kind = AllocatingCode if allocates else Code if vectorize else ScalarCode
-    compiled = Function(function, kind, **options)
+    compiled: Any = Function(function, kind, **options)
     compiled._cache = KernelCache(compiled)
     return compiled
 
@@ -74,7 +74,10 @@ class _CompilationNotice(event.Listener):
         if not self.said and module.startswith(("phonology.", "breeder.")):
             self.said = True
             logging.getLogger(__name__).warning(
-                "Compiling for this machine. This takes under a minute, and the result is kept."
+                "Compiling for this machine, which takes up to half a minute. %s",
+                "The result is kept."
+                if is_writable()
+                else "To keep the result, set NUMBA_CACHE_DIR to a folder that can be written.",
             )
 
     def on_end(self, ended: Any) -> None:

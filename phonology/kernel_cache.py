@@ -2,6 +2,7 @@
 
 numba's own cache misses an edit to a helper or a constant in another file, and a damaged index
 stops the program. Here a file is named for all that went into its code, and checks its own content.
+A process that needs a kernel which another is compiling waits for it.
 """
 
 import contextlib
@@ -23,8 +24,9 @@ from numba.core.runtime import rtsys
 
 from phonology.compiler import callees, link
 
-_FORMAT = 3  # to be raised with any change to what a file holds, or to `phonology.compiler`
+_FORMAT = 4  # to be raised with any change to what a file holds, or to `phonology.compiler`
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
+_PATIENCE = 5  # seconds to wait for another process's kernel, since that one may have stalled
 _NUMBA_SETTINGS = ("OPT", "BOUNDSCHECK", "DEBUGINFO_DEFAULT", "LOOP_VECTORIZE", "SLP_VECTORIZE")
 
 
@@ -32,17 +34,30 @@ def cache_folder() -> Path:
     return Path(os.getenv("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("constraint-breeder"))
 
 
+def is_writable() -> bool:
+    try:
+        cache_folder().mkdir(parents=True, exist_ok=True)
+        return os.access(cache_folder(), os.W_OK)
+    except (OSError, RuntimeError):  # the second is for a user who has no home
+        return False
+
+
 class KernelCache(caching.NullCache):
     """What a numba dispatcher asks for machine code before it compiles."""
 
     def __init__(self, kernel: Callable[..., Any]) -> None:
         self.kernel = kernel
+        self._turn = contextlib.ExitStack()  # holds a lock from a miss until the code is saved
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         try:
-            content = self._path(sig, target_context).read_bytes()
-        except (OSError, RuntimeError):  # the second is for a user who has no home
+            path = self._path(sig, target_context)
+            if not path.exists():
+                self._turn.enter_context(_lock_for(path))
+            content = path.read_bytes()
+        except (OSError, RuntimeError):
             return None
+        self._turn.close()
         checksum, code = content[:_CHECKSUM_BYTES], content[_CHECKSUM_BYTES:]
         if hashlib.sha256(code).digest() != checksum:
             return None
@@ -53,10 +68,10 @@ class KernelCache(caching.NullCache):
         return compiler.CompileResult._rebuild(target_context, *parts)
 
     def save_overload(self, sig: Any, cres: Any) -> None:
-        if cres.library.has_dynamic_globals:  # addresses that hold in this process alone
-            return
-        code = serialize.dumps((callees(cres), cres._reduce()))
-        with contextlib.suppress(OSError, RuntimeError):
+        with self._turn, contextlib.suppress(OSError, RuntimeError):
+            if cres.library.has_dynamic_globals:  # addresses that hold in this process alone
+                return
+            code = serialize.dumps((callees(cres), cres._reduce()))
             path = self._path(sig, cres.target_context)
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(hashlib.sha256(code).digest() + code)
@@ -75,6 +90,12 @@ class KernelCache(caching.NullCache):
         )
         digest = hashlib.sha256(repr(key).encode()).hexdigest()[:32]
         return cache_folder() / f"{self.kernel.__name__}-{digest}"
+
+
+def _lock_for(path: Path) -> Any:
+    import filelock
+
+    return filelock.FileLock(path.parent / "locks" / path.name, timeout=_PATIENCE)
 
 
 def _layout(kinds: Any) -> list[Any]:

@@ -1,10 +1,15 @@
 """The compile cache never stops a command, and never runs stale code."""
 
+import contextlib
 import os
 import subprocess
 import sys
 
+import filelock
 import pytest
+
+from phonology import kernel_cache
+from phonology.jit import kernel
 
 CONSTANTS = "FIRST, SECOND = 1, 20\n"
 HELPERS = """
@@ -89,6 +94,35 @@ def test_a_kept_kernel_finds_its_subroutine_wherever_that_was_compiled(run, tmp_
     path.unlink()
     assert run() == (4321, 1)  # which compiles it again, under another symbol
     assert path.exists()
+    assert run() == (4321, 1)
+
+
+def test_a_kernel_that_another_process_is_compiling_is_waited_for(tmp_path, monkeypatch):
+    @kernel
+    def answer():
+        return 42
+
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "cache"))
+    answer()
+    (path,) = (tmp_path / "cache").glob("answer-*")
+    code, again = path.read_bytes(), kernel(answer.py_func)
+    path.unlink()
+
+    @contextlib.contextmanager
+    def held_by_another(_):
+        path.write_bytes(code)
+        yield
+
+    monkeypatch.setattr(kernel_cache, "_lock_for", held_by_another)
+    assert (again(), sum(again.stats.cache_hits.values())) == (42, 1)
+
+
+def test_a_stalled_process_holds_nobody_up_for_ever(run, tmp_path):
+    run()
+    (path,) = (tmp_path / "cache").glob("total-*")
+    path.unlink()
+    with filelock.FileLock(path.parent / "locks" / path.name):
+        assert run() == (4321, 0)
     assert run() == (4321, 1)
 
 

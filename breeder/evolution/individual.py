@@ -1,8 +1,6 @@
 """A constraint as a DEAP individual."""
 
-import gc
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from copy import deepcopy
 from itertools import chain
 from operator import mul
@@ -12,6 +10,7 @@ import networkx as nx
 from deap import base
 
 from breeder.experiment.variation import Limits
+from phonology.collector import collector_paused
 from phonology.features.chart import Chart
 from phonology.features.ipa import IPA
 from phonology.trees import genome as g
@@ -105,19 +104,7 @@ class Individual(Tree):
         return twin
 
 
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Or thousands of short-lived objects would grow old, and set off full collections."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
-
-
-@_collector_paused()
+@collector_paused()
 def individuals(
     genomes: Iterable[g.Genome], environment: Environment, may_be_frozen: bool = True
 ) -> list[Individual]:
@@ -155,7 +142,7 @@ def frozen_flags(freeze: Sequence[str]) -> int:
     return g.FROZEN_FORM * ("form" in freeze) | g.FROZEN_WEIGHT * ("weight" in freeze)
 
 
-@_collector_paused()
+@collector_paused()
 def are_plain(trees: Sequence[Any], environment: Environment) -> bool:
     """Whether `individuals` could make them again: nothing about them is a user's own."""
     kinds = {(type(tree), type(tree.fitness), tuple(tree.fitness.weights)) for tree in trees}
