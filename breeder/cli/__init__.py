@@ -13,6 +13,7 @@ import click
 from breeder.cli.experiments import compare, init, list_experiments, replay, run
 from breeder.cli.inspect import ancestry, inspect, plot, report, solutions, why
 from breeder.cli.lexicons import learn, sample
+from breeder.cli.precompiling import precompile_when_needed
 from breeder.cli.score import score
 from breeder.cli.solve import produce, solve
 from breeder.cli.suggest import suggest
@@ -70,3 +71,4 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     tune_process()
+    precompile_when_needed()
