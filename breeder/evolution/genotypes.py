@@ -1,12 +1,12 @@
 """A store that numbers genomes, so that equal ones are kept and scored once."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from breeder.evolution.rng import scramble
-from breeder.evolution.rows import copy_rows, rows_from, unsigned
+from breeder.evolution.rows import copy_rows, prefetch, rows_from, unsigned
 from phonology.jit import helper, kernel, subroutine
 from phonology.trees import genome as g
 from phonology.trees.genome import Genome
@@ -38,9 +38,8 @@ def start_of(store: Store, number: int) -> int:
 
 
 @helper(forceinline=True)
-def find_slot(store: Store, at: int) -> int:
-    """The slot that holds the number of the genome at a row, or that is vacant for it."""
-    tree, code = rows_from(store.rows, at), np.uint64(0)
+def _first_slot(store: Store, tree: Genome) -> np.uint64:
+    code = np.uint64(0)
     for row in range(tree[0, g.SPAN]):
         node = tree[unsigned(row)]
         shape = node[g.KIND] + (node[g.SPAN] << 4) + (node[g.FLAGS] << 12)
@@ -48,8 +47,14 @@ def find_slot(store: Store, at: int) -> int:
         values = np.uint64(node[g.PLUS] + 9 * letters) * _WEIGHTS[1]
         code = (code ^ code >> np.uint64(29)) * _WEIGHTS[0] + np.uint64(shape)
         code += np.uint64(node[g.PRESENT]) * _WEIGHTS[2] + values
-    mask = np.uint64(len(store.slots) - 1)
-    slot = scramble(code) & mask
+    return scramble(code) & np.uint64(len(store.slots) - 1)
+
+
+@helper(forceinline=True)
+def find_slot(store: Store, at: int) -> Any:
+    """The slot that holds the number of the genome at a row, or that is vacant for it."""
+    tree = rows_from(store.rows, at)
+    slot, mask = _first_slot(store, tree), np.uint64(len(store.slots) - 1)
     while store.slots[slot] != VACANT:
         other = rows_from(store.rows, start_of(store, store.slots[slot]))
         differing = other[0, g.SPAN] ^ tree[0, g.SPAN]
@@ -89,6 +94,9 @@ def _add(store: Store, source: Genome, starts: Members, numbers: Members) -> Non
 def _adopt(
     store: Store, source: Genome, start: Members, theirs: Members, known: Members, ours: Members
 ) -> None:
+    for number in theirs:  # a large table is far from the processor, so ask for all slots at once
+        if known[number] == VACANT:
+            prefetch(store.slots, _first_slot(store, rows_from(source, start[number])))
     for i, number in enumerate(theirs):
         if known[number] == VACANT:
             known[number] = _number_of(store, source, start[number])

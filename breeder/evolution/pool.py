@@ -236,7 +236,7 @@ class Pool:
         marks, traits, _ = self.scores
         totals = np.zeros(marks.shape[1], np.int32)
         _add_marks(numbers, counts, marks, traits, totals)
-        return totals * float(zeta)
+        return np.multiply(totals, zeta, dtype=np.float64)
 
     def fitness(self, members: Members, winner: int, loser: int, powers: Reals) -> Reals:
         """(1 + ε)^d, where d is how much better a member scores the winner (equation 2)."""

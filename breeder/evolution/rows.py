@@ -4,6 +4,7 @@ from typing import Any
 
 import numba
 import numpy as np
+from llvmlite import ir
 from numba.core import cgutils
 
 from phonology.jit import intrinsic
@@ -45,3 +46,18 @@ def copy_rows(_: Any, source: Any, start: Any, target: Any, place: Any, count: A
         cgutils.raw_memmove(builder, new, old, args[4], args[4].type(_ROW_BYTES))
 
     return numba.void(_TABLE.copy(readonly=True), numba.int64, _TABLE, *[numba.int64] * 2), emit
+
+
+@intrinsic
+def prefetch(_: Any, array: Any, index: Any) -> Any:
+    """Have the processor fetch `array[index]` without waiting for it."""
+
+    def emit(context: Any, builder: Any, _: Any, args: Any) -> None:
+        item = builder.gep(context.make_array(array)(context, builder, args[0]).data, [args[1]])
+        arguments = [builder.bitcast(item, cgutils.voidptr_t), *map(cgutils.int32_t, (0, 3, 1))]
+        kind = ir.FunctionType(ir.VoidType(), [each.type for each in arguments])
+        builder.call(
+            cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0"), arguments
+        )
+
+    return numba.void(array, index), emit
