@@ -1,13 +1,15 @@
 """Setting up a process that is ours alone: a command, or one of its workers."""
 
 import atexit
+import contextlib
 import gc
 import logging
 import os
+import signal
 import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -32,6 +34,16 @@ def call_from(home: str, function: Callable[..., T], *arguments: Any) -> T:
         return function(*arguments)
     finally:
         sys.path.remove(home)
+
+
+@contextlib.contextmanager
+def deaf_to_ctrl_c() -> Iterator[None]:
+    """Workers that start meanwhile inherit this, so that the parent alone answers Ctrl-C."""
+    with contextlib.ExitStack() as stack:
+        if threading.current_thread() is threading.main_thread():
+            usual = signal.signal(signal.SIGINT, signal.SIG_IGN)
+            stack.callback(signal.signal, signal.SIGINT, usual)
+        yield
 
 
 def start_worker(parent: int) -> None:

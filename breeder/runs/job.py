@@ -1,10 +1,12 @@
 """Work that fills a result folder, and the one way in which it is carried out."""
 
 import contextlib
+import importlib
 import json
 import time
 from collections import defaultdict
 from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any, TypedDict
@@ -119,11 +121,12 @@ def carry_out(
             with workers(jobs, scheduler, most=left) as team:
                 saved = _make_runs(placed, missing, team, checkpoint_seconds)
                 unit, shown = "run" if job.keeps_runs else "part", progress and total > 1
-                with contextlib.closing(saved):
-                    for _ in (
-                        tracked(saved, job.name, total - left, total, unit) if shown else saved
-                    ):
-                        pass
+                steps = tracked(saved, job.name, total - left, total, unit) if shown else saved
+                with contextlib.closing(saved), ThreadPoolExecutor(1) as meanwhile:
+                    for step, _ in enumerate(steps):
+                        if step == 0 and jobs != 1 and layout.FIGURE in job.outputs:
+                            # This is slow, and afterwards only one core would be at work.
+                            meanwhile.submit(importlib.import_module, "breeder.figures")
             if not job.extend(top):
                 break
             missing = [_missing(*each) for each in placed]

@@ -2,9 +2,7 @@
 
 import contextlib
 import os
-import signal
 import sys
-import threading
 import time
 import warnings
 from collections.abc import Callable, Generator, Iterable, Iterator
@@ -13,7 +11,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
-from breeder.process import SAFE, call_from, start_worker
+from breeder.process import SAFE, call_from, deaf_to_ctrl_c, start_worker
+from breeder.runs import forks
 from phonology.errors import InputError
 
 T = TypeVar("T")
@@ -44,6 +43,24 @@ def workers(jobs: int = 1, scheduler: str | None = None, most: int = MAX_JOBS) -
 
 
 def _in_processes(jobs: int, function: Callable[..., T], calls: Calls) -> Generator[T, None, None]:
+    try:
+        if forks.can_fork():
+            yield from forks.starmap(_count(jobs), function, list(calls))
+        else:
+            yield from _in_new_processes(jobs, function, calls)
+    except BrokenExecutor as error:
+        raise InputError(f"A worker died. {SAFE}") from error
+
+
+def _count(jobs: int) -> int:
+    if jobs > 0:
+        return jobs
+    import joblib
+
+    return int(joblib.effective_n_jobs(jobs))
+
+
+def _in_new_processes(jobs: int, function: Callable[..., T], calls: Calls) -> Iterator[T]:
     import joblib
 
     parallel = joblib.Parallel(
@@ -55,25 +72,12 @@ def _in_processes(jobs: int, function: Callable[..., T], calls: Calls) -> Genera
         initargs=(os.getpid(),),
     )
     call, home = joblib.delayed(call_from), str(Path.cwd())
-    try:
-        with warnings.catch_warnings():
-            # joblib would advise on the calls that are dropped when the caller has to stop.
-            warnings.filterwarnings("ignore", r"\d+ tasks", UserWarning, "joblib")
-            with _deaf_to_ctrl_c():
-                results = parallel(call(home, function, *arguments) for arguments in calls)
-            yield from results
-    except BrokenExecutor as error:
-        raise InputError(f"A worker died. {SAFE}") from error
-
-
-@contextlib.contextmanager
-def _deaf_to_ctrl_c() -> Iterator[None]:
-    """Workers that start meanwhile inherit this, so that the parent alone answers Ctrl-C."""
-    with contextlib.ExitStack() as stack:
-        if threading.current_thread() is threading.main_thread():
-            usual = signal.signal(signal.SIGINT, signal.SIG_IGN)
-            stack.callback(signal.signal, signal.SIGINT, usual)
-        yield
+    with warnings.catch_warnings():
+        # joblib would advise on the calls that are dropped when the caller has to stop.
+        warnings.filterwarnings("ignore", r"\d+ tasks", UserWarning, "joblib")
+        with deaf_to_ctrl_c():
+            results = parallel(call(home, function, *arguments) for arguments in calls)
+        yield from results
 
 
 def tracked(runs: Iterable[T], name: str, done: int, total: int, unit: str = "run") -> Iterator[T]:
@@ -84,7 +88,10 @@ def tracked(runs: Iterable[T], name: str, done: int, total: int, unit: str = "ru
     if sys.stderr.isatty():
         from tqdm import tqdm
 
-        with tqdm(desc=name, total=total, initial=done, unit=unit, leave=False) as bar:
+        class Bar(tqdm):
+            monitor_interval = 0  # or it would start a thread, which rules out forking
+
+        with Bar(desc=name, total=total, initial=done, unit=unit, leave=False, miniters=1) as bar:
             for run in runs:
                 yield run
                 bar.update()
