@@ -10,6 +10,7 @@ Link = tuple[str | None, str | None]
 
 # One edit outweighs any number of features, and one feature any number of misplaced segments.
 _FEATURE, _EDIT = 1 << 8, 1 << 22
+_SWAP = _EDIT + 64 * _FEATURE  # metathesis is rare, so it must save an edit
 
 
 def difference(first: str, second: str, chart: Chart) -> int:
@@ -27,8 +28,8 @@ def origins_of(
     """For each output segment, its place in the input, or NONE if it was inserted.
 
     The alignment has the fewest edits, and then the fewest changed features. An edit changes,
-    deletes or inserts a segment, or swaps two. `morphemes` numbers the morpheme of each segment on
-    either side, and breaks ties.
+    deletes or inserts a segment, or swaps two if that saves an edit. `morphemes` numbers the
+    morpheme of each segment on either side, and breaks ties.
 
     >>> from phonology import IPA
     >>> origins_of("bad", "ata", IPA), origins_of("apt", "atp", IPA)
@@ -50,7 +51,7 @@ def origins_of(
             steps += [(_EDIT, 1, 0)] * (i < rows) + [(_EDIT, 0, 1)] * (j < columns)
             pair = ours[i : i + 2]
             if chart.hierarchy.metathesis and len(pair) == 2 and pair[::-1] == theirs[j : j + 2]:
-                steps.append((_EDIT, 2, 2))
+                steps.append((_SWAP, 2, 2))
             totals = [(cost + best[i + di][j + dj][0], di, dj) for cost, di, dj in steps]
             best[i][j] = min(totals, key=lambda total: total[0])
     origins: list[int] = []

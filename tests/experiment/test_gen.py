@@ -33,9 +33,8 @@ def test_its_faithfulness_marks_every_change():
     seen = words("ad → at", "an+pa → am+pa", "pá → pa", "at+z → at+əz", "a+i → a", "apt → atp")
     gen = Gen.of(seen, IPA)
     trees = [parse(name) for name in gen.faithfulness()]
-    rivals = [
-        word for each in gen.neighbours(seen) for word in each if word.source != word.segments
-    ]
+    outputs = gen.produce(Grammar([], np.empty(0)), [input_of(word, IPA) for word in seen])
+    rivals = [word for each in outputs for word, _ in each if word.source != word.segments]
     assert len(rivals) > 20
     assert Grammar(trees, np.ones(len(trees))).marks(rivals).any(axis=0).all()
 
@@ -116,3 +115,11 @@ def test_feet_are_built_from_either_end(alignment, expected):
 def test_stress_that_the_inputs_have_stays():
     gen = Gen.of(words("paˈtad → paˈtat"), IPA)
     assert best(gen, {"*d#": 5, "*ˈσ#": 9}, "taˈpad") == "ta.ˈpat"
+
+
+def test_footings_that_tie_do_not_crowd_the_best_output_out():
+    gen = Gen.of(words("pa.ta.pa → ˈpa.ta.ˌpa"), IPA)
+    weights = {"*σ{nonprimary} σ #": 14, "*σ{stressed} σ{stressed}": 13, "*#σ{unstressed}": 8}
+    weights |= {"*σ{unstressed} σ{unstressed}": 2, "*σ{unstressed} σ{unstressed} σ σ #": 5}
+    (word, _), *_ = gen.produce(grammar(weights), words("pa" * 7), width=8)[0]
+    assert output_of(word) == output_of(read_word("ˌpa.pa.pa.ˌpa.pa.ˈpa.pa"))

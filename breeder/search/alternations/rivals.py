@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from breeder.experiment.gen import BATCH, Candidates, Gen, input_of, united
+from breeder.experiment.candidates import Candidates, united
+from breeder.experiment.gen import BATCH, Gen, input_of
 from breeder.maxent.tableaux import Flags, Floats, Indices, Runs
 from breeder.search.alternations.settings import TUNING
 from breeder.search.contests import Contests

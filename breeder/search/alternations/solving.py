@@ -69,7 +69,7 @@ def solve(
     >>> solve("lumi", "results/lumi").lexicon["stem", "river"]  # doctest: +SKIP
     ('k', 'o', 'd')
     """
-    if table == "lumi" and not Path(table).exists():
+    if table == "lumi" and not Path(table).is_file():
         table = documents.BUNDLED / "lumi.csv"
     problem = read_problem(table, features, columns=columns, alphabet=alphabet, spellings=spellings)
     job = _ProblemJob(problem, problem_settings(settings), options.get("progress", False))
