@@ -47,7 +47,7 @@ class Candidates(NamedTuple):
     harmony: NDArray[np.float64]
 
     def take(self, rows: NDArray[np.int64 | np.bool_]) -> "Candidates":
-        return self._make(column[rows] for column in self)
+        return Candidates(*(column[rows] for column in self))  # type: ignore[arg-type]
 
     def best(self, count: int) -> "Candidates":
         """At most so many of each input, the most harmonic first."""

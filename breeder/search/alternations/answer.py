@@ -239,19 +239,23 @@ class Answer:
             counts.update(own.keys())
             examples = dict.fromkeys(own, each) | examples
         commonest = [link for link, _ in counts.most_common(4 * MOST_TABLEAUX)]
-        by_cause: dict[int, list[Link]] = defaultdict(list)
-        shown: dict[int, list[Word]] = {}
+        by_cause: dict[int | None, list[Link]] = defaultdict(list)
+        shown: dict[int | None, list[Word]] = {}
         contests = self._contests([examples[link] for link in commonest])
         for link, words in zip(commonest, contests, strict=True):
-            rival = next((w for w in words[1:] if link not in links_of(w, chart)), words[-1])
+            # The rival that shows the cause is the winner less this one change.
+            rest = set(links_of(words[0], chart)) - {link}
+            rival = min(words[1:] or words, key=lambda w: len(rest ^ {*links_of(w, chart)}))
             marks = grammar.marks([words[0], rival]).astype(int)
-            cause = int((grammar.weights * (marks[:, 1] - marks[:, 0])).round(6).argmax())
+            gains = (grammar.weights * (marks[:, 1] - marks[:, 0])).round(6)
+            cause = int(gains.argmax()) if gains.max() > 0 else None
             by_cause[cause].append(link)
-            shown.setdefault(cause, list(dict.fromkeys([*words[:LOSERS], rival, *words])))
+            chosen = [*dict.fromkeys([words[0], rival, *words])][: LOSERS + 1]
+            shown.setdefault(cause, sorted(chosen, key=words.index))
         for cause, links in list(by_cause.items())[:MOST_TABLEAUX]:
             total = counted(sum(not own.keys().isdisjoint(links) for _, own in changes), "word")
-            why = f"to satisfy C{cause + 1}, {grammar.trees[cause]}"
-            yield f"{_shown(links)}, in {total}, {why}:", shown[cause][: LOSERS + 1]
+            why = "" if cause is None else f", to satisfy C{cause + 1}, {grammar.trees[cause]}"
+            yield f"{_shown(links)}, in {total}{why}:", shown[cause]
 
     def _of_lengths(self, title: str, derived: Sequence[Derivation]) -> Iterator[Tableau]:
         """Words of four syllables and of five show between them which way feet are built."""

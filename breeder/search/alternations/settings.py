@@ -30,10 +30,9 @@ class Morphology(NamedTuple):
     sample: int = 24  # words of a cell from which its affixes are found
     segment_edits: tuple[float, ...] = (0.3, 0.5, 0.7)  # the edits that a segment is worth
     # The first guess at the stems
-    passes: int = 10
+    passes: int = 4
     smoothing: float = 0.5
-    edit: float = 1.5  # the cost of an edit that no other stem shows
-    new_segment: float = 3.0  # and of inserting a segment that no other does
+    new_segment: float = 3.0  # the cost of inserting a segment that no other stem does
     insertion: float = 1.6
     deletion: float = 0.7
     # Rival lexicons
@@ -45,6 +44,7 @@ class Morphology(NamedTuple):
     inertia: float = 0.12  # the share of a grammar's cost that a rival must save
     # Revising stems
     revision_factors: tuple[float, ...] = (3, 1)
+    lone: float = 1e-3  # what a stem's only word counts for, until its stem is settled
     few: int = 3  # a stem with fewer words than this may hide a change
     mixtures: int = 8  # of its allomorphs
     undone: int = 24  # words that are tried with a change undone in their stem

@@ -1,6 +1,7 @@
 """Solving a problem: first the underlying forms, if they are hidden, and then the grammar."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -23,6 +24,7 @@ from breeder.search.alternations.underlying import (
     Kind,
     derivation,
     first_stems,
+    kinds_between,
     kinds_in,
     likeliest_stems,
 )
@@ -81,9 +83,14 @@ class Solver:
         forms, stage, lexicon = self.problem.forms, None, {}
         if self.problem.has_paradigms:
             stage = self._first_lexicon(seed)
-            lexicon = stage.lexicon
+            lexicon, rows = stage.lexicon, rows_of(forms)
+            # A word with no relatives would only confirm the guess at its stem.
+            sure = [
+                form if rows[form.morphemes[1]][1:] else replace(form, count=MORPHOLOGY.lone)
+                for form in forms
+            ]
             for factor in MORPHOLOGY.revision_factors:
-                stage = self._sketch(forms, lexicon, stage, seed, factor)
+                stage = self._sketch(sure, lexicon, stage, seed, factor)
                 yield stage
                 lexicon = self._revised(stage)
         descent = self._descent(forms, lexicon, stage, seed)
@@ -110,14 +117,18 @@ class Solver:
         found = ((tried(each, [], None), each) for each in segmentations(rows, self._fixed, chart))
         best, affixes = min(found, key=lambda pair: self.cost(pair[0]))
         shunned: list[Kind] = []
-        for kind in kinds_in(forms, best.lexicon, chart)[: MORPHOLOGY.kinds]:
-            # An underlying form that is richer must not lose for its length.
-            other = tried(affixes, [*shunned, kind], best)
-            if other.model.cost < (1 - MORPHOLOGY.inertia) * best.model.cost:
-                best, shunned = other, [*shunned, kind]
         shapes = allomorphs_of(rows, affixes, chart)
-        others = [{m: form} for m, each in shapes.items() if m not in self._fixed for form in each]
-        for change in others[: MORPHOLOGY.most_allomorphs]:
+        others = [(m, form) for m, each in shapes.items() if m not in self._fixed for form in each]
+        for kind in kinds_in(forms, best.lexicon, chart)[: MORPHOLOGY.kinds]:
+            turned = affixes | {
+                m: form for m, form in others if kinds_between(affixes[m], form, chart) == [kind]
+            }
+            other = tried(turned, [*shunned, kind], best)
+            # An underlying form that is richer must not lose for its length.
+            saved = max(self.cost(best) - self.cost(other), best.model.cost - other.model.cost)
+            if saved > MORPHOLOGY.inertia * best.model.cost:
+                best, affixes, shunned = other, turned, [*shunned, kind]
+        for change in ({m: form} for m, form in others[: MORPHOLOGY.most_allomorphs]):
             other = tried(affixes | change, shunned, best)
             if self.cost(other) < self.cost(best) - MORPHOLOGY.inertia * best.model.cost:
                 best, affixes = other, affixes | change

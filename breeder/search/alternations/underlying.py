@@ -32,6 +32,7 @@ from phonology.grammar import Grammar
 from phonology.words import Word
 
 Kind = Hashable
+_Context = tuple[str, tuple[bool, bool]]  # a cell, and whether a site is first or last in its stem
 
 _SHUNNED, _TINY = 7.0, 1e-12
 
@@ -50,13 +51,20 @@ def kind_of(old: Segments, new: Segments, chart: Chart) -> Kind:
     return bool(old), bool(new), chart.sonority((old or new)[0]) == VOWEL
 
 
+def kinds_between(source: Segments, surface: Segments, chart: Chart) -> list[Kind]:
+    """The kinds of change that turn one string into another."""
+    links = links_of(Word("", surface, (), source), chart) if source else []
+    sides = ([(side,) * bool(side) for side in link] for link in links)
+    return list(dict.fromkeys(kind_of(old, new, chart) for old, new in sides))
+
+
 def kinds_in(forms: Sequence[Form], lexicon: Lexicon, chart: Chart) -> list[Kind]:
     """The kinds of change that several stems undergo, the commonest first."""
     counts: Counter[Kind] = Counter()
     for row in rows_of(forms).values():
-        links = (link for form in row for link in links_of(derivation(form, lexicon), chart))
-        sides = ([(side,) * bool(side) for side in link] for link in links)
-        counts.update(dict.fromkeys((kind_of(old, new, chart) for old, new in sides), 1))
+        words = (derivation(form, lexicon) for form in row)
+        own = (k for w in words for k in kinds_between(w.source or (), w.segments, chart))
+        counts.update(dict.fromkeys(own, 1))
     return [kind for kind, count in counts.most_common() if count > 1]
 
 
@@ -64,7 +72,7 @@ class _Site(NamedTuple):
     """A place in a stem: what it is in each context, and P(each alternant is underlying)."""
 
     stem: Morpheme
-    seen: list[tuple[Hashable, Segments]]
+    seen: list[tuple[_Context, Segments]]
     beliefs: dict[Segments, float]
 
 
@@ -91,15 +99,17 @@ def first_stems(
             if old or new:
                 counts[context, old] += sign * belief
                 counts[context, old, new] += sign * belief
+            if old != new:
+                counts[context[0], kind_of(old, new, chart)] += sign * belief
 
-    def cost(context: Hashable, old: Segments, new: Segments) -> float:
-        unseen = (
-            constants.edit * distance(old, new, chart) if old else constants.new_segment * len(new)
-        )
+    def cost(context: _Context, old: Segments, new: Segments) -> float:
+        unseen = distance(old, new, chart) if old else constants.new_segment * len(new)
+        kind = kind_of(old, new, chart) if old != new else None
+        unseen /= 1 + counts[context[0], kind]  # b → p in a cell makes d → t likelier there
         times = counts[context, old, new] + constants.smoothing * exp(-unseen)
         surprise = log((counts[context, old] + constants.smoothing) / max(times, _TINY))
         surprise += constants.insertion * (not old) + constants.deletion * (not new)
-        return surprise + _SHUNNED * (old != new and kind_of(old, new, chart) in shunned)
+        return surprise + _SHUNNED * (kind in shunned)
 
     for site in sites:
         count(site, 1)
@@ -182,7 +192,9 @@ def likeliest_stems(
     )
     chosen = {}
     for stem, row in rows.items():
-        scores = priors[stem] + [sum(next(fits) for _ in row) for _ in options[stem]]
+        own = np.array([sum(next(fits) for _ in row) for _ in options[stem]])
+        # If none of the forms gives any of the words, the present one stays.
+        scores = np.where(own > -MORPHOLOGY.exception * len(row), priors[stem] + own, -np.inf)
         chosen[stem] = options[stem][scores.round(6).argmax()]
     return chosen
 
