@@ -102,7 +102,11 @@ def unbind(tree: Genome, rules: Rules, rng: Rng) -> bool:
 
 @helper
 def gain_tier(tree: Genome, rules: Rules, rng: Rng) -> None:
-    """A tier of one feature: half the time, if it can be, one that a Root mentions already."""
+    """A tier of one feature: half the time, if it can be, one that a Root mentions already.
+
+    The tier takes over that feature, and stands in for the Roots between the first and the last,
+    so that a constraint on one distance becomes one on any distance in a single step.
+    """
     tree[0, g.PRESENT] = 1
     options, plus = rules.features & ~1, random_bits(rng)
     model = _any_row(tree, g.ROOT, tree[0, g.SPAN], rng)
@@ -112,6 +116,30 @@ def gain_tier(tree: Genome, rules: Rules, rng: Rng) -> None:
     if options:
         bit = any_bit(rng, options)
         tree[0, g.PRESENT], tree[0, g.PLUS] = rules.path[bit], plus & rules.binary & 1 << bit
+        for at in range(tree[0, g.SPAN] - 1, 0, -1):
+            if tree[at, g.KIND] == g.ROOT:
+                _project(tree, at, bit, rules)
+
+
+@helper
+def _project(tree: Genome, at: int, bit: int, rules: Rules) -> None:
+    """Leave out of a Root what a new tier of that feature says."""
+    root, parent = tree[at], parent_of(tree, at)
+    root[g.FLAGS] &= ~g.SKIP
+    is_inner = parent + 1 < at < parent + tree[parent, g.SPAN] - root[g.SPAN]
+    if (root[g.PRESENT] & ~variables(root)) >> bit & 1:
+        lose_feature(root, bit, rules)
+    elif is_inner and not variables(root):
+        splice(tree, parent, at, -root[g.SPAN])
+
+
+@helper
+def lose_feature(root: Genome, leaf: int, rules: Rules) -> None:
+    """Class nodes that were only there to hold the feature go with it."""
+    for bit in range(leaf, 0, -1):
+        holds_nothing = not root[g.PRESENT] & rules.below[bit]
+        if rules.path[leaf] >> bit & 1 and holds_nothing:
+            drop_features(root, 1 << bit if bit == leaf else 1 << bit & ~variables(root))
 
 
 @helper

@@ -121,7 +121,10 @@ _size_of = helper(g.size_of)
 @kernel
 def _measure(kinds: Members, store: Store, below: Members, sizes: Reals) -> None:
     for at, kind in enumerate(kinds):
-        sizes[at] = _size_of(store.rows[store.start[kind] :], below)
+        tree = store.rows[store.start[kind] :]
+        # A tier costs only its features, so where the words cannot tell, a pattern holds at any
+        # distance.
+        sizes[at] = _size_of(tree, below) - (tree[0, g.PRESENT] & 1)
 
 
 @kernel

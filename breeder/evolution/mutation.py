@@ -6,6 +6,7 @@ from breeder.evolution.dependencies import (
     flatten,
     gain_feature,
     gain_tier,
+    lose_feature,
     unbind,
     wrap,
 )
@@ -122,12 +123,7 @@ def _mutate_features(root: Genome, must_gain: bool, rules: Rules, rng: Rng) -> i
             bit = lowest_bit(rest)
             rest &= rest - 1
             leaves |= (not rest & rules.subtree[bit]) << bit
-        leaf = any_bit(rng, leaves)
-        # Class nodes that were only there to hold the feature go with it.
-        for bit in range(leaf, 0, -1):
-            holds_nothing = not root[g.PRESENT] & rules.below[bit]
-            if rules.path[leaf] >> bit & 1 and holds_nothing:
-                drop_features(root, 1 << bit if bit == leaf else 1 << bit & ~variables(root))
+        lose_feature(root, any_bit(rng, leaves), rules)
         applied |= RELAX
     if chance(rng, rules.specify) and rules.features & ~root[g.PRESENT]:
         gain_feature(root, rules.features & ~root[g.PRESENT], rules, rng)

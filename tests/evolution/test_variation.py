@@ -102,6 +102,19 @@ def test_each_mutation_has_its_own_probability(tree, rates, expected):
     assert_distribution(mutants(tree, **rates), expected)
 
 
+@pytest.mark.parametrize(
+    ("tree", "projected"),
+    [
+        ("*[+voice +nas][][+voice]", "*[+nas][] on tier [+voice]"),
+        ("*[+voice]₁ … []≠₁", "*[]₁ []≠₁ on tier [+voice]"),
+        ("*[+voice][+voice][+voice]", "*[][][] on tier [+voice]"),
+    ],
+)
+def test_a_new_tier_takes_over_its_feature_and_what_lay_between(tree, projected):
+    seen = mutants(tree, 200, breeder.Limits(features=("voice",)), tier=1)
+    assert {parse(text) for text in seen if "tier [+voice]" in text} == {parse(projected)}
+
+
 def test_only_the_listed_features_are_gained():
     limits = breeder.Limits(features=("voice",))
     expected = {"*[]": 0.5, "*[Lar]": 0.25, "*[+voice]": 0.125, "*[-voice]": 0.125}

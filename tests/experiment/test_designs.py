@@ -8,6 +8,7 @@ import breeder
 from breeder.analysis.comparison.conditions import cross
 from breeder.evolution.run import Run
 from breeder.experiment import documents
+from phonology import parse
 
 
 @pytest.mark.parametrize("name", ["wilson2006", "white2014", "finley2011", "moreton2008"])
@@ -18,6 +19,13 @@ def test_a_design_tests_both_learners_on_words_that_they_never_met(name):
         task = condition.experiment.task
         tested = {task.words[number][1:] for number in task.numbers(task.test_items)}
         assert len(tested) >= 24 and not tested & {word[1:] for word in task.training_words}
+
+
+def test_exposure_alone_teaches_a_harmony_that_holds_on_new_words(tmp_path):
+    text = """winners = ["{p,k,m}{a,u}l{a,u}{,lu}", "{p,k,m}{a,u}r{a,u}{,ru}"]
+    test.sets = [["{b,n}{a,u}lalu", "{b,n}{a,u}laru"], ["{b,n}{a,u}raru", "{b,n}{a,u}ralu"]]"""
+    experiment = breeder.load(written(tmp_path, text), {"trials": 250}, "explore")
+    assert breeder.evolve(breeder.toolbox(experiment), seed=1)[1][-1]["test"] > 0.85
 
 
 def test_a_trial_shows_as_many_near_misses_as_are_asked_for(tmp_path):
@@ -34,13 +42,18 @@ def test_explore_settles_under_label_noise(tmp_path):
     assert run.curve()["accuracy"][300:].min() > 0.9
 
 
-def test_parsimony_favours_the_smaller_of_two_equal_trees(tmp_path):
-    trees = ["*[-voice -cont -son]]σ", "*[σ [+voice][+syll][-voice -cont -son]]σ"]
+@pytest.mark.parametrize(
+    ("trees", "gap"),
+    [
+        (["*[-voice -cont -son]]σ", "*[σ [+voice][+syll][-voice -cont -son]]σ"], 5),
+        (["*[+voice][-voice] on tier C", "*[+voice -son][][-voice]"], 1),
+    ],
+)
+def test_parsimony_favours_the_smaller_of_two_equal_trees(tmp_path, trees, gap):
     given = [{"tree": tree, "weight": 0.01, "freeze": ["form"]} for tree in trees]
     settings = {"constraint": given, "population": 2, "memory": 9, "parsimony": 0.5}
     run = Run(breeder.toolbox(loaded(tmp_path, VOICING, settings)), 1)
     run.step(9)
-    small, large = sorted(run.population(), key=lambda tree: tree.complexity)
-    gap = large.complexity - max(small.complexity, 5)
+    small, large = sorted(run.population(), key=lambda tree: tree != parse(trees[0]))
     ratio = np.log(small.fitness.values[0] / large.fitness.values[0])
-    assert gap > 0 and ratio == pytest.approx(0.5 * gap * np.log(1.25))
+    assert ratio == pytest.approx(0.5 * gap * np.log(1.25))
