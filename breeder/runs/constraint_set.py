@@ -1,22 +1,16 @@
 """The MaxEnt learner's constraints: given ones, with every small tree or those that were bred."""
 
-from pathlib import Path
-from typing import NamedTuple
-
 import numpy as np
-from numpy.typing import NDArray
 
 from breeder.experiment.loading import Experiment
 from breeder.experiment.settings import EVERY_TREE, ONLY_GIVEN
-from breeder.experiment.task import Numbers, Reals
 from breeder.maxent.enumeration import TreeSpace
-from breeder.runs import layout
+from breeder.maxent.gradient_learner import ConstraintSet, GradientLearner, signed_marks
 from breeder.runs.macro import signature
 from breeder.runs.results import Results
 from phonology.errors import InputError, located, suggestion
-from phonology.matching.corpus import Corpus
 from phonology.matching.marking import count
-from phonology.tables import read_table, table_bytes
+from phonology.tables import read_table
 from phonology.trees import genome as g
 from phonology.trees.parser import parse
 from phonology.trees.tree import Tree
@@ -24,15 +18,8 @@ from phonology.trees.tree import Tree
 LEAST_SHARE = 0.01  # of a run's total weight, for a macro-constraint to count as found
 
 
-class ConstraintSet(NamedTuple):
-    """Constraints with their marks on an experiment's words. A reward's marks are negative."""
-
-    genomes: list[g.Genome]
-    marks: NDArray[np.int8]  # by word and constraint
-    initial: Reals
-    frozen: NDArray[np.bool_]
-    slack: Numbers  # how far below `maxent.size` a tree is; 0 for one that was named
-    files: layout.Files  # what a run folder needs in order to stand alone
+def gradient_learner(experiment: Experiment) -> GradientLearner:
+    return GradientLearner(experiment, constraint_set(experiment))
 
 
 def constraint_set(experiment: Experiment) -> ConstraintSet:
@@ -45,14 +32,12 @@ def constraint_set(experiment: Experiment) -> ConstraintSet:
 def _assemble(experiment: Experiment) -> ConstraintSet:
     settings, task, chart = experiment.settings, experiment.task, experiment.chart
     given = [parse(start.tree, chart).genome for start in settings.constraint]
-    source, files = settings.maxent.constraints, {}
+    source = settings.maxent.constraints
     found = [(0, genome) for genome in given]
     if source == EVERY_TREE:
         found += _every_tree(experiment)
     elif source != ONLY_GIVEN:
-        trees = _named(experiment.folder / source, experiment)
-        files[layout.CONSTRAINTS] = table_bytes(["constraint"], ([str(tree)] for tree in trees))
-        found += [(0, tree.genome) for tree in trees]
+        found += [(0, tree.genome) for tree in named_trees(experiment)]
     genomes = [genome for _, genome in found]
     if not genomes:
         raise InputError(
@@ -68,19 +53,9 @@ def _assemble(experiment: Experiment) -> ConstraintSet:
     initial, frozen = np.zeros(len(kept)), np.zeros(len(kept), bool)
     for at, start in enumerate(settings.constraint):
         initial[at], frozen[at] = start.weight, "weight" in start.freeze
-    signed = _signed([genomes[at] for at in kept], marks[kept])
+    signed = signed_marks([genomes[at] for at in kept], marks[kept])
     slack = np.array([found[at][0] for at in kept])
-    return ConstraintSet([genomes[at] for at in kept], signed, initial, frozen, slack, files)
-
-
-def signed_marks(genomes: list[g.Genome], corpus: Corpus) -> NDArray[np.int8]:
-    """As in `ConstraintSet.marks`, on other words."""
-    return _signed(genomes, count(genomes, corpus))
-
-
-def _signed(genomes: list[g.Genome], marks: NDArray[np.int8]) -> NDArray[np.int8]:
-    signs = np.array([-g.sign_of(genome) for genome in genomes], np.int8)
-    return np.ascontiguousarray(marks.T * signs)
+    return ConstraintSet([genomes[at] for at in kept], signed, initial, frozen, slack)
 
 
 def _every_tree(experiment: Experiment) -> list[tuple[int, g.Genome]]:
@@ -91,14 +66,13 @@ def _every_tree(experiment: Experiment) -> list[tuple[int, g.Genome]]:
     penalties = [(settings.maxent.size - size, genome) for size, genome in trees]
     if settings.polarity == "penalty":
         return penalties
-    rewards = [(slack, genome.copy()) for slack, genome in penalties]
-    for _, genome in rewards:
-        genome[0, g.FLAGS] |= g.REWARD
+    rewards = [(slack, g.as_reward(genome)) for slack, genome in penalties]
     return rewards if settings.polarity == "reward" else penalties + rewards
 
 
-def _named(path: Path, experiment: Experiment) -> list[Tree]:
-    """The trees in a table, or those that the runs in a folder ended with."""
+def named_trees(experiment: Experiment) -> list[Tree]:
+    """Those of `maxent.constraints`: a table's, or those that a folder's runs ended with."""
+    path = experiment.folder / experiment.settings.maxent.constraints
     if not path.exists():
         hint = suggestion(path.name, [EVERY_TREE, ONLY_GIVEN])
         raise InputError(f"maxent.constraints: there is no run folder or table {path}. {hint}")

@@ -20,12 +20,11 @@ from breeder.experiment.settings import EVERY_TREE, ONLY_GIVEN, Source, outgrown
 from breeder.experiment.stimuli import COLUMNS
 from breeder.experiment.transcriptions import reading_notes
 from breeder.runs import layout
-from breeder.runs.constraint_set import constraint_set
 from breeder.runs.folder import Folder
 from breeder.runs.job import Checkpoint, Job
 from breeder.runs.layout import CHART, CONSTRAINTS, SETTINGS, STIMULI, Files
 from breeder.runs.results import Results
-from breeder.runs.simulation import item_table, simulate
+from breeder.runs.simulation import item_table, learner_of, simulate
 from breeder.runs.summary import summarise
 from breeder.runs.user_code import digests_of_code
 from phonology.features.ipa import IpaChart
@@ -46,8 +45,7 @@ class ExperimentJob(Job):
     def __init__(self, experiment: Experiment) -> None:
         self.experiment, self.name, self.chart = experiment, experiment.name, experiment.chart
         self.runs, self.definition = experiment.settings.runs, definition(experiment)
-        if experiment.settings.learner == "maxent":
-            self.definition |= constraint_set(experiment).files
+        learner_of(experiment)  # prepares what all the runs share, or refuses it
         saved = documents.parse(self.definition[SETTINGS].decode(), SETTINGS)
         self.settings = documents.flattened(saved)
         self.sources = digests_of_code(experiment.settings, experiment.folder)
@@ -118,7 +116,11 @@ def definition(experiment: Experiment) -> Files:
     if experiment.settings.learner == "maxent" and (
         experiment.settings.maxent.constraints not in (EVERY_TREE, ONLY_GIVEN)
     ):
+        from breeder.runs.constraint_set import named_trees
+
         document["maxent"]["constraints"] = CONSTRAINTS
+        trees = named_trees(experiment)
+        files[CONSTRAINTS] = table_bytes(["constraint"], ([str(tree)] for tree in trees))
     if not isinstance(chart, IpaChart):
         names = list(dict.fromkeys(name for values in chart.table.values() for name in values))
         names.sort(key=lambda name: chart.geometry.find(name) or 0)

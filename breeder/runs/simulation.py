@@ -43,9 +43,9 @@ class Breeder:
 def learner_of(experiment: Experiment, checkpoint: Checkpoint | None = None) -> Learner:
     if experiment.settings.learner == "breeder":
         return Breeder(experiment, checkpoint)
-    from breeder.runs.gradient import GradientLearner  # which loads scipy, as no breeder need
+    from breeder.runs.constraint_set import gradient_learner  # loads scipy, as no breeder need
 
-    return GradientLearner(experiment)
+    return gradient_learner(experiment)
 
 
 def simulate(

@@ -161,6 +161,13 @@ def sign_of(genome: Genome) -> int:
     return 1 if genome.item(FLAGS) & REWARD else -1
 
 
+def as_reward(genome: Genome) -> Genome:
+    """A copy whose marks raise harmony."""
+    genome = genome.copy()
+    genome[0, FLAGS] |= REWARD
+    return genome
+
+
 def frozen_flags(genome: Genome) -> int:
     """FROZEN_FORM, FROZEN_WEIGHT, both or neither."""
     return int(genome.item(FLAGS) & FROZEN)

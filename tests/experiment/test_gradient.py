@@ -11,8 +11,7 @@ from support.experiments import VOICING, loaded, rows, written
 import breeder
 from breeder.experiment.variation import Limits
 from breeder.maxent.enumeration import TreeSpace
-from breeder.runs.constraint_set import constraint_set
-from breeder.runs.gradient import GradientLearner
+from breeder.runs.constraint_set import constraint_set, gradient_learner
 from breeder.runs.simulation import simulate
 from phonology import IPA, InputError, Tree, mark_table, parse, read_word
 
@@ -107,16 +106,17 @@ def by_hand(experiment):
 def test_on_line_steps_follow_the_gradient_of_each_trial(tmp_path, choices):
     experiment = loaded(tmp_path, GIVEN, {"choices": choices, "noise": 0.2})
     (marks, weights, step), sequence = by_hand(experiment), experiment.sequence(4)
-    _, *path = GradientLearner(experiment).take(sequence)
-    lost, contradictions = set(), 0
+    _, *path = gradient_learner(experiment).take(sequence)
+    lost, contradictions = set(), np.zeros(len(marks))
     for shown, chances, ours in zip(
         sequence.trials.candidates, sequence.probabilities, path, strict=True
     ):
         assert chances == pytest.approx(softmax(-marks[shown] @ weights), abs=1e-5)
-        contradictions += shown[0] in lost
+        share = 1 / (1 + contradictions[shown].sum())
+        contradictions[shown[0]] += shown[0] in lost
         lost.update(shown[1:])
         slope = chances @ marks[shown] - marks[shown[0]]
-        weights = np.maximum(weights + step * 20 / (20 + contradictions) * slope, 0)
+        weights = np.maximum(weights + step * share * slope, 0)
         assert ours == pytest.approx(weights, abs=1e-6)
     assert weights[3] == 0.5 and sequence.harmony == pytest.approx(-marks @ weights, abs=1e-5)
 
@@ -125,7 +125,7 @@ def test_batch_steps_follow_the_gradient_of_all_pairs(tmp_path):
     experiment = loaded(tmp_path, GIVEN, {"maxent.batch": True, "runs": 9})
     marks, weights, step = by_hand(experiment)
     gaps = np.array([loser - winner for winner in marks[:3] for loser in marks[3:]])
-    for ours in GradientLearner(experiment).take(experiment.sequence(0)):
+    for ours in gradient_learner(experiment).take(experiment.sequence(0)):
         assert ours == pytest.approx(weights, abs=1e-5)
         weights = np.maximum(weights + step * (expit(-gaps @ weights) @ gaps) / len(gaps), 0)
     assert experiment.settings.runs == 1

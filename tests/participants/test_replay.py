@@ -14,7 +14,7 @@ import breeder
 from breeder.analysis.participants.likelihood import LAPSES, Estimates, fit, log_likelihoods
 from breeder.analysis.participants.sessions import read_sessions
 from breeder.cli import main
-from breeder.runs.gradient import GradientLearner
+from breeder.runs.constraint_set import gradient_learner
 from phonology import InputError
 
 HEADER = "participant,winner,loser,correct,feedback\n"
@@ -82,7 +82,7 @@ def test_maxent_replays_as_it_runs(tmp_path):
     pairs = [("pad", "bat"), ("tib", "dip"), ("kid", "ɡat")]
     experiment = loaded(tmp_path, f"sets = {[list(pair) for pair in pairs]}", settings)
     sequence = experiment.sequence(0)
-    list(GradientLearner(experiment).take(sequence))
+    list(gradient_learner(experiment).take(sequence))
     answers = [1, 0, 1, 1, 0, 1]
     trials = zip(itertools.cycle(pairs), answers)
     text = HEADER + "".join(f"s,{winner},{loser},{a},1\n" for (winner, loser), a in trials)
@@ -162,7 +162,7 @@ def test_the_settings_that_simulated_the_data_rank_first(tmp_path):
     )
     for seed in range(6):
         sequence = experiment.sequence(seed)
-        list(GradientLearner(experiment).take(sequence))
+        list(gradient_learner(experiment).take(sequence))
         trials = zip(*map(sequence.curve().get, ("winner", "loser", "error")), strict=True)
         text += "".join(f"simulated {seed},{w},{x},{1 - error},1\n" for w, x, error in trials)
     options = ["--set", "learner=maxent", "--set", "maxent.size=4", "--out", str(tmp_path / "out")]

@@ -14,7 +14,7 @@ from breeder.evolution.run import Run
 from breeder.experiment.loading import Experiment
 from breeder.experiment.schedule import NOBODY
 from breeder.experiment.task import Numbers, Reals
-from breeder.runs.gradient import GradientLearner
+from breeder.runs.constraint_set import gradient_learner
 
 USUAL_LAPSE = 0.1  # steers the sampling of paths while the rate is still to be fitted
 
@@ -70,7 +70,7 @@ class Replayer:
         """At the start, and after each trial that teaches."""
         if self.is_maxent:
             sequence = self.experiment.sequence(seed)
-            yield from (sequence.harmony for _ in GradientLearner(self.experiment).take(sequence))
+            yield from (sequence.harmony for _ in gradient_learner(self.experiment).take(sequence))
             return
         run = Run(self._toolbox, seed)
         while True:

@@ -1,9 +1,12 @@
 """The MaxEnt learner of Pater and Staubs (2013), on the trials that a breeder would meet."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 from scipy.special import softmax
 
@@ -17,14 +20,13 @@ from breeder.experiment.trial_sequence import TrialSequence
 from breeder.learner import Outcome
 from breeder.maxent.likelihood import Likelihood, one_thread
 from breeder.maxent.tableaux import Tableaux
-from breeder.runs.constraint_set import constraint_set, signed_marks
 from phonology.grammar import Grammar
+from phonology.matching.marking import count
 from phonology.trees import genome as g
 from phonology.trees.tree import Tree
 
 MOST_SNAPSHOTS = 100
 SIMPLICITY = 8.0  # how many times as fast a tree learns as one that is a size larger
-PATIENCE = 20  # contradictions in the feedback that halve the step
 _WIDEST_BINARY = 0.5  # the spread of a constraint that gives half the words one mark
 # Weights are kept to this many binary places. Finer differences are rounding, which varies with the
 # processor, and would decide whether a weight is 0 and which of two equals is heavier.
@@ -32,11 +34,27 @@ _GRAIN = 2.0**-40
 _BLOCK_WEIGHTS = 2_000_000  # how many are held at a time
 
 
+class ConstraintSet(NamedTuple):
+    """Constraints with their marks on an experiment's words. A reward's marks are negative."""
+
+    genomes: list[g.Genome]
+    marks: NDArray[np.int8]  # by word and constraint
+    initial: Reals
+    frozen: NDArray[np.bool_]
+    slack: Numbers  # how far below `maxent.size` a tree is; 0 for one that was named
+
+
+def signed_marks(genomes: list[g.Genome], marks: NDArray[np.int8]) -> NDArray[np.int8]:
+    """Marks by constraint and word, laid out as in `ConstraintSet`."""
+    signs = np.array([-g.sign_of(genome) for genome in genomes], np.int8)
+    return np.ascontiguousarray(marks.T * signs)
+
+
 class GradientLearner:
     """Real weights on a fixed set of constraints, which follow the gradient of the likelihood."""
 
-    def __init__(self, experiment: Experiment) -> None:
-        self.experiment, self.constraints = experiment, constraint_set(experiment)
+    def __init__(self, experiment: Experiment, constraints: ConstraintSet) -> None:
+        self.experiment, self.constraints = experiment, constraints
         # Scoring every word after every trial is most of the work, and single precision halves it.
         # Only the batch learner's weights depend on those scores.
         precision = np.float64 if experiment.settings.maxent.batch else np.float32
@@ -121,18 +139,18 @@ class GradientLearner:
                         yield row
 
     def _rates(self, trials: Trials) -> Reals:
-        """Each trial's share of the full step, which shrinks as the feedback contradicts itself.
+        """Each trial's share of the full step, which shrinks as its words both win and lose.
 
         With a constant step the weights would chase the latest of two variants for ever.
         """
         rates = np.ones(len(trials.phase))
         for phase in () if self.experiment.settings.maxent.batch else np.unique(trials.phase):
-            lost, contradictions = set(), 0
+            lost, contradictions = set(), Counter[int]()
             for trial in np.flatnonzero(trials.phase == phase):
-                winner, *losers = trials.candidates[trial].tolist()
-                contradictions += winner in lost
+                winner, *losers = shown = trials.candidates[trial].tolist()
+                rates[trial] = 1 / (1 + sum(contradictions[word] for word in shown))
+                contradictions[winner] += winner in lost
                 lost.update(losers)
-                rates[trial] = PATIENCE / (PATIENCE + contradictions)
         return rates
 
     def _assess(self, sequence: TrialSequence, weights: Reals, harmony: Reals) -> None:
@@ -141,7 +159,8 @@ class GradientLearner:
             weighty = np.flatnonzero(weights)
             trees = [Tree.from_genome(genomes[at], chart) for at in weighty]
             sequence.search(Grammar(trees, weights[weighty]))
-            self._marks = signed_marks(genomes, sequence.corpus).astype(self._marks.dtype)
+            marks = signed_marks(genomes, count(genomes, sequence.corpus))
+            self._marks = marks.astype(self._marks.dtype)
             harmony = self._harmonies(weights)
         sequence.assess(harmony)
 
