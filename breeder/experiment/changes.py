@@ -23,6 +23,8 @@ LIKENESS = 0.6  # the share of their feature changes that two changes of one kin
 IN_AFFIX, AT_START, AT_END, IN_ROOT = 1, 2, 4, 8
 ANYWHERE = IN_AFFIX | AT_START | AT_END | IN_ROOT
 
+_MAIN = r.IS_NUCLEUS | r.IS_STRESSED
+
 Link = tuple[str, str]  # an input segment and its output, either of which may be ""
 
 
@@ -34,6 +36,7 @@ class Changes(NamedTuple):
     metathesis: bool
     stresses: int  # the roles that Gen places, with their feet; 0 if inputs keep their stress
     may_be_unstressed: bool
+    one_main_stress: bool = True
 
 
 @lru_cache(maxsize=1 << 16)
@@ -107,6 +110,7 @@ def changes_in(words: Sequence[Word], segments: Sequence[str], chart: Chart) -> 
         any(has_metathesis(word, chart) for word in words),
         reduce(int.__or__, stresses, r.IS_STRESSED) * is_predictable,
         not all(stress & r.IS_STRESSED for stress in stresses),
+        all(sum(role & _MAIN == _MAIN for role in word.roles) < 2 for word in words),
     )
 
 

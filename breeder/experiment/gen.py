@@ -302,7 +302,7 @@ class Gen:
             is_new &= slots[:, slot - 1, None] > 0
         rows, columns = np.nonzero(is_new)
         moved, new = slots[rows], options[rows, columns]
-        if self.changes.stresses:
+        if self.changes.stresses and self.changes.one_main_stress:
             displaced = (moved & c.PRIMARY > 0) & (new[:, None] & c.PRIMARY > 0)
             old = moved[displaced]
             moved[displaced] = (

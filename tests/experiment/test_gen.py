@@ -123,3 +123,14 @@ def test_footings_that_tie_do_not_crowd_the_best_output_out():
     weights |= {"*σ{unstressed} σ{unstressed}": 2, "*σ{unstressed} σ{unstressed} σ σ #": 5}
     (word, _), *_ = gen.produce(grammar(weights), words("pa" * 7), width=8)[0]
     assert output_of(word) == output_of(read_word("ˌpa.pa.pa.ˌpa.pa.ˈpa.pa"))
+
+
+def test_stresses_may_all_be_equal():
+    gen = Gen.of(words("pa.ta.pa → ˈpa.ta.ˈpa"), IPA)
+    weights = {
+        "*σ{stressed} σ{stressed}": 9,
+        "*σ{unstressed} σ{unstressed}": 9,
+        "*#σ{unstressed}": 9,
+    }
+    (word, _), *_ = gen.produce(grammar(weights), words("pa" * 5))[0]
+    assert output_of(word) == output_of(read_word("ˈpa.pa.ˈpa.pa.ˈpa"))

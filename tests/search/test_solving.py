@@ -4,6 +4,7 @@ import csv
 import io
 import random
 import shutil
+from itertools import product
 
 import pytest
 from click.testing import CliRunner
@@ -142,6 +143,34 @@ def test_a_word_that_cannot_be_derived_is_listed(tmp_path):
     assert "tamakilu" in answer.text().partition("EXCEPTIONS")[2]
 
 
+def test_a_rare_change_in_a_long_list_is_an_exception(tmp_path):
+    stems = ["".join(each) for each in product("ptkmnl", "aiu", "bdɡptkmn")]
+    rows = [(stem, stem.translate(str.maketrans("bdɡ", "ptk"))) for stem in stems]
+    rows += [(f"{stem}+a", f"{stem}a") for stem in stems] + [("sat", "sit")]
+    answer = breeder.solve(rows, tmp_path, QUICK)
+    assert [each.word.text for each in answer.exceptions] == ["sat → sit"]
+    assert produced(tmp_path, ["sad", "sak"]) == ["sat", "sak"]
+
+
+def test_a_predictable_vowel_is_inserted_and_not_stored(tmp_path):
+    plurals = [
+        "kæts",
+        "dɔɡz",
+        "bʌsəz",
+        "t͡ʃɝt͡ʃəz",
+        "d͡ʒʌd͡ʒəz",
+        "deɪz",
+        "kʌps",
+        "bɛdz",
+        "ɹoʊzəz",
+        "bʊks",
+        "pɛnz",
+    ]
+    rows = [(word, "singular", word[:-1].removesuffix("ə")) for word in plurals]
+    answer = breeder.solve([*rows, *((word, "plural", word) for word in plurals)], tmp_path, QUICK)
+    assert answer.lexicon["stem", "bʌsəz"] == ("b", "ʌ", "s")
+
+
 def test_a_problem_with_no_alternation_has_an_empty_grammar(tmp_path):
     answer = breeder.solve([("pa", "pa"), ("ti", "ti")], tmp_path)
     assert not answer.grammar.trees
@@ -194,7 +223,7 @@ def test_every_layout_of_paradigms_reads_alike(text, tmp_path):
         ("input,word,frequency\npad,pat,-1\n", "frequency"),
         ("stem,sg,pl\na,pat,pada\na,pit,pita\n", "row 2 has the stem 'a' too"),
         ("stem,sg\na,pat\n", "two or more cells"),
-        ("input,word\npa," + "ˌpa" * 9 + "\n", "at most 8 stresses"),
+        ("input,word\npa," + "ˌpata" * 9 + "\n", "at most 8 feet"),
     ],
 )
 def test_a_bad_table_gets_one_message_and_no_folder(text, cause, tmp_path):

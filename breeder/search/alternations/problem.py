@@ -2,18 +2,21 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import product
+from itertools import compress, product
 from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
 
 from breeder.experiment import columns as col
 from breeder.experiment import transcriptions
+from breeder.experiment.changes import links_of, shift
 from breeder.experiment.gen import Gen, derived, onsets_of
 from breeder.search.alternations.morphemes import Form, Lexicon, morphemes_of
+from breeder.search.alternations.settings import TUNING
 from phonology import roles as r
 from phonology.errors import InputError, suggestion
 from phonology.features.chart import Chart, spelling
@@ -25,7 +28,7 @@ from phonology.features.tone import split_tone, with_tone
 from phonology.tables import FilePath, Row, Table, is_remarks, read_table, table_bytes
 from phonology.words import Word, read_word
 
-MAX_WORDS, MAX_STRESSES = 5000, 8
+MAX_WORDS, MAX_FEET = 5000, 8
 
 STEM = "spelling"  # the role of a column called stem, lemma or the like
 _ROLES = ("word", "input", STEM, "cell", "frequency", "gloss")
@@ -76,9 +79,8 @@ class Problem:
         kinds = {self.chart.sonority(base) for base, marks in parts if marks}
         bearers = {base for base, _ in parts if self.chart.sonority(base) in kinds}
         toned = [with_tone(*pair) for pair in product(bearers, {marks for _, marks in parts})]
-        return Gen.of(
-            words, self.chart, [*known, Word("", tuple(toned), ())], self._onsets, anywhere=False
-        )
+        known += [*words, Word("", tuple(toned), ())]
+        return Gen.of(_regular(words, self.chart), self.chart, known, self._onsets, anywhere=False)
 
     def spelled(self, word: Word) -> str:
         """What can be heard of a word, written as the problem writes its words."""
@@ -169,8 +171,9 @@ def read_problem(
         word, where = words[entry.word], ", ".join(str(p) for p in (path, entry.place) if p)
         if word.source or (entry.input and words[entry.input].source):
             raise InputError(f"{where}: give the input and the word in columns of their own.")
-        if sum(bool(word.roles[s.start] & r.STRESS) for s in word.syllables()) > MAX_STRESSES:
-            raise InputError(f"{where}: a word has at most {MAX_STRESSES} stresses.")
+        stresses = [bool(word.roles[each.start] & r.STRESS) for each in word.syllables()]
+        if min(stresses.count(True), stresses.count(False)) > MAX_FEET:  # footings would be legion
+            raise InputError(f"{where}: a word has at most {MAX_FEET} feet of two syllables.")
         word = derived(words[entry.input], word) if entry.input else word
         forms.append(Form(entry.stem, entry.cell, word, entry.frequency))
     notes += transcriptions.reading_notes(chart, words.values())[1:]
@@ -200,6 +203,14 @@ def rows_by_role(
         chosen.setdefault("word", "")  # or else the stems would be taken for the words
     rows, others = col.records(table, header, roles, chosen)
     return rows, set(col.find(table, header, roles, chosen)[0]), others
+
+
+def _regular(words: Sequence[Word], chart: Chart) -> Sequence[Word]:
+    """Those with no rare change. To derive the others would take a constraint for each."""
+    kinds = [{shift(*k, chart) if all(k) else k for k in links_of(w, chart)} for w in words]
+    counts, most = Counter(kind for own in kinds for kind in own), TUNING.rare * len(words)
+    kept = [all(counts[kind] > most for kind in own) for own in kinds]
+    return [*compress(words, kept)] or words
 
 
 def _fitted(texts: list[str], chart: Chart, alphabet: str | None, spellings: Spellings) -> Chart:

@@ -13,6 +13,7 @@ from breeder.search.settings import SearchSettings
 class Tuning(NamedTuple):
     """The constants of the search for a grammar. A factor multiplies the price."""
 
+    rare: float = 0.004  # a change in no more than this share of the words is an irregularity
     width: int = 4  # of the beam that finds rivals
     margin: float = 6.0  # how far below the observed output's harmony a new rival may be
     tests: int = 5  # times that rivals are sought for one grammar
