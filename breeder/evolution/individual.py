@@ -10,7 +10,6 @@ import networkx as nx
 from deap import base
 
 from breeder.experiment.variation import Limits
-from phonology.collector import collector_paused
 from phonology.features.chart import Chart
 from phonology.features.ipa import IPA
 from phonology.trees import genome as g
@@ -34,11 +33,13 @@ class Fitness(base.Fitness):
 
     @base.Fitness.values.setter
     def values(self, values: Sequence[float]) -> None:
-        if len(values) != len(self.weights):
+        weights = self.weights
+        if len(values) != len(weights):
             if not self.maximises_all:
-                raise ValueError(f"{len(values)} values cannot have the weights {self.weights}.")
-            self.weights = (1.0,) * len(values)
-        self.wvalues = tuple(map(mul, values, self.weights))
+                raise ValueError(f"{len(values)} values cannot have the weights {weights}.")
+            weights = self.weights = (1.0,) * len(values)
+        is_single = len(weights) == 1  # and then `map` would take most of the time
+        self.wvalues = (values[0] * weights[0],) if is_single else tuple(map(mul, values, weights))
 
     @property
     def maximises_all(self) -> bool:
@@ -104,15 +105,15 @@ class Individual(Tree):
         return twin
 
 
-@collector_paused()
 def individuals(
     genomes: Iterable[g.Genome], environment: Environment, may_be_frozen: bool = True
 ) -> list[Individual]:
     """Individuals that unpack their graphs only if someone looks."""
-    born = [Individual.from_genome(genome, environment.chart) for genome in genomes]
+    new, chart, weights = Individual.from_genome, environment.chart, environment.weights
+    born = [new(genome, chart) for genome in genomes]
     for individual in born:
         fitness = individual.fitness = object.__new__(Fitness)
-        individual.environment, fitness.weights = environment, environment.weights
+        individual.environment, fitness.weights = environment, weights
         if may_be_frozen and (frozen := g.frozen_flags(individual.genome)):
             individual.genome = g.with_frozen_flags(individual.genome, 0)
             individual.freeze = _FREEZES[frozen]
@@ -142,15 +143,15 @@ def frozen_flags(freeze: Sequence[str]) -> int:
     return g.FROZEN_FORM * ("form" in freeze) | g.FROZEN_WEIGHT * ("weight" in freeze)
 
 
-@collector_paused()
 def are_plain(trees: Sequence[Any], environment: Environment) -> bool:
     """Whether `individuals` could make them again: nothing about them is a user's own."""
-    kinds = {(type(tree), type(tree.fitness), tuple(tree.fitness.weights)) for tree in trees}
-    for kind, fitness, weights in kinds:
-        is_usual = weights == environment.weights or set(weights) == {1.0}
-        if (kind, fitness) != (Individual, Fitness) or not is_usual:
-            return False
-    return _FITNESS_STATE.issuperset(chain.from_iterable(vars(t.fitness) for t in trees)) and all(
+    fitnesses = [tree.fitness for tree in trees]
+    if not {*map(type, trees), *map(type, fitnesses)} <= {Individual, Fitness}:
+        return False
+    unusual = (each.weights for each in fitnesses if each.weights != environment.weights)
+    if any(set(weights) != {1.0} and tuple(weights) != environment.weights for weights in unusual):
+        return False
+    return _FITNESS_STATE.issuperset(chain.from_iterable(map(vars, fitnesses))) and all(
         tree.own_attributes().keys() <= _PACKED_STATE and not tree.is_annotated
         for tree in trees
         if not _PACKED_STATE.issuperset(vars(tree))

@@ -30,6 +30,7 @@ from breeder.evolution.individual import (
 )
 from breeder.evolution.pool import Pool, Reals
 from breeder.evolution.rng import Rng, uniforms
+from phonology.collector import collector_paused
 from phonology.errors import InputError
 from phonology.trees import genome as g
 from phonology.trees.tree import Tree
@@ -124,6 +125,7 @@ class PackedToolbox:
             None,
         )  # the entries that `_rules` last saw, and its answer
 
+    @collector_paused()
     def pack(self, trees: Sequence[Any]) -> Population:
         """Individuals as a population. It has a fitness if they all have."""
         distinct = list({id(tree): tree for tree in trees}.values())
@@ -147,6 +149,7 @@ class PackedToolbox:
                 raise InputError("A fitness is NaN, which cannot be ranked.")
         return Population(members, fitness, None if are_plain(trees, self.environment) else trees)
 
+    @collector_paused()
     def unpack(self, population: Population) -> list[Any]:
         """A population as individuals."""
         if population.individuals:
@@ -210,9 +213,11 @@ class PackedToolbox:
         genomes = [tree.genome for tree in trees]
         with seeded(seed):
             _set_fitness(trees, toolbox.map(toolbox.evaluate, trees))
-        if all(map(is_, genomes, (tree.genome for tree in trees))):
-            return self._with(members, trees)
-        return self.pack(trees)  # which it may have repaired
+        with collector_paused():
+            is_repaired = not all(map(is_, genomes, [tree.genome for tree in trees]))
+            evaluated = self.pack(trees) if is_repaired else self._with(members, trees)
+            del trees  # before the collector can spend time on them
+        return evaluated
 
     def select(self, population: Population, k: int, entry: str = "select") -> Population:
         """Those that a selection scheme chooses from an evaluated population."""
@@ -234,9 +239,11 @@ class PackedToolbox:
         trees = self.unpack(population)
         with self._seeded():
             chosen = scheme(trees) if "k" in keywords else scheme(trees, k)
-        packed = self._chosen(chosen, entry)
-        if packed.individuals:  # the scheme may have put attributes on parents that live on
-            population.individuals = trees
+        with collector_paused():
+            packed = self._chosen(chosen, entry)
+            if packed.individuals:  # the scheme may have put attributes on parents that live on
+                population.individuals = trees
+            del trees, chosen
         return packed
 
     def offspring_numbers(self, population: Population) -> Reals:
@@ -417,7 +424,7 @@ def _set_fitness(trees: list[Any], results: Any) -> None:
     for tree, values in zip(trees, results, strict=True):
         try:
             tree.fitness.values = values
-        except (AssertionError, TypeError, ValueError):
+        except (AssertionError, LookupError, TypeError, ValueError):
             raise InputError(
                 "evaluate must return a tuple with a number for each of the fitness's weights, "
                 f"{tree.fitness.weights}, not {values!r}."
