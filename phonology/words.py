@@ -245,9 +245,9 @@ def _segments(text: str, chart: Chart) -> tuple[tuple[str, ...], tuple[int, ...]
 
 
 @lru_cache(maxsize=8)
-def _signs(chart: Chart) -> dict[str, int]:
+def _signs(hierarchy: Hierarchy) -> dict[str, int]:
     signs = dict(_STRESSES)
-    for kind, level in chart.hierarchy.by_kind.items():
+    for kind, level in hierarchy.by_kind.items():
         if kind == SYLLABLE:
             signs[level.brackets] = DOT
         elif kind == MORPHEME:
@@ -264,7 +264,7 @@ def _with_marks(
     """Account for the pieces that are not segments."""
     segments: list[str] = []
     skeleton: list[int] = []
-    signs, bearer = _signs(chart), NONE
+    signs, bearer = _signs(chart.hierarchy), NONE
     for at, piece in enumerate(pieces):
         if sonorities[at] != NOT_A_SEGMENT:
             segments.append(piece)

@@ -231,9 +231,10 @@ def read_lexicon(
     chart = with_distinctions(chart, counts)
     if isinstance(chart, IpaChart) and chart.orthography:
         chart = chart.changed(inventory=counts)
+    found = list(map(words.get, texts))
     return Entries(
-        [words[text] for text in texts if text in words],
-        [count for text, count in zip(texts, frequencies, strict=True) if text in words],
+        list(filter(None, found)),
+        list(compress(frequencies, found)),
         chart,
         transcriptions.reading_notes(chart, words.values(), counts) + notes,
         name,

@@ -84,7 +84,8 @@ class Chart:
         inventory: Mapping[str, int] | None = None,
         hierarchy: Hierarchy = HIERARCHY,
     ) -> None:
-        self.orthography, self.inventory, self.hierarchy = orthography, inventory, hierarchy
+        self.orthography, self.inventory = orthography, inventory
+        self.hierarchy = HIERARCHY if hierarchy == HIERARCHY else hierarchy  # `is` is quicker
         if len(table) > MAX_SEGMENTS:
             raise InputError(f"There are more than {MAX_SEGMENTS} segments, which is the limit.")
         self.table = {symbol: _checked(symbol, values) for symbol, values in table.items()}
