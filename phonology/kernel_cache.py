@@ -45,6 +45,8 @@ def is_writable() -> bool:
 class KernelCache(caching.NullCache):
     """What a numba dispatcher asks for machine code before it compiles."""
 
+    takes_turns = True
+
     def __init__(self, kernel: Callable[..., Any]) -> None:
         self.kernel = kernel
         self._turn = contextlib.ExitStack()  # holds a lock from a miss until the code is saved
@@ -52,7 +54,7 @@ class KernelCache(caching.NullCache):
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         try:
             path = self._path(sig, target_context)
-            if not path.exists():
+            if self.takes_turns and not path.exists():
                 self._turn.enter_context(_lock_for(path))
             content = path.read_bytes()
         except (OSError, RuntimeError):

@@ -54,7 +54,7 @@ def _end(process: subprocess.Popen[bytes], scratch: str) -> None:
 
 
 def rehearse_breeding() -> None:
-    """Half of what a run compiles. It comes to this last, and then waits for it."""
+    """Half of what a run compiles, which the command comes to last."""
     import numpy as np
 
     from breeder.evolution.packed import PackedToolbox, Population
@@ -79,9 +79,17 @@ def rehearse_all(scratch: Path) -> None:
     breeder.mate(tree, tree)
 
 
+def _make_way() -> None:
+    """From here on, use only idle time, and so keep nobody waiting for a kernel."""
+    from phonology.kernel_cache import KernelCache
+
+    KernelCache.takes_turns = False
+    if os.name == "posix":
+        os.nice(_LOWEST_PRIORITY)
+
+
 if __name__ == "__main__":
     start_worker(parent=int(sys.argv[1]))
     rehearse_breeding()
-    if os.name == "posix":
-        os.nice(_LOWEST_PRIORITY)
+    _make_way()
     rehearse_all(Path.cwd())
