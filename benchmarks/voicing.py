@@ -3,15 +3,18 @@
 import os
 import random
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 from unittest import mock
 
 from deap import algorithms
 
 import breeder
+from benchmarks.matching import random_words
 from benchmarks.timing import BREEDER, call, median, process
 from breeder.runs.statistics import wilson_interval
+from phonology import IPA
 
 RUNS, BASELINE_RUNS, ROUNDS = 50, 8, 3
 
@@ -20,7 +23,8 @@ def run(data: Path | None, scratch: Path) -> Iterator[tuple[str, object]]:
     command = [*BREEDER, "run", "voicing", "--out", scratch / "voicing", "--overwrite"]
     yield "breeder --help", median(lambda: process(*BREEDER, "--help"))
     with mock.patch.dict(os.environ, NUMBA_CACHE_DIR=str(scratch / "cold")):
-        yield "one run, with nothing compiled", process(*command, "--runs", 1)
+        yield "the first breeder run voicing, with nothing compiled", process(*command)
+        yield from first_uses(BREEDER, scratch)
     ours = median(lambda: process(*command), ROUNDS)
     yield f"breeder run voicing, {RUNS} runs", ours
     if data:
@@ -36,6 +40,21 @@ def run(data: Path | None, scratch: Path) -> Iterator[tuple[str, object]]:
     yield "eaGenerateUpdate, one run", median(lambda: call(lambda: _ask_and_tell(next(seeds))), 5)
     for below in (0.25, 1):
         yield f"runs that pass, exposure_below = {below}", _success(below, scratch / str(below))
+
+
+def first_uses(program: Sequence[str], scratch: Path) -> Iterator[tuple[str, str]]:
+    """Small jobs by the clock, twice each. The difference is what was left to compile."""
+    (scratch / "words.txt").write_text("\n".join(random_words(IPA, 100, range(1, 4))), "utf-8")
+    saving = ["--runs", 1, "--out", scratch / "first", "--overwrite"]
+    jobs: dict[str, list[Any]] = {
+        "marks": ["*C", "pat"],
+        "learn": [scratch / "words.txt", "--set", "generations=3", *saving],
+        "compare": ["voicing", "--vary", "selection=winnow,tournament,lexicase", *saving],
+        "solve": ["lumi", *saving],
+    }
+    for name, arguments in jobs.items():
+        first, second = (process(*program, name, *arguments).wall for _ in range(2))
+        yield f"then breeder {name}", f"{first:.2g} s, and {second:.2g} s the second time"
 
 
 def _ask_and_tell(seed: int) -> None:
