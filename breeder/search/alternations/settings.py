@@ -47,10 +47,8 @@ class Morphology(NamedTuple):
     revision_factors: tuple[float, ...] = (3, 1)
     lone: float = 1e-3  # what a stem's only word counts for, until its stem is settled
     few: int = 3  # a stem with fewer words than this may hide a change
-    mixtures: int = 8  # of its allomorphs
     undone: int = 24  # words that are tried with a change undone in their stem
-    revision: float = 0.7  # the cost of leaving the present form
-    shortening: float = 1.0  # and of leaving it for a shorter one
+    revision: float = 1.5  # the cost of leaving the present form
     exception: float = 12.0  # the most that one word costs
 
 

@@ -6,7 +6,7 @@ a stem, the alternant from which the others follow most surely. A grammar then r
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
-from itertools import islice, pairwise, product
+from itertools import pairwise, product
 from math import exp, log
 from typing import NamedTuple
 
@@ -176,7 +176,7 @@ def likeliest_stems(
         every = list(dict.fromkeys([*seen, *_undone(present, gen.changes)]))
         scores = others(every)
         is_shorter = np.array([len(each) < len(present) for each in every])
-        scores[is_shorter] = np.minimum(scores[is_shorter], scores[0] - MORPHOLOGY.shortening)
+        scores[is_shorter] = np.minimum(scores[is_shorter], scores[0])
         scores[1:] -= MORPHOLOGY.revision
         best = len(seen) + np.argsort(-scores[len(seen) :].round(9), kind="stable")
         kept = np.r_[np.arange(len(seen)), best[: MORPHOLOGY.undone // len(row)]]
@@ -200,10 +200,8 @@ def likeliest_stems(
 
 
 def _allomorphs(row: Sequence[Form], affixes: Lexicon, chart: Chart) -> list[Segments]:
-    """Forms that take each site from any of the words. One word alone may be cut elsewhere."""
-    sites = sites_of(row, affixes, chart)
-    mixtures = islice(product(*map(dict.fromkeys, sites)), MORPHOLOGY.mixtures)
-    forms = [sum(parts, ()) for parts in (*zip(*sites, strict=True), *mixtures)]
+    """The stem as each word has it. One word alone may be cut elsewhere."""
+    forms = [sum(parts, ()) for parts in zip(*sites_of(row, affixes, chart), strict=True)]
     if len(row) == 1:
         word, stem = row[0].word.segments, forms[0]
         for start in (at for at in range(len(word)) if word[at : at + len(stem)] == stem):
