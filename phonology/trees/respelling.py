@@ -12,7 +12,7 @@ from operator import and_, or_
 import numpy as np
 
 from phonology.features.chart import Chart
-from phonology.features.geometry import bits, usual_name
+from phonology.features.geometry import Geometry, bits, usual_name
 from phonology.trees import genome as g
 from phonology.trees.pruning import renamed, without_nodes
 
@@ -37,6 +37,12 @@ def feature_classes(chart: Chart, symbols: Sequence[str]) -> dict[Value, int]:
         for node, plus in product(range(1, len(paths)), (0, 1))
         for members in [set(chart.natural_class(paths[node], plus << node, symbols))]
     }
+
+
+def is_writable(spelling: Spelling, geometry: Geometry) -> bool:
+    """No node may stand with one below it: a row cannot tell [Place -Dor] from [-Dor]."""
+    nodes = sum({1 << node for node, _ in spelling})
+    return not any(nodes & geometry.subtree[node] & ~(1 << node) for node, _ in spelling)
 
 
 class Respeller:
@@ -125,7 +131,7 @@ class Respeller:
                 spelling
                 for size in range(1, min(len(own) + 1, _MOST_FEATURES) + 1)
                 for spelling in combinations(true, size)
-                if self._class(spelling, among) == wanted
+                if self._class(spelling, among) == wanted and is_writable(spelling, self.geometry)
             ]
             self._known[among, own] = [own, *sorted(others, key=self._cost)[:_MOST_OPTIONS]]
         return self._known[among, own]

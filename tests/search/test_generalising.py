@@ -184,3 +184,14 @@ def test_plain_gaps_are_covered_by_bans_that_spare_every_word():
     bans = list(bans_on_gaps(gen.bigrams, lexicon.inventory, price=2))
     assert not mark_table(bans, words).any()
     assert mark_table(bans, ["panka", "panpa", "ŋata", "patak", "paika"]).any(axis=0).all()
+
+
+def test_bans_on_gaps_name_only_classes_that_the_notation_can_write():
+    """Here the shortest name of p, t and s is "has a place, but not the dorsal one"."""
+    clusters = ["kd", "hd", "kb", "hb", "p", "t", "s", "ph", "th", "sh", "pk", "tk", "sk", "d", "b"]
+    words = ["".join(each) for each in itertools.product("ptskhbd", "aiu", clusters, "aiu")]
+    lexicon = lexicon_of(words)
+    gen = NearMisses(lexicon.strings, lexicon.inventory, lexicon.tokens, 0, new_rng(0))
+    bans = list(bans_on_gaps(gen.bigrams, lexicon.inventory, price=0.1))
+    assert not mark_table(bans, words).any()
+    assert mark_table(bans, ["papda", "patba", "pasda"]).any(axis=0).all()

@@ -13,7 +13,7 @@ from breeder.search.settings import LEARNING
 from phonology.features.chart import VOWEL
 from phonology.matching.corpus import Inventory
 from phonology.trees.parser import parse
-from phonology.trees.respelling import Spelling, feature_classes
+from phonology.trees.respelling import Spelling, feature_classes, is_writable
 from phonology.trees.tree import Tree
 
 
@@ -54,7 +54,7 @@ def _natural_classes(inventory: Inventory) -> tuple[list[Spelling], Floats]:
             a & b: (*one, *other)
             for a, one in last.items()
             for b, other in simple.items()
-            if a & b not in known
+            if a & b not in known and is_writable((*one, *other), inventory.chart.geometry)
         }
         known |= last
     vowels = sum(1 << at for at in range(size) if inventory.sonority[at] == VOWEL)

@@ -127,12 +127,10 @@ class LexiconLearner:
     def _restrictions(
         self, model: Model, near_misses: NearMisses, objective: Objective, population: Population
     ) -> Model:
-        """Offer bans on the plain gaps, and then breed a little longer."""
+        """Offer bans on the plain gaps, and then breed for one more round."""
         contests, inventory = self._last_contests(near_misses), self.lexicon.inventory
         waiting = population.admit(bans_on_gaps(near_misses.bigrams, inventory, objective.price))
         for first in range(0, len(waiting), TUNING.candidates):
             candidates = waiting[first : first + TUNING.candidates]
             model = Stepwise(contests, objective, model, candidates).improve().model()
-        rounds = -(-self.rounds // LEARNING.strict_part)
-        *_, model = search(contests, objective, population, rounds, model)
-        return model
+        return next(search(contests, objective, population, 1, model))
