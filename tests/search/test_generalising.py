@@ -9,7 +9,7 @@ from support.lexicons import QUICK, lexicon_of
 
 import breeder
 from breeder.evolution.rng import new_rng
-from breeder.search.lexicons.gaps import bans_on_gaps
+from breeder.search.lexicons.gaps import _natural_classes, _written, bans_on_gaps
 from breeder.search.lexicons.near_misses import NearMisses
 from breeder.search.lexicons.presumptions import presumptions
 from phonology import mark_table
@@ -187,11 +187,9 @@ def test_plain_gaps_are_covered_by_bans_that_spare_every_word():
 
 
 def test_bans_on_gaps_name_only_classes_that_the_notation_can_write():
-    """Here the shortest name of p, t and s is "has a place, but not the dorsal one"."""
-    clusters = ["kd", "hd", "kb", "hb", "p", "t", "s", "ph", "th", "sh", "pk", "tk", "sk", "d", "b"]
-    words = ["".join(each) for each in itertools.product("ptskhbd", "aiu", clusters, "aiu")]
-    lexicon = lexicon_of(words)
-    gen = NearMisses(lexicon.strings, lexicon.inventory, lexicon.tokens, 0, new_rng(0))
-    bans = list(bans_on_gaps(gen.bigrams, lexicon.inventory, price=0.1))
-    assert not mark_table(bans, words).any()
-    assert mark_table(bans, ["papda", "patba", "pasda"]).any(axis=0).all()
+    """The shortest name of p, t and s would be [Place -Dor -voice]."""
+    lexicon = lexicon_of(["pts", "khb", "dɡa", "iu"])
+    inventory = lexicon.inventory
+    spellings, members = _natural_classes(inventory)
+    marks = mark_table([f"*{_written(s, inventory)}" for s in spellings[:-1]], inventory.symbols)
+    assert np.array_equal(marks, members[:-1, :-1])

@@ -189,7 +189,7 @@ def test_the_word_word_is_a_header_only_at_the_top(tmp_path):
 
 
 def test_score_keeps_words_as_given_and_passes_labels_on(learned, tmp_path):
-    words = ["pitek", unicodedata.normalize("NFD", "pĩtok"), "p i t o k", "-tok", "pit.ek", "pitek"]
+    words = ["pitek", unicodedata.normalize("NFD", "pĩtok"), "p i t o k", "-tok", "pi.tek", "pitek"]
     listed = written(tmp_path / "test.txt", "".join(f"{w}\tgroup {len(w)}\n" for w in words))
     header, *rows = cells(command("score", learned.folder, listed, "--violations"))
     assert header == ["word", "harmony", "label", "violations"]
