@@ -10,9 +10,10 @@ import numpy as np
 import breeder
 from breeder import maxent
 from breeder.maxent.resampling import drawn_responses
-from phonology import mark_table
+from phonology import Tree, mark_table
 
 INPUTS, RESPONSES, INTACT = 40, 50, 10
+FIRST_SEEDS = 1000, 2000
 
 Tableau = tuple[str, list[str]]
 
@@ -103,30 +104,34 @@ def sampled(kind: Callable[[random.Random], Tableau], seed: int) -> maxent.Table
     )
 
 
-def recovered(tableaux: maxent.Tableaux, name: str, seed: int) -> tuple[bool, bool, str]:
-    """Whether the first suggestion marks as the missing one does, and whether it ranks alike."""
-    found = breeder.suggest(tableaux.without(name), seed=seed)
-    if not found:
-        return False, False, "nothing"
+def marks_alike(tableaux: maxent.Tableaux, tree: Tree, name: str) -> tuple[bool, bool]:
+    """Whether two constraints give the same marks, and the same differences in each tableau."""
     candidates = map(tableaux.describe, range(len(tableaux.counts)))
-    excess = np.subtract(*mark_table([found[0].constraint, name], candidates))
+    excess = np.subtract(*mark_table([tree, name], candidates))
     by_tableau = tableaux.outputs_by_tableau
-    is_level = (by_tableau.max(excess) == -by_tableau.max(-excess)).all()
-    return not excess.any(), bool(is_level), " and ".join(str(each.constraint) for each in found)
+    return not excess.any(), bool((by_tableau.max(excess) == -by_tableau.max(-excess)).all())
+
+
+def recovered(tableaux: maxent.Tableaux, name: str, seed: int) -> tuple[bool, bool, list[Tree]]:
+    """How the first suggestion compares with the missing constraint, and all the suggestions."""
+    trees = [each.constraint for each in breeder.suggest(tableaux.without(name), seed=seed)]
+    return *(marks_alike(tableaux, trees[0], name) if trees else (False, False)), trees
 
 
 def run(data: Path | None, scratch: Path) -> Iterator[tuple[str, object]]:
     results = []
-    for kind, grammar in GRAMMARS.items():
-        for seed, name in enumerate(grammar, 100):
-            *verdicts, text = recovered(sampled(kind, seed), name, seed)
-            results.append(verdicts)
-            yield f"{kind.__name__} without {name}", text + " (wrong)" * (not verdicts[1])
-    same, alike = np.sum(results, axis=0)
-    yield "same differences within each tableau", f"{alike} of {len(results)}"
-    yield "same marks", f"{same} of {len(results)}"
+    for first, (kind, grammar) in itertools.product(FIRST_SEEDS, GRAMMARS.items()):
+        for seed, name in enumerate(grammar, first):
+            same, alike, trees = recovered(sampled(kind, seed), name, seed)
+            results.append((same, alike, len(trees) > 1))
+            text = " and ".join(map(str, trees)) or "nothing"
+            yield f"{kind.__name__} without {name}", text + " (wrong)" * (not alike)
+    titles = "same marks", "same differences within each tableau", "more than one suggestion"
+    for title, count in zip(titles, np.sum(results, axis=0), strict=True):
+        yield title, f"{count} of {len(results)}"
+    seeds = range(FIRST_SEEDS[0], FIRST_SEEDS[0] + INTACT)
     alarms = [
         bool(breeder.suggest(sampled(kind, seed), seed=seed))
-        for kind, seed in itertools.product(GRAMMARS, range(INTACT))
+        for kind, seed in itertools.product(GRAMMARS, seeds)
     ]
     yield "suggestions with nothing missing", f"{sum(alarms)} of {len(alarms)}"

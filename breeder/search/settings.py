@@ -81,7 +81,7 @@ class Suggesting(NamedTuple):
     rounds: int = 5  # of each search
     simulations: int = 8  # searches of data in which nothing is missing
     level: float = 0.025  # the chance of a suggestion in such data
-    further: float = 0.1  # the chance of one more, once something is known to be missing
+    further: float = 0.05  # the chance of one more, once something is known to be missing
     observations: int = 100  # what a tableau stands for at most, if its frequencies add up to 1
     margin: float = 3.0  # standard deviations of deviance, beyond which counts are overdispersed
     tried: int = 25  # trees that are fitted in the place of a suggestion

@@ -57,6 +57,7 @@ class Suggestion(NamedTuple):
     weight : float
     gain, held_out_gain : float
         In log-likelihood: on all tableaux, and on each fifth with weights from the other four.
+        The second is None if there is only one tableau.
     p_value : float
         How often a search would find as much where nothing is missing.
     repairs : list of Repair
@@ -70,7 +71,7 @@ class Suggestion(NamedTuple):
     names: list[str]
     weight: float
     gain: float
-    held_out_gain: float
+    held_out_gain: float | None
     p_value: float
     repairs: list[Repair]
     rivals: list[Tree]
@@ -193,7 +194,7 @@ class Suggestions(Sequence[Suggestion]):
             names,
             full.grammar[column],
             full.log_likelihood - rest.log_likelihood,
-            self._held_out(full) - self._held_out(rest),
+            self._held_out(full) - self._held_out(rest) if self._folds else None,
             found.p_value,
             _repairs(full.tableaux, rest.probabilities, full.probabilities),
             found.rivals,
@@ -219,10 +220,9 @@ class Suggestions(Sequence[Suggestion]):
 def _details(each: Suggestion) -> Iterator[str]:
     p_value = f"p = {each.p_value:.2g}" if each.p_value >= 0.001 else "p < 0.001"
     yield textwrap.fill(f"Marks {each.gloss}.", 97)
-    yield (
-        f"Weight {each.weight:.2f}. Gains {each.gain:.1f} in log-likelihood ({p_value}), "
-        f"and {each.held_out_gain:z.1f} on held-out tableaux."
-    )
+    gain = f"Weight {each.weight:.2f}. Gains {each.gain:.1f} in log-likelihood ({p_value})"
+    held_out = each.held_out_gain
+    yield f"{gain}." if held_out is None else f"{gain}, and {held_out:z.1f} on held-out tableaux."
     if each.rivals:
         yield "The data cannot tell it from:  " + "   ".join(map(str, each.rivals))
     if each.repairs:

@@ -188,7 +188,7 @@ def test_plain_gaps_are_covered_by_bans_that_spare_every_word():
 
 def test_bans_on_gaps_name_only_classes_that_the_notation_can_write():
     """The shortest name of p, t and s would be [Place -Dor -voice]."""
-    lexicon = lexicon_of(["pts", "khb", "dɡa", "iu"])
+    lexicon = lexicon_of(["ptsʔ", "khb", "dɡa", "iu"])
     inventory = lexicon.inventory
     spellings, members = _natural_classes(inventory)
     marks = mark_table([f"*{_written(s, inventory)}" for s in spellings[:-1]], inventory.symbols)

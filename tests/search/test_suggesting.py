@@ -112,6 +112,12 @@ def test_the_figures_are_those_of_fit_and_do_not_depend_on_the_workers(tmp_path)
     assert str(found[0].constraint) in str(found) and found[0].gloss[:20] in str(found)
 
 
+def test_one_tableau_has_no_held_out_gain():
+    found = breeder.suggest(maxent.tableaux_from_words({"bad": {"bat": 50, "bad": 0}}, ["Max"]))
+    assert found[0].held_out_gain is None
+    assert "held-out" not in str(found)
+
+
 def test_hidden_feet_are_read_and_saved(tmp_path):
     rows = ["Input,Output,Hidden,Frequency,Iamb"]
     for a, b, c in (["pa", "ta", "ki"], ["mu", "ni", "so"], ["li", "ko", "na"]):
