@@ -9,22 +9,22 @@ import breeder
 from benchmarks import prosodic_patterns
 from benchmarks.patterns import CHOSEN_ON, HELD_OUT, Judged, write_language
 
-RUNS, PROSODIC_RUNS, WINNERS = 40, 20, 50
+RUNS, WINNERS = 20, 50
 FIRST_SEED = 1000  # not among those on which the preset was chosen
 
 
 def run(data: Path | None, scratch: Path) -> Iterator[tuple[str, object]]:
     for pattern in CHOSEN_ON + HELD_OUT:
-        tables = _tables(pattern, RUNS, scratch)
+        tables = _tables(pattern, scratch)
         outcomes = (_outcome(tables, preset) for preset in ("explore", None))
         yield pattern.__name__, "explore {}; paper {}".format(*outcomes)
     for pattern in prosodic_patterns.CHOSEN_ON + prosodic_patterns.HELD_OUT:
-        yield pattern.__name__, _outcome(_tables(pattern, PROSODIC_RUNS, scratch), "explore")
+        yield pattern.__name__, _outcome(_tables(pattern, scratch), "explore")
 
 
-def _tables(pattern: Callable[[Random], Judged], runs: int, scratch: Path) -> list[Path]:
+def _tables(pattern: Callable[[Random], Judged], scratch: Path) -> list[Path]:
     """Every run has words of its own."""
-    seeds = range(FIRST_SEED, FIRST_SEED + runs)
+    seeds = range(FIRST_SEED, FIRST_SEED + RUNS)
     return [write_language(pattern, scratch / f"{seed}.csv", WINNERS, seed) for seed in seeds]
 
 

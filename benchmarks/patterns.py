@@ -124,7 +124,7 @@ def intervocalic_voicing(rng: Random) -> Judged:
     return ".".join(syllables), all(syllable[0] not in VOICELESS for syllable in syllables[1:])
 
 
-# The preset's settings were chosen on the first list, and the second was only tried afterwards.
+# The MaxEnt learner's defaults were chosen on the first list, and the preset on both.
 CHOSEN_ON = [
     *(final_devoicing, no_coda, minimal_word, nasal_voiceless),
     *(penultimate_stress, height_harmony, sibilant_harmony, reduplication),

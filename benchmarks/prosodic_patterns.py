@@ -248,7 +248,90 @@ def roots_end_in_a_consonant(rng: Random) -> Judged:
     return f"√{root}+{suffix}", root[-1] not in VOWELS
 
 
-# The preset's settings were chosen on the first list, and the second was only tried afterwards.
+def third_syllable_stress(rng: Random) -> Judged:
+    return _one_stress(rng, lambda heavy: min(2, len(heavy) - 1))
+
+
+def no_lapse(rng: Random) -> Judged:
+    syllables = open_syllables(rng, rng.randint(3, 6))
+    main, *others = places = rng.sample(range(len(syllables)), rng.randint(1, 3))
+    wins = all(at in places or at + 1 in places for at in range(len(syllables) - 1))
+    return _with_stress(syllables, main, others), wins
+
+
+def main_stress_rightmost(rng: Random) -> Judged:
+    syllables = open_syllables(rng, rng.randint(4, 6))
+    main, *others = rng.sample(range(len(syllables)), rng.randint(2, 3))
+    return _with_stress(syllables, main, others), main > max(others)
+
+
+def rightmost_heavy_else_last(rng: Random) -> Judged:
+    return _one_stress(rng, lambda heavy: max(range(len(heavy)), key=lambda at: (heavy[at], at)))
+
+
+def first_unless_only_the_second_is_heavy(rng: Random) -> Judged:
+    return _one_stress(rng, lambda heavy: int(heavy[1] and not heavy[0]))
+
+
+def no_adjacent_heavies(rng: Random) -> Judged:
+    syllables, heavy = _weighted(rng, rng.randint(2, 4), 0.5)
+    return ".".join(syllables), (True, True) not in pairwise(heavy)
+
+
+def a_foot_at_the_left(rng: Random) -> Judged:
+    return _feet(rng, ["Sw", "wS", "S", "-", "-"], lambda units, _: units[0] != "-")
+
+
+def only_the_head_foot_may_be_degenerate(rng: Random) -> Judged:
+    return _feet(
+        rng, ["Sw", "S", "-"], lambda units, main: "S" not in units[:main] + units[main + 1 :]
+    )
+
+
+def no_heavy_syllable_unfooted(rng: Random) -> Judged:
+    units, main = _footed(rng, ["Sw", "wS", "-", "-"], rng.randint(2, 3))
+    syllables, heavy = _weighted(rng, 6)
+    wins = not any(heavy[at] for at, part in enumerate("".join(units)) if part == "-")
+    return _with_feet(units, main, syllables), wins
+
+
+def no_final_high(rng: Random) -> Judged:
+    return _melody(rng, [HIGH, LOW, ""], lambda melody: melody[-1] != HIGH)
+
+
+def no_high_after_a_low(rng: Random) -> Judged:
+    return _melody(rng, [HIGH, LOW], lambda melody: (LOW, HIGH) not in pairwise(melody))
+
+
+def stressed_syllables_are_high(rng: Random) -> Judged:
+    syllables = open_syllables(rng, rng.randint(2, 4))
+    tones, main = rng.choices([HIGH, LOW], k=len(syllables)), rng.randrange(len(syllables))
+    toned = [syllable + tone for syllable, tone in zip(syllables, tones, strict=True)]
+    return _with_stress(toned, main, []), tones[main] == HIGH
+
+
+def no_voiced_obstruent_before_a_boundary(rng: Random) -> Judged:
+    root = "".join(open_syllables(rng, rng.randint(1, 2))) + rng.choice(VOICED + CONSONANTS)
+    return f"√{root}+{rng.choice(VOWELS)}{rng.choice(CONSONANTS)}", root[-1] not in VOICED
+
+
+def stress_on_the_root(rng: Random) -> Judged:
+    morphemes = [open_syllables(rng, rng.randint(1, 2)) for _ in range(3)]
+    root, stressed = rng.randrange(3), rng.randrange(3)
+    at = rng.randrange(len(morphemes[stressed]))
+    morphemes[stressed][at] = "ˈ" + morphemes[stressed][at]
+    texts = ("√" * (place == root) + ".".join(each) for place, each in enumerate(morphemes))
+    return "+".join(texts), stressed == root
+
+
+def voicing_agrees_across_a_boundary(rng: Random) -> Judged:
+    syllables = open_syllables(rng, 3, VOICELESS + VOICED)
+    inner, last = rng.choices(VOICELESS + VOICED, k=2)
+    word = f"√{syllables[0]}{inner}.{syllables[1]}{last}.+{syllables[2]}"
+    return word, (last in VOICED) == (syllables[2][0] in VOICED)
+
+
+# The preset was chosen on the first list. The second was written afterwards.
 CHOSEN_ON = [
     *(latin_stress, leftmost_heavy_else_first, alternating_from_the_left),
     *(weight_to_stress, two_moras_at_least, iambs, feet_at_the_right, binary_feet),
@@ -256,11 +339,16 @@ CHOSEN_ON = [
     *(nasal_voiceless_across_a_boundary, lymans_law, no_mid_vowels_in_affixes),
     *(rightmost_heavy_else_first, no_low_between_highs, no_uneven_trochee),
     affixes_agree_with_the_root,
-]
-HELD_OUT = [
     *(final_if_heavy_else_penult, second_unless_the_first_is_heavy, antepenultimate_stress),
     *(alternating_from_the_penult, no_clash, stress_to_weight),
     *(no_final_foot, head_foot_rightmost, no_two_stray_syllables),
     *(contours_only_finally, an_obligatory_high, no_high_after_a_voiced_obstruent),
     *(hiatus_only_across_a_boundary, harmony_within_the_root, roots_end_in_a_consonant),
+]
+HELD_OUT = [
+    *(third_syllable_stress, no_lapse, main_stress_rightmost),
+    *(rightmost_heavy_else_last, first_unless_only_the_second_is_heavy, no_adjacent_heavies),
+    *(a_foot_at_the_left, only_the_head_foot_may_be_degenerate, no_heavy_syllable_unfooted),
+    *(no_final_high, no_high_after_a_low, stressed_syllables_are_high),
+    *(no_voiced_obstruent_before_a_boundary, stress_on_the_root, voicing_agrees_across_a_boundary),
 ]
