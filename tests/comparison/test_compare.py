@@ -90,7 +90,7 @@ def test_the_summary_draws_a_conclusion_from_the_figures_that_are_plotted(finish
     assert f"trials to criterion: start=given leads with {spent[0]:.0f}, and the lead is" in summary
     assert f"-1.00 {spent[1] - spent[0]:.0f} (" in summary
     assert "Grammar size: the fewest" in summary
-    panel = finished.figure().axes[1]
+    panel = finished.figure().axes[2]
     assert " ".join(panel.get_title().split()) == "Mean trials to criterion"
     assert panel.collections[1].get_offsets()[:, 0].tolist() == spent.tolist()
     saved = pd.read_csv(OUT / "differences.csv").set_index("measure")
@@ -226,3 +226,13 @@ def test_the_six_types_are_those_of_shepard_hovland_and_jenkins():
 def test_a_comparison_file_without_its_kind(verb):
     Path("design.toml").write_text(DESIGN.replace("comparison", "Comparison"), encoding="utf-8")
     assert 'begins with kind = "comparison"' in command(f"{verb} design.toml", 2)
+
+
+def test_test_items_and_their_groups_lead_the_summary(tmp_path):
+    path = tmp_path / "stimuli.csv"
+    rows = ["pad,1,training,", "bat,0,training,", "sab,1,test,new", "zap,0,test,new"]
+    path.write_text("\n".join(["word,label,phase,group", *rows]))
+    settings = {"runs": 2, "trials": 5}
+    comparison = breeder.compare(path, tmp_path / "tested", {"epsilon": [0.1, 0.2]}, settings)
+    header = comparison.summary().splitlines()[2]
+    assert header.split()[:6] == ["epsilon", "Runs", "Generalisation", "Test:", "new", "Success"]

@@ -38,6 +38,22 @@ class Measure(NamedTuple):
         return self.name.removesuffix("_rate")
 
 
+_ON_TEST_ITEMS = [
+    Measure(
+        "generalisation",
+        "Generalisation",
+        3,
+        1,
+        "the probability of a right answer on the test items at the end.",
+    ),
+    Measure(
+        "rating_correlation",
+        "Fit to ratings",
+        2,
+        1,
+        "the correlation of the test items' harmonies with their ratings.",
+    ),
+]
 _MAIN = [
     Measure(
         "success_rate",
@@ -63,14 +79,6 @@ _MAIN = [
         1,
         "the probability of a right answer on the training stimuli at the end.",
     ),
-    Measure("generalisation", "Generalisation", 3, 1, "the same on the test items."),
-    Measure(
-        "rating_correlation",
-        "Fit to ratings",
-        2,
-        1,
-        "the correlation of the test items' harmonies with their ratings.",
-    ),
     Measure(
         "abruptness",
         "Abruptness",
@@ -90,13 +98,20 @@ _MAIN = [
 
 
 def shown(table: pd.DataFrame) -> list[Measure]:
-    """The main measures, without those that need test items if there are none, and the weights."""
-    optional = ("generalisation", "rating_correlation")
+    """Those on test items, if there are any, then the main measures and the weights."""
     known = set(table.dropna(axis="columns", how="all"))
-    weights = [name for name in table if name.startswith("weight:") and f"{name}_low" in table]
+    groups, weights = (
+        [name for name in table if name.startswith(prefix) and f"{name}_low" in table]
+        for prefix in ("test:", "weight:")
+    )
     meaning = "the last weight of all trees that have that constraint's effect on the stimuli."
     return [
-        *(each for each in _MAIN if each.name in known or each.name not in optional),
+        *(each for each in _ON_TEST_ITEMS if each.name in known),
+        *(
+            Measure(name, name.replace("test:", "Test: ", 1), 3, 0, "accuracy on that group.")
+            for name in groups
+        ),
+        *_MAIN,
         *(
             Measure(name, name.replace("weight:", "Weight of ", 1), 2, 0, meaning)
             for name in weights
