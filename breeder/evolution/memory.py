@@ -31,13 +31,15 @@ class Memory(NamedTuple):
     usual_size: float = 0.0
 
     def fitness(self, pool: Pool, members: Members) -> Reals:
-        """base^(z - parsimony · size), where z = Σ p·d / √(Σ p·d²) and p is a pair's errors.
+        """base^(z - parsimony · √Σp · size), where z = Σ p·d / √(Σ p·d²) and p is a pair's errors.
 
-        Unlike d on one trial, z does not reward a constraint for merely having many marks.
+        Unlike d on one trial, z does not reward a constraint for merely having many marks. It grows
+        as √Σp, and so must the cost of size, or errors that never cease would pay for memorising.
         """
         kinds, z = pool.census(members)[0], np.empty(len(pool.genotypes))
         _consistency(kinds, pool.scores, self.winners, self.losers, self.errors, z)
-        z[kinds] -= self.parsimony * (_sizes(pool, kinds) - self.usual_size)
+        cost = self.parsimony * np.sqrt(self.errors.sum())
+        z[kinds] -= cost * (_sizes(pool, kinds) - self.usual_size)
         # Without rounding, the last bits would rank those that are equal.
         return self.base ** z[members].round(9).clip(-127, 127)
 

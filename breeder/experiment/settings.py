@@ -178,7 +178,7 @@ class Settings(Source, frozen=True, kw_only=True):
     ] = 0
     parsimony: Annotated[
         float,
-        about("With a memory, what each unit of size takes from a tree's score.", ge=0, le=10),
+        about("With a memory, the cost of each unit of a tree's size.", ge=0, le=10),
     ] = 0.0
     polarity: Annotated[
         Literal["penalty", "reward", "both"],

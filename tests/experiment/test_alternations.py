@@ -92,6 +92,18 @@ def test_final_devoicing_is_learned_and_extended_to_new_stems(settings, preset):
     assert all(result[f"test:{group}"] > 0.8 for group in ("devoiced", "suffixed", "unchanged"))
 
 
+def test_a_change_at_a_boundary_is_produced_there_and_not_inside_roots(tmp_path):
+    lines = ["input,word,phase"]
+    for phase, stems in (("training", "paka tapi kuta mipu nuki"), ("test", "pita kapu tuka")):
+        for stem in stems.split():
+            voiced = stem[0].translate(str.maketrans("ptk", "bdg")) + stem[1:]
+            lines += [f"{stem},{stem},{phase}", f"ma+{stem},ma{voiced},{phase}"]
+    table, settings = written(tmp_path, "\n".join(lines), "stimuli.csv"), {"runs": 1, "trials": 400}
+    results = breeder.run(table, tmp_path / "out", settings, preset="explore")
+    said = [row["produced"].replace(".", "") for row in rows(results.folder / "items.csv")]
+    assert said == ["pita", "ma+bita", "kapu", "ma+ɡapu", "tuka", "ma+duka"]
+
+
 @pytest.mark.parametrize(("settings", "preset"), [({}, "explore"), ({"learner": "maxent"}, None)])
 def test_both_learners_match_the_frequencies_of_variants(tmp_path, settings, preset):
     table = "input,word,frequency\nnest,nest,8\nnest,nes,2\nsand,sand,3\nsand,san,7\n"

@@ -6,6 +6,7 @@ from support.experiments import VOICING, loaded, written
 
 import breeder
 from breeder.analysis.comparison.conditions import cross
+from breeder.evolution.memory import Memory
 from breeder.evolution.run import Run
 from breeder.experiment import documents
 from phonology import parse
@@ -21,11 +22,9 @@ def test_a_design_tests_both_learners_on_words_that_they_never_met(name):
         assert len(tested) >= 24 and not tested & {word[1:] for word in task.training_words}
 
 
-def test_exposure_alone_teaches_a_harmony_that_holds_on_new_words(tmp_path):
-    text = """winners = ["{p,k,m}{a,u}l{a,u}{,lu}", "{p,k,m}{a,u}r{a,u}{,ru}"]
-    test.sets = [["{b,n}{a,u}lalu", "{b,n}{a,u}laru"], ["{b,n}{a,u}raru", "{b,n}{a,u}ralu"]]"""
-    experiment = breeder.load(written(tmp_path, text), {"trials": 250}, "explore")
-    assert breeder.evolve(breeder.toolbox(experiment), seed=1)[1][-1]["test"] > 0.85
+def test_exposure_alone_teaches_a_harmony_that_holds_at_a_new_distance():
+    box = breeder.toolbox(documents.BUNDLED / "sibilants-near.csv", {"trials": 500}, "explore")
+    assert breeder.evolve(box, seed=1)[1][-1]["test"] > 0.75  # a local constraint gets 0.5
 
 
 def test_a_trial_shows_as_many_near_misses_as_are_asked_for(tmp_path):
@@ -50,10 +49,8 @@ def test_explore_settles_under_label_noise(tmp_path):
     ],
 )
 def test_parsimony_favours_the_smaller_of_two_equal_trees(tmp_path, trees, gap):
-    given = [{"tree": tree, "weight": 0.01, "freeze": ["form"]} for tree in trees]
-    settings = {"constraint": given, "population": 2, "memory": 9, "parsimony": 0.5}
-    run = Run(breeder.toolbox(loaded(tmp_path, VOICING, settings)), 1)
-    run.step(9)
-    small, large = sorted(run.population(), key=lambda tree: tree != parse(trees[0]))
-    ratio = np.log(small.fitness.values[0] / large.fitness.values[0])
-    assert ratio == pytest.approx(0.5 * gap * np.log(1.25))
+    run = Run(breeder.toolbox(loaded(tmp_path, VOICING)), 1)
+    members = run.pool.add([parse(tree).genome for tree in trees])
+    tie = np.zeros(1, np.int64)  # a word against itself, so that only size counts
+    small, large = Memory(tie, tie, np.array([9.0]), 1.25, 0.5).fitness(run.pool, members)
+    assert small / large == pytest.approx(1.25 ** (0.5 * 3 * gap))
