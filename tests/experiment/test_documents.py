@@ -133,8 +133,15 @@ def test_the_reference_has_exactly_the_settings_of_the_code():
     described += [("constraint.", entry) for entry in starter.entries(StartingConstraint)]
     described += [("phase.", entry) for entry in list(starter.entries(Phase))[-3:]]
     expected = set()
-    for table, (name, default, description, _) in described:
+    for table, (name, default, *_) in described:
         shown = "" if default in (None, "", (), {}) else f"`{starter.as_toml(default)}`"
-        expected.add(f"| `{table}{name}` | {shown} | {description} |".replace("|  |", "| |"))
+        expected.add((table + name, shown))
     settings, _ = REFERENCE.read_text(encoding="utf-8").split("## Stimulus tables")
-    assert set(re.findall(r"^\| `.*", settings, re.MULTILINE)) == expected
+    listed, table = set(), ""
+    for line in settings.splitlines():
+        if heading := re.match(r"## |Under `\[(\w+)\]`", line):
+            table = f"{heading[1]}." if heading[1] else ""
+        elif line.startswith("| `"):
+            _, names, default, *_ = line.split("|")
+            listed |= {(table + name, default.strip()) for name in re.findall("`(.*?)`", names)}
+    assert listed == expected
