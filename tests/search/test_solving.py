@@ -205,6 +205,7 @@ def test_words_are_written_as_the_problem_writes_them(tmp_path):
         "stem,cell,word\ndog,N;SG,pat\ndog,N;PL,pada\ncat,N;SG,mis\n",
         "Lemma,N;SG,N;PL,notes\ndog,pat,pada,x\ncat,mis,—\n",
         "dog\tpat\tN;SG\ndog\tpada\tN;PL\n\ncat\tmis\tN;SG\n",
+        "dog\tpat\tN;SG\tpat\ndog\tpada\tN;PL\tpad|a\ncat\tmis\tN;SG\tmis\n",
     ],
 )
 def test_every_layout_of_paradigms_reads_alike(text, tmp_path):

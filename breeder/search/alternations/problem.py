@@ -243,8 +243,11 @@ def _listed(row: Sequence[str | float], number: int) -> Entry:
 def _read(table: Table, columns: Mapping[str, str]) -> tuple[list[Entry], list[str]]:
     if not (rows := table.below_title()):
         return [], []
-    is_named = any(col.role_of(cell) in (STEM, "gloss") for cell in rows[0])
-    if not is_named and all(len(row) == 3 for row in rows) and _FEATURES.fullmatch(rows[0][2]):
+    is_named = any(col.role_of(cell) in (STEM, "gloss", "cell") for cell in rows[0])
+    tagged = sum(len(row) > 2 and bool(_FEATURES.fullmatch(row[2])) for row in rows)
+    if not is_named and 2 * tagged > len(rows):
+        if short := [row for row in rows if len(row) < 3 or not (row[0] and row[2])]:
+            raise table.error(short[0], None, "a UniMorph row has a lemma, a word and features.")
         return [Entry(row[1], "", row[0], row[2], place=f"row {row.line}") for row in rows], []
     header = rows[0]
     rows, found, others = rows_by_role(table, header, _ROLES, columns)
