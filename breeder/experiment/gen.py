@@ -156,9 +156,8 @@ class Gen:
             segments[row, own] = [self.inventory.number[symbol] for symbol in word.segments]
             roles[row, own] = word.roles
             roles[row] &= kept | (r.STARTS_SYLLABLE | r.IS_OFFGLIDE) * typed
-            places[row, :end] = np.repeat(
-                places_in(word.roles), ([stride - 1, 1] * (len(word.roles) + 1))[:-1]
-            )
+            widths = [stride - 1, 1] * len(word.roles) + [stride - 1]  # of each gap and segment
+            places[row, :end] = np.repeat(places_in(word.roles), widths)
         return Inputs(words, segments, roles, places, stride)
 
     def parses(
@@ -169,10 +168,10 @@ class Gen:
         An output that Gen cannot make has no parse.
         """
         slots = np.array([self._slots(word, inputs.segments.shape[1]) for word in words], np.int32)
-        is_made = (self._options[inputs.segments[owner]] == slots[..., None] & ~c.HEAD) & (
-            self._places[inputs.segments[owner]] & inputs.places[owner, :, None] > 0
-        )
-        is_made = (is_made.any(axis=2) | (inputs.segments[owner] == c.BEYOND)).all(axis=1)
+        sources = inputs.segments[owner]
+        is_option = self._options[sources] == slots[..., None] & ~c.HEAD
+        is_option &= self._places[sources] & inputs.places[owner, :, None] > 0
+        is_made = (is_option.any(axis=2) | (sources == c.BEYOND)).all(axis=1)
         found = self._made(inputs, owner[is_made], slots[is_made])
         return self._footings(inputs, found), self._aligned(inputs, owner, slots).surface
 
@@ -244,9 +243,8 @@ class Gen:
                     starts = 0
             given = inputs.words[owner]
             word = Word("", tuple(segments), tuple(roles), given.segments, given.roles, (*places,))
-            words.append(
-                word._replace(text=f"{given.text} → {word.transcription(chart=self.chart)}")
-            )
+            text = f"{given.text} → {word.transcription(chart=self.chart)}"
+            words.append(word._replace(text=text))
         return words
 
     def _footings(self, inputs: Inputs, found: Candidates) -> Candidates:

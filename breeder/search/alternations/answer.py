@@ -45,10 +45,8 @@ class Listing(NamedTuple):
     sides: str
 
     def text(self) -> str:
-        more = len(self.rows) - 1 - MOST_ROWS
-        return aligned(self.rows[: 1 + MOST_ROWS], self.sides) + f"\n(and {more:,} more)" * (
-            more > 0
-        )
+        text, more = aligned(self.rows[: 1 + MOST_ROWS], self.sides), len(self.rows) - 1 - MOST_ROWS
+        return f"{text}\n(and {more:,} more)" if more > 0 else text
 
     def latex(self) -> str:
         names, *rows = self.rows
@@ -196,26 +194,21 @@ class Answer:
     def _misfits(self) -> Iterator[Part]:
         spelled, derivations = self.problem.spelled, self.analysis.derivations
         variable = {
-            (input_of(each.word, self.problem.chart).text, spelled(each.word)): (
-                each.share,
-                each.probability,
-            )
+            (self._input(each), spelled(each.word)): (each.share, each.probability)
             for each in derivations
             if each.share < 1
         }
         if variable:
-            rows = [[f"/{a}/", b, f"{x:.2f}", f"{y:.2f}"] for (a, b), (x, y) in variable.items()]
+            rows = [[a, b, f"{x:.2f}", f"{y:.2f}"] for (a, b), (x, y) in variable.items()]
             yield Heading("Variation")
             yield Listing([["input", "word", "observed", "predicted"], *rows], "llrr")
         if wrong := self.exceptions:
-            rows = [
-                [f"/{input_of(e.word, self.problem.chart).text}/", spelled(e.word), spelled(e.best)]
-                for e in wrong
-            ]
-            yield from (
-                Heading("Exceptions"),
-                Listing([["input", "word", "predicted"], *rows], "lll"),
-            )
+            rows = [[self._input(each), spelled(each.word), spelled(each.best)] for each in wrong]
+            yield Heading("Exceptions")
+            yield Listing([["input", "word", "predicted"], *rows], "lll")
+
+    def _input(self, derivation: Derivation) -> str:
+        return f"/{input_of(derivation.word, self.problem.chart).text}/"
 
     @cached_property
     def _tableaux(self) -> list[Tableau]:

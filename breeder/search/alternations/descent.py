@@ -107,10 +107,8 @@ class Descent:
     def _bred(self, model: Model, factors: Sequence[float], factor: float = 1.0) -> Model:
         """A round at each of some prices, and then at the last until a round gains nothing."""
         for done in range(self._rounds):
-            objective, before = (
-                self._priced(factors[done] if done < len(factors) else factor),
-                model,
-            )
+            objective = self._priced(factors[done] if done < len(factors) else factor)
+            before = model
             (model,) = search(self.rivals.contests, objective, self.population, 1, model)
             if done >= len(factors) and before.cost - model.cost < objective.price:
                 break

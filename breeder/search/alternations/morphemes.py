@@ -104,13 +104,14 @@ def allomorphs_of(rows: Sequence[Sequence[Form]], affixes: Lexicon, chart: Chart
             parts, start = _realised(form, stem, affixes, chart), len(affixes[form.morphemes[0]])
             counts[form.morphemes[0]][sum(parts[: 2 * start + 1], ())] += 1
             counts[form.morphemes[2]][sum(parts[2 * (start + len(stem)) :], ())] += 1
-    return {
-        affix: [each for each, n in own.most_common() if n > 1 and each and each != affixes[affix]][
-            : MORPHOLOGY.allomorphs
-        ]
-        for affix, own in counts.items()
-        if 2 * own[()] < own.total()
-    }
+    shapes = {}
+    for affix, own in counts.items():
+        if 2 * own[()] < own.total():
+            others = [
+                each for each, n in own.most_common() if n > 1 and each not in ((), affixes[affix])
+            ]
+            shapes[affix] = others[: MORPHOLOGY.allomorphs]
+    return shapes
 
 
 def sites_of(row: Sequence[Form], affixes: Lexicon, chart: Chart) -> list[Site]:
@@ -120,9 +121,8 @@ def sites_of(row: Sequence[Form], affixes: Lexicon, chart: Chart) -> list[Site]:
     for form in row:
         start = 2 * len(affixes[form.morphemes[0]])
         allomorphs.append(_realised(form, stem, affixes, chart)[start : start + 2 * len(stem) + 1])
-    return [list(site) for site in zip(*allomorphs, strict=True) if any(site)] or [
-        [stem] * len(row)
-    ]
+    sites = [list(site) for site in zip(*allomorphs, strict=True) if any(site)]
+    return sites or [[stem] * len(row)]
 
 
 @lru_cache(maxsize=1 << 16)

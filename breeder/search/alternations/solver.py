@@ -63,9 +63,8 @@ class Solver:
         models, accuracy = {}, {}
         for stage in stages:
             models[stage.generation] = stage.model
-            accuracy[stage.generation] = np.average(
-                np.exp(stage.log_probabilities), None, self._counts
-            )
+            chances = np.exp(stage.log_probabilities)
+            accuracy[stage.generation] = np.average(chances, weights=self._counts)
         history = history_of(models, stage.rivals.gen.inventory, len(self._own))
         curve = {
             "trial": [*models],
@@ -153,10 +152,8 @@ class Solver:
     def _descent(
         self, forms: Sequence[Form], lexicon: Lexicon, before: Stage | None, seed: int
     ) -> Descent:
-        words, generation = (
-            [derivation(form, lexicon) for form in forms],
-            before.generation if before else 0,
-        )
+        words = [derivation(form, lexicon) for form in forms]
+        generation = before.generation if before else 0
         rivals = Rivals(self.problem.gen(words), words, np.array([form.count for form in forms]))
         descent = Descent(rivals, self._own, self.settings, seed + generation)
         descent.population.generation = generation

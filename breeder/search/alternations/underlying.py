@@ -187,9 +187,8 @@ def likeliest_stems(
         for each in options[stem]
         for form in row
     ]
-    fits = iter(
-        np.maximum(Rivals(gen, words).log_probabilities(grammar), -MORPHOLOGY.exception).tolist()
-    )
+    log_probabilities = Rivals(gen, words).log_probabilities(grammar)
+    fits = iter(np.maximum(log_probabilities, -MORPHOLOGY.exception).tolist())
     chosen = {}
     for stem, row in rows.items():
         own = np.array([sum(next(fits) for _ in row) for _ in options[stem]])
