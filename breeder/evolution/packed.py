@@ -236,14 +236,16 @@ class PackedToolbox:
         self.compiled[entry] = compiled = has_equal and bool(equal) and self.toolbox.compiled
         if compiled and equal:
             return population[equal(fitness, k, self.rng, **keywords)]
+        return self._select_individuals(population, () if "k" in keywords else (k,), entry)
+
+    @collector_paused()
+    def _select_individuals(self, population: Population, k: Any, entry: str) -> Population:
         trees = self.unpack(population)
         with self._seeded():
-            chosen = scheme(trees) if "k" in keywords else scheme(trees, k)
-        with collector_paused():
-            packed = self._chosen(chosen, entry)
-            if packed.individuals:  # the scheme may have put attributes on parents that live on
-                population.individuals = trees
-            del trees, chosen
+            chosen = getattr(self.toolbox, entry)(trees, *k)
+        packed = self._chosen(chosen, entry)
+        if packed.individuals:  # the scheme may have put attributes on parents that live on
+            population.individuals = trees
         return packed
 
     def offspring_numbers(self, population: Population) -> Reals:
