@@ -386,7 +386,7 @@ class Run:
         self.rng[:], self.sizes = state["rng"], state["sizes"].tolist()
         self.generation = int(np.count_nonzero(state["chosen"]))
         members = self.pool.add([state["rows"]])[state["members"]]
-        self.islands = list(map(Population, np.split(members, state.get("island_ends", []))))
+        self.islands = list(map(Population, np.split(members, state["island_ends"])))
         saved = {
             name.removeprefix("history."): a for name, a in state.items() if "history." in name
         }

@@ -79,9 +79,8 @@ class ExperimentJob(Job):
         if layout.ITEMS in self.outputs:
             write_bytes(draft / layout.ITEMS, self._mean_items(results))
         notes = reading_notes(self.chart, self.experiment.task.words)
-        write_text(
-            draft / layout.SUMMARY, "\n".join([summarise(self.experiment, rows()), *notes, ""])
-        )
+        summary = summarise(results.name, self.experiment, rows())
+        write_text(draft / layout.SUMMARY, "\n".join([summary, *notes, ""]))
         save_figure(plot_curves(results, first), draft / layout.FIGURE)
         if outgrown := sum(row["outgrown"] for row in rows()):
             message = f"{folder.destination}: {outgrown} of the runs ended early."

@@ -38,9 +38,9 @@ class _Solutions:
         return lines
 
 
-def summarise(experiment: Experiment, rows: Iterable[dict[str, Any]]) -> str:
+def summarise(name: str, experiment: Experiment, rows: Iterable[dict[str, Any]]) -> str:
     """`rows` are the runs' results. Each is read once and let go."""
-    name, settings = experiment.name, experiment.settings
+    settings = experiment.settings
     tests = [name for name in experiment.measures.names if name.startswith((TEST, RATING))]
     totals: Counter[str] = Counter()
     waits, solutions = [], [_Solutions(), _Solutions()]
