@@ -10,6 +10,7 @@ from breeder.evolution.plugin import toolbox
 from breeder.evolution.run import Run
 from breeder.experiment.loading import Experiment
 from breeder.experiment.measures import ITEM_COLUMNS
+from breeder.experiment.stimuli import TEST
 from breeder.learner import Learner, Outcome
 from breeder.runs import checkpoints, layout
 from breeder.runs.job import Checkpoint
@@ -17,6 +18,7 @@ from breeder.runs.layout import DIGITS
 from breeder.runs.macro import MacroConstraint, classify
 from breeder.runs.statistics import abruptness, rise_trials, trials_to_criterion
 from phonology.describing.evidence import Evidence
+from phonology.grammar import Grammar
 from phonology.tables import table_bytes
 
 GRAMMAR_SHARE = 0.9  # grammar size is the fewest macro-constraints that hold this much weight
@@ -59,7 +61,7 @@ def simulate(
     evidence = Evidence(experiment.task.training_words, experiment.chart)
     macros = classify(trees, amounts, history.quantum, evidence)
     active = [macro for macro in macros if not macro.is_inert and macro.weight > 0]
-    chief = _chief(active, experiment)
+    chief = _chief(active, outcome, experiment)
     running = list(itertools.accumulate((macro.weight for macro in active), initial=0.0))
     criterion = experiment.settings.criterion
     # A run that ended before the last phase never met that phase's criterion.
@@ -102,17 +104,30 @@ def simulate(
     return files
 
 
-def _chief(macros: list[MacroConstraint], experiment: Experiment) -> MacroConstraint | None:
-    """The markedness constraint without which the last phase's accuracy would be lowest."""
-    task = experiment.task
-    whole = np.zeros(len(task.words))
-    harmony = whole[: len(task.training_words)]
-    harmony += sum(macro.sign * macro.weight * macro.marks for macro in macros)
+def _chief(
+    macros: list[MacroConstraint], outcome: Outcome, experiment: Experiment
+) -> MacroConstraint | None:
+    """The markedness constraint without which the last phase's accuracy would be lowest.
+
+    Near misses are mostly told apart by the words' shape, so after those the test items decide.
+    """
+    task, measures = experiment.task, experiment.measures
+    by_test = task.has_near_misses and TEST in measures.names
+    measure = measures.names.index(TEST) if by_test else len(task.phases) - 1
+    if by_test:
+        whole = outcome.grammar.harmony(task.corpus)
+    else:
+        whole = np.zeros(len(task.words))
+        whole[: len(task.training_words)] = sum(m.sign * m.weight * m.marks for m in macros)
 
     def accuracy_without(macro: MacroConstraint) -> float:
         rest = whole.copy()
-        rest[: len(harmony)] -= macro.sign * macro.weight * macro.marks
-        return round(experiment.measures(rest)[len(task.phases) - 1], DIGITS)
+        if by_test:
+            trees, weights = zip(*macro.members, strict=True)
+            rest -= Grammar([*trees], np.array(weights)).harmony(task.corpus)
+        else:
+            rest[: len(macro.marks)] -= macro.sign * macro.weight * macro.marks
+        return round(measures(rest)[measure], DIGITS)
 
     markedness = [macro for macro in macros if not macro.is_faithfulness]
     return min(markedness[:MOST_CHIEFS], key=accuracy_without, default=None)

@@ -38,3 +38,11 @@ def test_the_test_items_come_first(tmp_path):
     lines, _ = summary(tmp_path, text, {"constraint": given})
     assert lines[2:4] == ["Mean accuracy on test items: 0.000.", "  0.000  reversed"]
     assert lines[4].startswith("On them, 0 of 2") and lines[6].startswith("In training, 2 of 2")
+
+
+def test_after_exposure_alone_the_constraint_that_is_named_passes_the_test(tmp_path):
+    text = 'winners = ["{p,t,b}{a,i}{p,t}"]\ntest.sets = [["kat", "kad"]]'
+    weights = {"*V V": 9, "*[σ V": 9, "*V #": 9, "*[+voice -son] #": 1}
+    given = [{"tree": tree, "weight": weight, "freeze": FROZEN} for tree, weight in weights.items()]
+    settings = {"constraint": given, "mating": False, "mutation.exposure": 0, "population": 1}
+    assert summary(tmp_path, text, settings)[1].result(1)["weight"] == 1
