@@ -113,7 +113,6 @@ class Learning(NamedTuple):
     cluster_words: int = 1000  # how many words the list counts for
     cluster_price: float = 0.005  # times `price`
     cluster_sigma2: float = 0.4  # times `sigma2`
-    cluster_linear: float = 0.05  # the cost of a unit of weight on an entry
     sonority: float = 4.0  # times `presumption`, for a rise or a fall in sonority
     most_broken: float = 0.02  # the share of clusters that may break a presumed ban
 

@@ -2,6 +2,7 @@
 
 import itertools
 import random
+import re
 
 import numpy as np
 import pytest
@@ -70,6 +71,20 @@ def test_no_ban_singles_out_some_of_equally_common_clusters(tmp_path):
     assert weights[(marked > 0) & (marked < 1)].sum() < 0.3
 
 
+def test_attested_clusters_are_graded_by_their_counts(tmp_path):
+    counts = {c: n // 20 if c in ("fl", "fr") else n for c, n in CLUSTERS.items()}
+    common, rare, absent = breeder.learn(counts, tmp_path, QUICK).harmony(["pl", "fl", "lf"])
+    assert common - 1 > rare > absent + 1
+
+
+def test_a_broad_ban_with_a_few_exceptions_is_kept(tmp_path):
+    rng = random.Random(0)
+    words = zipfian_words(3000, lambda w: not re.search("[iu].[eo]", w) or rng.random() < 0.05)
+    results = breeder.learn(words, tmp_path, QUICK)
+    good = results.harmony(["tikuta", "tekota", "tokita"])
+    assert results.harmony(["tiketa", "tikota", "tuketa", "tukota"]).max() < good.min() - 0.5
+
+
 def test_clusters_without_counts_are_all_learned_from(tmp_path):
     results = breeder.learn(list(CLUSTERS), tmp_path, QUICK | {"held_out": 0.5})
     assert results.result()["held_out"] == 0
@@ -84,7 +99,7 @@ def test_counted_syllables_are_well_formed(tmp_path, codas):
     counts = {s: rng.randint(100, 500) for s in syllables if s[:2] not in ("ji", "wu", "ti")}
     results = breeder.learn(counts, tmp_path, QUICK | {"kind": "clusters"})
     usual = np.median(results.harmony(list(counts)))
-    assert usual > -1
+    assert usual > -np.log(5)  # harmony follows the counts, which vary fivefold
     assert (results.harmony(["pt" + codas[0], "ji" + codas[0]]) < usual - 1).all()
 
 

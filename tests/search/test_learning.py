@@ -85,7 +85,7 @@ def test_every_constraint_has_an_ancestry_that_starts_from_a_random_tree(learned
         assert births[0].cause in ("founder", "immigrant") and births[-1].tree == tree
         assert all(a.tree in b.parents and a.trial < b.trial for a, b in pairwise(births))
     assert any("mutation (" in step.cause for line in lines for step in line.steps)
-    assert "immigrant" in command("ancestry", learned.folder).stdout
+    assert "was born at generation" in command("ancestry", learned.folder).stdout
 
 
 def test_files_depend_on_the_seed_and_not_on_the_workers(tmp_path):

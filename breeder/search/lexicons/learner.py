@@ -2,8 +2,8 @@
 
 Breeding fits tendencies as well as bans, because an unexplained tendency would pass for a ban in
 some corner. But a word is not ill-formed for having an uncommon segment. So at the end each
-segment gets a weight of its own, outside harmony, and the constraints are chosen again under a
-prior that keeps a constraint light if real words break it.
+segment gets a weight of its own, outside harmony, and the constraints are chosen again. Last they
+are weighed under a prior that keeps a constraint light if real words break it.
 """
 
 from dataclasses import dataclass, replace
@@ -79,11 +79,7 @@ class LexiconLearner:
         ):
             models[min(population.generation, settings.generations)] = model
         if self.is_strict:
-            strictness = settings.strictness * self.words
-            objective = replace(
-                objective, strictness=strictness, linear=LEARNING.linear * strictness
-            )
-            model = self._restrictions(model, near_misses, objective, population)
+            model, objective = self._restrictions(model, near_misses, objective, population)
         last = settings.generations + 1
         test = HeldOut(lexicon, aside if aside.any() else lexicon.tokens, new_rng(seed + 1))
         curve = test.curve(models | {last: model})
@@ -113,7 +109,6 @@ class LexiconLearner:
             sigma2 * LEARNING.cluster_sigma2,
             given=(*given, *bans[: (most - len(given)) // 2]),
             most=most,
-            linear=LEARNING.cluster_linear * evidence.sum(),
         )
 
     def _last_contests(self, near_misses: NearMisses) -> Contests:
@@ -125,12 +120,20 @@ class LexiconLearner:
         return near_misses.contests(choices, LEARNING.segment_sigma2 / self.scale)
 
     def _restrictions(
-        self, model: Model, near_misses: NearMisses, objective: Objective, population: Population
-    ) -> Model:
-        """Offer bans on the plain gaps, and then breed for one more round."""
+        self, model: Model, near_misses: NearMisses, objective: Sparing, population: Population
+    ) -> tuple[Model, Sparing]:
+        """Offer bans on the plain gaps, breed for one more round, and then weigh strictly.
+
+        Constraints are chosen under the linear cost alone. Under the whole of it, narrow
+        accidental gaps would oust the broad bans that have a few exceptions.
+        """
         contests, inventory = self._last_contests(near_misses), self.lexicon.inventory
+        strictness = self.settings.strictness * self.words
+        objective = replace(objective, linear=LEARNING.linear * strictness)
         waiting = population.admit(bans_on_gaps(near_misses.bigrams, inventory, objective.price))
         for first in range(0, len(waiting), TUNING.candidates):
             candidates = waiting[first : first + TUNING.candidates]
             model = Stepwise(contests, objective, model, candidates).improve().model()
-        return next(search(contests, objective, population, 1, model))
+        model = next(search(contests, objective, population, 1, model))
+        objective = replace(objective, strictness=strictness)
+        return Stepwise(contests, objective, model).fit(LEARNING.last_fit).model(), objective
