@@ -78,6 +78,9 @@ class Contests:
         A fixed part of each candidate's harmony.
     fixed : Fixed, optional
         Columns of marks whose weights are fitted along with those of the trees.
+    exception : float
+        What a tree's mark counts for if the reference has it and a rival does not. Above 1, a
+        tendency gets no weight unless it is obeyed so many times as often as it is broken.
 
     >>> from phonology import IPA, read_word
     >>> pat, pa = read_word("pat"), read_word("pa")
@@ -92,6 +95,7 @@ class Contests:
     parses_by_output: Runs
     offsets: Floats | None = None
     fixed: Fixed | None = None
+    exception: float = 1.0
 
     @classmethod
     def of(
@@ -189,6 +193,8 @@ class Contests:
         places, differences = np.empty((2, len(rivals) + 1), np.int32)
         found, marks = _fill_column(np.array(genome), pairs, places, differences)
         signed = differences[:found].astype(np.float32) * -sign_of(genome)
+        if self.exception != 1:
+            signed[signed < 0] *= self.exception
         return Column(rivals[places[:found]], signed, marks / max(len(rivals), 1))
 
 

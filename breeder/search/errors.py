@@ -58,7 +58,7 @@ class Errors:
         # Systematic sampling. An error that is sure to be drawn keeps its own mass.
         chances = np.minimum(masses / max(masses.sum() / size, np.finfo(float).tiny), 1)
         kept = np.flatnonzero(np.diff(np.floor(chances.cumsum() + uniforms(rng, 1)), prepend=0))
-        self.masses = masses[kept] / chances[kept]
+        self.masses, self._exception = masses[kept] / chances[kept], contests.exception
         self.pairs = contests.pairs(winners[kept], losers[kept])
         step = -(-len(kept) // TUNING.first_errors) or 1
         few = kept[::step]
@@ -81,24 +81,37 @@ class Errors:
         none, best = np.zeros(len(trees.size)), np.arange(len(trees.size))
         mothers = mothers or Mothers(trees.rows, none.astype(np.int64), none, none)
         if self._few:
-            gains = _estimates(*self._few, trees, objective, mothers).gains
+            gains = _estimates(*self._few, trees, objective, mothers, self._exception).gains
             best = np.sort(np.argsort(-gains, kind="stable")[: TUNING.finalists])
         found = Estimates(none - np.inf, none.copy())
         found.gains[best], found.signatures[best] = _estimates(
-            self.pairs, self.masses, trees.take(best), objective, mothers.take(best)
+            self.pairs,
+            self.masses,
+            trees.take(best),
+            objective,
+            mothers.take(best),
+            self._exception,
         )
         return found
 
 
 def _estimates(
-    pairs: Pairs, masses: Floats, trees: SizedTrees, objective: Objective, mothers: Mothers
+    pairs: Pairs,
+    masses: Floats,
+    trees: SizedTrees,
+    objective: Objective,
+    mothers: Mothers,
+    exception: float,
 ) -> Estimates:
     """An offspring may pay by itself, beside its mother, or in her place."""
     sums, scratch = np.empty((len(trees.size), MARKS + 1)), np.zeros((3, len(masses) + 1), np.int32)
     _sum(trees.rows, trees.starts, mothers, pairs, masses, scratch, sums)
     slope, squares, shared, her_slope, her_squares, marks = sums.T
-    mu, precision = objective.prior(trees.size, marks / max(len(masses), 1))
-    alone = np.maximum(slope + mu * precision, 0) ** 2 / (squares + 2 * precision)
+    # Where marks differ by 1 at most, the winner alone has (Σ d² - Σ d) / 2 of them.
+    slope = slope - (exception - 1) * (squares - slope) / 2
+    her_slope = her_slope - (exception - 1) * (her_squares - her_slope) / 2
+    precision = objective.precision(trees.size, marks / max(len(masses), 1))
+    alone = np.maximum(slope, 0) ** 2 / (squares + 2 * precision)
     # Weight that moves from a mother to her child matters only where the two differ.
     change, spread = slope - her_slope, (squares - 2 * shared + her_squares) / 2
     weights = mothers.weights

@@ -71,9 +71,9 @@ class Objective:
         """What has no size is given, and free."""
         return self.price * sizes + self.threshold * (sizes > 0)
 
-    def prior(self, sizes: Floats, rates: Floats) -> tuple[Floats, Floats]:
-        """The μ and the 1/σ² of some bred trees. `rates` are their mean marks on a winner."""
-        return np.zeros(len(sizes)), sizes / (USUAL_SIZE * self.sigma2) + self.strictness * rates
+    def precision(self, sizes: Floats, rates: Floats) -> Floats:
+        """The 1/σ² of some bred trees. `rates` are their mean marks on a winner."""
+        return sizes / (USUAL_SIZE * self.sigma2) + self.strictness * rates
 
 
 class Model(NamedTuple):

@@ -103,10 +103,10 @@ class Learning(NamedTuple):
     segment_sigma2: float = 0.05  # of each segment's own weight
     reach: int = 3  # segments on each side of a slot, which is about a morpheme
     discount: float = 0.7  # the power by which a choice counts less if that stretch recurs
-    linear: float = 0.15  # the cost of a unit of weight on a real word, over `strictness`
+    exception: float = 1.6  # what a mark counts for if the real word alone has it
     least_gap: float = 10.0  # how often chance must give a pair that never occurs
     gap_count: float = 4.0  # what a loser with such a pair counts for
-    exception: float = 10.0  # how many expected pairs a ban on gaps gives up to spare a real one
+    spared: float = 10.0  # how many expected pairs a ban on gaps gives up to spare a real one
     class_features: int = 4  # the most in each class of such a ban
     # Clusters
     repeats: int = 10  # the mean count below which none is held out

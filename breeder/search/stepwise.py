@@ -34,7 +34,8 @@ class Stepwise:
         self.columns = as_matrix(columns, len(contests.references))
         self.first = first = len(columns) - len(self.constraints)
         sizes = np.r_[np.zeros(first), [each.size for each in self.constraints]]
-        self.mu, self.precision = objective.prior(sizes, np.array([c.rate for c in columns]))
+        self.mu = np.zeros(len(sizes))
+        self.precision = objective.precision(sizes, np.array([c.rate for c in columns]))
         self.prices, self.is_signed = objective.prices(sizes), np.zeros(len(sizes), bool)
         self.stays = np.arange(len(sizes)) < first + len(objective.given)
         if fixed := contests.fixed:
@@ -113,8 +114,6 @@ class Stepwise:
         _subtract(matrix.indptr, matrix.indices, matrix.data, weights - self.weights, harmony)
         prediction, has_weight = self.contests.predict(harmony), weights != 0
         penalties = self.precision * (weights - self.mu) ** 2 / 2 + self.prices * has_weight
-        # A tree that is left out pays nothing for being away from its μ.
-        penalties -= ~self.stays * self.precision * self.mu**2 / 2
         cost = float(penalties.sum()) - prediction.log_likelihood
         if cost >= self.cost:
             return False

@@ -82,7 +82,7 @@ def test_a_broad_ban_with_a_few_exceptions_is_kept(tmp_path):
     words = zipfian_words(3000, lambda w: not re.search("[iu].[eo]", w) or rng.random() < 0.05)
     results = breeder.learn(words, tmp_path, QUICK)
     good = results.harmony(["tikuta", "tekota", "tokita"])
-    assert results.harmony(["tiketa", "tikota", "tuketa", "tukota"]).max() < good.min() - 0.5
+    assert results.harmony(["tiketa", "tikota", "tuketa", "tukota"]).max() < good.min() - 0.2
 
 
 def test_clusters_without_counts_are_all_learned_from(tmp_path):

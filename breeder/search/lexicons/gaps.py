@@ -35,7 +35,7 @@ def bans_on_gaps(bigrams: Floats, inventory: Inventory, price: float) -> Iterato
         first, second = np.unravel_index(gaps.argmax(), gaps.shape)
         lefts, rights = np.flatnonzero(members[:, first]), np.flatnonzero(members[:, second])
         if len(lefts) and len(rights):
-            worth = (gaps - LEARNING.exception * bigrams).astype(np.float32)
+            worth = (gaps - LEARNING.spared * bigrams).astype(np.float32)
             gains = members[lefts] @ worth @ members[rights].T - costs[lefts, None] - costs[rights]
             left, right = np.unravel_index(gains.round(1).argmax(), gains.shape)
             gaps *= 1 - np.outer(members[lefts[left]], members[rights[right]])

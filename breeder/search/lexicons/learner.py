@@ -6,7 +6,7 @@ segment gets a weight of its own, outside harmony, and the constraints are chose
 are weighed under a prior that keeps a constraint light if real words break it.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 from tqdm import tqdm
@@ -29,17 +29,6 @@ from breeder.search.settings import LEARNING, TUNING, LexiconSettings
 from breeder.search.stepwise import Stepwise
 from phonology.errors import InputError
 from phonology.trees.parser import parse
-
-
-@dataclass(frozen=True)
-class Sparing(Objective):
-    """Also charges a bred tree `linear` · w for each of its mean marks on a real word."""
-
-    linear: float = 0.0
-
-    def prior(self, sizes: Floats, rates: Floats) -> tuple[Floats, Floats]:
-        _, precision = super().prior(sizes, rates)
-        return -self.linear * rates / np.where(sizes, precision, 1), precision
 
 
 class LexiconLearner:
@@ -94,17 +83,17 @@ class LexiconLearner:
         closeness = 0 if self.is_of_clusters else settings.closeness * min(self.scale, 1)
         return NearMisses(lexicon.strings, lexicon.inventory, evidence, closeness, population.rng)
 
-    def _objective(self, evidence: Floats) -> Sparing:
+    def _objective(self, evidence: Floats) -> Objective:
         price, sigma2, most = self.settings.price, self.settings.sigma2, self.settings.grammar_size
         given = [Given(tree, 0, sigma2) for tree in self.given]
         if not self.is_of_clusters:
-            return Sparing(price * self.scale, sigma2, given=tuple(given), most=most)
+            return Objective(price * self.scale, sigma2, given=tuple(given), most=most)
         # What a list of clusters lacks is best graded by many simple constraints that overlap.
         presumed = zip(
             *presumptions(self.lexicon, evidence, self.settings.presumption), strict=True
         )
         bans = [Given(tree, mu, sigma2) for tree, mu in presumed if tree not in self.given]
-        return Sparing(
+        return Objective(
             price * LEARNING.cluster_price,
             sigma2 * LEARNING.cluster_sigma2,
             given=(*given, *bans[: (most - len(given)) // 2]),
@@ -117,23 +106,22 @@ class LexiconLearner:
             return near_misses.contests(choices)
         choices = near_misses.discounted(choices, LEARNING.discount)
         choices = near_misses.stressing_gaps(choices, LEARNING.gap_count)
-        return near_misses.contests(choices, LEARNING.segment_sigma2 / self.scale)
+        contests = near_misses.contests(choices, LEARNING.segment_sigma2 / self.scale)
+        return replace(contests, exception=LEARNING.exception)
 
     def _restrictions(
-        self, model: Model, near_misses: NearMisses, objective: Sparing, population: Population
-    ) -> tuple[Model, Sparing]:
+        self, model: Model, near_misses: NearMisses, objective: Objective, population: Population
+    ) -> tuple[Model, Objective]:
         """Offer bans on the plain gaps, breed for one more round, and then weigh strictly.
 
-        Constraints are chosen under the linear cost alone. Under the whole of it, narrow
-        accidental gaps would oust the broad bans that have a few exceptions.
+        If constraints were chosen under the strict prior too, narrow accidental gaps would oust
+        the broad bans that have a few exceptions.
         """
         contests, inventory = self._last_contests(near_misses), self.lexicon.inventory
-        strictness = self.settings.strictness * self.words
-        objective = replace(objective, linear=LEARNING.linear * strictness)
         waiting = population.admit(bans_on_gaps(near_misses.bigrams, inventory, objective.price))
         for first in range(0, len(waiting), TUNING.candidates):
             candidates = waiting[first : first + TUNING.candidates]
             model = Stepwise(contests, objective, model, candidates).improve().model()
         model = next(search(contests, objective, population, 1, model))
-        objective = replace(objective, strictness=strictness)
+        objective = replace(objective, strictness=self.settings.strictness * self.words)
         return Stepwise(contests, objective, model).fit(LEARNING.last_fit).model(), objective
