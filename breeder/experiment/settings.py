@@ -29,15 +29,18 @@ class MaxEnt(Section, frozen=True, kw_only=True):
             "column constraint."
         ),
     ] = EVERY_TREE
-    size: Annotated[
-        int,
-        about(
-            "The largest tree, counting its constituents, Roots, features, properties, edges, "
-            "heads and gaps, and two for a variable.",
-            ge=1,
-            le=9,
-        ),
-    ] = 5
+    size: (
+        Annotated[
+            int,
+            about(
+                "The largest tree, counting its constituents, Roots, features, properties, edges, "
+                "heads and gaps, and two for a variable. By default 5, or less if need be.",
+                ge=1,
+                le=9,
+            ),
+        ]
+        | None
+    ) = None
     variables: Annotated[bool, about("Whether those trees may have variables.")] = False
     rate: Annotated[
         float,

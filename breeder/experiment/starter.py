@@ -20,6 +20,7 @@ _INTRODUCTION = """\
 """
 # What stands in the file for a setting that has no default worth showing.
 _EXAMPLES: dict[str, Any] = {
+    "size": 5,
     "description": "Voiceless onsets and voiced codas win over the reverse",
     "winners": ["{p,t,k}V{b,d,g}"],
     "losers": ["{b,d,g}V{p,t,k}"],

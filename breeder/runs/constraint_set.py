@@ -15,6 +15,7 @@ from phonology.trees import genome as g
 from phonology.trees.parser import parse
 from phonology.trees.tree import Tree
 
+USUAL_SIZE = 5
 LEAST_SHARE = 0.01  # of a run's total weight, for a macro-constraint to count as found
 
 
@@ -62,8 +63,16 @@ def _every_tree(experiment: Experiment) -> list[tuple[int, g.Genome]]:
     """Each with its slack."""
     settings = experiment.settings
     space = TreeSpace(experiment.task.training_words, experiment.chart, settings.limits)
-    trees = space.distinct(settings.maxent.size, settings.maxent.variables)
-    penalties = [(settings.maxent.size - size, genome) for size, genome in trees]
+    largest = settings.maxent.size or USUAL_SIZE
+    while True:
+        try:
+            trees = space.distinct(largest, settings.maxent.variables)
+            break
+        except InputError:  # too many trees
+            if settings.maxent.size or largest == 1:
+                raise
+            largest = experiment.prepared["reduced size"] = largest - 1
+    penalties = [(largest - size, genome) for size, genome in trees]
     if settings.polarity == "penalty":
         return penalties
     rewards = [(slack, g.as_reward(genome)) for slack, genome in penalties]

@@ -66,6 +66,8 @@ def summarise(name: str, experiment: Experiment, rows: Iterable[dict[str, Any]])
     lines.append(f"Mean accuracy at the end: {totals['accuracy'] / runs:.3f}.")
     if experiment.task.has_near_misses:
         lines.append("The losers are near misses, many of them legal, so that seldom comes near 1.")
+    if size := experiment.prepared.get("reduced size"):
+        lines.append(f"MaxEnt had the trees up to size {size}, since the next size has too many.")
     if settings.published:
         lines.append("Published, with its own settings: {} of {}.".format(*settings.published))
     if totals["outgrown"]:

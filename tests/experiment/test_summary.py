@@ -1,7 +1,9 @@
 import numpy as np
+import pytest
 from support.experiments import VOICING, written
 
 import breeder
+from phonology import InputError
 
 FROZEN = ["form", "weight"]
 
@@ -46,3 +48,11 @@ def test_after_exposure_alone_the_constraint_that_is_named_passes_the_test(tmp_p
     given = [{"tree": tree, "weight": weight, "freeze": FROZEN} for tree, weight in weights.items()]
     settings = {"constraint": given, "mating": False, "mutation.exposure": 0, "population": 1}
     assert summary(tmp_path, text, settings)[1].result(1)["weight"] == 1
+
+
+def test_maxent_takes_smaller_trees_where_there_are_too_many_unless_told(tmp_path, monkeypatch):
+    monkeypatch.setattr("breeder.maxent.enumeration.MAX_TREES", 20_000)
+    lines, _ = summary(tmp_path, VOICING, {"learner": "maxent"})
+    assert "MaxEnt had the trees up to size 4, since the next size has too many." in lines
+    with pytest.raises(InputError, match="over 20,000 trees of size 5"):
+        breeder.run("voicing", tmp_path / "told", {"learner": "maxent", "maxent.size": 5})
