@@ -6,8 +6,7 @@ from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
-from scipy import stats
-from scipy.special import softmax
+from scipy.special import chdtrc, softmax
 
 from breeder.maxent.fitting import Fit
 from breeder.maxent.tableaux import Tableaux
@@ -65,7 +64,7 @@ def _row(fits: Mapping[str, Fit], name: str) -> dict[str, object]:
         "nested_in": against,
         "chi2": chi2,
         "df": df,
-        "p": stats.chi2.sf(chi2, df),
+        "p": chdtrc(df, chi2),  # the tail of χ², without the slow import of scipy.stats
     }
 
 
