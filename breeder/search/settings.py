@@ -100,6 +100,8 @@ class Learning(NamedTuple):
     length_sigma2: float = 3.0  # of the weight of each length of word
     last_fit: float = 0.05  # the gain at which the last weights have converged
     # The choice of restrictions
+    strict_rounds: int = 3
+    lenience: float = 45.0  # divides `strictness` until the last fit
     segment_sigma2: float = 0.05  # of each segment's own weight
     reach: int = 3  # segments on each side of a slot, which is about a morpheme
     discount: float = 0.7  # the power by which a choice counts less if that stretch recurs
@@ -178,7 +180,7 @@ class LexiconSettings(SearchSettings, frozen=True, kw_only=True):
         tuple[str, ...], about("Constraints to start from, which stay in the grammar.")
     ] = ()
 
-    generations: Annotated[int, about("How long to breed.", ge=1, le=10_000)] = 72
+    generations: Annotated[int, about("How long to breed.", ge=1, le=10_000)] = 60
     choices: Annotated[
         int, about("Forced choices on which weights are fitted.", ge=1000, le=2_000_000)
     ] = 160_000

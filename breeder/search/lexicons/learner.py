@@ -68,7 +68,7 @@ class LexiconLearner:
         ):
             models[min(population.generation, settings.generations)] = model
         if self.is_strict:
-            model, objective = self._restrictions(model, near_misses, objective, population)
+            model, objective = self._restrictions(models, near_misses, objective, population)
         last = settings.generations + 1
         test = HeldOut(lexicon, aside if aside.any() else lexicon.tokens, new_rng(seed + 1))
         curve = test.curve(models | {last: model})
@@ -110,18 +110,27 @@ class LexiconLearner:
         return replace(contests, exception=LEARNING.exception)
 
     def _restrictions(
-        self, model: Model, near_misses: NearMisses, objective: Objective, population: Population
+        self,
+        models: dict[int, Model],
+        near_misses: NearMisses,
+        objective: Objective,
+        population: Population,
     ) -> tuple[Model, Objective]:
-        """Offer bans on the plain gaps, breed for one more round, and then weigh strictly.
+        """Choose the constraints again, breed a little longer, and then weigh them strictly.
 
-        If constraints were chosen under the strict prior too, narrow accidental gaps would oust
-        the broad bans that have a few exceptions.
+        Bans on the plain gaps are offered. So is all that the run has held, since a tendency may
+        have ousted a ban. The choice is lenient, or narrow accidental gaps would oust the broad
+        bans that have a few exceptions.
         """
         contests, inventory = self._last_contests(near_misses), self.lexicon.inventory
+        strict = replace(objective, strictness=self.settings.strictness * self.words)
+        lenient = replace(strict, strictness=strict.strictness / LEARNING.lenience)
+        *earlier, model = models.values()
+        held = dict.fromkeys(each for old in earlier for each in old.constraints)
         waiting = population.admit(bans_on_gaps(near_misses.bigrams, inventory, objective.price))
+        waiting += [each for each in held if each.size and each not in model.constraints]
         for first in range(0, len(waiting), TUNING.candidates):
             candidates = waiting[first : first + TUNING.candidates]
-            model = Stepwise(contests, objective, model, candidates).improve().model()
-        model = next(search(contests, objective, population, 1, model))
-        objective = replace(objective, strictness=self.settings.strictness * self.words)
-        return Stepwise(contests, objective, model).fit(LEARNING.last_fit).model(), objective
+            model = Stepwise(contests, lenient, model, candidates).improve().model()
+        *_, model = search(contests, lenient, population, LEARNING.strict_rounds, model)
+        return Stepwise(contests, strict, model).fit(LEARNING.last_fit).model(), strict
