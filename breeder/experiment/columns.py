@@ -17,6 +17,8 @@ NAMES = {
     "frequency": "frequencies freq count counts tokens observed tokenfrequency n",
     "label": "labels legal legality grammatical grammaticality",
     "language": "languageid doculect",
+    "gloss": "glosses meaning translation english",
+    "cell": "features tags msd",
     "hidden": "hr hiddenstructure",
     "participant": "subject participantid subjectid",
 }

@@ -8,8 +8,9 @@ from typing import NamedTuple
 from breeder.experiment.gen import WIDTH
 from breeder.runs.results import Results
 from breeder.search.alternations.analysis import Analysis
+from breeder.search.alternations.entries import STEM, Source, rows_by_role
 from breeder.search.alternations.morphemes import joined, morphemes_of
-from breeder.search.alternations.problem import STEM, Source, read_problem, rows_by_role
+from breeder.search.alternations.problem import read_problem
 from phonology.errors import InputError, suggestion
 from phonology.tables import FilePath, read_table
 from phonology.words import Word, read_word

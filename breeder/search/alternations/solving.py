@@ -19,7 +19,8 @@ from breeder.runs.results import Results
 from breeder.runs.user_code import digests_of_code
 from breeder.search.alternations.analysis import Analysis, best_run
 from breeder.search.alternations.answer import Answer
-from breeder.search.alternations.problem import Problem, Source, read_problem
+from breeder.search.alternations.entries import Source
+from breeder.search.alternations.problem import Problem, read_problem
 from breeder.search.alternations.settings import ProblemSettings, problem_settings
 from breeder.search.alternations.solver import Solver
 from phonology.features.chart import Chart
