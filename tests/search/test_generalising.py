@@ -208,13 +208,3 @@ def test_bans_on_gaps_name_only_classes_that_the_notation_can_write():
     spellings, members = _natural_classes(inventory)
     marks = mark_table([f"*{_written(s, inventory)}" for s in spellings[:-1]], inventory.symbols)
     assert np.array_equal(marks, members[:-1, :-1])
-
-
-def test_a_pair_that_only_the_start_of_a_word_lacks_is_a_plain_gap():
-    onsets, medials = ["p", "t", "k", "pl", "kl"], ["p", "t", "k", "pl", "kl", "tl"]
-    words = ["".join(each) for each in itertools.product(onsets, "aiu", medials, "aiu")]
-    lexicon = lexicon_of(words)
-    gen = NearMisses(lexicon.strings, lexicon.inventory, lexicon.tokens, 0, new_rng(0))
-    bans = list(bans_on_gaps(gen.initial_bigrams, lexicon.inventory, price=2, start="#"))
-    assert not mark_table(bans, words).any()
-    assert mark_table(bans, ["tlapa"]).any()

@@ -27,13 +27,8 @@ def gaps_in(bigrams: Floats) -> Floats:
     return gaps
 
 
-def bans_on_gaps(
-    bigrams: Floats, inventory: Inventory, price: float, start: str = ""
-) -> Iterator[Tree]:
-    """For each gap in turn, the two classes that cover most gaps for their size and exceptions.
-
-    `start` is "#" if only the first two segments of each word were counted.
-    """
+def bans_on_gaps(bigrams: Floats, inventory: Inventory, price: float) -> Iterator[Tree]:
+    """For each gap in turn, the two classes that cover most gaps for their size and exceptions."""
     gaps, (spellings, members) = gaps_in(bigrams), _natural_classes(inventory)
     costs = price * np.array([len(spelling) or 1 for spelling in spellings], np.float32)
     while gaps.max() >= LEARNING.least_gap:
@@ -45,7 +40,7 @@ def bans_on_gaps(
             left, right = np.unravel_index(gains.round(1).argmax(), gains.shape)
             gaps *= 1 - np.outer(members[lefts[left]], members[rights[right]])
             pair = (_written(spellings[at], inventory) for at in (lefts[left], rights[right]))
-            yield parse("*" + start + "".join(pair), inventory.chart)
+            yield parse("*" + "".join(pair), inventory.chart)
         gaps[first, second] = 0
 
 

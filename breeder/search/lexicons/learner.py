@@ -127,11 +127,7 @@ class LexiconLearner:
         lenient = replace(strict, strictness=strict.strictness / LEARNING.lenience)
         *earlier, model = models.values()
         held = dict.fromkeys(each for old in earlier for each in old.constraints)
-        waiting = population.admit(
-            ban
-            for start, bigrams in (("", near_misses.bigrams), ("#", near_misses.initial_bigrams))
-            for ban in bans_on_gaps(bigrams, inventory, objective.price, start)
-        )
+        waiting = population.admit(bans_on_gaps(near_misses.bigrams, inventory, objective.price))
         waiting += [each for each in held if each.size and each not in model.constraints]
         for first in range(0, len(waiting), TUNING.candidates):
             candidates = waiting[first : first + TUNING.candidates]

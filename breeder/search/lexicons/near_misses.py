@@ -53,8 +53,6 @@ class NearMisses:
         self.strings, self.inventory, self.evidence, self.rng = strings, inventory, evidence, rng
         self.shortest, self.longest = int(strings.lengths.min()), int(strings.lengths.max())
         self.bigrams = _bigrams(strings, evidence)
-        self.initial_bigrams = np.zeros_like(self.bigrams)
-        np.add.at(self.initial_bigrams, _first_two(strings), evidence)
         self.proposals = _proposals(self.bigrams, closeness)
 
     def choices(self, size: int) -> Choices:
@@ -116,8 +114,6 @@ class NearMisses:
         has_gap = np.where(
             own == BLANK, is_gap[before, after], is_gap[before, own] | is_gap[own, after]
         )
-        is_gap, near = gaps_in(self.initial_bigrams) >= LEARNING.least_gap, slot < 4
-        has_gap[near] |= is_gap[_first_two(choices.losers.take(near).applied(strings))]
         return choices._replace(
             counts=choices.counts * np.where(has_gap & (filler == own), factor, 1)
         )
@@ -181,15 +177,6 @@ def _one_hot(columns: Integers, is_marked: np.ndarray, width: int) -> sparse.csr
 def _padded(strings: Strings) -> Integers:
     """The segments, with a BLANK before each word and after the last."""
     return np.insert(strings.segments, strings.edges, BLANK)
-
-
-def _first_two(strings: Strings) -> tuple[Integers, Integers]:
-    """Each word's first segment and its second, which is BLANK if it has none."""
-    is_held = strings.segments != BLANK
-    edges = np.r_[0, is_held.cumsum()][strings.edges]
-    padded = np.insert(strings.segments[is_held], edges[1:], BLANK)
-    starts = edges[:-1] + np.arange(len(edges) - 1)
-    return padded[starts], padded.take(starts + 1, mode="clip")
 
 
 def _bigrams(strings: Strings, evidence: Floats) -> Floats:
