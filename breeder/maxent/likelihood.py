@@ -16,10 +16,10 @@ from threadpoolctl import ThreadpoolController
 from breeder.maxent.tableaux import (
     Flags,
     Floats,
+    Groups,
     Indices,
     Matrix,
     PerConstraint,
-    Runs,
     Tableaux,
     dense,
 )
@@ -119,7 +119,7 @@ def checked_weights(
     return vector
 
 
-def softmax(harmony: Floats, groups: Runs) -> tuple[Floats, Floats]:
+def softmax(harmony: Floats, groups: Groups) -> tuple[Floats, Floats]:
     """ln Σ exp(harmony) of each group, and each item's share of that sum."""
     peaks = groups.max(harmony)
     shares = harmony - groups.spread(peaks)
@@ -138,7 +138,7 @@ class Likelihood:
         self.counts = tableaux.counts[observed]
         self.tableau_of_observed = tableaux.outputs_by_tableau.owner[observed]
         self.observed_rows = tableaux.rows_by_output.items(observed)
-        self.rows_by_observed = Runs(tableaux.rows_by_output.sizes[observed])
+        self.rows_by_observed = Groups(tableaux.rows_by_output.sizes[observed])
         self.row_totals = tableaux.rows_by_tableau.spread(tableaux.totals)
         self.row_counts = self.rows_by_observed.spread(self.counts)
 
@@ -220,13 +220,13 @@ def scatter(marks: Matrix, rows: Indices, masses: Floats, owners: Indices) -> Fl
     for first, last in zip(cuts, [*cuts[1:], len(rows)], strict=False):
         block, mass = marks[rows[first:last]], masses[first:last]
         ends = np.flatnonzero(np.diff(owners[first:last], append=-1)) + 1
-        groups = Runs(np.diff(ends, prepend=0))
+        groups = Groups(np.diff(ends, prepend=0))
         shares = mass / groups.spread(np.sqrt(groups.sum(mass)))
         total += _gram(block * np.sqrt(mass)[:, None]) - _gram(_sums(block, shares, groups))
     return total
 
 
-def _sums(block: Matrix, shares: Floats, groups: Runs) -> Matrix:
+def _sums(block: Matrix, shares: Floats, groups: Groups) -> Matrix:
     if isinstance(block, np.ndarray):
         return groups.sum(block * shares[:, None])
     return type(block)((shares, np.arange(len(shares)), groups.edges)) @ block

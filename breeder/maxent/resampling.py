@@ -11,7 +11,7 @@ from breeder.maxent.fitting import fit
 from breeder.maxent.formats.reading import Source, given_tableaux
 from breeder.maxent.likelihood import log_likelihood, probabilities
 from breeder.maxent.priors import NO_PRIOR, Prior
-from breeder.maxent.tableaux import Floats, PerConstraint, Runs, Tableaux, as_frame
+from breeder.maxent.tableaux import Floats, Groups, PerConstraint, Tableaux, as_frame
 from phonology.errors import InputError
 
 if TYPE_CHECKING:
@@ -151,7 +151,7 @@ def summarise_simulation(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def drawn_responses(
-    by_tableau: Runs, chances: Floats, totals: Floats, rng: np.random.Generator
+    by_tableau: Groups, chances: Floats, totals: Floats, rng: np.random.Generator
 ) -> Floats:
     """Counts of the outputs, when each tableau is answered `totals` times by some chances."""
     counts = np.zeros(len(chances))

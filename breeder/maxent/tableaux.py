@@ -33,11 +33,11 @@ MAX_COUNT = 1e15
 
 
 @dataclass(frozen=True)
-class Runs:
+class Groups:
     """Consecutive items in groups, such as the rows of each tableau. No group is empty.
 
-    >>> runs = Runs(np.array([2, 1]))
-    >>> runs.sum(np.array([1, 2, 3])), runs.owner
+    >>> groups = Groups(np.array([2, 1]))
+    >>> groups.sum(np.array([1, 2, 3])), groups.owner
     (array([3, 3]), array([0, 0, 1]))
     """
 
@@ -70,7 +70,7 @@ class Runs:
 
     def items(self, groups: Indices) -> Indices:
         """The items of the given groups, in that order."""
-        chosen = Runs(self.sizes[groups])
+        chosen = Groups(self.sizes[groups])
         return np.arange(chosen.edges[-1]) + chosen.spread(self.edges[groups] - chosen.edges[:-1])
 
 
@@ -100,8 +100,8 @@ class Tableaux:
 
     marks: Matrix
     counts: Floats
-    outputs_by_tableau: Runs
-    rows_by_output: Runs
+    outputs_by_tableau: Groups
+    rows_by_output: Groups
     constraints: tuple[str, ...]
     inputs: Sequence[str]
     outputs: Sequence[str]
@@ -137,8 +137,8 @@ class Tableaux:
         if counts.ndim != 1 or not np.all((counts >= 0) & (counts <= MAX_COUNT)):
             raise InputError(f"counts must be a list of numbers from 0 to {MAX_COUNT:g}.")
         rows, width = marks.shape
-        by_output = _runs("rows_per_output", rows_per_output, rows)
-        by_tableau = _runs("sizes", len(by_output) if sizes is None else sizes, len(by_output))
+        by_output = _groups("rows_per_output", rows_per_output, rows)
+        by_tableau = _groups("sizes", len(by_output) if sizes is None else sizes, len(by_output))
         names = tuple(_numbered("C", width) if constraints is None else constraints)
         if repeated := [name for name, times in Counter(names).items() if times > 1]:
             raise InputError(f"two constraints are called {repeated[0]!r}.")
@@ -192,7 +192,7 @@ class Tableaux:
         if not len(rows) or rows.min() < 0 or rows.max() >= marks.shape[0]:
             raise InputError(f"choices must list rows from 0 to {marks.shape[0] - 1}.")
         observed = np.zeros(len(rows))
-        observed[_runs("choices", sizes, len(rows)).edges[:-1]] = counts
+        observed[_groups("choices", sizes, len(rows)).edges[:-1]] = counts
         return cls.from_arrays(
             marks[rows],
             observed,
@@ -230,8 +230,8 @@ class Tableaux:
         return bool(np.allclose(self.totals[self.totals > 0], 1, atol=0.02))
 
     @cached_property
-    def rows_by_tableau(self) -> Runs:
-        return Runs(self.outputs_by_tableau.sum(self.rows_by_output.sizes))
+    def rows_by_tableau(self) -> Groups:
+        return Groups(self.outputs_by_tableau.sum(self.rows_by_output.sizes))
 
     @cached_property
     def totals(self) -> Floats:
@@ -361,11 +361,13 @@ def _checked_marks(marks: Matrix) -> Matrix:
     return marks
 
 
-def _runs(name: str, sizes: ArrayLike, items: int) -> Runs:
+def _groups(name: str, sizes: ArrayLike, items: int) -> Groups:
     given = np.asarray(sizes)
     if given.dtype.kind not in "iu" or given.ndim > 1 or np.any(given < 1):
         raise InputError(f"{name} must be whole numbers of at least 1.")
-    runs = Runs(given.astype(np.intp) if given.ndim else np.full(items // given, given, np.intp))
-    if runs.edges[-1] != items:
+    groups = Groups(
+        given.astype(np.intp) if given.ndim else np.full(items // given, given, np.intp)
+    )
+    if groups.edges[-1] != items:
         raise InputError(f"{name} must add up to {items}, and does not.")
-    return runs
+    return groups

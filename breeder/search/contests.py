@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
-from breeder.maxent.tableaux import Floats, Indices, Matrix, Runs, Tableaux
+from breeder.maxent.tableaux import Floats, Groups, Indices, Matrix, Tableaux
 from phonology.features.chart import Chart
 from phonology.grammar import Grammar
 from phonology.jit import helper, kernel, lowest_bit, popcount
@@ -72,7 +72,7 @@ class Contests:
         and an output is several consecutive candidates.
     counts : array of float
         How often each output was observed.
-    outputs_by_contest, parses_by_output : Runs
+    outputs_by_contest, parses_by_output : Groups
         How many outputs each contest has, and how many candidates each output.
     offsets : array of float, optional
         A fixed part of each candidate's harmony.
@@ -91,8 +91,8 @@ class Contests:
 
     words: Corpus
     counts: Floats
-    outputs_by_contest: Runs
-    parses_by_output: Runs
+    outputs_by_contest: Groups
+    parses_by_output: Groups
     offsets: Floats | None = None
     fixed: Fixed | None = None
     exception: float = 1.0
@@ -106,8 +106,8 @@ class Contests:
         return cls(
             lay_out([parse for output in outputs for parse in output], chart),
             np.array([count for contest in contests for count in contest.values()], float),
-            Runs(np.array([len(contest) for contest in contests])),
-            Runs(np.array([len(output) for output in outputs])),
+            Groups(np.array([len(contest) for contest in contests])),
+            Groups(np.array([len(output) for output in outputs])),
         )
 
     def __len__(self) -> int:
@@ -118,9 +118,9 @@ class Contests:
         return self
 
     @cached_property
-    def candidates(self) -> Runs:
+    def candidates(self) -> Groups:
         """The candidates of each contest."""
-        return Runs(self.outputs_by_contest.sum(self.parses_by_output.sizes))
+        return Groups(self.outputs_by_contest.sum(self.parses_by_output.sizes))
 
     @cached_property
     def references(self) -> Indices:

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from breeder.maxent.formats.headers import Header, read_header
-from breeder.maxent.tableaux import MAX_COUNT, MAX_MARKS, Flags, Floats, Matrix, Runs, dense
+from breeder.maxent.tableaux import MAX_COUNT, MAX_MARKS, Flags, Floats, Groups, Matrix, dense
 from phonology.errors import InputError
 from phonology.tables import CELL_BREAK, PackedRows, Row, Table
 
@@ -115,7 +115,7 @@ def _read_marks(table: Table, header: Header, rows: PackedRows) -> Matrix:
     step = 1 + _BLOCK_CELLS // len(header.row)
     blocks = (_read_block(table, header, rows[at : at + step]) for at in range(0, len(rows), step))
     sizes, constraints, values = map(np.concatenate, zip(*blocks, strict=True))
-    by_row, shape = Runs(sizes), (len(rows), len(header.constraints))
+    by_row, shape = Groups(sizes), (len(rows), len(header.constraints))
     if math.prod(shape) > max(_DENSE_CELLS, 2 * len(values)):
         from scipy.sparse import csr_array
 
@@ -130,7 +130,7 @@ def _read_block(table: Table, header: Header, rows: PackedRows) -> tuple[NDArray
 
     Most cells are blank or 0, and those are passed over as bytes, with no string made for them.
     """
-    by_row = Runs(np.array([text.count(CELL_BREAK) + 1 for text in rows.texts]))
+    by_row = Groups(np.array([text.count(CELL_BREAK) + 1 for text in rows.texts]))
     if (too_long := by_row.sizes > len(header.row)).any():
         row = rows[int(too_long.argmax())]
         message = f"{row.cells[-1]!r} is in a column that has no name in the header."

@@ -6,7 +6,7 @@ import numpy as np
 
 from breeder.experiment.candidates import Candidates, united
 from breeder.experiment.gen import BATCH, Gen, input_of
-from breeder.maxent.tableaux import Flags, Floats, Indices, Runs
+from breeder.maxent.tableaux import Flags, Floats, Groups, Indices
 from breeder.search.alternations.settings import TUNING
 from breeder.search.contests import Contests
 from phonology.grammar import Grammar
@@ -77,8 +77,8 @@ class Rivals:
         self.contests = Contests(self.gen.corpus(self.inputs, pool), counts, _runs(owners), parses)
 
 
-def _runs(keys: Indices) -> Runs:
-    return Runs(np.diff(np.flatnonzero(np.r_[True, keys[1:] != keys[:-1], True])))
+def _runs(keys: Indices) -> Groups:
+    return Groups(np.diff(np.flatnonzero(np.r_[True, keys[1:] != keys[:-1], True])))
 
 
 def _places(keys: Indices, among: Indices) -> Indices:
@@ -87,6 +87,6 @@ def _places(keys: Indices, among: Indices) -> Indices:
     return order[np.searchsorted(among, keys, sorter=order) % len(among)]
 
 
-def _log_sum(runs: Runs, values: Floats) -> Floats:
-    peaks = runs.max(values)
-    return peaks + np.log(runs.sum(np.exp(values - runs.spread(peaks))))
+def _log_sum(groups: Groups, values: Floats) -> Floats:
+    peaks = groups.max(values)
+    return peaks + np.log(groups.sum(np.exp(values - groups.spread(peaks))))

@@ -8,7 +8,7 @@ import numpy as np
 
 from breeder.experiment.settings import MAX_FREQUENCY
 from breeder.experiment.wordlists import Entries
-from breeder.maxent.tableaux import Floats, Runs
+from breeder.maxent.tableaux import Floats, Groups
 from breeder.search.lexicons.strings import Strings, as_strings
 from breeder.search.settings import LEARNING
 from phonology.errors import InputError
@@ -51,7 +51,7 @@ class Lexicon:
         self.words: list[Word] = list(first.values())
         self.frequencies: Floats = np.array([*totals.values()])
         lengths = self.strings.lengths
-        is_cluster = ~Runs(lengths).max(self.strings.is_vowel) & (lengths <= 3)
+        is_cluster = ~Groups(lengths).max(self.strings.is_vowel) & (lengths <= 3)
         self.kind = kind if kind != "auto" else "clusters" if is_cluster.mean() > 0.5 else "words"
 
     def __len__(self) -> int:

@@ -8,7 +8,7 @@ from scipy.special import expit, log_softmax
 
 from breeder.evolution.rng import Rng
 from breeder.experiment.trial_sequence import Curve
-from breeder.maxent.tableaux import Floats, Runs
+from breeder.maxent.tableaux import Floats, Groups
 from breeder.search.lexicons.lexicon import Lexicon
 from breeder.search.lexicons.near_misses import NearMisses
 from breeder.search.lexicons.strings import Edits, Strings
@@ -31,7 +31,7 @@ class HeldOut:
         at_random = NearMisses(strings, inventory, frequencies, 0, rng)
         self._contests = at_random.contests(at_random.choices(_CHOICES))
         self._size = size = len(inventory.symbols)
-        owners = Runs(strings.lengths).owner
+        owners = Groups(strings.lengths).owner
         places = np.flatnonzero(owners % -(-len(owners) * size // _FILLINGS) == 0)
         word = owners[places]
         self._own, self._weights = strings.segments[places], frequencies[word]
@@ -96,7 +96,7 @@ def _chance_words(lexicon: Lexicon, rng: np.random.Generator) -> Strings:
     real = lexicon.strings.take(rng.choice(len(lexicon), _CHANCE_WORDS, p=shares))
     segments = rng.integers(len(lexicon.inventory.symbols), size=len(real.segments))
     drawn = real._replace(segments=segments, roles=real.roles & r.MORPHOLOGY)
-    words, roles = Runs(real.lengths), drawn.roles
+    words, roles = Groups(real.lengths), drawn.roles
     may_bear = drawn.is_vowel & words.spread(words.max(real.roles & r.IS_STRESSED) > 0)
     lots = rng.random(len(segments)) * may_bear
     if (real.roles & r.IS_SECONDARY).any():

@@ -11,7 +11,7 @@ import numpy as np
 from scipy import sparse
 
 from breeder.evolution.rng import Rng, uniform, uniforms
-from breeder.maxent.tableaux import Floats, Runs
+from breeder.maxent.tableaux import Floats, Groups
 from breeder.search.contests import Contests, Fixed
 from breeder.search.lexicons.gaps import gaps_in
 from breeder.search.lexicons.strings import PRIMARY, SECONDARY, Edits, Strings, may_fill
@@ -99,8 +99,8 @@ class NearMisses:
         return Contests(
             both.applied(strings).corpus(self.inventory),
             _alternating(choices.counts, np.zeros(size)),
-            Runs(np.full(size, 2)),
-            Runs(np.full(2 * size, 1)),
+            Groups(np.full(size, 2)),
+            Groups(np.full(2 * size, 1)),
             _alternating(np.zeros(size), choices.offsets),
             Fixed(sparse.hstack(marks), sigma2=sigma2, signed=True),
         )
@@ -124,7 +124,7 @@ class NearMisses:
         An affix or a root that recurs in a hundred words is not a hundred facts about sounds.
         """
         strings, reach = self.strings, LEARNING.reach
-        words, places = Runs(strings.lengths), Runs(strings.lengths + 1)
+        words, places = Groups(strings.lengths), Groups(strings.lengths + 1)
         padded = np.full(len(strings.segments) + (len(words) + 1) * (reach + 1), BLANK)
         padded[np.arange(len(strings.segments)) + (words.owner + 1) * (reach + 1)] = (
             strings.segments
@@ -156,7 +156,7 @@ class Growing:
 
 def stress_moves(strings: Strings) -> Edits:
     """In words with a primary stress: each way to move it, and to add or remove a secondary."""
-    words, is_primary = Runs(strings.lengths), strings.roles & r.IS_STRESSED != 0
+    words, is_primary = Groups(strings.lengths), strings.roles & r.IS_STRESSED != 0
     is_free = strings.is_vowel & (strings.roles & (r.IS_STRESSED | r.IS_OFFGLIDE) == 0)
     places = np.flatnonzero(is_free & words.spread(words.max(is_primary)))
     fillers = [PRIMARY, SECONDARY][: 1 + bool((strings.roles & r.IS_SECONDARY).any())]

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from breeder.experiment.wordlists import read_lexicon
-from breeder.maxent.tableaux import Flags, Runs
+from breeder.maxent.tableaux import Flags, Groups
 from breeder.runs import layout
 from breeder.runs.results import Results
 from breeder.runs.scoring import Scores, score
@@ -90,7 +90,7 @@ def wander(
     strings: Strings, inventory: Inventory, grammar: Grammar, rng: np.random.Generator
 ) -> None:
     """Change words in place, by Metropolis steps, until each is a draw from those of its length."""
-    words, harmony = Runs(strings.lengths), grammar.harmony(strings.corpus(inventory))
+    words, harmony = Groups(strings.lengths), grammar.harmony(strings.corpus(inventory))
     numbers, size = np.arange(len(words)), len(inventory.symbols)
     has_stress = words.max(strings.roles & r.IS_STRESSED) > 0
     moves = [PRIMARY] * bool(has_stress.any()) + [SECONDARY] * bool(
@@ -108,7 +108,7 @@ def wander(
         strings.roles[changed] = edited.roles[changed]
 
 
-def _is_sound(strings: Strings, words: Runs) -> Flags:
+def _is_sound(strings: Strings, words: Groups) -> Flags:
     """Whether each stress is on a nucleus of its own."""
     stress, is_nucleus = strings.roles & r.STRESS, strings.is_vowel
     is_nucleus &= strings.roles & r.IS_OFFGLIDE == 0

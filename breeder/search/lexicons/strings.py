@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from breeder.maxent.tableaux import Flags, Runs
+from breeder.maxent.tableaux import Flags, Groups
 from phonology import roles as r
 from phonology.features.chart import VOWEL
 from phonology.jit import helper, kernel
@@ -44,7 +44,7 @@ class Strings(NamedTuple):
         return self.sonority[self.segments] == VOWEL
 
     def take(self, words: Integers) -> "Strings":
-        places, edges = Runs(self.lengths).items(words), Runs(self.lengths[words]).edges
+        places, edges = Groups(self.lengths).items(words), Groups(self.lengths[words]).edges
         return Strings(self.segments[places], self.roles[places], edges, self.sonority)
 
     def syllabified(self, inventory: Inventory) -> Integers:
@@ -74,7 +74,7 @@ class Edits(NamedTuple):
 
     def applied(self, strings: Strings) -> Strings:
         """The edited words. An empty slot keeps its place, so all fillers of a slot line up."""
-        edges = Runs(strings.lengths[self.word] + 1 - self.slot % 2).edges
+        edges = Groups(strings.lengths[self.word] + 1 - self.slot % 2).edges
         segments, roles = np.empty((2, edges[-1]), np.int64)
         edited = Strings(segments, roles, edges, strings.sonority)
         _apply(self, strings, edited)
@@ -83,12 +83,12 @@ class Edits(NamedTuple):
 
 def as_strings(words: Sequence[Word], inventory: Inventory) -> Strings:
     """Feet are left out, since no edit could say where they go."""
-    runs = Runs(np.array([len(word.segments) for word in words], np.int64))
+    by_word = Groups(np.array([len(word.segments) for word in words], np.int64))
     symbols = chain.from_iterable(word.segments for word in words)
     segments = np.fromiter(map(inventory.number.__getitem__, symbols), np.int64)
     full = np.fromiter(chain.from_iterable(word.roles for word in words), np.int64)
     roles = full & (r.MORPHOLOGY | r.IS_OFFGLIDE | r.STRESS * (full & r.IS_NUCLEUS != 0))
-    strings, starts = Strings(segments, roles, runs.edges, inventory.sonority), r.STARTS_SYLLABLE
+    strings, starts = Strings(segments, roles, by_word.edges, inventory.sonority), r.STARTS_SYLLABLE
     roles |= full & starts & ~strings.syllabified(inventory)
     # A syllable without a vowel needs the boundary after it too.
     roles |= full & starts & ~strings.syllabified(inventory)
