@@ -13,7 +13,7 @@ from breeder.evolution.rng import Rng, uniforms
 from breeder.maxent.tableaux import Floats, Indices
 from breeder.search.contests import Contests, Pairs, Prediction, differences_in
 from breeder.search.model import Objective
-from breeder.search.settings import TUNING
+from breeder.search.settings import DECIMALS, TUNING
 from breeder.search.tidying import SizedTrees
 from phonology.jit import kernel
 from phonology.matching.marking import count
@@ -119,8 +119,11 @@ def _estimates(
     beside = change * moved - (spread + 2 * precision) * moved**2 / 2
     instead = change * weights - spread * weights**2 / 2 + mothers.prices
     gains = np.maximum.reduce([alone, beside, instead]) - objective.prices(trees.size)
-    is_of_use = (slope > 0) | (weights > 0)
-    return Estimates(np.where(is_of_use, gains, -np.inf), slope + np.pi * squares + marks)
+    is_of_use = (slope.round(DECIMALS) > 0) | (weights > 0)
+    signatures = slope + np.pi * squares + marks
+    return Estimates(
+        np.where(is_of_use, gains, -np.inf).round(DECIMALS), signatures.round(DECIMALS)
+    )
 
 
 @kernel

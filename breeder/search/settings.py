@@ -9,6 +9,9 @@ from breeder.experiment import documents
 from breeder.experiment.schema import Section, about, chance
 from breeder.experiment.variation import Mutation
 
+# Gains and costs are compared at this many decimals, so that no CPU's last bits break a tie.
+DECIMALS = 6
+
 # Every offspring is screened, so none is worth breeding unless it differs from its mother.
 MUTATION = Mutation(
     exposure=1.0,

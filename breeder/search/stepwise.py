@@ -11,7 +11,7 @@ import numpy as np
 from breeder.maxent.tableaux import Flags, Floats, Indices
 from breeder.search.contests import Contests, Prediction, as_matrix
 from breeder.search.model import Constraint, Model, Objective
-from breeder.search.settings import TUNING
+from breeder.search.settings import DECIMALS, TUNING
 from phonology.jit import helper, kernel
 
 NOBODY = -1
@@ -74,7 +74,7 @@ class Stepwise:
         return [self.constraints[column - self.first] for column in entering[order]]
 
     def _runners_up(self) -> dict[Constraint, float]:
-        others, margins = np.flatnonzero(~self.inside), self.worth - self.prices
+        others, margins = np.flatnonzero(~self.inside), (self.worth - self.prices).round(DECIMALS)
         others = others[np.argsort(-margins[others], kind="stable")]
         return {self.constraints[at - self.first]: float(margins[at]) for at in others}
 
@@ -96,7 +96,7 @@ class Stepwise:
         while True:
             leaving, entering, gains = self._gains()
             gains = np.where(tried[np.ix_(leaving, entering)], 0, gains - overstated[leaving, None])
-            row, column = np.unravel_index(gains.argmax(), gains.shape)
+            row, column = np.unravel_index(gains.round(DECIMALS).argmax(), gains.shape)
             if gains[row, column] < _NEGLIGIBLE or refusals == TUNING.refusals:
                 return self
             out, new, inside = leaving[row], entering[column], np.append(self.inside, False)
@@ -114,7 +114,7 @@ class Stepwise:
         _subtract(matrix.indptr, matrix.indices, matrix.data, weights - self.weights, harmony)
         prediction, has_weight = self.contests.predict(harmony), weights != 0
         penalties = self.precision * (weights - self.mu) ** 2 / 2 + self.prices * has_weight
-        cost = float(penalties.sum()) - prediction.log_likelihood
+        cost = round(float(penalties.sum()) - prediction.log_likelihood, DECIMALS)
         if cost >= self.cost:
             return False
         self.weights, self.harmony, self.cost = weights, harmony, cost
@@ -143,7 +143,8 @@ class Stepwise:
         free, weights = inside.copy(), np.zeros(len(inside))
         while True:
             weights[free] = np.linalg.solve(self.curvature[np.ix_(free, free)], self.pull[free])
-            bounded = np.where(self.is_signed, 0, weights)
+            weights[weights.round(DECIMALS) == 0] = 0
+            bounded = np.where(self.is_signed, 0, weights).round(DECIMALS)
             if bounded.min(initial=0) >= 0:
                 return weights
             free[bounded.argmin()], weights[bounded.argmin()] = False, 0

@@ -14,7 +14,7 @@ from breeder.maxent.likelihood import log_likelihood
 from breeder.maxent.priors import Prior
 from breeder.maxent.resampling import held_out_counts
 from breeder.maxent.tableaux import Floats, Tableaux, dense
-from breeder.search.settings import SUGGESTING
+from breeder.search.settings import DECIMALS, SUGGESTING
 from breeder.wording import aligned, counted
 from phonology.describing.english import gloss
 from phonology.describing.evidence import Evidence
@@ -123,7 +123,7 @@ class Suggestions(Sequence[Suggestion]):
             self._suggestion(each, column, [str(name) for name in own])
             for each, column, own in zip(found, columns, names, strict=True)
         ]
-        self._listed = sorted(listed, key=lambda each: -each.gain)
+        self._listed = sorted(listed, key=lambda each: -round(each.gain, 2))
 
     def __len__(self) -> int:
         return len(self._listed)
@@ -249,9 +249,9 @@ def _repairs(tableaux: Tableaux, before: Floats, after: Floats) -> list[Repair]:
     gains = by_tableau.sum(tableaux.counts * (np.log(after) - np.log(before)))
     repaired = np.flatnonzero((by_tableau.sum(closer) / 2 > LEAST_REPAIR) & (gains > 0))
     repairs = []
-    for tableau in repaired[np.argsort(-gains[repaired].round(6), kind="stable")]:
+    for tableau in repaired[np.argsort(-gains[repaired].round(DECIMALS), kind="stable")]:
         span = by_tableau.span(tableau)
-        at = span.start + np.argmax((closer * (after > before))[span])
+        at = span.start + np.argmax((closer * (after > before))[span].round(DECIMALS))
         shares = (float(each[at]) for each in (observed, before, after))
         repairs.append(Repair(tableaux.inputs[tableau], tableaux.outputs[at], *shares))
     return repairs

@@ -63,12 +63,12 @@ def test_absent_clusters_are_graded_by_sonority(tmp_path, direction, has_counts)
     assert min(small_rise, plateau) > fall + 1
 
 
-def test_no_ban_singles_out_some_of_equally_common_clusters(tmp_path):
-    results = breeder.learn(dict.fromkeys(PAIRS.split(), 1000), tmp_path, QUICK)
-    trees, weights = results.history().grammar()
-    marked = (mark_table(trees, PAIRS.split()) > 0).mean(axis=1)
-    assert weights[marked == 0].sum() > 5
-    assert weights[(marked > 0) & (marked < 1)].sum() < 0.3
+@pytest.mark.parametrize("seed", range(3))
+def test_equally_common_clusters_are_equally_good(tmp_path, seed):
+    results = breeder.learn(dict.fromkeys(PAIRS.split(), 1000), tmp_path, QUICK | {"seed": seed})
+    attested = results.harmony(PAIRS.split())
+    assert np.ptp(attested) < 0.3
+    assert results.harmony(["lp", "rk", "tl", "pw"]).max() < attested.min() - 1
 
 
 def test_attested_clusters_are_graded_by_their_counts(tmp_path):
@@ -93,14 +93,14 @@ def test_clusters_without_counts_are_all_learned_from(tmp_path):
 
 
 @pytest.mark.parametrize("codas", [[""], "ptkn"], ids=["CV", "CVC"])
-def test_counted_syllables_are_well_formed(tmp_path, codas):
+def test_counted_syllables_are_all_better_than_the_gaps(tmp_path, codas):
     rng = random.Random(0)
     syllables = map("".join, itertools.product("ptksmnlwj", "aeiou", codas))
     counts = {s: rng.randint(100, 500) for s in syllables if s[:2] not in ("ji", "wu", "ti")}
     results = breeder.learn(counts, tmp_path, QUICK | {"kind": "clusters"})
-    usual = np.median(results.harmony(list(counts)))
-    assert usual > -np.log(5)  # harmony follows the counts, which vary fivefold
-    assert (results.harmony(["pt" + codas[0], "ji" + codas[0]]) < usual - 1).all()
+    attested = results.harmony(list(counts))
+    assert np.ptp(attested) < np.log(5)  # harmony follows the counts, which vary fivefold
+    assert results.harmony(["pt" + codas[0], "ji" + codas[0]]).max() < attested.min() - 1
 
 
 @pytest.mark.parametrize("seed", range(3))

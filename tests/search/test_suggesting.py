@@ -50,6 +50,16 @@ def test_the_constraint_that_was_taken_out_comes_back(kind, name):
     assert recovered(sampled(kind, 0), name, seed=0)[1]
 
 
+def test_the_last_bits_of_the_data_break_no_tie():
+    exact = sampled(voicing, 0).without("*[-son αvoice][-son -αvoice]")
+    noise = np.random.default_rng(0).normal(1, 1e-15, len(exact.counts))
+    one, other = (
+        breeder.suggest(each) for each in (exact, exact.with_counts(exact.counts * noise))
+    )
+    assert str(one) == str(other)
+    assert one[0].p_value == pytest.approx(other[0].p_value, rel=1e-3, abs=0)
+
+
 def test_a_familiar_constraint_takes_the_place_of_its_pieces():
     name = "*[-son αvoice][-son -αvoice]"
     found = breeder.suggest(sampled(voicing, 102).without(name), seed=102)

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from breeder.maxent.tableaux import Floats
-from breeder.search.settings import LEARNING
+from breeder.search.settings import DECIMALS, LEARNING
 from phonology.features.chart import VOWEL
 from phonology.matching.corpus import Inventory
 from phonology.trees.parser import parse
@@ -30,14 +30,14 @@ def gaps_in(bigrams: Floats) -> Floats:
 def bans_on_gaps(bigrams: Floats, inventory: Inventory, price: float) -> Iterator[Tree]:
     """For each gap in turn, the two classes that cover most gaps for their size and exceptions."""
     gaps, (spellings, members) = gaps_in(bigrams), _natural_classes(inventory)
-    costs = price * np.array([len(spelling) or 1 for spelling in spellings], np.float32)
+    costs = price * np.array([len(spelling) or 1 for spelling in spellings])
     while gaps.max() >= LEARNING.least_gap:
-        first, second = np.unravel_index(gaps.argmax(), gaps.shape)
+        first, second = np.unravel_index(gaps.round(DECIMALS).argmax(), gaps.shape)
         lefts, rights = np.flatnonzero(members[:, first]), np.flatnonzero(members[:, second])
         if len(lefts) and len(rights):
-            worth = (gaps - LEARNING.spared * bigrams).astype(np.float32)
+            worth = gaps - LEARNING.spared * bigrams
             gains = members[lefts] @ worth @ members[rights].T - costs[lefts, None] - costs[rights]
-            left, right = np.unravel_index(gains.round(1).argmax(), gains.shape)
+            left, right = np.unravel_index(gains.round(DECIMALS).argmax(), gains.shape)
             gaps *= 1 - np.outer(members[lefts[left]], members[rights[right]])
             pair = (_written(spellings[at], inventory) for at in (lefts[left], rights[right]))
             yield parse("*" + "".join(pair), inventory.chart)
@@ -61,7 +61,7 @@ def _natural_classes(inventory: Inventory) -> tuple[list[Spelling], Floats]:
     plain = {m: spelling for m, spelling in known.items() if bool(m & vowels) != bool(m & ~vowels)}
     plain[1 << size] = ()
     packed = np.array([list(mask.to_bytes(size // 8 + 1, "little")) for mask in plain], np.uint8)
-    return list(plain.values()), np.unpackbits(packed, 1, size + 1, "little").astype(np.float32)
+    return list(plain.values()), np.unpackbits(packed, 1, size + 1, "little").astype(float)
 
 
 def _written(spelling: Spelling, inventory: Inventory) -> str:
