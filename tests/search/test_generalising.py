@@ -85,6 +85,14 @@ def test_a_broad_ban_with_a_few_exceptions_is_kept(tmp_path):
     assert results.harmony(["tiketa", "tikota", "tuketa", "tukota"]).max() < good.min() - 0.2
 
 
+@pytest.mark.parametrize("seed", range(2))
+def test_one_missing_pair_of_vowels_is_banned_across_consonants(tmp_path, seed):
+    words = zipfian_words(600, lambda word: not re.search("e.o", word))
+    results = breeder.learn(words, tmp_path, QUICK | {"seed": seed})
+    good = results.harmony(["toketa", "teketa", "tokota", "tikota", "tekuta"])
+    assert results.harmony(["tekota", "tanemo"]).max() < good.min() - 2
+
+
 def test_clusters_without_counts_are_all_learned_from(tmp_path):
     results = breeder.learn(list(CLUSTERS), tmp_path, QUICK | {"held_out": 0.5})
     assert results.result()["held_out"] == 0
@@ -196,7 +204,7 @@ def test_plain_gaps_are_covered_by_bans_that_spare_every_word():
     words = ["".join(each) for each in itertools.product("ptkbdɡmnl", "aiu", clusters, "aiu")]
     lexicon = lexicon_of(words)
     gen = NearMisses(lexicon.strings, lexicon.inventory, lexicon.tokens, 0, new_rng(0))
-    bans = list(bans_on_gaps(gen.bigrams, lexicon.inventory, price=2))
+    bans = list(bans_on_gaps(gen.bigrams(), lexicon.inventory, price=2))
     assert not mark_table(bans, words).any()
     assert mark_table(bans, ["panka", "panpa", "ŋata", "patak", "paika"]).any(axis=0).all()
 

@@ -27,7 +27,9 @@ def gaps_in(bigrams: Floats) -> Floats:
     return gaps
 
 
-def bans_on_gaps(bigrams: Floats, inventory: Inventory, price: float) -> Iterator[Tree]:
+def bans_on_gaps(
+    bigrams: Floats, inventory: Inventory, price: float, tier: str = ""
+) -> Iterator[Tree]:
     """For each gap in turn, the two classes that cover most gaps for their size and exceptions."""
     gaps, (spellings, members) = gaps_in(bigrams), _natural_classes(inventory)
     costs = price * np.array([len(spelling) or 1 for spelling in spellings])
@@ -40,7 +42,7 @@ def bans_on_gaps(bigrams: Floats, inventory: Inventory, price: float) -> Iterato
             left, right = np.unravel_index(gains.round(DECIMALS).argmax(), gains.shape)
             gaps *= 1 - np.outer(members[lefts[left]], members[rights[right]])
             pair = (_written(spellings[at], inventory) for at in (lefts[left], rights[right]))
-            yield parse("*" + "".join(pair), inventory.chart)
+            yield parse("*" + "".join(pair) + f" on tier {tier}" * bool(tier), inventory.chart)
         gaps[first, second] = 0
 
 

@@ -127,7 +127,11 @@ class LexiconLearner:
         lenient = replace(strict, strictness=strict.strictness / LEARNING.lenience)
         *earlier, model = models.values()
         held = dict.fromkeys(each for old in earlier for each in old.constraints)
-        waiting = population.admit(bans_on_gaps(near_misses.bigrams, inventory, objective.price))
+        waiting = population.admit(
+            ban
+            for tier in near_misses.tiers
+            for ban in bans_on_gaps(near_misses.bigrams(tier), inventory, objective.price, tier)
+        )
         waiting += [each for each in held if each.size and each not in model.constraints]
         for first in range(0, len(waiting), TUNING.candidates):
             candidates = waiting[first : first + TUNING.candidates]

@@ -18,6 +18,7 @@ from breeder.search.lexicons.strings import PRIMARY, SECONDARY, Edits, Strings, 
 from breeder.search.settings import LEARNING
 from phonology import roles as r
 from phonology.errors import InputError
+from phonology.features.chart import VOWEL
 from phonology.grammar import Grammar
 from phonology.jit import helper, kernel
 from phonology.matching.corpus import BLANK, Integers, Inventory
@@ -52,8 +53,15 @@ class NearMisses:
     ) -> None:
         self.strings, self.inventory, self.evidence, self.rng = strings, inventory, evidence, rng
         self.shortest, self.longest = int(strings.lengths.min()), int(strings.lengths.max())
-        self.bigrams = _bigrams(strings, evidence)
-        self.proposals = _proposals(self.bigrams, closeness)
+        self.tiers = {"": np.full(len(strings.sonority), True), "V": strings.sonority == VOWEL}
+        self.proposals = _proposals(self.bigrams(), closeness)
+
+    def bigrams(self, tier: str = "") -> Floats:
+        """Counts by segment and next segment, on one of `tiers`. The last are the word's edges."""
+        size, (padded, _) = len(self.strings.sonority), self._projected(tier)
+        weights = self.evidence.repeat(np.diff(np.flatnonzero(padded == BLANK)))
+        counts = np.bincount(padded[:-1] % size * size + padded[1:] % size, weights, size * size)
+        return counts.reshape(size, size).astype(float)
 
     def choices(self, size: int) -> Choices:
         """Spread evenly over the slots. A small lexicon gives all that it has.
@@ -107,13 +115,18 @@ class NearMisses:
 
     def stressing_gaps(self, choices: Choices, factor: float) -> Choices:
         """A choice counts `factor` times if its loser has one of the lexicon's plain gaps."""
-        strings, (word, slot, filler) = self.strings, choices.losers
-        padded, at = _padded(strings), strings.edges[word] + word + 1 + slot // 2
-        before, after, own = padded[at - 1], padded[at + slot % 2], np.maximum(filler, BLANK)
-        is_gap = gaps_in(self.bigrams) >= LEARNING.least_gap
-        has_gap = np.where(
-            own == BLANK, is_gap[before, after], is_gap[before, own] | is_gap[own, after]
-        )
+        word, slot, filler = choices.losers
+        at, own = self.strings.edges[word] + word + 1 + slot // 2, np.maximum(filler, BLANK)
+        has_gap = np.zeros(len(word), bool)
+        for tier, members in self.tiers.items():
+            padded, places = self._projected(tier)
+            before, after = padded[places[at - 1]], padded[places[at + slot % 2 - 1] + 1]
+            is_gap = gaps_in(self.bigrams(tier)) >= LEARNING.least_gap
+            has_gap |= np.where(
+                members[own] & (own != BLANK),
+                is_gap[before, own] | is_gap[own, after],
+                is_gap[before, after],
+            )
         return choices._replace(
             counts=choices.counts * np.where(has_gap & (filler == own), factor, 1)
         )
@@ -138,6 +151,12 @@ class NearMisses:
         own = kinds[places.edges[choices.losers.word] + choices.losers.slot // 2]
         counts = choices.counts / np.maximum(shared[own], 1) ** power
         return choices._replace(counts=counts * (choices.counts.sum() / counts.sum()))
+
+    def _projected(self, tier: str) -> tuple[Integers, Integers]:
+        """The tier with a BLANK around each word, and the latest place on it for every segment."""
+        padded = np.insert(self.strings.segments, self.strings.edges, BLANK)
+        is_seen = self.tiers[tier][padded] | (padded == BLANK)
+        return padded[is_seen], is_seen.cumsum() - 1
 
 
 class Growing:
@@ -172,18 +191,6 @@ def _alternating(first: np.ndarray, second: np.ndarray) -> np.ndarray:
 def _one_hot(columns: Integers, is_marked: np.ndarray, width: int) -> sparse.csr_array:
     ends = np.r_[0, np.cumsum(is_marked)]
     return sparse.csr_array((np.ones(ends[-1]), columns[is_marked], ends), (len(columns), width))
-
-
-def _padded(strings: Strings) -> Integers:
-    """The segments, with a BLANK before each word and after the last."""
-    return np.insert(strings.segments, strings.edges, BLANK)
-
-
-def _bigrams(strings: Strings, evidence: Floats) -> Floats:
-    size = len(strings.sonority)
-    padded, weights = _padded(strings) % size, evidence.repeat(strings.lengths + 1)
-    counts = np.bincount(padded[:-1] * size + padded[1:], weights, size * size)
-    return counts.reshape(size, size).astype(float)
 
 
 def _proposals(bigrams: Floats, closeness: float) -> Proposals:
