@@ -106,10 +106,10 @@ reading_options = together(
 
 def chart_of(features: str | None, alphabet: str | None, spellings: dict[str, str]) -> "Chart":
     """The chart that --features and `spelling_options` ask for."""
-    from phonology import IPA, read_chart
+    from phonology.features.chart_files import given_chart
     from phonology.features.language import chart_for
 
-    return chart_for([], read_chart(features) if features else IPA, alphabet, spellings)
+    return chart_for([], given_chart(features), alphabet, spellings)
 
 
 def job_keywords(name: str, options: dict[str, Any]) -> dict[str, Any]:

@@ -12,8 +12,8 @@ from breeder.experiment import transcriptions
 from breeder.experiment.settings import MAX_FREQUENCY
 from phonology.errors import InputError, suggestion
 from phonology.features.chart import Chart, spelling
-from phonology.features.chart_files import read_chart
-from phonology.features.ipa import IPA, IpaChart
+from phonology.features.chart_files import given_chart
+from phonology.features.ipa import IpaChart
 from phonology.features.language import STRAY, Spellings, chart_for, with_distinctions
 from phonology.features.orthography import VOWEL_LETTERS
 from phonology.tables import (
@@ -217,8 +217,7 @@ def read_lexicon(
         origin, name, notes = "", "lexicon", []
         rows, frequencies = _given(source)
     texts = [text for _, text in rows]
-    if not isinstance(features, Chart):
-        features = read_chart(features, words=texts) if features else IPA
+    features = given_chart(features, texts)
     chart = chart_for(texts, features, alphabet, spellings, attested=True)
     words, faults = transcriptions.read_each(texts, chart, phrases=False)
     if faults:

@@ -32,8 +32,7 @@ from phonology.describing.simplest import simplify_all
 from phonology.describing.textbook import textbook_constraints
 from phonology.errors import InputError
 from phonology.features.chart import Chart
-from phonology.features.chart_files import read_chart
-from phonology.features.ipa import IPA
+from phonology.features.chart_files import given_chart
 from phonology.features.language import chart_for
 from phonology.matching.corpus import Inventory, lay_out
 from phonology.trees.respelling import Respeller
@@ -105,7 +104,7 @@ def suggest(
     (1, -135, 0)
     """
     given = given_tableaux(tableaux)
-    chart = features if isinstance(features, Chart) else read_chart(features) if features else IPA
+    chart = given_chart(features)
     words, chart = _words(given, chart)
     # Winners and proportions stand for many observations, until their dispersion says otherwise.
     observed = given.with_counts(

@@ -77,6 +77,13 @@ def read_chart(
         return _hang(segments, features, geometry or {"Root": []})
 
 
+def given_chart(features: FilePath | Chart | None, words: Iterable[str] | None = None) -> Chart:
+    """A chart as it is, a file's as `read_chart` reads it, or else IPA."""
+    if isinstance(features, Chart):
+        return features
+    return read_chart(features, words=words) if features else IPA
+
+
 def _described(path: Path, geometry: Dependents | None, words: Iterable[str] | None) -> Chart:
     text = read_text(path)
     try:

@@ -21,6 +21,7 @@ from breeder.experiment.gen import input_of, output_of
 from breeder.grid import Grid, latex_row
 from breeder.search.alternations.analysis import Analysis, Derivation
 from breeder.search.alternations.morphemes import morphemes_of, rows_of
+from breeder.search.settings import DECIMALS
 from breeder.wording import aligned, counted
 from phonology.describing.english import gloss
 from phonology.describing.textbook import textbook_names
@@ -240,7 +241,7 @@ class Answer:
             rest = set(links_of(words[0], chart)) - {link}
             rival = min(words[1:] or words, key=lambda w: len(rest ^ {*links_of(w, chart)}))
             marks = grammar.marks([words[0], rival]).astype(int)
-            gains = (grammar.weights * (marks[:, 1] - marks[:, 0])).round(6)
+            gains = (grammar.weights * (marks[:, 1] - marks[:, 0])).round(DECIMALS)
             cause = int(gains.argmax()) if gains.max() > 0 else None
             by_cause[cause].append(link)
             chosen = [*dict.fromkeys([words[0], rival, *words])][: LOSERS + 1]

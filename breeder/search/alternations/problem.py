@@ -19,7 +19,7 @@ from breeder.search.alternations.settings import TUNING
 from phonology import roles as r
 from phonology.errors import InputError, suggestion
 from phonology.features.chart import Chart, spelling
-from phonology.features.chart_files import read_chart
+from phonology.features.chart_files import given_chart
 from phonology.features.ipa import IPA
 from phonology.features.language import Spellings, chart_for
 from phonology.features.orthography import VOWEL_LETTERS
@@ -139,7 +139,7 @@ def read_problem(
         count = f"more than {MAX_WORDS:,} words, the limit" if entries else "no words"
         raise InputError(f"{path or 'The problem'}: there are {count}.")
     rows = [(each.place, text) for each in entries for text in (each.input, each.word) if text]
-    chart = features if isinstance(features, Chart) else read_chart(features) if features else IPA
+    chart = given_chart(features)
     chart = _fitted([text for _, text in rows], chart, alphabet, spellings or {})
     words, faults = transcriptions.read_each((text for _, text in rows), chart)
     if faults:

@@ -6,6 +6,7 @@ import numpy as np
 
 from breeder.experiment.candidates import Candidates, united
 from breeder.experiment.gen import BATCH, Gen, input_of
+from breeder.maxent.likelihood import softmax
 from breeder.maxent.tableaux import Flags, Floats, Groups, Indices
 from breeder.search.alternations.settings import TUNING
 from breeder.search.contests import Contests
@@ -62,9 +63,9 @@ class Rivals:
     def log_probabilities(self, grammar: Grammar) -> Floats:
         """Of each word given its input, among the rivals so far. -inf if Gen cannot make it."""
         contests, harmony = self.contests, grammar.harmony(self.contests.words)
-        outputs = _log_sum(contests.parses_by_output, harmony)
+        outputs = softmax(harmony, contests.parses_by_output)[0]
         by_contest = contests.outputs_by_contest
-        outputs -= by_contest.spread(_log_sum(by_contest, outputs))
+        outputs -= by_contest.spread(softmax(outputs, by_contest)[0])
         surfaces = self.pool.surface[contests.parses_by_output.edges[:-1]]
         return np.where(self.can_be_made, outputs[_places(self.surface, surfaces)], -np.inf)
 
@@ -85,8 +86,3 @@ def _places(keys: Indices, among: Indices) -> Indices:
     """Where each key is. One that is not there has any place."""
     order = np.argsort(among)
     return order[np.searchsorted(among, keys, sorter=order) % len(among)]
-
-
-def _log_sum(groups: Groups, values: Floats) -> Floats:
-    peaks = groups.max(values)
-    return peaks + np.log(groups.sum(np.exp(values - groups.spread(peaks))))

@@ -27,6 +27,7 @@ from breeder.search.alternations.morphemes import (
 )
 from breeder.search.alternations.rivals import Rivals
 from breeder.search.alternations.settings import MORPHOLOGY
+from breeder.search.settings import DECIMALS
 from phonology.features.chart import VOWEL, Chart
 from phonology.grammar import Grammar
 from phonology.words import Word
@@ -123,7 +124,7 @@ def first_stems(
         count(site, 1)
     stems: Lexicon = defaultdict(tuple)
     for stem, _, beliefs in sites:
-        stems[stem] += max(beliefs, key=lambda old: round(beliefs[old], 6))
+        stems[stem] += max(beliefs, key=lambda old: round(beliefs[old], DECIMALS))
     return {stem: stems[stem] or row[0].word.segments for stem, row in rows.items()}
 
 
@@ -194,7 +195,7 @@ def likeliest_stems(
         own = np.array([sum(next(fits) for _ in row) for _ in options[stem]])
         # If none of the forms gives any of the words, the present one stays.
         scores = np.where(own > -MORPHOLOGY.exception * len(row), priors[stem] + own, -np.inf)
-        chosen[stem] = options[stem][scores.round(6).argmax()]
+        chosen[stem] = options[stem][scores.round(DECIMALS).argmax()]
     return chosen
 
 

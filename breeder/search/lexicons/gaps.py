@@ -5,6 +5,7 @@ it spares the real words, and until then it gains nothing.
 """
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 import numpy as np
 
@@ -46,6 +47,7 @@ def bans_on_gaps(
         gaps[first, second] = 0
 
 
+@lru_cache(maxsize=1)  # every tier asks for the same
 def _natural_classes(inventory: Inventory) -> tuple[list[Spelling], Floats]:
     """Each class of vowels or of consonants in its fewest features, and last the word's edge."""
     size, values = len(inventory.symbols), feature_classes(inventory.chart, inventory.symbols)
