@@ -13,7 +13,6 @@ from breeder.search.contests import Gen
 from breeder.search.errors import Errors
 from breeder.search.model import Model, Objective
 from breeder.search.population import Population
-from breeder.search.settings import TUNING
 from breeder.search.stepwise import Stepwise
 
 
@@ -52,8 +51,6 @@ def search(
         contests = gen(model.grammar(population.chart), done / rounds)
         prediction = Stepwise(contests, objective, model).prediction
         errors = Errors(contests, prediction, population.settings.errors, population.rng)
-        population.restart(model, errors, objective)
-        for _ in range(TUNING.generations):
-            population.breed(model, errors, objective)
-        model = Stepwise(contests, objective, model, population.best()).improve().model()
+        candidates = population.candidates(model, errors, objective)
+        model = Stepwise(contests, objective, model, candidates).improve().model()
         yield model

@@ -1,6 +1,7 @@
 """The trees that breed: the grammar's own, and a reserve of those that wait for a place in it."""
 
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 import numpy as np
 from msgspec.structs import replace
@@ -22,9 +23,11 @@ from breeder.search.immigrants import immigrants
 from breeder.search.model import Constraint, Model, Objective
 from breeder.search.settings import TUNING, SearchSettings
 from breeder.search.tidying import MOST_NODES, SizedTrees, Tidier, firsts
-from phonology.errors import InputError
+from phonology.describing.textbook import textbook_constraints
+from phonology.errors import InputError, located, suggestion
 from phonology.features.chart import Chart
 from phonology.matching.corpus import Inventory, lay_out
+from phonology.tables import read_table
 from phonology.trees.genome import Genome
 from phonology.trees.packed_trees import PackedTrees
 from phonology.trees.parser import parse
@@ -46,6 +49,11 @@ class Population:
     settings : SearchSettings
         The operators, and how many trees to try.
     seed : int
+
+    Attributes
+    ----------
+    offered : list of Constraint
+        Trees that are tried in every round. With `settings.confine` there are no others.
     """
 
     def __init__(
@@ -56,7 +64,9 @@ class Population:
         limits, mutation = _limits(words, self.chart, settings)
         operators = Settings(
             selection=settings.selection,
-            mating_rate=settings.mating_rate,
+            mate=settings.mate,
+            mutate=settings.mutate,
+            mating_rate=1.0 if settings.mate else settings.mating_rate,
             mutation=mutation,
             limits=limits,
         )
@@ -69,10 +79,31 @@ class Population:
         self.generation = 0
         self.reserve: list[Constraint] = []
         self.estimates = _NO_ESTIMATES
+        self.offered: list[Constraint] = []
+        if settings.confine:
+            trees = confined_trees(settings.confine, self.chart)
+            has_inputs = any(word.source for word in words)
+            kept = [tree.genome for tree in trees if has_inputs or not tree.is_faithfulness]
+            self.offered = self._as_written(kept, keep_all=True)
+
+    def offer(self, trees: Iterable[Tree]) -> None:
+        """Try these too in every round from now on, unless the search is confined."""
+        self.offered += self.admit(trees)
+
+    def candidates(self, model: Model, errors: Errors, objective: Objective) -> list[Constraint]:
+        """A round of breeding. Returns the trees that are worth weighing on all the contests."""
+        if self.settings.confine:
+            self.generation += TUNING.generations
+            held = {each.genome.tobytes() for each in model.constraints}
+            return [each for each in self.offered if each.genome.tobytes() not in held]
+        self.restart(model, errors, objective)
+        for _ in range(TUNING.generations):
+            self.breed(model, errors, objective)
+        return self.reserve[: TUNING.candidates]
 
     def restart(self, model: Model, errors: Errors, objective: Objective) -> None:
-        """Fill the reserve anew, from the last round's runners-up and from small random trees."""
-        old = list(model.runners_up)[: TUNING.runners_up]
+        """Fill the reserve anew, from the offered trees, the last runners-up and random trees."""
+        old = [*self.offered, *list(model.runners_up)[: TUNING.runners_up]]
         trees = self._with_immigrants(*end_to_end([each.genome for each in old]), errors)
         novel = trees.novel(self.tidy(*end_to_end(model.genomes)).meaning)
         self.estimates = errors.screen(trees.take(novel), objective, None)
@@ -107,24 +138,21 @@ class Population:
 
         self.reserve = [member(place) for place in self._keep_best()]
 
-    def best(self) -> list[Constraint]:
-        """Those that are worth weighing on all the contests."""
-        return self.reserve[: TUNING.candidates]
-
     def admit(self, trees: Iterable[Tree]) -> list[Constraint]:
         """Trees of your own as candidates, but for those that the search would never keep."""
-        tidied = self.tidy(*end_to_end([tree.genome for tree in trees]))
-        return [
-            self._founder(tidied, at) for at in np.flatnonzero(np.isfinite(tidied.size)).tolist()
-        ]
+        if self.settings.confine:
+            return []
+        return self._as_written([tree.genome for tree in trees], keep_all=False)
 
     def relatives(
         self, parents: list[Constraint], errors: Errors, objective: Objective
     ) -> list[Constraint]:
         """The most promising offspring and random trees, even if they mark the errors alike.
 
-        The first parent has half of the offspring.
+        The first parent has half of the offspring. A confined search has only its own trees.
         """
+        if self.settings.confine:
+            return [each for each in self.offered if each is not parents[0]]
         shares = np.r_[len(parents), np.ones(len(parents) - 1)]
         fitness = self.settings.offspring * shares / shares.sum()
         rows, starts, *_ = self._offspring([each.genome for each in parents], fitness, errors)
@@ -142,6 +170,14 @@ class Population:
     def _with_immigrants(self, rows: Genome, starts: Indices, errors: Errors) -> SizedTrees:
         new_rows, new_starts = self.immigrants(errors)
         return self.tidy(np.concatenate([rows, new_rows]), np.r_[starts, new_starts + len(rows)])
+
+    def _as_written(self, genomes: list[Genome], keep_all: bool) -> list[Constraint]:
+        """One tree for each meaning, sized as if it had no idle features."""
+        tidied = self.tidy(*end_to_end(genomes), keep_all)
+        return [
+            Constraint(np.array(genomes[at]), float(tidied.size[at]), self.generation)
+            for at in np.sort(tidied.novel(tidied.meaning[:0]))
+        ]
 
     def _founder(self, trees: SizedTrees, at: int) -> Constraint:
         return Constraint(trees.genome(at), float(trees.size[at]), self.generation)
@@ -189,6 +225,26 @@ class Population:
         place[members] = np.arange(len(members))
         births = births._replace(mothers=place[births.mothers], fathers=place[births.fathers])
         return pool.genotypes.rows, pool.genotypes.store.start[births.offspring], births
+
+
+def confined_trees(source: str, chart: Chart) -> list[Tree]:
+    """The textbook's constraints, or a file's: one on each line, or in the column `constraint`."""
+    if source == "textbook":
+        return [tree for _, tree in textbook_constraints(chart)]
+    if not Path(source).is_file():
+        raise InputError(f"confine: there is no file {source}. {suggestion(source, ['textbook'])}")
+    table = read_table(source)
+    if table.find_header("constraint"):
+        texts = {row.line: row["constraint"] for row in table.records("constraint")}
+    else:
+        texts = {row.line: table.delimiter.join(row) for row in table.rows}
+    if not texts:
+        raise InputError(f"confine: {source} has no constraints.")
+    trees = []
+    for line, text in texts.items():
+        with located(f"{source}, row {line}"):
+            trees.append(parse(text, chart))
+    return trees
 
 
 def _limits(

@@ -137,7 +137,12 @@ class SearchSettings(Section, frozen=True, kw_only=True):
     errors: Annotated[int, about("Errors on which offspring are screened.", ge=100, le=100_000)] = (
         4000
     )
-    selection: Annotated[str, about("Any selection scheme of `breeder run`.")] = "winnow"
+    confine: Annotated[
+        str, about("'textbook', or a file of constraints. Only those are tried, and none is bred.")
+    ] = ""
+    selection: Annotated[str, about("A scheme of `breeder run`, or module:function.")] = "winnow"
+    mate: Annotated[str, about("A module:function in place of our mating.")] = ""
+    mutate: Annotated[str, about("A module:function in place of our mutation.")] = ""
     mating_rate: Annotated[float, chance("That an offspring has two parents.")] = 0.2
     mutation: Mutation = MUTATION
 

@@ -76,11 +76,14 @@ class Tidier:
             numbers = [inventory.number[symbol] for symbol in members]
             np.bitwise_or.at(row, self.alphabet.block[numbers], self.alphabet.positions[numbers])
 
-    def __call__(self, rows: Genome, starts: Members) -> SizedTrees:
-        """Copies of some trees, without the features that exclude no segment."""
+    def __call__(self, rows: Genome, starts: Members, keep_all: bool = False) -> SizedTrees:
+        """Copies of some trees, without the features that exclude no segment.
+
+        An ill-made tree has an infinite size, unless we must `keep_all`.
+        """
         copies = PackedTrees(rows, starts).copied(np.arange(len(starts)))
         trees = SizedTrees(*copies, np.empty(len(starts), np.uint64), np.empty(len(starts)))
-        _tidy_all(trees, self.alphabet, self.plain, self.device, self.rules)
+        _tidy_all(trees, self.alphabet, self.plain, self.device, self.rules, keep_all)
         return trees
 
 
@@ -218,13 +221,14 @@ def _tidy_all(
     plain: Bits,
     device: float,
     all_rules: Rules,
+    keep_all: bool,
 ) -> None:
     rules, work = all_rules[0], alphabet.work
     for number, start in enumerate(trees.starts):
         tree = trees.rows[start:]
         is_sound, meaning, odd_classes, fixed = _is_plain(tree, rules), np.uint64(0), 0, 0
         is_faithful = tree[0, g.FLAGS] & g.FAITHFUL  # whose tier sees inputs too
-        for at in range(tree[0, g.SPAN] if is_sound else 0):
+        for at in range(tree[0, g.SPAN] if is_sound or keep_all else 0):
             node, members = tree[at], work[_MEMBERS if at else _VISIBLE]
             if at and node[g.KIND] not in (g.ROOT, g.INPUT):
                 meaning = scramble(meaning + np.uint64(node[g.PRESENT]))
@@ -253,4 +257,5 @@ def _tidy_all(
         if tree[0, g.PRESENT] == 1:  # a tier that hides nothing
             tree[0, g.PRESENT] = 0
         trees.meaning[number] = meaning
-        trees.size[number] = _size(tree, odd_classes, device, rules) if is_sound else np.inf
+        is_kept = is_sound or keep_all
+        trees.size[number] = _size(tree, odd_classes, device, rules) if is_kept else np.inf

@@ -4,6 +4,7 @@ import dataclasses
 import itertools
 import random
 
+import msgspec
 import numpy as np
 import pytest
 
@@ -13,10 +14,12 @@ from breeder.search.contests import Contests, Fixed, as_matrix
 from breeder.search.errors import Errors
 from breeder.search.loop import search
 from breeder.search.model import Given, Model, Objective
-from breeder.search.population import Population
+from breeder.search.population import Population, confined_trees
 from breeder.search.settings import SearchSettings
 from breeder.search.stepwise import Stepwise
 from phonology import IPA, Grammar, parse, read_word
+from phonology.describing.textbook import textbook_constraints
+from phonology.errors import InputError
 from phonology.matching.corpus import Inventory
 
 SEGMENTS = "ptkbdɡsnaiu"
@@ -108,3 +111,43 @@ def test_contests_without_errors_leave_the_given_trees_alone():
     contests = Contests.of([{read_word("pa"): 3}, {read_word("ta"): 0, read_word("at"): 0}], IPA)
     model = searched(contests, Objective(3, 10, given=(Given(parse("*C"), mu=4),)), rounds=1)[-1]
     assert model.weights == pytest.approx([4])
+
+
+@pytest.mark.parametrize("header", ["", "constraint\n"])
+def test_a_confined_search_chooses_among_its_trees_as_they_were_written(tmp_path, header):
+    # The first has an idle feature, and the last is longer than any tree that is bred.
+    texts = ["*[-son +voice +cons]#", "*[+nas][+nas]", "+V V V V V"]
+    (tmp_path / "own.txt").write_text(header + "\n".join(texts), encoding="utf-8")
+    settings = SearchSettings(confine=str(tmp_path / "own.txt"))
+    population = Population(Inventory(SEGMENTS, IPA), [read_word("pa.tan")], settings, seed=1)
+    population.offer(PLANTED.trees)
+    assert len(population.offered) == len(texts)
+    *_, model = search(random_contests(PLANTED, 300), Objective(3, 10), population, rounds=2)
+    assert model.grammar(IPA).trees == [parse(texts[0])]
+
+
+def test_a_search_that_is_confined_to_the_textbook_finds_nothing_else():
+    settings = SearchSettings(confine="textbook")
+    model = searched(random_contests(PLANTED, 300), Objective(3, 10), settings, rounds=1)[-1]
+    assert model.constraints
+    assert set(model.grammar(IPA).trees) <= {tree for _, tree in textbook_constraints(IPA)}
+
+
+@pytest.mark.parametrize(
+    ("text", "complaint"), [(None, "no file"), ("", "no constraints"), ("*C\n*[+nsa]", "row 2")]
+)
+def test_a_bad_file_of_constraints_is_refused(tmp_path, text, complaint):
+    if text is not None:
+        (tmp_path / "own.txt").write_text(text, encoding="utf-8")
+    with pytest.raises(InputError, match=complaint):
+        confined_trees(str(tmp_path / "own.txt"), IPA)
+
+
+def test_an_offered_tree_is_found_where_no_such_tree_can_evolve():
+    harmony = Grammar([parse("*[αback][-αback] on tier V")], np.array([3.0]))
+    rates = msgspec.structs.replace(QUICK.mutation, bind=0)
+    settings = msgspec.structs.replace(QUICK, mutation=rates)
+    population = Population(Inventory(SEGMENTS, IPA), [read_word("pa.tan")], settings, seed=1)
+    population.offer(harmony.trees)
+    *_, model = search(random_contests(harmony, 300), Objective(3, 10), population, rounds=1)
+    assert harmony.trees[0] in model.grammar(IPA).trees
