@@ -1,5 +1,6 @@
 """The look that all figures share."""
 
+import io
 from pathlib import Path
 from typing import Any
 
@@ -8,10 +9,12 @@ from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 
 from phonology.errors import InputError
+from phonology.tables import write_bytes
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 PALETTE = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#F0E442"]
 GREY = "#999999"
+_UNDATED: dict[str, Any] = {".png": None, ".pdf": {"CreationDate": None}, ".svg": {"Date": None}}
 
 
 def new_figure(
@@ -33,10 +36,16 @@ def literal(text: str) -> str:
     return text.replace("$", r"\$")
 
 
-def save_figure(figure: Figure, path: str | Path) -> None:
-    """Write a figure in the format that the name implies. Equal figures give equal files."""
-    undated: dict[str, Any] = {".png": None, ".pdf": {"CreationDate": None}, ".svg": {"Date": None}}
-    if (suffix := Path(path).suffix.lower()) not in undated:
-        raise InputError(f"{path}: the name must end in .png, .pdf or .svg.")
+def figure_bytes(figure: Figure, suffix: str) -> bytes:
+    """The content of a .png, .pdf or .svg file. Equal figures give equal files."""
+    file = io.BytesIO()
     with mpl.rc_context({"svg.hashsalt": "breeder"}):
-        figure.savefig(path, dpi=150, metadata=undated[suffix])
+        figure.savefig(file, format=suffix[1:], dpi=150, metadata=_UNDATED[suffix])
+    return file.getvalue()
+
+
+def save_figure(figure: Figure, path: str | Path) -> None:
+    """Write a figure in the format that the name implies."""
+    if (suffix := Path(path).suffix.lower()) not in _UNDATED:
+        raise InputError(f"{path}: the name must end in .png, .pdf or .svg.")
+    write_bytes(path, figure_bytes(figure, suffix))

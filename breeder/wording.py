@@ -55,10 +55,13 @@ def table_cells(columns: Mapping[str, Any], style: str = "z.4f") -> tuple[list[l
 
 
 def cell_text(value: object, style: str) -> str:
-    """A fraction in the given style, text or a whole number as it is, and nothing if missing."""
+    """A fraction in the given style, anything else as it prints, and nothing if missing."""
+    if isinstance(value, str):
+        return value
     if is_missing(value):
         return ""
-    return str(value) if isinstance(value, str | numbers.Integral) else format(value, style)
+    is_fraction = isinstance(value, numbers.Real) and not isinstance(value, numbers.Integral)
+    return format(value, style) if is_fraction else str(value)
 
 
 def is_missing(value: object) -> bool:

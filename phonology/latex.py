@@ -7,12 +7,23 @@ from functools import lru_cache
 from phonology.features import tone
 
 _FONTS = r"""\usepackage{iftex}
-\ifPDFTeX\usepackage[T1]{fontenc}\usepackage{lmodern}\fi
-\usepackage[tone]{tipa}"""
+\ifPDFTeX\IfFileExists{lmodern.sty}{\usepackage[T1]{fontenc}\usepackage{lmodern}}{}\fi
+\IfFileExists{tipa.sty}{\usepackage[tone]{tipa}}
+  {\PackageWarning{tipa}{Install tipa to see IPA letters, and not their code points}}"""
 _WIDER_FONT = r"""
-\ifPDFTeX\else
+\ifPDFTeX\else\IfFileExists{fontspec.sty}{
   \usepackage{fontspec}\IfFontExistsTF{DejaVu Serif}{\setmainfont{DejaVu Serif}[Scale=0.85]}{}
-\fi"""
+}{}\fi"""
+# What tipa's commands for accents come down to without it.
+_PLAIN_FORMS = {
+    r"\ipabar": "[5]{#1}",
+    r"\textbottomtiebar": "[1]{#1}",
+    r"\texttoptiebar": "[1]{#1}",
+    r"\textipa": "[1]{#1}",
+    r"\tipaupperaccent": r"[3][]{\accent#2 #3}",
+    r"\tipaLoweraccent": "[3][]{#3}",
+    r"\tipaloweraccent": "[3][]{#3}",
+}
 
 
 def _commands(pairs: str, template: str) -> dict[str, str]:
@@ -70,14 +81,51 @@ _ACCENTS = _commands(
     "\\@",
 )
 _STACKED = "\u0300\u0301\u0302\u0303\u0308\u030b\u030a\u030c\u0306\u0304"  # by slot in tipa's font
+_UNRELEASED = "\u031a"
 _SCRIPTS = {"<super>": r"\textsuperscript", "<sub>": r"\textsubscript"}
 _LETTER = f"(?:[{tone.TONE_LETTERS}]+|.[\u0300-\u035b\u1dc4-\u1dc9]*)"
 _CLUSTER = re.compile(f"({_LETTER})(?:[\u0361\u035c\u200d]({_LETTER}))?", re.DOTALL)
 
 
+def whole_document(title: str, body: str) -> str:
+    """Some LaTeX on ordinary pages, under a title in plain text."""
+    if title:
+        body = f"{{\\Large\\bfseries {escape(title)}\\par}}\n\n{body}"
+    lines = [
+        r"\documentclass{article}",
+        r"\usepackage[margin=2cm]{geometry}\usepackage{graphicx}",
+        preamble(body),
+        r"\IfFileExists{forest.sty}{\usepackage{forest}}{}" if "{forest}" in body else "",
+        r"\setlength\parindent{0pt}\setlength\parskip{\medskipamount}",
+        r"\begin{document}\raggedright",
+        body,
+        r"\end{document}",
+    ]
+    return "\n".join(filter(None, lines)) + "\n"
+
+
 def preamble(body: str) -> str:
-    """The packages for a document with escaped text. Other alphabets call for another font."""
-    return _FONTS + _WIDER_FONT * (r"\iffontchar" in body)
+    """The packages for a document with escaped text, which compiles even where tipa is missing.
+
+    Other alphabets call for another font.
+    """
+    lines = [_FONTS + _WIDER_FONT if r"\iffontchar" in body else _FONTS]
+    plain = {code.removesuffix("{}"): f"{{{_unlisted(x)}}}" for x, code in _LETTERS.items()}
+    plain |= {code: f"[1]{{#1{_unlisted(mark)}}}" for mark, code in _ACCENTS.items()}
+    plain |= _PLAIN_FORMS | {r"\textcorner": f"{{{_unlisted(_UNRELEASED)}}}"}
+    used = sorted(set(re.findall(r"\\(?:text|tipa|ipa)[a-zA-Z]+", body)) & plain.keys())
+    lines += [rf"\providecommand{command}{plain[command]}" for command in used]
+    return "\n".join(lines)
+
+
+def fitted(box: str) -> str:
+    """A paragraph of one box, which shrinks to the line if it is wider and graphicx is loaded."""
+    return (
+        r"\noindent{\providecommand\resizebox[3]{#3}%"
+        "\n"
+        r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"
+        f"\n{box}}}}}\\par"
+    )
 
 
 @lru_cache(maxsize=4096)  # Every tableau repeats the names of the constraints.
@@ -125,7 +173,7 @@ def _letter(cluster: str) -> str:
         elif mark in tone.ACCENTS:  # tipa lacks two of the accents for falls
             code += _tone_letter(mark)
         else:
-            code += r"\textcorner{}" if mark == "\u031a" else _unlisted(mark)
+            code += r"\textcorner{}" if mark == _UNRELEASED else _unlisted(mark)
     return rf"\textipa{{{code}}}" if base in _IN_TIPA else code
 
 

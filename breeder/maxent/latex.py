@@ -7,7 +7,7 @@ from breeder.grid import NEEDS_TIPA, latex_row, tabular
 from breeder.maxent.printing import frame_columns, grids
 from breeder.maxent.tableaux import PerConstraint, Tableaux
 from breeder.wording import table_cells
-from phonology.latex import preamble
+from phonology.latex import fitted, whole_document
 
 
 def latex_tableaux(
@@ -36,11 +36,7 @@ def latex_tableaux(
     tabulars = [grid.latex() for grid in grids(tableaux, weights, temperature, inputs)]
     if not document:
         return NEEDS_TIPA + "\n\n".join(tabulars)
-    pages = "".join(f"\\begin{{tableau}}%\n{each}%\n\\end{{tableau}}\n" for each in tabulars)
-    return (
-        f"\\documentclass[multi=tableau,border=6pt]{{standalone}}\n{preamble(pages)}\n"
-        f"\\newenvironment{{tableau}}{{}}{{}}\n\\begin{{document}}\n{pages}\\end{{document}}\n"
-    )
+    return whole_document("", "\n\n".join(map(fitted, tabulars)))
 
 
 def latex_table(table: Any) -> str:

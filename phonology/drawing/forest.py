@@ -4,13 +4,14 @@ from collections.abc import Sequence
 
 from phonology.drawing.diagram import Diagram, Label, tiers_of
 from phonology.drawing.scene import compose
-from phonology.latex import escape, preamble
+from phonology.latex import escape, fitted, whole_document
 
 _STYLE = (
     "baseline, for tree={parent anchor=south, child anchor=north,"
     " inner sep=2pt, l=3.2em, l sep=0pt, fit=band}"
 )
 _EM_IN_LATEX = 0.9  # its fonts are narrower than those that a scene allows for
+_LINE = 56  # ems, which need shrink only a little
 
 
 def to_forest(diagrams: Sequence[Diagram]) -> str:
@@ -26,13 +27,22 @@ def to_forest(diagrams: Sequence[Diagram]) -> str:
     return f"% Needs \\usepackage{{forest,tipa}}\n{table}"
 
 
+def to_fitted(diagrams: Sequence[Diagram]) -> str:
+    """Rows of trees that fit the line. Without `forest`, only their captions are set."""
+    rows: list[list[Diagram]] = [[]]
+    for diagram in diagrams:
+        if rows[-1] and compose([*rows[-1], diagram]).width * _EM_IN_LATEX > _LINE:
+            rows.append([])
+        rows[-1].append(diagram)
+    trees = "\n\\bigskip\n".join(fitted(to_forest(row)) for row in rows)
+    captions = "".join(f"{escape(diagram.caption)}\\par\n" for diagram in diagrams)
+    lacking = "(Install the package forest to see the trees.)"
+    return f"\\ifdefined\\forest\n{trees}\n\\else\n{captions}{lacking}\n\\fi"
+
+
 def to_document(diagrams: Sequence[Diagram]) -> str:
-    """A whole document, with a page the size of the drawing."""
-    body = to_forest(diagrams)
-    return (
-        f"\\documentclass[border=6pt]{{standalone}}\n{preamble(body)}\n\\usepackage{{forest}}\n"
-        f"\\begin{{document}}\n{body}\n\\end{{document}}"
-    )
+    """A whole document."""
+    return whole_document("", to_fitted(diagrams)).rstrip()
 
 
 def _caption(diagram: Diagram) -> str:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from phonology.drawing.diagram import Diagram
-from phonology.drawing.forest import to_document, to_forest
+from phonology.drawing.forest import to_document, to_fitted, to_forest
 from phonology.drawing.labels import of_constraint, of_word, own_caption
 from phonology.drawing.svg import to_svg
 from phonology.errors import InputError, suggestion
@@ -100,6 +100,10 @@ class Drawing:
     def forest(self) -> str:
         """LaTeX to paste into a document that loads `forest` and `tipa`."""
         return to_forest(self._diagrams())
+
+    def fitted_forest(self) -> str:
+        """The same in rows that fit the line."""
+        return to_fitted(self._diagrams())
 
     def tex(self) -> str:
         """A whole LaTeX document."""

@@ -1,6 +1,5 @@
 import itertools
 import random
-import shutil
 import subprocess
 import sys
 import textwrap
@@ -13,6 +12,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.path import Path as Outline
 from support.random_trees import random_candidate, random_tree, rich_tree, rich_word
+from support.tex import compiled
 from wcwidth import wcswidth
 
 from breeder.cli import main
@@ -283,17 +283,11 @@ def test_latex_has_a_command_for_all_of_ipa():
 
 @pytest.mark.parametrize("engine", ["pdflatex", "xelatex"])
 def test_latex_compiles(engine, tmp_path):
-    if not shutil.which(engine):
-        pytest.skip(f"{engine} is not installed")
     items = [*trees(2, 4, width=2, variables=1), "Max", Tree.from_word("k& a", ODD)]
     captions = [" ".join(EVERY_SYMBOL), "[x]\n*y", "".join(map(chr, range(32, 127))), "Жёст 音 -̃"]
     items += [*RICH_TREES[:3], read_word("(ˈpaː.tːǎ)+ki˥˩"), "*[V +back H]"]
     captions += ["", "", "", " ".join(EVERY_MARK), ""]
-    Drawing(items, captions).save(tmp_path / "trees.tex")
-    command = [engine, "-interaction=nonstopmode", "-halt-on-error", "trees.tex"]
-    result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace")
-    assert result.returncode == 0, result.stdout[-2000:]
-    assert b"Missing character" not in (tmp_path / "trees.log").read_bytes()
+    compiled(Drawing(items, captions).tex(), tmp_path, engine)
 
 
 def test_a_tree_shows_itself_in_a_notebook_without_matplotlib():
