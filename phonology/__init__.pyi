@@ -1,5 +1,7 @@
 from .describing.classes import NaturalClass as NaturalClass
 from .describing.classes import natural_classes as natural_classes
+from .describing.description import Description as Description
+from .describing.description import describe as describe
 from .describing.english import gloss as gloss
 from .describing.evidence import Evidence as Evidence
 from .describing.generality import distinguishing_word as distinguishing_word

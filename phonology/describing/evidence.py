@@ -14,6 +14,7 @@ from phonology.features.ipa import IPA
 from phonology.matching.corpus import lay_out
 from phonology.matching.marking import count
 from phonology.trees import genome as g
+from phonology.trees.respelling import Respeller
 from phonology.trees.tree import Tree
 from phonology.words import Word, read_word
 
@@ -65,9 +66,27 @@ class Evidence:
         """New words made of the same segments, with the same kinds of structure."""
         return Probes(self.inventory, self.structure, self.chart)
 
+    @cached_property
+    def made_up(self) -> "Evidence":
+        """The random words of `probes`."""
+        return Evidence(self.probes.random_words, self.chart)
+
+    @cached_property
+    def respell(self) -> Respeller:
+        """Writes classes of these segments in familiar features."""
+        return Respeller(self.chart, self.inventory)
+
     def marks(self, genomes: Sequence[g.Genome]) -> NDArray[np.int8]:
         """A row of marks for each genome."""
         return count(genomes, self.corpus)
+
+    def same_marks(self, genome: g.Genome, others: Sequence[g.Genome] | g.Genome) -> list[int]:
+        """The places of those others that give every word the marks that a genome does."""
+        places = list(range(len(others)))
+        for words in dict.fromkeys([self.sample, self]):
+            marks = words.marks([genome, *(others[at] for at in places)])
+            places = [places[at] for at in np.flatnonzero((marks[1:] == marks[0]).all(axis=1))]
+        return places
 
 
 Words = Evidence | Iterable[Word | str]

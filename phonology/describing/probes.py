@@ -98,6 +98,7 @@ class Probes:
         self.inventory, self.structure, self.chart = list(inventory), structure, chart
         maker = _WordMaker(self.inventory, structure, chart, Random(0))
         self._general = self._batch([maker.any_word() for _ in range(RANDOM_WORDS)])
+        self.random_words = self._general[0]
         self._tailored: dict[Tree, Batch] = {}
 
     def fingerprint(self, tree: Tree) -> bytes:

@@ -17,6 +17,7 @@ from phonology.features.chart import Chart
 from phonology.trees.notation import write_root
 from phonology.trees.parser import parse
 from phonology.trees.pruning import renamed
+from phonology.trees.respelling import feature_cost
 from phonology.trees.tree import Tree
 from phonology.trees.view import Node, is_variable, row_of
 
@@ -57,7 +58,7 @@ def textbook_constraints(chart: Chart) -> tuple[Entry, ...]:
         The features, such as `IPA`.
     """
     geometry, found = chart.geometry, []
-    nodes = list(enumerate(geometry.names))[1:]
+    nodes = sorted(list(enumerate(geometry.names))[1:], key=lambda node: feature_cost(node[1]))
     fillers = {
         "{F}": [name for bit, name in nodes if (geometry.binary & ~geometry.tone) >> bit & 1],
         "{N}": [name for bit, name in nodes if not geometry.is_binary(bit)],
@@ -95,66 +96,73 @@ def textbook_names(trees: Iterable[Tree], words: Words) -> list[list[TextbookNam
     """
     given = list(trees)
     evidence = prepared(words, given)
-    known = textbook_constraints(evidence.chart)
-
-    # The sample narrows the field, so that few familiar constraints meet a whole lexicon.
-    sampled = evidence.sample.marks([tree.genome for tree in [*given, *(t for _, t in known)]])
-    similar: dict[bytes, list[Entry]] = {}
-    for entry, row in zip(known, sampled[len(given) :], strict=True):
-        similar.setdefault(row.tobytes(), []).append(entry)
     names = []
-    for tree, row in zip(given, sampled, strict=False):
-        scope, entries = _widest(tree, similar.get(row.tobytes(), []), evidence)
+    for tree in given:
+        scope, entries = _widest(tree, evidence)
         forms = dict(reversed(entries))
         names.append([TextbookName(name, scope, forms[name]) for name in dict(entries)])
     return names
 
 
-def _as_map(tree: Tree) -> list[Entry]:
+def _widest(tree: Tree, evidence: Evidence) -> tuple[Scope, list[Entry]]:
+    """The entries that agree with a tree furthest."""
+    plain = Tree.from_genome(renamed(tree.genome, tree.chart.geometry.binary), tree.chart)
+    if same := [entry for entry in _with_same_marks(tree, evidence) if entry[1] == plain]:
+        return "always", same
+    if name := map_name(tree):
+        return "always", [(name, tree)]
+    likely = attested_entries(tree, evidence.made_up)
+    if alike := [entry for entry in likely if generalise_alike(tree, entry[1], evidence)]:
+        return "segments", alike
+    return "words", attested_entries(tree, evidence)
+
+
+def attested_entries(tree: Tree, evidence: Evidence) -> list[Entry]:
+    """The familiar constraints that give the words this tree's marks, if the words could show them.
+
+    They could not if all get the same marks, or if a constraint's point is lost on them: where
+    nothing is stressed, *σ{unstressed heavy} is not WSP. Nor could they show any context for
+    a tree that needs none.
+    """
+    marks = evidence.marks([tree.genome])
+    entries = _with_same_marks(tree, evidence) if marks.min() < marks.max() else []
+    entries = [entry for entry in entries if structure_of_tree(entry[1]) <= evidence.structure]
+    if not entries:
+        return []
+    own, *needed = map(_points, simplify_all([tree, *(form for _, form in entries)], evidence))
+    return [
+        (name, form)
+        for (name, form), points in zip(entries, needed, strict=True)
+        if _points(form) <= points and (own or not points)
+    ]
+
+
+def _with_same_marks(tree: Tree, evidence: Evidence) -> list[Entry]:
+    if tree.sign > 0:
+        return []
+    known = textbook_constraints(evidence.chart)
+    places = evidence.same_marks(tree.genome, [form.genome for _, form in known])
+    return [known[at] for at in places if known[at][1].is_faithfulness == tree.is_faithfulness]
+
+
+def _points(tree: Tree) -> set[str]:
+    """What a constraint is about besides its classes: properties, agreement, or any context."""
+    top = tree.view()
+    nodes = [each for node in top.walk() for each in sides(node) or [node]]
+    points = {name for node in nodes for name in node.properties}
+    if any(is_variable(value) for n in nodes for value in (n.index, *n.features.values())):
+        points.add("variables")
+    if points or len(list(top.walk())) > 2 or top.left or top.right:
+        points.add("context")
+    return points
+
+
+def map_name(tree: Tree) -> str:
     """*Map has a member for each pair of classes, so its names are not listed."""
     top, chart = tree.view(), tree.chart
     if len(top.dependents) != 1 or top != Node(top.level, top.dependents):
-        return []
+        return ""
     pair = sides(root := top.dependents[0])
     if len(pair) < 2 or root.properties or root.changed or not all(n.features for n in pair):
-        return []
-    return [(f"*Map({', '.join(write_root(row_of(n, chart), chart) for n in pair)})", tree)]
-
-
-def _widest(tree: Tree, similar: list[Entry], evidence: Evidence) -> tuple[Scope, list[Entry]]:
-    """Of the entries that agree with a tree on the sample, those that agree with it furthest."""
-    if tree.sign > 0:
-        return "words", []
-    plain = renamed(tree.genome, tree.chart.geometry.binary).tobytes()
-    if same := [entry for entry in similar if entry[1].genome.tobytes() == plain] or _as_map(tree):
-        return "always", same
-    marks, *theirs = evidence.marks([tree.genome, *(form.genome for _, form in similar)])
-    # Where nothing is footed, *σ is not Parse-σ.
-    at_hand = evidence.structure | structure_of_tree(tree)
-    agreeing = [
-        entry
-        for entry, own in zip(similar, theirs, strict=True)
-        if (own == marks).all() and structure_of_tree(entry[1]) <= at_hand
-    ]
-    if not agreeing:
-        return "words", []
-    is_telling = marks.min() < marks.max()
-    if is_telling or len(set(evidence.probes.fingerprint(tree))) > 1:
-        fingerprint = evidence.probes.fingerprint
-        likely = [entry for entry in agreeing if fingerprint(entry[1]) == fingerprint(tree)]
-        if alike := [entry for entry in likely if generalise_alike(tree, entry[1], evidence)]:
-            return "segments", alike
-    if not is_telling:
-        return "words", []
-    # Words on which a constraint's variables do nothing are no evidence of agreement or the OCP.
-    pruned = simplify_all([form for _, form in agreeing], evidence)
-    return "words", [
-        entry
-        for entry, simplest in zip(agreeing, pruned, strict=True)
-        if _has_variables(simplest) == _has_variables(entry[1])
-    ]
-
-
-def _has_variables(tree: Tree) -> bool:
-    nodes = [each for node in tree.view().walk() for each in sides(node) or [node]]
-    return any(is_variable(value) for n in nodes for value in (n.index, *n.features.values()))
+        return ""
+    return f"*Map({', '.join(write_root(row_of(n, chart), chart) for n in pair)})"

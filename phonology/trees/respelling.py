@@ -15,6 +15,7 @@ from phonology.features.chart import Chart
 from phonology.features.geometry import Geometry, bits, usual_name
 from phonology.trees import genome as g
 from phonology.trees.pruning import renamed, without_nodes
+from phonology.trees.tree import Tree
 
 # Any other feature costs 1. Two of those are plainer than one that is a roundabout name.
 _ROUNDABOUT = 2.2
@@ -27,6 +28,13 @@ _MOST_FEATURES, _MOST_OPTIONS = 3, 5
 # A node of the geometry, and 1 if it is plus, or is a class node and absent.
 Value = tuple[int, int]
 Spelling = tuple[Value, ...]
+
+
+def feature_cost(name: str) -> float:
+    """How roundabout a feature is. One such as [is_ɝ] only keeps two symbols apart."""
+    if name.startswith(("is_", "distinct")):
+        return 2 * _ROUNDABOUT
+    return _COSTS.get(usual_name(name), 1.0)
 
 
 def feature_classes(chart: Chart, symbols: Sequence[str]) -> dict[Value, int]:
@@ -56,7 +64,7 @@ class Respeller:
 
     def __init__(self, chart: Chart, symbols: Sequence[str]) -> None:
         self.geometry, self.everything = chart.geometry, (1 << len(symbols)) - 1
-        self.costs = [_COSTS.get(usual_name(name), 1.0) for name in self.geometry.names]
+        self.costs = [feature_cost(name) for name in self.geometry.names]
         self.costs[0] = _ROUNDABOUT  # the whole segment, as in Ident(Root)
         self.classes = feature_classes(chart, symbols)
         self._absences = {(n, 1) for n in range(len(self.costs)) if not self.geometry.is_binary(n)}
@@ -78,6 +86,24 @@ class Respeller:
         for at, spelling in zip(options, best, strict=True):
             rows[at] = self._with(rows[at], spelling)
         return renamed(np.array(rows, np.int64), self.geometry.binary)
+
+    def tree(self, tree: Tree) -> Tree:
+        """The same for a tree."""
+        return Tree.from_genome(self(tree.genome), tree.chart)
+
+    def effort(self, tree: Tree) -> float:
+        """How hard a tree is to read: the cost of its features, and 1 for each other sign.
+
+        A Root that names no class counts as a roundabout feature, and a property as two signs.
+        """
+        genome = tree.genome
+        signs = int(genome[0, g.PRESENT] > 0)  # the tier
+        for kind, flags, span, *_ in genome.tolist():
+            signs += flags.bit_count() + (flags & g.PROPERTY_FLAGS).bit_count()
+            # An edge's sign names its constituent, as in ]σ.
+            signs += kind != g.WORD and (span == 1 or not flags)
+        has_features = np.isin(genome[:, g.KIND], (g.WORD, g.ROOT, g.INPUT, g.CHANGE))
+        return round(self.cost(genome[has_features]) + signs, 6)
 
     def cost(self, genome: g.Genome) -> float:
         """How roundabout a tree's features are."""

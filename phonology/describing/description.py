@@ -1,0 +1,132 @@
+"""A tree as a phonologist would write it. Every result shows its trees through `describe`."""
+
+from functools import cached_property
+
+from phonology.describing.classes import NaturalClass, natural_classes
+from phonology.describing.english import gloss
+from phonology.describing.evidence import Evidence, Words, prepared
+from phonology.describing.generality import generalise_alike
+from phonology.describing.paraphrases import paraphrases
+from phonology.describing.simplest import simplify
+from phonology.describing.textbook import Entry, attested_entries, map_name
+from phonology.trees.tree import Tree
+
+
+def describe(tree: Tree, words: Words, exact: bool = False) -> "Description":
+    """Of the trees that some words cannot tell from this one, the one that is easiest to read.
+
+    That is a textbook constraint, if the words could show it. Otherwise it is the tree with the
+    most familiar features and the fewest devices.
+
+    Parameters
+    ----------
+    tree : Tree
+        The constraint.
+    words : list of str or Word, or Evidence
+        Winners and losers. The tree that is shown gives each of them the same marks.
+    exact : bool
+        Whether it must also give the same marks to any new word of the same segments. Use this
+        if there are no losers, or if the tree will go on to judge new words.
+
+    >>> from phonology import parse
+    >>> words = ["sasi", "saʃi", "ʃasi", "ʃaʃi", "tasaʃ", "ʃatas"]
+    >>> shown = describe(parse("*# [] # on tier [+dist]"), words)
+    >>> print(shown)
+    *[+strid αant] … [+strid -αant]  (Sibilant harmony)
+    >>> print(shown.others[0])
+    *# [] # on tier [-ant]
+    """
+    return Description(tree, prepared(words, [tree]), exact)
+
+
+class Description:
+    """What `describe` returns. Each part is worked out when it is first asked for.
+
+    Parameters
+    ----------
+    given, evidence, exact
+        As for `describe`.
+    """
+
+    def __init__(self, given: Tree, evidence: Evidence, exact: bool = False) -> None:
+        self.given, self.evidence, self.exact = given, evidence, exact
+        # Without losers the best constraints mark no word, so made-up words stand in.
+        self._judge = evidence.made_up if exact else evidence
+
+    @property
+    def tree(self) -> Tree:
+        """The tree to show."""
+        return self._chosen[1]
+
+    @property
+    def name(self) -> str:
+        """Its textbook name, or "" if it has none, or none but its notation."""
+        name = self._chosen[0] or map_name(self.tree)
+        return "" if name == str(self.tree) else name
+
+    @cached_property
+    def gloss(self) -> str:
+        """What it marks, in English."""
+        return gloss(self.tree)
+
+    @cached_property
+    def classes(self) -> list[NaturalClass]:
+        """Its natural classes with their segments, each once. A bare Root has none."""
+        found = {str(each): each for each in natural_classes(self.tree, self.evidence.inventory)}
+        return [each for each in found.values() if each.notation != "[]"]
+
+    @cached_property
+    def others(self) -> list[Tree]:
+        """Other hypotheses: trees that give the words the same marks, but not all new words.
+
+        The given tree comes first, in its plainest form, if it is one of them.
+        """
+        if self.exact or not self._is_telling:
+            return []
+        found = [self.tree]
+        for tree in [self._plain, *(tree for _, tree in self._familiar), *self._paraphrases]:
+            if not any(generalise_alike(tree, known, self.evidence) for known in found):
+                found.append(tree)
+        return found[1:]
+
+    def __str__(self) -> str:
+        return f"{self.tree}  ({self.name})" if self.name else str(self.tree)
+
+    def __repr__(self) -> str:
+        return f"<Description {self}>"
+
+    @cached_property
+    def _chosen(self) -> Entry:
+        respell = self.evidence.respell
+        candidates: list[Entry] = []
+        if self._is_telling:
+            candidates += self._familiar
+            if not any(self._will_do(tree) for _, tree in candidates):
+                plainest = sorted([self._plain, *self._paraphrases], key=respell.effort)
+                candidates = [("", tree) for tree in plainest]
+        allowed = (entry for entry in candidates if self._will_do(entry[1]))
+        return next(allowed, None) or ("", respell.tree(self.given))
+
+    def _will_do(self, tree: Tree) -> bool:
+        return not self.exact or generalise_alike(self.given, tree, self.evidence)
+
+    @cached_property
+    def _is_telling(self) -> bool:
+        """Words that all get the same marks say nothing of which parts of a tree matter."""
+        marks = self._judge.marks([self.given.genome])
+        return bool(marks.min() < marks.max())
+
+    @cached_property
+    def _plain(self) -> Tree:
+        return self.evidence.respell.tree(simplify(self.given, self._judge))
+
+    @cached_property
+    def _familiar(self) -> list[Entry]:
+        """A tree that is in the textbook keeps its own name."""
+        entries = attested_entries(self.given, self._judge)
+        own = {name for name, tree in entries if tree in (self.given, self._plain)}
+        return sorted(entries, key=lambda entry: entry[0] not in own)
+
+    @cached_property
+    def _paraphrases(self) -> list[Tree]:
+        return paraphrases(self._plain, self._judge)

@@ -1,0 +1,74 @@
+import random
+from itertools import product
+
+import pytest
+from support.random_trees import random_tree, random_word
+
+from phonology import Chart, Evidence, Tree, describe, generalise_alike, parse
+
+CVC = Evidence(map("".join, product("ptbdsmn", "aiu", "ptbdsmn")))
+SYLLABLES = ["pa", "ti", "bu", "pat", "mid", "sun", "a"]
+TWO_SYLLABLES = Evidence(map(".".join, product(SYLLABLES, repeat=2)))
+
+
+@pytest.mark.parametrize(
+    ("bred", "shown", "name"),
+    [
+        ("*[σ … [Rad][-delrel +voice] … ]σ", "*[-son +voice]]σ", "Final devoicing"),
+        ("*[nucleus]{heavy}", "*C]σ", "NoCoda"),
+        ("*[σ [nucleus]", "*[σ V", "Onset"),
+        ("*[][] on tier [+nas]", "*[+nas] … [+nas]", "OCP(+nas)"),
+        ("*[+nas]{coda}", "*[+nas]]σ", ""),
+    ],
+)
+def test_the_tree_is_shown_as_a_phonologist_would_write_it(bred, shown, name):
+    description = describe(parse(bred), TWO_SYLLABLES)
+    assert (description.tree, description.name) == (parse(shown), name)
+
+
+@pytest.mark.parametrize(
+    ("tree", "words", "shown", "name"),
+    [
+        ("*σ{unstressed heavy}", TWO_SYLLABLES, "*C]σ", "NoCoda"),
+        ("*σ{unstressed heavy}", ["ˈpan.ta", "pan.ˈta", "ˈpa.ta"], "*σ{unstressed heavy}", "WSP"),
+        ("*σ{unfooted}", ["pa", "pa.ta", "pan"], "*σ", "*Struc(σ)"),
+        ("*[+nas][-voice]", ["an.ta", "a.ta", "am.pa", "at.pa"], "*[+nas]", ""),
+        ("Ident(voice){onset}", ["ba → pa", "ba → ba", "sap → zap"], "Ident(voice)", ""),
+    ],
+)
+def test_a_name_is_given_only_where_the_words_could_show_it(tree, words, shown, name):
+    description = describe(parse(tree), words)
+    assert (description.tree, description.name) == (parse(shown), name)
+
+
+def test_it_says_when_the_tree_is_one_of_several():
+    description = describe(parse("*V[-cont -nas +voice]#"), CVC)
+    assert description.name == "Final devoicing"
+    assert parse("*[-son +voice]#") in description.others
+    assert not any(generalise_alike(description.tree, each, CVC) for each in description.others)
+    assert describe(parse("*[+nas]"), TWO_SYLLABLES).others == []
+    assert list(map(str, description.classes)) == ["[-son +voice] = {b, d}"]
+
+
+def test_an_exact_description_needs_no_losers_and_keeps_the_hypothesis():
+    lexicon = ["pa.ta", "bi.mu", "da.sat"]
+    assert describe(parse("*[-delrel +voice]]σ"), lexicon, exact=True).name == "Final devoicing"
+    assert describe(parse("*[+nas] #"), CVC, exact=True).tree == parse("*[+nas] #")
+    assert describe(parse("*V[Lab +nas]#"), CVC, exact=True).tree == parse("*V[Lab +nas]#")
+
+
+@pytest.mark.parametrize("exact", [False, True])
+def test_what_is_shown_has_the_same_marks_and_sign(exact):
+    rng = random.Random(1)
+    words = Evidence(random_word(rng, rng.randint(1, 8)) for _ in range(200))
+    for _ in range(40):
+        tree = Tree.from_genome(random_tree(rng).genome)
+        shown = describe(tree, words, exact).tree
+        assert words.same_marks(tree.genome, [shown.genome]) and shown.sign == tree.sign
+        assert parse(str(shown)) == shown
+
+
+def test_a_chart_without_familiar_features_is_described_too():
+    chart = Chart({"X": {"odd": "+"}, "Y": {"odd": "-"}})
+    tree = parse("*[][] on tier [+odd]", chart)
+    assert describe(tree, ["X Y X", "X Y", "X X"]).tree == parse("*[+odd] … [+odd]", chart)
