@@ -11,7 +11,7 @@ from typing import NamedTuple
 from uuid import UUID
 
 from breeder.analysis.inspection.replaying import replay_into
-from breeder.analysis.inspection.solutions import Chief, chief
+from breeder.analysis.inspection.solutions import Ending
 from breeder.analysis.inspection.study import Study, opened
 from breeder.analysis.inspection.timeline import (
     Timeline,
@@ -32,7 +32,7 @@ class Explored(NamedTuple):
 
     problems: list[str]
     sketch: list[list[float]] | None  # a few trials, and the accuracy after each
-    chief: Chief | None
+    ending: Ending | None
 
 
 class Batch(NamedTuple):
@@ -99,7 +99,7 @@ def _explore(
                     pedigree = replay_into(study, run, timeline.history)
             data |= Frames(timeline, curve, detail).to_dict(catalogue, pedigree)
             if study.has_trials:
-                found = chief(list(timeline.macros(len(timeline.trials) - 1).values()), study.forms)
+                found = Ending.of(list(timeline.macros(len(timeline.trials) - 1).values()), study)
             counts = study.counts(run)
             for each in data["constraints"]:
                 if own := counts.get(each["text"]):

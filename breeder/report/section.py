@@ -83,9 +83,9 @@ class Section:
 
     def solutions(self) -> list[Data]:
         return Solutions(
-            (self.rows[run], each.chief)
+            (self.rows[run], each.ending)
             for run, each in self.explored.items()
-            if each.chief is not None and "accuracy" in self.rows[run]
+            if each.ending is not None and "accuracy" in self.rows[run]
         ).to_list()
 
     def index(self, place: str) -> Data:

@@ -18,18 +18,17 @@ from breeder.experiment.loading import Experiment
 from breeder.experiment.measures import ITEM_COLUMNS
 from breeder.experiment.settings import EVERY_TREE, ONLY_GIVEN, Source, outgrown_message
 from breeder.experiment.stimuli import COLUMNS
-from breeder.experiment.transcriptions import reading_notes
 from breeder.runs import layout
 from breeder.runs.folder import Folder
 from breeder.runs.job import Checkpoint, Job
 from breeder.runs.layout import CHART, CONSTRAINTS, SETTINGS, STIMULI, Files
 from breeder.runs.results import Results
 from breeder.runs.simulation import item_table, learner_of, simulate
-from breeder.runs.summary import summarise
+from breeder.runs.summary import summary_document
 from breeder.runs.user_code import digests_of_code
 from phonology.features.ipa import IpaChart
 from phonology.hierarchy import HIERARCHY
-from phonology.tables import read_table, table_bytes, write_bytes, write_table, write_text
+from phonology.tables import read_table, table_bytes, write_bytes, write_table
 
 PLOTTED_RUNS = 1000  # the figure's examples come from this many, so that memory stays flat
 REHEARSED_TRIALS = 8
@@ -50,7 +49,7 @@ class ExperimentJob(Job):
         self.settings = documents.flattened(saved)
         self.sources = digests_of_code(experiment.settings, experiment.folder)
         self.inputs = files_named(experiment.settings, experiment.folder, f"{self.name}.toml")
-        self.outputs = [layout.TABLE, layout.SUMMARY, layout.FIGURE]
+        self.outputs = [layout.TABLE, layout.SUMMARY, layout.DOCUMENT, layout.FIGURE]
         self.outputs += [layout.ITEMS] * bool(experiment.task.test_items)
 
     def rehearse(self) -> None:
@@ -74,13 +73,11 @@ class ExperimentJob(Job):
             return itertools.chain(first, map(results.result, numbers[PLOTTED_RUNS:]))
 
         # Without the notation the table is ASCII, which every program reads the same way.
-        columns = [name for name in first[0] if name not in ("constraint", "weight")]
+        columns = [name for name in first[0] if name not in ("constraint", "solution", "weight")]
         write_table(draft / layout.TABLE, columns, (map(row.get, columns) for row in rows()))
         if layout.ITEMS in self.outputs:
             write_bytes(draft / layout.ITEMS, self._mean_items(results))
-        notes = reading_notes(self.chart, self.experiment.task.words)
-        summary = summarise(results.name, self.experiment, rows())
-        write_text(draft / layout.SUMMARY, "\n".join([summary, *notes, ""]))
+        summary_document(results.name, self.experiment, rows()).save(draft)
         save_figure(plot_curves(results, first), draft / layout.FIGURE)
         if outgrown := sum(row["outgrown"] for row in rows()):
             message = f"{folder.destination}: {outgrown} of the runs ended early."

@@ -10,19 +10,17 @@ from breeder.evolution.plugin import toolbox
 from breeder.evolution.run import Run
 from breeder.experiment.loading import Experiment
 from breeder.experiment.measures import ITEM_COLUMNS
-from breeder.experiment.stimuli import TEST
 from breeder.learner import Learner, Outcome
 from breeder.runs import checkpoints, layout
 from breeder.runs.job import Checkpoint
 from breeder.runs.layout import DIGITS
-from breeder.runs.macro import MacroConstraint, classify
+from breeder.runs.macro import classify
+from breeder.runs.solution import solution_name, solution_of
 from breeder.runs.statistics import abruptness, rise_trials, trials_to_criterion
 from phonology.describing.evidence import Evidence
-from phonology.grammar import Grammar
 from phonology.tables import table_bytes
 
 GRAMMAR_SHARE = 0.9  # grammar size is the fewest macro-constraints that hold this much weight
-MOST_CHIEFS = 30  # the heaviest macro-constraints, among which the chief one is sought
 
 
 class Breeder:
@@ -61,7 +59,7 @@ def simulate(
     evidence = Evidence(experiment.task.training_words, experiment.chart)
     macros = classify(trees, amounts, history.quantum, evidence)
     active = [macro for macro in macros if not macro.is_inert and macro.weight > 0]
-    chief = _chief(active, outcome, experiment)
+    solution = solution_of(macros, experiment.task)
     running = list(itertools.accumulate((macro.weight for macro in active), initial=0.0))
     criterion = experiment.settings.criterion
     # A run that ended before the last phase never met that phase's criterion.
@@ -84,8 +82,9 @@ def simulate(
             if name in curve
         },
         "grammar_size": sum(so_far < GRAMMAR_SHARE * running[-1] for so_far in running),
-        "constraint": str(chief.tree) if chief else "",
-        "weight": round(chief.weight, DIGITS) if chief else 0,
+        "constraint": str(solution[0].tree) if solution else "",
+        "solution": solution_name(solution),
+        "weight": round(solution[0].weight, DIGITS) if solution else 0,
         "outgrown": int(outgrown),
     }
     population = (
@@ -102,35 +101,6 @@ def simulate(
     if experiment.task.test_items:
         files[layout.ITEMS] = item_table(experiment.measures.items(outcome.grammar))
     return files
-
-
-def _chief(
-    macros: list[MacroConstraint], outcome: Outcome, experiment: Experiment
-) -> MacroConstraint | None:
-    """The markedness constraint without which the last phase's accuracy would be lowest.
-
-    Near misses are mostly told apart by the words' shape, so after those the test items decide.
-    """
-    task, measures = experiment.task, experiment.measures
-    by_test = task.has_near_misses and TEST in measures.names
-    measure = measures.names.index(TEST) if by_test else len(task.phases) - 1
-    if by_test:
-        whole = outcome.grammar.harmony(task.corpus)
-    else:
-        whole = np.zeros(len(task.words))
-        whole[: len(task.training_words)] = sum(m.sign * m.weight * m.marks for m in macros)
-
-    def accuracy_without(macro: MacroConstraint) -> float:
-        rest = whole.copy()
-        if by_test:
-            trees, weights = zip(*macro.members, strict=True)
-            rest -= Grammar([*trees], np.array(weights)).harmony(task.corpus)
-        else:
-            rest[: len(macro.marks)] -= macro.sign * macro.weight * macro.marks
-        return round(measures(rest)[measure], DIGITS)
-
-    markedness = [macro for macro in macros if not macro.is_faithfulness]
-    return min(markedness[:MOST_CHIEFS], key=accuracy_without, default=None)
 
 
 def item_table(rows: Iterable[Sequence[Any]]) -> bytes:

@@ -1,4 +1,3 @@
-import numpy as np
 import pytest
 from support.experiments import VOICING, written
 
@@ -15,31 +14,33 @@ def summary(folder, text, settings):
     return (results.folder / "summary.txt").read_text(encoding="utf-8").splitlines(), results
 
 
-def test_the_constraint_that_is_named_does_the_work(tmp_path):
-    weights = {"*[+high]": 9, "*[-voice]]σ": 8}
+@pytest.mark.parametrize(
+    ("weights", "solution"),
+    [
+        ({"*[+high]": 1.5, "*σ": 20, "*[-voice]]σ": 8}, "*[-voice]]σ"),
+        ({"*[-voice]]σ": 8, "*[-voice Cor]]σ": 9}, "*[-voice]]σ"),  # the heavier adds nothing
+        ({"*[+high]": 6, "*[-voice]]σ": 0.09}, "*[+high]"),  # though it is of no help
+        ({"*[-voice Cor]]σ": 8, "*[-voice Lab]]σ": 8}, "*[-voice Cor]]σ with *[-voice Lab]]σ"),
+        ({"*σ": 9, "*[-voice]]σ": 0.01}, "(no markedness that matters)"),
+    ],
+)
+def test_a_solution_is_what_the_predictions_depend_on(tmp_path, weights, solution):
     given = [{"tree": tree, "weight": weight, "freeze": FROZEN} for tree, weight in weights.items()]
-    lines, results = summary(
-        tmp_path,
-        VOICING,
-        {
-            "constraint": given,
-            "published": [1, 3],
-            "mating": False,
-            "criterion": 0.6,
-            "mutation.exposure": 0,
-        },
-    )
-    assert np.isclose(results.grammar(1)[1].weight, 9)  # after the blank trees
-    assert ["2", "8.00", "*[-voice]]σ"] in map(str.split, lines)
-    assert [line.split()[0] for line in lines[2:6]] == ["2", "They", "Mean", "Published,"]
+    settings = {"constraint": given, "mating": False, "mutation.exposure": 0, "published": [1, 3]}
+    text = 'winners = ["{p,t,k}{a,i}{b,d,g}"]\nlosers = ["{b,d,g}{a,i}{p,t,k}"]'
+    lines, results = summary(tmp_path, text, settings)
+    assert results.result(1)["solution"] == solution
+    assert any(line.endswith(solution) for line in lines) == ("*" in solution)
+    assert "Published, with its own settings: 1 of 3." in lines
 
 
 def test_the_test_items_come_first(tmp_path):
     text = VOICING + '[test.groups.reversed]\nwinners = ["zas"]\nlosers = ["saz"]'
     given = [{"tree": "*[-voice]]σ", "weight": 20, "freeze": FROZEN}]
     lines, _ = summary(tmp_path, text, {"constraint": given})
-    assert lines[2:4] == ["Mean accuracy on test items: 0.000.", "  0.000  reversed"]
-    assert lines[4].startswith("On them, 0 of 2") and lines[6].startswith("In training, 2 of 2")
+    assert lines[2] == "Mean accuracy on test items: 0.000."
+    assert lines[3].startswith("On them, 0 of 2") and lines[6].split() == ["0.000", "reversed"]
+    assert lines[8].startswith("In training, 2 of 2")
 
 
 def test_after_exposure_alone_the_constraint_that_is_named_passes_the_test(tmp_path):

@@ -9,7 +9,7 @@ import breeder
 import phonology
 from breeder.analysis.inspection import study as lexicons
 from breeder.analysis.inspection.reading import Marked
-from breeder.analysis.inspection.solutions import Solutions
+from breeder.analysis.inspection.solutions import Ending, Solutions
 from phonology import InputError
 
 
@@ -63,7 +63,10 @@ def test_more_general_holds_beyond_the_stimuli_and_cut_lists_say_so(tmp_path):
 def test_a_solution_is_shown_by_a_run_that_passed_with_that_form():
     ends = [("*a", 0), ("*a", 0), ("*b", 0), ("*b", 1), ("*a", 0)]
     [found] = Solutions(
-        ({"run": run, "success": passed, "accuracy": 1, "trials_to_criterion": 9}, {(1, b""): form})
+        (
+            {"run": run, "success": passed, "accuracy": 1, "trials_to_criterion": 9},
+            Ending(form, form, 1),
+        )
         for run, (form, passed) in enumerate(ends, 1)
     ).to_list()
     assert (found["solution"], found["examples"]) == ("*b", {"*a": 1, "*b": 4})
@@ -150,10 +153,15 @@ def test_a_trial_that_was_not_saved_is_said_not_to_be(tmp_path, command):
     assert "not saved" in command("inspect", tmp_path, "--trial", 100, "--json").stderr
 
 
-def test_the_summary_and_inspect_name_the_same_constraint(bred):
+def test_a_run_has_one_solution_wherever_it_is_named(bred):
+    summary = (bred.folder / "summary.txt").read_text("utf-8")
+    for solution in breeder.solutions(bred):
+        for form, rows in solution.by_form.items():
+            assert {row["solution"] for row in rows} == {form}
+            assert form in summary or not any(row["success"] for row in rows)
     for run in bred.finished():
-        chief = max(breeder.inspect(bred, run).active, key=lambda entry: entry.accuracy_lost)
-        assert str(chief.tree) == bred.result(run)["constraint"]
+        names = {str(entry.tree) for entry in breeder.inspect(bred, run).active}
+        assert bred.result(run)["constraint"] in {*names, ""}
 
 
 def test_raw_trees_and_drawings_are_an_option_away(fixed, command, tmp_path):

@@ -68,7 +68,8 @@ class Pedigree:
     def saved(cls, history: History) -> "Pedigree":
         """The births that a search kept with its history. It has no `run`."""
         births, pedigree = history.arrays[BIRTHS], cls.__new__(cls)
-        events, trials = births[:, : MUTATIONS + 1], births[:, -1]
+        # A search may breed on after its last numbered generation, for its last grammar.
+        events, trials = births[:, : MUTATIONS + 1], births[:, -1].clip(max=history.trials[-1])
         if (events[:, [MOTHER, FATHER]] >= np.arange(len(events))[:, None]).any():
             raise InputError("The saved ancestry is damaged: a parent is younger than its child.")
         firsts = np.unique(trials, return_index=True)[1].tolist()
@@ -147,10 +148,13 @@ class Pedigree:
         return Birth(tree, parents, unmutated, tuple(kinds_in(row[MUTATIONS])), cohort.trial)
 
     def origin(self, tree: Tree, trial: int | None = None) -> int:
-        """The event that last brought a raw tree into the population, up to some trial."""
-        for cohort in reversed(self._cohorts):
-            if trial is not None and cohort.trial > trial:
-                continue
+        """The event that last brought a raw tree into the population, up to some trial.
+
+        A search numbers a grammar by the generation that it set out to reach, and may have passed
+        that. So a tree with no earlier birth has its first one after.
+        """
+        earlier = [c for c in self._cohorts if trial is None or c.trial <= trial]
+        for cohort in [*reversed(earlier), *self._cohorts[len(earlier) :]]:
             if len(found := cohort.trees.equal_to(tree, cohort.events[:, TREE])):
                 return cohort.first + int(found[0])
         raise InputError(f"{tree} was never in the population.")

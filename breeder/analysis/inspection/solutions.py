@@ -6,27 +6,40 @@ from itertools import chain
 from statistics import mean, median
 from typing import Any, NamedTuple
 
-from breeder.analysis.inspection.study import Folder, Forms, Study, opened
+from breeder.analysis.inspection.study import Folder, Study, opened
+from breeder.document import Document, Paragraph, Shown, Table
 from breeder.runs.macro import MacroConstraint, signature
-from breeder.wording import aligned, counted
+from breeder.runs.solution import solution_name, solution_of
+from breeder.wording import counted
 from phonology.errors import InputError
 
-CORE_SHARE = 0.2  # of the weight of markedness, for a second constraint to be in a solution
-LEAST_SHARE = 0.05  # of all the weight, for even the heaviest to be in it
-NOTHING = "(no constraint of any weight)"
 MOST_FORMS = 4
 
-Row = dict[str, Any]
-Chief = dict[tuple[int, bytes], str]  # notation by signature
+Record = dict[str, Any]
+
+
+class Ending(NamedTuple):
+    """A run's solution. Runs whose constraints give the same marks have the same `signatures`."""
+
+    name: str
+    chief: str
+    signatures: frozenset[tuple[int, bytes]]
+
+    @classmethod
+    def of(cls, macros: list[MacroConstraint], study: Study) -> "Ending":
+        solution = solution_of(macros, study.results.experiment.task)
+        study.forms.fill(solution)
+        signatures = frozenset(signature(macro.sign, macro.marks) for macro in solution)
+        return cls(solution_name(solution), str(solution[0].tree) if solution else "", signatures)
 
 
 class Solution(NamedTuple):
-    """Runs whose chief constraints give the same marks, by how each run wrote them."""
+    """Runs whose solutions give the same marks, by how each run wrote them."""
 
-    by_form: dict[str, list[Row]]  # rows of runs.csv
+    by_form: dict[str, list[Record]]  # rows of runs.csv
 
     @property
-    def rows(self) -> list[Row]:
+    def rows(self) -> list[Record]:
         return sorted(chain(*self.by_form.values()), key=lambda row: row["run"])
 
     @property
@@ -43,7 +56,7 @@ class Solution(NamedTuple):
         """A run that ends with this form, and that passed if any did."""
         return int(max(self.by_form[form], key=_passed)["run"])
 
-    def to_dict(self) -> Row:
+    def to_dict(self) -> Record:
         trials = [row["trials_to_criterion"] for row in self.rows if _passed(row)]
         return {
             "solution": self.name,
@@ -56,55 +69,44 @@ class Solution(NamedTuple):
         }
 
 
-def _passed(row: Row) -> bool:
+def _passed(row: Record) -> bool:
     return bool(row.get("success"))
 
 
-class Solutions(list[Solution]):
+class Solutions(Shown, list[Solution]):
     """The most frequent first. It prints as `breeder solutions` shows it."""
 
-    def __init__(self, runs: Iterable[tuple[Row, Chief]]) -> None:
+    def __init__(self, runs: Iterable[tuple[Record, Ending]]) -> None:
         groups: dict[frozenset[Any], Solution] = defaultdict(lambda: Solution({}))
-        for row, found in runs:
-            form = " with ".join(sorted(found.values())) or NOTHING
-            groups[frozenset(found)].by_form.setdefault(form, []).append(row)
+        for row, ending in runs:
+            groups[ending.signatures].by_form.setdefault(ending.name, []).append(row)
         super().__init__(sorted(groups.values(), key=lambda group: -len(group.rows)))
         self.missing: list[str] = []
 
-    def to_list(self) -> list[Row]:
+    def to_list(self) -> list[Record]:
         return [solution.to_dict() for solution in self]
 
-    def __repr__(self) -> str:
-        rows: list[list[object]] = [
-            ["runs", "passed", "accuracy", "median trials", "example", "solution"]
-        ]
+    def document(self) -> Document:
+        rows: list[list[object]] = []
         for each in self.to_list():
-            runs, trials, forms = each["runs"], each["trials_to_criterion"], each["forms"]
-            name = each["solution"]
-            fate = [each["passed"], f"{each['accuracy']:.3f}", f"{trials:.0f}" if trials else ""]
-            rows.append([len(runs), *fate, f"run {each['examples'][name]}", name])
+            name, forms = each["solution"], [f"{f} in {n}" for f, n in each["forms"].items()]
+            fate = [each["passed"], each["accuracy"], each["trials_to_criterion"]]
+            rows.append([len(each["runs"]), *fate, f"run {each['examples'][name]}", name])
+            if more := len(forms[MOST_FORMS:]):
+                forms[MOST_FORMS:] = [f"{more} more"]
             if len(forms) > 1:
-                named = [f"{form} in {count}" for form, count in forms.items()]
-                more = [f"{len(forms) - MOST_FORMS} more"] * (len(forms) > MOST_FORMS)
-                rows.append([*[""] * 5, "as " + ", ".join(named[:MOST_FORMS] + more)])
+                rows.append([None, None, None, None, "", f"as {', '.join(forms)}"])
+        header = ["runs", "passed", "accuracy", "median trials", "example", "solution"]
+        table = Table(header, rows, formats={"accuracy": ".3f", "median trials": ".0f"}, most=None)
         total = sum(len(solution.rows) for solution in self)
-        head = f"{counted(len(self), 'solution')} in {counted(total, 'run')}"
-        return "\n\n".join([head, aligned(rows, "rrrrll"), *self.missing])
+        title = f"{counted(len(self), 'solution')} in {counted(total, 'run')}"
+        return Document(title, [table, *map(Paragraph, self.missing)])
 
-
-def chief(macros: list[MacroConstraint], forms: Forms) -> Chief:
-    """The few macro-constraints that make a grammar what it is. Faithfulness is given."""
-    active = [macro for macro in macros if not (macro.is_inert or macro.is_faithfulness)]
-    total = sum(macro.weight for macro in active)
-    if not active or total < LEAST_SHARE * sum(macro.weight for macro in macros):
-        return {}
-    core = active[:1] + [macro for macro in active[1:] if macro.weight >= CORE_SHARE * total]
-    forms.fill(core)
-    return {signature(macro.sign, macro.marks): str(macro.tree) for macro in core}
+    __repr__ = Shown.__str__
 
 
 def solutions(folder: Folder) -> Solutions:
-    """The runs of a folder, grouped by the chief constraints that they end with.
+    """The runs of a folder, grouped by the constraints on which their last predictions depend.
 
     Parameters
     ----------
@@ -124,9 +126,9 @@ def solutions(folder: Folder) -> Solutions:
     return found
 
 
-def _ends(study: Study, missing: list[str]) -> Iterator[tuple[Row, Chief]]:
+def _ends(study: Study, missing: list[str]) -> Iterator[tuple[Record, Ending]]:
     for run in study.results.finished():
         try:
-            yield study.results.result(run), chief(study.results.grammar(run), study.forms)
+            yield study.results.result(run), Ending.of(study.results.grammar(run), study)
         except InputError as error:
             missing.append(f"Run {run} is left out: {error}")
