@@ -2,7 +2,15 @@
 
 from phonology.tables.delimited import table_bytes, write_table
 from phonology.tables.rows import CELL_BREAK, PackedRows, Row
-from phonology.tables.table import MAX_HEADER_ROW, Table, is_number, is_remarks, read_table
+from phonology.tables.table import (
+    MAX_HEADER_ROW,
+    Table,
+    TableSource,
+    is_number,
+    is_path,
+    is_remarks,
+    read_table,
+)
 from phonology.tables.textfiles import FilePath, read_text, write_bytes, write_text
 
 __all__ = [
@@ -12,7 +20,9 @@ __all__ = [
     "PackedRows",
     "Row",
     "Table",
+    "TableSource",
     "is_number",
+    "is_path",
     "is_remarks",
     "read_table",
     "read_text",

@@ -46,8 +46,10 @@ class PackedRows(Sequence[Row]):
     texts: list[str]
 
     @classmethod
-    def of(cls, numbered: Iterable[tuple[int, list[str]]], composed: bool = True) -> "PackedRows":
-        """The rows that are not blank, with their cells stripped and no empty ones at the end."""
+    def of(
+        cls, numbered: Iterable[tuple[int, list[str]]], composed: bool = True, most: int = -1
+    ) -> "PackedRows":
+        """The first `most` rows that are not blank, stripped and with no empty cells at the end."""
         rows = cls([], [])
         for line, cells in numbered:
             text = CELL_BREAK.join(cells)
@@ -56,6 +58,8 @@ class PackedRows(Sequence[Row]):
             if text := text.rstrip(CELL_BREAK):
                 rows.lines.append(line)
                 rows.texts.append(unicodedata.normalize("NFC", text) if composed else text)
+                if len(rows.lines) == most:
+                    break
         return rows
 
     def width(self) -> int:

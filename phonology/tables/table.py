@@ -3,16 +3,21 @@
 import functools
 import itertools
 import math
+import os
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, TypeGuard
 
 from phonology.errors import InputError, suggestion
-from phonology.tables.delimited import NumberedRows, split_cells
+from phonology.tables.delimited import MAX_LINES, NumberedRows, split_cells
+from phonology.tables.frames import names_and_rows, numbered_rows
 from phonology.tables.rows import PackedRows, Row, folded
-from phonology.tables.textfiles import FilePath, decode, read_bytes
+from phonology.tables.textfiles import FilePath, decode, read_blocks
 from phonology.tables.workbooks import is_workbook, workbook_rows
+
+TableSource = FilePath | Iterable[Any]  # a path, a data frame or rows
 
 MAX_HEADER_ROW = 50
 
@@ -24,7 +29,9 @@ _AS_ASCII = str.maketrans("−‐‑‒–—－＋．０１２３４５６７�
 
 @dataclass
 class Table:
-    """The rows of a file that are not blank. The delimiter of a workbook is "".
+    """The rows that are not blank. `path` names them in messages, and only text has a delimiter.
+
+    With `has_names`, as in a data frame, the first row is known to be the header.
 
     >>> rows = PackedRows.of([(1, ["Pilot"]), (3, ["Word", "Count"]), (4, ["pa", "2,5"])])
     >>> table = Table(Path("pilot.csv"), rows, ";")
@@ -35,12 +42,15 @@ class Table:
     path: Path
     rows: PackedRows
     delimiter: str
+    has_names: bool = False
 
     def below_title(self) -> Sequence[Row]:
         """The rows from the first with several cells on, for a table whose columns are unnamed.
 
         Not for word lists, where a row of one cell may be a word.
         """
+        if self.has_names:
+            return self.rows
         wide = (index for index, row in enumerate(self.rows[:MAX_HEADER_ROW]) if len(row) > 1)
         return self.rows[next(wide, 0) :]
 
@@ -107,7 +117,7 @@ class Table:
 
     def error(self, row: Row, column: int | str | None, message: str) -> InputError:
         """An error to raise, which names the file, the row and (unless None) the column."""
-        place = f"{self.path}, row {row.line}"
+        place = f"{self.path}, row {row.line}" if row.line else f"{self.path}, header"
         if column is not None:
             place += f", column {repr(column) if isinstance(column, str) else column + 1}"
         return InputError(f"{place}: {message}")
@@ -153,14 +163,34 @@ class Table:
         return self.error(likeliest, None, message.rstrip())
 
 
-def read_table(path: FilePath, *, composed: bool = True) -> Table:
-    """Read a workbook, or text whose cells are separated by tabs, commas or semicolons.
+def read_table(source: TableSource, *, composed: bool = True, limit: int = MAX_LINES) -> Table:
+    """Read a workbook, text separated by tabs, commas or semicolons, a data frame, or rows.
 
-    Cells are text, stripped and in composed Unicode (NFC) unless `composed` is false. Blank rows
-    are dropped, and so are the empty cells at the end of a row.
+    Rows are dicts or named tuples, or else lists or lone cells that stand as the lines of a file
+    would. Cells become text, stripped and in composed Unicode (NFC) unless `composed` is false.
+    Blank rows are dropped, and so are the empty cells at the end of a row. Reading stops with an
+    error as soon as the rows, less a title and a header, are known to pass the `limit`.
+
+    >>> [row.cells for row in read_table([{"word": "pa", "count": 2.0}, {"word": "ta"}]).rows]
+    [['word', 'count'], ['pa', '2'], ['ta']]
     """
-    delimiter, raw_rows = _raw_rows(path)
-    return Table(Path(path), PackedRows.of(raw_rows, composed), delimiter)
+    names, most = None, limit + MAX_HEADER_ROW
+    if is_path(source):
+        path = Path(source)
+        delimiter, numbered = _rows_of_file(source, limit)
+    else:
+        path = Path("the data frame" if hasattr(source, "dtypes") else "the rows")
+        names, listed = names_and_rows(source)
+        delimiter, numbered = "", numbered_rows(names, listed)
+    rows = PackedRows.of(numbered, composed, most + 1)
+    if len(rows) > most:
+        raise _too_long(path, limit)
+    return Table(path, rows, delimiter, names is not None)
+
+
+def is_path(source: object) -> TypeGuard[FilePath]:
+    """Whether a table is a file, and not a data frame or rows."""
+    return isinstance(source, str | os.PathLike)
 
 
 def is_remarks(name: str) -> bool:
@@ -172,11 +202,25 @@ def is_number(text: str) -> bool:
     return math.isfinite(_read_number(text)[0])
 
 
-def _raw_rows(path: FilePath) -> tuple[str, NumberedRows]:
-    content = read_bytes(path)
+def _rows_of_file(path: FilePath, limit: int) -> tuple[str, NumberedRows]:
+    blocks: list[bytes] = []
+    lines = 0
+    for block in read_blocks(path):
+        blocks.append(block)
+        if not is_workbook(blocks[0]):
+            # Lines that are not blank, but for one that the next block may continue.
+            lines += max(len(block.translate(None, b" \t,;\0").split()) - 1, 0)
+        if lines > limit + MAX_HEADER_ROW:
+            raise _too_long(path, limit)
+    content = b"".join(blocks)
+    blocks.clear()
     if is_workbook(content):
         return "", workbook_rows(content, path)
     return split_cells(decode(content, path), path)
+
+
+def _too_long(path: FilePath, limit: int) -> InputError:
+    return InputError(f"{path}: there are more than {limit:,} rows, the limit.")
 
 
 @functools.lru_cache(maxsize=4096)

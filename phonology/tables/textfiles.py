@@ -1,6 +1,7 @@
 """Whole files in and out: within a size limit, in Unicode, and never half written."""
 
 import os
+from collections.abc import Iterator
 from pathlib import Path
 
 import webencodings
@@ -11,18 +12,20 @@ FilePath = str | os.PathLike[str]
 
 MAX_FILE_BYTES = 500_000_000
 
+_BLOCK_BYTES = 1 << 20
 _SAVE_AS_UNICODE = "Save the file as UTF-8 (in Excel, 'CSV UTF-8' or 'Unicode Text')."
 
 
-def read_bytes(path: FilePath) -> bytes:
-    """The content of a file, which is refused unread if it is past the limit."""
+def read_blocks(path: FilePath) -> Iterator[bytes]:
+    """The content of a file, a block at a time. It is refused unread if it is past the limit."""
     try:
         with Path(path).open("rb") as file:
-            # A pipe reports no size, so the read has a bound of its own.
-            if os.fstat(file.fileno()).st_size <= MAX_FILE_BYTES:
-                content = file.read(MAX_FILE_BYTES + 1)
-                if len(content) <= MAX_FILE_BYTES:
-                    return content
+            size, read = os.fstat(file.fileno()).st_size, 0  # A pipe reports no size.
+            while max(size, read) <= MAX_FILE_BYTES:
+                if not (block := file.read(_BLOCK_BYTES)):
+                    return
+                read += len(block)
+                yield block
     except OSError as error:
         raise InputError(f"{path}: cannot be read. {error.strerror}.") from error
     raise InputError(f"{path}: larger than the limit of {MAX_FILE_BYTES // 10**6} MB for a file.")
@@ -45,7 +48,7 @@ def read_text(path: FilePath) -> str:
 
     Line ends of any system come back as line feeds.
     """
-    return decode(read_bytes(path), path)
+    return decode(b"".join(read_blocks(path)), path)
 
 
 def write_text(path: FilePath, text: str) -> None:

@@ -1,11 +1,14 @@
+import collections
 import contextlib
 import csv
 import io
+import itertools
 import os
 import unicodedata
 
 import numpy as np
 import openpyxl
+import pandas as pd
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
@@ -94,6 +97,47 @@ def test_unreadable_and_oversized_files(save, tmp_path, monkeypatch):
     monkeypatch.setattr(delimited, "MAX_LINES", 2)
     with pytest.raises(InputError, match="limit of 2 lines"):
         read_table(save("a\nb\nc\n"))
+
+
+def test_reading_stops_at_the_limit(save):
+    with pytest.raises(InputError, match="more than 100 rows"):
+        read_table(itertools.repeat("pa"), limit=100)
+    # The bytes that are not UTF-8 are never reached.
+    with pytest.raises(InputError, match="more than 100 rows"):
+        read_table(save(b"pa\n" * 500_000 + b"\xff"), limit=100)
+    assert len(read_table(save("pa,1\n" * 100 + ",\n" * 1000), limit=100).rows) == 100
+
+
+Counted = collections.namedtuple("Counted", "word count")
+FRAME = pd.DataFrame({"word": ["pa", "ta"], "count": [2, None]})
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        FRAME,
+        FRAME.convert_dtypes(),
+        FRAME.set_index("word"),
+        FRAME.set_index("word", drop=False),
+        FRAME.set_index("word")["count"],
+        FRAME.set_axis([7, 3]),
+        FRAME.to_dict("list"),
+        FRAME.to_dict(),
+        FRAME.to_dict("records"),
+        [{"word": "pa", "count": np.int64(2)}, {"word": "ta"}],
+        [Counted("pa", 2.0), Counted(" ta", None)],
+        [("word", "count"), ["pa", np.float32(2)], "ta"],
+        np.array([["word", "count"], ["pa", "2"], ["ta", ""]]),
+    ],
+)
+def test_frames_and_rows_are_the_table_that_a_file_would_be(source):
+    assert cells(source) == [["word", "count"], ["pa", "2"], ["ta"]]
+
+
+@pytest.mark.parametrize("source", [7, None, b"pa", [{"a": 1}, "b"], {"a": [1], "b": []}, ["\0"]])
+def test_what_is_no_table_is_refused(source):
+    with pytest.raises(InputError):
+        read_table(source)
 
 
 @pytest.mark.parametrize("name", ["table.csv", "table.txt"])

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import dataclasses
-import os
 from collections.abc import Collection
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -13,19 +12,17 @@ from breeder.maxent.formats.grouping import group
 from breeder.maxent.formats.sheets import read_sheet
 from breeder.maxent.tableaux import PerConstraint, Tableaux
 from phonology.errors import InputError
-from phonology.tables import FilePath, PackedRows, Table, read_table
+from phonology.tables import FilePath, TableSource, is_path, read_table
 
 if TYPE_CHECKING:
-    import pandas as pd
-
     from breeder.maxent.formats.constraints import Constraints
     from phonology import Chart
 
-Source: TypeAlias = "Tableaux | FilePath | pd.DataFrame"
+Source: TypeAlias = Tableaux | TableSource
 
 
 def read_tableaux(
-    source: FilePath | pd.DataFrame,
+    source: TableSource,
     pairs: FilePath | None = None,
     *,
     constraints: Constraints | None = None,
@@ -37,8 +34,8 @@ def read_tableaux(
 
     Parameters
     ----------
-    source : path or DataFrame
-        A text file or a workbook.
+    source : path, DataFrame or rows
+        A path names a text file or a workbook.
     pairs : path, optional
         The PairDistribution that goes with a Praat OTGrammar.
     constraints : list, dict from names, or path, optional
@@ -57,8 +54,7 @@ def read_tableaux(
     """
     if minus not in (None, "violation", "reward"):
         raise InputError(f"minus must be 'violation' or 'reward', not {minus!r}.")
-    is_file = isinstance(source, str | os.PathLike)
-    if is_file and praat.is_praat(source):
+    if is_path(source) and praat.is_praat(source):
         if constraints is not None:
             raise InputError(f"{source}: constraints can be added to a table, not to a Praat file.")
         grammar, found = praat.read_objects(source, *([pairs] if pairs else []))
@@ -70,7 +66,7 @@ def read_tableaux(
     if pairs:
         raise InputError(f"{source}: only a Praat OTGrammar takes a second file, such as {pairs}.")
 
-    sheet = read_sheet(read_table(source) if is_file else _as_table(source), known)
+    sheet = read_sheet(read_table(source), known)
     if sheet.header.constraints:
         sheet.marks = _as_penalties(sheet.marks, minus, sheet.table.path)
     elif constraints is None:
@@ -114,16 +110,3 @@ def _as_penalties(marks: Any, minus: str | None, path: Path) -> Any:
             "Say which, with --minus violation or --minus reward."
         )
     return 0 - marks if minus == "violation" else marks
-
-
-def _as_table(frame: pd.DataFrame) -> Table:
-    if not hasattr(frame, "itertuples"):
-        raise InputError("tableaux come from a path or a data frame. See Tableaux.from_arrays.")
-    if any(frame.index.names):
-        frame = frame.reset_index()
-    cells = frame.astype(object).where(frame.notna(), "").itertuples(index=False, name=None)
-    rows = (
-        [str(int(cell) if isinstance(cell, bool) else cell) for cell in row]
-        for row in [frame.columns, *cells]
-    )
-    return Table(Path("the data frame"), PackedRows.of(enumerate(rows), composed=False), "")

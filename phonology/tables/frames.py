@@ -1,0 +1,89 @@
+"""The cells of a data frame or of rows in memory, as a file of them would hold them."""
+
+import itertools
+import numbers
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from phonology.errors import InputError
+from phonology.tables.rows import CELL_BREAK
+
+
+def names_and_rows(source: Any) -> tuple[list[str] | None, Iterable[Any]]:
+    """The names of the columns, if the source keeps them apart from its rows, and the rows."""
+    if hasattr(source, "reset_index"):
+        return _of_pandas(source)
+    if hasattr(source, "iter_rows") and hasattr(source, "columns"):  # polars
+        return source.columns, source.iter_rows()
+    if isinstance(source, Mapping):
+        return _of_dict(source)
+    if not isinstance(source, Iterable) or isinstance(source, bytes):
+        kind = type(source).__name__
+        raise InputError(f"A table is a path, a data frame or a list of rows, not {kind}.")
+    rows = iter(source)
+    first = list(itertools.islice(rows, 1))
+    rows = itertools.chain(first, rows)
+    if first and isinstance(first[0], Mapping):
+        records = list(rows)
+        if not all(isinstance(record, Mapping) for record in records):
+            raise InputError("If one row is a dict, all must be.")
+        keys = dict.fromkeys(itertools.chain.from_iterable(records))
+        return list(map(cell_text, keys)), (map(record.get, keys) for record in records)
+    return getattr(first[0], "_fields", None) if first else None, rows
+
+
+def numbered_rows(names: list[str] | None, rows: Iterable[Any]) -> Iterator[tuple[int, list[str]]]:
+    """Rows count from 1, below any names. A lone value is a row of one cell."""
+    if names is not None:
+        yield 0, list(names)
+    for number, row in enumerate(rows, 1):
+        is_cell = isinstance(row, str | bytes) or not isinstance(row, Iterable)
+        cells = [cell_text(row)] if is_cell else list(map(cell_text, row))
+        if CELL_BREAK in "".join(cells):
+            raise InputError(f"Row {number} holds a NUL character, which is not text.")
+        yield number, cells
+
+
+def cell_text(value: object) -> str:
+    """Missing values are empty, truth is 1 or 0, and a list is its items between spaces.
+
+    >>> [cell_text(value) for value in (None, float("nan"), True, 2.0, ["p", "a"])]
+    ['', '', '1', '2', 'p a']
+    """
+    if isinstance(value, str):
+        return value
+    if hasattr(value, "tolist"):  # numpy's numbers and arrays
+        value = value.tolist()
+    if isinstance(value, list | tuple):
+        return " ".join(map(cell_text, value))
+    if isinstance(value, bool):
+        return str(int(value))
+    pandas = sys.modules.get("pandas")  # Its own missing values exist only once it is imported.
+    if value is None or (pandas and pandas.isna(value) is True) or value != value:
+        return ""
+    return str(value).removesuffix(".0") if isinstance(value, numbers.Real) else str(value)
+
+
+def _of_pandas(source: Any) -> tuple[list[str] | None, Iterable[Any]]:
+    """An index is a column if it has a name, or if it holds the words of a series of counts."""
+    frame = source.to_frame() if source.ndim == 1 else source
+    if any(frame.index.names):
+        is_kept = set(frame.index.names) <= set(frame.columns)
+        frame = frame if is_kept else frame.reset_index(allow_duplicates=True)
+    elif source.ndim == 1 and source.index.inferred_type == "string" and source.dtype.kind in "iuf":
+        return None, source.items()
+    is_unnamed = all(isinstance(name, numbers.Integral) for name in frame.columns)
+    names = None if is_unnamed else list(map(cell_text, frame.columns))
+    return names, frame.itertuples(index=False, name=None)
+
+
+def _of_dict(source: Mapping[Any, Any]) -> tuple[list[str] | None, Iterable[Any]]:
+    """Columns by name, or else pairs, such as words and their counts."""
+    columns = source.values()
+    if not all(hasattr(each, "__len__") and not isinstance(each, str) for each in columns):
+        return None, source.items()
+    if len(set(map(len, columns))) > 1:
+        raise InputError("The columns of the dict differ in length.")
+    cells = [each.values() if isinstance(each, Mapping) else each for each in columns]
+    return list(map(cell_text, source)), zip(*cells, strict=True)
