@@ -10,7 +10,7 @@ import breeder
 from phonology import InputError, from_graphml, from_json, mark_table, parse
 from phonology.tables import read_table
 
-FIRST = Path(__file__).parent / "1"
+FIRST, SECOND = (Path(__file__).parent / number for number in "12")
 
 
 def column(path, key, value):
@@ -70,3 +70,32 @@ def test_a_later_format_is_refused(tmp_path):
     (tmp_path / "manifest.json").write_text(json.dumps(manifest | {"format": 99}))
     with pytest.raises(InputError, match="later format"):
         breeder.Results(tmp_path)
+
+
+@pytest.mark.parametrize("kind", ["experiment", "lexicon"])
+def test_a_grammar_of_format_2_gives_the_harmonies_that_it_gave(kind):
+    gave = column(SECOND / f"{kind}-harmonies.csv", "word", "harmony")
+    assert breeder.score(SECOND / kind, list(gave)).harmony == pytest.approx(list(gave.values()))
+
+
+@pytest.mark.parametrize("kind", ["paradigms", "inputs", "stress"])
+def test_an_answer_of_format_2_produces_the_words_that_it_produced(kind):
+    known = SECOND / "paradigms-known.csv" if kind == "paradigms" else None
+    rows = breeder.produce(SECOND / kind, SECOND / f"{kind}-items.csv", known=known)
+    table = read_table(SECOND / f"{kind}-produced.csv")
+    best = list(table.records("word", "probability"))[::2]  # it has two outputs for most items
+    assert [row.word for row in rows] == [row["word"] for row in best]
+    gave = [table.number(row, "probability") for row in best]
+    assert [row.probability for row in rows] == pytest.approx(gave, abs=0.01)
+
+
+def test_a_run_of_format_2_replays_into_its_saved_population():
+    assert breeder.pedigree_of(SECOND / "experiment")
+
+
+@pytest.mark.parametrize("folder", sorted(SECOND.glob("*/")), ids=lambda folder: folder.name)
+def test_every_kind_of_format_2_opens(folder):
+    results = breeder.Results(folder)
+    assert results.manifest["format"] == 2
+    assert len(results.to_frame()) > 0
+    assert str(results) and str(breeder.inspect(results))
