@@ -17,6 +17,7 @@ class Outcome(NamedTuple):
     history: History
     curve: Curve
     outgrown: bool = False  # whether a population reached its limit, which ended the run
+    cost: float | None = None  # what a search minimised
 
     @property
     def grammar(self) -> Grammar:

@@ -14,13 +14,13 @@ from phonology.errors import InputError
 
 def run(
     experiment: str | Path | Experiment,
-    out: str | Path,
+    out: str | Path | None = None,
     settings: Mapping[str, Any] | None = None,
     *,
     preset: str | None = None,
     **options: Unpack[Options],
 ) -> Results:
-    """Run an experiment and save it in a folder, as `breeder run` does.
+    """Run an experiment as `breeder run` does.
 
     The files are the same wherever the runs are made, and whether or not they were interrupted.
 
@@ -28,8 +28,8 @@ def run(
     ----------
     experiment : str, Path or Experiment
         A bundled name, a table of stimuli, or a TOML file of any kind, comparisons included.
-    out : str or Path
-        The folder for the results.
+    out : str or Path, optional
+        A folder to save the results in.
     settings : mapping, optional
         Changes to the experiment's, as in `{"runs": 10, "mutation.gain": 0.2}`.
     preset : str, optional
@@ -48,7 +48,7 @@ def run(
     Returns
     -------
     Results
-        The folder, opened. `Comparison(out)` has more to say of a comparison.
+        `Comparison(results)` has more to say of a comparison.
     """
     if not isinstance(experiment, Experiment):
         document = documents.read_document(path := documents.find(experiment))
@@ -59,13 +59,11 @@ def run(
         if documents.is_comparison(document, path):
             from breeder.analysis.comparison.comparison import compare
 
-            compare(path, out, settings=settings, preset=preset, **options)
-            return Results(out)
+            return compare(path, out, settings=settings, preset=preset, **options).results
         if "kind" in document:
-            from breeder.runs.on_tableaux import run_on_tableaux
+            from breeder.runs.on_tableaux import job_on_tableaux
 
             if preset:
                 raise InputError(f"A preset is for experiments on stimuli, and {path} is not one.")
-            run_on_tableaux(path, out, settings, **options)
-            return Results(out)
+            return carry_out(job_on_tableaux(path, settings or {}), out, **options)
     return carry_out(ExperimentJob(load(experiment, settings, preset)), out, **options)

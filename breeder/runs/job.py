@@ -18,6 +18,7 @@ from breeder.runs import layout, record
 from breeder.runs.folder import Folder, claim
 from breeder.runs.layout import MANIFEST, Files
 from breeder.runs.results import Results
+from breeder.runs.scratch import Scratch
 from breeder.runs.workers import Workers, tracked, workers
 from phonology.errors import InputError
 from phonology.features.chart import Chart
@@ -53,6 +54,7 @@ class Job:
     name: str
     chart: Chart = IPA
     runs = 0
+    progress = False  # whether a run may show its own, being the only one
     keeps_runs = True  # if not, their files are only there until the summary is
     settings: Mapping[str, Any] = MappingProxyType({})  # with dotted keys
     sources: Mapping[str, str] = MappingProxyType({})  # digests of inputs that it does not copy
@@ -95,7 +97,7 @@ class Options(TypedDict, total=False):
 
 def carry_out(
     job: Job,
-    out: str | Path,
+    out: str | Path | None = None,
     *,
     jobs: int = 1,
     scheduler: str | None = None,
@@ -105,6 +107,12 @@ def carry_out(
     checkpoint_seconds: float = CHECKPOINT_SECONDS,
 ) -> Results:
     """Fill the folder `out`. Its files are the same whatever the workers or the interruptions."""
+    if out is None:
+        if resume:
+            raise InputError("There is nothing to resume without a folder. Give one as out.")
+        scratch = Scratch()  # which the results then keep alive
+        out = scratch.path
+    job.progress = progress and job.runs == 1
     inputs = [path for each in (job, *job.parts.values()) for path in each.inputs]
     with claim(out, _names(job), inputs, resume=resume, overwrite=overwrite) as top:
         _begin(job, top)
@@ -148,7 +156,8 @@ def digests_of(paths: Mapping[str, Path | None]) -> dict[str, str]:
 
 def _names(job: Job) -> Iterator[str]:
     yield from (MANIFEST, *job.definition, *job.outputs)
-    yield from (f"{job.run_name(1)}/{layout.RESULT}",) * bool(job.runs)
+    if job.runs:
+        yield f"{job.run_name(1)}/{layout.RESULT}"
     for home, part in job.parts.items():
         yield from (f"{home}/{name}" for name in _names(part))
 
@@ -178,6 +187,8 @@ def _begin(job: Job, folder: Folder) -> None:
 def _differences(then: dict[str, Any], now: dict[str, Any]) -> Iterator[str]:
     if then["kind"] != now["kind"]:
         yield f"as the kind {now['kind']!r}: its results are of the kind {then['kind']!r}"
+    if then["format"] != now["format"]:
+        yield "by this version: an earlier version began it"
     begun, ours = (each["versions"][layout.PACKAGE] for each in (then, now))
     if begun != ours:
         yield f"by version {ours}: {begun} began it"

@@ -9,7 +9,7 @@ from typing import Any
 from phonology.features.chart import Chart
 from phonology.tables import table_bytes
 
-FORMAT = 2
+FORMAT = 3
 DIGITS = 6  # decimal places of the figures that an experiment saves or prints
 
 MANIFEST, SETTINGS, STIMULI, CHART = "manifest.json", "experiment.toml", "stimuli.csv", "chart.csv"

@@ -27,7 +27,7 @@ from breeder.runs.layout import Files
 from breeder.wording import counted, text_table
 from phonology import read_chart
 from phonology.errors import InputError
-from phonology.tables import read_text, write_text
+from phonology.tables import write_text
 
 _Numbers = float | tuple[float, ...] | dict[str, float]
 _Count = Annotated[int, Meta(ge=1)]
@@ -76,7 +76,7 @@ class Settings(LearnerSettings, frozen=True, kw_only=True):
 
 def run_on_tableaux(
     experiment: str | Path,
-    out: str | Path,
+    out: str | Path | None = None,
     settings: Mapping[str, Any] | None = None,
     **options: Unpack[Options],
 ) -> str:
@@ -93,14 +93,17 @@ def run_on_tableaux(
     **options
         As for `breeder.run`, which calls this for such files.
     """
-    path = documents.find(experiment)
-    document = documents.merged(documents.read_document(path), settings or {})
+    job = job_on_tableaux(documents.find(experiment), settings or {})
+    return str(carry_out(job, out, **options))
+
+
+def job_on_tableaux(path: Path, settings: Mapping[str, Any]) -> Job:
+    document = documents.merged(documents.read_document(path), settings)
     if document.get("kind") not in ("tableaux", "bounds"):
         raise InputError(f"kind must be 'tableaux' or 'bounds', not {document.get('kind')!r}.")
     job = _BoundsJob(document) if document["kind"] == "bounds" else _job_of(document, path.parent)
     job.name, job.inputs = path.stem, [path, *job.inputs]
-    carry_out(job, out, **options)
-    return read_text(Path(out, layout.SUMMARY)).removesuffix("\n")
+    return job
 
 
 class TrajectoryJob(Job):

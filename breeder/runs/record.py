@@ -65,6 +65,12 @@ def files(folder: Path) -> set[Path]:
     return found
 
 
+def contents(folder: Path) -> dict[str, bytes]:
+    """All that we wrote in a folder, by name."""
+    top = folder.resolve()
+    return {path.relative_to(top).as_posix(): path.read_bytes() for path in files(top)}
+
+
 def _text(folder: Path) -> str:
     path = folder / RECORD
     return path.read_text("utf-8", errors="replace") if path.is_file() else ""

@@ -6,12 +6,14 @@ import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
+from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from breeder.document import Document, Paragraph, Shown, Verbatim
 from breeder.evolution.history import History
 from breeder.experiment import documents
 from breeder.experiment.loading import Experiment
@@ -21,11 +23,14 @@ from breeder.experiment.transcriptions import read_each
 from breeder.experiment.trial_sequence import Curve
 from breeder.experiment.wordlists import WordList
 from breeder.runs import format1, layout, record
+from breeder.runs.folder import claim
 from breeder.runs.macro import MacroConstraint, classify
+from breeder.runs.scratch import Scratch, scratch_around
 from phonology.describing.evidence import Evidence
 from phonology.errors import InputError
 from phonology.features.ipa import IPA, chart_from_dict
 from phonology.features.language import foreign_segments, foreign_weight
+from phonology.grammar import Grammar
 from phonology.tables import read_table, read_text
 from phonology.words import Word, read_word
 
@@ -34,6 +39,15 @@ if TYPE_CHECKING:
 
 _TEXT_COLUMNS = ("phase", "winner", "loser")
 _WHOLE_COLUMNS = ("trial", "error", "population")
+# For each kind that saves no runs with trees
+_MAIN_TABLES = {
+    "comparison": "comparison.csv",
+    "replay": "ranking.csv",
+    "fit": "weights.csv",
+    "tableaux": "trajectory.csv",
+    "bounds": "replications.csv",
+    "pareto": "front.csv",
+}
 _DAMAGE = (ValueError, KeyError, TypeError, IndexError, EOFError, zipfile.BadZipFile, zlib.error)
 
 
@@ -53,7 +67,7 @@ def _damage_to(path: Path) -> Iterator[None]:
     except InputError:
         raise
     except _DAMAGE as error:
-        remedy = " --resume makes the run again." * path.parent.name.isdecimal()
+        remedy = " --resume makes the run again." if path.parent.name.isdecimal() else ""
         raise InputError(f"{path} is damaged ({error}).{remedy}") from error
 
 
@@ -69,8 +83,30 @@ def _manifest(folder: Path) -> dict[str, Any]:
     raise InputError(f"{folder} is not a run folder: it has no {layout.MANIFEST}.{hint}")
 
 
-class Results:
-    """The runs of an experiment, as they were saved. Runs are numbered from 1.
+class Result(Shown):
+    """What a job returns. It prints, shows in a notebook, and goes wherever a folder does."""
+
+    results: "Results"
+
+    def to_frame(self) -> "pd.DataFrame":
+        """Its main table."""
+        return self.results.to_frame()
+
+    def to_grammar(self, run: int | None = None) -> Grammar:
+        """A run's last trees and weights, heaviest first."""
+        return self.results.history(run).grammar().heaviest_first()
+
+    def save(self, out: str | Path, overwrite: bool = False) -> "Results":
+        """Copy the results to a folder, and open that."""
+        source = self.results.folder
+        files = record.contents(source)
+        with claim(out, files, [source], overwrite=overwrite) as folder:
+            folder.write(files)
+        return Results(out)
+
+
+class Results(Result):
+    """A folder of results, opened. Runs are numbered from 1.
 
     Parameters
     ----------
@@ -80,6 +116,7 @@ class Results:
 
     def __init__(self, folder: str | Path) -> None:
         self.folder = Path(folder)
+        self._scratch = scratch_around(self.folder)
         self.manifest = _manifest(self.folder)
         with _damage_to(self.folder / layout.MANIFEST):
             if self.manifest["format"] > layout.FORMAT:
@@ -90,9 +127,32 @@ class Results:
             self.chart = IPA if saved is None else chart_from_dict(saved)
 
     @classmethod
-    def of(cls, folder: "str | Path | Results") -> "Results":
-        """A folder opened, unless it is open already."""
-        return folder if isinstance(folder, Results) else cls(folder)
+    def of(cls, source: "Saved") -> "Results":
+        """A folder opened, or the folder of any result."""
+        if isinstance(source, str | PathLike):
+            return cls(source)
+        if isinstance(results := getattr(source, "results", None), Results):
+            return results
+        raise InputError(f"Give a folder or the result of a job, not a {type(source).__name__}.")
+
+    @property
+    def results(self) -> "Results":  # type: ignore[override]
+        return self
+
+    @property
+    def is_saved(self) -> bool:
+        """If not, no `out` was given, and the folder lasts only as long as this object."""
+        return self._scratch is None
+
+    def document(self) -> Document:
+        """The summary, as the command printed it."""
+        if (self.folder / layout.DOCUMENT).exists():
+            with reading(self.folder / layout.DOCUMENT):
+                return Document.saved(self.folder)
+        if (self.folder / layout.SUMMARY).resolve() in record.files(self.folder):
+            with reading(self.folder / layout.SUMMARY) as path:
+                return Document("", [Verbatim(read_text(path).rstrip())])
+        return Document(self.name, [Paragraph(f"{self.folder} has no summary.")])
 
     def condition_folders(self) -> dict[str, Path]:
         """A comparison's conditions by name, finished or not. Other folders have none."""
@@ -103,7 +163,7 @@ class Results:
     @property
     def has_runs(self) -> bool:
         """Whether it is of a kind that saves grammars of trees, a run at a time."""
-        return self.kind not in ("comparison", "replay", "fit", "tableaux", "bounds", "pareto")
+        return self.kind not in _MAIN_TABLES
 
     def check_has_runs(self) -> None:
         if conditions := self.condition_folders():
@@ -170,6 +230,10 @@ class Results:
         with reading(self.file(run, layout.RESULT)) as path:
             return dict(json.loads(read_text(path)))
 
+    def rows(self) -> list[dict[str, Any]]:
+        """Every finished run's row."""
+        return [self.result(run) for run in self.finished()]
+
     def curve(self, run: int | None = None) -> Curve:
         """Columns with a row a trial."""
         with reading(self.file(run, layout.CURVE)) as path:
@@ -206,7 +270,16 @@ class Results:
         """A row a run."""
         import pandas as pd
 
-        return pd.DataFrame([self.result(run) for run in self.finished()])
+        return pd.DataFrame(self.rows())
+
+    def to_frame(self) -> "pd.DataFrame":
+        """A row a run or, for a kind that saves no runs, its main table."""
+        import pandas as pd
+
+        if self.has_runs:
+            return self.table()
+        with reading(self.folder / _MAIN_TABLES[self.kind]) as path:
+            return pd.read_csv(path, keep_default_na=False, na_values=[""])
 
     def curves(self, runs: Iterable[int] | None = None) -> "pd.DataFrame":
         """A row for each trial of each run."""
@@ -217,4 +290,20 @@ class Results:
         return pd.concat(frames, ignore_index=True)
 
     def __repr__(self) -> str:
-        return f"Results({str(self.folder)!r})"
+        return f"Results({str(self.folder)!r})" if self.is_saved else f"<Results of {self.name}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Unsaved results take their files along, since the folder goes with the process."""
+        if self.is_saved:
+            return Results, (self.folder,)
+        return _restored, (record.contents(self.folder),)
+
+
+Saved = str | Path | Result
+
+
+def _restored(files: layout.Files) -> Results:
+    scratch = Scratch()
+    with claim(scratch.path, files, []) as folder:
+        folder.write(files)
+    return Results(scratch.path)

@@ -17,7 +17,7 @@ from breeder.experiment.columns import STAR
 from breeder.experiment.transcriptions import Fault, list_faults, read_each
 from breeder.experiment.wordlists import WordList
 from breeder.runs.layout import DIGITS
-from breeder.runs.results import Results
+from breeder.runs.results import Results, Saved
 from phonology.errors import InputError
 from phonology.features.language import foreign_segments, foreign_weight
 from phonology.matching.marking import mark_table
@@ -172,7 +172,7 @@ def _listed(violations: list[tuple[str, int, float]]) -> str:
 
 
 def score(
-    folder: str | Path | Results,
+    folder: Saved,
     words: str | Path | Iterable[Word | str],
     run: int | None = None,
     trial: int | None = None,

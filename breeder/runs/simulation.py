@@ -53,7 +53,7 @@ def simulate(
 ) -> layout.Files:
     """The files of one run. They depend on the experiment and the number alone."""
     outcome = learner_of(experiment, checkpoint).learn(experiment.seed_of(number))
-    history, curve, outgrown = outcome
+    history, curve, outgrown = outcome.history, outcome.curve, outcome.outgrown
     numbers, amounts = history.entries(history.snapshot_at())
     trees = [history.tree(tree) for tree in numbers]
     evidence = Evidence(experiment.task.training_words, experiment.chart)

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import msgspec
+import numpy as np
 import tomli_w
 
 from breeder.document import Document
@@ -14,7 +15,6 @@ from breeder.experiment.loading import run_seed
 from breeder.learner import Outcome
 from breeder.maxent.likelihood import one_thread
 from breeder.runs import layout
-from breeder.runs.folder import Folder
 from breeder.runs.job import Checkpoint, Job
 from breeder.runs.results import Results
 from breeder.runs.user_code import digests_of_code
@@ -28,20 +28,20 @@ class Finding(NamedTuple):
     """What one run found."""
 
     outcome: Outcome
-    held_out: float  # how well it does on data that it never saw. Higher is better.
-    cost: float  # what the search minimised
+    held_out: float | None  # how well it does on data that it never saw. Higher is better.
+    cost: float | None  # what the search minimised
     figures: Mapping[str, float]  # more columns for runs.csv
     files: layout.Files  # more for the run's folder
 
 
 class SearchJob(Job):
-    """A subclass gives `kind`, `find` and `document`.
+    """A subclass gives `kind`, `find` and `summarise`.
 
     `settings` has `runs` and `seed`, `data` is the saved copy of what is learned from, and `given`
     are the arguments that may have named a file.
     """
 
-    outputs: tuple[str, ...] = (layout.TABLE, *layout.SUMMARIES)
+    outputs: tuple[str, ...] = (layout.TABLE, layout.SUMMARY, layout.DOCUMENT)
     held_out_meaning = ""  # for the key of a comparison
     is_timed = False  # only in a comparison, since the files of a timed run do not repeat
 
@@ -52,42 +52,44 @@ class SearchJob(Job):
         document = msgspec.to_builtins(settings)
         self.settings = documents.flattened(document)
         self.sources = digests_of_code(settings, Path.cwd())
-        self.definition = {layout.SEARCH_SETTINGS: tomli_w.dumps(document).encode(), **data}
+        self.definition = {layout.LEXICON_SETTINGS: tomli_w.dumps(document).encode(), **data}
         self.inputs = [Path(each) for each in given if isinstance(each, str | Path)]
 
     def find(self, seed: int) -> Finding:
         """One run. It may show its own progress if `self.progress`."""
         raise NotImplementedError
 
-    def document(self, results: Results) -> Document:
-        """The summary of the finished runs."""
-        raise NotImplementedError
-
     @one_thread()
     def run(self, number: int, checkpoint: Checkpoint) -> layout.Files:
         seed, began = run_seed(self.seed, number), time.process_time()
         found = self.find(seed)
-        history, curve, _ = found.outcome
-        figures = {"accuracy": curve["accuracy"][-1], **found.figures}
+        history, curve = found.outcome.history, found.outcome.curve
+        figures: dict[str, float | None] = {"accuracy": curve["accuracy"][-1], **found.figures}
         figures |= {"held_out": found.held_out, "cost": found.cost}
         if self.is_timed:
             figures["seconds"] = time.process_time() - began
         result = {
             "run": number,
             "seed": seed,
-            **{name: round(float(value), DIGITS) for name, value in figures.items()},
+            **{name: _rounded(value) for name, value in figures.items()},
             "trials": int(curve["trial"][-1]),
             "grammar_size": len(found.outcome.grammar.trees),
         }
+        sizes = np.diff(history.bounds)
+        columns = {"trial": curve["trial"], "accuracy": curve["accuracy"], "grammar_size": sizes}
         return {
             layout.RESULT: layout.as_json(result),
-            layout.CURVE: layout.columns_file(curve),
+            layout.CURVE: layout.columns_file(columns),
             layout.HISTORY: history.to_bytes(),
             **found.files,
         }
 
-    def summarise(self, folder: Folder, draft: Path) -> None:
-        results = Results(folder.path)
+    def write_summary(self, results: Results, document: Document, draft: Path) -> None:
+        """What every `summarise` writes."""
         rows = results.rows()
         write_table(draft / layout.TABLE, list(rows[0]), (row.values() for row in rows))
-        self.document(results).save(draft)
+        document.save(draft)
+
+
+def _rounded(figure: float | None) -> float | None:
+    return None if figure is None else round(float(figure), DIGITS)

@@ -95,7 +95,7 @@ def test_one_missing_pair_of_vowels_is_banned_across_consonants(tmp_path, seed):
 
 def test_clusters_without_counts_are_all_learned_from(tmp_path):
     results = breeder.learn(list(CLUSTERS), tmp_path, QUICK | {"held_out": 0.5})
-    assert results.result()["held_out"] == 0
+    assert results.result()["held_out"] is None
     assert results.result()["perplexity"] < 14
     assert "restrictions alone" not in (tmp_path / "summary.txt").read_text(encoding="utf-8")
 

@@ -14,6 +14,7 @@ from breeder.analysis.comparison.conditions import Condition, Factors, cross, re
 from breeder.analysis.comparison.followed import Followed
 from breeder.analysis.comparison.plots import plot_comparison
 from breeder.analysis.comparison.summary import summarise
+from breeder.document import Document
 from breeder.experiment import documents
 from breeder.figures import save_figure
 from breeder.runs import layout
@@ -21,7 +22,7 @@ from breeder.runs.folder import Folder
 from breeder.runs.job import Job, Options, carry_out
 from breeder.runs.layout import DIGITS
 from breeder.runs.on_stimuli import ExperimentJob
-from breeder.runs.results import Results, reading
+from breeder.runs.results import Result, Results, Saved, reading
 from breeder.runs.statistics import paired_p
 from phonology.errors import InputError, located, suggestion
 from phonology.tables import write_table, write_text
@@ -32,7 +33,7 @@ FIGURES = "comparison.png", "comparison.svg"
 _TAKEN = ("condition", "folder", "runs", "run", "seed", "trials", "constraint", "weight", "measure")
 
 
-class Comparison:
+class Comparison(Result):
     """The conditions of a comparison, as they were saved.
 
     `conditions` has each one's `Results` by name, and `levels` its level of each factor. Every
@@ -44,10 +45,10 @@ class Comparison:
         What `compare` saved.
     """
 
-    def __init__(self, folder: str | Path) -> None:
-        self.folder = Path(folder)
-        saved = Results(folder)
-        self.manifest, self._folders = saved.manifest, saved.condition_folders()
+    def __init__(self, folder: Saved) -> None:
+        self.results = Results.of(folder)
+        self.folder, self.manifest = self.results.folder, self.results.manifest
+        self._folders = self.results.condition_folders()
         with reading(self.folder / layout.MANIFEST):
             if self.manifest["kind"] != documents.COMPARISON:
                 raise InputError(f"{folder} holds no comparison. Open it with breeder.Results.")
@@ -125,11 +126,17 @@ class Comparison:
         title = f"{self.name}: {self.description}" if self.description else self.name
         return summarise(title, self.levels, self.table(), self.runs(), self._all_differences)
 
+    def document(self) -> Document:
+        return self.results.document()
+
+    def to_frame(self) -> pd.DataFrame:
+        return self.table()
+
     def figure(self) -> Figure:
         """The measures with their intervals, above the mean learning curves."""
         return plot_comparison(self.name, self.levels, self.table(), self.curves())
 
-    def save(self, folder: Path) -> None:
+    def write(self, folder: Path) -> None:
         """Write the tables, the summary and the figure."""
         frames = {TABLE: self.table(), CURVES: self.curves(), DIFFERENCES: self._all_differences}
         for name, frame in frames.items():
@@ -205,7 +212,7 @@ def _check_among(name: str, choices: list[str], what: str) -> None:
 
 def compare(
     experiment: str | Path,
-    out: str | Path,
+    out: str | Path | None = None,
     vary: Factors | None = None,
     settings: Mapping[str, Any] | None = None,
     *,
@@ -231,8 +238,8 @@ def compare(
     """
     path = documents.find(experiment)
     fixed = {**(settings or {}), **({"preset": preset} if preset else {})}
-    carry_out(_ComparisonJob(path, cross(path, vary or {}, fixed), follow or {}), out, **options)
-    return Comparison(out)
+    job = _ComparisonJob(path, cross(path, vary or {}, fixed), follow or {})
+    return Comparison(carry_out(job, out, **options))
 
 
 class _ComparisonJob(Job):
@@ -249,7 +256,7 @@ class _ComparisonJob(Job):
         self.details = {"description": design.description, "conditions": listed, "follow": followed}
 
     def summarise(self, folder: Folder, draft: Path) -> None:
-        Comparison(folder.path).save(draft)
+        Comparison(folder.path).write(draft)
 
 
 class _ConditionJob(ExperimentJob):

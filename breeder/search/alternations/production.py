@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from breeder.experiment.gen import WIDTH
-from breeder.runs.results import Results
+from breeder.runs.results import Results, Saved
 from breeder.search.alternations.analysis import Analysis
 from breeder.search.alternations.entries import STEM, Source, rows_by_role
 from breeder.search.alternations.morphemes import joined, morphemes_of
@@ -44,7 +44,7 @@ class Production(NamedTuple):
 
 
 def produce(
-    folder: str | Path | Results,
+    folder: Saved,
     items: Items,
     *,
     known: Source | None = None,

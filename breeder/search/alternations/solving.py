@@ -4,36 +4,32 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Unpack
 
-import msgspec
-import tomli_w
 from tqdm import tqdm
 
+from breeder.document import Document, Verbatim
 from breeder.experiment import documents
 from breeder.experiment.gen import input_of
-from breeder.experiment.loading import run_seed
-from breeder.maxent.likelihood import one_thread
 from breeder.runs import layout
 from breeder.runs.folder import Folder
-from breeder.runs.job import Checkpoint, Job, Options, carry_out
+from breeder.runs.job import Options, carry_out
 from breeder.runs.results import Results
-from breeder.runs.user_code import digests_of_code
 from breeder.search.alternations.analysis import Analysis, best_run
 from breeder.search.alternations.answer import Answer
 from breeder.search.alternations.entries import Source
 from breeder.search.alternations.problem import Problem, read_problem
 from breeder.search.alternations.settings import ProblemSettings, problem_settings
 from breeder.search.alternations.solver import Solver
+from breeder.search.job import DIGITS, Finding, SearchJob
 from phonology.features.chart import Chart
 from phonology.features.language import Spellings
 from phonology.tables import table_bytes, write_table, write_text
 
-DIGITS = 4
 LATEX = "answer.tex"
 
 
 def solve(
     table: Source,
-    out: str | Path,
+    out: str | Path | None = None,
     settings: Mapping[str, Any] | None = None,
     *,
     features: str | Path | Chart | None = None,
@@ -49,8 +45,8 @@ def solve(
     table : str, Path or list
         A file, or "lumi" for the bundled problem; or rows of (input, word) or (stem, cell, word),
         each with a count at its end if you wish.
-    out : str or Path
-        The folder for the results.
+    out : str or Path, optional
+        A folder to save the results in.
     settings : mapping, optional
         Changes to the defaults, as in `{"runs": 4, "underlying": {"plural": "-z"}}`.
     features : str, Path or Chart, optional
@@ -70,32 +66,36 @@ def solve(
     >>> solve("lumi", "results/lumi").lexicon["stem", "river"]  # doctest: +SKIP
     ('k', 'o', 'd')
     """
-    if table == "lumi" and not Path(table).is_file():
+    job = problem_job(
+        table, settings, features=features, columns=columns, alphabet=alphabet, spellings=spellings
+    )
+    return job.answer(carry_out(job, out, **options))
+
+
+def problem_job(
+    table: Source,
+    settings: Mapping[str, Any] | None,
+    features: str | Path | Chart | None = None,
+    **reading: Any,
+) -> "ProblemJob":
+    """The job of `solve`, which `compare` makes for each condition."""
+    if isinstance(table, str) and table == "lumi" and not Path(table).is_file():
         table = documents.BUNDLED / "lumi.csv"
-    problem = read_problem(table, features, columns=columns, alphabet=alphabet, spellings=spellings)
-    job = _ProblemJob(problem, problem_settings(settings), options.get("progress", False))
-    job.inputs = [Path(given) for given in (table, features) if isinstance(given, str | Path)]
-    return Answer(Analysis.saved(carry_out(job, out, **options)), problem.notes)
+    problem = read_problem(table, features, **reading)
+    return ProblemJob(problem, problem_settings(settings), [table, features])
 
 
-class _ProblemJob(Job):
+class ProblemJob(SearchJob):
     kind = layout.PROBLEM_KIND
-    outputs = (layout.TABLE, layout.SUMMARY, layout.CONSTRAINTS, layout.WORDS, LATEX)
+    outputs = (*SearchJob.outputs, layout.CONSTRAINTS, layout.WORDS, LATEX)
+    held_out_meaning = "the estimated share of hidden words that come out right."
 
-    def __init__(self, problem: Problem, settings: ProblemSettings, progress: bool) -> None:
-        self.solver, self.progress = Solver(problem, settings), progress and settings.runs == 1
-        self.name, self.chart, self.runs = problem.name, problem.chart, settings.runs
-        document = msgspec.to_builtins(settings)
-        self.settings = documents.flattened(document)
-        self.sources = digests_of_code(settings, Path.cwd())
-        self.definition = {
-            layout.LEXICON_SETTINGS: tomli_w.dumps(document).encode(),
-            layout.PROBLEM: problem.to_bytes(),
-        }
+    def __init__(self, problem: Problem, settings: ProblemSettings, given: list[object]) -> None:
+        data = {layout.PROBLEM: problem.to_bytes()}
+        super().__init__(problem.name, problem.chart, settings, data, given)
+        self.solver = Solver(problem, settings)
 
-    @one_thread()
-    def run(self, number: int, checkpoint: Checkpoint) -> layout.Files:
-        seed = run_seed(self.solver.settings.seed, number)
+    def find(self, seed: int) -> Finding:
         stages = tqdm(
             self.solver.stages(seed),
             self.name,
@@ -103,30 +103,23 @@ class _ProblemJob(Job):
             disable=not self.progress,
             leave=False,
         )
-        (history, curve, _), last = self.solver.outcome(stages)
-        result = {
-            "run": number,
-            "seed": seed,
-            "accuracy": round(float(curve["accuracy"][-1]), DIGITS),
-            "cost": round(self.solver.cost(last), DIGITS),
-            "trials": last.generation,
-            "grammar_size": len(last.model.constraints),
-        }
+        outcome, last = self.solver.outcome(stages)
         morphemes = ((*morpheme, " ".join(form)) for morpheme, form in last.lexicon.items())
-        return {
-            layout.RESULT: layout.as_json(result),
-            layout.CURVE: layout.columns_file(curve),
-            layout.HISTORY: history.to_bytes(),
-            layout.MORPHEMES: table_bytes(["kind", "name", "segments"], morphemes),
-        }
+        files = {layout.MORPHEMES: table_bytes(["kind", "name", "segments"], morphemes)}
+        return Finding(outcome, None, self.solver.cost(last), {}, files)
+
+    def answer(self, results: Results) -> Answer:
+        notes = list(self.solver.problem.notes)
+        if self.runs > 1:
+            notes.insert(0, f"This is run {best_run(results)}, the best of {self.runs}.")
+        answer = Answer(Analysis.saved(results), notes)
+        answer.results = results  # type: ignore[attr-defined]
+        return answer
 
     def summarise(self, folder: Folder, draft: Path) -> None:
         results, problem = Results(folder.path), self.solver.problem
-        rows = [results.result(number + 1) for number in range(self.runs)]
-        best = [f"This is run {best_run(results)}, the best of {self.runs}."] * (self.runs > 1)
-        answer = Answer(Analysis.saved(results), [*best, *problem.notes])
-        write_table(draft / layout.TABLE, list(rows[0]), (row.values() for row in rows))
-        write_text(draft / layout.SUMMARY, answer.text())
+        answer = self.answer(results)
+        self.write_summary(results, Document("", [Verbatim(answer.text().rstrip())]), draft)
         write_text(draft / LATEX, answer.latex())
         names = ["constraint", "weight", "name", "gloss"]
         write_table(draft / layout.CONSTRAINTS, names, (c.values() for c in answer.constraints))

@@ -8,32 +8,31 @@ from typing import Any, Unpack
 
 import msgspec
 import numpy as np
-import tomli_w
 
-from breeder.experiment import documents
-from breeder.experiment.loading import run_seed
+from breeder.document import Block, Document, Paragraph, Table
+from breeder.document.blocks import NOTATION, NUMBER
 from breeder.experiment.wordlists import read_lexicon
 from breeder.runs import layout
 from breeder.runs.folder import Folder
-from breeder.runs.job import Checkpoint, Job, Options, carry_out
+from breeder.runs.job import Options, carry_out
 from breeder.runs.results import Results
-from breeder.runs.user_code import digests_of_code
+from breeder.search.job import DIGITS, Finding, SearchJob
 from breeder.search.lexicons.learner import LexiconLearner
 from breeder.search.lexicons.lexicon import Lexicon
 from breeder.search.lexicons.measuring import records
 from breeder.search.settings import LexiconSettings, lexicon_settings
-from breeder.wording import aligned, with_error
+from breeder.wording import with_error
 from phonology.features.chart import Chart
 from phonology.grammar import Grammar
-from phonology.tables import read_table, table_bytes, write_table, write_text
+from phonology.tables import read_table, table_bytes
 
 COLUMNS = ("constraint", "weight", "observed", "expected", "expected_error", "exceptions")
-DIGITS, MOST_SHOWN = 4, 15
+MOST_SHOWN = 15
 
 
 def learn(
     words: str | Path | Mapping[str, float] | Iterable[str],
-    out: str | Path,
+    out: str | Path | None = None,
     settings: Mapping[str, Any] | None = None,
     *,
     features: str | Path | Chart | None = None,
@@ -43,14 +42,14 @@ def learn(
     language: str | None = None,
     **options: Unpack[Options],
 ) -> Results:
-    """Breed a grammar from a lexicon, and save it in a folder.
+    """Breed a grammar from a lexicon.
 
     Parameters
     ----------
     words : str, Path, iterable or mapping
         A file, a list of words, or words with their frequencies.
-    out : str or Path
-        The folder for the results.
+    out : str or Path, optional
+        A folder to save the results in.
     settings : mapping, optional
         Changes to the defaults, as in `{"seed": 1, "tiers": ["V"]}`.
     features : str, Path or Chart, optional
@@ -66,113 +65,97 @@ def learn(
     **options
         `jobs`, `resume`, `overwrite`, `progress` and the rest, as in `breeder.run`.
     """
-    chosen = lexicon_settings(settings)
-    entries = read_lexicon(
-        words, features, columns=columns, alphabet=alphabet, spellings=spellings, language=language
-    )
-    lexicon = Lexicon(entries, chosen.kind)
-    chosen = msgspec.structs.replace(chosen, kind=lexicon.kind)
-    job = _LexiconJob(lexicon, chosen, options.get("progress", False))
-    job.inputs = [Path(given) for given in (words, features) if isinstance(given, str | Path)]
+    reading = {"alphabet": alphabet, "spellings": spellings, "language": language}
+    job = lexicon_job(words, settings, features, columns=columns, **reading)
     return carry_out(job, out, **options)
 
 
-class _LexiconJob(Job):
+def lexicon_job(
+    words: Any,
+    settings: Mapping[str, Any] | None,
+    features: str | Path | Chart | None = None,
+    **reading: Any,
+) -> "LexiconJob":
+    """The job of `learn`, which `compare` makes for each condition."""
+    chosen = lexicon_settings(settings)
+    lexicon = Lexicon(read_lexicon(words, features, **reading), chosen.kind)
+    chosen = msgspec.structs.replace(chosen, kind=lexicon.kind)
+    return LexiconJob(lexicon, chosen, [words, features])
+
+
+class LexiconJob(SearchJob):
     kind = layout.LEXICON_KIND
-    outputs = (layout.TABLE, layout.SUMMARY)
+    held_out_meaning = "the probability that a held-out word is preferred to a near miss."
 
-    def __init__(self, lexicon: Lexicon, settings: LexiconSettings, progress: bool) -> None:
-        self.learner = LexiconLearner(lexicon, settings, progress and settings.runs == 1)
-        self.name, self.chart, self.runs = lexicon.name, lexicon.chart, settings.runs
-        document = msgspec.to_builtins(settings)
-        self.settings = documents.flattened(document)
-        self.sources = digests_of_code(settings, Path.cwd())
-        entries = zip(
-            (w.text for w in lexicon.words), map(_number, lexicon.frequencies), strict=True
-        )
-        self.definition = {
-            layout.LEXICON_SETTINGS: tomli_w.dumps(document).encode(),
-            layout.LEXICON: table_bytes(["word", "frequency"], entries),
-        }
+    def __init__(self, lexicon: Lexicon, settings: LexiconSettings, given: list[object]) -> None:
+        texts, frequencies = (w.text for w in lexicon.words), map(_number, lexicon.frequencies)
+        saved = table_bytes(["word", "frequency"], zip(texts, frequencies, strict=True))
+        super().__init__(lexicon.name, lexicon.chart, settings, {layout.LEXICON: saved}, given)
+        self.learner = LexiconLearner(lexicon, settings)
 
-    def run(self, number: int, checkpoint: Checkpoint) -> layout.Files:
+    def find(self, seed: int) -> Finding:
         learner, lexicon = self.learner, self.learner.lexicon
-        seed = run_seed(learner.settings.seed, number)
+        learner.progress = self.progress
         outcome = learner.learn(seed)
-        grammar, trials, sizes = (
-            outcome.grammar,
-            outcome.curve["trial"],
-            np.diff(outcome.history.bounds),
-        )
-        accuracy, perplexity = (
-            outcome.curve[n].round(DIGITS).tolist() for n in ("accuracy", "perplexity")
-        )
-        result = {
-            "run": number,
-            "seed": seed,
-            "accuracy": accuracy[-1],
+        accuracy, perplexity = outcome.curve["accuracy"], outcome.curve["perplexity"]
+        share = learner.held_out(seed).sum() / lexicon.tokens.sum()
+        figures = {
             "perplexity": perplexity[-1],
             "accuracy_as_bred": accuracy[-2],
             "perplexity_as_bred": perplexity[-2],
-            "held_out": round(float(learner.held_out(seed).sum() / lexicon.tokens.sum()), DIGITS),
-            "trials": int(trials[-1]),
-            "grammar_size": len(grammar.trees),
+            "share_held_out": share,
         }
-        curve = zip(trials.tolist(), accuracy, sizes.tolist(), strict=True)
-        return {
-            layout.RESULT: layout.as_json(result),
-            layout.CURVE: table_bytes(["trial", "accuracy", "grammar_size"], curve),
-            layout.CONSTRAINTS: table_bytes(
-                COLUMNS, _rows(grammar.heaviest_first(), lexicon, seed)
-            ),
-            layout.HISTORY: outcome.history.to_bytes(),
-        }
+        rows = _rows(outcome.grammar.heaviest_first(), lexicon, seed)
+        files = {layout.CONSTRAINTS: table_bytes(COLUMNS, rows)}
+        return Finding(outcome, accuracy[-1] if share else None, outcome.cost, figures, files)
 
     def summarise(self, folder: Folder, draft: Path) -> None:
-        results = Results(folder.path)
-        rows = [results.result(number + 1) for number in range(self.runs)]
-        write_table(draft / layout.TABLE, list(rows[0]), (row.values() for row in rows))
-        lines = [*self._fit(rows), "", *self._constraints(results)]
-        write_text(draft / layout.SUMMARY, "\n".join(lines) + "\n")
-
-    def _fit(self, rows: list[dict[str, Any]]) -> Iterator[str]:
-        lexicon, middle = (
-            self.learner.lexicon,
-            {key: median(r[key] for r in rows) for key in rows[0]},
-        )
-        segments, total = len(lexicon.inventory.symbols), lexicon.frequencies.sum()
-        repeats = f" ({total:,.0f} in all)" * bool(total > len(lexicon))
-        yield f"{lexicon.name}: {len(lexicon):,} {lexicon.kind}{repeats}"
-        yield _KINDS[lexicon.kind]
-        yield from lexicon.notes
+        results, lexicon = Results(folder.path), self.learner.lexicon
+        title = f"{lexicon.name}: {len(lexicon):,} {lexicon.kind}"
+        if (total := lexicon.frequencies.sum()) > len(lexicon):
+            title += f" ({total:,.0f} in all)"
+        notes = [_KINDS[lexicon.kind], *lexicon.notes]
         if unused := " ".join(lexicon.unused):
-            yield shorten(f"In no word, but offered in losers: {unused}", 200, placeholder=" …")
-        tested = f"the {middle['held_out']:.0%} of the lexicon that was held out"
-        tested = tested if middle["held_out"] else "the training words, for none was held out"
-        yield f"\nOn {tested}" + f" (medians of {len(rows)} runs)" * (len(rows) > 1) + ":"
-        yield "  accuracy  perplexity"
-        yield f"{0.5:10.3f}{segments:12.1f}  with no constraints"
-        stages = {"_as_bred": f"as bred, tendencies included (generation {rows[0]['trials'] - 1})"}
-        stages |= {"": "with the restrictions alone"} if self.learner.is_strict else {}
-        for end, stage in stages.items():
-            yield f"{middle['accuracy' + end]:10.3f}{middle['perplexity' + end]:12.1f}  {stage}"
+            note = f"In no word, but offered in losers: {unused}"
+            notes.append(shorten(note, 200, placeholder=" …"))
+        blocks = [Paragraph("\n".join(notes)), self._fit(results), self._constraints(results)]
+        self.write_summary(results, Document(title, blocks), draft)
 
-    def _constraints(self, results: Results) -> Iterator[str]:
+    def _fit(self, results: Results) -> Table:
+        runs = results.rows()
+
+        def middle(*names: str) -> list[float]:
+            return [median(run[name] for run in runs) for name in names]
+
+        (share,) = middle("share_held_out")
+        caption = f"On the {share:.0%} of the lexicon that was held out"
+        if not share:
+            caption = "On the training words, for none was held out"
+        if self.runs > 1:
+            caption += f" (medians of {self.runs} runs)"
+        bred = f"as bred, tendencies included (generation {runs[0]['trials'] - 1})"
+        rows: list[list[Any]] = [
+            [0.5, float(len(self.learner.lexicon.inventory.symbols)), "with no constraints"],
+            [*middle("accuracy_as_bred", "perplexity_as_bred"), bred],
+        ]
+        if self.learner.is_strict:
+            rows.append([*middle("accuracy", "perplexity"), "with the restrictions alone"])
+        formats = {"accuracy": ".3f", "perplexity": ".1f"}
+        return Table(["accuracy", "perplexity", ""], rows, f"{caption}:", formats)
+
+    def _constraints(self, results: Results) -> Block:
         table = read_table(results.file(None, layout.CONSTRAINTS))
-        rows, title = list(table.records(*COLUMNS)), "The grammar" + " of run 1" * (self.runs > 1)
-        if not rows:
-            yield f"{title} is empty: nothing earned its price. Add words, or lower the price."
-            return
-        cells = [["weight", "observed", "expected", "constraint"]]
-        for row in rows[:MOST_SHOWN]:
+        title = "The grammar of run 1" if self.runs > 1 else "The grammar"
+        rows = []
+        for row in table.records(*COLUMNS):
             weight, observed, *expected = (table.number(row, name) for name in COLUMNS[1:5])
-            cells.append(
-                [f"{weight:.2f}", f"{observed:,.0f}", with_error(*expected), row["constraint"]]
-            )
-        yield f"{title}, heaviest first:"
-        yield from (f"  {line}" for line in aligned(cells, "rrrl").splitlines())
-        if len(rows) > MOST_SHOWN:
-            yield f"  and {len(rows) - MOST_SHOWN} more"
+            rows.append([weight, round(observed), with_error(*expected), row["constraint"]])
+        if not rows:
+            advice = "nothing earned its price. Add words, or lower the price."
+            return Paragraph(f"{title} is empty: {advice}")
+        header = ["weight", "observed", "expected", "constraint"]
+        kinds = [NUMBER, NUMBER, NUMBER, NOTATION]
+        return Table(header, rows, f"{title}, heaviest first:", most=MOST_SHOWN, kinds=kinds)
 
 
 _KINDS = {
