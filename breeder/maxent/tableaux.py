@@ -96,6 +96,8 @@ class Tableaux:
         OTSoft's second names for the constraints.
     left_out
         The constraints that `without` has removed.
+    items, speakers
+        The item that each tableau tests, and who answered it. By default an item is an input.
     """
 
     marks: Matrix
@@ -109,6 +111,8 @@ class Tableaux:
     offsets: Floats | None = None
     short_names: Mapping[str, str] = field(default_factory=dict)
     left_out: frozenset[str] = frozenset()  # names, in lower case, that `without` has removed
+    items: Sequence[str] | None = None
+    speakers: Sequence[str] | None = None
 
     @classmethod
     def from_arrays(
@@ -123,6 +127,8 @@ class Tableaux:
         inputs: Sequence[str] | None = None,
         outputs: Sequence[str] | None = None,
         parses: Sequence[str] | None = None,
+        items: Sequence[str] | None = None,
+        speakers: Sequence[str] | None = None,
     ) -> Tableaux:
         """Tableaux from a dense or scipy.sparse matrix of rows by constraints.
 
@@ -150,6 +156,8 @@ class Tableaux:
             ("counts", counts, len(by_output)),
             ("constraints", names, width),
             ("inputs", inputs, len(by_tableau)),
+            ("items", items, len(by_tableau)),
+            ("speakers", speakers, len(by_tableau)),
             ("outputs", outputs, len(by_output)),
             ("parses", parses, rows),
             ("offsets", offsets, rows),
@@ -166,6 +174,8 @@ class Tableaux:
             list(_numbered("output ", len(by_output)) if outputs is None else outputs),
             None if parses is None else list(parses),
             offsets,
+            items=None if items is None else list(items),
+            speakers=None if speakers is None else list(speakers),
         )
 
     @classmethod
