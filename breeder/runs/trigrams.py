@@ -1,0 +1,85 @@
+"""How probable a word is by the sequences of three segments in a lexicon."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from functools import cache
+
+from phonology import roles as r
+from phonology.words import Roles, Word
+
+EDGE = "#"
+DISCOUNT = 0.75  # the usual one
+
+Gram = tuple[Hashable, ...]
+Spelling = Callable[[Word], Iterable[Hashable]]
+
+
+def bare_segments(word: Word) -> Iterable[Hashable]:
+    return word.segments
+
+
+def placed_segments(word: Word) -> Iterable[Hashable]:
+    """Each segment with its place in the syllable, so that the tl of *atlas* is no onset."""
+    return zip(word.segments, _places(word.roles), strict=True)
+
+
+@cache
+def _places(roles: Roles) -> list[str]:
+    places, margin = [], "onset"
+    for role in roles:
+        if role & r.STARTS_SYLLABLE:
+            margin = "onset"
+        if role & r.IS_NUCLEUS:
+            places.append(f"nucleus {role & r.STRESS}")
+            margin = "coda"
+        else:
+            places.append(margin)
+    return places
+
+
+class Trigrams:
+    """P(segment | the two before it), smoothed by interpolated Kneser-Ney.
+
+    Each sequence gives up a little of its count, and that is shared out by the next shorter ones.
+
+    >>> from phonology import read_word
+    >>> model = Trigrams([read_word("pat"), read_word("tap")], [1, 1], bare_segments)
+    >>> model.log_probabilities(map(read_word, ["pat", "pap", "pta"]))  # doctest: +ELLIPSIS
+    [-2.9..., -4.3..., -6.8...]
+    """
+
+    def __init__(self, words: Sequence[Word], weights: Iterable[float], spelled: Spelling) -> None:
+        self.spelled = spelled
+        triples: dict[Gram, float] = defaultdict(float)
+        for word, weight in zip(words, weights, strict=True):
+            for triple in self._triples(word):
+                triples[triple] += weight
+        # A shorter sequence counts once for each segment that has come before it.
+        pairs = Counter(triple[1:] for triple in triples)
+        singles = Counter(pair[1:] for pair in pairs)
+        self.counts: dict[Gram, float] = {**triples, **pairs, **singles}
+        self.alphabet_size = len(singles) + 1  # one stands for all that the lexicon lacks
+        self.totals: dict[Gram, float] = defaultdict(float)
+        self.given_up: dict[Gram, float] = defaultdict(float)
+        for gram, count in self.counts.items():
+            self.totals[gram[:-1]] += count
+            self.given_up[gram[:-1]] += min(count, DISCOUNT)
+
+    def probability(self, gram: Gram) -> float:
+        """Of its last symbol, after the others."""
+        if not gram:
+            return 1 / self.alphabet_size
+        context, shorter = gram[:-1], self.probability(gram[1:])
+        if context not in self.totals:
+            return shorter
+        kept = max(self.counts.get(gram, 0) - DISCOUNT, 0)
+        return (kept + self.given_up[context] * shorter) / self.totals[context]
+
+    def log_probabilities(self, words: Iterable[Word]) -> list[float]:
+        of_triple = cache(lambda triple: math.log(self.probability(triple)))
+        return [sum(map(of_triple, self._triples(word))) for word in words]
+
+    def _triples(self, word: Word) -> Iterator[Gram]:
+        padded = [EDGE, EDGE, *self.spelled(word), EDGE]
+        return zip(padded, padded[1:], padded[2:], strict=False)
