@@ -1,24 +1,26 @@
 """The trees that breed: the grammar's own, and a reserve of those that wait for a place in it."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
+from copy import copy
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
 
 from breeder.evolution import packed
-from breeder.evolution.breeding import Births
 from breeder.evolution.genotypes import end_to_end
 from breeder.evolution.operators import rules_for
 from breeder.evolution.plugin import bare_toolbox
 from breeder.evolution.pool import Pool, contrast_of
-from breeder.evolution.rng import new_rng
+from breeder.evolution.rng import new_rng, uniforms
 from breeder.evolution.rules import fitted
 from breeder.evolution.selection import Expected
 from breeder.experiment.settings import Settings
 from breeder.experiment.variation import Limits, Mutation
 from breeder.maxent.tableaux import Floats, Indices
-from breeder.search.errors import Errors, Estimates, Mothers
+from breeder.search.errors import Errors, Mothers, Prospects
 from breeder.search.immigrants import immigrants
 from breeder.search.model import Constraint, Model, Objective
 from breeder.search.settings import TUNING, SearchSettings
@@ -34,7 +36,14 @@ from phonology.trees.parser import parse
 from phonology.trees.tree import Tree
 from phonology.words import Word
 
-_NO_ESTIMATES = Estimates(np.empty(0), np.empty(0))
+
+class _Brood(NamedTuple):
+    """Offspring, with their parents as places among those that bred."""
+
+    numbers: Indices  # in the pool
+    mothers: Indices
+    fathers: Indices
+    mutations: Indices  # as in `Constraint`
 
 
 class Population:
@@ -66,7 +75,7 @@ class Population:
             selection=settings.selection,
             mate=settings.mate,
             mutate=settings.mutate,
-            mating_rate=1.0 if settings.mate else settings.mating_rate,
+            partner="random",
             mutation=mutation,
             limits=limits,
         )
@@ -78,7 +87,7 @@ class Population:
         self.tidy = Tidier(inventory, self._rules, on_tiers)
         self.generation = 0
         self.reserve: list[Constraint] = []
-        self.estimates = _NO_ESTIMATES
+        self._broods: Counter[Constraint] = Counter()  # how often each has bred in this round
         self.offered: list[Constraint] = []
         if settings.confine:
             trees = confined_trees(settings.confine, self.chart)
@@ -96,47 +105,53 @@ class Population:
             self.generation += TUNING.generations
             held = {each.genome.tobytes() for each in model.constraints}
             return [each for each in self.offered if each.genome.tobytes() not in held]
-        self.restart(model, errors, objective)
+        self._restart(model, errors, objective)
         for _ in range(TUNING.generations):
-            self.breed(model, errors, objective)
+            self.generation += 1
+            if self.settings.offspring and (model.constraints or self.reserve):
+                self._breed(model, errors, objective)
         return self.reserve[: TUNING.candidates]
 
-    def restart(self, model: Model, errors: Errors, objective: Objective) -> None:
+    def _restart(self, model: Model, errors: Errors, objective: Objective) -> None:
         """Fill the reserve anew, from the offered trees, the last runners-up and random trees."""
         old = [*self.offered, *list(model.runners_up)[: TUNING.runners_up]]
         trees = self._with_immigrants(*end_to_end([each.genome for each in old]), errors)
         novel = trees.novel(self.tidy(*end_to_end(model.genomes)).meaning)
-        self.estimates = errors.screen(trees.take(novel), objective, None)
-        best = novel[self._keep_best()].tolist()
-        self.reserve = [old[at] if at < len(old) else self._founder(trees, at) for at in best]
+        finalists, prospects = errors.screen(trees.take(novel), objective)
+        best = prospects.best_sharing(TUNING.reserve)
+        self._prospects, self._broods = prospects.take(best), Counter()
+        self.reserve = [
+            old[at] if at < len(old) else self._founder(trees, at) for at in novel[finalists[best]]
+        ]
 
-    def breed(self, model: Model, errors: Errors, objective: Objective) -> None:
+    def _breed(self, model: Model, errors: Errors, objective: Objective) -> None:
         """One generation. The offspring compete with the reserve for its places."""
         parents = [*model.constraints, *self.reserve]
-        self.generation += 1
-        if not parents:
-            return
         genomes = [each.genome for each in parents]
-        fitness = self._fitness(model, objective.price)
-        rows, starts, births = self._offspring(genomes, fitness, errors)
-        born, packed = firsts(starts), end_to_end(genomes)
-        trees, mothers = self.tidy(rows, starts[born]), births.mothers[born]
-        novel = trees.novel(self.tidy(*packed).meaning)
-        novel = novel[np.argsort(mothers[novel], kind="stable")]
-        families = mothers[novel]
-        weights = np.r_[model.weights, np.zeros(len(self.reserve))][families]
-        prices = objective.prices(np.array([each.size for each in parents]))[families]
-        of = Mothers(packed[0], packed[1][families], weights, prices * (weights > 0))
-        found = errors.screen(trees.take(novel), objective, of)
-        self.estimates = Estimates(*map(np.concatenate, zip(self.estimates, found, strict=True)))
+        brood = self._offspring(genomes, self._fitness(model, objective.price), errors)
+        self._broods.update(parents)
+        born, (rows, starts) = firsts(brood.numbers), end_to_end(genomes)
+        trees = self.tidy(*self._packed(brood.numbers[born]))
+        novel = trees.novel(self.tidy(rows, starts).meaning)
+        novel = novel[np.argsort(brood.mothers[born[novel]], kind="stable")]
+        mothers = brood.mothers[born[novel]]
+        weights = np.r_[model.weights, np.zeros(len(self.reserve))]
+        prices = objective.prices(np.array([each.size for each in parents])) * (weights > 0)
+        finalists, found = errors.screen(
+            trees.take(novel),
+            objective,
+            Mothers(rows, starts[mothers], weights[mothers], prices[mothers]),
+        )
 
         def member(place: int) -> Constraint:
             if place < len(self.reserve):
                 return self.reserve[place]
-            at = novel[place - len(self.reserve)]
-            return self._child(trees, at, births, born[at], parents)
+            at = novel[finalists[place - len(self.reserve)]]
+            return self._child(trees, at, brood, born[at], parents)
 
-        self.reserve = [member(place) for place in self._keep_best()]
+        prospects = Prospects(*map(np.concatenate, zip(self._prospects, found, strict=True)))
+        best = prospects.best_sharing(TUNING.reserve)
+        self.reserve, self._prospects = [member(place) for place in best], prospects.take(best)
 
     def admit(self, trees: Iterable[Tree]) -> list[Constraint]:
         """Trees of your own as candidates, but for those that the search would never keep."""
@@ -154,13 +169,11 @@ class Population:
         if self.settings.confine:
             return [each for each in self.offered if each is not parents[0]]
         shares = np.r_[len(parents), np.ones(len(parents) - 1)]
-        fitness = self.settings.offspring * shares / shares.sum()
-        rows, starts, *_ = self._offspring([each.genome for each in parents], fitness, errors)
-        trees = self._with_immigrants(rows, starts, errors)
+        brood = self._offspring([each.genome for each in parents], shares, errors)
+        trees = self._with_immigrants(*self._packed(brood.numbers), errors)
         trees = trees.take(trees.novel(self.tidy(*end_to_end([parents[0].genome])).meaning))
-        gains = errors.screen(trees, objective, None).gains
-        order = np.argsort(-gains, kind="stable")[: np.isfinite(gains).sum()]
-        return [self._founder(trees, at) for at in order[: TUNING.finalists]]
+        finalists, prospects = errors.screen(trees, objective)
+        return [self._founder(trees, at) for at in finalists[prospects.best(len(finalists))]]
 
     def immigrants(self, errors: Errors) -> tuple[Genome, Indices]:
         """Small random trees, packed."""
@@ -183,48 +196,52 @@ class Population:
         return Constraint(trees.genome(at), float(trees.size[at]), self.generation)
 
     def _child(
-        self, trees: SizedTrees, at: int, births: Births, birth: int, parents: list[Constraint]
+        self, trees: SizedTrees, at: int, brood: _Brood, birth: int, parents: list[Constraint]
     ) -> Constraint:
-        mother, father = parents[births.mothers[birth]], parents[births.fathers[birth]]
-        mutations, unmutated, family = -1, None, tuple(dict.fromkeys((mother, father)))
-        if len(births.mutations):
-            mutations = int(births.mutations[birth])
-            unmutated = PackedTrees.from_padded(births.unmutated[birth, None]).genome(0)
-            if unmutated.tobytes() == mother.genome.tobytes():
-                unmutated, family = None, (mother,)
+        mother, father = parents[brood.mothers[birth]], parents[brood.fathers[birth]]
+        genome, mutations = trees.genome(at), int(brood.mutations[birth])
+        family = (mother,) if mother is father else (mother, father)
+        unmutated = genome if mutations == 0 else None
         size = float(trees.size[at])
-        return Constraint(trees.genome(at), size, self.generation, family, mutations, unmutated)
-
-    def _keep_best(self) -> Indices:
-        """The places of the most promising, with one of any that mark alike."""
-        gains, signatures = self.estimates
-        order = np.argsort(-gains, kind="stable")[: np.isfinite(gains).sum()]
-        order = order[firsts(signatures[order])][: TUNING.reserve]
-        self.estimates = Estimates(gains[order], signatures[order])
-        return order
+        return Constraint(genome, size, self.generation, family, mutations, unmutated)
 
     def _fitness(self, model: Model, price: float) -> Floats:
-        """Expected offspring. Gain counts far less than in proportion, or few lines would breed."""
-        shares = np.log(2 + np.maximum(np.r_[model.worth, self.estimates.gains], 0) / price)
-        return self.settings.offspring * shares / shares.sum()
+        """Gain counts far less than in proportion, or few lines would breed.
 
-    def _offspring(
-        self, genomes: list[Genome], fitness: Floats, errors: Errors
-    ) -> tuple[Genome, Indices, Births]:
-        """Rows, and where each offspring starts. Its parents are given as places in `genomes`."""
-        pool, box = self._pool, self.toolbox
+        A tree that has bred before counts less, since its likeliest offspring have been tried.
+        """
+        gains = np.maximum(np.r_[model.worth, self._prospects.margins], 0)
+        broods = np.array([self._broods[each] for each in [*model.constraints, *self.reserve]])
+        return np.log(2 + gains / price) / (1 + broods)
+
+    def _offspring(self, genomes: list[Genome], fitness: Floats, errors: Errors) -> _Brood:
+        """Each comes of mating or of mutation, and never of both, as in DEAP's `varOr`."""
+        pool, box, count = self._pool, self.toolbox, self.settings.offspring
         pool.genotypes.clear()
         members = pool.add(genomes)
-        operators = packed.PackedToolbox(box, pool, self.rng)
-        cases = packed.wants_cases(box)
-        values = errors.cases(genomes, TUNING.cases) if cases else fitness[:, None]
-        parents = packed.Population(members, values.astype(float))
-        breeders = operators.select(parents, Expected(self.settings.offspring))
-        _, births = operators.vary(breeders, retries=0, record=True)
         place = np.zeros(len(pool.genotypes), np.int64)
         place[members] = np.arange(len(members))
-        births = births._replace(mothers=place[births.mothers], fathers=place[births.fathers])
-        return pool.genotypes.rows, pool.genotypes.store.start[births.offspring], births
+        if packed.wants_cases(box):
+            values = errors.cases(genomes, TUNING.cases).astype(float)
+        else:
+            values = count * fitness[:, None] / fitness.sum()
+        parents = packed.Population(members, values)
+        breeders = packed.PackedToolbox(box, pool, self.rng).select(parents, Expected(count))
+        mates = uniforms(self.rng, len(breeders)) < self.settings.mating_rate
+        broods = []
+        for chosen, unused in ((~mates, "mate"), (mates, "mutate")):
+            half = copy(box)
+            vars(half).pop(unused, None)
+            operators = packed.PackedToolbox(half, pool, self.rng)
+            _, births = operators.vary(breeders[np.flatnonzero(chosen)], retries=0)
+            mutations = births.mutations if len(births.mutations) else np.full(chosen.sum(), -1)
+            broods.append(
+                (births.offspring, place[births.mothers], place[births.fathers], mutations)
+            )
+        return _Brood(*map(np.concatenate, zip(*broods, strict=True)))
+
+    def _packed(self, numbers: Indices) -> tuple[Genome, Indices]:
+        return self._pool.genotypes.rows, self._pool.genotypes.store.start[numbers]
 
 
 def confined_trees(source: str, chart: Chart) -> list[Tree]:

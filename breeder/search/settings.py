@@ -46,7 +46,7 @@ class Tuning(NamedTuple):
 
     generations: int = 3  # in a round
     first_errors: int = 1000  # on which every new tree is screened
-    finalists: int = 1000  # of those trees, screened on all the errors
+    finalists: int = 500  # of those trees, screened on all the errors
     reserve: int = 200  # trees that breed while they wait for a place in the grammar
     candidates: int = 100  # of those, weighed on all the contests after each round
     runners_up: int = 30  # of those, kept for the next round
@@ -130,7 +130,7 @@ class SearchSettings(Section, frozen=True, kw_only=True):
 
     tiers: Annotated[tuple[str, ...], about("Tiers to try more often than others.")] = ()
     syllables: Annotated[bool, about("If false, no constraint mentions a syllable.")] = True
-    offspring: Annotated[int, about("Offspring in a generation.", ge=100, le=200_000)] = 12_000
+    offspring: Annotated[int, about("Offspring in a generation.", ge=0, le=200_000)] = 12_000
     immigrants: Annotated[
         int, about("Random small trees screened in each round.", ge=100, le=200_000)
     ] = 6000
@@ -143,7 +143,7 @@ class SearchSettings(Section, frozen=True, kw_only=True):
     selection: Annotated[str, about("A scheme of `breeder run`, or module:function.")] = "winnow"
     mate: Annotated[str, about("A module:function in place of our mating.")] = ""
     mutate: Annotated[str, about("A module:function in place of our mutation.")] = ""
-    mating_rate: Annotated[float, chance("That an offspring has two parents.")] = 0.2
+    mating_rate: Annotated[float, chance("That an offspring comes of mating, not mutation.")] = 0.3
     mutation: Mutation = MUTATION
 
 
