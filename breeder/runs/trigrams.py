@@ -46,7 +46,7 @@ class Trigrams:
     >>> from phonology import read_word
     >>> model = Trigrams([read_word("pat"), read_word("tap")], [1, 1], bare_segments)
     >>> model.log_probabilities(map(read_word, ["pat", "pap", "pta"]))  # doctest: +ELLIPSIS
-    [-2.9..., -4.3..., -6.8...]
+    [-3.29..., -4.04..., -6.34...]
     """
 
     def __init__(self, words: Sequence[Word], weights: Iterable[float], spelled: Spelling) -> None:

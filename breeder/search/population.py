@@ -231,7 +231,7 @@ class Population:
         broods = []
         for chosen, unused in ((~mates, "mate"), (mates, "mutate")):
             half = copy(box)
-            vars(half).pop(unused, None)
+            half.__dict__.pop(unused, None)
             operators = packed.PackedToolbox(half, pool, self.rng)
             _, births = operators.vary(breeders[np.flatnonzero(chosen)], retries=0)
             mutations = births.mutations if len(births.mutations) else np.full(chosen.sum(), -1)
