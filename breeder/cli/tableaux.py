@@ -90,7 +90,7 @@ def compare(files: tuple[str, ...], drop: tuple[str, ...], **options: Any) -> No
         for name, grammar in grammars.items()
     }
     _print(maxent.compare_fits(fits), options)
-    if any(each.objective.penalty.applies.any() for each in fits.values()):
+    if any(each.loss.penalty.applies.any() for each in fits.values()):
         click.echo("Likelihood-ratio tests are made only of grammars without a prior.", err=True)
 
 
@@ -101,7 +101,9 @@ def compare(files: tuple[str, ...], drop: tuple[str, ...], **options: Any) -> No
 @click.option("--mu", type=Numbers(), default="0", help="Means to try with each of those.")
 @click.option("--prior", "files", metavar="FILE", multiple=True, help="A table of priors to try.")
 @click.option("--folds", default=5, show_default=True)
-@click.option("--by", type=click.Choice(["token", "tableau"]), help="What a fold holds out.")
+@click.option(
+    "--by", type=click.Choice(["token", "tableau", "item"]), help="What a fold holds out."
+)
 @shared.fitting
 @shared.as_table
 def cross_validate(files: tuple[str, ...], folds: int, by: str | None, **options: Any) -> None:
@@ -112,7 +114,7 @@ def cross_validate(files: tuple[str, ...], folds: int, by: str | None, **options
     if not (options["sigma2"] or options["l1"] or files):
         options["sigma2"] = Numbers().convert(_USUAL_VARIANCES, None, None)
     priors = {
-        f"{kind}={size:g}" + f" mu={mu:g}" * bool(mu): maxent.Prior(mu, **{kind: size})
+        f"{kind}={size:g}" + (f" mu={mu:g}" if mu else ""): maxent.Prior(mu, **{kind: size})
         for kind in ("sigma2", "l1")
         for size in options[kind] or ()
         for mu in options["mu"]
@@ -225,6 +227,7 @@ def _print(frame: Any, options: shared.Options) -> None:
 @click.option(
     "--tolerance", default=1e-8, show_default=True, help="The slope at which the search stops."
 )
+@click.option("--bootstrap", default=0, metavar="N", help="Refit N times to items drawn at random.")
 @click.option("--show", is_flag=True, help="Print the tableaux too.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 @shared.folder
@@ -245,6 +248,7 @@ def fit(**options: Any) -> None:
             shared.prior_of(options, tableaux),
             initial=shared.initial_of(options),
             tolerance=options["tolerance"],
+            bootstrap=options["bootstrap"],
             **shared.fitting_of(options),
         )
         if draft:

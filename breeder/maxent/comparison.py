@@ -78,14 +78,14 @@ def _testable(small: Fit, large: Fit) -> bool:
     inner, outer = small.tableaux, large.tableaux
     if not set(inner.constraints) < set(outer.constraints):
         return False
-    if small.objective.penalty.applies.any() or large.objective.penalty.applies.any():
+    if small.loss.penalty.applies.any() or large.loss.penalty.applies.any():
         return False
     shared = outer.marks[:, [outer.column(name) for name in inner.constraints]]
     # A shared name is not enough. Harmonies under random weights stand in for the marks.
     probe = np.random.default_rng(0).random(len(inner.constraints))
     sums = [np.sort(marks @ probe) for marks in (inner.marks, shared)]
     return (
-        small.objective.floor >= large.objective.floor
+        small.loss.floor >= large.loss.floor
         and sums[0].shape == sums[1].shape
         and np.allclose(sums[0], sums[1])
     )

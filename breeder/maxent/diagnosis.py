@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from breeder.maxent.likelihood import Point, one_thread, scatter
-from breeder.maxent.newton import Objective
+from breeder.maxent.newton import Loss
 from breeder.maxent.tableaux import Flags, Floats, Indices, Tableaux
 
 # An eigenvalue this far below the largest is rounding error.
@@ -25,26 +25,48 @@ class Diagnosis(NamedTuple):
     confounded: list[list[str]]
     unbounded: list[str]
     standard_errors: Floats
+    covariance: Floats
 
 
 @one_thread()
-def diagnose(objective: Objective, point: Point, tolerance: float) -> Diagnosis:
+def diagnose(loss: Loss, point: Point, tolerance: float) -> Diagnosis:
     """Examine the optimum at which a descent with the given tolerance stopped."""
-    tableaux = objective.likelihood.tableaux
-    spread = _spread(objective, objective.likelihood.row_totals > 0)
-    inert = objective.likelihood.inert
-    unbounded = _unbounded(objective, point, spread, tolerance)
+    tableaux = loss.likelihood.tableaux
+    spread = _spread(loss, loss.likelihood.row_totals > 0)
+    inert = loss.likelihood.inert
+    unbounded = _unbounded(loss, point, spread, tolerance)
+    covariance, settled = _covariance(loss, point, inert)
     return Diagnosis(
         _names(tableaux, np.flatnonzero(inert)),
         [_names(tableaux, group) for group in _linked(_flat_directions(spread, ~inert))],
         _names(tableaux, np.flatnonzero(unbounded)),
-        np.where(unbounded, np.nan, _standard_errors(objective, point, inert)),
+        np.where(settled & ~unbounded, np.sqrt(covariance.diagonal()), np.nan),
+        covariance,
     )
 
 
-def _spread(objective: Objective, among: Flags) -> Floats:
+@one_thread()
+def clustered_errors(diagnosis: Diagnosis, point: Point, clusters: Indices) -> Floats:
+    """Cluster-robust (sandwich) standard errors, where `clusters` has a number for each tableau.
+
+    They are NaN unless the clusters outnumber the weights. With few clusters the estimate often
+    comes out too low, so it is never let below the error that takes tokens as independent.
+    """
+    tableaux, plain = point.likelihood.tableaux, diagnosis.standard_errors
+    has_data = tableaux.totals > 0
+    count, free = len(np.unique(clusters[has_data])), np.isfinite(plain).sum()
+    choices = (tableaux.outputs_by_tableau.sizes[has_data] - 1).sum()
+    if min(count, choices) <= max(free, 1):
+        return np.full(len(plain), np.nan)
+    correction = count / (count - 1) * (choices - 1) / (choices - free)  # known as CR1
+    covariance = diagnosis.covariance
+    variances = np.sum(covariance @ point.gradient_scatter(clusters) * covariance, axis=1)
+    return np.sqrt(np.maximum(correction * variances, plain**2))
+
+
+def _spread(loss: Loss, among: Flags) -> Floats:
     """How the marks of some rows vary within tableaux, in units of the largest marks."""
-    tableaux, scales = objective.likelihood.tableaux, objective.likelihood.scales
+    tableaux, scales = loss.likelihood.tableaux, loss.likelihood.scales
     rows = np.flatnonzero(among)
     owners = tableaux.rows_by_tableau.owner[rows]
     return scatter(tableaux.marks, rows, np.ones(len(rows)), owners) / np.outer(scales, scales)
@@ -72,41 +94,44 @@ def _linked(projection: Floats) -> list[Indices]:
     return groups
 
 
-def _unbounded(objective: Objective, point: Point, spread: Floats, tolerance: float) -> Flags:
+def _unbounded(loss: Loss, point: Point, spread: Floats, tolerance: float) -> Flags:
     """The weights that are held up only by candidates whose probability is on its way to 0."""
-    likelihood = objective.likelihood
-    alive = point.expected > 100 * objective.threshold(tolerance)
+    likelihood = loss.likelihood
+    alive = point.expected > 100 * loss.threshold(tolerance)
     alive[likelihood.observed_rows] |= point.observed > 1e-5 * likelihood.row_counts
-    suspects = ~objective.penalty.applies & (point.weights != 0)
+    suspects = ~loss.penalty.applies & (point.weights != 0)
     if not suspects.any() or alive[likelihood.row_totals > 0].all():
         return np.zeros_like(suspects)
-    escapes = _flat_directions(_spread(objective, alive), suspects)
+    escapes = _flat_directions(_spread(loss, alive), suspects)
     escapes -= _flat_directions(spread, suspects)
     involved = np.diag(escapes) > _INVOLVED
     if not involved.any():
         return involved
     # Among very many candidates all are rare, so see whether weights sent further out come back.
     push = escapes @ (point.weights * likelihood.scales)
-    further = objective.descend(point.weights + push / likelihood.scales, tolerance).point
+    further = loss.descend(point.weights + push / likelihood.scales, tolerance).point
     return involved & (
         (further.weights - point.weights) * likelihood.scales @ push > push @ push / 10
     )
 
 
-def _standard_errors(objective: Objective, point: Point, inert: Flags) -> Floats:
-    """From the curvature, with weights that rest on the floor or on an L1 prior's μ held fixed."""
-    mu, precision, l1 = objective.penalty
-    free = (point.weights > objective.floor) & ~((l1 > 0) & (point.weights == mu))
+def _covariance(loss: Loss, point: Point, inert: Flags) -> tuple[Floats, Flags]:
+    """The inverse of the curvature, and the weights that it determines.
+
+    Those that rest on the floor or on an L1 prior's μ are held fixed.
+    """
+    mu, precision, l1 = loss.penalty
+    free = (point.weights > loss.floor) & ~((l1 > 0) & (point.weights == mu))
     free &= ~inert | (precision > 0)
-    curvature = objective.curvature(point)[np.ix_(free, free)]
+    curvature = loss.curvature(point)[np.ix_(free, free)]
     units = np.sqrt(np.maximum(np.diag(curvature), 1e-100))
     values, vectors = np.linalg.eigh(curvature / np.outer(units, units))
     curved = values > _FLAT
-    variances = vectors[:, curved] ** 2 @ (1 / values[curved])
-    settled = np.sum(vectors[:, ~curved] ** 2, axis=1) <= _INVOLVED
-    errors = np.full(len(free), np.nan)
-    errors[free] = np.where(settled, np.sqrt(variances) / units, np.nan)
-    return errors
+    factor = vectors[:, curved] / np.outer(units, np.sqrt(values[curved]))
+    covariance, settled = np.zeros((len(free),) * 2), free.copy()
+    covariance[np.ix_(free, free)] = factor @ factor.T
+    settled[free] = np.sum(vectors[:, ~curved] ** 2, axis=1) <= _INVOLVED
+    return covariance, settled
 
 
 def _names(tableaux: Tableaux, columns: Indices) -> list[str]:

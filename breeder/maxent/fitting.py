@@ -4,22 +4,23 @@ from __future__ import annotations
 
 import itertools
 import math
-import textwrap
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from breeder.maxent.diagnosis import Diagnosis, diagnose
+from breeder.document import Document, Paragraph, Shown, Table
+from breeder.maxent.diagnosis import Diagnosis, clustered_errors, diagnose
 from breeder.maxent.formats.reading import Source, given_tableaux
 from breeder.maxent.harmonic_bounding import Bounded, bounded_outputs
+from breeder.maxent.items import units
 from breeder.maxent.likelihood import Likelihood, checked_weights, one_thread, probabilities
-from breeder.maxent.newton import Descent, Objective
+from breeder.maxent.newton import Descent, Loss
 from breeder.maxent.priors import NO_PRIOR, Prior
 from breeder.maxent.tableaux import Columns, Floats, PerConstraint, Tableaux, as_frame
-from breeder.wording import counted, listed, text_table
+from breeder.wording import counted, listed
 from phonology.errors import InputError
 
 if TYPE_CHECKING:
@@ -30,13 +31,13 @@ MAX_CONSTRAINTS = 5000
 MAX_NAMED_BOUNDED = 10
 LEAST_MISFIT, MISFIT_LEVEL = 0.1, 0.01  # in probability, and the chance of a false alarm
 FEWEST_STARTS, MOST_STARTS = 10, 100
-# Starts are only compared, so they stop early; the best goes on to the full tolerance.
-_START_TOLERANCE = 1e-4
+# For fits that are only compared or counted. The best start goes on to the full tolerance.
+_ROUGH_TOLERANCE = 1e-4
 _SAME_OPTIMUM = 1e-2
 
 
 @dataclass(frozen=True, eq=False)
-class Fit:
+class Fit(Shown):
     """A fitted grammar.
 
     Parameters
@@ -45,8 +46,10 @@ class Fit:
         What `fit` was given. Call it rather than building one of these.
     starts, reached
         How many starts were tried, and how many ended at the best optimum.
-    objective, descent
+    loss, descent
         The function that was minimised, and where the best start ended.
+    resampled
+        The weights in each round of the bootstrap, if there was one.
     """
 
     tableaux: Tableaux
@@ -54,11 +57,9 @@ class Fit:
     tolerance: float
     starts: int
     reached: int
-    objective: Objective = field(repr=False)
+    loss: Loss = field(repr=False)
     descent: Descent = field(repr=False)
-
-    def __str__(self) -> str:
-        return summary(self)
+    resampled: Floats | None = field(default=None, repr=False)
 
     @property
     def weights(self) -> Floats:
@@ -87,12 +88,20 @@ class Fit:
 
     @cached_property
     def diagnosis(self) -> Diagnosis:
-        return diagnose(self.objective, self.descent.point, self.tolerance)
+        return diagnose(self.loss, self.descent.point, self.tolerance)
 
     @property
     def standard_errors(self) -> Floats:
-        """NaN for a weight that is at a bound, has no finite optimum or is not determined."""
+        """If tokens are independent. NaN for a weight at a bound, unbounded or not determined."""
         return self.diagnosis.standard_errors
+
+    @cached_property
+    def standard_errors_by(self) -> dict[str, Floats]:
+        """Errors that let each "item", and each "speaker" if there are any, have its own habits."""
+        return {
+            unit: clustered_errors(self.diagnosis, self.descent.point, numbers)
+            for unit, numbers in units(self.tableaux).items()
+        }
 
     @property
     def observations(self) -> float:
@@ -114,15 +123,45 @@ class Fit:
         return len(self.weights) * math.log(self.observations) - 2 * self.log_likelihood
 
     def columns(self) -> Columns:
-        return {
+        columns: Columns = {
             "constraint": self.tableaux.constraints,
             "weight": self.weights,
             "standard_error": self.standard_errors,
         }
+        for unit, errors in self.standard_errors_by.items():
+            if not np.isnan(errors).all():
+                columns[f"error_by_{unit}"] = errors
+        if self.resampled is not None:
+            columns["low"], columns["high"] = np.quantile(self.resampled, [0.025, 0.975], axis=0)
+        return columns
 
     def to_frame(self) -> pd.DataFrame:
-        """A row for each constraint, with its weight and standard error."""
+        """A row for each constraint, with its weight and standard errors."""
         return as_frame(self.columns()).set_index("constraint")
+
+    def document(self) -> Document:
+        """What `breeder fit` prints."""
+        criteria = {"AIC": self.aic, "AICc": self.aicc, "BIC": self.bic}
+        scores = ", ".join(f"{name} {x:.2f}" for name, x in criteria.items() if not math.isnan(x))
+        lines = [f"Log-likelihood {self.log_likelihood:z.4f}; {scores}"]
+        if self.converged:
+            lines.append(f"Converged, to a tolerance of {self.tolerance:g}.")
+        if self.starts > 1:
+            lines.append(
+                f"The best optimum found was reached from {self.reached} of {self.starts} starts."
+            )
+        if self.resampled is not None:
+            lines.append(
+                f"Low and high hold the middle 95% of {counted(len(self.resampled), 'fit')}, with "
+                f"{listed(f'{unit}s' for unit in self.standard_errors_by)} drawn at random."
+            )
+        return Document(
+            f"{self.tableaux}, {counted(self.observations, 'observation')}",
+            [
+                Table.of_columns(self.columns(), formats="z.4f", most=None),
+                Paragraph("\n".join([*lines, *notes(self)])),
+            ],
+        )
 
 
 @one_thread()
@@ -135,6 +174,7 @@ def fit(
     restarts: int | None = None,
     seed: int | None = 0,
     tolerance: float = TOLERANCE,
+    bootstrap: int = 0,
 ) -> Fit:
     """Find the weights that minimise -Σ count · ln P plus the prior.
 
@@ -154,9 +194,11 @@ def fit(
     restarts
         How many random starts follow the first.
     seed
-        For those starts.
+        For those starts, and for the bootstrap.
     tolerance
         The search stops when no slope, over its constraint's largest mark, is above this.
+    bootstrap
+        How many more fits to make, to items and speakers drawn at random, for 95% intervals.
 
     Examples
     --------
@@ -166,42 +208,66 @@ def fit(
     (array([0.    , 2.1972]), array([0.9, 0.1]))
     """
     tableaux = given_tableaux(tableaux)
-    _check(tableaux, restarts, tolerance)
-    likelihood = Likelihood(tableaux)
-    objective = Objective(likelihood, prior.on(tableaux), -np.inf if negative else 0.0)
-    first = objective.penalty.mu
+    _check(tableaux, restarts, tolerance, bootstrap)
+    loss = Loss(Likelihood(tableaux), prior.on(tableaux), -np.inf if negative else 0.0)
+    start, starts, reached = loss.penalty.mu, 1, 1
     if initial is not None:
-        first = checked_weights(tableaux, initial, "initial")
-    if restarts == 0 or (restarts is None and not tableaux.hidden):
-        return Fit(tableaux, prior, tolerance, 1, 1, objective, objective.descend(first, tolerance))
+        start = checked_weights(tableaux, initial, "initial")
+    if restarts or (restarts is None and tableaux.hidden):
+        start, starts, reached = _best_start(loss, start, restarts, seed, tolerance)
+    best = loss.descend(start, tolerance)
+    resampled = _bootstrap(loss, best.point.weights, bootstrap, seed) if bootstrap else None
+    return Fit(tableaux, prior, tolerance, starts, reached, loss, best, resampled)
 
-    margin = max(_SAME_OPTIMUM * likelihood.unit, 100 * objective.noise)
+
+def _best_start(
+    loss: Loss, first: Floats, restarts: int | None, seed: int | None, tolerance: float
+) -> tuple[Floats, int, int]:
+    """The best weights that any start leads to, how many were tried, and how many led there."""
+    margin = max(_SAME_OPTIMUM * loss.likelihood.unit, 100 * loss.noise)
     costs: list[float] = []
-    for start in _starts(objective, first, seed):
-        descent = objective.descend(start, max(tolerance, _START_TOLERANCE))
+    for start in _starts(loss, first, seed):
+        descent = loss.descend(start, max(tolerance, _ROUGH_TOLERANCE))
         # An earlier start keeps its place in a tie, so that the seed matters as little as it can.
         if not costs or descent.cost < min(costs) - margin / 10:
             best = descent
         costs.append(descent.cost)
-        unbeatable = min(costs) <= margin - likelihood.ceiling
+        unbeatable = min(costs) <= margin - loss.likelihood.ceiling
         wanted = FEWEST_STARTS if unbeatable else MOST_STARTS
         if len(costs) >= (wanted if restarts is None else restarts + 1):
             break
-    reached = sum(cost <= best.cost + margin for cost in costs)
-    best = objective.descend(best.point.weights, tolerance)
-    return Fit(tableaux, prior, tolerance, len(costs), reached, objective, best)
+    return best.point.weights, len(costs), sum(cost <= best.cost + margin for cost in costs)
 
 
-def _starts(objective: Objective, first: Floats, seed: int | None) -> Iterator[Floats]:
+def _bootstrap(loss: Loss, weights: Floats, rounds: int, seed: int | None) -> Floats:
+    """Weights refitted to items drawn with replacement. Speakers are drawn independently."""
+    tableaux, rng = loss.likelihood.tableaux, np.random.default_rng(seed)
+    has_data = tableaux.totals > 0
+    drawn = [np.unique(each[has_data], return_inverse=True)[1] for each in units(tableaux).values()]
+    if not drawn[0].any():
+        raise InputError("a bootstrap draws items, and these tableaux have only one.")
+    found = []
+    for _ in range(rounds):
+        times = np.ones(len(tableaux))
+        for numbers in drawn:
+            size = numbers.max() + 1
+            times[has_data] *= np.bincount(rng.integers(size, size=size), minlength=size)[numbers]
+        sample = tableaux.with_counts(tableaux.counts * tableaux.outputs_by_tableau.spread(times))
+        refit = replace(loss, likelihood=Likelihood(sample)).descend(weights, _ROUGH_TOLERANCE)
+        found.append(refit.point.weights)
+    return np.array(found)
+
+
+def _starts(loss: Loss, first: Floats, seed: int | None) -> Iterator[Floats]:
     """Weights spread over orders of magnitude, so that starts differ in what dominates."""
     yield first
     rng = np.random.default_rng(seed)
     while True:
-        signs = rng.choice([-1, 1], len(first)) if objective.floor < 0 else 1
+        signs = rng.choice([-1, 1], len(first)) if loss.floor < 0 else 1
         yield signs * rng.lognormal(0, 1.5, len(first))
 
 
-def _check(tableaux: Tableaux, restarts: int | None, tolerance: float) -> None:
+def _check(tableaux: Tableaux, restarts: int | None, tolerance: float, bootstrap: int) -> None:
     if not tableaux.counts.any():
         raise InputError("there is nothing to fit: no output has a frequency above 0.")
     if len(tableaux.constraints) > MAX_CONSTRAINTS:
@@ -209,32 +275,11 @@ def _check(tableaux: Tableaux, restarts: int | None, tolerance: float) -> None:
             f"a fit takes at most {MAX_CONSTRAINTS:,} constraints, "
             f"not {len(tableaux.constraints):,}. The gradual learners have no such limit."
         )
-    if restarts is not None and restarts < 0:
-        raise InputError(f"restarts must be 0 or more, not {restarts}.")
+    for name, number in [("restarts", restarts or 0), ("bootstrap", bootstrap)]:
+        if number < 0:
+            raise InputError(f"{name} must be 0 or more, not {number}.")
     if not 0 < tolerance < 1:
         raise InputError(f"the tolerance must be between 0 and 1, not {tolerance}.")
-
-
-def summary(fit: Fit) -> str:
-    """What `breeder fit` prints."""
-    criteria = {"AIC": fit.aic, "AICc": fit.aicc, "BIC": fit.bic}
-    scores = ", ".join(f"{name} {x:.2f}" for name, x in criteria.items() if not math.isnan(x))
-    lines = [
-        f"{fit.tableaux}, {counted(fit.observations, 'observation')}",
-        "",
-        text_table(fit.columns()),
-        "",
-        f"Log-likelihood {fit.log_likelihood:z.4f}; {scores}",
-    ]
-    if fit.converged:
-        lines.append(f"Converged, to a tolerance of {fit.tolerance:g}.")
-    if fit.starts > 1:
-        lines.append(
-            f"The best optimum found was reached from {fit.reached} of {fit.starts} starts."
-        )
-    return "\n".join(
-        [*lines, *(textwrap.fill(note, 100, subsequent_indent="  ") for note in notes(fit))]
-    )
 
 
 def notes(fit: Fit) -> list[str]:
@@ -278,12 +323,13 @@ def notes(fit: Fit) -> list[str]:
             f"Fits badly: {worst}. If the candidates are words, `breeder suggest` looks for "
             "constraints that are missing."
         )
-    if fit.objective.floor == 0:
+    if fit.loss.floor == 0:
         search = bounded_outputs(fit.tableaux, fit.weights)
         bounded = list(itertools.islice(search, MAX_NAMED_BOUNDED + 1))
         if bounded:
             named = [_bounding(fit.tableaux, each) for each in bounded[:MAX_NAMED_BOUNDED]]
-            named += ["and more"] * (len(bounded) > MAX_NAMED_BOUNDED)
+            if len(bounded) > MAX_NAMED_BOUNDED:
+                named.append("and more")
             found.append(
                 "Observed but harmonically bounded, so that no weights can make it the one best "
                 f"candidate: {'; '.join(named)}."
@@ -309,9 +355,10 @@ def misfit(fit: Fit) -> str:
     bad = np.flatnonzero(is_bad)
     at = max(bad.tolist(), key=lambda at: (round(surprise[at], 6), observed[at]))
     others = len(np.unique(tableaux.outputs_by_tableau.owner[bad])) - 1
+    more = f", with misses in {others:,} more of the tableaux" if others else ""
     return (
         f"{tableaux.describe(at)} is observed at {observed[at]:.2f} and predicted at "
-        f"{predicted[at]:.2f}" + f", with misses in {others:,} more of the tableaux" * bool(others)
+        f"{predicted[at]:.2f}{more}"
     )
 
 

@@ -191,10 +191,23 @@ class Point:
     observed: Floats
 
     @cached_property
-    def gradient(self) -> Floats:
+    def surplus(self) -> Floats:
+        """How much more often each row is expected than observed."""
         surplus = self.expected.copy()
         surplus[self.likelihood.observed_rows] -= self.observed
-        return self.likelihood.tableaux.marks.T @ surplus
+        return surplus
+
+    @cached_property
+    def gradient(self) -> Floats:
+        return self.likelihood.tableaux.marks.T @ self.surplus
+
+    def gradient_scatter(self, clusters: Indices) -> Floats:
+        """Σ g·gᵀ, where g is the gradient of all the tableaux that have one number."""
+        tableaux = self.likelihood.tableaux
+        owners = tableaux.rows_by_tableau.spread(clusters)
+        rows = np.argsort(owners, kind="stable")
+        blocks = _blocks(tableaux.marks, rows, self.surplus[rows], owners[rows])
+        return sum(_gram(_sums(*block)) for block in blocks)
 
     @cached_property
     def information(self) -> Floats:
@@ -212,18 +225,23 @@ class Point:
 def scatter(marks: Matrix, rows: Indices, masses: Floats, owners: Indices) -> Floats:
     """Σ mass · (marks - mean)(marks - mean)ᵀ over some rows, each about the mean of its group.
 
-    `owners` gives each row's group, in rising order. Blocks of groups keep the memory small.
+    `owners` gives each row's group, in rising order.
     """
-    width = marks.shape[1]
-    total = np.zeros((width, width))
-    cuts = np.unique(np.searchsorted(owners, owners[:: max(1, _BLOCK_CELLS // width)]))
-    for first, last in zip(cuts, [*cuts[1:], len(rows)], strict=False):
-        block, mass = marks[rows[first:last]], masses[first:last]
-        ends = np.flatnonzero(np.diff(owners[first:last], append=-1)) + 1
-        groups = Groups(np.diff(ends, prepend=0))
+    total = np.zeros((marks.shape[1],) * 2)
+    for block, mass, groups in _blocks(marks, rows, masses, owners):
         shares = mass / groups.spread(np.sqrt(groups.sum(mass)))
         total += _gram(block * np.sqrt(mass)[:, None]) - _gram(_sums(block, shares, groups))
     return total
+
+
+def _blocks(
+    marks: Matrix, rows: Indices, masses: Floats, owners: Indices
+) -> Iterator[tuple[Matrix, Floats, Groups]]:
+    """The marks and masses of a few whole groups at a time, to keep the memory small."""
+    cuts = np.unique(np.searchsorted(owners, owners[:: max(1, _BLOCK_CELLS // marks.shape[1])]))
+    for first, last in zip(cuts, [*cuts[1:], len(rows)], strict=False):
+        ends = np.flatnonzero(np.diff(owners[first:last], append=-1)) + 1
+        yield marks[rows[first:last]], masses[first:last], Groups(np.diff(ends, prepend=0))
 
 
 def _sums(block: Matrix, shares: Floats, groups: Groups) -> Matrix:

@@ -30,7 +30,7 @@ class Descent(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Objective:
+class Loss:
     """What a fit minimises. `floor` is the least weight: 0, or minus infinity."""
 
     likelihood: Likelihood

@@ -9,6 +9,7 @@ import numpy as np
 
 from breeder.maxent.fitting import fit
 from breeder.maxent.formats.reading import Source, given_tableaux
+from breeder.maxent.items import item_numbers
 from breeder.maxent.likelihood import log_likelihood, probabilities
 from breeder.maxent.priors import NO_PRIOR, Prior
 from breeder.maxent.tableaux import Floats, Groups, PerConstraint, Tableaux, as_frame
@@ -43,7 +44,7 @@ def cross_validate(
     folds
         How many parts the data are split into.
     by
-        What a fold holds out: "token", the default for whole counts, or "tableau".
+        What a fold holds out: "token", the default for whole counts, "tableau" or "item".
     seed
         The same seed gives the same result.
     **options
@@ -167,21 +168,22 @@ def held_out_counts(
     tableaux: Tableaux, folds: int, by: str | None, rng: np.random.Generator
 ) -> list[Floats]:
     """The counts that each fold holds out. Folds differ in size by at most one."""
-    if by not in (None, "token", "tableau"):
-        raise InputError(f"folds hold out by 'token' or by 'tableau', not by {by!r}.")
+    if by not in (None, "token", "tableau", "item"):
+        raise InputError(f"folds hold out by 'token', 'tableau' or 'item', not by {by!r}.")
     by = by or ("token" if tableaux.has_whole_counts else "tableau")
     if by == "token" and not (tableaux.has_whole_counts and tableaux.counts.sum() <= _MAX_TOKENS):
         raise InputError("holding out tokens needs whole counts that sum to less than a billion.")
-    left = (tableaux.counts if by == "token" else tableaux.totals > 0).astype(np.int64)
+    numbers = item_numbers(tableaux) if by == "item" else np.arange(len(tableaux))
+    has_data = np.bincount(numbers, tableaux.totals) > 0
+    left = (tableaux.counts if by == "token" else has_data).astype(np.int64)
     if not 2 <= folds <= left.sum():
         raise InputError(
             f"folds must be from 2 to the number of {by}s ({left.sum()}), not {folds}."
         )
+    owners = tableaux.outputs_by_tableau.spread(numbers)
     held_out: list[Any] = []
     for remaining in range(folds, 0, -1):
         drawn = rng.multivariate_hypergeometric(left, left.sum() // remaining)
         left = left - drawn
-        held_out.append(
-            drawn if by == "token" else tableaux.outputs_by_tableau.spread(drawn) * tableaux.counts
-        )
+        held_out.append(drawn if by == "token" else drawn[owners] * tableaux.counts)
     return held_out

@@ -16,7 +16,7 @@ from breeder.maxent.formats.parameters import GRAMMAR_FILE, GRAMMAR_VERSION
 from breeder.maxent.latex import latex_table, latex_tableaux
 from breeder.maxent.printing import grids, prediction_columns
 from breeder.maxent.priors import variances
-from breeder.maxent.tableaux import Columns, Floats
+from breeder.maxent.tableaux import Columns
 from breeder.wording import is_missing
 from phonology.errors import InputError
 from phonology.tables import FilePath, write_table, write_text
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from breeder.maxent.learning import Trajectory
 
 MAX_TYPESET_TABLEAUX, MAX_LISTED_TABLEAUX = 2000, 200
+_FURTHER_COLUMNS = ("error_by_item", "error_by_speaker", "low", "high")
 FIT_FILES = (
     *(GRAMMAR_FILE, "weights.csv", "weights.tex", "predictions.csv", "tableaux.tex"),
     *("tableaux.json", "fit.png", "fit.pdf", "fit.svg"),
@@ -42,16 +43,18 @@ def fit_json(fit: Fit) -> str:
         What `fit` returned.
     """
 
-    def by_name(values: Floats) -> dict[str, float | None]:
+    def by_name(values: Any) -> dict[str, float | None]:
         return dict(zip(fit.tableaux.constraints, map(_finite, values), strict=True))
 
-    mu, precision, l1 = fit.objective.penalty
+    columns = fit.columns()
+    mu, precision, l1 = fit.loss.penalty
     prior = {"mu": by_name(mu), "sigma2": by_name(variances(precision)), "l1": by_name(l1)}
     document = {
         "format_version": GRAMMAR_VERSION,
         "weights": fit.grammar,
         "log_likelihood": fit.log_likelihood,
         "standard_errors": by_name(fit.standard_errors),
+        **{name: by_name(columns[name]) for name in _FURTHER_COLUMNS if name in columns},
         "observations": fit.observations,
         "aic": fit.aic,
         "aicc": _finite(fit.aicc),
@@ -63,8 +66,8 @@ def fit_json(fit: Fit) -> str:
         "confounded": fit.diagnosis.confounded,
         "inert": fit.diagnosis.inert,
         "notes": notes(fit),
-        "prior": prior if fit.objective.penalty.applies.any() else None,
-        "negative": fit.objective.floor < 0,
+        "prior": prior if fit.loss.penalty.applies.any() else None,
+        "negative": fit.loss.floor < 0,
         "tolerance": fit.tolerance,
     }
     return json.dumps(document, indent=2, ensure_ascii=False)

@@ -1,4 +1,6 @@
+import json
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -31,7 +33,7 @@ def test_fits_to_different_data_are_not_compared():
         maxent.compare_fits({"a": fit(bait((1, 0))), "b": fit(bait((0, 1)))})
 
 
-@pytest.mark.parametrize("by", ["token", "tableau"])
+@pytest.mark.parametrize("by", ["token", "tableau", "item"])
 def test_folds_hold_out_everything_once(by):
     tableaux = random_tableaux(4)
     folds = np.array(resampling.held_out_counts(tableaux, 3, by, np.random.default_rng(0)))
@@ -64,3 +66,52 @@ def test_simulated_weights_scatter_as_their_standard_errors_say():
     assert by_constraint.mean().tolist() == pytest.approx(truth.weights, abs=0.02)
     assert by_constraint.std().tolist() == pytest.approx(truth.standard_errors, rel=0.15)
     assert maxent.summarise_simulation(runs)["detected"].tolist() == [1, 1]
+
+
+def words_with_habits(seed, words=40, trials=3):
+    """Each word comes up in several trials, and leans its own way from a weight of 1."""
+    rng = np.random.default_rng(seed)
+    kept = rng.binomial(20, 1 / (1 + np.exp(np.tile(rng.normal(1, 0.8, words), trials))))
+    inputs = [f"word {number}" for number in range(words)] * trials
+    counts = np.column_stack([kept, 20 - kept]).ravel()
+    return Tableaux.from_arrays([[1], [0]] * len(kept), counts, 2, inputs=inputs)
+
+
+def test_errors_by_item_match_the_scatter_of_weights_over_samples_of_words():
+    fits = [fit(words_with_habits(seed)) for seed in range(100)]
+    scatter = np.std([each.weights for each in fits])
+    assert np.mean([each.standard_errors for each in fits]) < 0.5 * scatter
+    by_item = [each.standard_errors_by["item"] for each in fits]
+    assert np.mean(by_item) == pytest.approx(scatter, rel=0.2)
+
+
+def test_the_error_by_item_is_that_of_the_items_mean_share():
+    tableaux = words_with_habits(0)
+    shares = tableaux.observed[::2].reshape(3, -1).mean(axis=0)
+    on_log_odds = stats.sem(shares) / (shares.mean() * (1 - shares.mean()))
+    assert fit(tableaux).to_frame()["error_by_item"].tolist() == pytest.approx([on_log_odds])
+
+
+def test_named_items_and_speakers_take_the_place_of_inputs():
+    tableaux = words_with_habits(0)
+    trials = [f"trial {number}" for number in range(len(tableaux))]
+    expected = fit(tableaux).standard_errors_by["item"]
+    for unit in ("item", "speaker"):
+        named = replace(tableaux, inputs=trials, **{f"{unit}s": tableaux.inputs})
+        assert fit(named).standard_errors_by[unit] == pytest.approx(expected)
+    assert fit(named).standard_errors_by["item"] < 0.8 * expected
+
+
+def test_the_bootstrap_draws_whole_items():
+    result = fit(words_with_habits(0), bootstrap=200)
+    weight, _, error, low, high = result.to_frame().iloc[0]
+    assert low < weight < high
+    assert high - low == pytest.approx(2 * 1.96 * error, rel=0.2)
+    assert json.loads(maxent.fit_json(result))["low"] == {"C1": low}
+    assert "200 fits, with items drawn" in str(result)
+
+
+def test_one_item_has_no_error_by_item_and_no_bootstrap():
+    assert list(fit(THREE).to_frame()) == ["weight", "standard_error"]
+    with pytest.raises(InputError, match="only one"):
+        fit(THREE, bootstrap=10)
