@@ -51,7 +51,7 @@ def learn(words: str, tiers: tuple[str, ...], constraints: tuple[str, ...], **op
 @click.option("--run", type=int, help="Which run [the first].")
 @click.option("--seed", default=0, help="Another seed gives other words.")
 def sample(folder: str, count: int, violations: bool, **options: Any) -> None:
-    """Print new words, with their harmonies, from a grammar that `breeder learn` saved in DIR.
+    """Print new words, with their scores, from a grammar that `breeder learn` saved in DIR.
 
     \b
     Example:

@@ -17,7 +17,7 @@ from breeder.cli.options import column
 @click.option(
     "--ratings",
     metavar="COLUMN",
-    help="Also report, on standard error, how harmony correlates with this column.",
+    help="Also report, on standard error, how the scores correlate with this column.",
 )
 @column
 def score(
@@ -26,14 +26,15 @@ def score(
     run: int | None,
     trial: int | None,
     violations: bool,
-    ratings: str | None,
+    ratings: str,
     columns: dict[str, str],
 ) -> None:
     """Print the harmony of each word in the file WORDS. Higher is better.
 
     DIR comes from `breeder learn` or `breeder run`. WORDS has a word on each line, or is a table
     with the column word. Its other columns are passed on. A word that cannot be read has no
-    harmony, and is reported on standard error.
+    harmony, and is reported on standard error. A lexicon's folder also gives wordlikeness, which
+    grades the words that harmony finds equally possible.
 
     \b
     Example:
@@ -42,8 +43,9 @@ def score(
     from phonology.tables import write_table
 
     scores = breeder.score(folder, words, run, trial, columns=columns)
-    agreement = scores.agreement(ratings) if ratings else None
+    measures = scores.measures if ratings else []
+    agreements = [f"{name}: {scores.agreement(ratings, name)}" for name in measures]
     table = scores.columns(violations)
     write_table(sys.stdout, list(table), zip(*table.values(), strict=True))
-    for line in [*scores.notes(), *filter(None, [agreement])]:
+    for line in [*scores.notes(), *agreements]:
         click.echo(line, err=True)

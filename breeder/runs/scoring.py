@@ -2,10 +2,10 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import chain
+from itertools import chain, starmap
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -13,13 +13,16 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from breeder.document import Document, Paragraph, Shown, Table
 from breeder.experiment.columns import STAR
 from breeder.experiment.transcriptions import Fault, list_faults, read_each
 from breeder.experiment.wordlists import WordList
-from breeder.runs.layout import DIGITS
+from breeder.runs.layout import DIGITS, LEXICON_KIND
 from breeder.runs.results import Results, Saved
-from phonology.errors import InputError
+from breeder.runs.wordlikeness import wordlikeness
+from phonology.errors import InputError, suggestion
 from phonology.features.language import foreign_segments, foreign_weight
+from phonology.grammar import Grammar
 from phonology.matching.marking import mark_table
 from phonology.words import Word
 
@@ -30,7 +33,7 @@ _WORDS_AT_ONCE = 5000
 
 
 class Agreement(NamedTuple):
-    """How harmonies go with ratings. There is an `auc` only if the ratings take two values."""
+    """How scores go with ratings. There is an `auc` only if the ratings take two values."""
 
     words: int
     spearman: float
@@ -71,7 +74,7 @@ def agreement(harmony: ArrayLike, ratings: ArrayLike) -> Agreement:
 
 
 @dataclass(frozen=True, eq=False)
-class Scores:
+class Scores(Shown):
     """Some words under one of a folder's grammars.
 
     A word of a file that cannot be read has no segments, NaN for its harmony, and one of `faults`.
@@ -99,19 +102,32 @@ class Scores:
 
     @cached_property
     def harmony(self) -> NDArray[np.float64]:
-        """Higher is better. Rounding keeps equal sums equal, whatever their order."""
-        harmony = np.full(len(self.words), np.nan)
-        read = [at for at, word in enumerate(self.words) if word.segments]
-        if read:
-            harmony[read] = self.results.harmony(
-                [self.words[at] for at in read], self.run, self.trial
-            )
-        return harmony.round(DIGITS) + 0.0
+        """Is it possible? Minus the weighted sum of its marks, so higher is better."""
+        return self._scored(Results.harmony)
+
+    @cached_property
+    def wordlikeness(self) -> NDArray[np.float64]:
+        """How like a word is it? Its log probability and a constant, in a lexicon's folder."""
+        if "wordlikeness" not in self.measures:
+            raise InputError(f"{self.results.name} was not learned from a lexicon. Use harmony.")
+        return self._scored(wordlikeness)
+
+    @property
+    def measures(self) -> list[str]:
+        """The scores that this folder gives."""
+        return ["harmony", "wordlikeness"] if self.results.kind == LEXICON_KIND else ["harmony"]
+
+    def _scored(self, measure: Callable[..., NDArray[np.float64]]) -> NDArray[np.float64]:
+        """Rounding keeps equal sums equal, whatever their order."""
+        scores = np.full(len(self.words), np.nan)
+        if read := [at for at, word in enumerate(self.words) if word.segments]:
+            words = [self.words[at] for at in read]
+            scores[read] = measure(self.results, words, self.run, self.trial)
+        return scores.round(DIGITS) + 0.0
 
     def violations(self) -> Iterator[list[tuple[str, int, float]]]:
         """For each word: the raw trees that match it, how often, and their weights."""
-        chart = self.results.chart
-        trees, weights = self.results.history(self.run).grammar(self.trial).heaviest_first()
+        chart, (trees, weights) = self.results.chart, self.to_grammar()
         names, heaviest, cost = list(map(str, trees)), weights.tolist(), foreign_weight(chart)
         for first in range(0, len(self.words), _WORDS_AT_ONCE):
             words = self.words[first : first + _WORDS_AT_ONCE]
@@ -137,26 +153,37 @@ class Scores:
             lines.append(f"Not in the lexicon, and so worth -{foreign_weight(chart):.1f}: {listed}")
         return lines
 
-    def agreement(self, ratings: str | ArrayLike) -> Agreement:
-        """With some ratings, or with the column of the word list that has this name."""
+    def agreement(self, ratings: str | ArrayLike, measure: str = "harmony") -> Agreement:
+        """Of one of the `measures` with some ratings, or with a column of the word list."""
+        if measure not in self.measures:
+            raise InputError(f"There is no {measure!r}. {suggestion(measure, self.measures)}")
         if isinstance(ratings, str):
             if self.source is None:
                 raise InputError("These words come from no table, so give the ratings themselves.")
             ratings = self.source.numbers(ratings)
-        return agreement(self.harmony, ratings)
+        return agreement(getattr(self, measure), ratings)
 
     def columns(self, violations: bool = False) -> dict[str, list[Any]]:
-        """`word` and `harmony`, then the word list's other columns, and last the violations."""
-        ours: dict[str, list[Any]] = {
-            "word": [word.text for word in self.words],
-            "harmony": [None if math.isnan(h) else h for h in self.harmony.tolist()],
-        }
-        last = {"violations": list(map(_listed, self.violations()))} if violations else {}
+        """`word`, `harmony`, the word list's other columns, `wordlikeness` and `violations`."""
+        ours = {"word": [word.text for word in self.words], "harmony": _cells(self.harmony)}
+        last: dict[str, list[Any]] = {}
+        if "wordlikeness" in self.measures:
+            last["wordlikeness"] = _cells(self.wordlikeness)
+        if violations:
+            last["violations"] = ["; ".join(starmap(_mark, each)) for each in self.violations()]
         for name, cells in (self.source.others() if self.source else {}).items():
             while name in ours or name in last:
                 name = f"given_{name}"
             ours[name] = cells
         return ours | last
+
+    def document(self) -> Document:
+        blocks = [Table.of_columns(self.columns()), *map(Paragraph, self.notes())]
+        return Document(f"Scores by {self.results.name}", blocks)
+
+    def to_grammar(self) -> Grammar:
+        """The trees and weights that give the harmonies, heaviest first."""
+        return self.results.history(self.run).grammar(self.trial).heaviest_first()
 
     def to_frame(self, violations: bool = False) -> "pd.DataFrame":
         """A row a word."""
@@ -165,10 +192,12 @@ class Scores:
         return pd.DataFrame(self.columns(violations))
 
 
-def _listed(violations: list[tuple[str, int, float]]) -> str:
-    return "; ".join(
-        f"{name} ({weight:.2f}{f' ×{marks}' * (marks > 1)})" for name, marks, weight in violations
-    )
+def _cells(scores: NDArray[np.float64]) -> list[Any]:
+    return [None if math.isnan(each) else each for each in scores.tolist()]
+
+
+def _mark(name: str, marks: int, weight: float) -> str:
+    return f"{name} ({weight:.2f} ×{marks})" if marks > 1 else f"{name} ({weight:.2f})"
 
 
 def score(

@@ -30,12 +30,14 @@ def zipfian_words(count, is_legal):
     return list(words)
 
 
-def test_a_rare_segment_is_well_formed_except_where_it_is_banned(tmp_path):
+def test_a_rare_segment_is_unlikely_but_well_formed_except_where_it_is_banned():
     words = zipfian_words(3000, lambda word: word[0] != "ŋ")
-    results = breeder.learn(words, tmp_path, QUICK | {"choices": 100_000})
-    banned, *others = results.harmony(["ŋataki", "taŋaki", "fataki", "vabafi", "tataki"])
-    assert banned < -2
-    assert min(others) > -0.5
+    results = breeder.learn(words, settings=QUICK)
+    scores = breeder.score(results, ["ŋataki", "vabafi", "taŋaki", "fataki", "tataki"])
+    assert scores.harmony[0] < -2
+    assert scores.harmony[1:].min() > -0.5
+    banned, three_rare, *one_rare, common = scores.wordlikeness
+    assert max(banned, three_rare) + 1 < min(one_rare) <= max(one_rare) < common - 1
 
 
 def test_words_without_restrictions_leave_all_their_like_well_formed(tmp_path):

@@ -114,6 +114,8 @@ def test_bare_onsets_with_repeats_or_with_counts(tmp_path):
     common, rare, absent, single, unused = harmonies[0]
     assert common > rare > absent
     assert single > unused + 1
+    common, rare, absent = breeder.score(tmp_path / "counts", ["P L", "S L", "L P"]).wordlikeness
+    assert common - 2 > rare > absent + 1
 
 
 def test_given_constraints_stay_and_the_grammar_keeps_to_its_size(tmp_path):
@@ -192,7 +194,7 @@ def test_score_keeps_words_as_given_and_passes_labels_on(learned, tmp_path):
     words = ["pitek", unicodedata.normalize("NFD", "pĩtok"), "p i t o k", "-tok", "pi.tek", "pitek"]
     listed = written(tmp_path / "test.txt", "".join(f"{w}\tgroup {len(w)}\n" for w in words))
     header, *rows = cells(command("score", learned.folder, listed, "--violations"))
-    assert header == ["word", "harmony", "label", "violations"]
+    assert header == ["word", "harmony", "label", "wordlikeness", "violations"]
     assert [(row[0].strip(), row[2]) for row in rows] == [(w, f"group {len(w)}") for w in words]
     assert [float(row[1]) for row in rows] == pytest.approx(learned.harmony(words))
     assert rows[0][1] == rows[4][1]
@@ -204,12 +206,19 @@ def test_score_keeps_words_as_given_and_passes_labels_on(learned, tmp_path):
 
 def test_score_correlates_with_ratings(learned, tmp_path):
     table = written(tmp_path / "r.csv", "Rating,Word\n1,pitek\n0,pitok\n,pa\n1,potuk\n0,potik\n")
-    assert (
-        "AUC 1.000 (4 words)" in command("score", learned.folder, table, "--ratings=rating").stderr
-    )
+    lines = command("score", learned.folder, table, "--ratings=rating").stderr.splitlines()[-2:]
+    assert [line.split(":")[0] for line in lines] == ["harmony", "wordlikeness"]
+    assert all(line.endswith("AUC 1.000 (4 words)") for line in lines)
     refusal = command("score", learned.folder, table, "--ratings=ratng", status=2)
     assert "Rating" in refusal.stderr
     assert not refusal.stdout
+
+
+def test_scores_are_shown_with_a_blank_for_what_cannot_be_read(learned, tmp_path):
+    scores = breeder.score(learned, written(tmp_path / "test.txt", "pitek\npi$ek\n"))
+    assert np.isnan(scores.wordlikeness).tolist() == [False, True]
+    assert f"{scores.wordlikeness[0]:.2f}" in str(scores)
+    assert "1 of 2 words cannot be read" in scores._repr_html_()
 
 
 def test_agreement_is_scipys():
@@ -227,15 +236,16 @@ def test_an_experiment_can_be_scored_but_not_sampled(tmp_path):
     words = written(tmp_path / "words.txt", "pid\nbit\n")
     rows = cells(command("score", results.folder, words, "--run", 2))[1:]
     assert [float(row[1]) for row in rows] == pytest.approx(results.harmony(["pid", "bit"], 2))
+    assert len(rows[0]) == 2  # and no wordlikeness
     assert "breeder learn" in command("sample", results.folder, status=2).stderr
 
 
 def test_samples_are_new_and_obey_the_language(learned):
     drawn = cells(command("sample", learned.folder, "--count", 200, "--seed", 3))[1:]
-    words = [word for word, _ in drawn]
+    words = [word for word, *_ in drawn]
     assert len(set(words) - set(WORDS)) == 200
     assert np.mean(list(map(is_harmonic, words))) > 0.9
-    assert [float(harmony) for _, harmony in drawn] == pytest.approx(learned.harmony(words))
+    assert [float(row[1]) for row in drawn] == pytest.approx(learned.harmony(words))
     poor = breeder.sample(learned, 5, length=5, most_harmony=-1)
     assert [len(word.segments) for word in poor.words] == [5] * 5
     assert (poor.harmony <= -1).all()

@@ -14,7 +14,7 @@ from breeder.evolution.rng import Rng, uniform, uniforms
 from breeder.maxent.tableaux import Floats, Groups
 from breeder.search.contests import Contests, Fixed
 from breeder.search.lexicons.gaps import gaps_in
-from breeder.search.lexicons.strings import PRIMARY, SECONDARY, Edits, Strings, may_fill
+from breeder.search.lexicons.strings import Edits, Strings, may_fill
 from breeder.search.settings import LEARNING
 from phonology import roles as r
 from phonology.errors import InputError
@@ -178,7 +178,7 @@ def stress_moves(strings: Strings) -> Edits:
     words, is_primary = Groups(strings.lengths), strings.roles & r.IS_STRESSED != 0
     is_free = strings.is_vowel & (strings.roles & (r.IS_STRESSED | r.IS_OFFGLIDE) == 0)
     places = np.flatnonzero(is_free & words.spread(words.max(is_primary)))
-    fillers = [PRIMARY, SECONDARY][: 1 + bool((strings.roles & r.IS_SECONDARY).any())]
+    fillers = strings.stress_fillers
     word = words.owner[places].repeat(len(fillers))
     slot = 2 * (places.repeat(len(fillers)) - strings.edges[word]) + 1
     return Edits(word, slot, np.tile(fillers, len(places)))

@@ -2,17 +2,17 @@
 
 from collections.abc import Iterator
 from itertools import pairwise
-from pathlib import Path
 
 import numpy as np
 
 from breeder.experiment.wordlists import read_lexicon
 from breeder.maxent.tableaux import Flags, Groups
 from breeder.runs import layout
-from breeder.runs.results import Results
+from breeder.runs.results import Results, Saved
 from breeder.runs.scoring import Scores, score
+from breeder.runs.wordlikeness import last_bred
 from breeder.search.lexicons.lexicon import Lexicon
-from breeder.search.lexicons.strings import PRIMARY, SECONDARY, Edits, Strings
+from breeder.search.lexicons.strings import Edits, Strings
 from phonology import roles as r
 from phonology.errors import InputError
 from phonology.grammar import Grammar
@@ -25,7 +25,7 @@ _FEWEST_CHAINS, _MOST_CHAINS, _MOST_ROUNDS = 500, 10_000, 30
 
 
 def sample(
-    folder: str | Path | Results,
+    folder: Saved,
     count: int = 20,
     *,
     run: int | None = None,
@@ -65,8 +65,8 @@ def sample(
         raise InputError("No harmony is in that range. Harmony is 0 at best, and else negative.")
     entries = read_lexicon(results.folder / layout.LEXICON, results.chart)
     lexicon = Lexicon(entries._replace(words=list(map(results.word, entries.words))))
-    history, rng = results.history(run), np.random.default_rng(seed)
-    grammar = history.grammar(int(history.trials[-1]) - 1)
+    grammar = results.history(run).grammar(last_bred(results, run))
+    rng = np.random.default_rng(seed)
     odds = lexicon.frequencies * (length is None or lexicon.strings.lengths == length)
     if not odds.any():
         raise InputError(f"No word of the lexicon has {length} segments.")
@@ -93,10 +93,7 @@ def wander(
     words, harmony = Groups(strings.lengths), grammar.harmony(strings.corpus(inventory))
     numbers, size = np.arange(len(words)), len(inventory.symbols)
     has_stress = words.max(strings.roles & r.IS_STRESSED) > 0
-    moves = [PRIMARY] * bool(has_stress.any()) + [SECONDARY] * bool(
-        (strings.roles & r.IS_SECONDARY).any()
-    )
-    fillers = np.r_[np.arange(size), np.repeat(moves, 1 + size // 10)].astype(np.int64)
+    fillers = np.r_[np.arange(size), np.repeat(strings.stress_fillers, 1 + size // 10)]
     for step in range(_PROPOSALS * int(np.ceil(words.sizes.mean()))):
         at, filler = step % words.sizes, rng.choice(fillers, len(words))
         edited = Edits(numbers, 2 * at + 1, filler).applied(strings)

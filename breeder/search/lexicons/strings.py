@@ -43,6 +43,12 @@ class Strings(NamedTuple):
     def is_vowel(self) -> Flags:
         return self.sonority[self.segments] == VOWEL
 
+    @property
+    def stress_fillers(self) -> Integers:
+        """PRIMARY and SECONDARY, if any word has that stress."""
+        has = [(self.roles & stress).any() for stress in (r.IS_STRESSED, r.IS_SECONDARY)]
+        return np.array([PRIMARY, SECONDARY])[has]
+
     def take(self, words: Integers) -> "Strings":
         places, edges = Groups(self.lengths).items(words), Groups(self.lengths[words]).edges
         return Strings(self.segments[places], self.roles[places], edges, self.sonority)

@@ -1,10 +1,21 @@
-"""How probable a word is by the sequences of three segments in a lexicon."""
+"""How like a lexicon's words a word is: the mean of its log probability under three models.
+
+A short grammar knows about classes and distant segments, but has no room for every common or
+rare sequence. Trigrams are the reverse. On hidden words their mean does better than either.
+"""
 
 import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cache
 
+import numpy as np
+from numpy.typing import NDArray
+
+from breeder.experiment import documents
+from breeder.experiment.wordlists import WordList
+from breeder.runs import layout
+from breeder.runs.results import Results, reading
 from phonology import roles as r
 from phonology.words import Roles, Word
 
@@ -13,6 +24,32 @@ DISCOUNT = 0.75  # the usual one
 
 Gram = tuple[Hashable, ...]
 Spelling = Callable[[Word], Iterable[Hashable]]
+
+
+def wordlikeness(
+    results: Results, words: Sequence[Word], run: int | None, trial: int | None
+) -> NDArray[np.float64]:
+    """ln P(word) and a constant, by the folder of a lexicon."""
+    words, lexicon = list(map(results.word, words)), results.evidence.words
+    with reading(results.folder / layout.LEXICON_SETTINGS) as path:
+        kind = documents.read_document(path).get("kind")
+    weights = [1.0] * len(lexicon)
+    if kind == "clusters":  # whose counts are of the words that hold them
+        with reading(results.folder / layout.LEXICON) as path:
+            counts = WordList(path).numbers("frequency")
+        weights = list(np.array(counts) / min(*counts, 1))
+    by_trigrams = [
+        Trigrams(lexicon, weights, spelled).log_probabilities(words)
+        for spelled in (bare_segments, placed_segments)
+    ]
+    bred = last_bred(results, run)
+    by_grammar = results.harmony(words, run, bred if trial is None else min(trial, bred))
+    return np.mean([*by_trigrams, by_grammar], axis=0)
+
+
+def last_bred(results: Results, run: int | None) -> int:
+    """The last trial whose grammar has the tendencies as well as the restrictions."""
+    return int(results.history(run).trials[-1]) - 1
 
 
 def bare_segments(word: Word) -> Iterable[Hashable]:
