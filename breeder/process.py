@@ -6,13 +6,9 @@ import gc
 import logging
 import os
 import signal
-import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
-from typing import Any, TypeVar
-
-T = TypeVar("T")
+from collections.abc import Iterator
 
 ORPHAN_SECONDS = 0.5
 SAFE = "The finished runs are safe, and --resume finishes the rest."
@@ -25,15 +21,6 @@ def tune_process() -> None:
     # again, and once more on the way out.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
-
-
-def call_from(home: str, function: Callable[..., T], *arguments: Any) -> T:
-    """A worker may have started elsewhere than in `home`, where the user's modules are."""
-    sys.path.append(home)
-    try:
-        return function(*arguments)
-    finally:
-        sys.path.remove(home)
 
 
 @contextlib.contextmanager
@@ -49,6 +36,7 @@ def deaf_to_ctrl_c() -> Iterator[None]:
 def start_worker(parent: int) -> None:
     """The parent alone speaks of compiling, and no worker outlives it."""
     tune_process()
+    gc.freeze()  # loky collects after calls, and need not go over what was inherited
     logging.getLogger("phonology.jit").disabled = True
 
     def end_when_orphaned() -> None:

@@ -31,13 +31,14 @@ def run(
     out : str or Path, optional
         A folder to save the results in.
     settings : mapping, optional
-        Changes to the experiment's, as in `{"runs": 10, "mutation.gain": 0.2}`.
+        Changes to the experiment's, as in `{"runs": 10, "mutation.gain": 0.2}`. A setting that
+        takes `module:function` takes the function itself.
     preset : str, optional
         Settings to apply before those, such as "explore".
     jobs : int
         Worker processes. -1 is one for each core.
-    scheduler : str, optional
-        The address of a Dask scheduler to send the runs to.
+    scheduler : str or distributed.Client, optional
+        A Dask cluster to send the runs to.
     resume, overwrite : bool
         Finish the results that the folder holds, or replace them once the new ones are whole.
     progress : bool

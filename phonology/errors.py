@@ -1,12 +1,45 @@
 """The one exception that bad input raises, and help with wording it."""
 
 import difflib
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
+
+IN_COMMAND = ContextVar("in_command", default=False)
+
+_FLAG = re.compile(r"(?<![^\s(])--([a-z][a-z0-9-]+)( [^\s=]+=\S*?(?=[.,]?(?:\s|$))| \d+\b)?")
+_SWITCHES = ("resume", "overwrite", "negative")
+_MAPPINGS = {"column": "columns", "spell": "spellings", "set": "settings", "vary": "vary"}
 
 
 class InputError(ValueError):
     """Something the user gave cannot be used. The message names the place and the cause."""
+
+    def __str__(self) -> str:
+        return for_caller(super().__str__())
+
+
+def for_caller(message: str) -> str:
+    """Messages are written with a command's flags. In Python they speak of arguments instead.
+
+    >>> print(for_caller("Choose another --out, or --overwrite. Say --spell sz=ʂ, with --run 2."))
+    Choose another `out`, or overwrite=True. Say spellings={'sz': 'ʂ'}, with run=2.
+    """
+    return message if IN_COMMAND.get() else _FLAG.sub(_argument, message)
+
+
+def _argument(flag: re.Match[str]) -> str:
+    name, value = flag[1].replace("-", "_"), (flag[2] or "").strip()
+    if name in _SWITCHES:
+        return f"{name}=True{flag[2] or ''}"
+    if not value:
+        return f"`{_MAPPINGS.get(name, name)}`"
+    if name == "column" and "=" not in value:
+        value = f"word={value}"
+    key, equals, meant = value.partition("=")
+    given = {key: meant.split(",") if name == "vary" else meant} if equals else value
+    return f"{_MAPPINGS.get(name, name)}={given}"
 
 
 @contextmanager

@@ -20,7 +20,7 @@ from breeder.cli.suggest import suggest
 from breeder.cli.tableaux import fit, tableaux
 from breeder.cli.trees import draw, marks, mate
 from breeder.process import tune_process
-from phonology.errors import InputError
+from phonology.errors import IN_COMMAND, InputError
 
 JOBS = {
     "Run an experiment": [run, compare, replay, init, list_experiments],
@@ -47,6 +47,7 @@ class Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         """Report bad input, and files that cannot be read or written, without a traceback."""
+        token = IN_COMMAND.set(True)
         try:
             return super().invoke(ctx)
         except InputError as error:
@@ -56,6 +57,8 @@ class Commands(click.Group):
         except OSError as error:
             place = f"{error.filename}: " if error.filename else ""
             raise BadInput(f"{place}{error.strerror or error}") from error
+        finally:
+            IN_COMMAND.reset(token)
 
 
 @click.group(

@@ -128,11 +128,13 @@ def job_keywords(name: str, options: dict[str, Any]) -> dict[str, Any]:
 
 
 def check_output(out: str | None, *inputs: str | None) -> None:
-    """Refuse an --out file that the command reads, or that is among the results that it reads."""
+    """Refuse an --out file that the command reads, or that is the user's own."""
     if out:
-        from breeder.runs.folder import check_not_an_input
+        from breeder.runs.folder import writing_file
 
-        check_not_an_input(out, filter(None, inputs))
+        context = click.get_current_context()
+        overwrite = context.params.get("overwrite", False)
+        context.with_resource(writing_file(out, filter(None, inputs), overwrite))
 
 
 @contextlib.contextmanager

@@ -1,14 +1,14 @@
 """Settings that name a function, as `module:function` or `module:function(keyword=value)`."""
 
 import ast
-import contextlib
 import inspect
-import pkgutil
-import sys
 from collections.abc import Callable
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
+from breeder.experiment import user_modules
+from breeder.experiment.given_functions import GIVEN, name_of
 from phonology.errors import InputError, located
 
 # The settings that may name a function, and what the loop passes to it.
@@ -23,9 +23,19 @@ PARAMETERS = {
 
 
 def named_code(settings: object) -> dict[str, str]:
-    """The settings that name a function. Nothing is imported."""
-    values = {setting: getattr(settings, setting, None) for setting in PARAMETERS}
-    return {setting: text for setting, text in values.items() if text and ":" in text}
+    """The settings that name a function, other than one that this process was given."""
+    values = {setting: getattr(settings, setting, None) or "" for setting in PARAMETERS}
+    return {key: text for key, text in values.items() if ":" in text and _bare(text) not in GIVEN}
+
+
+def digests_of_code(settings: object, folder: Path) -> dict[str, str]:
+    """For each named function, a digest of the files that it comes from. Nothing is imported."""
+    return {
+        f"the code of {name}": digest
+        for name in map(_bare, named_code(settings).values())
+        if "@" not in name
+        if (digest := user_modules.digest_of(name.partition(":")[0].strip(), folder))
+    }
 
 
 def load_function(
@@ -34,18 +44,31 @@ def load_function(
     """A setting's function and its keywords. The module may be in `folder` or the working one."""
     with located(f"{setting} = {text!r}"):
         name, keywords = _parse(text)
-        with contextlib.ExitStack() as stack:
-            for place in (str(folder), str(Path.cwd())):
-                sys.path.append(place)
-                stack.callback(sys.path.remove, place)
-            try:
-                function = pkgutil.resolve_name(name)
-            except (ImportError, AttributeError, SyntaxError, ValueError) as error:
-                raise InputError(f"it cannot be loaded: {error}.") from None
+        function = GIVEN[name] if name in GIVEN else _imported(name, folder)
         if not callable(function):
             raise InputError("it is not a function.")
         _check_call(function, name, PARAMETERS[setting], keywords)
     return function, keywords
+
+
+def _imported(name: str, folder: Path) -> Any:
+    module, _, attribute = map(str.strip, name.partition(":"))
+    attribute, _, digest = attribute.partition("@")
+    remedy = "This function was given from Python, so give it again."
+    if digest and module == "__main__":
+        raise InputError(remedy)
+    try:
+        function = attrgetter(attribute)(user_modules.import_module(module, folder))
+    except (ImportError, AttributeError, SyntaxError, ValueError, TypeError) as error:
+        problem = f"it cannot be loaded: {str(error).rstrip('.')}."
+        raise InputError(remedy if digest else problem) from None
+    if digest and name_of(function) != name:
+        raise InputError(f"{module} now has another {attribute}. {remedy}")
+    return function
+
+
+def _bare(text: str) -> str:
+    return text.partition("(")[0].strip()
 
 
 def _parse(text: str) -> tuple[str, dict[str, Any]]:

@@ -14,6 +14,8 @@ from typing import Any, TypeVar
 import msgspec
 import numpy as np
 
+from breeder.experiment.callables import PARAMETERS
+from breeder.experiment.given_functions import name_of
 from phonology.errors import InputError, suggestion
 from phonology.tables import read_text
 
@@ -89,9 +91,9 @@ def parse(text: str, place: object) -> Document:
         number = re.search(r"at line (\d+)", str(error))
         line = text.split("\n")[int(number[1]) - 1].strip() if number else ""
         shown = f": {line[:80]}" if line else "."
-        hint = ' Text goes in "straight quotes", and 0.5 needs its 0.' * (
-            "Invalid value" in str(error)
-        )
+        hint = ""
+        if "Invalid value" in str(error):
+            hint = ' Text goes in "straight quotes", and 0.5 needs its 0.'
         raise InputError(f"{place}: this is not valid TOML.{hint} {error}{shown}") from None
 
 
@@ -137,6 +139,8 @@ def merged(document: Mapping[str, Any], overrides: Mapping[str, Any]) -> Documen
     >>> merged({"mutation": {"gain": 0.1, "lose": 0.1}}, {"mutation.gain": 0})
     {'mutation': {'gain': 0, 'lose': 0.1}}
     """
+    if not isinstance(overrides, Mapping):
+        raise InputError(f'Settings are a dict, as in {{"runs": 10}}, not {overrides!r}.')
     result = dict(document)
     for key, value in overrides.items():
         head, dot, rest = key.partition(".")
@@ -144,8 +148,23 @@ def merged(document: Mapping[str, Any], overrides: Mapping[str, Any]) -> Documen
         if isinstance(change, Mapping):
             table = result.get(head)
             change = merged(table if isinstance(table, Mapping) else {}, change)
-        result[head] = change.item() if isinstance(change, np.generic) else change
+        result[head] = as_setting(head, change)
     return result
+
+
+def as_setting(key: str, value: Any) -> Any:
+    """A value from Python as a file would have it.
+
+    >>> as_setting("seed", np.int64(1)), as_setting("confine", Path("mine.txt"))
+    (1, 'mine.txt')
+    """
+    if isinstance(value, np.generic | np.ndarray):
+        return value.tolist()
+    if isinstance(value, Path):
+        return str(value)
+    if isinstance(value, list | tuple):
+        return [as_setting(key, item) for item in value]
+    return name_of(value) if key in PARAMETERS and callable(value) else value
 
 
 def flattened(document: Mapping[str, Any]) -> Document:
@@ -185,7 +204,7 @@ def _explain(complaint: str, document: Mapping[str, Any], schema: type[msgspec.S
     takes_list = any(isinstance(kind, msgspec.inspect.VarTupleType) for kind in kinds)
     if problem.startswith("Invalid enum value"):
         values = [str(v) for kind in kinds for v in getattr(kind, "values", ())]
-        listed = " A list goes in square brackets." * (takes_list and not path.endswith("]"))
+        listed = " A list goes in square brackets." if takes_list and path[-1] != "]" else ""
         return f"{key} cannot be {value!r}. {suggestion(str(value), values)}{listed}"
     if problem.startswith("Expected `array") and takes_tables:
         return f"each {key} begins with [[{key}]], in double brackets."

@@ -11,12 +11,12 @@ import os
 import threading
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError
-from pathlib import Path
 from typing import Any
 
 from joblib.externals.loky import ProcessPoolExecutor
 
-from breeder.process import SAFE, T, call_from, start_worker
+from breeder.process import SAFE, start_worker
+from breeder.runs.parcels import Parcel
 from phonology.errors import InputError
 
 try:
@@ -33,10 +33,20 @@ _THREAD = threading.local()
 
 
 @contextlib.contextmanager
-def connect(address: str) -> Iterator[Any]:
-    """A client of a scheduler that has workers."""
-    if not address.strip():  # Dask would start a cluster of its own
-        raise InputError("The scheduler's address is empty. Give one like tcp://127.0.0.1:8786.")
+def connect(address: Any) -> Iterator[Any]:
+    """A client of a scheduler that has workers. A client of the caller's is left open."""
+    if isinstance(address, distributed.Client):
+        if address.status != "running":
+            raise InputError("The Dask client is closed.")
+        _await_workers(address, address.scheduler.address)
+        yield address
+        return
+    address = getattr(address, "scheduler_address", address)  # a cluster has one
+    if not (isinstance(address, str) and address.strip()):  # Dask would start its own cluster
+        raise InputError(
+            f"The scheduler's address is empty or not text: {address!r}. "
+            "Give one like tcp://127.0.0.1:8786."
+        )
     try:
         client = distributed.Client(address, set_as_default=False)
     except (OSError, ValueError) as error:
@@ -64,16 +74,16 @@ def _await_workers(client: Any, address: str) -> None:
 
 
 def starmap(
-    client: Any, function: Callable[..., T], calls: Iterable[tuple[Any, ...]]
-) -> Generator[T, None, None]:
+    client: Any, function: Callable[..., Any], calls: Iterable[tuple[Any, ...]]
+) -> Generator[Any, None, None]:
     """The results in any order. Few calls wait at a time, so that memory stays flat."""
-    home, left = str(Path.cwd()), iter(calls)
+    left = iter(calls)
     pending = distributed.as_completed(loop=client.loop)
     try:
         while True:
             room = 2 + 2 * sum(client.nthreads().values()) - pending.count()
             for arguments in itertools.islice(left, max(room, 0)):
-                pending.add(client.submit(_call, home, function, *arguments, pure=False))
+                pending.add(client.submit(_call, Parcel(function, arguments), pure=False))
             if pending.is_empty():
                 return
             yield next(pending).result()
@@ -83,7 +93,7 @@ def starmap(
         raise InputError(f"The scheduler was lost. {SAFE}") from error
 
 
-def _call(home: str, function: Callable[..., T], *arguments: Any) -> T:
+def _call(parcel: Parcel) -> Any:
     """Make the call in a process that this thread of a Dask worker keeps for itself.
 
     Dask's own threads draw on `random`, and would upset a user's operator that does.
@@ -94,7 +104,7 @@ def _call(home: str, function: Callable[..., T], *arguments: Any) -> T:
         start = {"initializer": start_worker, "initargs": (os.getpid(),)}
         _THREAD.executor = ProcessPoolExecutor(1, timeout=IDLE_SECONDS, **start)
     try:
-        return _THREAD.executor.submit(call_from, home, function, *arguments).result()
+        return _THREAD.executor.submit(parcel).result()
     except BrokenExecutor as error:
         del _THREAD.executor
         raise InputError(f"A worker died. {SAFE}") from error

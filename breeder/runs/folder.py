@@ -5,21 +5,28 @@ to replace others are made in a hidden folder inside, and take their place by re
 """
 
 import contextlib
+import itertools
 import os
 import shutil
+import warnings
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 import filelock
+import platformdirs
 
 from breeder.runs import layout, record
 from breeder.runs.layout import LOCK, MANIFEST, RECORD, Files
 from phonology.errors import InputError
-from phonology.tables import write_text
+from phonology.tables import write_bytes
 
 _DRAFT, _NEW, _READY = (f"{RECORD}.{stage}" for stage in ("draft", "new", "ready"))
 # What a file manager leaves wherever it looks, and what a write that was killed does.
 _LITTER = (".DS_Store", "Thumbs.db", "." + "[0-9a-f]" * 16 + ".tmp")
+
+
+class EditedFileWarning(UserWarning):
+    """A file of the results was edited by hand, and has been kept."""
 
 
 class Folder:
@@ -48,8 +55,12 @@ class Folder:
         return path.is_file() and record.digest(path.read_bytes()) == self.digests.get(name)
 
     @contextlib.contextmanager
-    def writing(self) -> Iterator[Path]:
-        """An empty folder to write files in. They join the results when all have been written."""
+    def writing(self, leaves_edits: bool = False) -> Iterator[Path]:
+        """An empty folder to write files in. They join the results when all have been written.
+
+        A file that the user has edited is set aside. If `leaves_edits`, it stays where it is,
+        unless we now have something else to say in it.
+        """
         draft = self.path / _DRAFT
         shutil.rmtree(draft, ignore_errors=True)
         draft.mkdir()
@@ -57,7 +68,16 @@ class Folder:
             yield draft
             made = {path.relative_to(draft).as_posix(): path for path in _files_under(draft)}
             _refuse_strangers(self.path / name for name in made if name not in self.digests)
-            self._record({name: record.digest(path.read_bytes()) for name, path in made.items()})
+            digests = {name: record.digest(path.read_bytes()) for name, path in made.items()}
+            for name, path in made.items():
+                if not _is_edited(self.path / name, self.digests.get(name), path.read_bytes()):
+                    continue
+                if leaves_edits and digests[name] == self.digests[name]:
+                    path.unlink()
+                    _warn(f"{self.destination / name} was edited, and is left as it is.")
+                else:
+                    _set_aside(self.path, name)
+            self._record(digests)
             _move_contents(draft, self.path)
         finally:
             shutil.rmtree(draft, ignore_errors=True)
@@ -167,19 +187,44 @@ def saving(
 
 def add_file(folder: Path, name: str, text: str) -> None:
     """Write a file that is made from a folder's results, and that goes when they do."""
-    if (folder / RECORD).exists() and name not in record.read(folder):
+    digests, content = record.read(folder), text.encode()
+    if not (folder / RECORD).exists():
+        with writing_file(folder / name, []):
+            write_bytes(folder / name, content)
+        return
+    if name not in digests:
         _refuse_strangers([folder / name])
+    with _as_input_error(folder):
+        if _is_edited(folder / name, digests.get(name), content):
+            _set_aside(folder, name)
         if record.is_current(folder):
-            with _as_input_error(folder):
-                record.add(folder, {name: record.UNCHECKED})
-    write_text(folder / name, text)
+            record.add(folder, {name: record.digest(content)})
+    write_bytes(folder / name, content)
 
 
-def check_not_an_input(out: str | Path, inputs: Iterable[str | Path]) -> None:
-    """Refuse to write a file over one of `inputs`, or over the results in a folder among them."""
-    read = [each for path in map(Path, inputs) for each in (path, *record.files(path))]
-    if _identities([out]) & _identities(read):
+@contextlib.contextmanager
+def writing_file(
+    out: str | Path, inputs: Iterable[str | Path], overwrite: bool = False
+) -> Iterator[None]:
+    """Around the writing of a lone file, which may replace only what we wrote and nobody edited.
+
+    A figure or a table has no room for a record, so its digest is noted in the user's cache.
+    """
+    path, written = Path(out), platformdirs.user_cache_path(layout.PACKAGE) / "written"
+    read = [each for source in map(Path, inputs) for each in (source, *record.files(source))]
+    if _identities([path]) & _identities(read):
         raise InputError(f"{out} is an input of this command. Choose another --out.")
+    before = path.read_bytes() if path.is_file() else b""
+    if before and not (overwrite or (written / record.digest(before)).exists()):
+        raise InputError(
+            f"{out} already exists, and is not as Constraint Breeder wrote it. "
+            "Move it, or choose another --out."
+        )
+    yield
+    with contextlib.suppress(OSError):
+        if path.is_file() and (after := path.read_bytes()) != before:
+            written.mkdir(parents=True, exist_ok=True)
+            (written / record.digest(after)).touch()
 
 
 @contextlib.contextmanager
@@ -254,11 +299,39 @@ def _refuse_strangers(paths: Iterable[Path]) -> None:
             raise InputError(f"{path} is not one of the results. Move it, or choose another --out.")
 
 
+def _is_editable(path: Path) -> bool:
+    """Nobody edits the other files by hand, so a change to one of them is damage."""
+    return path.suffix in (".csv", ".toml", ".txt", ".tex", ".html", ".svg")
+
+
+def _is_edited(path: Path, recorded: str | None, ours: bytes) -> bool:
+    """A file that is only cut short of `ours` holds nothing of the user's."""
+    if recorded is None or not (path.is_file() and _is_editable(path)):
+        return False
+    content = path.read_bytes()
+    return record.differs(content, recorded) and not ours.startswith(content)
+
+
+def _set_aside(folder: Path, name: str) -> None:
+    flat = Path(name.replace("/", "-"))
+    paths = (folder / f"{flat.stem}.edited-{n}{flat.suffix}" for n in itertools.count(1))
+    kept = (folder / name).rename(next(path for path in paths if not os.path.lexists(path)))
+    _warn(f"{folder / name} was edited. Your version is now {kept}.")
+
+
+def _warn(message: str) -> None:
+    warnings.warn(message, EditedFileWarning, stacklevel=2)
+
+
 def _finish_replacing(folder: Path) -> None:
     """Put finished results in the place of the old. If this is stopped, it can be done again."""
     ready = folder / _READY
     if (ready / RECORD).exists():
-        _delete(folder, record.files(folder))
+        old = record.files(folder)
+        for path in sorted(old):
+            if record.is_changed(path) and _is_editable(path):
+                _set_aside(folder, path.relative_to(folder.resolve()).as_posix())
+        _delete(folder, old)
         (ready / RECORD).replace(folder / RECORD)
     if ready.exists():
         _move_contents(ready, folder)

@@ -13,6 +13,7 @@ from typing import Any, TypedDict
 
 import msgspec
 
+from breeder.experiment.user_modules import as_recorded
 from breeder.process import SAFE
 from breeder.runs import layout, record
 from breeder.runs.folder import Folder, claim
@@ -88,7 +89,7 @@ class Options(TypedDict, total=False):
     """The keywords of `carry_out`, which every function that writes a folder passes on."""
 
     jobs: int
-    scheduler: str | None
+    scheduler: Any  # an address, or a Dask client
     resume: bool
     overwrite: bool
     progress: bool
@@ -100,7 +101,7 @@ def carry_out(
     out: str | Path | None = None,
     *,
     jobs: int = 1,
-    scheduler: str | None = None,
+    scheduler: Any = None,
     resume: bool = False,
     overwrite: bool = False,
     progress: bool = False,
@@ -140,7 +141,7 @@ def carry_out(
             missing = [_missing(*each) for each in placed]
         for each, folder in placed:
             if each.keeps_runs or not all(map(folder.is_whole, each.outputs)):
-                with folder.writing() as draft:
+                with folder.writing(leaves_edits=True) as draft:
                     each.summarise(folder, draft)
     return Results(out)
 
@@ -247,4 +248,5 @@ def _make_runs(
 
 
 def _run(place: int, job: Job, number: int, checkpoint: Checkpoint) -> tuple[int, int, Files]:
-    return place, number, job.run(number, checkpoint)
+    with as_recorded(job.sources.values()):
+        return place, number, job.run(number, checkpoint)

@@ -14,6 +14,7 @@ import numpy as np
 import tomli_w
 
 from breeder.experiment import documents
+from breeder.experiment.callables import digests_of_code
 from breeder.experiment.loading import Experiment
 from breeder.experiment.measures import ITEM_COLUMNS
 from breeder.experiment.settings import EVERY_TREE, ONLY_GIVEN, Source, outgrown_message
@@ -25,7 +26,6 @@ from breeder.runs.layout import CHART, CONSTRAINTS, SETTINGS, STIMULI, Files
 from breeder.runs.results import Results
 from breeder.runs.simulation import item_table, learner_of, simulate
 from breeder.runs.summary import summary_document
-from breeder.runs.user_code import digests_of_code
 from phonology.features.ipa import IpaChart
 from phonology.hierarchy import HIERARCHY
 from phonology.tables import read_table, table_bytes, write_bytes, write_table

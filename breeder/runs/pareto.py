@@ -13,13 +13,13 @@ from deap import algorithms, tools
 from breeder.evolution.packed import seeded
 from breeder.evolution.plugin import Toolbox, toolbox
 from breeder.experiment import documents
+from breeder.experiment.callables import digests_of_code
 from breeder.experiment.loading import load, run_seed
 from breeder.experiment.schema import Section
 from breeder.runs import layout
 from breeder.runs.folder import Folder
 from breeder.runs.job import Checkpoint, Job
 from breeder.runs.on_stimuli import definition, files_named
-from breeder.runs.user_code import digests_of_code
 from breeder.wording import counted, text_table
 from phonology.errors import InputError
 from phonology.tables import read_text, write_table, write_text

@@ -8,10 +8,11 @@ import hashlib
 import os
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from pathlib import Path, PurePosixPath
 
 from breeder.runs import format1
-from breeder.runs.layout import RECORD
+from breeder.runs.layout import RECORD, RUNS
 from phonology.tables import write_text
 
 UNCHECKED = "0" * 64  # for a file that others write, or that changes
@@ -63,6 +64,29 @@ def files(folder: Path) -> set[Path]:
         elif path.parent != top:
             found |= {path, *files(path.parent)}
     return found
+
+
+def is_changed(path: Path) -> bool:
+    """Whether a file of a result folder, or of one of its runs, fails its checksum."""
+    is_of_a_run = path.parent.parent.name == RUNS and not (path.parent / RECORD).exists()
+    folder = path.parents[2] if is_of_a_run else path.parent
+    if not (folder / RECORD).is_file():
+        return False
+    status = (folder / RECORD).stat()
+    digests = _cached(folder.absolute(), status.st_ino, status.st_size, status.st_mtime_ns)
+    return differs(path.read_bytes(), digests.get(path.relative_to(folder).as_posix(), UNCHECKED))
+
+
+def differs(content: bytes, recorded: str) -> bool:
+    """Git may have changed the line ends on the way to Windows, which alters nothing."""
+    if recorded in (UNCHECKED, digest(content)):
+        return False
+    return recorded != digest(content.replace(b"\r\n", b"\n"))
+
+
+@lru_cache(maxsize=8)
+def _cached(folder: Path, *version: int) -> dict[str, str]:
+    return read(folder)
 
 
 def contents(folder: Path) -> dict[str, bytes]:

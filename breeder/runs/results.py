@@ -56,6 +56,11 @@ def reading(path: Path) -> Iterator[Path]:
     """Turn whatever a missing or damaged file causes into one message."""
     if not path.is_file():
         raise InputError(f"{path} is missing.")
+    if record.is_changed(path):
+        raise InputError(
+            f"{path} is damaged or edited: it fails its checksum. Restore it, or move it away and "
+            "repeat the folder's command with --resume."
+        )
     with _damage_to(path):
         yield path
 
@@ -74,7 +79,8 @@ def _damage_to(path: Path) -> Iterator[None]:
 def _manifest(folder: Path) -> dict[str, Any]:
     with _damage_to(path := folder / layout.MANIFEST):
         if path.is_file():
-            return dict(json.loads(read_text(path)))
+            with reading(path):
+                return dict(json.loads(read_text(path)))
         if not record.is_current(folder) and (found := format1.manifest(folder)):
             return found
     above = folder.parent.parent
@@ -180,19 +186,22 @@ class Results(Result):
         if self.kind in layout.SEARCHES:
             raise InputError(f"{self.folder} was learned from a {self.kind}, not in an experiment.")
         self.check_has_runs()
-        path = self.folder / layout.SETTINGS
-        return documents.convert(documents.read_document(path), Settings, path)
+        with reading(self.folder / layout.SETTINGS) as path:
+            return documents.convert(documents.read_document(path), Settings, path)
 
     @cached_property
     def experiment(self) -> Experiment:
-        settings, stimuli = self.settings, read_stimuli(self.folder / layout.STIMULI)
+        settings = self.settings
+        with reading(self.folder / layout.STIMULI) as path:
+            stimuli = read_stimuli(path)
         return Experiment(self.folder / f"{self.name}.toml", settings, stimuli, self.chart)
 
     @cached_property
     def evidence(self) -> Evidence:
         """The words that were trained on."""
         if self.kind == layout.LEXICON_KIND:
-            words = WordList(self.folder / layout.LEXICON).read(self.chart)
+            with reading(self.folder / layout.LEXICON) as path:
+                words = WordList(path).read(self.chart)
             return Evidence(map(self.word, words), self.chart)
         if self.kind == layout.PROBLEM_KIND:
             with reading(self.folder / layout.WORDS) as path:

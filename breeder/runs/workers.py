@@ -1,18 +1,21 @@
 """Doing many calls here, in worker processes, or on a Dask cluster, and showing the progress."""
 
 import contextlib
+import itertools
+import multiprocessing
 import os
 import sys
 import time
 import warnings
 from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import BrokenExecutor
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, wait
 from functools import partial
+from numbers import Integral
 from pathlib import Path
 from typing import Any, TypeVar
 
-from breeder.process import SAFE, call_from, deaf_to_ctrl_c, start_worker
-from breeder.runs import forks
+from breeder.process import SAFE, deaf_to_ctrl_c, start_worker
+from breeder.runs.parcels import Parcel
 from phonology.errors import InputError
 
 T = TypeVar("T")
@@ -22,14 +25,16 @@ Workers = Callable[[Callable[..., Any], Calls], Generator[Any, None, None]]
 MAX_JOBS = 1024
 LINE_SECONDS = 30
 
+_inherited: list[Callable[[], Any]] = []  # in a forked worker, all the calls
+
 
 @contextlib.contextmanager
-def workers(jobs: int = 1, scheduler: str | None = None, most: int = MAX_JOBS) -> Iterator[Workers]:
+def workers(jobs: int = 1, scheduler: Any = None, most: int = MAX_JOBS) -> Iterator[Workers]:
     """Gives a function like `itertools.starmap`, whose results come in any order.
 
     `jobs` is as in joblib, where -1 means one for each core. There will be at `most` so many calls.
     """
-    if jobs == 0 or jobs > MAX_JOBS:
+    if not isinstance(jobs, Integral) or jobs == 0 or jobs > MAX_JOBS:
         raise InputError(f"jobs cannot be {jobs}. Give 1 to {MAX_JOBS}, or -1 for one a core.")
     if scheduler is not None:
         from breeder.runs import cluster
@@ -44,20 +49,48 @@ def workers(jobs: int = 1, scheduler: str | None = None, most: int = MAX_JOBS) -
 
 def _in_processes(jobs: int, function: Callable[..., T], calls: Calls) -> Generator[T, None, None]:
     try:
-        if forks.can_fork():
-            yield from forks.starmap(_count(jobs), function, list(calls))
+        if _can_fork():
+            yield from _in_forks(jobs, function, list(calls))
         else:
             yield from _in_new_processes(jobs, function, calls)
     except BrokenExecutor as error:
         raise InputError(f"A worker died. {SAFE}") from error
 
 
-def _count(jobs: int) -> int:
-    if jobs > 0:
-        return jobs
-    import joblib
+def _can_fork() -> bool:
+    """It is safe on Linux, in a process with one thread: another might be holding a lock."""
+    is_allowed = not multiprocessing.current_process().daemon
+    return is_allowed and len(list(Path("/proc/self/task").glob("*"))) == 1
 
-    return int(joblib.effective_n_jobs(jobs))
+
+def _in_forks(jobs: int, function: Callable[..., T], calls: list[Any]) -> Iterator[T]:
+    """Copies of this process begin with its kernels loaded, which saves seconds in each."""
+    import joblib
+    from joblib.externals.loky import ProcessPoolExecutor
+
+    count = min(joblib.effective_n_jobs(jobs), len(calls) or 1)
+    start = os.getpid(), [partial(function, *arguments) for arguments in calls]
+    context = multiprocessing.get_context("fork")
+    pool = ProcessPoolExecutor(count, context=context, initializer=_inherit, initargs=start)
+    futures = (pool.submit(_call_inherited, at) for at in range(len(calls)))
+    try:
+        with deaf_to_ctrl_c():
+            pending = set(itertools.islice(futures, 2 * count))  # few, so that memory stays flat
+        while pending:
+            done, pending = wait(pending, return_when=FIRST_COMPLETED)
+            pending.update(itertools.islice(futures, len(done)))
+            yield from (future.result() for future in done)
+    finally:
+        pool.shutdown(kill_workers=True)
+
+
+def _inherit(parent: int, calls: list[Callable[[], Any]]) -> None:
+    start_worker(parent)
+    _inherited[:] = calls
+
+
+def _call_inherited(at: int) -> Any:
+    return _inherited[at]()
 
 
 def _in_new_processes(jobs: int, function: Callable[..., T], calls: Calls) -> Iterator[T]:
@@ -71,12 +104,11 @@ def _in_new_processes(jobs: int, function: Callable[..., T], calls: Calls) -> It
         initializer=start_worker,
         initargs=(os.getpid(),),
     )
-    call, home = joblib.delayed(call_from), str(Path.cwd())
     with warnings.catch_warnings():
         # joblib would advise on the calls that are dropped when the caller has to stop.
         warnings.filterwarnings("ignore", r"\d+ tasks", UserWarning, "joblib")
         with deaf_to_ctrl_c():
-            results = parallel(call(home, function, *arguments) for arguments in calls)
+            results = parallel(joblib.delayed(Parcel(function, arguments))() for arguments in calls)
         yield from results
 
 

@@ -11,13 +11,13 @@ import tomli_w
 
 from breeder.document import Document
 from breeder.experiment import documents
+from breeder.experiment.callables import digests_of_code
 from breeder.experiment.loading import run_seed
 from breeder.learner import Outcome
 from breeder.maxent.likelihood import one_thread
 from breeder.runs import layout
 from breeder.runs.job import Checkpoint, Job
 from breeder.runs.results import Results
-from breeder.runs.user_code import digests_of_code
 from phonology.features.chart import Chart
 from phonology.tables import write_table
 

@@ -201,7 +201,9 @@ def test_an_input_that_has_the_name_of_another_kinds_results(begin):
     assert (OUT / "replications.csv").read_text() == INPUTS["t.csv"]
 
 
-@every_kind
+@pytest.mark.parametrize(
+    "kind", ["experiment", "comparison", "tableaux", "fit"]
+)  # each way to save
 def test_a_full_disk_costs_no_old_results(kind, begin, monkeypatch):
     before, add = begin(kind), record.add
 
@@ -310,18 +312,69 @@ def test_resuming_after_the_users_code_has_changed_is_refused(changed, tmp_path,
 
 
 @pytest.mark.parametrize("kind", [kind for kind in COMMANDS if kind != "fit"])
-@pytest.mark.parametrize("which", [0, -1])
-def test_resuming_remakes_whatever_is_cut_or_changed(kind, which, begin):
+def test_resuming_remakes_whatever_is_cut_or_changed(kind, begin):
     before = begin(kind)
-    ours = sorted(path for path in record.files(OUT) if not path.name.startswith("."))
-    if which:
-        ours = [path for path in ours if "runs" in path.parent.parts[-2:]] or ours
-        ours[-1].write_bytes(ours[-1].read_bytes()[:-1] + b"?")
-    else:
-        for path in ours:
-            path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+    for path in record.files(OUT):
+        content = path.read_bytes()
+        if path.name == "result.json":
+            path.write_bytes(content[:-1] + b"?")
+        elif not path.name.startswith("."):
+            path.write_bytes(content[: len(content) // 2])
     command(f"{COMMANDS[kind]} --out out --resume")
     assert contents(OUT) == before
+
+
+@pytest.mark.parametrize(
+    ("name", "option", "kept"),
+    [
+        ("summary.txt", "resume", "summary.txt"),
+        ("summary.txt", "overwrite", "summary.edited-1.txt"),
+        ("stimuli.csv", "resume", "stimuli.edited-1.csv"),
+        ("runs/0002/population.csv", "resume", "runs-0002-population.edited-1.csv"),
+        ("runs/0002/population.csv", "overwrite", "runs-0002-population.edited-1.csv"),
+    ],
+)
+def test_what_the_user_has_edited_is_kept(name, option, kept, begin):
+    before = begin("small")
+    (OUT / name).write_bytes(edited := before[name] + b"a note of mine")
+    with pytest.warns(folders.EditedFileWarning, match=kept):
+        breeder.run("voicing", OUT, SMALL, **{option: True})
+    assert contents(OUT) == before | {kept: edited}
+
+
+@pytest.mark.parametrize(
+    ("kind", "name", "line"),
+    [
+        ("problem", "problem.csv", "produce out --input pat"),
+        ("lexicon", "lexicon.csv", "inspect out"),
+        ("experiment", "stimuli.csv", "why out pad bat"),
+        ("experiment", "experiment.toml", "inspect out"),
+        ("experiment", "runs/0001/curve.csv", "plot out --out plot.png"),
+    ],
+)
+def test_nothing_is_answered_from_a_file_that_is_cut_short(kind, name, line, begin):
+    lines = begin(kind)[name].splitlines(keepends=True)
+    (OUT / name).write_bytes(b"".join(lines[:-1]))
+    assert f"{name} is damaged or edited" in command(line, 2)
+
+
+@pytest.mark.parametrize("line", ["inspect out --out mine.tex", "draw *a --out mine.svg"])
+def test_a_lone_file_replaces_only_what_we_wrote(line, begin, tmp_path, monkeypatch):
+    monkeypatch.setattr("platformdirs.user_cache_path", lambda _: tmp_path)
+    begin("small")
+    path = Path(line.split()[-1])
+    path.unlink(missing_ok=True)
+    command(line)
+    command(line)
+    path.write_bytes(edited := path.read_bytes() + b"a note of mine")
+    assert "Move it" in command(line, 2)
+    assert path.read_bytes() == edited
+
+
+def test_python_is_told_of_arguments_and_a_command_of_flags(begin):
+    begin("small")
+    refused("Choose another `out`, or overwrite=True")
+    assert "Choose another --out, or --overwrite" in command("run voicing --out out", 2)
 
 
 def test_resuming_mends_what_a_power_cut_leaves(begin):

@@ -53,4 +53,4 @@ def test_results_errors_and_deaths(kind):
     assert squares == str([(square, is_forked) for square in (1, 4, 9)])
     assert (nothing, error) == ("[]", "InputError: bad input")
     assert death.startswith("InputError: A worker died")
-    assert awkward == ("RuntimeError: Awkward: awkward" if is_forked else death)
+    assert awkward == death  # it cannot be unpickled

@@ -19,6 +19,7 @@ from breeder.analysis.participants.reporting import plot_predictions, summarise
 from breeder.analysis.participants.sessions import Session, read_sessions
 from breeder.evolution.history import npz_bytes
 from breeder.experiment import documents
+from breeder.experiment.callables import digests_of_code
 from breeder.experiment.loading import read_settings
 from breeder.experiment.schedule import NOBODY
 from breeder.experiment.settings import Settings
@@ -27,7 +28,6 @@ from breeder.runs import layout
 from breeder.runs.folder import Folder
 from breeder.runs.job import Checkpoint, Job, Options, carry_out, digests_of
 from breeder.runs.on_stimuli import files_named
-from breeder.runs.user_code import digests_of_code
 from phonology.errors import InputError, located
 from phonology.features.chart import Chart
 from phonology.tables import write_bytes, write_table, write_text

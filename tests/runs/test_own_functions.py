@@ -1,0 +1,143 @@
+"""One's own functions, given by name or as they are, and results that have no folder."""
+
+import gc
+import pickle
+import random
+import subprocess
+import sys
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pytest
+from deap import tools
+from support.commands import contents
+
+import breeder
+from breeder.experiment.given_functions import GIVEN, name_of
+from phonology import Grammar, InputError
+
+SMALL = {"runs": 2, "trials": 12, "population": 30}
+WORDS = ["pata", "tapi", "kipu", "puta", "tiki", "kapa", "mana", "nipa"]
+QUICK = {"generations": 1, "choices": 1000, "offspring": 100, "immigrants": 100}
+SCHEME = "def select(population, k):\n    raise KeyError({})\n"
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def tournament(size):
+    return lambda population, k: tools.selTournament(population, k, size)
+
+
+def raised_by(experiment="voicing"):
+    with pytest.raises(KeyError) as caught:
+        breeder.run(experiment, None, SMALL | {"selection": "my_scheme:select"})
+    return caught.value.args[0]
+
+
+def test_a_partial_of_a_librarys_function_is_the_same_as_its_name():
+    given = {"selection": partial(tools.selTournament, tournsize=5), "seed": np.int64(3)}
+    named = {"selection": "deap.tools.selection:selTournament(tournsize=5)", "seed": 3}
+    first, second = (breeder.run("voicing", None, SMALL | each) for each in (given, named))
+    assert contents(first.folder) == contents(second.folder)
+
+
+def test_closures_are_told_apart_and_never_resumed_with_each_other():
+    assert name_of(tournament(2)) == name_of(tournament(2)) != name_of(tournament(3))
+    breeder.run("voicing", "out", SMALL | {"selection": tournament(2)})
+    breeder.run("voicing", "out", SMALL | {"selection": tournament(2)}, resume=True)
+    with pytest.raises(InputError, match="selection was"):
+        breeder.run("voicing", "out", SMALL | {"selection": tournament(3)}, resume=True)
+    assert breeder.pedigree_of("out")
+    GIVEN.clear()  # as in another process
+    with pytest.raises(InputError, match="given from Python"):
+        breeder.run("out/experiment.toml")
+    with pytest.raises(InputError, match="never run"):
+        breeder.pedigree_of("out")
+
+
+def test_the_search_calls_each_function():
+    called = set()
+
+    def select(population, k):
+        called.add("selection")
+        return random.choices(population, k=k)
+
+    def mate(first, second):
+        called.add("mate")
+        return first, second
+
+    def mutate(individual):
+        called.add("mutate")
+        return (individual,)
+
+    breeder.learn(WORDS, settings=QUICK | {"selection": select, "mate": mate, "mutate": mutate})
+    assert called == {"selection", "mate", "mutate"}
+
+
+NOTEBOOK = """
+import random, threading, breeder
+SIZE = 4
+def mine(population, k):
+    return [max(random.sample(population, SIZE), key=lambda each: each.fitness) for _ in range(k)]
+threading.Thread(target=threading.Event().wait, daemon=True).start()  # so nothing is forked
+settings = {"runs": 2, "trials": 12, "population": 30, "selection": mine}
+breeder.run("voicing", "one", settings)
+breeder.run("voicing", "two", settings, jobs=2)
+"""
+
+
+def test_a_function_of_a_notebook_reaches_new_workers():
+    subprocess.run([sys.executable, "-c", NOTEBOOK], check=True)
+    assert contents(Path("one")) == contents(Path("two"))
+
+
+def test_an_edited_module_runs_as_it_now_is():
+    Path("my_scheme.py").write_text("from my_helper import WORD\n" + SCHEME.format("WORD"))
+    for word in "ab":  # The size and the second stay the same.
+        Path("my_helper.py").write_text(f"WORD = {word!r}")
+        assert raised_by() == word
+    Path("my_scheme.py").write_text(SCHEME.format("'c'"))
+    assert raised_by() == "c"
+
+
+def test_each_experiment_gets_the_module_that_is_beside_it(monkeypatch):
+    Path("my_scheme.py").write_text(SCHEME.format("'here'"))
+    monkeypatch.syspath_prepend(Path.cwd())
+    for name in "ab":
+        Path(name).mkdir()
+        Path(name, "my_scheme.py").write_text(SCHEME.format(repr(name)))
+        Path(name, "e.toml").write_text('winners = ["pad"]\nlosers = ["bat"]')
+    assert [raised_by(f"{name}/e.toml") for name in "aba"] == ["a", "b", "a"]
+    assert raised_by() == "here"
+
+
+def test_an_edit_in_the_middle_of_a_job_changes_none_of_its_runs():
+    Path("my_scheme.py").write_text(
+        "def select(population, k):\n"
+        f"    with open(__file__, 'w') as file: file.write({SCHEME.format(0)!r})\n"
+        "    return population[:k]\n"
+    )
+    results = breeder.run("voicing", None, SMALL | {"selection": "my_scheme:select"})
+    assert results.finished() == [1, 2]
+    assert raised_by() == 0
+
+
+def test_results_without_a_folder_chain_and_leave_nothing_behind():
+    results = breeder.run("voicing", settings=SMALL)
+    assert list(results.to_frame()["run"]) == [1, 2]
+    assert isinstance(grammar := results.to_grammar(), Grammar)
+    assert breeder.score(results, ["pad"]).harmony == pytest.approx(grammar.harmony(["pad"]))
+    assert "voicing" in results._repr_html_()
+    assert not any(Path().iterdir())
+    pickled, folder = pickle.dumps(results), results.folder
+    results.save("saved")
+    del results
+    gc.collect()
+    assert not folder.exists()
+    pickle.loads(pickled).save("unpickled")
+    direct = breeder.run("voicing", "direct", SMALL).folder
+    assert contents(Path("saved")) == contents(Path("unpickled")) == contents(direct)
