@@ -12,23 +12,32 @@ NAMES = {
     "transcription": "transcriptions segments ipa pronunciation pron phonemes phones phonetic "
     "phonemic phoneticform phonologicalform arpabet sampa xsampa",
     "word": "words form forms output outputs surface sr overt candidate candidates cand",
-    "spelling": "orthography lemma lexeme stem root entry stimulus",
+    "spelling": "orthography entry stimulus",
+    "stem": "lemma lexeme root",
     "input": "inputs ur underlying",
     "frequency": "frequencies freq count counts tokens observed tokenfrequency n",
     "label": "labels legal legality grammatical grammaticality",
     "language": "languageid doculect",
-    "gloss": "glosses meaning translation english",
-    "cell": "features tags msd",
+    "gloss": "glosses meaning translation definition concept english",
+    "cell": "features tags msd paradigmcell",
     "hidden": "hr hiddenstructure",
     "participant": "subject participantid subjectid",
+    "notes": "source reference page",
+    "id": "no nr # index row rownumber",
+    "class": "gender pos partofspeech category declension conjugation nounclass wordclass",
 }
 _ROLES = {name: role for role, names in NAMES.items() for name in [role, *names.split()]}
+# These may follow or precede a role's name, as in "underlying form" and "word frequency".
+_GENERIC = {"form", "forms", "representation", "word", "name", "the", "in", "of"}
+# Where a table has none of the first for its words, it may have the next.
+_WORDS = ("transcription", "word", "spelling", "stem")
+_BLANK = re.compile(r"[-–—?._]*|#?N/?A|n/a|n\.a\.|NULL|NaN|None")
 
 WINNER, LOSER = "winner", "loser"
 YES, NO = ("yes", "y", "true", "1", "1.0"), ("no", "n", "false", "0", "0.0")
 _GOOD = (WINNER, "win", "positive", "legal", "grammatical", "conforming", "good", "target")
 _BAD = (LOSER, "lose", "negative", "illegal", "ungrammatical", "nonconforming", "bad", "foil")
-LABELS = dict.fromkeys([*_GOOD, *YES, "+"], WINNER) | dict.fromkeys([*_BAD, *NO, "-", "−"], LOSER)
+LABELS = dict.fromkeys([*_GOOD, *YES, *"+☞✓"], WINNER) | dict.fromkeys([*_BAD, *NO, *"-−*"], LOSER)
 STAR = "*"  # before a word, as linguists mark a loser
 
 OPTION = "--column "
@@ -40,11 +49,26 @@ _MOST_KINDS = 20  # a column with more values than this holds something else, su
 def role_of(name: str) -> str:
     """The role that a column's name stands for, or else the name, without case or punctuation.
 
-    >>> role_of("Token frequency"), role_of("X-SAMPA"), role_of("Rating")
-    ('frequency', 'transcription', 'rating')
+    >>> [role_of(name) for name in ("X-SAMPA", "Underlying form", "Gloss (Fr)", "Plural form")]
+    ['transcription', 'input', 'gloss', 'pluralform']
     """
     key = re.sub(r"[\s_.:-]", "", name.casefold())
-    return _ROLES.get(key, key)
+    words = re.findall(r"[^\s_.()/]+", name.casefold())
+    if key in _ROLES or len(words) < 2:
+        return _ROLES.get(key, key)
+    if {"gloss", "meaning", "translation"} & set(words):
+        return "gloss"
+    roles = {_ROLES.get(word, key) for word in words if word not in _GENERIC}
+    if roles == {"input", "transcription"}:
+        return "input"
+    if roles == {"word", "transcription"}:
+        return "transcription"
+    return roles.pop() if len(roles) == 1 else key
+
+
+def is_blank(cell: str) -> bool:
+    """Whether a cell says that it has no value. "na" and "nan" may be words."""
+    return bool(_BLANK.fullmatch(cell))
 
 
 def find(
@@ -57,20 +81,23 @@ def find(
     """The column of each role that a reader knows, and the names of the other columns.
 
     `chosen` gives some roles a column, by name or number, or with "" none. The word is the
-    transcription if there is one, and the spelling if there is nothing else. Two columns with one
-    role are refused.
+    transcription if there is one, and the spelling if nothing else is filled. Two columns with
+    one role are refused.
     """
     given = chosen_places(table, header, roles, chosen)
     found: dict[str, list[int]] = {}
     for at, name in enumerate(header):
         if at not in given.values():
             found.setdefault(role_of(name), []).append(at)
-    found["word"] = found.get("transcription") or found.get("word") or found.get("spelling", [])
+    offered = [found[role] for role in _WORDS if role in found]
+    rows = table.rows[table.rows.lines.index(header.line) + 1 :]
+    filled = (each for each in offered if any(row[each[0]] for row in rows))
+    found["word"] = next(filled, offered[0] if offered else [])
     places = {role: at for role, at in given.items() if at is not None}
     for role in roles:
         if role not in given and (columns := found.get(role)):
             places[role], *rivals = columns
-            if rivals:
+            if rivals and role != "gloss":
                 names = f"{header[places[role]]!r} and {header[rivals[0]]!r}"
                 problem = f"{names} could both be the {role}. {how_to_name(role, option)}"
                 raise table.error(header, rivals[0], problem)
@@ -108,8 +135,9 @@ def chosen_places(
 
 def how_to_name(role: str, option: str = OPTION) -> str:
     """Advice on a column that is in doubt. `option` is the command's way to name it, if any."""
-    named = f", or say which is the {role} with {option}{role}=NAME (for none, {role}=)"
-    return f"Rename it{named * bool(option)}."
+    if not option:
+        return "Rename it."
+    return f"Rename it, or say which is the {role} with {option}{role}=NAME (for none, {role}=)."
 
 
 def is_like_a_test(phase: str) -> bool:

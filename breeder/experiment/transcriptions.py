@@ -1,25 +1,31 @@
 """Many typed words at once: the chart that they call for, and all that cannot be read."""
 
+import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import cache
 from itertools import chain
 from typing import NamedTuple
 
 from phonology.errors import InputError
 from phonology.features.chart import Chart, spelling
 from phonology.features.ipa import IPA, IpaChart
-from phonology.features.language import look_alikes, with_distinctions
-from phonology.features.orthography import ALPHABETS
+from phonology.features.language import STRAY, look_alikes, with_distinctions
+from phonology.features.orthography import ALPHABETS, STRESS_DIGITS
 from phonology.features.tone import with_tone
 from phonology.features.unknown import UnknownSymbol
+from phonology.roles import STRESS
 from phonology.words import Word, read_word
 
 _MOST_CAUSES, _EXAMPLES = 30, 3
 _LONG_TOKEN = (
-    "a token between spaces is more than one segment. Put a gloss or a count in a column of its "
-    "own, and a phrase between slashes."
+    "a token between spaces is more than one segment. Put each word on a line of its own, a gloss "
+    "or a count in a column of its own, and a phrase between slashes."
 )
+_SPACED = re.compile(r"(?![/\[]|.*(?:→|->))\S+ .*")
+_LONG_WORD = re.compile(r"(?<!\S)\S*[^\W\d_\u02b0-\u02ff]{3}\S*")
+_ODD = re.compile(r"[(\d¹²³⁴⁵]|(?<= )\S{3}|\S{3} ")
 
 
 class Fault(NamedTuple):
@@ -37,19 +43,58 @@ def read_each(
     Without `phrases`, spaces separate segments, unless the word stands between slashes.
     """
     words, faults = {}, {}
+    is_one_segment = cache(chart.is_one_segment)
     for text in dict.fromkeys(texts):
+        is_spaced = not phrases and chart.orthography and _SPACED.fullmatch(text)
+        if is_spaced and not all(map(is_one_segment, text.split())):
+            faults[text] = _fault(text, _LONG_TOKEN)
+            continue
         try:
             words[text] = read_word(text, chart)
         except InputError as error:
             faults[text] = Fault(str(error), _causes(text, error, chart))
-    if not phrases and chart.orthography:
-        spaced = [t for t, w in words.items() if " " in t and t[0] not in "/[" and not w.source]
-        tokens = set(" ".join(spaced).split())
-        if long := {token for token in tokens if not chart.is_one_segment(token)}:
-            for text in (text for text in spaced if not long.isdisjoint(text.split())):
-                del words[text]
-                faults[text] = Fault(f"Cannot read the word {text!r}: {_LONG_TOKEN}", [_LONG_TOKEN])
     return words, faults
+
+
+def slips(words: Collection[Word], chart: Chart) -> dict[str, Fault]:
+    """Notes and footnotes, which can be read as feet, tones and phrases. Only a few words have any.
+
+    >>> words = [read_word(text) for text in ("pa", "ta", "ka", "ma", "na2", "la (rare)")]
+    >>> list(slips(words, IPA))
+    ['la (rare)', 'na2']
+    """
+    odd = [word for word in words if _ODD.search(word.text)]
+    is_one_segment = cache(chart.is_one_segment)
+    footed = [word for word in odd if "(" in word.text and word.feet()]
+    numbered = [
+        word
+        for word in odd
+        if any(chart.split_tone(symbol)[1].isdigit() for symbol in word.segments)
+    ]
+    spaced = [word for word in odd if _SPACED.fullmatch(word.text)]
+    phrases = [w for w in spaced if not all(map(is_one_segment, _LONG_WORD.findall(w.text)))]
+    few = max(STRAY * len(words), min(3, len(words) / 5))
+    kinds = [
+        (phrases, few, "few words have a space, so this looks like a note. Delete it, or put a "
+         "phrase between slashes."),
+        (numbered, few, "few words have a digit, so this looks like a footnote. Delete it, or "
+         "write a tone with an accent."),
+        (footed, len(words) / 2, "parentheses enclose a foot, which few words have. Delete any "
+         "note, and write variants as a ~ b."),
+    ]  # fmt: skip
+    faults = {}
+    for found, most, cause in kinds:
+        if len(found) <= most:
+            faults |= {w.text: _fault(w.text, cause) for w in found if not _is_footed(w)}
+    return faults
+
+
+def _is_footed(word: Word) -> bool:
+    return any(word.roles[foot.start] & STRESS for foot in word.feet())
+
+
+def _fault(text: str, cause: str) -> Fault:
+    return Fault(f"Cannot read the word {text[:80]!r}: {cause}", [cause])
 
 
 def _causes(text: str, error: InputError, chart: Chart) -> list[str]:
@@ -76,8 +121,9 @@ def list_faults(rows: Iterable[tuple[str, str]], faults: Mapping[str, Fault]) ->
         f"  {len(found):,} × {cause} As in {', '.join(found[:_EXAMPLES])}."
         for cause, found in ordered[:_MOST_CAUSES]
     ]
-    more = len(ordered) - _MOST_CAUSES
-    return lines + [f"  And {more:,} rarer causes."] * (more > 0)
+    if len(ordered) > _MOST_CAUSES:
+        lines.append(f"  And {len(ordered) - _MOST_CAUSES:,} rarer causes.")
+    return lines
 
 
 def refusal(
@@ -87,11 +133,22 @@ def refusal(
     bad = [(place, text) for place, text in rows if text in faults]
     (place, text), *rest = bad
     where = ", ".join(str(part) for part in (source, place) if part)
-    lines = [f"{where}: " * bool(where) + faults[text].message]
+    lines = [f"{where}: {faults[text].message}" if where else faults[text].message]
     if rest or len(faults[text].causes) > 1:
         lines += [f"In all, {len(bad):,} of {len(rows):,} words cannot be read:"]
         lines += list_faults(bad, faults)
     return InputError("\n".join(lines))
+
+
+def left_out(
+    source: object, rows: Sequence[tuple[str, str]], faults: Mapping[str, Fault]
+) -> list[str]:
+    """Notes on the few rows of a long list that cannot be read. More than a few are refused."""
+    bad = [row for row in rows if row[1] in faults]
+    if len(bad) > STRAY * len(rows):
+        raise refusal(source, rows, faults)
+    count = f"Left out, because they cannot be read: {len(bad):,} of {len(rows):,} words."
+    return [count, *list_faults(bad, faults)] if bad else []
 
 
 def segment_counts(words: Iterable[Word]) -> dict[str, int]:
@@ -116,21 +173,27 @@ def reading_notes(
     for symbol, count in counts.items():
         bare, marks = chart.split_tone(symbol)
         segments[bare] += count
-        tones[with_tone("a", marks)] += count * bool(marks)
+        if marks:
+            tones[with_tone("a", marks)] += count
     notes = [
         f"{len(found)} {name}, the commonest first: {' '.join(dict(found.most_common()))}"
-        for name, found in [("segments", segments), ("tones", +tones)]
+        for name, found in [("segments", segments), ("tones", tones)]
         if found
     ]
     if (typed := chart.orthography) and typed.spellings:
         text = ALPHABETS[typed.alphabet]("\n".join([word.text for word in words]))
         text = unicodedata.normalize("NFD", text).replace("g", "ɡ")
-        used = [f"{k} as {v}" for k, v in typed.spellings.items() if spelling(k) in text]
-        notes += [f"Spellings: {', '.join(used)}"] * bool(used)
+        used = [
+            f"{k} as {v or 'nothing'}" for k, v in typed.spellings.items() if spelling(k) in text
+        ]
+        if used:
+            notes.append(f"Spellings: {', '.join(used)}")
+    if typed and typed.alphabet == STRESS_DIGITS:
+        notes.append("Digits are read as stress. If they are tones, say --alphabet IPA.")
     if isinstance(chart, IpaChart) and chart.distinctions:
         added = [f"[+{name}] {' '.join(plus)}" for name, plus in chart.distinctions.items()]
         notes.append(f"Features added to tell segments apart: {'; '.join(added)}")
-    if alike := look_alikes(chart, segments) + look_alikes(IPA, +tones):
+    if alike := look_alikes(chart, segments) + look_alikes(IPA, tones):
         groups = "; ".join(map(" = ".join, alike))
         notes.append(f"These have the same features, so no tree tells them apart: {groups}")
     return notes

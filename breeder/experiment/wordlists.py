@@ -1,20 +1,17 @@
 """Lists of words: bare, with counts, or as WikiPron, ipa-dict, CLDF and CorpusTools save them."""
 
-import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain, compress
-from pathlib import Path
 from typing import NamedTuple
 
 from breeder.experiment import columns as col
-from breeder.experiment import transcriptions
-from breeder.experiment.settings import MAX_FREQUENCY
+from breeder.experiment import observed, transcriptions
 from phonology.errors import InputError, suggestion
 from phonology.features.chart import Chart, spelling
 from phonology.features.chart_files import given_chart
 from phonology.features.ipa import IpaChart
-from phonology.features.language import STRAY, Spellings, chart_for, with_distinctions
+from phonology.features.language import STRAY, Spellings, alphabet_of, chart_for, with_distinctions
 from phonology.features.orthography import VOWEL_LETTERS
 from phonology.tables import (
     MAX_HEADER_ROW,
@@ -22,7 +19,9 @@ from phonology.tables import (
     PackedRows,
     Row,
     Table,
+    TableSource,
     is_number,
+    is_path,
     is_remarks,
     read_table,
 )
@@ -30,7 +29,8 @@ from phonology.words import Word
 
 MAX_WORDS = 2_000_000
 
-_ROLES = ("word", "frequency", "label", "language", "phase")
+_ROLES = ("word", *observed.ROLES)
+_NAMING = set(col.NAMES) - {"notes", "id", "class"}  # the roles that show a row to be a header
 _SAMPLE = 500  # rows, to judge a column by
 _ENCLOSED = re.compile(r"/[^/]+/|\[[^][]+\]")
 _VARIANTS = re.compile(rf"(?:{_ENCLOSED.pattern})(?:[,;~ ]+(?:{_ENCLOSED.pattern}))+")
@@ -44,19 +44,24 @@ _CLDF_ALIAS = re.compile(r"[^\s/]+/(?=\S)")
 
 
 class WordList:
-    """A file with a word on each row, in the column that its header or its content points to.
+    """A table with a word on each row, in the column that its header or its content points to.
 
     `rows` and `texts` run in step. A row that lists variants stands once for each.
     """
 
-    def __init__(self, path: FilePath, columns: Mapping[str, str] | None = None) -> None:
-        self.table = table = read_table(path, composed=False)
-        if len(table.rows) > MAX_WORDS:
-            raise InputError(f"{path}: there are more than {MAX_WORDS:,} words, the limit.")
+    def __init__(self, source: TableSource, columns: Mapping[str, str] | None = None) -> None:
+        self.table = table = read_table(source, composed=False, limit=MAX_WORDS)
         self.chosen = chosen = dict(columns or {})
-        self.header = _header(table, chosen.values())
+        if table.has_names and table.rows:
+            self.header: Row | None = table.rows[0]
+        elif is_path(source) or table.rows.width() > 1:
+            self.header = _header(table, chosen.values())
+        else:
+            self.header = None  # A list of words may start with "form".
         if header := self.header:
             words_only = {role: name for role, name in chosen.items() if role == "word"}
+            if table.has_names and len(header) == 1:
+                words_only.setdefault("word", "1")
             places = col.find(table, header, ["word"], words_only)[0]
             rows = table.under(header)
         else:
@@ -66,9 +71,9 @@ class WordList:
             problem = f"no column is called 'word' or 'IPA'. {col.how_to_name('word')}"
             raise table.error(self.header or rows[0], None, problem)
         if not rows:
-            raise InputError(f"{path}: there are no words.")
-        self.column = places["word"]
-        self.rows, self.texts = rows, self._spaced(rows.column(self.column))
+            raise InputError(f"{table.path}: there are no words.")
+        self.column, self.rows = places["word"], rows
+        self.texts = self._spaced(rows.column(self.column))
         if any(map(_VARIANTS.fullmatch, self.texts)):
             variants = list(map(_variants, self.texts))
             kept = [at for at, listed in enumerate(variants) for _ in listed]
@@ -80,10 +85,19 @@ class WordList:
         name = self.header[self.column].casefold() if self.header else ""
         if name == "segments":
             # CLDF writes a source's own symbol before a slash, and _ between words.
-            return [_CLDF_ALIAS.sub("", text).replace(" _ ", " + ") for text in texts]
+            return self._or_forms([_CLDF_ALIAS.sub("", t).replace(" _ ", " + ") for t in texts])
         if name == "transcription" and _has_dots_between_segments(texts[:_SAMPLE]):
             return [text.replace(".", " ") for text in texts]
         return texts
+
+    def _or_forms(self, texts: list[str]) -> list[str]:
+        """CLDF's `Form` stands in for missing segments, unless it is mostly a spelling."""
+        column = {name.casefold(): at for name, at in self._others().items()}.get("form")
+        if column is None or all(texts):
+            return texts
+        pairs = list(zip(texts, self.rows.column(column), strict=True))
+        agree = [spelling(text).replace(" ", "") == spelling(form) for text, form in pairs if text]
+        return [text or form for text, form in pairs] if 2 * sum(agree) > len(agree) else texts
 
     def places(self) -> list[tuple[str, str]]:
         """Each word's row, for messages, and its text."""
@@ -115,6 +129,13 @@ class WordList:
         return [self.table.number(row, places[name.casefold()], float("nan")) for row in self.rows]
 
 
+def is_bare_list(source: TableSource) -> bool:
+    """Whether this is a plain list of words, and so no table. An iterator is used up."""
+    if is_path(source) or isinstance(source, Mapping) or hasattr(source, "columns"):
+        return False
+    return all(isinstance(word, str | Word) for word in source)
+
+
 def _header(table: Table, chosen: Iterable[str]) -> Row | None:
     """The first row of column names, unless words stand above it: "word" may be a word."""
     named = {str(name).casefold() for name in chosen if name and not str(name).isdecimal()}
@@ -122,7 +143,7 @@ def _header(table: Table, chosen: Iterable[str]) -> Row | None:
         roles = set(map(col.role_of, row))
         is_named = bool(roles & {"transcription", "word"} or named & set(map(str.casefold, row)))
         if index == 0 or len(row) > 1:
-            is_named = is_named or any(len(c) > 3 and col.role_of(c) in col.NAMES for c in row)
+            is_named = is_named or any(len(c) > 3 and col.role_of(c) in _NAMING for c in row)
         if is_named and not any(is_number(c) or _is_marked_as_speech(c) for c in row):
             above = table.rows[:index]
             if all(len(title) < len(row) or _is_title(title) for title in above):
@@ -179,7 +200,7 @@ class Entries(NamedTuple):
 
 
 def read_lexicon(
-    source: FilePath | Mapping[str, float] | Iterable[str],
+    source: TableSource,
     features: FilePath | Chart | None = None,
     *,
     columns: Mapping[str, str] | None = None,
@@ -191,7 +212,7 @@ def read_lexicon(
 
     Parameters
     ----------
-    source : path, list of str, or dict from str to frequency
+    source : path, DataFrame, rows, list of str, or dict from str to frequency
         A few rows that cannot be read are left out, and listed in the notes. Many are refused.
     features : path or Chart, optional
         By default words are IPA.
@@ -209,23 +230,19 @@ def read_lexicon(
     >>> entries.words[0].segments, entries.frequencies
     (('t͡ʃ', 'a', 'ɪ̯'), [3.0, 1.0])
     """
-    if isinstance(source, str | os.PathLike):
-        listed = WordList(source, columns)
-        origin, name = str(source), Path(source).stem
-        rows, frequencies, notes = _to_learn_from(listed, language)
-    else:
-        origin, name, notes = "", "lexicon", []
-        rows, frequencies = _given(source)
+    listed = WordList(source, columns)
+    if len(listed.rows) == 1 and not listed.header and is_path(source):
+        listed = _along_one_line(listed)
+    rows, frequencies, notes = _to_learn_from(listed, language)
     texts = [text for _, text in rows]
     features = given_chart(features, texts)
+    alphabet = alphabet or alphabet_of(texts, features)
     chart = chart_for(texts, features, alphabet, spellings, attested=True)
     words, faults = transcriptions.read_each(texts, chart, phrases=False)
-    if faults:
-        bad = [row for row in rows if row[1] in faults]
-        if len(bad) > STRAY * len(rows):
-            raise transcriptions.refusal(origin, rows, faults)
-        notes.append(f"Left out, because they cannot be read: {len(bad):,} of {len(rows):,} words.")
-        notes += transcriptions.list_faults(bad, faults)
+    for text, fault in transcriptions.slips(words.values(), chart).items():
+        del words[text]
+        faults[text] = fault
+    notes += transcriptions.left_out(listed.table.path, rows, faults)
     counts = transcriptions.segment_counts(words.values())
     chart = with_distinctions(chart, counts)
     if isinstance(chart, IpaChart) and chart.orthography:
@@ -236,53 +253,46 @@ def read_lexicon(
         list(compress(frequencies, found)),
         chart,
         transcriptions.reading_notes(chart, words.values(), counts) + notes,
-        name,
+        listed.table.path.stem if is_path(source) else "lexicon",
     )
 
 
-def _given(words: Mapping[str, float] | Iterable[str]) -> tuple[list[tuple[str, str]], list[float]]:
-    pairs = list(words.items() if isinstance(words, Mapping) else ((word, 1) for word in words))
-    for text, frequency in pairs:
-        if not 0 <= frequency <= MAX_FREQUENCY:
-            raise InputError(f"The frequency of {text!r} must be from 0 to {MAX_FREQUENCY:g}.")
-    return [("", text) for text, n in pairs if n], [float(n) for _, n in pairs if n]
+def _along_one_line(listed: WordList) -> WordList:
+    """One word is no lexicon, so a lone row is words between spaces or commas."""
+    row = listed.rows[0]
+    words = row.cells if len(row) > 1 or _is_marked_as_speech(row[0]) else row[0].split()
+    if any(map(is_number, words)):
+        return listed
+    spread = WordList(words)
+    spread.table.path = listed.table.path
+    spread.rows.lines = [row.line] * len(spread.rows)
+    return spread
 
 
 def _to_learn_from(
     listed: WordList, language: str | None
 ) -> tuple[list[tuple[str, str]], list[float], list[str]]:
     """The place and text of each word that counts, its frequency, and notes on the rest."""
-    table, rows = listed.table, listed.rows
     places, notes = _roles(listed)
-    frequencies = [1.0] * len(rows)
-    if "frequency" in places:
-        column = places["frequency"]
-        frequencies = [table.count(row, column, 1.0) for row in rows]
-        for row, value in zip(rows, frequencies, strict=True):
-            if not 0 <= value <= MAX_FREQUENCY:
-                raise table.error(row, column, f"a frequency is from 0 to {MAX_FREQUENCY:g}.")
-    reasons = {"they are starred": [text.startswith(col.STAR) for text in listed.texts]}
-    if "label" in places:
-        reasons["they are labelled illegal"] = [_is_loser(table, r, places["label"]) for r in rows]
-    if "phase" in places:
-        reasons["they are test items"] = [col.is_like_a_test(r[places["phase"]]) for r in rows]
-    if "language" in places or language:
-        reasons["they are of another language"] = _is_foreign(
-            listed, places.get("language"), language
-        )
-    for reason, flags in reasons.items():
+    blank = 0.0 if listed.header else 1.0  # The UCLA learner's lists may give only some counts.
+    counts, more = observed.observed_counts(listed.table, listed.rows, places, language, blank)
+    for reason, is_out in [("they are starred", _is_starred), ("they are blank", col.is_blank)]:
+        flags = list(map(is_out, listed.texts))
         if any(flags):
-            notes.append(f"Left out, because {reason}: {sum(flags):,} of {len(rows):,} words.")
-            frequencies = [0.0 if flag else n for flag, n in zip(flags, frequencies, strict=True)]
-    kept = list(compress(listed.places(), frequencies))
-    return kept, list(filter(None, frequencies)), notes
+            more.append(observed.left_out(reason, sum(flags), len(flags)))
+            counts = [0.0 if flag else count for flag, count in zip(flags, counts, strict=True)]
+    return list(compress(listed.places(), counts)), list(filter(None, counts)), notes + more
+
+
+def _is_starred(text: str) -> bool:
+    return text.startswith(col.STAR)
 
 
 def _roles(listed: WordList) -> tuple[dict[str, int], list[str]]:
     """The column of each role, and a note if there was a choice or some are not used."""
     table, header, chosen = listed.table, listed.header, listed.chosen
     if header:
-        given = chosen | {"word": header[listed.column]}
+        given = chosen | {"word": str(listed.column + 1)}
         places, others = col.find(table, header, _ROLES, given)
         col.refuse_slips(
             table, header, others, [r for r in _ROLES[1:3] if r not in places | chosen]
@@ -302,31 +312,8 @@ def _roles(listed: WordList) -> tuple[dict[str, int], list[str]]:
         places = {role: at for role, at in found.items() if at is not None}
         places["word"] = listed.column
         unused = {str(at + 1): at for at in range(len(header)) if at not in places.values()}
-    for name, at in unused.items() if "label" not in places | chosen else ():
-        if col.names_losers(listed.rows.column(at)):
-            problem = f"column {name} seems to mark some words as illegal."
-            raise InputError(f"{table.path}: {problem} {col.how_to_name('label')}")
+    observed.refuse_unused_labels(table, listed.rows, unused, places | chosen)
+    if not unused:
+        return places, []
     own = repr(header[listed.column]) if listed.header else listed.column + 1
-    note = f"The words are column {own}. Not used: {', '.join(unused)}."
-    return places, [note] * bool(unused)
-
-
-def _is_loser(table: Table, row: Row, column: int) -> bool:
-    label = col.LABELS.get(row[column].casefold() or col.WINNER)
-    if label is None:
-        problem = f"{row[column]!r} is not a label such as legal or illegal."
-        raise table.error(row, column, f"{problem} If the column has none, say --column label=")
-    return label == col.LOSER
-
-
-def _is_foreign(listed: WordList, column: int | None, language: str | None) -> list[bool]:
-    if column is None:
-        raise InputError(f"{listed.table.path}: no column names the language of each word.")
-    cells = listed.rows.column(column)
-    names = list(dict.fromkeys(filter(None, cells)))
-    if language not in names and (language or len(names) > 1):
-        raise InputError(
-            f"{listed.table.path}: name one of its languages with --language, or pool them with "
-            f"--column language=. {suggestion(language or '', names)}"
-        )
-    return [bool(language) and cell != language for cell in cells]
+    return places, [f"The words are column {own}. Not used: {', '.join(unused)}."]

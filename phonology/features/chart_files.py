@@ -14,10 +14,18 @@ from phonology.features.chart import MAX_SEGMENTS, Chart, Dependents, spelling
 from phonology.features.geometry import Geometry, is_well_known, typable
 from phonology.features.ipa import IPA, IpaChart
 from phonology.hierarchy import HIERARCHY, Hierarchy
-from phonology.tables import MAX_HEADER_ROW, FilePath, Row, Table, is_remarks, read_table
+from phonology.tables import (
+    MAX_HEADER_ROW,
+    Row,
+    Table,
+    TableSource,
+    is_path,
+    is_remarks,
+    read_table,
+)
 from phonology.tables.textfiles import read_text
 
-_SIGNS = {"0": ""} | dict.fromkeys("+＋", "+") | dict.fromkeys("-−‐‑‒–—－", "-")
+_SIGNS = dict.fromkeys("0?", "") | dict.fromkeys("+＋", "+") | dict.fromkeys("-−‐‑‒–—－", "-")
 _CORNER_LABELS = {"segment", "segments", "symbol", "phone", "phoneme", "sound", "ipa"}
 
 
@@ -28,13 +36,13 @@ class _Description(msgspec.Struct, forbid_unknown_fields=True):
 
 
 def read_chart(
-    path: FilePath, geometry: Dependents | None = None, words: Iterable[str] | None = None
+    path: TableSource, geometry: Dependents | None = None, words: Iterable[str] | None = None
 ) -> Chart:
-    """Read a table whose columns are features and whose values are +, -, and 0 or nothing.
+    """Read a table whose columns are features and whose values are +, -, and 0, ? or nothing.
 
     Parameters
     ----------
-    path : path
+    path : path, DataFrame or rows
         A text file or workbook. A feature that no segment has is dropped. Or a .toml file with
         any of `features` (the name of such a table; IPA by default), `geometry` and `hierarchy`.
     geometry : dict, optional
@@ -45,7 +53,7 @@ def read_chart(
 
     >>> read_chart("features.txt", {"Root": ["Lar"], "Lar": ["voice"]})  # doctest: +SKIP
     """
-    if Path(path).suffix.lower() == ".toml":
+    if is_path(path) and Path(path).suffix.lower() == ".toml":
         return _described(Path(path), geometry, words)
     table = read_table(path)
     header, rows = _header_and_rows(table)
@@ -70,18 +78,22 @@ def read_chart(
         segments[symbol] = _values(table, row, columns, {margin, *remarks})
     features = [name for column, name in columns.items() if column not in remarks]
     if not segments:
-        raise InputError(f"{path}: none of its segments occurs in the words.")
+        raise InputError(f"{table.path}: none of its segments occurs in the words.")
     if sum(map(is_well_known, segments)) > max(1, sum(map(is_well_known, features))):
-        raise InputError(f"{path}: the rows are features. A chart has a row for each segment.")
-    with located(path):
+        raise InputError(
+            f"{table.path}: the rows are features. A chart has a row for each segment."
+        )
+    with located(table.path):
         return _hang(segments, features, geometry or {"Root": []})
 
 
-def given_chart(features: FilePath | Chart | None, words: Iterable[str] | None = None) -> Chart:
+def given_chart(features: TableSource | Chart | None, words: Iterable[str] | None = None) -> Chart:
     """A chart as it is, a file's as `read_chart` reads it, or else IPA."""
     if isinstance(features, Chart):
         return features
-    return read_chart(features, words=words) if features else IPA
+    if features is None or (is_path(features) and not features):
+        return IPA
+    return read_chart(features, words=words)
 
 
 def _described(path: Path, geometry: Dependents | None, words: Iterable[str] | None) -> Chart:

@@ -4,7 +4,7 @@ import math
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 
 from phonology.errors import InputError
@@ -23,6 +23,7 @@ from phonology.features.ipa import (
 from phonology.features.orthography import (
     ALPHABETS,
     GLIDE,
+    STRESS_DIGITS,
     TIE,
     TONE_ACCENTS,
     VOWEL_LETTERS,
@@ -90,6 +91,20 @@ def chart_for(
     return chart.changed(orthography={"alphabet": name, "spellings": kept | given})
 
 
+def alphabet_of(words: Collection[str], chart: Chart) -> str | None:
+    """`STRESS_DIGITS` if nearly every word with digits has just one 1, as no tone would.
+
+    >>> alphabet_of(["mi1ma", "pu0ka1"], IPA), alphabet_of(["mi1ma2", "pu2ka2"], IPA)
+    ('IPA-stress-digits', None)
+    """
+    if chart.orthography != IPA.orthography or not isinstance(chart, IpaChart):
+        return None
+    marked = [digits for word in words if (digits := re.findall("[0-9]", word))]
+    stressed = sum(digits.count("1") == 1 and max(digits) < "3" for digits in marked)
+    is_stress = stressed > max(len(words) / 2, (1 - STRAY) * len(marked))
+    return STRESS_DIGITS if is_stress else None
+
+
 def is_spaced(texts: Sequence[str]) -> bool:
     """Whether most words have spaces between their segments."""
     return 2 * sum(" " in text and text[0] not in "/[" for text in texts) > len(texts)
@@ -108,7 +123,7 @@ def _conventions(texts: Sequence[str], attested: bool) -> dict[str, str]:
     for (first, between, second, mark), n in Counter(_VOWEL_PAIR.findall(text)).items():
         vowels[first + second, mark or joint[between]] += n
     found = _affricates(consonants, text, attested), _diphthongs(vowels, text), _umlauts(text)
-    return dict(chain(*found, _apostrophes(text)))
+    return dict(chain(*found, _apostrophes(text), _word_accents(text)))
 
 
 def _affricates(
@@ -118,7 +133,7 @@ def _affricates(
     for pair in [*AFFRICATES, *_DOUBTFUL]:
         tied, bare, apart = (written[pair, between] for between in (TIE, "", " "))
         if tied:
-            is_one = tied > apart and bare <= STRAY * tied * (pair in AFFRICATES)
+            is_one = tied > apart and bare <= (STRAY * tied if pair in AFFRICATES else 0)
         elif apart:
             is_one = False
             if pair in AFFRICATES:
@@ -144,14 +159,14 @@ def _diphthongs(written: Counter[tuple[str, str]], text: str) -> Iterator[tuple[
     is_unmarked = marked <= STRAY * sum(map(seen, DIPHTHONGS)) and any(
         seen(pair) > STRAY * text.count(pair[0]) for pair in DIPHTHONGS
     )
-    for pair in dict.fromkeys(pair for pair, _ in written if pair[1] in VOWEL_LETTERS):
+    for pair in sorted({pair for pair, _ in written if pair[1] in VOWEL_LETTERS}):
         if (
             pair not in DIPHTHONGS
             and not seen(pair, "")
             and seen(pair, GLIDE, TIE) > seen(pair, " ")
         ):
-            tokens = f"{pair}{GLIDE * bool(seen(pair, GLIDE))} ."
-            yield pair, " ".join(IPA.pieces(tokens)[:-1])
+            token = pair + GLIDE if seen(pair, GLIDE) else pair
+            yield pair, " ".join(IPA.pieces(f"{token} .")[:-1])
     has_glides = seen("aj") and seen("aw") and "ɪ" in text and "ʊ" in text
     for pair in DIPHTHONGS:
         vowel, (tense, glide) = pair[0], _GLIDES[pair[1]]
@@ -192,6 +207,12 @@ def _apostrophes(text: str) -> Iterator[tuple[str, str]]:
                 yield mark, "ʼ"
             elif "ˈ" not in text and len(re.findall(f"{mark}.*{mark}", text)) <= STRAY * total:
                 yield mark, "ˈ"
+
+
+def _word_accents(text: str) -> Iterator[tuple[str, str]]:
+    """The ¹ and ² that stand before a Swedish or Norwegian word are no tones of its vowels."""
+    if re.search("\n[/[ˈ ]*[¹²]", text) and not re.search("[³⁴⁵]", text):
+        yield from (("¹", ""), ("²", ""))
 
 
 def look_alikes(chart: Chart, symbols: Iterable[str]) -> list[list[str]]:

@@ -13,7 +13,11 @@ TONE_ACCENTS = "\u0300\u0301\u0302\u0304\u030b\u030c\u030f\u1dc4\u1dc5\u1dc6\u1d
 VOWEL_LETTERS = "iyɨʉɯuɪʏʊeøɘɵɤoəɛœɜɞʌɔæɐaɶɑɒɚɝᵻᵿɿʅ"
 BREAK = "\0"  # keeps two segments apart without making the word one that is typed with spaces
 
+STRESS_DIGITS = "IPA-stress-digits"  # IPA, with ARPAbet's 1, 2 or 0 after a vowel or its syllable
+
 _ACCENT = re.compile(f"[{TONE_ACCENTS}]")
+_STRESS_MARKS = {"1": "ˈ", "2": "ˌ", "0": "", "": ""}
+_STRESSED = re.compile(rf"((?:[{VOWEL_LETTERS}][\u0300-\u036fːˑ:]*)+[^\d{VOWEL_LETTERS}]*)([012])")
 
 
 def _pairs(text: str) -> dict[str, str]:
@@ -54,7 +58,7 @@ def _from_arpabet(text: str) -> str:
     def phone(found: re.Match[str]) -> str:
         code, stress = found[1].upper(), found[2]
         ipa = _ARPABET.get(code + stress) or _ARPABET.get(code)
-        return {"1": "ˈ", "2": "ˌ"}.get(stress, "") + ipa if ipa else found[0]
+        return _STRESS_MARKS[stress] + ipa if ipa else found[0]
 
     return _ARPABET_PHONE.sub(phone, text)
 
@@ -63,10 +67,16 @@ def _from_x_sampa(text: str) -> str:
     return _X_SAMPA_CODE.sub(lambda found: _X_SAMPA[found[0]], text)
 
 
+def _from_stress_digits(text: str) -> str:
+    decomposed = unicodedata.normalize("NFD", text)
+    return _STRESSED.sub(lambda found: _STRESS_MARKS[found[2]] + found[1], decomposed)
+
+
 ALPHABETS: dict[str, Callable[[str], str]] = {
     "IPA": str,
     "ARPAbet": _from_arpabet,
     "X-SAMPA": _from_x_sampa,
+    STRESS_DIGITS: _from_stress_digits,
 }
 
 
@@ -125,7 +135,8 @@ class Orthography:
                 # A diphthong may have a tone. A second vowel with marks of its own is no glide.
                 rest = f"[{TONE_ACCENTS}]*{rest}(?![\u0300-\u036f:ːˑ])"
             # With a plain letter first, the search skips quickly to where a spelling may start.
-            choices += [f"{re.escape(c)}(?<!{TIE}.){rest}" for c in first + "g" * (first == "ɡ")]
+            firsts = "ɡg" if first == "ɡ" else first
+            choices += [f"{re.escape(letter)}(?<!{TIE}.){rest}" for letter in firsts]
         return re.compile("|".join(choices))
 
     def _segments(self, found: re.Match[str]) -> str:

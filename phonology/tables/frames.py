@@ -2,6 +2,7 @@
 
 import itertools
 import numbers
+import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
@@ -66,16 +67,19 @@ def cell_text(value: object) -> str:
 
 
 def _of_pandas(source: Any) -> tuple[list[str] | None, Iterable[Any]]:
-    """An index is a column if it has a name, or if it holds the words of a series of counts."""
+    """An index is a column if it has a name or holds text."""
     frame = source.to_frame() if source.ndim == 1 else source
-    if any(frame.index.names):
-        is_kept = set(frame.index.names) <= set(frame.columns)
-        frame = frame if is_kept else frame.reset_index(allow_duplicates=True)
-    elif source.ndim == 1 and source.index.inferred_type == "string" and source.dtype.kind in "iuf":
-        return None, source.items()
     is_unnamed = all(isinstance(name, numbers.Integral) for name in frame.columns)
-    names = None if is_unnamed else list(map(cell_text, frame.columns))
-    return names, frame.itertuples(index=False, name=None)
+    # pandas makes up names for the blanks of a header.
+    names = [re.sub(r"^Unnamed: \d+$", "", cell_text(name)) for name in frame.columns]
+    rows = frame.itertuples(index=False, name=None)
+    if any(frame.index.names) and not set(frame.index.names) <= set(frame.columns):
+        names = [*map(cell_text, frame.index.names), *names]
+        rows = frame.reset_index(allow_duplicates=True).itertuples(index=False, name=None)
+    elif not any(frame.index.names) and frame.index.inferred_type == "string":
+        is_unnamed |= source.ndim == 1 and source.dtype.kind in "iuf"  # words and their counts
+        names, rows = ["", *names], frame.itertuples(name=None)
+    return None if is_unnamed else names, rows
 
 
 def _of_dict(source: Mapping[Any, Any]) -> tuple[list[str] | None, Iterable[Any]]:

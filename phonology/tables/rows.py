@@ -62,6 +62,11 @@ class PackedRows(Sequence[Row]):
                     break
         return rows
 
+    def where(self, kept: Sequence[object]) -> "PackedRows":
+        """The rows whose flags are true."""
+        lines, texts = itertools.compress(self.lines, kept), itertools.compress(self.texts, kept)
+        return PackedRows(list(lines), list(texts))
+
     def width(self) -> int:
         """How many cells the longest row has."""
         return 1 + max(map(str.count, self.texts, itertools.repeat(CELL_BREAK)), default=0)

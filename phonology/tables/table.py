@@ -5,7 +5,7 @@ import itertools
 import math
 import os
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeGuard
@@ -13,7 +13,7 @@ from typing import Any, TypeGuard
 from phonology.errors import InputError, suggestion
 from phonology.tables.delimited import MAX_LINES, NumberedRows, split_cells
 from phonology.tables.frames import names_and_rows, numbered_rows
-from phonology.tables.rows import PackedRows, Row, folded
+from phonology.tables.rows import CELL_BREAK, PackedRows, Row, folded
 from phonology.tables.textfiles import FilePath, decode, read_blocks
 from phonology.tables.workbooks import is_workbook, workbook_rows
 
@@ -44,7 +44,7 @@ class Table:
     delimiter: str
     has_names: bool = False
 
-    def below_title(self) -> Sequence[Row]:
+    def below_title(self) -> PackedRows:
         """The rows from the first with several cells on, for a table whose columns are unnamed.
 
         Not for word lists, where a row of one cell may be a word.
@@ -80,6 +80,9 @@ class Table:
         """Like `below`, with columns by number only."""
         self._refuse_repeats(header, header)
         rows = self.rows[self.rows.lines.index(header.line) + 1 :]
+        if len(header) > 1:  # Pasted tables and printed pages repeat their header.
+            again = CELL_BREAK.join(header).casefold()
+            rows = rows.where([text.casefold() != again for text in rows.texts])
         if self.delimiter and rows.width() > len(header):  # Cells may have slipped sideways.
             row = next(row for row in rows if len(row) > len(header))
             raise self.error(

@@ -3,12 +3,14 @@
 import math
 import re
 
+import pandas as pd
 import pytest
 from click.testing import CliRunner
 
 import breeder
 from breeder.cli import main
 from breeder.experiment.wordlists import read_lexicon
+from breeder.search.lexicons.lexicon import Lexicon
 from phonology import InputError
 
 PLAIN = [("p a t a", 1), ("t͡ʃ i n o", 1)]
@@ -46,6 +48,14 @@ def entries(path, *features, **options):
         ("ID,Language_ID,Form,Segments\n1,x,pata,p a t a\n2,x,chino,ch/tʃ i n o", PLAIN),
         ("word,legal\npata,1\nptka,0\ntʃino,1", PLAIN),
         ("word,phase\npata,training\nptka,test\ntʃino,training", PLAIN),
+        ("ID,Form,Segments\n1,pata,\n2,tʃino,", PLAIN),
+        ("ID,Form,Segments\n1,pata,p a t a\n2,tʃino,", PLAIN),
+        ("ID,Form,Segments\n1,patte,p a t a\n2,chino,tʃ i n o\n3,quoi,", PLAIN),
+        ("patte\t² p a t a\nchino\t¹tʃ i n o", PLAIN),
+        ("pata tʃino", PLAIN),
+        ("pata,tʃino", PLAIN),
+        ("word,count\npata,3\nptka,\nWord,Count\ntʃino,5", COUNTED),
+        ("pata\t1\ntʃino", PLAIN),
         ("pata\n*ptka\ntʃino", PLAIN),
         ("pata\t3\nptka\t0\ntʃino\t5", COUNTED),
         ("Lemma;Token frequency\npata;3\ntʃino;5", COUNTED),
@@ -56,6 +66,38 @@ def entries(path, *features, **options):
 )
 def test_every_layout_gives_the_same_words(save, text, expected):
     assert entries(save(text)) == expected
+
+
+FRAME = pd.DataFrame({"word": ["pata", "tʃino"], "frequency": [3, 5]})
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        FRAME,
+        FRAME.to_dict("records"),
+        FRAME.to_numpy(),
+        [("word", "frequency"), ("pata", 3), ("tʃino", 5)],
+        {"pata": 3, "ptka": 0, "tʃino": 5},
+        pd.Series({"pata": 3, "tʃino": 5}, name="count"),
+    ],
+)
+def test_frames_and_rows_give_the_words_of_the_file(source):
+    assert entries(source) == COUNTED
+
+
+def test_the_order_of_rows_does_not_reach_the_lexicon():
+    listed = [*MANY, "pa.ma", "pama"]
+    first, second = (Lexicon(read_lexicon(words)) for words in (listed, listed[::-1]))
+    assert (first.words, first.notes) == (second.words, second.notes)
+    assert first.frequencies.tolist() == second.frequencies.tolist()
+
+
+def test_one_digit_1_in_each_word_is_stress():
+    typed = ["m i1 m a", "pu0ka1", "tan2ki0mat1"]
+    listed = read_lexicon(typed)
+    assert [w.transcription() for w in listed.words] == ["ˈmi.ma", "pu.ˈka", "ˌtan.ki.ˈmat"]
+    assert read_lexicon(["mi1ma", "puka1"], alphabet="IPA").words[0].segments[1] == "i1"
 
 
 @pytest.mark.parametrize("row", ["word", "word\t2", "ipa"])

@@ -213,7 +213,7 @@ def test_words_are_written_as_the_problem_writes_them(tmp_path):
 def test_every_layout_of_paradigms_reads_alike(text, tmp_path):
     forms = read_problem(table(tmp_path, text)).forms
     expected = [("dog", "N;SG", "pat"), ("dog", "N;PL", "pada"), ("cat", "N;SG", "mis")]
-    assert [(form.stem, form.cell, form.word.text) for form in forms] == expected
+    assert sorted((form.stem, form.cell, form.word.text) for form in forms) == sorted(expected)
 
 
 @pytest.mark.parametrize(

@@ -1,25 +1,50 @@
-"""The words of a problem, from a table in any of its layouts or from a list."""
+"""The words of a problem, and the items of a wug test, from a table in any of its layouts."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from os import PathLike
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import compress
 from typing import NamedTuple
 
 from breeder.experiment import columns as col
+from breeder.experiment import observed
+from breeder.search.alternations.cells import (
+    UNIMORPH,
+    USUAL_NAME,
+    are_related,
+    cell_key,
+    usual_spellings,
+)
+from breeder.search.alternations.headers import ROLES, count_names, starts_with_names, with_header
 from phonology.errors import InputError
-from phonology.tables import FilePath, Row, Table, is_remarks, read_table
+from phonology.features.ipa import IPA
+from phonology.features.language import alphabet_of
+from phonology.tables import (
+    Row,
+    Table,
+    TableSource,
+    is_number,
+    is_path,
+    is_remarks,
+    read_table,
+)
 
-STEM = "spelling"  # the role of a column called stem, lemma or the like
-_ROLES = ("word", "input", STEM, "cell", "frequency", "gloss")
-_BLANK = re.compile(r"[-–—?]*|N/?A")
-_FEATURES = re.compile(r"[A-Z][A-Z0-9.]*(;[^;\s]+)+")  # as UniMorph names a cell
-_CELL_NAME = re.compile(
-    r"[123]?(sg|pl|du)\d?|sing(ular)?|plur(al)?|dual|nom|acc|gen|dat|loc|abl|erg|abs|masc|fem|"
-    r"past|pres(ent)?|fut(ure)?|base|(im)?perfect|[a-z]{2,}tive"
+MAX_WORDS = 500_000
+
+Source, STEM = TableSource, "stem"
+Item = str | tuple[str, str]  # an input, or a stem and a cell
+
+_LAYOUTS = (
+    "the header needs 'input' and 'word'; or 'stem', 'cell' and 'word'; or the names of two or "
+    "more cells, such as 'singular' and 'plural'."
+)
+_STEMS_ARE_NAMES = (
+    "The column of stems only names them. If it holds words, give it the name of their cell, such "
+    "as 'bare'."
 )
 
 
-class Entry(NamedTuple):
+class Observation(NamedTuple):
     """A word of a problem as text, with its input or else its stem and cell."""
 
     word: str
@@ -31,135 +56,280 @@ class Entry(NamedTuple):
     place: str = ""
 
 
-Source = FilePath | Iterable[Sequence[str | float]]
+class ProblemTable:
+    """A table's `entries`, in an order that the order of its rows does not affect.
+
+    `notes` say what was left out. The `cells` of a solved problem are given to read new stems.
+    """
+
+    def __init__(
+        self, source: TableSource, columns: Mapping[str, str], cells: Collection[str] = ()
+    ) -> None:
+        table = read_table(source, limit=MAX_WORDS)
+        self.table = table = with_header(table, is_path(source), columns, cells)
+        self.header, *below = table.below_title()[:2]
+        self.chosen, self.cells, self.notes = dict(columns), cells, list[str]()
+        if below and count_names(below[0]) > 1 and "cell" not in map(col.role_of, self.header):
+            advice = "Give each column one name, such as nom.sg."
+            raise table.error(below[0], None, f"this looks like a second header. {advice}")
+        self.rows = table.under(self.header)
+        self.places = self._places()
+        is_wide = not {"word", "input", "cell"} & set(self.places)
+        entries = self._variants(self._by_stem() if is_wide else self._by_word())
+        self.entries = self._in_order(entries)
+        self._note_doubts()
+
+    def _places(self) -> dict[str, int]:
+        """The column of each role. In a paradigm, `n` may be a neuter and `count` a count form."""
+        chosen, names = dict(self.chosen), [name.casefold() for name in self.header]
+        roles = list(map(col.role_of, names))
+        if not {"word", "transcription"} & set(roles):
+            chosen.setdefault("word", "winner" if "winner" in names else "")
+            counts = (self.rows.column(at) for at, role in enumerate(roles) if role == "frequency")
+            if not chosen["word"] and not any(any(map(is_number, each)) for each in counts):
+                chosen.setdefault("frequency", "")
+        elif "winner" in names and not {"label", "frequency"} & {*roles, *chosen}:
+            chosen["label"] = "winner"
+        if not names[0] and "gloss" not in roles and not any(map(is_number, self.rows.column(0))):
+            chosen.setdefault("gloss", "1")  # A textbook leaves the corner of its table blank.
+        places = col.find(self.table, self.header, ROLES, chosen)[0]
+        if "stem" not in places and "spelling" in places:
+            places["stem"] = places.pop("spelling")
+        return places
+
+    def _column(self, role: str) -> list[str]:
+        return self.rows.column(self.places[role]) if role in self.places else [""] * len(self.rows)
+
+    def _counts(self, unused: Sequence[int]) -> list[float]:
+        """How often each row was observed, given the columns that are not read."""
+        names = {repr(self.header[at] or at + 1): at for at in unused}
+        settled = self.places | self.chosen
+        absent = [role for role in ("frequency", "label") if role not in settled]
+        col.refuse_slips(self.table, self.header, [self.header[at] for at in unused], absent)
+        observed.refuse_unused_labels(self.table, self.rows, names, settled)
+        counts, notes = observed.observed_counts(self.table, self.rows, self.places)
+        self.notes += [f"Columns not used: {', '.join(names)}.", *notes] if names else notes
+        return counts
+
+    def _others(self) -> list[int]:
+        """The columns that have no role, hold something, and are not for remarks."""
+        filled = {at for cells in self.rows.cells() for at in compress(range(len(cells)), cells)}
+        others = filled - set(self.places.values())
+        return sorted(at for at in others if not is_remarks(self.header[at]))
+
+    def _by_word(self) -> Iterator[Observation]:
+        """The layouts with a row for each word."""
+        table, header, places = self.table, self.header, self.places
+        if "word" not in places:
+            problem = f"no column is called 'word'. {col.how_to_name('word')}"
+            raise table.error(header, None, f"{problem} In general, {_LAYOUTS}")
+        words, inputs, cells, glosses = map(self._column, ("word", "input", "cell", "gloss"))
+        stems = self._column("stem") if "stem" in places else glosses
+        others = self._others()
+        counts = self._counts(others)
+        kept = [at for at, word in enumerate(words) if counts[at] and not col.is_blank(word)]
+        has_paradigms = any(stems) and "cell" in places and not all(inputs[at] for at in kept)
+        if has_paradigms:
+            needed, inputs = {"stem": stems, "cell": cells}, [""] * len(words)
+            if any(self._column("input")):
+                self.notes.append("Some words have no input, so none of the inputs was used.")
+        else:
+            inputs = inputs if "input" in places else self._unstressed(words)
+            needed, stems, cells = {"input": inputs}, [""] * len(words), [""] * len(words)
+        self._refuse_unused_winners(others, list(zip(inputs, stems, cells, strict=True)))
+        for at in kept:
+            if lacking := [name for name, column in needed.items() if not column[at]]:
+                problem = f"the word {words[at]!r} has no {lacking[0]}."
+                raise table.error(self.rows[at], None, problem)
+            place = f"row {self.rows.lines[at]}"
+            yield Observation(
+                words[at], inputs[at], stems[at], cells[at], counts[at], glosses[at], place
+            )
+
+    def _unstressed(self, words: Sequence[str]) -> list[str]:
+        """The inputs of a list of stressed words. In a word with dots, a mark may stand for one."""
+        has_digits = alphabet_of(words, IPA) is not None
+        if words and not has_digits and not any(re.search("[ˈ']", word) for word in words):
+            problem = "the words need a column 'input', or 'stem' and 'cell', or stress marks."
+            advice = "For a plain word list, use `breeder learn`."
+            raise self.table.error(self.header, None, f"{problem} {advice}")
+        dotted = (re.sub(r"(?<=[^.])[ˈˌ']", ".", word) if "." in word else word for word in words)
+        return [re.sub("[012]" if has_digits else "[ˈˌ']", "", word) for word in dotted]
+
+    def _refuse_unused_winners(self, others: Iterable[int], items: Sequence[object]) -> None:
+        """Without counts or labels all the rows of an item are observed, unlike a tableau's."""
+        if {"frequency", "label"} & {*self.places, *self.chosen}:
+            return
+        for at in others:
+            name, cells = self.header[at], self.rows.column(at)
+            is_choice = all(cell.casefold() in ("", *col.LABELS) for cell in set(cells))
+            is_share = name.casefold().startswith(("prob", "prop", "percent", "%")) or name == "p"
+            varies = len(set(zip(items, cells, strict=True))) > len(set(items))
+            if varies and (is_choice or is_share):
+                problem = f"{name!r} may say which of an input's rows were observed."
+                advice = col.how_to_name("label" if is_choice else "frequency")
+                raise self.table.error(self.header, at, f"{problem} {advice}")
+
+    def _by_stem(self) -> Iterator[Observation]:
+        """The layout with a column for each cell."""
+        others = self._others()
+        unused = [at for at in others if self._is_aside(at)]
+        cells = {at: self.header[at] for at in others if at not in unused}
+        paradigms = [
+            {at: row[at] for at in compress(range(len(row)), row) if at in cells}
+            for row in self.rows.cells()
+        ]
+        paradigms = [{at: w for at, w in row.items() if not col.is_blank(w)} for row in paradigms]
+        if sum(map(len, paradigms)) > MAX_WORDS:
+            raise InputError(f"{self.table.path}: there are over {MAX_WORDS:,} words, the limit.")
+        if not self.cells and self.rows:
+            self._check_cells(cells, paradigms)
+        names = self._names(paradigms)
+        rows = self.rows.lines, names, paradigms, self._counts(unused), self._column("gloss")
+        for line, stem, words, count, gloss in zip(*rows, strict=True):
+            for at, word in words.items() if count else ():
+                place = f"row {line}, column {cells[at]!r}"
+                yield Observation(word, "", stem, cells[at], count, gloss, place)
+
+    def _is_aside(self, column: int) -> bool:
+        name = self.header[column]
+        if not name or col.role_of(name) in ("gloss", "id", "class", "notes"):
+            return cell_key(name) not in map(cell_key, self.cells)
+        return all(is_number(row[column]) for row in self.rows if row[column])
+
+    def _check_cells(self, cells: Mapping[int, str], rows: Sequence[Mapping[int, str]]) -> None:
+        if len(cells) < 2:
+            advice = f" {_STEMS_ARE_NAMES}" if "stem" in self.places else ""
+            raise self.table.error(self.header, None, _LAYOUTS + advice)
+        beside = defaultdict(list)
+        for row in rows:
+            first = list(row.items())[:4]
+            for at, word in row.items():
+                beside[at].append((word, [other for place, other in first if place != at]))
+        if strays := [at for at in cells if are_related(beside[at]) is False]:
+            at = min(strays, key=lambda at: bool(USUAL_NAME.fullmatch(cells[at].casefold())))
+            raise self.table.error(
+                self.header,
+                at,
+                f"{cells[at]!r} would be a cell, but what it holds is unlike the other words of "
+                "its rows. Call it 'gloss' or 'notes'. If it is a cell, list the words under "
+                "'stem', 'cell' and 'word'.",
+            )
+
+    def _names(self, paradigms: Sequence[Mapping[int, str]]) -> list[str]:
+        """A stem is named by its own column, or else by its gloss, or else by its first word."""
+        stems, glosses, names = self._column("stem"), self._column("gloss"), [""] * len(paradigms)
+        sharing = defaultdict(list)
+        for at, words in enumerate(paradigms):
+            if words:
+                sharing[stems[at] or glosses[at] or next(iter(words.values()))].append(at)
+        for name, rows in sharing.items():
+            if len(rows) > 1 and stems[rows[1]]:
+                problem = f"row {self.rows.lines[rows[0]]} has the stem {name!r} too."
+                raise self.table.error(self.rows[rows[1]], None, problem)
+            for number, at in enumerate(sorted(rows, key=self.rows.texts.__getitem__), 1):
+                names[at] = name if number == 1 else f"{name} ({number})"
+        return names
+
+    def _variants(self, entries: Iterable[Observation]) -> list[Observation]:
+        """An entry for each word of `a ~ b`, and none for a starred word."""
+        words = []
+        for entry in entries:
+            if "~" not in entry.word:
+                words.append(entry)
+                continue
+            variants = [variant.strip() for variant in entry.word.split("~")]
+            if not all(variants):
+                raise self._error(entry, f"in {entry.word!r}, ~ needs a word on each side.")
+            words += [entry._replace(word=variant) for variant in variants]
+        kept = [entry for entry in words if not entry.word.startswith(col.STAR)]
+        if starred := len(words) - len(kept):
+            self.notes.append(observed.left_out("they are starred", starred, len(words)))
+        return kept
+
+    def _in_order(self, entries: Sequence[Observation]) -> list[Observation]:
+        """Stems by their words, so that their names decide nothing. Repeated words are summed."""
+        usual = usual_spellings(entry.cell for entry in entries)
+        stems: dict[str, dict[tuple[str, str, str], Observation]] = defaultdict(dict)
+        homonyms: dict[tuple[str, str], Observation] = {}
+        for entry in sorted(entries):
+            cell, words = usual[entry.cell], stems[entry.stem]
+            if entry.stem and entry.gloss:
+                other = homonyms.setdefault((entry.stem, cell), entry)
+                if other.gloss != entry.gloss:
+                    problem = f"the stem {entry.stem!r} means {entry.gloss!r}, but {other.gloss!r}"
+                    raise self._error(entry, f"{problem} in {other.place}. Give each its own name.")
+            if earlier := words.get(key := (cell, entry.input, entry.word)):
+                words[key] = earlier._replace(frequency=earlier.frequency + entry.frequency)
+            else:
+                words[key] = entry if cell == entry.cell else entry._replace(cell=cell)
+        self._refuse_split_stems(stems)
+        ordered = sorted((sorted(words), stem) for stem, words in stems.items())
+        return [stems[stem][key] for keys, stem in ordered for key in keys]
+
+    def _refuse_split_stems(
+        self, stems: Mapping[str, Mapping[tuple[str, str, str], Observation]]
+    ) -> None:
+        """Two names that differ only in case, and fill each other's cells, are probably one."""
+        spellings: dict[str, str] = {}
+        for stem, words in stems.items() if "cell" in self.places else ():
+            if (other := spellings.setdefault(stem.casefold(), stem)) != stem:
+                own, theirs = ({cell for cell, _, _ in stems[name]} for name in (stem, other))
+                if own.isdisjoint(theirs) and not any(map(UNIMORPH.fullmatch, own)):
+                    problem = f"is the stem {stem!r} the same as {other!r}? If so, spell it alike."
+                    raise self._error(next(iter(words.values())), f"{problem} If not, rename it.")
+
+    def _note_doubts(self) -> None:
+        paradigms = defaultdict(list)
+        for entry in self.entries:
+            paradigms[entry.stem].append(entry.word)
+        unlisted = [(stem, words) for stem, words in paradigms.items() if stem not in words]
+        if "stem" in self.places and 2 * len(unlisted) > len(paradigms) and are_related(unlisted):
+            self.notes.append(_STEMS_ARE_NAMES)
+        filled = Counter((entry.stem, entry.cell) for entry in self.entries if entry.cell)
+        if varying := sorted({stem for (stem, _), words in filled.items() if words > 1}):
+            self.notes.append(f"Stems with several words in one cell: {_some(varying)}.")
+        sizes = Counter(cell for _, cell in filled)
+        lone = sorted(cell for cell, stems in sizes.items() if stems == 1)
+        if lone and len(paradigms) > 2:
+            self.notes.append(f"Cells that only one stem has: {_some(lone)}.")
+
+    def _error(self, entry: Observation, message: str) -> InputError:
+        return InputError(f"{self.table.path}, {entry.place}: {message}")
 
 
-def entries_of(source: Source, columns: Mapping[str, str]) -> tuple[list[Entry], list[str]]:
-    """The words that were observed, and notes on what was not read."""
-    if isinstance(source, str | PathLike):
-        entries, notes = _read(read_table(source), columns)
-    else:
-        entries, notes = [_listed(row, number) for number, row in enumerate(source, 1)], []
-    return [
-        entry._replace(word=variant.strip())
-        for entry in entries
-        if entry.frequency and not _BLANK.fullmatch(entry.word)
-        for variant in entry.word.split("~")
-    ], notes
+def read_items(source: TableSource, columns: Mapping[str, str] | None = None) -> list[Item]:
+    """What to produce: the column `input`, or `stem` and `cell`; or else a list of either kind.
+
+    >>> read_items(["pad+a", ("dog", "plural")]), read_items([{"Lemma": "dog", "Cell": "plural"}])
+    (['pad+a', ('dog', 'plural')], [('dog', 'plural')])
+    """
+    table = read_table(source, limit=MAX_WORDS)
+    if not (is_path(source) or table.has_names or columns or starts_with_names(table.rows)):
+        if wrong := [row.cells for row in table.rows if len(row) > 2]:
+            raise InputError(f"An item is an input, or a stem and a cell, not {wrong[0]!r}.")
+        return [(row[0], row[1]) if len(row) == 2 else row[0] for row in table.rows]
+    if not table.rows:
+        raise InputError(f"{table.path}: the file is empty.")
+    header = table.below_title()[0]
+    roles = ("input", "stem", "spelling", "gloss", "cell")
+    places = col.find(table, header, roles, columns or {})[0]
+    stem = next((places[role] for role in roles[1:-1] if role in places), None)
+    has_cells = stem is not None and "cell" in places
+    if not has_cells and "input" not in places:
+        raise table.error(header, None, "the header needs 'input', or 'stem' and 'cell'.")
+    rows = table.below(header, places | {"stem": stem})
+    return [row["input"] or ((row["stem"], row["cell"]) if has_cells else "") for row in rows]
 
 
 def rows_by_role(
     table: Table, header: Row, roles: Sequence[str], columns: Mapping[str, str]
 ) -> tuple[list[Row], set[str], list[str]]:
     """The rows below a header, the roles that have a column, and the other columns' names."""
-    chosen = {STEM if role == "stem" else role: name for role, name in columns.items()}
-    if "word" in roles and not {"word", "transcription"} & set(map(col.role_of, header)):
-        chosen.setdefault("word", "")  # or else the stems would be taken for the words
-    rows, others = col.records(table, header, roles, chosen)
-    return rows, set(col.find(table, header, roles, chosen)[0]), others
+    rows, others = col.records(table, header, roles, columns)
+    return rows, set(col.find(table, header, roles, columns)[0]), others
 
 
-def _listed(row: Sequence[str | float], number: int) -> Entry:
-    texts = [cell for cell in row if isinstance(cell, str)]
-    counts = [float(cell) for cell in row if not isinstance(cell, str)]
-    is_sound = len(counts) < 2 and all(0 <= n < float("inf") for n in counts) and all(texts[:-1])
-    if isinstance(row, str) or len(texts) not in (2, 3) or not is_sound:
-        raise InputError(
-            f"Item {number} should be (input, word) or (stem, cell, word), with a count if you "
-            f"wish, not {row!r}."
-        )
-    given = (texts[0], "", "") if len(texts) == 2 else ("", texts[0], texts[1])
-    return Entry(texts[-1], *given, (*counts, 1.0)[0], place=f"item {number}")
-
-
-def _read(table: Table, columns: Mapping[str, str]) -> tuple[list[Entry], list[str]]:
-    if not (rows := table.below_title()):
-        return [], []
-    is_named = any(col.role_of(cell) in (STEM, "gloss", "cell") for cell in rows[0])
-    tagged = sum(len(row) > 2 and bool(_FEATURES.fullmatch(row[2])) for row in rows)
-    if not is_named and 2 * tagged > len(rows):
-        if short := [row for row in rows if len(row) < 3 or not (row[0] and row[2])]:
-            raise table.error(short[0], None, "a UniMorph row has a lemma, a word and features.")
-        lemmas, words = ({row[at] for row in rows} for at in (0, 1))
-        if len(lemmas) > len(words):
-            raise table.error(rows[0], 0, "a UniMorph row has the lemma first, and then the word.")
-        return [Entry(row[1], "", row[0], row[2], place=f"row {row.line}") for row in rows], []
-    header = rows[0]
-    _check_header(table, header, rows[1:2], is_named or bool(columns))
-    rows, found, others = rows_by_role(table, header, _ROLES, columns)
-    if "word" not in found and "input" not in found and "cell" not in found:
-        return list(_from_a_row_a_stem(table, header, rows, others)), []
-    if "word" not in found:
-        raise table.error(header, None, f"no column is called 'word'. {col.how_to_name('word')}")
-    rows = [row for row in rows if not _BLANK.fullmatch(row["word"])]
-    has_paradigms = {STEM, "cell"} <= found and not all(row["input"] for row in rows)
-    needed = [STEM, "cell"] if has_paradigms else ["input"] * ("input" in found)
-    if not needed and not any(re.search("[ˈ']", row["word"]) for row in rows):
-        problem = "the words need a column 'input', or columns 'stem' and 'cell', or stress marks."
-        raise table.error(header, None, f"{problem} For a plain word list, use `breeder learn`.")
-    entries = []
-    for row in rows:
-        if lacking := [role for role in needed if not row[role]]:
-            name = "stem" if lacking[0] == STEM else lacking[0]
-            raise table.error(row, None, f"the word {row['word']!r} has no {name}.")
-        if has_paradigms:
-            where = "", row[STEM], row["cell"]
-        else:
-            where = row["input"] or _unstressed(row["word"]), "", ""
-        count = _count(table, row)
-        entries.append(Entry(row["word"], *where, count, row["gloss"], f"row {row.line}"))
-    is_ignored = has_paradigms and any(row["input"] for row in rows)
-    return entries, ["Some words have no input, so none of the inputs was used."] * is_ignored
-
-
-def _check_header(table: Table, header: Row, below: Sequence[Row], is_named: bool) -> None:
-    """A cell may have any name, so words could pass for names, and names for words."""
-    is_plain = all(re.fullmatch(r"[^A-Z\d]+", name) for name in header)
-    if is_plain and not is_named and len(header) > 1 and not _count_names(header):
-        advice = "Add a header, such as input,word or sg,pl. If this is one, capitalise it."
-        raise table.error(header, None, f"these may be words, not the names of columns. {advice}")
-    if below and _count_names(below[0]) > 1 and "cell" not in map(col.role_of, header):
-        advice = "Give each column one name, such as nom.sg."
-        raise table.error(below[0], None, f"this looks like a second header. {advice}")
-
-
-def _count_names(row: Row) -> int:
-    names = set(map(col.role_of, row))
-    return sum(n in (*_ROLES, "transcription") or bool(_CELL_NAME.fullmatch(n)) for n in names)
-
-
-def _unstressed(text: str) -> str:
-    """In a word with dots, a stress mark may stand for one."""
-    return re.sub("[ˈˌ']", "", re.sub(r"(?<=[^.])[ˈˌ']", "." * ("." in text), text))
-
-
-def _count(table: Table, row: Row) -> float:
-    if (count := table.count(row, "frequency", 1.0)) < 0:
-        raise table.error(row, "frequency", "a frequency cannot be negative.")
-    return count
-
-
-def _from_a_row_a_stem(
-    table: Table, header: Row, rows: Sequence[Row], others: Sequence[str]
-) -> Iterator[Entry]:
-    """A stem is named by its own column, or else by its gloss, or else by its first word."""
-    cells = [name for name in others if not is_remarks(name)]
-    if len(cells) < 2:
-        raise table.error(
-            header,
-            None,
-            "the header needs 'input' and 'word'; or 'stem', 'cell' and 'word'; or the names of "
-            "two or more cells, such as 'singular' and 'plural'.",
-        )
-    lines: dict[str, int] = {}
-    for row in rows:
-        words = [row[cell] for cell in cells if not _BLANK.fullmatch(row[cell])]
-        stem = row[STEM] or row["gloss"] or next(iter(words), "")
-        if words and lines.setdefault(stem, row.line) != row.line:
-            if row[STEM]:
-                raise table.error(row, None, f"row {lines[stem]} has the stem {stem!r} too.")
-            stem = f"{stem} ({row.line})"
-        count = _count(table, row)
-        for cell in cells:
-            place = f"row {row.line}, column {cell!r}"
-            yield Entry(row[cell], "", stem, cell, count, row["gloss"], place)
+def _some(names: Sequence[str]) -> str:
+    more = f" and {len(names) - 5:,} more" if len(names) > 5 else ""
+    return ", ".join(names[:5]) + more

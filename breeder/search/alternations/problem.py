@@ -5,38 +5,43 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import compress, product
-from os import PathLike
 from pathlib import Path
 
 from breeder.experiment import transcriptions
 from breeder.experiment.changes import links_of, shift
 from breeder.experiment.gen import Gen, derived, onsets_of
-from breeder.search.alternations.entries import Entry, Source, entries_of
+from breeder.search.alternations.cells import cell_key
+from breeder.search.alternations.entries import Observation, ProblemTable
 from breeder.search.alternations.morphemes import Form, Lexicon, morphemes_of
 from breeder.search.alternations.settings import TUNING
 from phonology import roles as r
-from phonology.errors import InputError, suggestion
+from phonology.collector import collector_paused
+from phonology.errors import InputError, located, suggestion
 from phonology.features.chart import Chart, spelling
 from phonology.features.chart_files import given_chart
 from phonology.features.ipa import IPA
-from phonology.features.language import Spellings, chart_for
+from phonology.features.language import Spellings, alphabet_of, chart_for, is_spaced
 from phonology.features.orthography import VOWEL_LETTERS
 from phonology.features.tone import split_tone, with_tone
-from phonology.tables import FilePath, table_bytes
+from phonology.tables import TableSource, is_path, read_table, table_bytes
 from phonology.words import Word, read_word
 
-MAX_WORDS, MAX_FEET = 5000, 8
+MAX_FEET = 8
+_FEW_WORDS = 1000  # In a longer table, a few words that cannot be read are left out, not refused.
 
 
 @dataclass(frozen=True)
 class Problem:
-    """`forms` has the word of each entry, as a candidate if it has an input."""
+    """`forms` has the word of each entry, as a candidate if it has an input.
+
+    A stem's words stand together, by cell. Stems are sorted by their words, and inputs as text.
+    """
 
     name: str
     chart: Chart
-    entries: list[Entry]
+    entries: list[Observation]
     forms: list[Form]
     notes: list[str] = field(default_factory=list)
 
@@ -44,8 +49,21 @@ class Problem:
     def has_paradigms(self) -> bool:
         return bool(self.entries[0].cell)
 
+    @cached_property
+    def cells(self) -> list[str]:
+        return sorted({entry.cell for entry in self.entries if entry.cell})
+
+    def cell(self, name: str) -> str:
+        """The problem's own spelling of a cell."""
+        if name in self.cells:
+            return name
+        for cell in self.cells:
+            if cell_key(cell) == cell_key(name):
+                return cell
+        raise InputError(f"There is no cell {name!r}. {suggestion(name, self.cells)}")
+
     def to_bytes(self) -> bytes:
-        """A table that reads as this problem."""
+        """The table that `saved_problem` reads."""
         given = ["stem", "cell"] if self.has_paradigms else ["input"]
         names = [*given, "word", "frequency", "gloss"]
         return table_bytes(names, ([getattr(each, n) for n in names] for each in self.entries))
@@ -108,7 +126,7 @@ class Problem:
 
     @cached_property
     def _space(self) -> str:
-        return " " * (2 * sum(" " in entry.word for entry in self.entries) > len(self.entries))
+        return " " if is_spaced([entry.word for entry in self.entries]) else ""
 
     @cached_property
     def _spellings(self) -> list[tuple[str, str]]:
@@ -120,9 +138,10 @@ class Problem:
         return [(k, v) for k, v in pairs if k in text + usual and v and v not in text]
 
 
+@collector_paused()
 def read_problem(
-    source: Source,
-    features: FilePath | Chart | None = None,
+    source: TableSource,
+    features: TableSource | Chart | None = None,
     *,
     columns: Mapping[str, str] | None = None,
     alphabet: str | None = None,
@@ -133,30 +152,91 @@ def read_problem(
     >>> read_problem([("pad", "pat"), ("pad+a", "pada")]).forms[0].word.source
     ('p', 'a', 'd')
     """
-    path = Path(source) if isinstance(source, str | PathLike) else None
-    entries, notes = entries_of(source, columns or {})
-    if not 0 < len(entries) <= MAX_WORDS:
-        count = f"more than {MAX_WORDS:,} words, the limit" if entries else "no words"
-        raise InputError(f"{path or 'The problem'}: there are {count}.")
-    rows = [(each.place, text) for each in entries for text in (each.input, each.word) if text]
-    chart = given_chart(features)
+    given = ProblemTable(source, columns or {})
+    path, entries, notes = given.table.path, given.entries, given.notes
+    rows, chart = _texts(entries), given_chart(features)
+    alphabet = alphabet or alphabet_of([entry.word for entry in entries], chart)
     chart = _fitted([text for _, text in rows], chart, alphabet, spellings or {})
     words, faults = transcriptions.read_each((text for _, text in rows), chart)
+    for side in ({entry.word for entry in entries}, {entry.input for entry in entries}):
+        faults |= transcriptions.slips([words[text] for text in side if text in words], chart)
+    if faults and len(entries) <= _FEW_WORDS:
+        raise transcriptions.refusal(path, rows, faults)
+    notes += transcriptions.left_out(path, rows, faults)
+    entries = [each for each in entries if each.word not in faults and each.input not in faults]
+    read = [word for text, word in words.items() if text not in faults]
+    chart = transcriptions.keeping_contrasts(chart, read)
+    notes += transcriptions.reading_notes(chart, read)[1:]
+    name = path.stem if is_path(source) else "problem"
+    return Problem(name, chart, entries, _forms(entries, words, path), notes)
+
+
+def read_known(source: TableSource, problem: Problem) -> list[Form]:
+    """Words of new stems, in the cells of a problem and as its chart reads them."""
+    given = ProblemTable(source, {}, problem.cells)
+    path, entries = given.table.path, []
+    for entry in given.entries:
+        if not (problem.has_paradigms and entry.cell):
+            raise InputError("The problem and the known words must both have stems and cells.")
+        with located(f"{path}, {entry.place}"):
+            entries.append(entry._replace(cell=problem.cell(entry.cell)))
+    rows = _texts(entries)
+    words, faults = transcriptions.read_each((text for _, text in rows), problem.chart)
+    own = [form.word for form in problem.forms]
+    slips = transcriptions.slips([*own, *words.values()], problem.chart)
+    faults |= {text: fault for text, fault in slips.items() if text in words}
     if faults:
-        raise transcriptions.refusal(path or "", rows, faults)
-    chart = transcriptions.keeping_contrasts(chart, words.values())
+        raise transcriptions.refusal(path, rows, faults)
+    return _forms(entries, words, path)
+
+
+def saved_problem(path: Path, chart: Chart, name: str) -> Problem:
+    """What `Problem.to_bytes` wrote, word for word, whatever a user's table would be taken for."""
+    table = read_table(path)
+    entries = [
+        Observation(
+            row["word"],
+            row["input"],
+            row["stem"],
+            row["cell"],
+            table.number(row, "frequency"),
+            row["gloss"],
+            f"row {row.line}",
+        )
+        for row in table.records("word", "frequency")
+    ]
+    rows = _texts(entries)
+    words, faults = transcriptions.read_each((text for _, text in rows), chart)
+    if faults:
+        raise transcriptions.refusal(path, rows, faults)
+    return Problem(name, chart, entries, _forms(entries, words, path))
+
+
+def _texts(entries: Iterable[Observation]) -> list[tuple[str, str]]:
+    return [(each.place, text) for each in entries for text in (each.input, each.word) if text]
+
+
+def _forms(entries: Sequence[Observation], words: Mapping[str, Word], path: Path) -> list[Form]:
+    if not entries:
+        raise InputError(f"{path}: there are no words.")
     forms = []
     for entry in entries:
-        word, where = words[entry.word], ", ".join(str(p) for p in (path, entry.place) if p)
+        word = words[entry.word]
         if word.source or (entry.input and words[entry.input].source):
-            raise InputError(f"{where}: give the input and the word in columns of their own.")
-        stresses = [bool(word.roles[each.start] & r.STRESS) for each in word.syllables()]
-        if min(stresses.count(True), stresses.count(False)) > MAX_FEET:  # footings would be legion
-            raise InputError(f"{where}: a word has at most {MAX_FEET} feet of two syllables.")
+            problem = "give the input and the word in columns of their own."
+            raise InputError(f"{path}, {entry.place}: {problem}")
+        if _fewest_feet(word.roles) > MAX_FEET:  # footings would be legion
+            problem = f"a word has at most {MAX_FEET} feet of two syllables."
+            raise InputError(f"{path}, {entry.place}: {problem}")
         word = derived(words[entry.input], word) if entry.input else word
         forms.append(Form(entry.stem, entry.cell, word, entry.frequency))
-    notes += transcriptions.reading_notes(chart, words.values())[1:]
-    return Problem(path.stem if path else "problem", chart, entries, forms, notes)
+    return forms
+
+
+@lru_cache(maxsize=1 << 12)
+def _fewest_feet(roles: tuple[int, ...]) -> int:
+    stresses = [bool(role & r.STRESS) for role in roles if role & r.STARTS_SYLLABLE]
+    return min(stresses.count(True), stresses.count(False))
 
 
 def _regular(words: Sequence[Word], chart: Chart) -> Sequence[Word]:

@@ -1,5 +1,6 @@
 """The words that a grammar is learned from."""
 
+import zlib
 from collections import defaultdict
 from functools import cached_property
 from itertools import chain, product
@@ -21,8 +22,15 @@ from phonology.words import Word
 FEWEST_WORDS = 2
 
 
+def _order(entry: tuple[Word, float]) -> tuple[int, str, float]:
+    word, frequency = entry
+    return zlib.crc32(" ".join(word.segments).encode()), word.text, frequency
+
+
 class Lexicon:
     """Distinct words with their frequencies. A word that is listed twice counts twice.
+
+    They stand in an order that is as good as random, and that the list's own does not affect.
 
     Its `kind` is "words" or "clusters". By default it is clusters if most entries have no vowel
     and at most three segments.
@@ -30,14 +38,15 @@ class Lexicon:
     >>> from breeder.experiment.wordlists import read_lexicon
     >>> lexicon = Lexicon(read_lexicon(["pata", "pa.ta", "pat.a"]))
     >>> [word.text for word in lexicon.words], lexicon.frequencies, lexicon.kind
-    (['pata', 'pat.a'], array([2., 1.]), 'words')
+    (['pa.ta', 'pat.a'], array([2., 1.]), 'words')
     """
 
     def __init__(self, entries: Entries, kind: str = "auto") -> None:
         self.chart, self.name, self.notes = entries.chart, entries.name, entries.notes
         first: dict[object, Word] = {}
         totals: dict[object, float] = defaultdict(float)
-        for word, frequency in zip(entries.words, entries.frequencies, strict=True):
+        listed = zip(entries.words, entries.frequencies, strict=True)
+        for word, frequency in sorted(listed, key=_order):
             if word.source:
                 raise InputError(
                     f"{self.name}: {word.text!r} has an input. List surface forms only."
@@ -103,9 +112,9 @@ class Lexicon:
         for the many words that hold them.
 
         >>> from breeder.experiment.wordlists import read_lexicon
-        >>> lexicon = Lexicon(read_lexicon({"pata": 9, "tapa": 1}))
+        >>> lexicon = Lexicon(read_lexicon({"tapa": 1, "pata": 9}))
         >>> lexicon.evidence(lexicon.tokens, 0.5)
-        array([1.5, 0.5])
+        array([0.5, 1.5])
         """
         damped, types = np.where(tokens > 0, tokens**power, 0), np.count_nonzero(tokens)
         total = max(types, LEARNING.cluster_words) if self.kind == "clusters" else types
