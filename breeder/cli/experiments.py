@@ -6,7 +6,15 @@ from typing import Any
 import click
 
 import breeder
-from breeder.cli.options import checkpoint, job_keywords, job_options, preset, reported
+from breeder.cli.options import (
+    checkpoint,
+    features_option,
+    job_keywords,
+    job_options,
+    preset,
+    reading_options,
+    reported,
+)
 
 
 @click.command()
@@ -51,6 +59,13 @@ def list_experiments() -> None:
 @click.option(
     "--follow", metavar="CONSTRAINT", multiple=True, help="Report this macro-constraint's weight."
 )
+@click.option(
+    "--task",
+    type=click.Choice(["run", "learn", "solve", "suggest"]),
+    help="The command whose settings are compared [run].",
+)
+@features_option
+@reading_options
 @preset
 @job_options
 @checkpoint
@@ -60,10 +75,13 @@ def compare(
     """Run an experiment under several conditions, with matched seeds, and compare them.
 
     EXPERIMENT is as for `breeder run`, or a comparison file, which names its own conditions.
+    With --task, it is the data of that command, and the measures are the held-out score, the cost
+    and CPU time.
 
     \b
     Example:
       breeder compare voicing --vary selection=winnow,tournament --vary mating=true,false
+      breeder compare lumi --task solve --vary selection=winnow,tournament
     """
     from breeder.analysis.comparison.conditions import read_factors
 

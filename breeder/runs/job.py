@@ -21,7 +21,7 @@ from breeder.runs.layout import MANIFEST, Files
 from breeder.runs.results import Results
 from breeder.runs.scratch import Scratch
 from breeder.runs.workers import Workers, tracked, workers
-from phonology.errors import InputError
+from phonology.errors import InputError, located
 from phonology.features.chart import Chart
 from phonology.features.ipa import IPA
 
@@ -54,6 +54,7 @@ class Job:
     kind: str
     name: str
     chart: Chart = IPA
+    place = ""  # with which its messages begin, where it is a part of another
     runs = 0
     progress = False  # whether a run may show its own, being the only one
     keeps_runs = True  # if not, their files are only there until the summary is
@@ -124,7 +125,8 @@ def carry_out(
         missing = [_missing(*each) for each in placed]
         for (each, _), numbers in zip(placed, missing, strict=True):
             if numbers:
-                each.rehearse()
+                with _in_place(each):
+                    each.rehearse()
         while True:
             total, left = sum(each.runs for each, _ in placed), sum(map(len, missing))
             with workers(jobs, scheduler, most=left) as team:
@@ -247,6 +249,10 @@ def _make_runs(
             yield
 
 
+def _in_place(job: Job) -> contextlib.AbstractContextManager[None]:
+    return located(job.place) if job.place else contextlib.nullcontext()
+
+
 def _run(place: int, job: Job, number: int, checkpoint: Checkpoint) -> tuple[int, int, Files]:
-    with as_recorded(job.sources.values()):
+    with as_recorded(job.sources.values()), _in_place(job):
         return place, number, job.run(number, checkpoint)

@@ -47,6 +47,7 @@ _MAIN_TABLES = {
     "tableaux": "trajectory.csv",
     "bounds": "replications.csv",
     "pareto": "front.csv",
+    "suggestions": layout.TABLE,
 }
 _DAMAGE = (ValueError, KeyError, TypeError, IndexError, EOFError, zipfile.BadZipFile, zlib.error)
 

@@ -1,13 +1,15 @@
 """Runs of the search as a job, whatever is being learned."""
 
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 import numpy as np
 import tomli_w
+from numba.core import event
 
 from breeder.document import Document
 from breeder.experiment import documents
@@ -20,6 +22,8 @@ from breeder.runs.job import Checkpoint, Job
 from breeder.runs.results import Results
 from phonology.features.chart import Chart
 from phonology.tables import write_table
+
+T = TypeVar("T")
 
 DIGITS = 4
 
@@ -61,13 +65,14 @@ class SearchJob(Job):
 
     @one_thread()
     def run(self, number: int, checkpoint: Checkpoint) -> layout.Files:
-        seed, began = run_seed(self.seed, number), time.process_time()
-        found = self.find(seed)
+        seed = run_seed(self.seed, number)
+        find = partial(self.find, seed)
+        found, seconds = timed(find) if self.is_timed else (find(), None)
         history, curve = found.outcome.history, found.outcome.curve
         figures: dict[str, float | None] = {"accuracy": curve["accuracy"][-1], **found.figures}
         figures |= {"held_out": found.held_out, "cost": found.cost}
         if self.is_timed:
-            figures["seconds"] = time.process_time() - began
+            figures["seconds"] = seconds
         result = {
             "run": number,
             "seed": seed,
@@ -86,9 +91,22 @@ class SearchJob(Job):
 
     def write_summary(self, results: Results, document: Document, draft: Path) -> None:
         """What every `summarise` writes."""
-        rows = results.rows()
-        write_table(draft / layout.TABLE, list(rows[0]), (row.values() for row in rows))
-        document.save(draft)
+        write_summary(results, document, draft)
+
+
+def write_summary(results: Results, document: Document, draft: Path) -> None:
+    rows = results.rows()
+    write_table(draft / layout.TABLE, list(rows[0]), (row.values() for row in rows))
+    document.save(draft)
+
+
+def timed(run: Callable[[], T]) -> tuple[T, float]:
+    """A run's result and CPU time. If it had to load or compile kernels, it is timed again."""
+    with event.install_recorder("numba:compiler_lock") as loading:
+        began, result = time.process_time(), run()
+    if loading.buffer:
+        began, result = time.process_time(), run()
+    return result, time.process_time() - began
 
 
 def _rounded(figure: float | None) -> float | None:

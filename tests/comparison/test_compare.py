@@ -236,3 +236,58 @@ def test_test_items_and_their_groups_lead_the_summary(tmp_path):
     comparison = breeder.compare(path, tmp_path / "tested", {"epsilon": [0.1, 0.2]}, settings)
     header = comparison.summary().splitlines()[2]
     assert header.split()[:6] == ["epsilon", "Runs", "Generalisation", "Test:", "new", "Success"]
+
+
+def first_k(population, k):
+    return (population * k)[:k]
+
+
+WORDS = [a + b + c + "a" for a in "ptkmn" for b in "aiu" for c in "ptm"]
+QUICK = {"runs": 2, "offspring": 100, "immigrants": 100}
+TABLEAUX = pd.DataFrame(
+    [
+        (f"{onset}a{voiced}", f"{onset}a{coda}", 20 * (coda == voiceless), int(coda == voiceless))
+        for onset in "lmnsh"
+        for voiced, voiceless in ("bp", "dt")
+        for coda in (voiced, voiceless)
+    ],
+    columns=["Input", "Output", "Frequency", "Ident"],
+)
+
+
+@pytest.mark.parametrize(
+    ("task", "data", "settings"),
+    [
+        ("learn", WORDS, {"generations": 1, "choices": 1000}),
+        ("solve", [(word + "d", word + "t") for word in WORDS[::4]], {}),
+    ],
+    ids=["learn", "solve"],
+)
+def test_a_search_is_compared_on_its_held_out_score_its_cost_and_its_time(task, data, settings):
+    vary = {"selection": ["winnow", first_k]}
+    comparison = breeder.compare(data, vary=vary, settings=QUICK | settings, task=task)
+    runs = comparison.runs().set_index(["selection", "run"])
+    assert runs.loc["winnow", "seed"].tolist() == runs.loc["first_k", "seed"].tolist()
+    assert (runs["seconds"] > 0).all()
+    table = comparison.to_frame().set_index("selection")
+    for measure in ("held_out", "cost", "seconds"):
+        means = runs[measure].groupby("selection", sort=False).mean()
+        assert table[measure].tolist() == pytest.approx(means.tolist(), nan_ok=True)
+    (gap,) = comparison.differences("seconds", "selection")["difference"]
+    assert gap == pytest.approx(means["first_k"] - means["winnow"])
+    assert "CPU seconds: selection=" in comparison.summary()
+    assert "<img" in comparison._repr_html_()
+
+
+def test_a_comparison_file_names_its_task_and_finds_its_data_beside_it():
+    Path("study").mkdir()
+    Path("study/words.txt").write_text("\n".join(WORDS))
+    Path("study/design.toml").write_text(
+        'kind = "comparison"\ntask = "learn"\nexperiment = "words.txt"\nvary.price = [1]\n'
+        "[settings]\nruns = 1\ngenerations = 1\nchoices = 1000\noffspring = 100\nimmigrants = 100"
+    )
+    assert "Held-out score" in command("run study/design.toml --out priced")
+    alone = breeder.learn(WORDS, settings=breeder.Results("priced/1-1").manifest["settings"])
+    assert alone.result().items() < breeder.Results("priced/1-1").result().items()
+    line = "compare study/words.txt --task learn --vary price=1,-1 --out bad"
+    assert "With price=-1" in command(line, 2)

@@ -1,5 +1,6 @@
 """Running an experiment under several conditions, and reading the result as data frames."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
@@ -10,12 +11,14 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from breeder.analysis.comparison import measures
-from breeder.analysis.comparison.conditions import Condition, Factors, cross, read_design
+from breeder.analysis.comparison.conditions import Cell, Design, Factors, combinations, read_design
 from breeder.analysis.comparison.followed import Followed
 from breeder.analysis.comparison.plots import plot_comparison
-from breeder.analysis.comparison.summary import summarise
-from breeder.document import Document
+from breeder.analysis.comparison.summary import key_blocks, summary_blocks
+from breeder.document import Document, Table
+from breeder.document import Figure as FigureBlock
 from breeder.experiment import documents
+from breeder.experiment.loading import load
 from breeder.figures import save_figure
 from breeder.runs import layout
 from breeder.runs.folder import Folder
@@ -25,12 +28,26 @@ from breeder.runs.on_stimuli import ExperimentJob
 from breeder.runs.results import Result, Results, Saved, reading
 from breeder.runs.statistics import paired_p
 from phonology.errors import InputError, located, suggestion
-from phonology.tables import write_table, write_text
+from phonology.grammar import Grammar
+from phonology.tables import write_table
 
 TABLE, CURVES, DIFFERENCES = "comparison.csv", "curves.csv", "differences.csv"
 FIGURES = "comparison.png", "comparison.svg"
+TASKS = ("run", "learn", "solve", "suggest")
+MOST_FOUND, HEAVIEST = 24, 3
 
-_TAKEN = ("condition", "folder", "runs", "run", "seed", "trials", "constraint", "weight", "measure")
+_TAKEN: tuple[str, ...] = (
+    "condition",
+    "folder",
+    "runs",
+    "run",
+    "seed",
+    "trials",
+    "constraint",
+    "weight",
+    "measure",
+)
+_TAKEN += ("held_out", "grammar_size", "errors")
 
 
 class Comparison(Result):
@@ -58,6 +75,7 @@ class Comparison(Result):
             listed = self.manifest["conditions"]
             self.levels: dict[str, dict[str, str]] = {c["name"]: c["levels"] for c in listed}
             self.factors = list(listed[0]["levels"])
+            self._held_out_meaning: str = self.manifest.get("held_out", "")  # only of a search
 
     @cached_property
     def conditions(self) -> dict[str, Results]:
@@ -110,31 +128,60 @@ class Comparison(Result):
     @cached_property
     def _all_differences(self) -> pd.DataFrame:
         """The `differences` for each factor and each measure of the summary."""
-        lengths = {each.experiment.stages[-1].trials for each in self.conditions.values()}
+        lengths = (each.experiment.stages[-1].trials for each in self.conditions.values())
+        has_one_length = self._held_out_meaning or len(set(lengths)) == 1
         columns = ["factor", "measure", "condition", "pairs", "difference", "low", "high", "p"]
         frames = [
             self.differences(measure.of_a_run, factor).assign(factor=factor, measure=measure.name)
             for factor in self.factors
-            for measure in measures.shown(self.table())
+            for measure in self._measures
             # A run that never passes would count for less in the shorter experiment.
-            if measure.name != "trials_spent" or len(lengths) == 1
+            if measure.name != "trials_spent" or has_one_length
         ]
         return pd.concat(frames, ignore_index=True)[columns]
 
     def summary(self) -> str:
         """The measures, which condition leads and how surely, and the paired differences."""
-        title = f"{self.name}: {self.description}" if self.description else self.name
-        return summarise(title, self.levels, self.table(), self.runs(), self._all_differences)
+        return f"{self}\n"
 
     def document(self) -> Document:
-        return self.results.document()
+        return self._document(self.figure)
+
+    def _document(self, image: Any) -> Document:
+        title = f"{self.name}: {self.description}" if self.description else self.name
+        frames = self._table, self._all_runs, self._all_differences
+        found = [[name, self._typical(name)] for name in self.conditions]
+        blocks = [
+            *summary_blocks(self.levels, self._measures, *frames),
+            FigureBlock(image),
+            Table(["condition", "constraints"], found, "What was found:", most=MOST_FOUND),
+            *key_blocks(self._measures),
+        ]
+        return Document(title, blocks)
+
+    def _typical(self, name: str) -> str:
+        """A condition's commonest solution or, if it has none, the head of its first grammar."""
+        runs = self._runs[name]
+        if column := next((each for each in ("solution", "constraint") if each in runs), None):
+            text, count = Counter(runs[column]).most_common(1)[0]
+            return f"{text or 'nothing'} (in {count} of {len(runs)} runs)"
+        trees = self.to_grammar(condition=name).trees
+        return f"{'; '.join(map(str, trees[:HEAVIEST])) or 'nothing'} (the heaviest in run 1)"
 
     def to_frame(self) -> pd.DataFrame:
+        """The same as `table`."""
         return self.table()
+
+    def to_grammar(self, run: int | None = None, condition: str | None = None) -> Grammar:
+        """By default that of the first run of the first condition."""
+        _check_among(condition := condition or next(iter(self.levels)), [*self.levels], "condition")
+        return self.conditions[condition].to_grammar(run)
 
     def figure(self) -> Figure:
         """The measures with their intervals, above the mean learning curves."""
-        return plot_comparison(self.name, self.levels, self.table(), self.curves())
+        unit = "Generation" if self._held_out_meaning else "Training trial"
+        frames = self.table(), self.curves()
+        return plot_comparison(self.name, self.levels, self._measures, *frames, unit)
 
     def write(self, folder: Path) -> None:
         """Write the tables, the summary and the figure."""
@@ -142,10 +189,14 @@ class Comparison(Result):
         for name, frame in frames.items():
             cells = frame.round(DIGITS).astype(object).where(frame.notna(), None)
             write_table(folder / name, list(frame), cells.to_numpy().tolist())
-        write_text(folder / layout.SUMMARY, self.summary())
         figure = self.figure()
         for name in FIGURES:
             save_figure(figure, folder / name)
+        self._document(Path(FIGURES[1])).save(folder)
+
+    @cached_property
+    def _measures(self) -> list[measures.Measure]:
+        return measures.shown(self._table, self._held_out_meaning)
 
     @cached_property
     def _table(self) -> pd.DataFrame:
@@ -182,8 +233,10 @@ class Comparison(Result):
     def _row(self, name: str) -> pd.DataFrame:
         runs, results = self._runs[name], self.conditions[name]
         row: dict[str, Any] = {"folder": results.folder.name, "runs": len(runs)}
-        row |= {"reached": runs["trials_to_criterion"].count(), "outgrown": runs["outgrown"].sum()}
-        for measure, estimate in measures.estimates(runs, results.experiment.stages[-1].trials):
+        if results.kind == "experiment":
+            row["reached"] = runs["trials_to_criterion"].count()
+            row["outgrown"] = runs["outgrown"].sum()
+        for measure, estimate in measures.estimates(runs, results):
             row |= zip((measure, f"{measure}_low", f"{measure}_high"), estimate, strict=True)
         return pd.DataFrame([row])
 
@@ -192,12 +245,16 @@ class Comparison(Result):
         for name, levels in self.levels.items():
             frame = frame_of(name).reset_index(drop=True)
             labels = {"condition": name} | {_column(key): level for key, level in levels.items()}
-            labels = {key + "_level" * (key in frame): level for key, level in labels.items()}
+            labels = {f"{k}_level" if k in frame else k: level for k, level in labels.items()}
             frames.append(pd.DataFrame(labels, frame.index).join(frame))
         return pd.concat(frames, ignore_index=True)
 
     def __repr__(self) -> str:
-        return f"Comparison({str(self.folder)!r})"
+        is_saved = self.results.is_saved
+        return f"Comparison({str(self.folder)!r})" if is_saved else f"<Comparison of {self.name}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Comparison, (self.results,)
 
 
 def _column(factor: str) -> str:
@@ -211,63 +268,104 @@ def _check_among(name: str, choices: list[str], what: str) -> None:
 
 
 def compare(
-    experiment: str | Path,
+    experiment: Any,
     out: str | Path | None = None,
     vary: Factors | None = None,
     settings: Mapping[str, Any] | None = None,
     *,
+    task: str | None = None,
     preset: str | None = None,
     follow: Mapping[str, str] | None = None,
+    features: Any = None,
+    columns: Mapping[str, str] | None = None,
+    alphabet: str | None = None,
+    spellings: Mapping[str, str] | None = None,
+    language: str | None = None,
     **options: Unpack[Options],
 ) -> Comparison:
-    """Run an experiment under each combination of some factors. Run n has one seed in them all.
+    """Do a task under each combination of some factors. Run n has one seed in them all.
 
     Parameters
     ----------
-    experiment : str or Path
-        As in `breeder.run`. A comparison file brings factors of its own.
-    out : str or Path
-        The folder for the results, which gets a run folder for each condition.
+    experiment : str, Path or table
+        As in `breeder.run`, or the data of another task. A comparison file has factors of its own.
+    out : str or Path, optional
+        A folder to save the results in. It gets a run folder for each condition.
     vary : mapping, optional
-        Each factor's values, as in `{"selection": ["winnow", "best"]}`, or its named groups of
+        Each factor's values, as in `{"selection": ["winnow", my_scheme]}`, or its named groups of
         settings, as in `{"growth": {"none": {}, "free": {"policy": "free"}}}`.
+    task : str, optional
+        "run", or else "learn", "solve" or "suggest", which are compared on their held-out score,
+        cost and CPU time, in five runs by default.
     follow : mapping, optional
         Constraints by name, whose weights are to be reported.
+    features, columns, alphabet, spellings, language : optional
+        How the data of "learn", "solve" or "suggest" are read, as in those functions.
     settings, preset, **options
         As in `breeder.run`.
     """
-    path = documents.find(experiment)
+    path, design = None, Design(experiment="")
+    if task in (None, "run") or (
+        isinstance(experiment, str | Path) and Path(experiment).suffix == ".toml"
+    ):
+        design = read_design(path := documents.find(experiment))
+        experiment = design.experiment
+    elif isinstance(experiment, Iterator):  # each condition reads it
+        experiment = list(experiment)
+    _check_among(task := task or design.task, list(TASKS), "task")
     fixed = {**(settings or {}), **({"preset": preset} if preset else {})}
-    job = _ComparisonJob(path, cross(path, vary or {}, fixed), follow or {})
+    cells = combinations(design, vary or {}, fixed, path.parent if path else Path())
+    if not cells[0].levels:
+        raise InputError("There is nothing to compare. Say what varies, as in --vary epsilon=0.1,1")
+    given = {"features": features or design.features, "columns": columns, "alphabet": alphabet}
+    given |= {"spellings": spellings, "language": language}
+    reading = {key: value for key, value in given.items() if value}
+    followed, parts = {**design.follow, **(follow or {})}, {}
+    for cell in cells:
+        with located(f"With {cell.name}"):
+            parts[cell.folder] = _job_of(task, experiment, cell, followed, reading)
+    job = _ComparisonJob(path, design, cells, parts, followed)
     return Comparison(carry_out(job, out, **options))
+
+
+def _job_of(
+    task: str, source: Any, cell: Cell, followed: Mapping[str, str], reading: Mapping[str, Any]
+) -> Job:
+    if task == "run":
+        if reading:
+            raise InputError(f"an experiment has settings for --{min(reading)}. Or give --task.")
+        experiment = load(source, cell.changes, cell.preset)
+        Followed(followed, experiment)
+        return ExperimentJob(experiment)
+    from breeder.analysis.comparison.tasks import task_job  # which imports all of the search
+
+    if followed or cell.preset:
+        raise InputError(f"--follow and --preset are for experiments, and not for {task}.")
+    return task_job(task, source, cell.changes, reading)
 
 
 class _ComparisonJob(Job):
     kind = documents.COMPARISON
-    outputs = (TABLE, CURVES, DIFFERENCES, *FIGURES, layout.SUMMARY)
+    outputs = (TABLE, CURVES, DIFFERENCES, *FIGURES, layout.SUMMARY, layout.DOCUMENT)
 
-    def __init__(self, path: Path, conditions: list[Condition], follow: Mapping[str, str]) -> None:
-        design = read_design(path)
-        followed = {**design.follow, **follow}
-        self.name, self.chart, self.inputs = path.stem, conditions[0].experiment.chart, [path]
-        self.parts = {each.folder: _ConditionJob(each, followed) for each in conditions}
-        self.settings = {"the list of conditions": "; ".join(each.name for each in conditions)}
-        listed = [{"name": c.name, "folder": c.folder, "levels": c.levels} for c in conditions]
+    def __init__(
+        self,
+        path: Path | None,
+        design: Design,
+        cells: list[Cell],
+        parts: dict[str, Job],
+        followed: Mapping[str, str],
+    ) -> None:
+        first = parts[cells[0].folder]
+        self.name, self.chart, self.parts = path.stem if path else first.name, first.chart, parts
+        self.inputs = [path] if path else []
+        self.settings = {"the list of conditions": "; ".join(each.name for each in cells)}
+        listed = [{"name": c.name, "folder": c.folder, "levels": c.levels} for c in cells]
         self.details = {"description": design.description, "conditions": listed, "follow": followed}
+        if meaning := getattr(first, "held_out_meaning", ""):
+            self.details |= {"held_out": meaning}
+        for cell in cells:
+            parts[cell.folder].place = f"With {cell.name}"
 
     def summarise(self, folder: Folder, draft: Path) -> None:
         Comparison(folder.path).write(draft)
-
-
-class _ConditionJob(ExperimentJob):
-    """Its messages say which condition they concern."""
-
-    def __init__(self, condition: Condition, followed: Mapping[str, str]) -> None:
-        self._place = f"With {condition.name}"
-        with located(self._place):
-            Followed(followed, condition.experiment)
-            super().__init__(condition.experiment)
-
-    def rehearse(self) -> None:
-        with located(self._place):
-            super().rehearse()

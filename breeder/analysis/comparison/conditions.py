@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from breeder.experiment import documents
 from breeder.experiment.documents import MAX_CONDITIONS, NO_PRESET, Document
@@ -16,7 +16,7 @@ from breeder.experiment.loading import PATH_SETTINGS, Experiment, load
 from phonology.errors import InputError, located, suggestion
 
 Levels = dict[str, Document]  # each level of a factor by name, with the settings that it changes
-Factors = Mapping[str, Sequence[Any] | Mapping[str, Mapping[str, Any]]]
+Factors = Mapping[str, Sequence[Any] | Mapping[str, Any]]
 
 _PIECE = re.compile(r""""(?:[^"\\]|\\.)*"|(?<![^\s,\[=])'[^']*'(?![^\s,\]})])|.""", re.DOTALL)
 
@@ -26,6 +26,8 @@ class Design(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
     kind: str = documents.COMPARISON
     experiment: str
+    task: str = "run"
+    features: str | None = None
     description: str = ""
     settings: dict[str, Any] = {}
     vary: dict[str, Any] = {}
@@ -40,6 +42,7 @@ class Cell(NamedTuple):
     levels: dict[str, str]  # by factor
     changes: Document
     preset: str | None
+    folder: str
 
 
 class Condition(NamedTuple):
@@ -78,12 +81,18 @@ def read_design(path: Path) -> Design:
     document = documents.read_document(path)
     if not documents.is_comparison(document, path):
         return Design(experiment=str(path))
-    named = documents.convert(document, Design, path).experiment
-    beside = path.parent / named
-    found = beside if beside.is_file() else documents.bundled().get(named)
-    if found is None:
-        raise InputError(f"{path}: the experiment {named!r} is neither bundled nor a file here.")
-    return documents.convert(document | {"experiment": str(found)}, Design, path)
+    design = documents.convert(document, Design, path)
+    named = design.experiment
+    if (path.parent / named).is_file():
+        named = str(path.parent / named)
+    elif design.task == "run":
+        if named not in documents.bundled():
+            raise InputError(
+                f"{path}: the experiment {named!r} is neither bundled nor a file here."
+            )
+        named = str(documents.bundled()[named])
+    features = design.features and str(path.parent / design.features)
+    return structs.replace(design, experiment=named, features=features)
 
 
 def _anchored(changes: Document, folder: Path) -> Document:
@@ -101,31 +110,27 @@ def combinations(design: Design, vary: Factors, settings: Document, folder: Path
         raise InputError(f"That makes {count:,} conditions, and the limit is {MAX_CONDITIONS}.")
     _check_apart(factors, settings)
     cells = []
-    for names in itertools.product(*factors.values()):
+    for number, names in enumerate(itertools.product(*factors.values()), 1):
         levels = dict(zip(factors, names, strict=True))
         name = " ".join(f"{factor}={level}" for factor, level in levels.items())
         changes = documents.merged(documents.merged({}, common), settings)
         for factor, level in levels.items():
             changes = documents.merged(changes, factors[factor][level])
         preset = str(changes.pop("preset", NO_PRESET))
-        cells.append(Cell(name, levels, changes, None if preset == NO_PRESET else preset))
+        # The number keeps folders apart whatever is lost from the name, its case included.
+        words = re.findall(r"[A-Za-z0-9]+(?:\.\d+)?", " ".join(names))
+        home = "-".join([f"{number:0{len(str(count))}}", *words])[:60].rstrip("-.")
+        cells.append(Cell(name, levels, changes, None if preset == NO_PRESET else preset, home))
     return cells
 
 
 def cross(path: Path, vary: Factors, settings: Document) -> list[Condition]:
     """Every combination of the factors' levels, each loaded."""
-    design = read_design(path)
-    cells = combinations(design, vary, settings, path.parent)
-    if not cells[0].levels:
-        raise InputError("There is nothing to compare. Say what varies, as in --vary epsilon=0.1,1")
-    conditions = []
-    for number, (name, levels, changes, preset) in enumerate(cells, 1):
-        with located(f"With {name}"):
-            experiment = load(design.experiment, changes, preset)
-        # The number keeps folders apart whatever is lost from the name, its case included.
-        words = re.findall(r"[A-Za-z0-9]+(?:\.\d+)?", " ".join(levels.values()))
-        folder = "-".join([f"{number:0{len(str(len(cells)))}}", *words])[:60].rstrip("-.")
-        conditions.append(Condition(name, folder, levels, experiment))
+    design, conditions = read_design(path), []
+    for cell in combinations(design, vary, settings, path.parent):
+        with located(f"With {cell.name}"):
+            experiment = load(design.experiment, cell.changes, cell.preset)
+        conditions.append(Condition(cell.name, cell.folder, cell.levels, experiment))
     return conditions
 
 
@@ -137,7 +142,10 @@ def _factors(design: Design, vary: Factors, folder: Path) -> dict[str, Levels]:
     factors = {}
     for key, values in {**listed, **design.conditions, **vary}.items():
         if isinstance(values, Mapping):
-            factors[key] = {str(name): dict(changes) for name, changes in values.items()}
+            factors[key] = {
+                str(name): dict(each) if isinstance(each, Mapping) else {key: each}
+                for name, each in values.items()
+            }
         else:
             factors[key] = _levels(key, values, design.conditions.get(key))
         if key not in vary or key in design.conditions:
@@ -152,17 +160,26 @@ def _levels(key: str, values: Any, named: Levels | None) -> Levels:
         raise InputError(f"Give a list of values for {key}, as in [{values!r}].")
     levels: Levels = {}
     for given in values:
-        value = given.item() if hasattr(given, "item") else given  # from numpy
+        value = documents.as_setting(key, given)
         value = NO_PRESET if value is None and key == "preset" else value
         name = (
             value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
         )
+        if callable(given):
+            name = _label(given, name, levels)
         if name in levels:
             raise InputError(f"{key} has the value {name} twice.")
         if named is not None and name not in named:
             raise InputError(f"{key} has no level {name!r}. {suggestion(name, named)}")
         levels[name] = {key: value} if named is None else named[name]
     return levels
+
+
+def _label(function: Any, setting: str, taken: Levels) -> str:
+    """A function's own name, with its digest only where another level has that name."""
+    full = setting.partition(":")[2] or getattr(function, "__name__", setting)
+    short = re.sub(r"@\w+", "", full, count=1)
+    return full if short in taken else short
 
 
 def _check_apart(factors: Mapping[str, Levels], settings: Document) -> None:

@@ -16,6 +16,8 @@ _ACCURACIES = ("success", "accuracy", "generalisation", "phase", "group", "test"
 _RANGES = dict.fromkeys(_ACCURACIES, (0, 1)) | {
     "abruptness": (-1, 1),
     "rating_correlation": (-1, 1),
+    "held_out": (-math.inf, math.inf),
+    "cost": (-math.inf, math.inf),
 }
 _ALWAYS = ["abruptness", "rise_trials", "generalisation", "grammar_size", "accuracy", "errors"]
 
@@ -97,9 +99,27 @@ _MAIN = [
 ]
 
 
-def shown(table: pd.DataFrame) -> list[Measure]:
+_OF_A_SEARCH = [
+    Measure("held_out", "Held-out score", 4, 1, ""),  # whose meaning is the task's
+    Measure(
+        "cost",
+        "Cost",
+        1,
+        -1,
+        "what the search minimises: misfit plus the price of the grammar. Conditions that differ "
+        "in the price or in the data have costs that cannot be compared.",
+    ),
+    Measure("seconds", "CPU seconds", 2, -1, "the processor time of a run, without compiling."),
+    Measure("grammar_size", "Grammar size", 1, 0, "the number of constraints."),
+]
+
+
+def shown(table: pd.DataFrame, held_out_meaning: str = "") -> list[Measure]:
     """Those on test items, if there are any, then the main measures and the weights."""
     known = set(table.dropna(axis="columns", how="all"))
+    if held_out_meaning:
+        found = (each for each in _OF_A_SEARCH if each.name in known)
+        return [each._replace(meaning=each.meaning or held_out_meaning) for each in found]
     groups, weights = (
         [name for name in table if name.startswith(prefix) and f"{name}_low" in table]
         for prefix in ("test:", "weight:")
@@ -121,6 +141,8 @@ def shown(table: pd.DataFrame) -> list[Measure]:
 
 def by_run(results: Results) -> pd.DataFrame:
     """A run folder's table. `trials_spent` counts the whole phase for a run that never passed."""
+    if results.kind != "experiment":
+        return results.table().astype({each.name: float for each in _OF_A_SEARCH[:3]})
     runs = results.table().rename(columns={"test": "generalisation"})
     runs = runs.reindex(columns=list(dict.fromkeys([*runs, *_ALWAYS])))
     runs = runs.astype(dict.fromkeys(["trials_to_criterion", "abruptness", "rise_trials"], float))
@@ -128,8 +150,13 @@ def by_run(results: Results) -> pd.DataFrame:
     return runs.assign(trials_spent=runs["trials_to_criterion"].fillna(allowed))
 
 
-def estimates(runs: pd.DataFrame, allowed: int) -> Iterator[tuple[str, Estimate]]:
-    """Each measure of some runs, whose last phase had `allowed` trials."""
+def estimates(runs: pd.DataFrame, results: Results) -> Iterator[tuple[str, Estimate]]:
+    """Each measure of a condition, whose runs are as `by_run` gives them."""
+    if results.kind != "experiment":
+        for name in (each.name for each in _OF_A_SEARCH):
+            yield name, mean_of(runs[name], *_RANGES.get(name, (0, math.inf)))
+        return
+    allowed = results.experiment.stages[-1].trials
     yield "success_rate", rate_of(int(runs["success"].sum()), len(runs))
     yield "trials_to_criterion", median_wait(runs["trials_to_criterion"])
     yield "trials_spent", mean_of(runs["trials_spent"], 1, allowed)
@@ -145,7 +172,12 @@ def mean_gap(gaps: pd.Series, measure: str) -> Estimate:
 
 def mean_curves(results: Results) -> pd.DataFrame:
     """Mean accuracy by trial, and on test items. A run that ended early keeps its last value."""
-    length = sum(stage.trials for stage in results.experiment.stages)
+    if not results.has_runs:
+        return pd.DataFrame(columns=["measure", "trial", "mean", "low", "high"])
+    if results.kind == "experiment":
+        length = sum(stage.trials for stage in results.experiment.stages)
+    else:
+        length = max(row["trials"] for row in results.rows())
     trials = np.unique(np.linspace(1, length, MOST_POINTS).round().astype(int))
     names = {"accuracy": "accuracy", "test": "generalisation"}
     finished = results.finished()
@@ -153,7 +185,7 @@ def mean_curves(results: Results) -> pd.DataFrame:
     for run in finished:
         curve = results.curve(run)
         for name in (name for name in names if name in curve):
-            values = curve[name][np.minimum(trials, len(curve[name])) - 1]
+            values = curve[name][(np.searchsorted(curve["trial"], trials, "right") - 1).clip(0)]
             sums[name] = sums.get(name, 0) + np.stack([values, values**2])
     frames, count = [], len(finished)
     for name, (total, squares) in sums.items():

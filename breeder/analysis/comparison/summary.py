@@ -1,14 +1,14 @@
 """A comparison in words: its measures, which condition leads on each, and how surely."""
 
-import textwrap
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 import pandas as pd
 
-from breeder.analysis.comparison.measures import Levels, Measure, mean_gap, shown
+from breeder.analysis.comparison.measures import Levels, Measure, mean_gap
+from breeder.document import Block, Bullets, Paragraph, Table
 from breeder.runs.layout import DIGITS
 from breeder.runs.statistics import paired_p
-from breeder.wording import aligned, listed
+from breeder.wording import listed
 
 ALPHA = 0.05
 MOST_DIFFERENCES, MOST_LEADERS = 24, 3
@@ -22,38 +22,33 @@ _METHOD = (
 )
 
 
-def summarise(
-    title: str, levels: Levels, table: pd.DataFrame, runs: pd.DataFrame, differences: pd.DataFrame
-) -> str:
+def summary_blocks(
+    levels: Levels,
+    measures: list[Measure],
+    table: pd.DataFrame,
+    runs: pd.DataFrame,
+    differences: pd.DataFrame,
+) -> Iterator[Block]:
     """The frames are a comparison's `table()`, its `runs()`, and what differences.csv holds."""
-    measures = shown(table)
     paired = [each for each in measures if each.name in set(differences["measure"])]
-    parts = [
-        title,
-        _measures(levels, table, measures),
-        _bullets("Which condition leads:", (_lead(runs, each) for each in paired if each.better)),
-        *(
-            _differences(factor, levels, rows, paired)
-            for factor, rows in differences.groupby("factor", sort=False)
-        ),
-        _bullets("The measures:", (f"{each.title}: {each.meaning}" for each in measures)),
-        textwrap.fill(_METHOD, 100),
+    factors = list(next(iter(levels.values())))
+    rows = [
+        [*own.values(), row["runs"]]
+        + [_with_interval(row[[m.name, f"{m.name}_low", f"{m.name}_high"]], m) for m in measures]
+        for own, (_, row) in zip(levels.values(), table.iterrows(), strict=True)
     ]
-    if outgrown := table["outgrown"].sum():
-        parts.append(f"{outgrown} of the runs ended early, at the limit of their population.")
-    return "\n\n".join(filter(None, parts)) + "\n"
+    yield Table([*factors, "Runs", *(each.title for each in measures)], rows, most=None)
+    if leads := [_lead(runs, each) for each in paired if each.better]:
+        yield Bullets(leads, "Which condition leads:")
+    for factor, own in differences.groupby("factor", sort=False):
+        yield _differences(factor, levels, own, paired)
+    if "outgrown" in table and (outgrown := table["outgrown"].sum()):
+        yield Paragraph(f"{outgrown} of the runs ended early, at the limit of their population.")
 
 
-def _measures(levels: Levels, table: pd.DataFrame, measures: list[Measure]) -> str:
-    columns = [
-        [factor, *(each[factor] for each in levels.values())]
-        for factor in next(iter(levels.values()))
-    ]
-    columns.append(["Runs", *map(str, table["runs"])])
-    for measure in measures:
-        figures = table[[measure.name, f"{measure.name}_low", f"{measure.name}_high"]].to_numpy()
-        columns.append([measure.title, *(_with_interval(row, measure) for row in figures)])
-    return aligned(zip(*columns, strict=True), "l" * len(columns))
+def key_blocks(measures: list[Measure]) -> list[Block]:
+    meanings = [f"{each.title}: {each.meaning}" for each in measures]
+    return [Bullets(meanings, "The measures:"), Paragraph(_METHOD)]
 
 
 def _lead(runs: pd.DataFrame, measure: Measure) -> str:
@@ -69,7 +64,7 @@ def _lead(runs: pd.DataFrame, measure: Measure) -> str:
     p = {rival: paired_p(gap) if gap.mean() > 0 else 1.0 for rival, gap in gaps.items()}
     rival = max(p, key=lambda name: (p[name], means[name]))
     others = len(leaders) - MOST_LEADERS
-    names = listed(leaders[:MOST_LEADERS] + [f"{others} more"] * (others > 0))
+    names = listed([*leaders[:MOST_LEADERS], f"{others} more"] if others > 0 else leaders)
     is_shared = len(leaders) > 1
     verdict = "and the lead is clear" if p[rival] < ALPHA else "but that could be chance"
     closest = f"The closest rival, {rival}," if len(p) > 1 else rival
@@ -77,22 +72,21 @@ def _lead(runs: pd.DataFrame, measure: Measure) -> str:
     surety = "p < 0.001" if p[rival] < 0.001 else f"p = {p[rival]:.3f}"
     return (
         f"{measure.title}: {names} {'share the lead' if is_shared else 'leads'} with {best}, "
-        f"{verdict}. {closest} is {gap} behind{' the first' * is_shared} ({surety})."
+        f"{verdict}. {closest} is {gap} behind{' the first' if is_shared else ''} ({surety})."
     )
 
 
-def _differences(factor: str, levels: Levels, rows: pd.DataFrame, measures: list[Measure]) -> str:
-    conditions = list(rows["condition"].unique())
+def _differences(factor: str, levels: Levels, rows: pd.DataFrame, measures: list[Measure]) -> Table:
     cells = rows.set_index(["condition", "measure"])[["difference", "low", "high"]]
     first: Mapping[str, str] = next(iter(levels.values()))
-    lines = [[*first, *(each.title for each in measures)]]
-    for name in conditions[:MOST_DIFFERENCES]:
-        figures = (_with_interval(cells.loc[name, each.name], each) for each in measures)
-        lines.append([*levels[name].values(), *figures])
-    title = f"Paired differences: each condition minus the one with {factor}={first[factor]}"
-    if len(conditions) > MOST_DIFFERENCES:
-        title += f" (the first {MOST_DIFFERENCES} of {len(conditions)} in differences.csv)"
-    return f"{title}:\n{aligned(lines, 'l' * len(lines[0]))}"
+    lines = [
+        [*levels[name].values(), *(_with_interval(cells.loc[name, m.name], m) for m in measures)]
+        for name in rows["condition"].unique()
+    ]
+    caption = f"Paired differences: each condition minus the one with {factor}={first[factor]}:"
+    return Table(
+        [*first, *(each.title for each in measures)], lines, caption, most=MOST_DIFFERENCES
+    )
 
 
 def _with_interval(estimate: Iterable[float], measure: Measure) -> str:
@@ -100,10 +94,3 @@ def _with_interval(estimate: Iterable[float], measure: Measure) -> str:
     _, low, high = figures = list(estimate)
     texts = ["-" if pd.isna(each) else f"{each:z.{measure.digits}f}" for each in figures]
     return "{} ({}, {})".format(*texts) if low < high else texts[0]
-
-
-def _bullets(title: str, items: Iterable[str]) -> str:
-    lines = [
-        textwrap.fill(item, 100, initial_indent="- ", subsequent_indent="  ") for item in items
-    ]
-    return "\n".join([title, *lines]) if lines else ""
