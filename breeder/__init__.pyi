@@ -29,6 +29,7 @@ from .experiment.variation import Limits as Limits
 from .experiment.variation import Mutation as Mutation
 from .report.page import write_report as write_report
 from .running import run as run
+from .runs.lone_grammar import grammar_of as grammar_of
 from .runs.macro import MacroConstraint as MacroConstraint
 from .runs.macro import macro_constraints as macro_constraints
 from .runs.on_tableaux import run_on_tableaux as run_on_tableaux

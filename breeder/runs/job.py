@@ -57,6 +57,7 @@ class Job:
     place = ""  # with which its messages begin, where it is a part of another
     runs = 0
     progress = False  # whether a run may show its own, being the only one
+    is_timed = False  # only in a comparison, since the files of a timed run do not repeat
     keeps_runs = True  # if not, their files are only there until the summary is
     settings: Mapping[str, Any] = MappingProxyType({})  # with dotted keys
     sources: Mapping[str, str] = MappingProxyType({})  # digests of inputs that it does not copy
@@ -232,6 +233,8 @@ def _make_runs(
         own = {(place, n): f"{layout.CHECKPOINTS}/{n}-{stamp}.npz" for n in numbers}
         folder.reserve(own.values())
         checkpoints |= own
+    if placed[0][0].is_timed:  # Conditions take turns, so that a slow spell falls on all alike.
+        checkpoints = dict(sorted(checkpoints.items(), key=lambda item: item[0][::-1]))
     calls = (
         (place, job, number, Checkpoint((folder.path / name).absolute(), seconds))
         for (place, number), name in checkpoints.items()

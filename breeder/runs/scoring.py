@@ -18,6 +18,7 @@ from breeder.experiment.columns import STAR
 from breeder.experiment.transcriptions import Fault, list_faults, read_each
 from breeder.experiment.wordlists import WordList
 from breeder.runs.layout import DIGITS, LEXICON_KIND
+from breeder.runs.lone_grammar import with_grammar
 from breeder.runs.results import Results, Saved
 from breeder.runs.wordlikeness import wordlikeness
 from phonology.errors import InputError, suggestion
@@ -223,7 +224,7 @@ def score(
 
     >>> score("results/english", ["blɪk", "bnɪk"]).harmony  # doctest: +SKIP
     """
-    results = Results.of(folder)
+    results = with_grammar(folder)
     if not isinstance(words, str | PathLike):
         return Scores(results, list(map(results.word, words)), run, trial)
     source = WordList(words, columns)

@@ -47,7 +47,6 @@ class SearchJob(Job):
 
     outputs: tuple[str, ...] = (layout.TABLE, layout.SUMMARY, layout.DOCUMENT)
     held_out_meaning = ""  # for the key of a comparison
-    is_timed = False  # only in a comparison, since the files of a timed run do not repeat
 
     def __init__(
         self, name: str, chart: Chart, settings: Any, data: layout.Files, given: Iterable[object]

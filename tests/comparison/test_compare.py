@@ -11,9 +11,10 @@ import pytest
 from click.testing import CliRunner
 from scipy import stats
 from support.commands import contents
+from support.conditions import cross
 
 import breeder
-from breeder.analysis.comparison.conditions import cross, read_factors
+from breeder.analysis.comparison.conditions import read_factors
 from breeder.cli import main
 from breeder.experiment import documents
 from phonology.errors import InputError
@@ -258,7 +259,7 @@ TABLEAUX = pd.DataFrame(
 @pytest.mark.parametrize(
     ("task", "data", "settings"),
     [
-        ("learn", WORDS, {"generations": 1, "choices": 1000}),
+        ("learn", pd.DataFrame({"word": WORDS}), {"generations": 1, "choices": 1000}),
         ("solve", [(word + "d", word + "t") for word in WORDS[::4]], {}),
     ],
     ids=["learn", "solve"],

@@ -2,10 +2,10 @@
 
 import numpy as np
 import pytest
+from support.conditions import cross
 from support.experiments import VOICING, loaded, written
 
 import breeder
-from breeder.analysis.comparison.conditions import cross
 from breeder.evolution.memory import Memory
 from breeder.evolution.run import Run
 from breeder.experiment import documents

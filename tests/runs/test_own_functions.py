@@ -141,3 +141,14 @@ def test_results_without_a_folder_chain_and_leave_nothing_behind():
     pickle.loads(pickled).save("unpickled")
     direct = breeder.run("voicing", "direct", SMALL).folder
     assert contents(Path("saved")) == contents(Path("unpickled")) == contents(direct)
+
+
+def test_a_population_scores_words_as_its_saved_run_does():
+    results, words = breeder.run("voicing", settings=SMALL), ["pad", "bat", "ab"]
+    population, _ = breeder.evolve(breeder.toolbox("voicing", SMALL), seed=results.result()["seed"])
+    saved = breeder.score(results, words).harmony
+    for source in (population, breeder.grammar_of(population), breeder.grammar_of(results)):
+        assert breeder.score(source, words).harmony == pytest.approx(saved)
+    assert breeder.score(Grammar([], np.zeros(0)), words).harmony.tolist() == [0, 0, 0]
+    with pytest.raises(InputError, match="not a dict"):
+        breeder.score({}, words)

@@ -12,8 +12,8 @@ from msgspec import Struct, structs
 
 from breeder.experiment import documents
 from breeder.experiment.documents import MAX_CONDITIONS, NO_PRESET, Document
-from breeder.experiment.loading import PATH_SETTINGS, Experiment, load
-from phonology.errors import InputError, located, suggestion
+from breeder.experiment.loading import PATH_SETTINGS
+from phonology.errors import InputError, suggestion
 
 Levels = dict[str, Document]  # each level of a factor by name, with the settings that it changes
 Factors = Mapping[str, Sequence[Any] | Mapping[str, Any]]
@@ -43,13 +43,6 @@ class Cell(NamedTuple):
     changes: Document
     preset: str | None
     folder: str
-
-
-class Condition(NamedTuple):
-    name: str
-    folder: str
-    levels: dict[str, str]  # by factor
-    experiment: Experiment
 
 
 def read_factors(texts: Iterable[str]) -> dict[str, list[Any]]:
@@ -122,16 +115,6 @@ def combinations(design: Design, vary: Factors, settings: Document, folder: Path
         home = "-".join([f"{number:0{len(str(count))}}", *words])[:60].rstrip("-.")
         cells.append(Cell(name, levels, changes, None if preset == NO_PRESET else preset, home))
     return cells
-
-
-def cross(path: Path, vary: Factors, settings: Document) -> list[Condition]:
-    """Every combination of the factors' levels, each loaded."""
-    design, conditions = read_design(path), []
-    for cell in combinations(design, vary, settings, path.parent):
-        with located(f"With {cell.name}"):
-            experiment = load(design.experiment, cell.changes, cell.preset)
-        conditions.append(Condition(cell.name, cell.folder, cell.levels, experiment))
-    return conditions
 
 
 def _factors(design: Design, vary: Factors, folder: Path) -> dict[str, Levels]:

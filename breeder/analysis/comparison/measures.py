@@ -175,17 +175,18 @@ def mean_curves(results: Results) -> pd.DataFrame:
     if not results.has_runs:
         return pd.DataFrame(columns=["measure", "trial", "mean", "low", "high"])
     if results.kind == "experiment":
-        length = sum(stage.trials for stage in results.experiment.stages)
+        first, last = 1, sum(stage.trials for stage in results.experiment.stages)
     else:
-        length = max(row["trials"] for row in results.rows())
-    trials = np.unique(np.linspace(1, length, MOST_POINTS).round().astype(int))
+        spans = np.array([results.curve(run)["trial"][[0, -1]] for run in results.finished()])
+        first, last = spans.max(axis=0)
+    trials = np.unique(np.linspace(first, last, MOST_POINTS).round().astype(int))
     names = {"accuracy": "accuracy", "test": "generalisation"}
     finished = results.finished()
     sums: dict[str, np.ndarray] = {}
     for run in finished:
         curve = results.curve(run)
         for name in (name for name in names if name in curve):
-            values = curve[name][(np.searchsorted(curve["trial"], trials, "right") - 1).clip(0)]
+            values = curve[name][np.searchsorted(curve["trial"], trials, "right") - 1]
             sums[name] = sums.get(name, 0) + np.stack([values, values**2])
     frames, count = [], len(finished)
     for name, (total, squares) in sums.items():

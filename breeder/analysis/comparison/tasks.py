@@ -35,6 +35,7 @@ class SuggestJob(Job):
     """Each run searches four fifths of some tableaux, and is tested on the rest."""
 
     kind, outputs = "suggestions", (layout.TABLE, layout.SUMMARY, layout.DOCUMENT)
+    is_timed = True
     held_out_meaning = "the mean log-probability of a response, on items that the search never saw."
 
     def __init__(self, source: Any, settings: Mapping[str, Any], **reading: Any) -> None:
