@@ -1,5 +1,6 @@
 """What an experiment makes of a tree: its fitness after an error, and how it does alone."""
 
+import threading
 import weakref
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -116,9 +117,14 @@ class Evaluator:
         self._pools: dict[int, Pool] = {}
         self._moment: object = None
         self._known: dict[bytes, tuple[float, ...]] = {}
+        self.lock = threading.RLock()  # held by the run that it follows, for a generation
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_run": None, "_pools": {}, "_moment": None, "_known": {}}
+        forgotten = {"_run": None, "_pools": {}, "_moment": None, "_known": {}, "lock": None}
+        return vars(self) | forgotten
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, lock=threading.RLock())
 
     def follow(self, run: _Run, cases: int, erred: bool) -> None:
         """Judge by this run's errors from now on, and by default by the last `cases` of them."""

@@ -140,7 +140,8 @@ def genome_of(tree: Tree) -> g.Genome:
 
 
 def frozen_flags(freeze: Sequence[str]) -> int:
-    return g.FROZEN_FORM * ("form" in freeze) | g.FROZEN_WEIGHT * ("weight" in freeze)
+    form = g.FROZEN_FORM if "form" in freeze else 0
+    return form | g.FROZEN_WEIGHT if "weight" in freeze else form
 
 
 def are_plain(trees: Sequence[Any], environment: Environment) -> bool:

@@ -5,6 +5,7 @@ moment. A kernel stands in only for an undecorated function that it is known to 
 """
 
 import random
+import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from copy import deepcopy
@@ -55,6 +56,7 @@ _PARTNERS = {
     operators.random_partners: selection.random_partners,
 }
 _COMPARISONS = ("__lt__", "__le__", "__gt__", "__ge__", "__eq__")
+_GENERATORS = threading.RLock()  # All threads share `random`, so their runs take turns with it.
 
 
 @dataclass(slots=True)
@@ -101,14 +103,15 @@ def wants_cases(toolbox: base.Toolbox) -> bool:
 @contextmanager
 def seeded(seed: int) -> Iterator[None]:
     """Decide what a user's code draws, and leave their generators as they were."""
-    theirs, numpys = random.getstate(), np.random.get_state()  # noqa: NPY002
-    random.seed(seed)
-    np.random.seed((seed ^ seed >> 21) % 2**32)  # noqa: NPY002
-    try:
-        yield
-    finally:
-        random.setstate(theirs)
-        np.random.set_state(numpys)  # noqa: NPY002
+    with _GENERATORS:
+        theirs, numpys = random.getstate(), np.random.get_state()  # noqa: NPY002
+        random.seed(seed)
+        np.random.seed((seed ^ seed >> 21) % 2**32)  # noqa: NPY002
+        try:
+            yield
+        finally:
+            random.setstate(theirs)
+            np.random.set_state(numpys)  # noqa: NPY002
 
 
 class PackedToolbox:
@@ -120,10 +123,7 @@ class PackedToolbox:
         self.compiled: dict[str, bool] = {}  # for each entry, whether its last use was compiled
         self.evaluations = 0
         self._copied: tuple[object, dict[int, g.Genome]] = None, {}
-        self._ruled: tuple[Any, Any] = (
-            None,
-            None,
-        )  # the entries that `_rules` last saw, and its answer
+        self._ruled: tuple[Any, Any] = None, None  # what `_rules` last saw, and its answer
 
     @collector_paused()
     def pack(self, trees: Sequence[Any]) -> Population:
@@ -242,7 +242,7 @@ class PackedToolbox:
     def _select_individuals(self, population: Population, k: Any, entry: str) -> Population:
         trees = self.unpack(population)
         with self._seeded():
-            chosen = getattr(self.toolbox, entry)(trees, *k)
+            chosen = _selected(getattr(self.toolbox, entry), trees, k)
         packed = self._chosen(chosen, entry)
         if packed.individuals:  # the scheme may have put attributes on parents that live on
             population.individuals = trees
@@ -358,11 +358,7 @@ class PackedToolbox:
             function_of(getattr(toolbox, "mutate", _NO_MUTATION)),
         )
         if entries != self._ruled[0]:
-            if [function for function, _ in entries] != [
-                deepcopy,
-                operators.mate,
-                operators.mutate,
-            ]:
+            if [function for function, _ in entries] != _BUILT_IN:
                 return None
             seen = tuple((function, dict(keywords)) for function, keywords in entries)
             self._ruled = seen, _rules_of(seen[1][1], seen[2][1], self.environment)
@@ -382,8 +378,26 @@ class PackedToolbox:
         return packed
 
 
+_BUILT_IN = [deepcopy, operators.mate, operators.mutate]
 _NO_MATING = partial(operators.mate, rate=0.0)
 _NO_MUTATION = partial(operators.mutate, rates=operators.NO_RATES)
+
+
+def _selected(scheme: Operator, trees: list[Any], k: tuple[int, ...]) -> Any:
+    """A scheme's choice. NSGA-II's tournament needs crowding distances, and chooses in fours."""
+    if k and undecorated(scheme) is tools.selTournamentDCD:
+        if len(trees) < 4:
+            raise InputError("selTournamentDCD needs a population of 4 or more.")
+        tools.selNSGA2(trees, len(trees))  # The distances from the last trial are out of date.
+        most = len(trees) - len(trees) % 4
+        return [tree for _ in range(0, k[0], most) for tree in scheme(trees, most)][: k[0]]
+    try:
+        return scheme(trees, *k)
+    except AttributeError as error:
+        if error.name != "crowding_dist":
+            raise
+    tools.selNSGA2(trees, len(trees))
+    return scheme(trees, *k)
 
 
 def _rules_of(mating: dict[str, Any], mutation: dict[str, Any], environment: Environment) -> Any:

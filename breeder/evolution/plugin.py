@@ -1,9 +1,9 @@
 """An experiment as a `deap.base.Toolbox`."""
 
-import random
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import msgspec
 from deap import base, tools
@@ -11,9 +11,9 @@ from deap import base, tools
 from breeder.evolution import initialization, operators
 from breeder.evolution.fitness import Evaluator
 from breeder.evolution.individual import Environment
-from breeder.evolution.packed import wants_cases
+from breeder.evolution.packed import undecorated, wants_cases
 from breeder.evolution.rules import evolvable, fitted
-from breeder.evolution.run import Run
+from breeder.evolution.run import Run, seed_for
 from breeder.experiment.callables import load_function
 from breeder.experiment.loading import Experiment, load
 from breeder.experiment.settings import Settings
@@ -44,6 +44,26 @@ class Toolbox(base.Toolbox):
     experiment: Experiment
     evaluator: Evaluator
     strategy: "Strategy"
+    seed: int | None = None  # for a run that is given none, if the settings name one
+
+    def __copy__(self) -> Self:
+        """A toolbox whose `generate`, `update` and `population` use its own entries."""
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
+        if not hasattr(self, "strategy"):
+            return twin
+        twin.strategy = Strategy(twin)
+        for alias in ("generate", "update", "population", "individual"):
+            entry = getattr(self, alias, None)
+            if not isinstance(entry, partial):
+                continue
+            if entry.args and entry.args[0] is self:
+                twin.register(alias, entry.func, twin, *entry.args[1:], **entry.keywords)
+            elif getattr(entry.func, "__self__", None) is self.strategy:
+                twin.register(alias, getattr(twin.strategy, entry.func.__name__))
+            elif getattr(undecorated(entry), "__self__", None) is self.strategy:
+                raise InputError(f"Copy a toolbox before you decorate its {alias}, not after.")
+        return twin
 
     @property
     def limits(self) -> Limits:
@@ -68,9 +88,8 @@ class Strategy:
         self._trial = -1  # when `_population` was the run's
 
     def start(self, seed: int | None = None, population: Sequence[Any] | None = None) -> Run:
-        """Begin a new run. Without a seed, one is drawn from the `random` module."""
-        seed = random.getrandbits(36) if seed is None else seed
-        self.run = Run(self.toolbox, seed, population=population)
+        """Begin a new run. The default seed is that of `evolve`."""
+        self.run = Run(self.toolbox, seed_for(self.toolbox, seed), population=population)
         self._erred, self._trial = None, -1
         return self.run
 
@@ -125,10 +144,17 @@ def toolbox(
     """
     experiment = load(experiment, settings, preset)
     chosen, words = experiment.settings, experiment.task.training_words
+    if chosen.learner != "breeder":
+        raise InputError(
+            f"A toolbox holds a breeder's operators. The learner {chosen.learner!r} has none. "
+            "Use breeder.run for it, or set learner to 'breeder'."
+        )
     fit = msgspec.structs.replace(chosen, limits=fitted(chosen.limits, words, experiment.chart))
     box = bare_toolbox(experiment.chart, (), fit, experiment.folder)
     box.environment = box.environment._replace(words=words)
     box.experiment, box.strategy = experiment, Strategy(box)
+    if chosen.seed or "seed" in (settings or {}):
+        box.seed = experiment.seed_of(1)
     box.evaluator = Evaluator(experiment, box.limits)
     box.register("individual", initialization.random_individual, box)
     box.register("population", initialization.population, box)

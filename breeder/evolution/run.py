@@ -76,17 +76,18 @@ class Run:
     ) -> None:
         if not hasattr(toolbox, "experiment"):
             raise InputError("The loop needs trials, so start from breeder.toolbox(experiment).")
-        self.toolbox, self.experiment, self.seed = toolbox, toolbox.experiment, seed
+        self.toolbox, self.experiment, self.seed = toolbox, toolbox.experiment, _whole(seed)
         self.settings = settings = self.experiment.settings
-        self.rng = new_rng(seed)
+        self.rng = new_rng(self.seed)
         self.decays_every_trial = settings.policy == "decay" and settings.decay_on == "trial"
-        self.sequence = self.experiment.sequence(seed, trials)
+        self.sequence = self.experiment.sequence(self.seed, trials)
         self._phase = self.sequence.phase
         self.pool = toolbox.evaluator.new_pool(self._phase)
         self.operators = PackedToolbox(toolbox, self.pool, self.rng)
         self._scheme = None
-        self._be_followed()
-        founders, count = self._founders(population), self.settings.islands
+        with toolbox.evaluator.lock:
+            self._claim_evaluator()
+            founders, count = self._founders(population), self.settings.islands
         self.islands = [founders[np.arange(at, len(founders), count)] for at in range(count)]
         self._quotas = [len(self._by_weight(island)[0]) for island in self.islands]
         self.generation = 0
@@ -104,15 +105,16 @@ class Run:
             len(self.sequence), len(self.sequence) if trials is None else self.trial + trials
         )
         while not self.outgrown and self.trial < stop:
-            if self.present(int(min(stop, self.sequence.next_search))):
-                self.reproduce([self.evaluate(island) for island in self.islands])
-            elif self.decays_every_trial:
-                self.decay(self.islands)
-            elif self.trial == self.sequence.next_search:
-                self._update_grammar()
-                continue
-            else:
-                return
+            with self.toolbox.evaluator.lock:
+                if self.present(int(min(stop, self.sequence.next_search))):
+                    self.reproduce([self.evaluate(island) for island in self.islands])
+                elif self.decays_every_trial:
+                    self.decay(self.islands)
+                elif self.trial == self.sequence.next_search:
+                    self._update_grammar()
+                    continue
+                else:
+                    return
             yield
 
     def reproduce(self, islands: list[Population]) -> None:
@@ -130,7 +132,7 @@ class Run:
             successors.append(self._with_true_breeders(island, survivors))
             cohorts.append((births, places))
         self.generation += 1
-        if len(islands) > 1 and self.generation % settings.migration_interval == 0:
+        if hasattr(self.toolbox, "migrate"):
             successors = self._migrated(successors)
         self._succeed(successors, cohorts)
 
@@ -143,7 +145,7 @@ class Run:
             self._phase = self.sequence.phase
             contrast = self.toolbox.evaluator.contrasts[self._phase]
             self._renumber(self.pool.meet(contrast, self.members))
-        self._be_followed(erred)
+        self._claim_evaluator(erred)
         return bool(erred)
 
     def evaluate(self, population: Population) -> Population:
@@ -189,6 +191,8 @@ class Run:
         elite, rivals = _NOBODY, offspring
         if hasattr(self.toolbox, "elite"):
             elite = operators.select(parents, settings.elitism, "elite")
+            if len(parents) and not len(elite) and not settings.elitism:
+                raise InputError("elite is registered, but is asked for nobody. Set elitism.")
         if is_chosen := hasattr(self.toolbox, "survive"):
             rivals = self.evaluate(offspring[np.arange(count)])
             rivals = operators.join(parents, rivals) if settings.survival == "plus" else rivals
@@ -231,7 +235,9 @@ class Run:
         return self.operators.join(living, rescued, fixed)
 
     def _migrated(self, islands: list[Population]) -> list[Population]:
-        if not hasattr(self.toolbox, "migrate"):
+        if len(islands) == 1:
+            raise InputError("migrate is registered, but there is one island. Set islands.")
+        if self.generation % self.settings.migration_interval:
             return islands
         movable, fixed = zip(*map(self._by_weight, islands), strict=True)
         moved = self.operators.migrate([self.evaluate(island) for island in movable])
@@ -285,7 +291,7 @@ class Run:
         founders = self.operators.pack([as_individual(tree, toolbox.environment) for tree in given])
         return Population(founders.members, None, founders.individuals)
 
-    def _be_followed(self, erred: bool = False) -> None:
+    def _claim_evaluator(self, erred: bool = False) -> None:
         """Have `toolbox.evaluate` judge by this run, for a toolbox may serve several."""
         if self.toolbox.select is not self._scheme:
             self._scheme = self.toolbox.select
@@ -336,10 +342,13 @@ class Run:
 
     def population(self) -> list[Any]:
         """Copies of the members, island after island, as `toolbox.evaluate` judges them now."""
-        self._be_followed()
-        whole = self.operators.join(*self.islands)
+        whole, counted = self.operators.join(*self.islands), self.operators.evaluations
         copies = whole.individuals and [deepcopy(tree) for tree in whole.individuals]
-        return self.operators.unpack(self.evaluate(Population(whole.members, None, copies)))
+        with self.toolbox.evaluator.lock:
+            self._claim_evaluator()
+            evaluated = self.evaluate(Population(whole.members, None, copies))
+        self.operators.evaluations = counted  # Watching is no work of the learner's.
+        return self.operators.unpack(evaluated)
 
     def curve(self) -> Curve:
         """Columns with a row a trial. `pandas.DataFrame` takes them as they are."""
@@ -393,7 +402,7 @@ class Run:
         self.history.restore(History(saved, self.experiment.chart))
 
     def imitate(self, model: "Run") -> None:
-        """Take over another run's population and past, but not its luck."""
+        """Copy another run's population and history, and keep this run's random state."""
         self.islands = []
         for island in model.islands:
             kinds, inverse = np.unique(island.members, return_inverse=True)
@@ -402,6 +411,18 @@ class Run:
         self.outgrown, self.generation = model.outgrown, model.generation
         self.sequence.imitate(model.sequence)
         self._update_grammar()
+
+
+def seed_for(toolbox: base.Toolbox, given: int | None) -> int:
+    """The given seed, or else the toolbox's, or else one from the `random` module."""
+    seed = getattr(toolbox, "seed", None) if given is None else given
+    return random.getrandbits(36) if seed is None else _whole(seed)
+
+
+def _whole(seed: object) -> int:
+    if not isinstance(seed, int | np.integer) or seed < 0:
+        raise InputError(f"A seed is a whole number from 0 up, not {seed!r}.")
+    return int(seed)
 
 
 def evolve(
@@ -423,7 +444,7 @@ def evolve(
     trials
         In each phase. By default, the experiment's.
     seed
-        By default, one is drawn from the `random` module.
+        By default that of run 1 if the settings name a `seed`, and else one from `random`.
     population
         Trees to start from, which are copied. By default, `toolbox.population`'s.
     stats, halloffame
@@ -442,13 +463,15 @@ def evolve(
     >>> len(population), logbook[-1]["trial"]
     (1000, 20)
     """
-    seed = random.getrandbits(36) if seed is None else seed
-    schedule = None
+    seed, schedule = seed_for(toolbox, seed), None
     if trials is not None and hasattr(toolbox, "experiment"):
         schedule = toolbox.experiment.trials(seed, toolbox.experiment.stages_of(trials))
     run = Run(toolbox, seed, trials=schedule, population=population)
     records: dict[int, dict[str, Any]] = {}  # by the trial from which each holds
     evaluations: dict[int, int] = {}  # the total after each trial that had any
+
+    if stats is not None:
+        _refuse_taken_names(stats, {*run.curve(), "gen", "nevals", "diversity", "compiled"})
 
     def observe() -> None:
         compiled = " ".join(entry for entry, was in run.operators.compiled.items() if was)
@@ -468,10 +491,18 @@ def evolve(
             break
     run.warn_if_outgrown()
     last = run.population()
-    evaluations[run.trial] = run.operators.evaluations
+    evaluations[run.trial] = run.operators.evaluations + len(last)
     logbook = _logbook(run.curve(), records, evaluations)
     logbook.header += stats.fields if stats is not None else []
     return last, logbook
+
+
+def _refuse_taken_names(stats: tools.Statistics | tools.MultiStatistics, taken: set[str]) -> None:
+    """A logbook copies its own columns into every chapter, so they would clash there too."""
+    chapters = stats.values() if isinstance(stats, tools.MultiStatistics) else ()
+    for name in [*stats.fields, *(name for chapter in chapters for name in chapter.fields)]:
+        if name in taken:
+            raise InputError(f"The logbook has a column {name!r} already. Rename your statistic.")
 
 
 def _logbook(

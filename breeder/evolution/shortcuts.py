@@ -43,7 +43,7 @@ def is_hopeless(traits: int, contrast: Contrast) -> bool:
 def next_hope(
     ours: int, theirs: int, contrast: Contrast, odds: Odds, rules: Rules, rng: Rng
 ) -> tuple[float, int]:
-    """For parents with these traits: how many attempts must fail, and what is foregone next."""
+    """For parents with these traits: how many attempts must fail, and which coin the next wins."""
     if not odds.apply or (ours | theirs) & VIABLE:
         return 0.0, UNCONDITIONED
     # An offspring has as many syllables as the shorter parent at least, and mutation loses one.

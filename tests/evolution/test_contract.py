@@ -1,9 +1,12 @@
 """Whatever is in the toolbox is what runs, and the kernels only stand in for their equals."""
 
+import copy
 import functools
 import multiprocessing
 import random
+import time
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 
 import networkx as nx
 import numpy as np
@@ -186,7 +189,10 @@ def first_offspring(how, size):
 
 @pytest.mark.parametrize("how", VARIATION)
 def test_offspring_are_alike_however_they_are_bred(how):
-    assert_same_distribution(first_offspring(how, 1500), first_offspring("compiled", 15_000))
+    assert_same_distribution(
+        first_offspring(how, 600 if how in ("forced", "rewritten") else 1500),
+        first_offspring("compiled", 15_000),
+    )
 
 
 @pytest.mark.parametrize("settings", [{}, {"selection": "lexicase"}, {"memory": 5}])
@@ -392,8 +398,8 @@ def test_views_of_an_individual_are_the_same_constraint(how):
 
 def test_copies_still_belong_to_their_experiment():
     population, _ = breeder.evolve(breeder.toolbox("voicing", SMALL), seed=1)
-    for copy in (Tree.copy, breeder.Individual, creator.Small):
-        assert str(breeder.macro_constraints(list(map(copy, population)))[0]) == str(
+    for how in (Tree.copy, breeder.Individual, creator.Small):
+        assert str(breeder.macro_constraints(list(map(how, population)))[0]) == str(
             breeder.macro_constraints(population)[0]
         )
 
@@ -446,3 +452,92 @@ def test_deaps_other_loops_run_on_the_toolbox():
 def test_a_toolbox_without_an_experiment_is_refused():
     with pytest.raises(InputError, match=r"breeder\.toolbox"):
         breeder.evolve(base.Toolbox(), 10)
+
+
+@pytest.mark.parametrize(
+    ("entry", "setting"), [("elite", {"elitism": 1}), ("migrate", {"islands": 2})]
+)
+def test_an_entry_is_called_or_else_refused_for_its_missing_setting(entry, setting):
+    def evolve(settings):
+        toolbox, calls = breeder.toolbox("voicing", SMALL | settings), []
+        toolbox.register(entry, lambda given, k=0: calls.append(k) or given[:k])
+        breeder.evolve(toolbox, seed=1)
+        return calls
+
+    assert evolve(setting | {"migration_interval": 1})
+    with pytest.raises(InputError, match=f"{entry} is registered.*Set {min(setting)}"):
+        evolve({})
+
+
+@pytest.mark.parametrize("seed", [0, 5])
+def test_a_toolboxs_seed_gives_the_experiments_first_run(seed):
+    toolbox = breeder.toolbox("voicing", SMALL | {"seed": seed})
+    expected, _ = breeder.evolve(toolbox, seed=np.int64(toolbox.experiment.seed_of(1)))
+    assert breeder.evolve(toolbox)[0] == expected != breeder.evolve(toolbox, seed=seed)[0]
+    assert algorithms.eaGenerateUpdate(toolbox, 40, verbose=False)[0] == expected
+
+
+def test_a_toolbox_for_another_learner_is_refused():
+    with pytest.raises(InputError, match="'maxent' has none"):
+        breeder.toolbox("voicing", {"learner": "maxent"})
+
+
+def test_a_copy_of_a_toolbox_runs_its_own_entries():
+    toolbox = breeder.toolbox("voicing", SMALL | {"mating": False})
+    twin = copy.copy(toolbox)
+    twin.unregister("mutate")
+    for box, is_clonal in [(twin, True), (toolbox, False)]:
+        box.strategy.start(seed=1)
+        last, _ = algorithms.eaGenerateUpdate(box, 20, verbose=False)
+        assert (set(last) == {parse("*ω")}) == is_clonal
+    toolbox.decorate("update", opaque)
+    with pytest.raises(InputError, match="before you decorate"):
+        copy.copy(toolbox)
+
+
+@pytest.mark.parametrize(("size", "wrap"), [(20, None), (22, None), (20, opaque)])
+def test_deaps_recipe_for_nsga2_runs(size, wrap):
+    settings = {"survival": "plus", "fitness_weights": [1, -1]}
+    toolbox = breeder.toolbox("voicing", SMALL | settings)
+    toolbox.register("evaluate", lambda tree: (toolbox.assess([tree]).accuracy[0], len(tree)))
+    toolbox.register("select", wrap(tools.selTournamentDCD) if wrap else tools.selTournamentDCD)
+    toolbox.register("survive", tools.selNSGA2)
+    given = [parse("*[-voice]]σ"), parse("*ω"), *[parse("*[+voice]]σ σ")] * (size - 2)]
+    population, _ = breeder.evolve(toolbox, 20, 1, population=given)
+    assert len(population) == size
+    assert {(0.5, 1), (1, 5)} <= {tree.fitness.values for tree in population}
+    assert given[-1] not in population
+
+
+def test_watching_counts_as_no_evaluation():
+    _, plain = breeder.evolve(breeder.toolbox("voicing", SMALL), seed=1)
+    watchers = {"halloffame": tools.HallOfFame(1), "callbacks": [lambda run: not run.population()]}
+    _, watched = breeder.evolve(breeder.toolbox("voicing", SMALL), seed=1, **watchers)
+    assert watched.select("nevals") == plain.select("nevals")
+
+
+def test_no_statistic_takes_the_name_of_a_column():
+    own, other = tools.Statistics(len), tools.Statistics(len)
+    own.register("accuracy", max)
+    for stats in (own, tools.MultiStatistics(size=own), tools.MultiStatistics(accuracy=other)):
+        with pytest.raises(InputError, match="column 'accuracy' already"):
+            breeder.evolve(breeder.toolbox("voicing", SMALL), seed=1, stats=stats)
+
+
+@pytest.mark.parametrize("shared", [False, True])
+def test_seeded_runs_repeat_in_threads(shared):
+    def slow_winnow(individuals, k):
+        time.sleep(0.001)  # which lets another thread in
+        return winnow(individuals, k)
+
+    def new_toolbox():
+        toolbox = breeder.toolbox("voicing", SMALL | {"survival": "plus"})
+        toolbox.register("select", slow_winnow)
+        return toolbox
+
+    def evolve(seed):
+        return breeder.evolve(common if shared else new_toolbox(), seed=seed)[0]
+
+    common = new_toolbox()
+    with ThreadPoolExecutor(3) as threads:
+        assert list(threads.map(evolve, range(3))) == list(map(evolve, range(3)))

@@ -72,7 +72,7 @@ def test_comma_survival_keeps_the_best_of_lambda_offspring():
     run = breeder.Run(toolbox, 1, population=[GOOD, BAD] * 50)
     next(run.advance())
     assert run.population() == [GOOD] * 100
-    assert run.operators.evaluations == 100 + 400 + 100
+    assert run.operators.evaluations == 100 + 400
 
 
 def test_fitter_partners_spread_the_fitter_tree_faster_than_random_ones():
