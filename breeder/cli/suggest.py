@@ -1,6 +1,5 @@
 """The command that finds the constraints that an analysis is missing."""
 
-from pathlib import Path
 from typing import Any
 
 import click
@@ -14,7 +13,17 @@ from breeder.cli.options import chart_of, check_output
 @shared.source
 @shared.negative
 @shared.seed
-@click.option("--jobs", default=1, help="Worker processes. -1 is one for each core.")
+@click.option(
+    "--confine", metavar="textbook|FILE", help="Try only the textbook's constraints, or a file's."
+)
+@click.option(
+    "--set",
+    "assignments",
+    metavar="KEY=VALUE",
+    multiple=True,
+    help="Change a setting of the search, as in selection=tournament.",
+)
+@click.option("--jobs", default=1, help="The most processes to use. The search needs only one.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 @click.option(
     "--out",
@@ -23,7 +32,9 @@ from breeder.cli.options import chart_of, check_output
     help="Write the tableaux with the new columns, as .csv or .tsv.",
 )
 @click.option("--overwrite", is_flag=True, help="Replace that file.")
-def suggest(out: str | None, overwrite: bool, as_json: bool, **options: Any) -> None:
+def suggest(
+    assignments: tuple[str, ...], confine: str | None, as_json: bool, **options: Any
+) -> None:
     """Breed short constraints against what the constraints of TABLEAUX leave unexplained.
 
     TABLEAUX is in any format that `breeder fit` reads, and its candidates are words: IPA, or the
@@ -33,15 +44,16 @@ def suggest(out: str | None, overwrite: bool, as_json: bool, **options: Any) -> 
     Example:
       breeder suggest wugs.csv --out more.csv && breeder fit more.csv
     """
-    check_output(out, *shared.files_of(options).values())
-    if out and Path(out).exists() and not overwrite:
-        raise click.UsageError(f"{out} already exists. Choose another name, or pass --overwrite.")
+    from breeder.experiment.documents import read_assignments
+
+    settings = read_assignments(assignments) | ({"confine": confine} if confine else {})
+    check_output(options["out"], settings.get("confine"), *shared.files_of(options).values())
     typed = {key: options[key] for key in ("features", "alphabet", "spellings")}
     tableaux = shared.tableaux_of(
         options | ({} if options["constraints"] else dict.fromkeys(typed))
     )
-    names = "negative", "seed", "jobs"
-    found = breeder.suggest(tableaux, features=chart_of(**typed), **{n: options[n] for n in names})
+    passed = {name: options[name] for name in ("negative", "seed", "jobs")}
+    found = breeder.suggest(tableaux, settings, features=chart_of(**typed), **passed)
     click.echo(found.to_json() if as_json else found)
-    if out:
-        found.save(out)
+    if options["out"]:
+        found.save(options["out"])

@@ -16,7 +16,7 @@ from breeder.maxent.diagnosis import Diagnosis, clustered_errors, diagnose
 from breeder.maxent.formats.reading import Source, given_tableaux
 from breeder.maxent.harmonic_bounding import Bounded, bounded_outputs
 from breeder.maxent.items import units
-from breeder.maxent.likelihood import Likelihood, checked_weights, one_thread, probabilities
+from breeder.maxent.likelihood import Likelihood, Point, checked_weights, one_thread, probabilities
 from breeder.maxent.newton import Descent, Loss
 from breeder.maxent.priors import NO_PRIOR, Prior
 from breeder.maxent.tableaux import Columns, Floats, PerConstraint, Tableaux, as_frame
@@ -122,6 +122,11 @@ class Fit(Shown):
     def bic(self) -> float:
         return len(self.weights) * math.log(self.observations) - 2 * self.log_likelihood
 
+    def refitted(self, counts: Floats) -> Point:
+        """The optimum nearest these weights, for other counts of the same outputs."""
+        loss = replace(self.loss, likelihood=Likelihood(self.tableaux.with_counts(counts)))
+        return loss.descend(self.weights, _ROUGH_TOLERANCE).point
+
     def columns(self) -> Columns:
         columns: Columns = {
             "constraint": self.tableaux.constraints,
@@ -215,9 +220,8 @@ def fit(
         start = checked_weights(tableaux, initial, "initial")
     if restarts or (restarts is None and tableaux.hidden):
         start, starts, reached = _best_start(loss, start, restarts, seed, tolerance)
-    best = loss.descend(start, tolerance)
-    resampled = _bootstrap(loss, best.point.weights, bootstrap, seed) if bootstrap else None
-    return Fit(tableaux, prior, tolerance, starts, reached, loss, best, resampled)
+    result = Fit(tableaux, prior, tolerance, starts, reached, loss, loss.descend(start, tolerance))
+    return replace(result, resampled=_bootstrap(result, bootstrap, seed)) if bootstrap else result
 
 
 def _best_start(
@@ -239,9 +243,9 @@ def _best_start(
     return best.point.weights, len(costs), sum(cost <= best.cost + margin for cost in costs)
 
 
-def _bootstrap(loss: Loss, weights: Floats, rounds: int, seed: int | None) -> Floats:
+def _bootstrap(whole: Fit, rounds: int, seed: int | None) -> Floats:
     """Weights refitted to items drawn with replacement. Speakers are drawn independently."""
-    tableaux, rng = loss.likelihood.tableaux, np.random.default_rng(seed)
+    tableaux, rng = whole.tableaux, np.random.default_rng(seed)
     has_data = tableaux.totals > 0
     drawn = [np.unique(each[has_data], return_inverse=True)[1] for each in units(tableaux).values()]
     if not drawn[0].any():
@@ -252,9 +256,8 @@ def _bootstrap(loss: Loss, weights: Floats, rounds: int, seed: int | None) -> Fl
         for numbers in drawn:
             size = numbers.max() + 1
             times[has_data] *= np.bincount(rng.integers(size, size=size), minlength=size)[numbers]
-        sample = tableaux.with_counts(tableaux.counts * tableaux.outputs_by_tableau.spread(times))
-        refit = replace(loss, likelihood=Likelihood(sample)).descend(weights, _ROUGH_TOLERANCE)
-        found.append(refit.point.weights)
+        counts = tableaux.counts * tableaux.outputs_by_tableau.spread(times)
+        found.append(whole.refitted(counts).weights)
     return np.array(found)
 
 
