@@ -98,7 +98,7 @@ class Word(NamedTuple):
                 is_started |= bool(roles[-1] & r.STARTS_MORPHEME)
                 continue
             is_moved = any(NONE < origin < i for origin, _ in later)
-            roles.append(self.roles[j] | r.IS_MOVED * is_moved)
+            roles.append(self.roles[j] | r.IS_MOVED if is_moved else self.roles[j])
             if is_started and not (i != NONE and given[i] & r.STARTS_MORPHEME):
                 roles[-1] &= ~r.STARTS_MORPHEME
             is_started = False
@@ -154,12 +154,15 @@ def _transcribe(word: Word, chart: Chart | None) -> Iterator[tuple[str, int | No
         for at in syllable:
             role, is_first = roles[at], at == syllable.start
             yield between[at], None
-            yield plus * bool(at and role & r.STARTS_MORPHEME), None
+            if at and role & r.STARTS_MORPHEME:
+                yield plus, None
             if is_first:
                 is_shown = not at or closing[at] or between[at] or opening[at]
                 yield opening[at] if is_shown else levels[SYLLABLE].brackets, None
-                yield "ˈ" if role & IS_STRESSED else "ˌ" * bool(role & r.IS_SECONDARY), None
-            yield "√" * (at in radicals), None
+                if role & r.STRESS:
+                    yield "ˈ" if role & IS_STRESSED else "ˌ", None
+            if at in radicals:
+                yield "√", None
             symbol, later = word.segments[at], word.segments[at + 1 : syllable.stop]
             # Tone letters follow the syllable, unless they would then seem to be another segment's.
             if role & IS_NUCLEUS and not any(tone.split_tone(each)[1] for each in later):
@@ -225,7 +228,7 @@ def _with_input(word: Word, text: str, has_own_roots: bool, chart: Chart) -> Wor
     roles = tuple(
         role & ~r.MORPHOLOGY
         | given[ours.index(morpheme)] & r.IS_AFFIX
-        | r.STARTS_MORPHEME * (morpheme != before)
+        | (r.STARTS_MORPHEME if morpheme != before else 0)
         for role, morpheme, before in zip(word.roles, theirs, [theirs[0], *theirs], strict=False)
     )
     return Word(word.text, word.segments, roles, source, given, origins)
@@ -326,13 +329,14 @@ def _morphology(skeleton: Sequence[int]) -> Roles:
     radicals, starts = set(), False
     for item in skeleton:
         if item >= 0:
-            roles.append(r.STARTS_MORPHEME * starts)
+            roles.append(r.STARTS_MORPHEME if starts else 0)
         elif item == RADICAL:
             radicals.add(len(roles))
         starts = bool(roles) and item < 0 and (starts or item in (PLUS, RADICAL))
     morphemes = _stretches(roles, r.STARTS_MORPHEME)
     roots = [each for each in morphemes if each.start in radicals] or [max(morphemes, key=len)]
-    return tuple(roles[at] | r.IS_AFFIX * (each not in roots) for each in morphemes for at in each)
+    in_roots = {at for root in roots for at in root}
+    return tuple(role if at in in_roots else role | r.IS_AFFIX for at, role in enumerate(roles))
 
 
 @lru_cache(maxsize=1 << 16)
@@ -343,7 +347,7 @@ def syllabify(skeleton: tuple[int, ...]) -> Roles:
     """
     has_morphemes = PLUS in skeleton or RADICAL in skeleton
     items = [i for i in skeleton if i not in (PLUS, RADICAL)] if has_morphemes else skeleton
-    may_glide = r.IS_OFFGLIDE * (DOT in items or min(items) <= _OPENS)
+    may_glide = r.IS_OFFGLIDE if DOT in items or min(items) <= _OPENS else 0
     sonorities: list[int] = []
     roles: list[int] = []
     coming = inside = 0  # what the next segment's role will be
@@ -389,7 +393,9 @@ def _bracket(item: int, coming: int, inside: int) -> tuple[int, int]:
     if inside & starts - 1 or is_open != closes or (closes and coming & starts):
         raise InputError("its brackets are empty, unpaired or not properly nested.")
     coming |= sum(r.starts(lower) for lower in range(kind + 1, SYLLABLE))
-    return coming | starts * (not closes), inside ^ own * (_OPENS - sign != _SEPARATES)
+    if closes:
+        return coming, inside & ~own
+    return coming | starts, inside if _OPENS - sign == _SEPARATES else inside | own
 
 
 def _check_feet(roles: Sequence[int]) -> None:

@@ -15,7 +15,7 @@ from phonology.errors import InputError, located, suggestion
 from phonology.features.chart import Chart
 from phonology.features.ipa import IPA
 from phonology.features.language import chart_for
-from phonology.tables import MAX_HEADER_ROW, Row, Table, read_table
+from phonology.tables import MAX_HEADER_ROW, Row, Table, TableSource, read_table
 
 # A loser that the learner made for itself is MADE. An item that is only scored has no label.
 MADE = "made"
@@ -57,8 +57,10 @@ def phase_name(typed: str) -> str:
     return unicodedata.normalize("NFKC", typed).strip().casefold()
 
 
-def gather(settings: Settings, path: Path, chart: Chart = IPA) -> list[Stimulus]:
-    """All the stimuli that the experiment file at `path` names."""
+def gather(
+    settings: Settings, path: Path, chart: Chart = IPA, table: TableSource | None = None
+) -> list[Stimulus]:
+    """The stimuli of any `table`, and all that the experiment file at `path` names."""
     sources: list[tuple[Source, str, str]] = [(settings, TRAINING, "")]
     sources += [
         (phase, phase_name(phase.name), f"phase {phase.name!r}, ") for phase in settings.phase
@@ -67,7 +69,7 @@ def gather(settings: Settings, path: Path, chart: Chart = IPA) -> list[Stimulus]
     with located(path):
         typed = chart_for([], chart, settings.alphabet, settings.spellings)
         templates = Templates(settings.classes, typed)
-    stimuli: list[Stimulus] = []
+    stimuli = [] if table is None else read_stimuli(table, TRAINING, settings.columns)
     for source, phase, key in sources:
         if source.stimuli is not None:
             stimuli += read_stimuli(path.parent / source.stimuli, phase, settings.columns)
@@ -126,12 +128,10 @@ def _listed(group: Group, model: Stimulus, templates: Templates) -> Iterator[Sti
 
 
 def read_stimuli(
-    path: Path, phase: str = TRAINING, chosen: Mapping[str, str] | None = None
+    source: TableSource, phase: str = TRAINING, chosen: Mapping[str, str] | None = None
 ) -> list[Stimulus]:
     """A table with a row for each word, or for each winner with its losers."""
-    table = read_table(path)
-    if len(table.rows) > MAX_STIMULI + MAX_HEADER_ROW:
-        raise InputError(f"{path}: there are more than {MAX_STIMULI:,} stimuli, the limit.")
+    table = read_table(source, limit=MAX_STIMULI)
     header = _header(table, chosen or {})
     losers = columns.loser_columns(header) if WINNER in map(str.casefold, header) else []
     column = WINNER if losers else "word"
@@ -175,7 +175,7 @@ def _labels(
     """Each row's label, from its column or else from stars, or None if the table has neither."""
     stars = [row[column].startswith(STAR) for row in rows]
     if rows[0].position("label") is not None:
-        return [row["label"] or LOSER * star for row, star in zip(rows, stars, strict=True)]
+        return [row["label"] or (LOSER if row[column].startswith(STAR) else "") for row in rows]
     if any(stars):
         return [LOSER if star else WINNER for star in stars]
     columns.refuse_stray_labels(table, header, rows, others)

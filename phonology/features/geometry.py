@@ -57,7 +57,7 @@ def typable(name: str) -> str:
     joined = re.sub(r"_(?=\d)", "", "_".join(words))
     if not joined or joined[0] in "αβγδεζησω":
         return f"f_{joined}"
-    return joined + "_" * (joined.casefold() in _NOTATION_WORDS)
+    return f"{joined}_" if joined.casefold() in _NOTATION_WORDS else joined
 
 
 def is_well_known(name: str) -> bool:

@@ -296,7 +296,7 @@ class IpaChart(Chart):
         return super().from_dict({k: v for k, v in saved.items() if k != "segments"})
 
     def _bare_values(self, symbol: str) -> Values:
-        added = {name: "-+"[symbol in plus] for name, plus in self.distinctions.items()}
+        added = {name: "+" if symbol in plus else "-" for name, plus in self.distinctions.items()}
         return {**(self._values(symbol) or {}), **added}
 
     def _values(self, symbol: str) -> Values | None:
@@ -344,10 +344,10 @@ class IpaChart(Chart):
         first, rest = segments[0], "".join(segments[1:])
         readings = [
             first + rest,
-            f"{first}ː" * (segments == [first, first]),
-            f"{first}ʷ" * (rest == "w") + f"{first}ʲ" * (rest == "j"),
+            f"{first}ː" if segments == [first, first] else "",
+            {"w": f"{first}ʷ", "j": f"{first}ʲ"}.get(rest, ""),
             _RAISED.get(first, "?") + rest if rest[0] in _OBSTRUENTS else "",
-            f"{first}{TIE}{rest}" * (rest[0] in _CLICKS),
+            f"{first}{TIE}{rest}" if rest[0] in _CLICKS else "",
         ]
         return [next(filter(None, map(self.symbol, readings)), first + rest)]
 

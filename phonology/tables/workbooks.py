@@ -2,7 +2,9 @@
 
 import io
 import re
+import zipfile
 from collections.abc import Iterator, Sequence
+from xml.etree import ElementTree
 
 from python_calamine import (
     CalamineError,
@@ -19,6 +21,9 @@ MAX_WORKBOOK_BYTES = 50_000_000
 MAX_SHEET_CELLS = 20_000_000
 
 _NOTES_SHEET = re.compile(r"read[ _-]?me|notes?|about|info|legend|metadata", re.IGNORECASE)
+# A cell's name, its other attributes and its value, if it has a formula.
+_FORMULA = re.compile(rb'<c r="(\w+)"([^>]*)>\s*<f\b[^>]*?(?:/>|>[^<]*</f>)\s*(?:<v>([^<]*))?')
+_UNSAVED_IN_ODS = re.compile(rb'<table:table-cell(?![^>]*value-type)[^>]*formula="([^"]*)"[^>]*/>')
 
 
 def is_workbook(content: bytes) -> bool:
@@ -36,6 +41,11 @@ def workbook_rows(content: bytes, path: FilePath) -> Iterator[tuple[int, list[st
         raise InputError(
             f"{path}: the sheet reaches row {height:,} and column {width:,}, past the limit of "
             f"{MAX_SHEET_CELLS:,} cells. Delete any stray cells, or save it as CSV."
+        )
+    if place := _unsaved_formula(content, sheet.name):
+        raise InputError(
+            f"{path}, {place}: the formula's value was not saved with it. Open the workbook in a "
+            "spreadsheet program, and save it from there."
         )
     rows: Sequence[Sequence[object]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     for line, values in enumerate(rows, 1):
@@ -74,6 +84,32 @@ def _data_sheet(content: bytes, path: FilePath) -> CalamineSheet | None:
             "Hide all but the one to be read, or save that one by itself."
         )
     return sheets[0] if sheets else None
+
+
+def _unsaved_formula(content: bytes, sheet: str) -> str | None:
+    """The first formula that a script wrote and nothing calculated. Calamine gives a blank or 0."""
+    if not zipfile.is_zipfile(io.BytesIO(content)):
+        return None
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        if "content.xml" in archive.namelist():
+            found = _UNSAVED_IN_ODS.search(archive.read("content.xml"))
+            return found and f"formula {found[1].decode()}"
+        if "xl/workbook.xml" not in archive.namelist():
+            return None
+        book = ElementTree.fromstring(archive.read("xl/workbook.xml"))
+        own = next(each for each in book.iterfind(".//{*}sheet") if each.get("name") == sheet)
+        links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+        part = next(
+            link.attrib["Target"] for link in links if link.get("Id") in own.attrib.values()
+        )
+        formulas = _FORMULA.findall(archive.read("xl/" + part.lstrip("/").removeprefix("xl/")))
+    # XlsxWriter saves 0 for every formula, and asks for all to be calculated on opening.
+    is_stale = book.find("{*}calcPr[@fullCalcOnLoad='1']") is not None
+    is_stale = is_stale and all(value == b"0" for *_, value in formulas)
+    for name, attributes, value in formulas:
+        if is_stale or not (value or b't="str"' in attributes):
+            return f"cell {name.decode()}"
+    return None
 
 
 def _text(value: object) -> str:

@@ -164,7 +164,7 @@ def test_trials_that_share_an_input_stay_apart(rows, write):
 
 def test_marks_that_are_all_negative_need_a_word_on_their_meaning(write):
     path = write("Input,Output,Frequency,C\na,x,1,-1\na,y,3,0\n")
-    with pytest.raises(InputError, match="--minus"):
+    with pytest.raises(InputError, match="minus"):
         read_tableaux(path)
     assert read_tableaux(path, minus="violation").marks.tolist() == [[1], [0]]
     assert read_tableaux(path, minus="reward").marks.tolist() == [[-1], [0]]
@@ -425,3 +425,22 @@ def test_candidates_are_read_together(write):
     assert maxent.tableaux_from_words(data, ["*k͈"]).marks.tolist() == [[1], [0]]
     with pytest.raises(InputError, match="2 of 3 words cannot be read"):
         read_tableaux(write("word,count\np@,1\npa,1\nt%,1\n"), constraints=["*C]σ"])
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "is_refused"),
+    [
+        ("Zeile", [3, 4, 0, 1, 2, 5], True),
+        ("No.", [1, 2, 3, 1, 2, 3], True),
+        ("ID", [101, 102, 103, 201, 202, 203], True),
+        ("ID", [0, 1, 2, 0, 1, 1], False),
+        ("Align", [1, 2, 3, 1, 2, 3], False),
+    ],
+)
+def test_row_numbers_are_no_constraint(name, values, is_refused):
+    table = {"Input": [*"aaabbb"], "Output": [*"xyzxyz"], "Frequency": [1] * 6, name: values}
+    if is_refused:
+        with pytest.raises(InputError, match="numbers the rows"):
+            read_tableaux(table)
+    else:
+        assert read_tableaux(table).marks.ravel().tolist() == values

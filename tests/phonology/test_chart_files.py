@@ -3,6 +3,7 @@
 import re
 
 import openpyxl
+import pandas as pd
 import pytest
 
 from phonology import Chart, InputError, marks, parse, read_chart, read_word
@@ -40,6 +41,7 @@ SAVED = {
     "spaces": CLEAN.replace("\t", "  "),
     "titles": "Our features\nMay\t2020\n\n" + CLEAN,
     "CRLF, BOM and trailing tabs": "\ufeff" + CLEAN.replace("\n", "\t \r\n"),
+    "? for 0": CLEAN.replace("0", "?"),
     "empty first column": re.sub("(?m)^", "\t", CLEAN),
     "bare CR": CLEAN.replace("\n", "\r"),
     "bracketed names": CLEAN.replace("voice", "[±voice]"),
@@ -144,3 +146,8 @@ def test_a_charts_own_tone_features_stand(tmp_path):
     chart = read_chart(tmp_path / "own.csv")
     assert chart.geometry.names == ["Root", "syll", "tone", "rise"]
     assert marks(parse("*[+tone +rise]", chart), "pápa") == 1
+
+
+def test_a_chart_may_be_a_data_frame():
+    frame = pd.DataFrame.from_dict(EXPECTED.table, orient="index")
+    assert read_chart(frame.loc[list(EXPECTED.table)]) == EXPECTED

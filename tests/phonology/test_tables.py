@@ -4,7 +4,9 @@ import csv
 import io
 import itertools
 import os
+import re
 import unicodedata
+import zipfile
 
 import numpy as np
 import openpyxl
@@ -248,6 +250,30 @@ def test_workbooks(save_workbook):
     assert (row.line, row.cells) == (2, ["", "é", "3", "1.234", "TRUE", "1.0"])
     assert table.number(row, 3) == 1.234
     assert cells(save_workbook()) == []
+
+
+@pytest.mark.parametrize(
+    ("saved", "expected"),
+    [
+        ("><f>1+1</f><v></v>", None),
+        ("><f>1+1</f>", None),
+        ("><f>1+1</f><v>0</v>", None),
+        ("><f>1+1</f><v>2</v>", ["pa", "2"]),
+        (' t="str"><f>""</f><v></v>', ["pa"]),
+    ],
+)
+def test_a_formula_needs_its_saved_value(save, save_workbook, saved, expected):
+    edited = io.BytesIO()
+    original = save_workbook(Notes=[["=1+1"]], Data=[["pa", "=1+1"]])
+    with zipfile.ZipFile(original) as old, zipfile.ZipFile(edited, "w") as new:
+        for name in old.namelist():
+            cell = f'<c r="B1"{saved}</c>'.encode()
+            new.writestr(name, re.sub(b'<c r="B1".*?</c>', cell, old.read(name)))
+    if expected:
+        assert cells(save(edited.getvalue())) == [expected]
+    else:
+        with pytest.raises(InputError, match="cell B1: the formula's value was not saved"):
+            read_table(save(edited.getvalue()))
 
 
 def test_bad_workbooks(save, save_workbook):

@@ -90,9 +90,7 @@ def _counted(
     # Only faithfulness reads the input, which may otherwise be any label.
     if any(tree.is_faithfulness for tree in trees.values()):
         if not all(name for _, name, _ in rows):
-            raise InputError(
-                f"{source}: " * bool(source) + "faithfulness constraints need an input."
-            )
+            raise InputError(f"{source or 'The tableaux'}: faithfulness constraints need an input.")
         texts = [(place, f"{name} → {output}") for place, name, output in rows]
     words, faults = transcriptions.read_each((t for _, t in texts if t not in outputs), typed)
     if faults:

@@ -122,7 +122,7 @@ def _outputs_with_parses(sheet: Sheet, span: range) -> list[tuple[str, float, li
     output = ""
     first = span.start
     staircase = not outputs[first] and not hidden[first] and _is_bare(sheet, first)
-    for row in span[staircase:]:
+    for row in span[1:] if staircase else span:
         output = outputs[row] or output
         if not output:
             raise sheet.error(row, "output", f"this parse has no output. {_NOT_A_CANDIDATE}")

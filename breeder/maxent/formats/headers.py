@@ -59,7 +59,7 @@ def _find_header(table: Table) -> tuple[int, dict[str, int]]:
             # OTSoft names only the constraints, and passes over a title before the long names.
             above = rows[index - 1]
             is_second = index > 0 and len(above) == len(row) and not is_number(above[indent])
-            return index - is_second, {
+            return index - 1 if is_second else index, {
                 "input": indent - 3,
                 "output": indent - 2,
                 "frequency": indent - 1,

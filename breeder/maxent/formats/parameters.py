@@ -11,7 +11,7 @@ from breeder.maxent.formats import praat
 from breeder.maxent.priors import MIN_SIGMA2, NO_PRIOR, Prior, variances
 from breeder.maxent.tableaux import Tableaux
 from phonology.errors import InputError, suggestion
-from phonology.tables import FilePath, Row, Table, is_remarks, read_table, read_text
+from phonology.tables import FilePath, Row, Table, TableSource, is_remarks, read_table, read_text
 
 GRAMMAR_FILE = "grammar.json"
 GRAMMAR_VERSION = 1
@@ -24,12 +24,12 @@ _PRIOR_COLUMNS = {
 }
 
 
-def read_prior(path: FilePath, tableaux: Tableaux, others: Prior | None = None) -> Prior:
+def read_prior(path: TableSource, tableaux: Tableaux, others: Prior | None = None) -> Prior:
     """A prior from a table with the columns Constraint, Mu, Sigma or Sigma2, and Lambda.
 
     Parameters
     ----------
-    path : path
+    path : path, DataFrame or rows
         Without a header its columns are name, μ and σ, as in maxent.ot.
     tableaux : Tableaux
         Whose constraints the rows name.
@@ -61,14 +61,14 @@ def read_prior(path: FilePath, tableaux: Tableaux, others: Prior | None = None) 
     absent = [name for column, name in enumerate(tableaux.constraints) if column not in listed]
     if absent and others is None:
         raise InputError(
-            f"{path}: there is no row for {absent[0]!r}. Add one (with blank cells for no prior), "
-            "or give --sigma2 or --l1 for the constraints that are not listed."
+            f"{table.path}: there is no row for {absent[0]!r}. Add one (with blank cells for no "
+            "prior), or give --sigma2 or --l1 for the constraints that are not listed."
         )
     if header is None:
         logging.getLogger(__name__).warning(
             "%s has no header, so its third column is taken as σ, as in maxent.ot. If it is σ², as "
             "in the MaxEnt Grammar Tool, add the header Constraint, Mu, Sigma2.",
-            path,
+            table.path,
         )
     return Prior(**values)
 
@@ -105,7 +105,7 @@ def read_weights(path: FilePath) -> dict[str, float]:
     return weights
 
 
-def read_order(path: FilePath, tableaux: Tableaux) -> list[tuple[str, str]]:
+def read_order(path: TableSource, tableaux: Tableaux) -> list[tuple[str, str]]:
     """Data in the order of a table with the columns Input and Output.
 
     Parameters
@@ -124,7 +124,7 @@ def read_order(path: FilePath, tableaux: Tableaux) -> list[tuple[str, str]]:
         except InputError as error:
             raise table.error(row, None, str(error)) from None
     if not order:
-        raise InputError(f"{path}: there are no data below the header.")
+        raise InputError(f"{table.path}: there are no data below the header.")
     return order
 
 

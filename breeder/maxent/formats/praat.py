@@ -31,7 +31,7 @@ _WEIGHT: dict[str, Callable[[float], float]] = {
 }
 
 
-class Grammar(NamedTuple):
+class OTGrammar(NamedTuple):
     """An OTGrammar: its weights by name, and each input's candidates with their marks."""
 
     weights: dict[str, float]
@@ -55,10 +55,10 @@ def is_praat(path: FilePath) -> bool:
     return b"ooTextFile" in head
 
 
-def read_objects(*paths: FilePath) -> tuple[Grammar, list[Pair] | None]:
+def read_objects(*paths: FilePath) -> tuple[OTGrammar, list[Pair] | None]:
     """The one grammar in some files, and the one distribution if there is any."""
     objects = [found for path in paths for found in _Stream(path).objects()]
-    grammars = [found for found in objects if isinstance(found, Grammar)]
+    grammars = [found for found in objects if isinstance(found, OTGrammar)]
     distributions = [found for found in objects if isinstance(found, list)]
     if len(grammars) != 1 or len(distributions) > 1:
         raise InputError(
@@ -68,7 +68,7 @@ def read_objects(*paths: FilePath) -> tuple[Grammar, list[Pair] | None]:
     return grammars[0], distributions[0] if distributions else None
 
 
-def as_tableaux(grammar: Grammar, pairs: list[Pair]) -> Tableaux:
+def as_tableaux(grammar: OTGrammar, pairs: list[Pair]) -> Tableaux:
     """Where the pairs give only what precedes a candidate's arrow, the rest is hidden."""
     whole = {name for _, candidates in grammar.tableaux for name, _ in candidates}
     hidden = not all(pair.output in whole for pair in pairs)
@@ -118,7 +118,7 @@ class _Stream:
     def place(self) -> str:
         return f"{self.path}, line {self.line}"
 
-    def objects(self) -> Iterator[Grammar | list[Pair]]:
+    def objects(self) -> Iterator[OTGrammar | list[Pair]]:
         self.text()
         kind = self.text()
         if kind != "Collection":
@@ -128,7 +128,7 @@ class _Stream:
             kind, _name = self.text(), self.text()
             yield self.object(kind)
 
-    def object(self, kind: str) -> Grammar | list[Pair]:
+    def object(self, kind: str) -> OTGrammar | list[Pair]:
         name, _, version = kind.partition(" ")
         if name == "PairDistribution":
             return [self.pair() for _ in range(self.size())]
@@ -142,7 +142,7 @@ class _Stream:
             raise InputError(f"{self.place}: the weight of a pair cannot be negative.")
         return pair
 
-    def grammar(self, has_plasticity: bool) -> Grammar:
+    def grammar(self, has_plasticity: bool) -> OTGrammar:
         if has_plasticity:
             self.number()  # The leak came with the same version.
         rankings = {}
@@ -159,7 +159,7 @@ class _Stream:
             candidates = [(self.text(), [self.number() for _ in rankings]) for _ in range(size)]
             tableaux.append((name, candidates))
         weight = _WEIGHT.get(self.choice, float)
-        return Grammar({name: weight(value) for name, value in rankings.items()}, tableaux)
+        return OTGrammar({name: weight(value) for name, value in rankings.items()}, tableaux)
 
     def text(self) -> str:
         return self.take("text", "a string").replace('""', '"').strip()

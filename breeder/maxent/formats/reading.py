@@ -107,6 +107,6 @@ def _as_penalties(marks: Any, minus: str | None, path: Path) -> Any:
     if minus is None and marks.min() < 0 and marks.max() <= 0:
         raise InputError(
             f"{path}: every mark is negative or 0, so -1 could be a violation or a reward. "
-            "Say which, with --minus violation or --minus reward."
+            "Say which: set --minus to violation or to reward."
         )
     return 0 - marks if minus == "violation" else marks

@@ -11,6 +11,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from breeder.experiment.columns import role_of
 from breeder.maxent.formats.headers import Header, read_header
 from breeder.maxent.tableaux import MAX_COUNT, MAX_MARKS, Flags, Floats, Groups, Matrix, dense
 from phonology.errors import InputError
@@ -20,6 +21,7 @@ _STARS = re.compile(r"\*[*! ]*")
 _NOT_AVAILABLE = "NA"  # as R writes a blank
 _BLOCK_CELLS = 250_000
 _DENSE_CELLS = 4_000_000
+_FEWEST_NUMBERED = 3
 
 _TOTAL = re.compile(r"((grand |sub-?)?totals?|sum|all|overall|∑):?", re.IGNORECASE)
 # The usual steps from weights to a likelihood, as they are headed in a sheet for Excel's Solver.
@@ -75,6 +77,7 @@ def read_sheet(table: Table, known: Collection[str] = ()) -> Sheet:
     # A name is not enough, since H may be a constraint and sum a word. The numbers must agree.
     _refuse_total_rows(sheet)
     _refuse_calculated_columns(sheet)
+    _refuse_row_numbers(sheet)
     return sheet
 
 
@@ -223,6 +226,20 @@ def _refuse_calculated_columns(sheet: Sheet) -> None:
                 f"{name!r} looks calculated from other columns. Delete all such columns, or "
                 "rename it if it is a constraint.",
             )
+
+
+def _refuse_row_numbers(sheet: Sheet) -> None:
+    """Marks may run 1, 2, 3 within one tableau, and ID may be short for Ident."""
+    size, inputs = len(sheet.frequencies), set(sheet.labels.get("input", ())) - {""}
+    fullest = (sheet.marks != 0).sum(axis=0) >= max(size - 1, _FEWEST_NUMBERED)
+    for index, (name, column) in enumerate(sheet.header.constraints.items()):
+        if fullest[index]:
+            own = dense(sheet.marks[:, [index]]).ravel()
+            is_serial = len(inputs) > 1 and size > 5 and (np.diff(np.sort(own)) == 1).all()
+            counts_up = ((np.diff(own) == 1) | (own[1:] == 1)).all() and own.max() > 1
+            if is_serial or (role_of(name) == "id" and (counts_up or len(set(own)) == size)):
+                problem = f"{name!r} numbers the rows, and would be fitted as a constraint."
+                raise sheet.table.error(sheet.header.row, column, f"{problem} Call it Notes.")
 
 
 def _is_weighted_sum(marks: Matrix, index: int) -> bool:
