@@ -60,7 +60,7 @@ _GENERATORS = threading.RLock()  # All threads share `random`, so their runs tak
 
 
 @dataclass(slots=True)
-class Population:
+class PackedPopulation:
     """Numbers in a pool, with the members' fitness if it is known."""
 
     members: Members
@@ -70,12 +70,15 @@ class Population:
     def __len__(self) -> int:
         return len(self.members)
 
-    def __getitem__(self, places: Members) -> "Population":
-        return Population(
+    def __getitem__(self, places: Members) -> "PackedPopulation":
+        return PackedPopulation(
             self.members.take(places),
             None if self.fitness is None else self.fitness.take(places, axis=0),
             self.individuals and [self.individuals[at] for at in places.tolist()],
         )
+
+
+Population = PackedPopulation
 
 
 def function_of(entry: Any) -> tuple[Any, dict[str, Any]]:
@@ -126,7 +129,7 @@ class PackedToolbox:
         self._ruled: tuple[Any, Any] = None, None  # what `_rules` last saw, and its answer
 
     @collector_paused()
-    def pack(self, trees: Sequence[Any]) -> Population:
+    def pack(self, trees: Sequence[Any]) -> PackedPopulation:
         """Individuals as a population. It has a fitness if they all have."""
         distinct = list({id(tree): tree for tree in trees}.values())
         chart = self.environment.chart
@@ -138,7 +141,7 @@ class PackedToolbox:
         place = {id(tree): at for at, tree in enumerate(distinct)}
         return once[np.array([place[id(tree)] for tree in trees])]
 
-    def _with(self, members: Members, trees: list[Any]) -> Population:
+    def _with(self, members: Members, trees: list[Any]) -> PackedPopulation:
         fitnesses = [tree.fitness for tree in trees]
         if len({tuple(fitness.weights) for fitness in fitnesses if fitness.wvalues}) > 1:
             raise InputError("The individuals' fitnesses do not all have the same weights.")
@@ -147,10 +150,12 @@ class PackedToolbox:
             fitness = np.fromiter(chain.from_iterable(values), float).reshape(len(trees), -1)
             if np.isnan(fitness).any():
                 raise InputError("A fitness is NaN, which cannot be ranked.")
-        return Population(members, fitness, None if are_plain(trees, self.environment) else trees)
+        return PackedPopulation(
+            members, fitness, None if are_plain(trees, self.environment) else trees
+        )
 
     @collector_paused()
-    def unpack(self, population: Population) -> list[Any]:
+    def unpack(self, population: PackedPopulation) -> list[Any]:
         """A population as individuals."""
         if population.individuals:
             return list(population.individuals)
@@ -173,20 +178,20 @@ class PackedToolbox:
         self._copied = store.numbering, found
         return found
 
-    def join(self, *parts: Population) -> Population:
+    def join(self, *parts: PackedPopulation) -> PackedPopulation:
         """Populations end to end."""
         full = [part for part in parts if len(part.members)]
         if len(full) < 2:
             return (full or parts)[0]
         known = [part.fitness for part in full if part.fitness is not None]
         carried = any(part.individuals for part in full)
-        return Population(
+        return PackedPopulation(
             np.concatenate([part.members for part in full]),
             np.concatenate(known) if len(known) == len(full) else None,
             [tree for part in full for tree in self.unpack(part)] if carried else None,
         )
 
-    def weights(self, population: Population) -> tuple[float, ...]:
+    def weights(self, population: PackedPopulation) -> tuple[float, ...]:
         """The weights of an evaluated population's objectives."""
         assert population.fitness is not None
         if population.individuals:
@@ -194,7 +199,7 @@ class PackedToolbox:
         weights, count = self.environment.weights, population.fitness.shape[1]
         return weights if len(weights) == count else (1.0,) * count
 
-    def evaluate(self, population: Population, seed: int) -> Population:
+    def evaluate(self, population: PackedPopulation, seed: int) -> PackedPopulation:
         """The population with its fitness. `seed` is for whatever a user's function draws."""
         toolbox, members = self.toolbox, population.members
         function, keywords = function_of(toolbox.evaluate)
@@ -205,7 +210,7 @@ class PackedToolbox:
         if compiled:
             fitness = toolbox.evaluator.fitness(self.pool, members, **keywords)
             if not population.individuals and self.environment.weights == Fitness.weights:
-                return Population(members, fitness)
+                return PackedPopulation(members, fitness)
             trees, results = self.unpack(population), map(tuple, fitness.tolist())
             _set_fitness(trees, results)
             return self._with(members, trees)
@@ -219,7 +224,9 @@ class PackedToolbox:
             del trees  # before the collector can spend time on them
         return evaluated
 
-    def select(self, population: Population, k: int, entry: str = "select") -> Population:
+    def select(
+        self, population: PackedPopulation, k: int, entry: str = "select"
+    ) -> PackedPopulation:
         """Those that a selection scheme chooses from an evaluated population."""
         if not len(population.members):
             return population
@@ -239,7 +246,9 @@ class PackedToolbox:
         return self._select_individuals(population, () if "k" in keywords else (k,), entry)
 
     @collector_paused()
-    def _select_individuals(self, population: Population, k: Any, entry: str) -> Population:
+    def _select_individuals(
+        self, population: PackedPopulation, k: Any, entry: str
+    ) -> PackedPopulation:
         trees = self.unpack(population)
         with self._seeded():
             chosen = _selected(getattr(self.toolbox, entry), trees, k)
@@ -248,13 +257,13 @@ class PackedToolbox:
             population.individuals = trees
         return packed
 
-    def offspring_numbers(self, population: Population) -> Reals:
+    def offspring_numbers(self, population: PackedPopulation) -> Reals:
         """The first objective, if it can stand for expected numbers of offspring."""
         assert population.fitness is not None
         first = _first_objective(population.fitness)
         return operators.checked_fitness(first, self.weights(population)[0])
 
-    def partners(self, breeders: Population) -> Population:
+    def partners(self, breeders: PackedPopulation) -> PackedPopulation:
         """A partner for each breeder."""
         if not len(breeders.members):
             return breeders
@@ -270,8 +279,8 @@ class PackedToolbox:
         return self._chosen(chosen, "partner")
 
     def vary(
-        self, breeders: Population, retries: int, record: bool = False
-    ) -> tuple[Population, Births]:
+        self, breeders: PackedPopulation, retries: int, record: bool = False
+    ) -> tuple[PackedPopulation, Births]:
         """An offspring of each breeder. With `record`, the births show how each was mutated."""
         toolbox, partners, rules = self.toolbox, self.partners(breeders), self._rules()
         for entry in ("mate", "mutate"):
@@ -290,15 +299,20 @@ class PackedToolbox:
         return offspring, births
 
     def _vary_packed(
-        self, breeders: Population, partners: Population, rules: Any, retries: int, record: bool
-    ) -> tuple[Population, Births]:
+        self,
+        breeders: PackedPopulation,
+        partners: PackedPopulation,
+        rules: Any,
+        retries: int,
+        record: bool,
+    ) -> tuple[PackedPopulation, Births]:
         pool, count = self.pool, len(breeders.members)
         largest = max(rules["max_rows"].item(), pool.largest)
         births = empty_births(breeders.members, partners.members, largest if record else 0)
         pool.reserve(count, largest * count)
         store = pool.genotypes.store
         breed(births, store, pool.scores, pool.corpus, rules, retries, largest, self.rng)
-        offspring = Population(births.offspring)
+        offspring = PackedPopulation(births.offspring)
         if breeders.individuals:
             offspring.individuals = [deepcopy(mother) for mother in breeders.individuals]
             for at in np.flatnonzero(births.offspring != births.mothers).tolist():
@@ -309,7 +323,7 @@ class PackedToolbox:
         return offspring, births
 
     def _vary_individuals(
-        self, breeders: Population, partners: Population, retries: int
+        self, breeders: PackedPopulation, partners: PackedPopulation, retries: int
     ) -> list[Any]:
         """Breed each pair until an offspring is viable, or accept the last (section 8)."""
         toolbox, offspring = self.toolbox, []
@@ -339,7 +353,7 @@ class PackedToolbox:
             offspring.append(child)
         return offspring
 
-    def migrate(self, islands: list[Population]) -> list[Population]:
+    def migrate(self, islands: list[PackedPopulation]) -> list[PackedPopulation]:
         """Evaluated islands after an exchange, which DEAP's convention makes in place."""
         demes = [self.unpack(island) for island in islands]
         self.compiled["migrate"] = False
@@ -367,7 +381,7 @@ class PackedToolbox:
     def _seeded(self) -> Any:
         return seeded(int(uniforms(self.rng, 1)[0] * 2**53))
 
-    def _chosen(self, result: Any, entry: str) -> Population:
+    def _chosen(self, result: Any, entry: str) -> PackedPopulation:
         chosen = _checked(result, entry)
         if not all(hasattr(tree, "fitness") for tree in chosen):
             raise InputError(f"{entry} must return individuals, which have a fitness.")
@@ -429,7 +443,7 @@ def _child(result: Tree, mother: Tree) -> Any:
     return child
 
 
-def _compares_as_usual(population: Population) -> bool:
+def _compares_as_usual(population: PackedPopulation) -> bool:
     if not population.individuals:
         return True
     kinds = {type(tree.fitness) for tree in population.individuals}

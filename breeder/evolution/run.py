@@ -18,8 +18,8 @@ from breeder.evolution.history import History, Recorder
 from breeder.evolution.individual import as_individual
 from breeder.evolution.operators import select_winnow
 from breeder.evolution.packed import (
+    PackedPopulation,
     PackedToolbox,
-    Population,
     function_of,
     seeded,
     undecorated,
@@ -37,7 +37,7 @@ from phonology.trees.tree import Tree
 
 Cohort = tuple[Births, Members]  # an island's births, and the places of those that may have lived
 
-_NOBODY = Population(np.empty(0, np.int64))
+_NOBODY = PackedPopulation(np.empty(0, np.int64))
 
 
 class Run:
@@ -117,7 +117,7 @@ class Run:
                     return
             yield
 
-    def reproduce(self, islands: list[Population]) -> None:
+    def reproduce(self, islands: list[PackedPopulation]) -> None:
         """Replace the evaluated islands with their next generation."""
         operators, settings = self.operators, self.settings
         sizes = self._next_sizes(islands)
@@ -148,11 +148,11 @@ class Run:
         self._claim_evaluator(erred)
         return bool(erred)
 
-    def evaluate(self, population: Population) -> Population:
+    def evaluate(self, population: PackedPopulation) -> PackedPopulation:
         """Some members with their fitness now. It takes no draw, so watching changes nothing."""
         return self.operators.evaluate(population, (self.rng.item() << 21) + self.trial)
 
-    def decay(self, islands: list[Population]) -> None:
+    def decay(self, islands: list[PackedPopulation]) -> None:
         """Delete members at random, without breeding (section 2)."""
         successors = []
         for island in islands:
@@ -161,7 +161,7 @@ class Run:
             successors.append(self._with_true_breeders(island, survivors))
         self._succeed(successors, [])
 
-    def _next_sizes(self, islands: list[Population]) -> list[int]:
+    def _next_sizes(self, islands: list[PackedPopulation]) -> list[int]:
         """Fixed, or else the sum of the fitnesses, rounded at random."""
         if self.settings.policy == "fixed":
             return self._quotas
@@ -174,7 +174,7 @@ class Run:
             else (expected + uniforms(self.rng, len(islands))).astype(int).tolist()
         )
 
-    def _breeders(self, parents: Population, size: int) -> Population:
+    def _breeders(self, parents: PackedPopulation, size: int) -> PackedPopulation:
         """If a fixed population has no breeder, every member breeds once."""
         settings = self.settings
         k = settings.offspring // len(self.islands) if settings.offspring else Expected(size)
@@ -184,8 +184,8 @@ class Run:
         return parents if not len(breeders.members) and settings.policy == "fixed" else breeders
 
     def _survivors(
-        self, parents: Population, offspring: Population, fixed: int, size: int
-    ) -> tuple[Population, Members]:
+        self, parents: PackedPopulation, offspring: PackedPopulation, fixed: int, size: int
+    ) -> tuple[PackedPopulation, Members]:
         """The next generation, and which births may be in it. The last `fixed` of them all are."""
         operators, settings, count = self.operators, self.settings, len(offspring.members) - fixed
         elite, rivals = _NOBODY, offspring
@@ -215,7 +215,9 @@ class Run:
     def _undecayed(self, count: int) -> Members:
         return np.flatnonzero(uniforms(self.rng, count) >= self.settings.decay)
 
-    def _with_true_breeders(self, island: Population, survivors: Population) -> Population:
+    def _with_true_breeders(
+        self, island: PackedPopulation, survivors: PackedPopulation
+    ) -> PackedPopulation:
         """Add one copy of each constraint of frozen form that would die out."""
         if not self.pool.has_frozen:
             return survivors
@@ -234,7 +236,7 @@ class Run:
         rescued = island[(island.members == lost[:, None]).argmax(axis=1)]
         return self.operators.join(living, rescued, fixed)
 
-    def _migrated(self, islands: list[Population]) -> list[Population]:
+    def _migrated(self, islands: list[PackedPopulation]) -> list[PackedPopulation]:
         if len(islands) == 1:
             raise InputError("migrate is registered, but there is one island. Set islands.")
         if self.generation % self.settings.migration_interval:
@@ -243,14 +245,14 @@ class Run:
         moved = self.operators.migrate([self.evaluate(island) for island in movable])
         return list(map(self.operators.join, moved, fixed))
 
-    def _by_weight(self, island: Population) -> tuple[Population, Population]:
+    def _by_weight(self, island: PackedPopulation) -> tuple[PackedPopulation, PackedPopulation]:
         """Those that selection acts on, and those whose weight is frozen."""
         if not self.pool.has_frozen:
             return island, _NOBODY
         is_fixed = self.pool.scores.traits[island.members] & g.FROZEN_WEIGHT != 0
         return island[np.flatnonzero(~is_fixed)], island[np.flatnonzero(is_fixed)]
 
-    def _succeed(self, islands: list[Population], cohorts: list[Cohort]) -> None:
+    def _succeed(self, islands: list[PackedPopulation], cohorts: list[Cohort]) -> None:
         parents, self.islands = self.members, islands
         if self.on_births:
             self.on_births(parents, cohorts)
@@ -275,21 +277,23 @@ class Run:
         self.diversity = len(numbers)  # how many different trees there are
         self.history.offer(self.trial, self.pool.genotypes, numbers, counts)
 
-    def _founders(self, given: Sequence[Tree] | None) -> Population:
+    def _founders(self, given: Sequence[Tree] | None) -> PackedPopulation:
         toolbox, settings = self.toolbox, self.settings
         entry = toolbox.population
         if given is None:
             is_ours = isinstance(entry, partial) and entry.func is initialization.population
             if is_ours and not entry.keywords and settings.start == "blank":
                 chart, size = self.experiment.chart, settings.population
-                return Population(self.pool.add(initialization.founders(settings, chart, size)[0]))
+                return PackedPopulation(
+                    self.pool.add(initialization.founders(settings, chart, size)[0])
+                )
             keywords = getattr(entry, "keywords", {}) | function_of(entry)[1]
             with seeded(self.seed):
                 given = entry() if "n" in keywords else entry(n=settings.population)
         if not all(isinstance(tree, Tree) for tree in given):
             raise InputError("A population is a list of trees, such as phonology.parse returns.")
         founders = self.operators.pack([as_individual(tree, toolbox.environment) for tree in given])
-        return Population(founders.members, None, founders.individuals)
+        return PackedPopulation(founders.members, None, founders.individuals)
 
     def _claim_evaluator(self, erred: bool = False) -> None:
         """Have `toolbox.evaluate` judge by this run, for a toolbox may serve several."""
@@ -298,13 +302,15 @@ class Run:
             self._cases = self.settings.lexicase_cases if wants_cases(self.toolbox) else 1
         self.toolbox.evaluator.follow(self, self._cases, erred)
 
-    def split(self, population: Population) -> list[Population]:
+    def split(self, population: PackedPopulation) -> list[PackedPopulation]:
         """A population cut where the islands end."""
         ends = np.cumsum([len(island) for island in self.islands[:-1]], dtype=np.int64)
         return [population[places] for places in np.split(np.arange(len(population)), ends)]
 
     def _renumber(self, members: Members) -> None:
-        for island, renumbered in zip(self.islands, self.split(Population(members)), strict=True):
+        for island, renumbered in zip(
+            self.islands, self.split(PackedPopulation(members)), strict=True
+        ):
             island.members = renumbered.members
 
     # Watching
@@ -346,7 +352,7 @@ class Run:
         copies = whole.individuals and [deepcopy(tree) for tree in whole.individuals]
         with self.toolbox.evaluator.lock:
             self._claim_evaluator()
-            evaluated = self.evaluate(Population(whole.members, None, copies))
+            evaluated = self.evaluate(PackedPopulation(whole.members, None, copies))
         self.operators.evaluations = counted  # Watching is no work of the learner's.
         return self.operators.unpack(evaluated)
 
@@ -395,7 +401,7 @@ class Run:
         self.rng[:], self.sizes = state["rng"], state["sizes"].tolist()
         self.generation = int(np.count_nonzero(state["chosen"]))
         members = self.pool.add([state["rows"]])[state["members"]]
-        self.islands = list(map(Population, np.split(members, state["island_ends"])))
+        self.islands = list(map(PackedPopulation, np.split(members, state["island_ends"])))
         saved = {
             name.removeprefix("history."): a for name, a in state.items() if "history." in name
         }
@@ -407,7 +413,7 @@ class Run:
         for island in model.islands:
             kinds, inverse = np.unique(island.members, return_inverse=True)
             members = self.pool.add([model.pool.genotypes[kind] for kind in kinds])[inverse]
-            self.islands.append(Population(members, None, deepcopy(island.individuals)))
+            self.islands.append(PackedPopulation(members, None, deepcopy(island.individuals)))
         self.outgrown, self.generation = model.outgrown, model.generation
         self.sequence.imitate(model.sequence)
         self._update_grammar()

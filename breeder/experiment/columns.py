@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from phonology.errors import InputError, suggestion
-from phonology.tables import Row, Table, is_remarks
+from phonology.tables import InputTable, Row, is_remarks
 
 # Every reader knows a role by these names, besides its own.
 NAMES = {
@@ -72,7 +72,7 @@ def is_blank(cell: str) -> bool:
 
 
 def find(
-    table: Table,
+    table: InputTable,
     header: Row,
     roles: Collection[str],
     chosen: Mapping[str, str],
@@ -105,7 +105,11 @@ def find(
 
 
 def records(
-    table: Table, header: Row, roles: Sequence[str], chosen: Mapping[str, str], option: str = OPTION
+    table: InputTable,
+    header: Row,
+    roles: Sequence[str],
+    chosen: Mapping[str, str],
+    option: str = OPTION,
 ) -> tuple[list[Row], list[str]]:
     """The rows below a header, with their cells by role, and the columns that have no role."""
     places, others = find(table, header, roles, chosen, option)
@@ -119,7 +123,7 @@ def records(
 
 
 def chosen_places(
-    table: Table, header: Row, roles: Collection[str], chosen: Mapping[str, str]
+    table: InputTable, header: Row, roles: Collection[str], chosen: Mapping[str, str]
 ) -> dict[str, int | None]:
     """Where the columns are that a user has named."""
     names = {str(at + 1): at for at in range(len(header))}
@@ -154,7 +158,11 @@ def loser_columns(header: Row) -> list[str]:
 
 
 def refuse_slips(
-    table: Table, header: Row, others: Iterable[str], absent: Sequence[str], option: str = OPTION
+    table: InputTable,
+    header: Row,
+    others: Iterable[str],
+    absent: Sequence[str],
+    option: str = OPTION,
 ) -> None:
     """No column that will be ignored may look like a slip for one that is missing."""
     for name in map(str.casefold, others):
@@ -174,7 +182,7 @@ def names_losers(cells: Iterable[str]) -> bool:
 
 
 def refuse_stray_labels(
-    table: Table, header: Row, rows: Sequence[Row], others: Iterable[str]
+    table: InputTable, header: Row, rows: Sequence[Row], others: Iterable[str]
 ) -> None:
     """Without labels every stimulus wins, which is wrong if the labels go by another name."""
     for name in map(str.casefold, others):
@@ -193,7 +201,7 @@ def refuse_stray_labels(
             )
 
 
-def refuse_stray_tests(table: Table, rows: Sequence[Row], others: Iterable[str]) -> None:
+def refuse_stray_tests(table: InputTable, rows: Sequence[Row], others: Iterable[str]) -> None:
     """Without phases every row is trained on, which is wrong if they go by another name."""
     for name in map(str.casefold, others):
         values = {row[name] for row in rows}

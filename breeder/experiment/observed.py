@@ -5,13 +5,13 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from breeder.experiment import columns as col
 from breeder.experiment.settings import MAX_FREQUENCY
 from phonology.errors import InputError, suggestion
-from phonology.tables import PackedRows, Table
+from phonology.tables import InputTable, PackedRows
 
 ROLES = ("frequency", "label", "language", "phase")
 
 
 def observed_counts(
-    table: Table,
+    table: InputTable,
     rows: PackedRows,
     places: Mapping[str, int],
     language: str | None = None,
@@ -46,7 +46,7 @@ def left_out(reason: str, count: int, total: int) -> str:
 
 
 def refuse_unused_labels(
-    table: Table, rows: PackedRows, unused: Mapping[str, int], settled: Collection[str]
+    table: InputTable, rows: PackedRows, unused: Mapping[str, int], settled: Collection[str]
 ) -> None:
     """No column that will be ignored may sort words into legal and illegal."""
     for name, at in unused.items():
@@ -56,7 +56,7 @@ def refuse_unused_labels(
             raise InputError(f"{table.path}: {problem} {col.how_to_name('label')}")
 
 
-def _counts(table: Table, rows: PackedRows, column: int, blank: float) -> list[float]:
+def _counts(table: InputTable, rows: PackedRows, column: int, blank: float) -> list[float]:
     counts = []
     for row in rows:
         count = blank if col.is_blank(row[column]) else table.count(row, column)
@@ -66,7 +66,7 @@ def _counts(table: Table, rows: PackedRows, column: int, blank: float) -> list[f
     return counts
 
 
-def _losers(table: Table, rows: PackedRows, column: int, cells: Sequence[str]) -> list[bool]:
+def _losers(table: InputTable, rows: PackedRows, column: int, cells: Sequence[str]) -> list[bool]:
     """A row with no label wins, unless only the winners are labelled."""
     labels = {cell: col.LABELS.get(cell.casefold()) for cell in dict.fromkeys(cells) if cell}
     for cell, label in labels.items():
@@ -78,7 +78,7 @@ def _losers(table: Table, rows: PackedRows, column: int, cells: Sequence[str]) -
     return [labels.get(cell, unlabelled) == col.LOSER for cell in cells]
 
 
-def _foreign(table: Table, cells: Iterable[str] | None, language: str | None) -> list[bool]:
+def _foreign(table: InputTable, cells: Iterable[str] | None, language: str | None) -> list[bool]:
     if cells is None:
         raise InputError(f"{table.path}: no column names the language of each word.")
     names = sorted(set(filter(None, cells)))

@@ -15,7 +15,7 @@ from phonology.errors import InputError, located, suggestion
 from phonology.features.chart import Chart
 from phonology.features.ipa import IPA
 from phonology.features.language import chart_for
-from phonology.tables import MAX_HEADER_ROW, Row, Table, TableSource, read_table
+from phonology.tables import MAX_HEADER_ROW, InputTable, Row, TableSource, read_table
 
 # A loser that the learner made for itself is MADE. An item that is only scored has no label.
 MADE = "made"
@@ -158,7 +158,7 @@ def read_stimuli(
     return stimuli
 
 
-def _header(table: Table, chosen: Mapping[str, str]) -> Row:
+def _header(table: InputTable, chosen: Mapping[str, str]) -> Row:
     """The first row that names the words, or winners and losers."""
     if named := chosen.get("word"):
         return table.header(named)
@@ -170,7 +170,7 @@ def _header(table: Table, chosen: Mapping[str, str]) -> Row:
 
 
 def _labels(
-    table: Table, header: Row, rows: Sequence[Row], column: str, others: list[str]
+    table: InputTable, header: Row, rows: Sequence[Row], column: str, others: list[str]
 ) -> Sequence[str | None]:
     """Each row's label, from its column or else from stars, or None if the table has neither."""
     stars = [row[column].startswith(STAR) for row in rows]
@@ -182,7 +182,7 @@ def _labels(
     return [None] * len(rows)
 
 
-def _choice(table: Table, row: Row, losers: list[str], phase: str) -> Iterator[Stimulus]:
+def _choice(table: InputTable, row: Row, losers: list[str], phase: str) -> Iterator[Stimulus]:
     """A row with a winner and its losers, as a set."""
     for name in ("label", "rating"):
         if row[name]:
@@ -200,7 +200,7 @@ def _phase(row: Row, usual: str) -> str:
     return TEST if phase == "testing" else phase
 
 
-def _stimulus(table: Table, row: Row, column: str, usual: str, label: str | None) -> Stimulus:
+def _stimulus(table: InputTable, row: Row, column: str, usual: str, label: str | None) -> Stimulus:
     phase, text = _phase(row, usual), row[column].removeprefix(STAR).strip()
     if usual == TEST != phase:
         raise table.error(row, "phase", f"these are test items, so the phase cannot be {phase!r}.")

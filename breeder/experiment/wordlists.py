@@ -16,9 +16,9 @@ from phonology.features.orthography import VOWEL_LETTERS
 from phonology.tables import (
     MAX_HEADER_ROW,
     FilePath,
+    InputTable,
     PackedRows,
     Row,
-    Table,
     TableSource,
     is_number,
     is_path,
@@ -136,7 +136,7 @@ def is_bare_list(source: TableSource) -> bool:
     return all(isinstance(word, str | Word) for word in source)
 
 
-def _header(table: Table, chosen: Iterable[str]) -> Row | None:
+def _header(table: InputTable, chosen: Iterable[str]) -> Row | None:
     """The first row of column names, unless words stand above it: "word" may be a word."""
     named = {str(name).casefold() for name in chosen if name and not str(name).isdecimal()}
     for index, row in enumerate(table.rows[:MAX_HEADER_ROW]):
@@ -160,7 +160,7 @@ def _is_marked_as_speech(cell: str) -> bool:
     return cell[:1] + cell[-1:] == "//" or (" " in cell and not _LONG_TOKEN.search(cell))
 
 
-def _column_of_words(table: Table, chosen: Mapping[str, str]) -> int:
+def _column_of_words(table: InputTable, chosen: Mapping[str, str]) -> int:
     """Without a header: the first, unless that is spelling and the second is transcription."""
     if "word" in chosen:
         return col.chosen_places(table, _numbered(table.rows), _ROLES, chosen)["word"] or 0

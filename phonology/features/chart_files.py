@@ -16,8 +16,8 @@ from phonology.features.ipa import IPA, IpaChart
 from phonology.hierarchy import HIERARCHY, Hierarchy
 from phonology.tables import (
     MAX_HEADER_ROW,
+    InputTable,
     Row,
-    Table,
     TableSource,
     is_path,
     is_remarks,
@@ -126,7 +126,7 @@ def _used(rows: Sequence[Row], margin: int, words: Iterable[str]) -> list[Row]:
     return [row for row in rows if spelling(row[margin]) in used]
 
 
-def _header_and_rows(table: Table) -> tuple[Row, list[Row]]:
+def _header_and_rows(table: InputTable) -> tuple[Row, list[Row]]:
     """The header is what stands above the first values, so that a title may come before it."""
     rows = list(table.rows)
     if spaced := all(len(row) == 1 for row in rows):
@@ -159,7 +159,7 @@ def _has_corner(header: Row, rows: Sequence[Row], margin: int) -> bool:
     return not longer or (2 * longer < len(rows) and all(all(row.cells[margin:]) for row in rows))
 
 
-def _features(table: Table, header: Row, rows: Sequence[Row], margin: int) -> dict[int, str]:
+def _features(table: InputTable, header: Row, rows: Sequence[Row], margin: int) -> dict[int, str]:
     """The feature whose values are in each column. The symbols are in column `margin`."""
     shift = int(not _has_corner(header, rows, margin))
     columns: dict[str, int] = {}
@@ -170,7 +170,9 @@ def _features(table: Table, header: Row, rows: Sequence[Row], margin: int) -> di
     return {column + shift: name for name, column in columns.items()}
 
 
-def _values(table: Table, row: Row, features: dict[int, str], labels: set[int]) -> dict[str, str]:
+def _values(
+    table: InputTable, row: Row, features: dict[int, str], labels: set[int]
+) -> dict[str, str]:
     """`labels` are the columns that hold no values, of which the symbol is the first."""
     symbol, values = row[min(labels)], {}
     for column, cell in enumerate(row):

@@ -4,7 +4,7 @@ from phonology.tables.delimited import table_bytes, write_table
 from phonology.tables.rows import CELL_BREAK, PackedRows, Row
 from phonology.tables.table import (
     MAX_HEADER_ROW,
-    Table,
+    InputTable,
     TableSource,
     is_number,
     is_path,
@@ -13,10 +13,13 @@ from phonology.tables.table import (
 )
 from phonology.tables.textfiles import FilePath, read_text, write_bytes, write_text
 
+Table = InputTable
+
 __all__ = [
     "CELL_BREAK",
     "MAX_HEADER_ROW",
     "FilePath",
+    "InputTable",
     "PackedRows",
     "Row",
     "Table",

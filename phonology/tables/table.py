@@ -28,13 +28,13 @@ _AS_ASCII = str.maketrans("−‐‑‒–—－＋．０１２３４５６７�
 
 
 @dataclass
-class Table:
+class InputTable:
     """The rows that are not blank. `path` names them in messages, and only text has a delimiter.
 
     With `has_names`, as in a data frame, the first row is known to be the header.
 
     >>> rows = PackedRows.of([(1, ["Pilot"]), (3, ["Word", "Count"]), (4, ["pa", "2,5"])])
-    >>> table = Table(Path("pilot.csv"), rows, ";")
+    >>> table = InputTable(Path("pilot.csv"), rows, ";")
     >>> [(row["word"], table.number(row, "count")) for row in table.records("word")]
     [('pa', 2.5)]
     """
@@ -166,7 +166,7 @@ class Table:
         return self.error(likeliest, None, message.rstrip())
 
 
-def read_table(source: TableSource, *, composed: bool = True, limit: int = MAX_LINES) -> Table:
+def read_table(source: TableSource, *, composed: bool = True, limit: int = MAX_LINES) -> InputTable:
     """Read a workbook, text separated by tabs, commas or semicolons, a data frame, or rows.
 
     Rows are dicts or named tuples, or else lists or lone cells that stand as the lines of a file
@@ -188,7 +188,7 @@ def read_table(source: TableSource, *, composed: bool = True, limit: int = MAX_L
     rows = PackedRows.of(numbered, composed, most + 1)
     if len(rows) > most:
         raise _too_long(path, limit)
-    return Table(path, rows, delimiter, names is not None)
+    return InputTable(path, rows, delimiter, names is not None)
 
 
 def is_path(source: object) -> TypeGuard[FilePath]:

@@ -15,7 +15,7 @@ from deap import algorithms, base, creator, gp, tools
 from support.distributions import assert_same_distribution, p_value
 
 import breeder
-from breeder.evolution.packed import Population
+from breeder.evolution.packed import PackedPopulation
 from breeder.evolution.plugin import SCHEMES
 from phonology import InputError, Tree, marks, parse
 
@@ -99,7 +99,7 @@ def next_generations(toolbox, count=400):
     for _ in range(5):
         run.present(1000)
     for _ in range(count):
-        run.reproduce([run.evaluate(Population(start))])
+        run.reproduce([run.evaluate(PackedPopulation(start))])
         successors.append(np.bincount(run.members, minlength=len(MIXED)))
     return np.array(successors), run.compiled
 

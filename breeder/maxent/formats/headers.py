@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from breeder.experiment.columns import role_of
 from phonology.errors import InputError
-from phonology.tables import MAX_HEADER_ROW, Row, Table, is_number, is_remarks
+from phonology.tables import MAX_HEADER_ROW, InputTable, Row, is_number, is_remarks
 
 # The roles of a tableau's columns, by those that `role_of` gives or by names of their own.
 _ROLES = {"input": "input", "word": "output", "frequency": "frequency", "hidden": "hidden"}
@@ -29,7 +29,7 @@ class Header(NamedTuple):
     short_names: dict[str, str]
 
 
-def read_header(table: Table, known: Collection[str]) -> Header:
+def read_header(table: InputTable, known: Collection[str]) -> Header:
     """`known` constraint names show that a table without frequencies is meant to have none."""
     index, roles = _find_header(table)
     header, first_row = table.rows[index], index + 1
@@ -47,7 +47,7 @@ def read_header(table: Table, known: Collection[str]) -> Header:
     return Header(header, first_row, roles, constraints, short_names)
 
 
-def _find_header(table: Table) -> tuple[int, dict[str, int]]:
+def _find_header(table: InputTable) -> tuple[int, dict[str, int]]:
     """The header's place among the rows, and the column of each role."""
     rows = list(table.rows[:MAX_HEADER_ROW])
     for index, row in enumerate(rows):
@@ -101,7 +101,7 @@ def _named_roles(header: Row, indent: int) -> dict[str, int]:
 
 
 def _constraint_columns(
-    table: Table, header: Row, roles: dict[str, int], known: Collection[str]
+    table: InputTable, header: Row, roles: dict[str, int], known: Collection[str]
 ) -> dict[str, int]:
     """The constraints stand together, before or after the other columns."""
     others = [

@@ -11,7 +11,15 @@ from breeder.maxent.formats import praat
 from breeder.maxent.priors import MIN_SIGMA2, NO_PRIOR, Prior, variances
 from breeder.maxent.tableaux import Tableaux
 from phonology.errors import InputError, suggestion
-from phonology.tables import FilePath, Row, Table, TableSource, is_remarks, read_table, read_text
+from phonology.tables import (
+    FilePath,
+    InputTable,
+    Row,
+    TableSource,
+    is_remarks,
+    read_table,
+    read_text,
+)
 
 GRAMMAR_FILE = "grammar.json"
 GRAMMAR_VERSION = 1
@@ -128,7 +136,7 @@ def read_order(path: TableSource, tableaux: Tableaux) -> list[tuple[str, str]]:
     return order
 
 
-def _named_rows(table: Table, header: Row | None) -> Iterator[tuple[str, Row]]:
+def _named_rows(table: InputTable, header: Row | None) -> Iterator[tuple[str, Row]]:
     if not table.rows:
         raise InputError(f"{table.path}: the file is empty.")
     if header is None:
@@ -136,7 +144,7 @@ def _named_rows(table: Table, header: Row | None) -> Iterator[tuple[str, Row]]:
     return ((row["constraint"], row) for row in table.records("constraint"))
 
 
-def _prior_columns(table: Table, header: Row) -> dict[int, str]:
+def _prior_columns(table: InputTable, header: Row) -> dict[int, str]:
     columns: dict[int, str] = {}
     for column, name in enumerate(header):
         if name.casefold() in ("constraint", "") or is_remarks(name):
@@ -153,7 +161,7 @@ def _prior_columns(table: Table, header: Row) -> dict[int, str]:
     return columns
 
 
-def _prior_value(table: Table, row: Row, column: int, kind: str) -> float:
+def _prior_value(table: InputTable, row: Row, column: int, kind: str) -> float:
     value = table.number(row, column)
     if kind != "mu" and value < 0:
         raise table.error(row, column, f"{kind} cannot be negative.")

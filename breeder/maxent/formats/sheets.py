@@ -15,7 +15,7 @@ from breeder.experiment.columns import role_of
 from breeder.maxent.formats.headers import Header, read_header
 from breeder.maxent.tableaux import MAX_COUNT, MAX_MARKS, Flags, Floats, Groups, Matrix, dense
 from phonology.errors import InputError
-from phonology.tables import CELL_BREAK, PackedRows, Row, Table
+from phonology.tables import CELL_BREAK, InputTable, PackedRows, Row
 
 _STARS = re.compile(r"\*[*! ]*")
 _NOT_AVAILABLE = "NA"  # as R writes a blank
@@ -37,7 +37,7 @@ _STEP = re.compile(
 class Sheet:
     """A table's candidate rows by column. A blank frequency is NaN."""
 
-    table: Table
+    table: InputTable
     header: Header
     labels: dict[str, list[str]]
     frequencies: Floats
@@ -56,7 +56,7 @@ class Sheet:
         return f"row {line}, column {self.header.roles['output'] + 1}"
 
 
-def read_sheet(table: Table, known: Collection[str] = ()) -> Sheet:
+def read_sheet(table: InputTable, known: Collection[str] = ()) -> Sheet:
     """Find the header and read the rows below it. `known` is as for `read_header`."""
     table = _without_ot_help(table)
     header = read_header(table, known)
@@ -81,7 +81,7 @@ def read_sheet(table: Table, known: Collection[str] = ()) -> Sheet:
     return sheet
 
 
-def _without_ot_help(table: Table) -> Table:
+def _without_ot_help(table: InputTable) -> InputTable:
     """OT-Help's files are OTSoft's, with comments that start /** and options at the end."""
     lines, texts = table.rows.lines, table.rows.texts
     marked = [
@@ -106,14 +106,14 @@ def _parsed(texts: Sequence[Hashable], value_at: Callable[[int], float]) -> Floa
     return values[places]
 
 
-def _frequency(table: Table, row: Row, column: int) -> float:
+def _frequency(table: InputTable, row: Row, column: int) -> float:
     value = math.nan if row[column] == _NOT_AVAILABLE else table.count(row, column, math.nan)
     if value < 0 or value > MAX_COUNT:
         raise table.error(row, column, f"a frequency must be from 0 to {MAX_COUNT:g}.")
     return value
 
 
-def _read_marks(table: Table, header: Header, rows: PackedRows) -> Matrix:
+def _read_marks(table: InputTable, header: Header, rows: PackedRows) -> Matrix:
     """Sparse if the table is large and mostly empty."""
     step = 1 + _BLOCK_CELLS // len(header.row)
     blocks = (_read_block(table, header, rows[at : at + step]) for at in range(0, len(rows), step))
@@ -128,7 +128,9 @@ def _read_marks(table: Table, header: Header, rows: PackedRows) -> Matrix:
     return marks
 
 
-def _read_block(table: Table, header: Header, rows: PackedRows) -> tuple[NDArray, NDArray, Floats]:
+def _read_block(
+    table: InputTable, header: Header, rows: PackedRows
+) -> tuple[NDArray, NDArray, Floats]:
     """How many marks other than 0 each row has, and their constraints and values.
 
     Most cells are blank or 0, and those are passed over as bytes, with no string made for them.
@@ -158,7 +160,7 @@ def _read_block(table: Table, header: Header, rows: PackedRows) -> tuple[NDArray
     return np.bincount(owners[marked], minlength=len(rows)), constraints, values[marked]
 
 
-def _mark(table: Table, header: Header, row: Row, column: int) -> float:
+def _mark(table: InputTable, header: Header, row: Row, column: int) -> float:
     """A number, or asterisks to count."""
     if _STARS.fullmatch(row[column]) or row[column] == _NOT_AVAILABLE:
         return row[column].count("*")

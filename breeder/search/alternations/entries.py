@@ -20,8 +20,8 @@ from phonology.errors import InputError
 from phonology.features.ipa import IPA
 from phonology.features.language import alphabet_of
 from phonology.tables import (
+    InputTable,
     Row,
-    Table,
     TableSource,
     is_number,
     is_path,
@@ -323,7 +323,7 @@ def read_items(source: TableSource, columns: Mapping[str, str] | None = None) ->
 
 
 def rows_by_role(
-    table: Table, header: Row, roles: Sequence[str], columns: Mapping[str, str]
+    table: InputTable, header: Row, roles: Sequence[str], columns: Mapping[str, str]
 ) -> tuple[list[Row], set[str], list[str]]:
     """The rows below a header, the roles that have a column, and the other columns' names."""
     rows, others = col.records(table, header, roles, columns)

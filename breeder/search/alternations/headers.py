@@ -8,14 +8,14 @@ from breeder.experiment import columns as col
 from breeder.experiment import observed
 from breeder.search.alternations.cells import UNIMORPH, USUAL_NAME, cell_key
 from phonology.errors import InputError
-from phonology.tables import PackedRows, Row, Table, is_number
+from phonology.tables import InputTable, PackedRows, Row, is_number
 
 ROLES = ("word", "input", "stem", "spelling", "cell", "gloss", *observed.ROLES)
 
 
 def with_header(
-    table: Table, is_file: bool, columns: Mapping[str, str], cells: Collection[str]
-) -> Table:
+    table: InputTable, is_file: bool, columns: Mapping[str, str], cells: Collection[str]
+) -> InputTable:
     """The table, with a header put above UniMorph's rows or a list of tuples."""
     if not (rows := table.below_title()):
         raise InputError(f"{table.path}: there are no words.")
@@ -54,7 +54,7 @@ def starts_with_names(rows: PackedRows) -> bool:
     return is_capitalised or is_wide or count_names(first) == len(first)
 
 
-def _from_tuples(table: Table) -> Table:
+def _from_tuples(table: InputTable) -> InputTable:
     """Stressed words, or (input, word), or (stem, cell, word); each with a count if you wish."""
     rows = [
         (row.line, row.cells if len(row) > 1 and is_number(row[-1]) else [*row, "1"])
@@ -72,7 +72,9 @@ def _from_tuples(table: Table) -> Table:
     return _headed(table, [*given, "word", "frequency"], filled)
 
 
-def _headed(table: Table, names: list[str], rows: Iterable[tuple[int, list[str]]]) -> Table:
+def _headed(
+    table: InputTable, names: list[str], rows: Iterable[tuple[int, list[str]]]
+) -> InputTable:
     return replace(table, rows=PackedRows.of([(0, names), *rows]), has_names=True)
 
 
