@@ -1,6 +1,7 @@
 """Which tableaux bear on the same word. Its tokens share its habits, so they are one item."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -34,8 +35,8 @@ def units(tableaux: Tableaux) -> dict[str, Indices]:
     return found
 
 
-def numbered(labels: Sequence[str]) -> Indices:
-    """Labels as numbers, in alphabetical order, so that the order of rows does not matter."""
+def numbered(labels: Sequence[Any]) -> Indices:
+    """Labels as numbers, in sorted order, so that the order of rows does not matter."""
     numbers = {label: number for number, label in enumerate(sorted(set(labels)))}
     return np.array([numbers[label] for label in labels])
 

@@ -35,7 +35,7 @@ class Items:
         self.tableaux, self.numbers = tableaux, item_numbers(tableaux)
         by_tableau = tableaux.outputs_by_tableau
         trials = [
-            repr((item, tableaux.inputs[at], tableaux.outputs[by_tableau.span(at)]))
+            (item, tableaux.inputs[at], *tableaux.outputs[by_tableau.span(at)])
             for at, item in enumerate(self.numbers.tolist())
         ]
         # A pool is all the trials of one tableau, and a cell is one output of a pool.

@@ -7,6 +7,7 @@ import msgspec
 import numpy as np
 
 from breeder.experiment import transcriptions
+from breeder.maxent.items import numbered
 from breeder.maxent.tableaux import Groups, Indices, Tableaux, dense
 from phonology.errors import InputError
 from phonology.features.chart import Chart
@@ -19,34 +20,20 @@ _PHRASE = Level("Phrase", "φ", "phi", "|", ("PrWd",))
 
 def in_order(tableaux: Tableaux) -> tuple[Tableaux, Indices]:
     """The tableaux, their outputs and their parses sorted, and where each row has come from."""
-    owners, marks = tableaux.rows_by_output.owner, dense(tableaux.marks).tolist()
-    parses = tableaux.parses or [""] * len(owners)
-    rows = [
-        (tableaux.outputs[output], tableaux.counts[output], parses[row], marks[row])
-        for row, output in enumerate(owners)
-    ]
-    labels = [each for each in (tableaux.inputs, tableaux.items, tableaux.speakers) if each]
-    span = tableaux.rows_by_tableau.span
-    keys = [([each[at] for each in labels], sorted(rows[span(at)])) for at in range(len(tableaux))]
-    order = sorted(range(len(tableaux)), key=keys.__getitem__)
-    by_tableau, by_output = tableaux.outputs_by_tableau, tableaux.rows_by_output
-
-    def sorted_rows(output: int) -> list[int]:
-        return sorted(range(*by_output.edges[output : output + 2]), key=rows.__getitem__)
-
-    outputs = [
-        output
-        for at in order
-        for output in sorted(
-            range(*by_tableau.edges[at : at + 2]), key=lambda each: rows[sorted_rows(each)[0]]
-        )
-    ]
-    moved = np.array([row for output in outputs for row in sorted_rows(output)])
+    by_tableau, by_output = tableaux.rows_by_tableau, tableaux.rows_by_output
+    texts = [tableaux.outputs[at] for at in by_output.owner]
+    counts, marks = by_output.spread(tableaux.counts), map(tuple, dense(tableaux.marks).tolist())
+    ranks = numbered(list(zip(texts, counts, tableaux.parses or texts, marks, strict=True)))
+    contents = [tuple(sorted(ranks[by_tableau.span(at)])) for at in range(len(tableaux))]
+    labels = filter(None, [tableaux.inputs, tableaux.items, tableaux.speakers])
+    order = np.argsort(numbered(list(zip(*labels, contents, strict=True))), kind="stable")
+    outputs = np.lexsort((by_output.max(ranks), tableaux.outputs_by_tableau.spread(order.argsort())))
+    moved = np.lexsort((ranks, by_output.spread(outputs.argsort())))
     return dataclasses.replace(
         tableaux,
         marks=tableaux.marks[moved],
         counts=tableaux.counts[outputs],
-        outputs_by_tableau=Groups(by_tableau.sizes[order]),
+        outputs_by_tableau=Groups(tableaux.outputs_by_tableau.sizes[order]),
         rows_by_output=Groups(by_output.sizes[outputs]),
         inputs=[tableaux.inputs[at] for at in order],
         outputs=[tableaux.outputs[at] for at in outputs],
