@@ -38,6 +38,19 @@ def test_a_pages_examples_run_in_order_in_an_empty_folder(page, tmp_path):
     assert done.returncode == 0, done.stderr[-3000:]
 
 
+@pytest.mark.slow
+def test_the_notebook_runs(tmp_path):
+    nbclient, nbformat = map(pytest.importorskip, ["nbclient", "nbformat"])
+    notebook = nbformat.read(ROOT / "docs" / "selection.ipynb", as_version=4)
+    nbclient.execute(notebook, cwd=tmp_path)
+    shown = [
+        output.get("data", {}) for cell in notebook.cells for output in cell.get("outputs", [])
+    ]
+    pages = "".join(each.get("text/html", "") for each in shown)
+    assert "selection=small_first" in pages and "Held-out score" in pages
+    assert "image/svg+xml" in shown[-1]
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     prose = re.sub(r"```.*?```|`[^`]*`", "", page.read_text(encoding="utf-8"), flags=re.DOTALL)

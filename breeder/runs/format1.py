@@ -52,7 +52,8 @@ def written(folder: Path, patterns: Sequence[str]) -> list[str]:
         names = inner + [home + layout.LOCK for home in homes]
         own = [name for name in patterns if not name.startswith(homes)]
         names += _written_on_words(folder, own)
-    names += [layout.REPORT] * bool(patterns)
+    if patterns:
+        names.append(layout.REPORT)
     return [n for n in names if n not in _OPTIONAL or _begins(folder / n, _OPTIONAL[n])]
 
 
@@ -67,7 +68,7 @@ def _written_on_tableaux(folder: Path) -> list[str]:
         return []
     name, _, others = _ON_TABLEAUX[kind]
     was_run = _begins(folder / layout.SETTINGS, rf'(.*\n)?kind = "{kind}"\ndescription = ')
-    return [name, *others] + [layout.SETTINGS, layout.SUMMARY] * was_run
+    return [name, *others, layout.SETTINGS, layout.SUMMARY] if was_run else [name, *others]
 
 
 def _written_on_words(folder: Path, patterns: list[str]) -> list[str]:

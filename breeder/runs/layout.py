@@ -15,6 +15,7 @@ DIGITS = 6  # decimal places of the figures that an experiment saves or prints
 MANIFEST, SETTINGS, STIMULI, CHART = "manifest.json", "experiment.toml", "stimuli.csv", "chart.csv"
 TABLE, SUMMARY, FIGURE = "runs.csv", "summary.txt", "curves.png"
 DOCUMENT = "summary.json"  # the summary as a `Document`
+SUMMARIES = SUMMARY, DOCUMENT
 CONSTRAINTS, ITEMS = "constraints.csv", "items.csv"
 LEXICON_KIND, LEXICON, LEXICON_SETTINGS = "lexicon", "lexicon.csv", "settings.toml"
 PROBLEM_KIND, PROBLEM, MORPHEMES, WORDS = "problem", "problem.csv", "morphemes.csv", "words.csv"

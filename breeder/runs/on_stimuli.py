@@ -50,7 +50,8 @@ class ExperimentJob(Job):
         self.sources = digests_of_code(experiment.settings, experiment.folder)
         self.inputs = files_named(experiment.settings, experiment.folder, f"{self.name}.toml")
         self.outputs = [layout.TABLE, layout.SUMMARY, layout.DOCUMENT, layout.FIGURE]
-        self.outputs += [layout.ITEMS] * bool(experiment.task.test_items)
+        if experiment.task.test_items:
+            self.outputs.append(layout.ITEMS)
 
     def rehearse(self) -> None:
         self.experiment.trials(0)

@@ -1,7 +1,7 @@
 """Jobs on tableaux, which have real-valued weights and no trees."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Unpack
 
@@ -10,6 +10,7 @@ import numpy as np
 import tomli_w
 from msgspec import Meta, Struct
 
+from breeder.document import Block, Document, Paragraph, Table, Verbatim
 from breeder.evolution.history import npz_bytes
 from breeder.experiment import documents
 from breeder.experiment.documents import convert
@@ -24,10 +25,9 @@ from breeder.runs import layout
 from breeder.runs.folder import Folder
 from breeder.runs.job import Checkpoint, Job, Options, carry_out, digests_of
 from breeder.runs.layout import Files
-from breeder.wording import counted, text_table
+from breeder.wording import counted
 from phonology import read_chart
 from phonology.errors import InputError
-from phonology.tables import write_text
 
 _Numbers = float | tuple[float, ...] | dict[str, float]
 _Count = Annotated[int, Meta(ge=1)]
@@ -87,7 +87,7 @@ def run_on_tableaux(
     experiment
         A bundled name or a TOML file.
     out
-        The folder for the results.
+        A folder to save the results in.
     settings
         Changes to the file's keys.
     **options
@@ -113,13 +113,7 @@ class TrajectoryJob(Job):
     """
 
     kind, keeps_runs = "tableaux", False
-    outputs = (
-        "trajectory.csv",
-        "trajectory.png",
-        "trajectory.pdf",
-        "trajectory.svg",
-        layout.SUMMARY,
-    )
+    outputs = (*(f"trajectory.{end}" for end in ("csv", "png", "pdf", "svg")), *layout.SUMMARIES)
     description = ""
 
     def __init__(
@@ -139,19 +133,19 @@ class TrajectoryJob(Job):
         return {_ARRAYS: npz_bytes(arrays | {"counts": made.tableaux.counts})}
 
     def summarise(self, folder: Folder, draft: Path) -> None:
-        trajectories, parts = {}, [self.description, str(self.tableaux)]
+        trajectories, blocks = {}, list[Block]([Paragraph(str(self.tableaux))])
         for (name, learner), saved in zip(self.learners.items(), _runs(self, folder), strict=True):
             tableaux, optimum = self.tableaux.with_counts(saved.pop("counts")), None
             trajectories[name] = Trajectory(tableaux, **saved)
             if learner.prior.on(tableaux).applies.any():
                 seed = self.schedule["seed"]
                 optimum = fit(tableaux, learner.prior, negative=learner.negative, seed=seed)
-            parts.append(trajectory_summary(name, trajectories[name], optimum))
+            blocks += _ending(name, trajectories[name], optimum)
         save_trajectories(trajectories, draft)
-        _write_summary(parts, draft)
+        Document(self.description, blocks).save(draft)
 
 
-def trajectory_summary(name: str, trajectory: Trajectory, optimum: Fit | None = None) -> str:
+def _ending(name: str, trajectory: Trajectory, optimum: Fit | None) -> list[Block]:
     """Where a learner ended, beside the optimum if that is given."""
     tableaux, traced, runs = trajectory.tableaux, trajectory.traced, len(trajectory.weights)
     weights: Columns = {"constraint": tableaux.constraints, "weight": trajectory.final}
@@ -165,8 +159,10 @@ def trajectory_summary(name: str, trajectory: Trajectory, optimum: Fit | None = 
         weights["at the optimum"] = optimum.weights
         outputs["at the optimum"] = optimum.probabilities[traced]
     title = f"{name}: after {counted(trajectory.steps[-1], 'step')}"
-    title += f", mean of {runs} runs" * (runs > 1)
-    return "\n\n".join([title, text_table(weights), text_table(outputs)])
+    if runs > 1:
+        title += f", mean of {runs} runs"
+    tables = (Table.of_columns(each, formats="z.4f", most=None) for each in (weights, outputs))
+    return [Paragraph(title), *tables]
 
 
 def _job_of(document: dict[str, Any], base: Path) -> Job:
@@ -200,7 +196,7 @@ class _BoundsJob(Job):
     """Section 4.3 of Moreton (2019). A run here is some of its replications."""
 
     kind, keeps_runs = "bounds", False
-    outputs = ("replications.csv", "bounds.png", "bounds.pdf", "bounds.svg", layout.SUMMARY)
+    outputs = ("replications.csv", "bounds.png", "bounds.pdf", "bounds.svg", *layout.SUMMARIES)
 
     def __init__(self, document: dict[str, Any]) -> None:
         from breeder.maxent.convergence_check import Design  # which needs scipy.optimize
@@ -224,8 +220,8 @@ class _BoundsJob(Job):
         columns = {key: np.concatenate([part[key] for part in parts]) for key in parts[0]}
         write_columns(draft / "replications.csv", {"run": range(1, count + 1), **columns})
         save_copies(plot_margins(columns), draft / "bounds")
-        heading = counted(count, "replication")
-        _write_summary([self.design.description, heading, margin_table(columns)], draft)
+        blocks = Paragraph(counted(count, "replication")), Verbatim(margin_table(columns))
+        Document(self.design.description, blocks).save(draft)
 
 
 def _define(job: Job, settings: Struct, changes: Mapping[str, Any]) -> None:
@@ -242,7 +238,3 @@ def _runs(job: Job, folder: Folder) -> list[dict[str, Any]]:
         with np.load(folder.path / job.run_name(number) / _ARRAYS) as arrays:
             found.append(dict(arrays))
     return found
-
-
-def _write_summary(paragraphs: Iterable[str], folder: Path) -> None:
-    write_text(folder / layout.SUMMARY, "\n\n".join(filter(None, paragraphs)) + "\n")

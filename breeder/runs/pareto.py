@@ -10,6 +10,7 @@ import msgspec
 import tomli_w
 from deap import algorithms, tools
 
+from breeder.document import Document, Table
 from breeder.evolution.packed import seeded
 from breeder.evolution.plugin import Toolbox, toolbox
 from breeder.experiment import documents
@@ -20,9 +21,9 @@ from breeder.runs import layout
 from breeder.runs.folder import Folder
 from breeder.runs.job import Checkpoint, Job
 from breeder.runs.on_stimuli import definition, files_named
-from breeder.wording import counted, text_table
+from breeder.wording import counted
 from phonology.errors import InputError
-from phonology.tables import read_text, write_table, write_text
+from phonology.tables import read_text, write_table
 
 DESIGN, TABLE, FIGURES = "pareto.toml", "front.csv", ("front.png", "front.svg")
 _FRONT = "front.json"
@@ -74,7 +75,7 @@ def front_of(points: Sequence[Point]) -> list[Point]:
 
 class ParetoJob(Job):
     kind, keeps_runs = "pareto", False
-    outputs = (TABLE, *FIGURES, layout.SUMMARY)
+    outputs = (TABLE, *FIGURES, *layout.SUMMARIES)
 
     def __init__(self, path: Path, settings: Mapping[str, Any], preset: str | None) -> None:
         document = documents.merged(documents.read_document(path), settings)
@@ -124,8 +125,8 @@ class ParetoJob(Job):
             f"{self.experiment.name}: the most accurate tree of each size, in "
             f"{counted(self.runs, 'run')} of {counted(self.design.generations, 'generation')}"
         )
-        parts = [self.design.description, heading, text_table(columns)]
-        write_text(draft / layout.SUMMARY, "\n\n".join(filter(None, parts)) + "\n")
+        table = Table.of_columns(columns, caption=heading, formats="z.4f")
+        Document(self.design.description, [table]).save(draft)
         for name in FIGURES:
             _draw(fronts, front, columns["constraint"], draft / name)
 

@@ -45,7 +45,7 @@ class SearchJob(Job):
     are the arguments that may have named a file.
     """
 
-    outputs: tuple[str, ...] = (layout.TABLE, layout.SUMMARY, layout.DOCUMENT)
+    outputs: tuple[str, ...] = (layout.TABLE, *layout.SUMMARIES)
     held_out_meaning = ""  # for the key of a comparison
 
     def __init__(

@@ -346,7 +346,7 @@ def _job_of(
 
 class _ComparisonJob(Job):
     kind = documents.COMPARISON
-    outputs = (TABLE, CURVES, DIFFERENCES, *FIGURES, layout.SUMMARY, layout.DOCUMENT)
+    outputs = (TABLE, CURVES, DIFFERENCES, *FIGURES, *layout.SUMMARIES)
 
     def __init__(
         self,

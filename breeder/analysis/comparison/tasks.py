@@ -34,7 +34,7 @@ class _Repeats(msgspec.Struct):
 class SuggestJob(Job):
     """Each run searches four fifths of some tableaux, and is tested on the rest."""
 
-    kind, outputs = "suggestions", (layout.TABLE, layout.SUMMARY, layout.DOCUMENT)
+    kind, outputs = "suggestions", (layout.TABLE, *layout.SUMMARIES)
     is_timed = True
     held_out_meaning = "the mean log-probability of a response, on items that the search never saw."
 
