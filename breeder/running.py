@@ -10,10 +10,11 @@ from breeder.runs.job import Options, carry_out
 from breeder.runs.on_stimuli import ExperimentJob
 from breeder.runs.results import Results
 from phonology.errors import InputError
+from phonology.tables import TableSource, is_path
 
 
 def run(
-    experiment: str | Path | Experiment,
+    experiment: TableSource | Experiment,
     out: str | Path | None = None,
     settings: Mapping[str, Any] | None = None,
     *,
@@ -26,7 +27,7 @@ def run(
 
     Parameters
     ----------
-    experiment : str, Path or Experiment
+    experiment : str, Path, data frame, rows or Experiment
         A bundled name, a table of stimuli, or a TOML file of any kind, comparisons included.
     out : str or Path, optional
         A folder to save the results in.
@@ -51,7 +52,7 @@ def run(
     Results
         `Comparison(results)` has more to say of a comparison.
     """
-    if not isinstance(experiment, Experiment):
+    if is_path(experiment):
         document = documents.read_document(path := documents.find(experiment))
         if document.get("kind") == "pareto":
             from breeder.runs.pareto import ParetoJob

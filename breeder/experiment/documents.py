@@ -17,7 +17,7 @@ import numpy as np
 from breeder.experiment.callables import PARAMETERS
 from breeder.experiment.given_functions import name_of
 from phonology.errors import InputError, suggestion
-from phonology.tables import read_text
+from phonology.tables import FilePath, read_text
 
 Document = dict[str, Any]
 Schema = TypeVar("Schema", bound=msgspec.Struct)
@@ -50,7 +50,7 @@ def bundled(folder: Path = BUNDLED) -> dict[str, Path]:
     return {path.stem: path for path in sorted(folder.glob("*.toml"))}
 
 
-def find(experiment: str | Path) -> Path:
+def find(experiment: FilePath) -> Path:
     """The file behind a path or a bundled name. A file of the user's comes first."""
     if Path(experiment).is_file():
         return Path(experiment)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -22,9 +23,11 @@ from phonology.errors import InputError, located, suggestion
 from phonology.features.chart import Chart
 from phonology.features.chart_files import read_chart
 from phonology.features.ipa import IPA, IpaChart
+from phonology.tables import TableSource, is_path
 from phonology.trees.parser import parse
 
 PATH_SETTINGS = ("stimuli", "test.stimuli", "features", "bias", "maxent.constraints")
+IN_MEMORY = Path("table")  # stands for the file of an experiment that has none
 
 
 class Experiment:
@@ -86,7 +89,7 @@ def run_seed(seed: int, run: int) -> int:
 
 
 def load(
-    experiment: str | Path | Experiment,
+    experiment: TableSource | Experiment,
     settings: Mapping[str, Any] | None = None,
     preset: str | None = None,
 ) -> Experiment:
@@ -95,7 +98,7 @@ def load(
     Parameters
     ----------
     experiment
-        Its name or path. An `Experiment` is returned as it is.
+        Its name or path, or stimuli as a data frame or rows. An `Experiment` is returned as it is.
     settings
         Changes to the experiment's, as in `{"runs": 10, "mutation.gain": 0.2}`.
     preset
@@ -110,17 +113,20 @@ def load(
         if settings or preset:
             raise InputError("An Experiment has its settings already. Pass them to breeder.load.")
         return experiment
-    path = documents.find(experiment)
+    path, table = (documents.find(experiment), None) if is_path(experiment) else (None, experiment)
+    if settings and not isinstance(settings.get("stimuli"), str | PathLike | None):
+        settings, table = {**settings, "stimuli": None}, settings["stimuli"]
     chosen, chart = read_settings(path, settings, preset)
-    stimuli = gather(chosen, path, chart)
+    path = path or IN_MEMORY
+    stimuli = gather(chosen, path, chart, table)
     return Experiment(path, chosen, stimuli, chart_of(stimuli, chosen, chart))
 
 
 def read_settings(
-    path: Path, settings: Mapping[str, Any] | None = None, preset: str | None = None
+    path: Path | None, settings: Mapping[str, Any] | None = None, preset: str | None = None
 ) -> tuple[Settings, Chart]:
     """The settings of a file, under a preset and some overrides, and the chart that they name."""
-    document = documents.read_document(path)
+    document, path = documents.read_document(path) if path else {}, path or IN_MEMORY
     if "kind" in document:
         raise InputError(f"{path} is an experiment on {document['kind']}, not on stimuli.")
     documents.convert(document, Settings, path)

@@ -261,8 +261,9 @@ TABLEAUX = pd.DataFrame(
     [
         ("learn", pd.DataFrame({"word": WORDS}), {"generations": 1, "choices": 1000}),
         ("solve", [(word + "d", word + "t") for word in WORDS[::4]], {}),
+        ("suggest", TABLEAUX, {}),
     ],
-    ids=["learn", "solve"],
+    ids=["learn", "solve", "suggest"],
 )
 def test_a_search_is_compared_on_its_held_out_score_its_cost_and_its_time(task, data, settings):
     vary = {"selection": ["winnow", first_k]}

@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from deap import tools
 from support.commands import contents
@@ -152,3 +153,12 @@ def test_a_population_scores_words_as_its_saved_run_does():
     assert breeder.score(Grammar([], np.zeros(0)), words).harmony.tolist() == [0, 0, 0]
     with pytest.raises(InputError, match="not a dict"):
         breeder.score({}, words)
+
+
+def test_stimuli_may_be_a_data_frame():
+    frame = pd.DataFrame({"word": ["pad", "tib", "bat"], "label": ["winner", "winner", "loser"]})
+    frame.to_csv("table.csv", index=False)
+    saved = contents(breeder.run("table.csv", "out", SMALL).folder)
+    for source, changes in ((frame, {}), ("table.csv", {"stimuli": frame})):
+        results = breeder.run(source, settings=SMALL | changes)
+        assert contents(results.folder) == saved

@@ -170,6 +170,18 @@ def test_dask_survives_a_lost_worker_and_reports_a_lost_scheduler(unbroken, clus
     assert "The scheduler was lost. The finished runs are safe" in ended(process, 2)
 
 
+def test_a_dask_client_is_a_scheduler_and_is_sent_a_function():
+    distributed = pytest.importorskip("distributed")
+    settings = SETTINGS | {"runs": 2, "selection": lambda population, k: population[::-1][:k]}
+    breeder.run("voicing", "here", settings)
+    local = {"processes": False, "threads_per_worker": 1, "n_workers": 1, "dashboard_address": None}
+    local["scheduler_kwargs"] = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
+    with distributed.Client(host="127.0.0.1", protocol="tcp://", **local) as client:
+        breeder.run("voicing", "there", settings, scheduler=client)
+        assert client.status == "running"
+    assert contents(Path("here")) == contents(Path("there"))
+
+
 def test_a_scheduler_that_is_not_there_costs_no_results():
     dask = pytest.importorskip("dask")
     breeder.run("voicing", "out", {"runs": 1, "trials": 5})

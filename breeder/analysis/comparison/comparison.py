@@ -29,7 +29,7 @@ from breeder.runs.results import Result, Results, Saved, reading
 from breeder.runs.statistics import paired_p
 from phonology.errors import InputError, located, suggestion
 from phonology.grammar import Grammar
-from phonology.tables import write_table
+from phonology.tables import is_path, write_table
 
 TABLE, CURVES, DIFFERENCES = "comparison.csv", "curves.csv", "differences.csv"
 FIGURES = "comparison.png", "comparison.svg"
@@ -305,9 +305,7 @@ def compare(
         As in `breeder.run`.
     """
     path, design = None, Design(experiment="")
-    if task in (None, "run") or (
-        isinstance(experiment, str | Path) and Path(experiment).suffix == ".toml"
-    ):
+    if is_path(experiment) and (task in (None, "run") or Path(experiment).suffix == ".toml"):
         design = read_design(path := documents.find(experiment))
         experiment = design.experiment
     elif isinstance(experiment, Iterator):  # each condition reads it

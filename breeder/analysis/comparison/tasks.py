@@ -1,6 +1,7 @@
 """`learn`, `solve` and `suggest` as the conditions of a comparison."""
 
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -15,10 +16,10 @@ from breeder.runs import layout, record
 from breeder.runs.folder import Folder
 from breeder.runs.job import Checkpoint, Job
 from breeder.runs.results import Results
-from breeder.search import suggesting
 from breeder.search.alternations.solving import problem_job
 from breeder.search.job import DIGITS, timed, write_summary
 from breeder.search.lexicons.learning import lexicon_job
+from breeder.search.suggesting import held_out_run, suggest_settings
 from phonology.errors import InputError
 from phonology.features.chart_files import given_chart
 from phonology.features.language import chart_for
@@ -48,7 +49,7 @@ class SuggestJob(Job):
         self.changes = {k: v for k, v in settings.items() if k not in _Repeats.__struct_fields__}
         repeats, chosen = (
             documents.convert(settings, _Repeats, "Settings"),
-            suggesting.suggest_settings(self.changes),
+            suggest_settings(self.changes),
         )
         self.name = Path(source).stem if isinstance(source, str | Path) else "tableaux"
         self.runs, self.seed = repeats.runs, repeats.seed
@@ -62,8 +63,8 @@ class SuggestJob(Job):
 
     def run(self, number: int, checkpoint: Checkpoint) -> layout.Files:
         seed = run_seed(self.seed, number)
-        keywords = {"features": self.chart, "seed": seed, "settings": self.changes}
-        found, seconds = timed(lambda: suggesting.held_out_run(self.tableaux, **keywords))
+        run = partial(held_out_run, self.tableaux, settings=self.changes, features=self.chart)
+        found, seconds = timed(partial(run, seed=seed))
         figures = {"held_out": found["held_out"], "cost": found["cost"], "seconds": seconds}
         row = {"run": number, "seed": seed} | {k: round(v, DIGITS) for k, v in figures.items()}
         row["grammar_size"] = len(found["constraints"])
