@@ -36,7 +36,7 @@ _Some = Annotated[int, Meta(ge=1, le=10_000)]
 _Theta = Annotated[float, Meta(gt=0, le=1)]
 
 
-class Design(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+class Ranges(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """The least and the most of each thing that a replication draws; by default, the paper's."""
 
     kind: str = "bounds"
@@ -69,11 +69,11 @@ class Replication(NamedTuple):
     margin_37_at_stop: float
 
 
-def replicate(design: Design, run: int) -> Replication:
+def replicate(ranges: Ranges, run: int) -> Replication:
     """Draw problems until one is fit for use, and learn it."""
-    rng = np.random.default_rng([design.seed, run])
+    rng = np.random.default_rng([ranges.seed, run])
     for _ in range(_MAX_DISCARDS):
-        if found := _attempt(design, rng):
+        if found := _attempt(ranges, rng):
             return found
     raise InputError(f"{_MAX_DISCARDS} problems in a row were trivial. Widen the ranges.")
 
@@ -120,10 +120,10 @@ def widest_margin(scores: Floats, positive: np.ndarray) -> float:
     return -best.fun
 
 
-def _attempt(design: Design, rng: np.random.Generator) -> Replication | None:
-    ranges = design.constraints, design.marks, design.candidates, design.pairs
-    n, d_max, m, r = (int(rng.integers(min(each), max(each) + 1)) for each in ranges)
-    theta = rng.uniform(min(design.theta), max(design.theta))
+def _attempt(ranges: Ranges, rng: np.random.Generator) -> Replication | None:
+    sizes = ranges.constraints, ranges.marks, ranges.candidates, ranges.pairs
+    n, d_max, m, r = (int(rng.integers(min(each), max(each) + 1)) for each in sizes)
+    theta = rng.uniform(min(ranges.theta), max(ranges.theta))
     scores = rng.integers(-d_max, 0, (m, n), endpoint=True).astype(float)
     harmony = scores @ rng.random(n)
     middling = harmony[(harmony > harmony.min()) & (harmony < harmony.max())]

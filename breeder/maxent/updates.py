@@ -164,7 +164,7 @@ def _compare(
 @helper(forceinline=True)
 def _weigh(data: Data, state: State, first: int, last: int) -> float:
     """Fill in exp(harmony) of some rows, relative to the best of them, and return the sum."""
-    masses, peak = state.masses, -math.inf
+    masses = state.masses
     if last - first == 1:
         masses[first] = 1.0
         return 1.0
@@ -173,12 +173,19 @@ def _weigh(data: Data, state: State, first: int, last: int) -> float:
         for cell in range(data.mark_edges[row], data.mark_edges[row + np.uint64(1)]):
             harmony -= state.weights[data.mark_columns[cell]] * data.marks[cell]
         masses[row] = harmony
-        peak = max(peak, harmony)
-    total = 0.0
+    return exponentiate(masses, first, last, masses)[1]
+
+
+@helper(forceinline=True)
+def exponentiate(harmony: Floats, first: int, last: int, out: Floats) -> tuple[float, float]:
+    """Fill in exp(harmony - peak) for some rows. Returns their peak harmony and the sum."""
+    peak, total = -math.inf, 0.0
     for row in range(np.uint64(first), np.uint64(last)):
-        masses[row] = math.exp(masses[row] - peak)
-        total += masses[row]
-    return total
+        peak = max(peak, harmony[row])
+    for row in range(np.uint64(first), np.uint64(last)):
+        out[row] = math.exp(harmony[row] - peak) if harmony[row] < peak else 1.0
+        total += out[row]
+    return peak, total
 
 
 @helper(forceinline=True)

@@ -199,9 +199,9 @@ class _BoundsJob(Job):
     outputs = ("replications.csv", "bounds.png", "bounds.pdf", "bounds.svg", *layout.SUMMARIES)
 
     def __init__(self, document: dict[str, Any]) -> None:
-        from breeder.maxent.convergence_check import Design  # which needs scipy.optimize
+        from breeder.maxent.convergence_check import Ranges  # which needs scipy.optimize
 
-        self.design = convert(document, Design, "Settings")
+        self.design = convert(document, Ranges, "Settings")
         self.runs = math.ceil(self.design.runs / REPLICATIONS_A_RUN)
         _define(self, self.design, {})
 

@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
-from breeder.maxent.tableaux import Floats, Groups, Indices, Matrix, Tableaux
+from breeder.maxent.tableaux import Floats, Groups, Indices, Matrix
+from breeder.maxent.updates import exponentiate
 from phonology.features.chart import Chart
 from phonology.grammar import Grammar
 from phonology.jit import helper, kernel, lowest_bit, popcount
@@ -158,17 +159,6 @@ class Contests:
         )
         return Pairs(won, lost, starts, spans, np.empty((2, len(spans)), np.int8))
 
-    def tableaux(self, marks: Matrix, names: Sequence[str] | None = None) -> Tableaux:
-        """These contests with some columns of marks, for `breeder.maxent`."""
-        return Tableaux.from_arrays(
-            marks,
-            self.counts,
-            self.outputs_by_contest.sizes,
-            rows_per_output=self.parses_by_output.sizes,
-            offsets=self.offsets,
-            constraints=names,
-        )
-
     @cached_property
     def _known(self) -> dict[bytes, Column]:
         return {}
@@ -280,12 +270,7 @@ def _share(harmony: Floats, first: int, end: int, total: float, out: Floats) -> 
     if end - first == 1:
         out[first] = total
         return harmony[first]
-    peak, mass = harmony[first], 0.0
-    for at in range(first + 1, end):
-        peak = max(peak, harmony[at])
-    for at in range(first, end):
-        out[at] = np.exp(harmony[at] - peak) if harmony[at] < peak else 1.0
-        mass += out[at]
+    peak, mass = exponentiate(harmony, first, end, out)
     for at in range(first, end):
         out[at] *= total / mass
     return peak + np.log(mass)
@@ -300,8 +285,8 @@ def _predict(
     expected: Floats,
     observed: Floats,
 ) -> float:
-    """`breeder.maxent` has this sum in numpy, since `fit` must start without numba. A search
-    takes it hundreds of times over 300,000 candidates, where that is six times too slow."""
+    """`breeder.maxent` has this sum in numpy, since `fit` must start without numba. That takes
+    two to three times as long on forced choices, where this is already a tenth of `learn`."""
     value = 0.0
     for contest in range(len(outputs) - 1):
         first, end, total = outputs[contest], outputs[contest + 1], 0.0

@@ -29,7 +29,7 @@ MOST_SUGGESTIONS, MOST_AT_ONCE = 8, 3
 PRICE, SIGMA2 = 0.5, 100.0
 ROUNDS, MORE_ROUNDS = 2, 4  # of each search, and of those for a step that shows promise
 MASKING = 0.5  # counts that shrink to this share may be hiding further constraints
-COUNTED_TREES = 4000  # random trees, which stand for all that the search can find
+COUNTED_TREES = 2000  # random trees, which stand for all that the search can find
 TRIED_RIVALS = 25
 INDISTINGUISHABLE = 2.0  # a difference in log-likelihood
 

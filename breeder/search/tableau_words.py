@@ -27,7 +27,9 @@ def in_order(tableaux: Tableaux) -> tuple[Tableaux, Indices]:
     contents = [tuple(sorted(ranks[by_tableau.span(at)])) for at in range(len(tableaux))]
     labels = filter(None, [tableaux.inputs, tableaux.items, tableaux.speakers])
     order = np.argsort(numbered(list(zip(*labels, contents, strict=True))), kind="stable")
-    outputs = np.lexsort((by_output.max(ranks), tableaux.outputs_by_tableau.spread(order.argsort())))
+    outputs = np.lexsort(
+        (by_output.max(ranks), tableaux.outputs_by_tableau.spread(order.argsort()))
+    )
     moved = np.lexsort((ranks, by_output.spread(outputs.argsort())))
     return dataclasses.replace(
         tableaux,

@@ -57,6 +57,6 @@ def test_going_from_error_to_error_is_the_same_as_taking_every_trial():
 
 def test_the_proven_bounds_hold():
     for run in range(30):
-        replication = bounds_check.replicate(bounds_check.Design(), run)
+        replication = bounds_check.replicate(bounds_check.Ranges(), run)
         assert replication.margin_26 > 0
         assert replication.errors_to_reach <= min(replication.t_theta, replication.errors_to_stop)

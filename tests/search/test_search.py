@@ -61,6 +61,13 @@ def test_columns_are_differences_of_marks():
     assert (columns.toarray() == marks - marks[contests.references]).all()
 
 
+def as_tableaux(contests, marks):
+    sizes, parses = contests.outputs_by_contest.sizes, contests.parses_by_output.sizes
+    return maxent.Tableaux.from_arrays(
+        marks, contests.counts, sizes, rows_per_output=parses, offsets=contests.offsets
+    )
+
+
 @pytest.mark.parametrize("parses", [1, 3])
 def test_weights_and_cost_are_those_of_the_maxent_learner(parses):
     contests, rng = random_contests(PLANTED, parses=parses), np.random.default_rng(0)
@@ -70,7 +77,7 @@ def test_weights_and_cost_are_those_of_the_maxent_learner(parses):
     )
     objective = Objective(1, 1, given=(Given(PLANTED.trees[0], 5, 0.1), Given(PLANTED.trees[1])))
     model = Stepwise(contests, objective, Model.of(objective)).fit(1e-9).model()
-    tableaux = contests.tableaux(np.c_[own, PLANTED.marks(contests.words).T])
+    tableaux = as_tableaux(contests, np.c_[own, PLANTED.marks(contests.words).T])
     best = maxent.fit(tableaux, maxent.Prior([1, 0, 5, 0], [0.5, 9, 0.1, 100]), restarts=0)
     assert np.r_[model.fixed_weights, model.weights] == pytest.approx(best.weights, abs=1e-3)
     assert model.cost == pytest.approx(best.descent.cost)
@@ -85,7 +92,7 @@ def test_a_sample_of_errors_stands_for_the_gradient(size):
         errors = Errors(contests, prediction, size, new_rng(seed))
         assert len(errors) <= size + 1
         slopes.append(errors.cases([t.genome for t in PLANTED.trees], size * 2) @ errors.masses)
-    gradient = maxent.gradient(contests.tableaux(PLANTED.marks(contests.words).T), [0, 0])
+    gradient = maxent.gradient(as_tableaux(contests, PLANTED.marks(contests.words).T), [0, 0])
     assert np.mean(slopes, axis=0) == pytest.approx(gradient, rel=0.1)
 
 
