@@ -120,8 +120,7 @@ class Evaluator:
         self.lock = threading.RLock()  # held by the run that it follows, for a generation
 
     def __getstate__(self) -> dict[str, Any]:
-        forgotten = {"_run": None, "_pools": {}, "_moment": None, "_known": {}, "lock": None}
-        return vars(self) | forgotten
+        return vars(self) | {"_run": None, "_pools": {}, "_moment": None, "_known": {}, "lock": 0}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state, lock=threading.RLock())

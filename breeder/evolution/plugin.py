@@ -49,7 +49,7 @@ class Toolbox(base.Toolbox):
     def __copy__(self) -> Self:
         """A toolbox whose `generate`, `update` and `population` use its own entries."""
         twin = object.__new__(type(self))
-        vars(twin).update(vars(self))
+        twin.__dict__.update(self.__dict__)
         if not hasattr(self, "strategy"):
             return twin
         twin.strategy = Strategy(twin)

@@ -11,10 +11,10 @@ from phonology.tables import InputTable, Row, is_remarks
 NAMES = {
     "transcription": "transcriptions segments ipa pronunciation pron phonemes phones phonetic "
     "phonemic phoneticform phonologicalform arpabet sampa xsampa",
-    "word": "words form forms output outputs surface sr overt candidate candidates cand",
+    "word": "words form forms output outputs surface sr sf overt candidate candidates cand",
     "spelling": "orthography entry stimulus",
     "stem": "lemma lexeme root",
-    "input": "inputs ur underlying",
+    "input": "inputs ur uf underlying lexicalform",
     "frequency": "frequencies freq count counts tokens observed tokenfrequency n",
     "label": "labels legal legality grammatical grammaticality",
     "language": "languageid doculect",
@@ -31,7 +31,8 @@ _ROLES = {name: role for role, names in NAMES.items() for name in [role, *names.
 _GENERIC = {"form", "forms", "representation", "word", "name", "the", "in", "of"}
 # Where a table has none of the first for its words, it may have the next.
 _WORDS = ("transcription", "word", "spelling", "stem")
-_BLANK = re.compile(r"[-–—?._]*|#?N/?A|n/a|n\.a\.|NULL|NaN|None")
+_WORD = re.compile(r"[^\s_.?()/[\]-]+")
+_BLANK = re.compile(r"[-–—?._]*|#?N/?A|(?i:n/a|n\.a\.)|NULL|NaN|None")
 
 WINNER, LOSER = "winner", "loser"
 YES, NO = ("yes", "y", "true", "1", "1.0"), ("no", "n", "false", "0", "0.0")
@@ -53,8 +54,8 @@ def role_of(name: str) -> str:
     ['transcription', 'input', 'gloss', 'pluralform']
     """
     key = re.sub(r"[\s_.:-]", "", name.casefold())
-    words = re.findall(r"[^\s_.()/]+", name.casefold())
-    if key in _ROLES or len(words) < 2:
+    words = _WORD.findall(re.sub("(?<=[a-z])(?=[A-Z])", " ", name).casefold())
+    if key in _ROLES or len(set(words)) < len(words):
         return _ROLES.get(key, key)
     if {"gloss", "meaning", "translation"} & set(words):
         return "gloss"

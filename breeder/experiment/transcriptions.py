@@ -23,9 +23,9 @@ _LONG_TOKEN = (
     "a token between spaces is more than one segment. Put each word on a line of its own, a gloss "
     "or a count in a column of its own, and a phrase between slashes."
 )
-_SPACED = re.compile(r"(?![/\[]|.*(?:→|->))\S+ .*")
+_SPACED = re.compile(r"(?![/\[]|.*(?:→|->))\S+\s.*", re.DOTALL)
 _LONG_WORD = re.compile(r"(?<!\S)\S*[^\W\d_\u02b0-\u02ff]{3}\S*")
-_ODD = re.compile(r"[(\d¹²³⁴⁵]|(?<= )\S{3}|\S{3} ")
+_ODD = re.compile(r"[(\d¹²³⁴⁵]|\s\S{3}|\S{3}\s")
 
 
 class Fault(NamedTuple):
@@ -82,7 +82,7 @@ def slips(words: Collection[Word], chart: Chart) -> dict[str, Fault]:
         (footed, len(words) / 2, "parentheses enclose a foot, which few words have. Delete any "
          "note, and write variants as a ~ b."),
     ]  # fmt: skip
-    faults = {}
+    faults: dict[str, Fault] = {}
     for found, most, cause in kinds:
         if len(found) <= most:
             faults |= {w.text: _fault(w.text, cause) for w in found if not _is_footed(w)}
@@ -90,7 +90,7 @@ def slips(words: Collection[Word], chart: Chart) -> dict[str, Fault]:
 
 
 def _is_footed(word: Word) -> bool:
-    return any(word.roles[foot.start] & STRESS for foot in word.feet())
+    return " (" not in word.text and any(word.roles[foot.start] & STRESS for foot in word.feet())
 
 
 def _fault(text: str, cause: str) -> Fault:
@@ -189,7 +189,7 @@ def reading_notes(
         if used:
             notes.append(f"Spellings: {', '.join(used)}")
     if typed and typed.alphabet == STRESS_DIGITS:
-        notes.append("Digits are read as stress. If they are tones, say --alphabet IPA.")
+        notes.append("Digits are read as stress. If they are tones, set the alphabet to IPA.")
     if isinstance(chart, IpaChart) and chart.distinctions:
         added = [f"[+{name}] {' '.join(plus)}" for name, plus in chart.distinctions.items()]
         notes.append(f"Features added to tell segments apart: {'; '.join(added)}")

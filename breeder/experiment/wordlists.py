@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain, compress
+from os import PathLike
 from typing import NamedTuple
 
 from breeder.experiment import columns as col
@@ -131,7 +132,7 @@ class WordList:
 
 def is_bare_list(source: TableSource) -> bool:
     """Whether this is a plain list of words, and so no table. An iterator is used up."""
-    if is_path(source) or isinstance(source, Mapping) or hasattr(source, "columns"):
+    if isinstance(source, str | PathLike | Mapping) or hasattr(source, "columns"):
         return False
     return all(isinstance(word, str | Word) for word in source)
 

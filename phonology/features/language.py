@@ -23,6 +23,7 @@ from phonology.features.ipa import (
 from phonology.features.orthography import (
     ALPHABETS,
     GLIDE,
+    PLAIN_DIGITS,
     STRESS_DIGITS,
     TIE,
     TONE_ACCENTS,
@@ -99,7 +100,8 @@ def alphabet_of(words: Collection[str], chart: Chart) -> str | None:
     """
     if chart.orthography != IPA.orthography or not isinstance(chart, IpaChart):
         return None
-    marked = [digits for word in words if (digits := re.findall("[0-9]", word))]
+    numbered = (word.translate(PLAIN_DIGITS) for word in words if re.search(".[0-9¹²³⁴⁵]", word))
+    marked = [re.findall("[0-9]", word) for word in numbered]
     stressed = sum(digits.count("1") == 1 and max(digits) < "3" for digits in marked)
     is_stress = stressed > max(len(words) / 2, (1 - STRAY) * len(marked))
     return STRESS_DIGITS if is_stress else None

@@ -14,6 +14,7 @@ VOWEL_LETTERS = "iyɨʉɯuɪʏʊeøɘɵɤoəɛœɜɞʌɔæɐaɶɑɒɚɝᵻᵿɿ�
 BREAK = "\0"  # keeps two segments apart without making the word one that is typed with spaces
 
 STRESS_DIGITS = "IPA-stress-digits"  # IPA, with ARPAbet's 1, 2 or 0 after a vowel or its syllable
+PLAIN_DIGITS = str.maketrans("⁰¹²³⁴⁵", "012345")
 
 _ACCENT = re.compile(f"[{TONE_ACCENTS}]")
 _STRESS_MARKS = {"1": "ˈ", "2": "ˌ", "0": "", "": ""}
@@ -68,7 +69,7 @@ def _from_x_sampa(text: str) -> str:
 
 
 def _from_stress_digits(text: str) -> str:
-    decomposed = unicodedata.normalize("NFD", text)
+    decomposed = unicodedata.normalize("NFD", text).translate(PLAIN_DIGITS)
     return _STRESSED.sub(lambda found: _STRESS_MARKS[found[2]] + found[1], decomposed)
 
 

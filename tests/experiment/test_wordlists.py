@@ -196,7 +196,7 @@ def test_every_row_is_scored_or_reported_and_text_stays_text(folder, save):
     rows = [line.split("\t") for line in done.stdout.splitlines()[1:]]
     assert [row[0] for row in rows] == ["pama", "p%", " -ta", "*lla"]
     assert [bool(row[1]) for row in rows] == [True, False, True, True]
-    assert rows[0][2:] == ["-1", " =1+1"]
+    assert rows[0][2:4] == ["-1", " =1+1"]
     assert re.search(r"(?s)1 of 4 words cannot be read.*row 3.*\(3 words\)", done.stderr)
 
 

@@ -67,6 +67,7 @@ def test_stems_are_sorted_by_their_words():
         LONG,
         *(WIDE.replace("gloss", name) for name in ["English gloss", "Meaning (Fr)", "Lemma", ""]),
         *(with_column(name, "m f m f m m") for name in ["Gender", "noun class", "notes"]),
+        with_column("rare", "x x x yes x x"),
         with_column("Zeile", "1 2 3 4 5 6"),
         with_column("French meaning", "chien chat fourmi abeille hibou élan"),
         with_column("du", "n/a NA — ? #N/A *fini"),
@@ -122,6 +123,8 @@ def test_a_unimorph_cell_is_one_in_any_order(save):
     "text",
     [
         "Underlying form,Surface form\nbad,bat",
+        "/UR/,[SR]\nbad,bat",
+        "UnderlyingForm,surface-form\nbad,bat",
         "Input (IPA),Output (IPA)\nbad,bat",
         "Input,Output,Frequency,Ident\nbad,bat,1,1\nbad,bad,,0\nbad,ba,NA,0",
         "input,word,legal\nbad,bat,1\nbad,bad,0",
@@ -153,6 +156,10 @@ def test_losers_are_not_observed(save, text):
         ("input,word,prob\nbad,bat,0.9\nbad,bad,0.1", "'prob' may say which"),
         ("input,word,type\nbad,bat,good\nbad,bad,foil", "'type' seems to mark"),
         ("input,word,doculect\nbad,bat,x\nbad,bad,y", "one of its languages"),
+        ("input,word,status\nbad,bat,heard\nbad,bad,unheard", "'status' may say which"),
+        ("Before,After\nbad+a,bada\nlab+a,laba", "'Before' seems to hold underlying"),
+        ("Before,After\n/bad/,[bat]", "'Before' seems to hold underlying"),
+        ("gloss,dog,cat\nsg,pat,mis\npl,pada,miza", "the rows seem to be cells"),
         ("stem,plural\npat,pada", "only names them"),
     ],
 )

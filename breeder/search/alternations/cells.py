@@ -59,6 +59,13 @@ def are_related(rows: Iterable[tuple[str, Sequence[str]]]) -> bool | None:
     return fmean(wins) > _RELATED
 
 
+def are_inputs(rows: Sequence[tuple[str, Sequence[str]]]) -> bool:
+    """Whether texts are underlying forms of their rows' words, as /ab/ is of [ab] and a+b of ab."""
+    segmented = [text.replace("+", "") in words for text, words in rows if "+" in text]
+    slashed = [any(w[0] == "[" for w in words) for text, words in rows if text[0] == "/"]
+    return sum(segmented) > 1 or any(slashed)
+
+
 def _pieces(text: str) -> set[str | tuple[str, str]]:
     letters = text.casefold().replace(" ", "")
     return {"", *letters, *pairwise(letters)}

@@ -11,6 +11,7 @@ from breeder.experiment import observed
 from breeder.search.alternations.cells import (
     UNIMORPH,
     USUAL_NAME,
+    are_inputs,
     are_related,
     cell_key,
     usual_spellings,
@@ -31,9 +32,12 @@ from phonology.tables import (
 
 MAX_WORDS = 500_000
 
-Source, STEM = TableSource, "stem"
+Source = TableSource
+STEM = "stem"
 Item = str | tuple[str, str]  # an input, or a stem and a cell
 
+_TICKS = {*col.YES, *col.NO, "x", "✓"}
+_SHARE = re.compile("p$|prob|prop|percent|%|rating|score|judg")
 _LAYOUTS = (
     "the header needs 'input' and 'word'; or 'stem', 'cell' and 'word'; or the names of two or "
     "more cells, such as 'singular' and 'plural'."
@@ -162,8 +166,8 @@ class ProblemTable:
             return
         for at in others:
             name, cells = self.header[at], self.rows.column(at)
-            is_choice = all(cell.casefold() in ("", *col.LABELS) for cell in set(cells))
-            is_share = name.casefold().startswith(("prob", "prop", "percent", "%")) or name == "p"
+            is_choice = len(set(cells)) == 2 and col.role_of(name) not in ("participant", "speaker")
+            is_share = bool(_SHARE.match(name.casefold()))
             varies = len(set(zip(items, cells, strict=True))) > len(set(items))
             if varies and (is_choice or is_share):
                 problem = f"{name!r} may say which of an input's rows were observed."
@@ -193,19 +197,31 @@ class ProblemTable:
 
     def _is_aside(self, column: int) -> bool:
         name = self.header[column]
+        if cell_key(name) in map(cell_key, self.cells):
+            return False
         if not name or col.role_of(name) in ("gloss", "id", "class", "notes"):
-            return cell_key(name) not in map(cell_key, self.cells)
-        return all(is_number(row[column]) for row in self.rows if row[column])
+            return True
+        values = (row[column].casefold() for row in self.rows if row[column])
+        return all(is_number(value) or value in _TICKS for value in values)
 
     def _check_cells(self, cells: Mapping[int, str], rows: Sequence[Mapping[int, str]]) -> None:
         if len(cells) < 2:
             advice = f" {_STEMS_ARE_NAMES}" if "stem" in self.places else ""
             raise self.table.error(self.header, None, _LAYOUTS + advice)
+        stems = {name.casefold() for name in self._column("stem") + self._column("gloss") if name}
+        if 2 * sum(bool(USUAL_NAME.fullmatch(name)) for name in stems) > max(len(stems), 2):
+            problem = "the rows seem to be cells. Give each stem a row, and each cell a column."
+            raise self.table.error(self.header, None, problem)
         beside = defaultdict(list)
         for row in rows:
             first = list(row.items())[:4]
             for at, word in row.items():
                 beside[at].append((word, [other for place, other in first if place != at]))
+        for at in cells:
+            if are_inputs(beside[at]):
+                problem = f"{cells[at]!r} seems to hold underlying forms."
+                advice = "Call it 'input', and the column of surface forms 'word'."
+                raise self.table.error(self.header, at, f"{problem} {advice}")
         if strays := [at for at in cells if are_related(beside[at]) is False]:
             at = min(strays, key=lambda at: bool(USUAL_NAME.fullmatch(cells[at].casefold())))
             raise self.table.error(
