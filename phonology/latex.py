@@ -144,6 +144,7 @@ def escape(text: str) -> str:
     )
 
 
+@lru_cache(maxsize=4096)
 def _letter(cluster: str) -> str:
     if (composed := unicodedata.normalize("NFC", cluster)) in _LETTERS:
         return _LETTERS[composed]

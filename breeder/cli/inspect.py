@@ -1,6 +1,7 @@
 """Commands that read a folder of results: inspect, why, ancestry, solutions, plot and report."""
 
 import json
+import warnings
 from typing import Any
 
 import click
@@ -46,7 +47,7 @@ def inspect(
       breeder inspect results/voicing --run 2 --trial 400
     """
     check_output(out, folder)
-    grammar = breeder.inspect(folder, run, trial)
+    grammar: Any = breeder.inspect(folder, run, trial)
     if out:
         grammar.drawing(top).save(out)
     if as_json and grammar.note:
@@ -59,7 +60,7 @@ def inspect(
 @click.argument("words", metavar="[WORD]...", nargs=-1)
 @_run
 @_trial
-@click.option("--top", default=5, type=click.IntRange(0), help="Constraints with a column [5].")
+@click.option("--top", type=click.IntRange(0), help="Constraints with a column [5 or more].")
 @click.option("--latex", is_flag=True, help="Print a tabular, which needs the package tipa.")
 @_json
 def why(
@@ -67,13 +68,14 @@ def why(
     words: tuple[str, ...],
     run: int | None,
     trial: int | None,
-    top: int,
+    top: int | None,
     latex: bool,
     as_json: bool,
 ) -> None:
     """Show the tableau of any words, and where each constraint matches them.
 
-    Without words, show the choice that the learner faced on the trial.
+    Where the folder has inputs, a word is an input, an output or a stem, and is shown among all its
+    rivals. Without words, show the choice that the learner faced on the trial.
 
     \b
     Example:
@@ -109,7 +111,7 @@ def ancestry(
     """Trace the matings and mutations that made a constraint, by replaying its run.
 
     CONSTRAINT is in the notation, or is a rank as `breeder inspect` shows it. By default it is
-    the heaviest.
+    the first that it describes.
     """
     check_output(out, folder)
     wanted = int(constraint) if constraint and constraint.isdecimal() else constraint
@@ -121,9 +123,9 @@ def ancestry(
     elif step > len(found.steps):
         raise click.BadParameter(f"the last step is {len(found.steps)}.", param_hint="--step")
     elif out:
-        found.steps[step - 1].birth.drawing().save(out)
+        found.steps[step - 1].drawing().save(out)
     else:
-        click.echo(found.steps[step - 1].birth.drawing())
+        click.echo(found.steps[step - 1].drawing())
 
 
 @click.command()
@@ -168,10 +170,16 @@ def plot(
 @click.command()
 @click.argument("folder", metavar="DIR", type=click.Path())
 @click.option("--out", metavar="FILE", help="Where to write it [DIR/report.html].")
+@click.option(
+    "--words", metavar="FILE", help="Invented words to look up, besides the folder's own."
+)
 @click.option("--runs", default=1000, type=click.IntRange(0), help="Runs to explore [1000].")
 @click.option("--ancestry", type=click.IntRange(0), help="Runs to replay [a few seconds' worth].")
 @click.option("--jobs", default=-1, help="Worker processes. -1 is one for each core [-1].")
 @click.option("--quiet", is_flag=True, help="Show no progress.")
-def report(folder: str, out: str | None, quiet: bool, **options: Any) -> None:
+def report(folder: str, out: str | None, words: str | None, quiet: bool, **options: Any) -> None:
     """Write one HTML file, which works offline, to explore any folder of results."""
-    click.echo(breeder.write_report(folder, out, progress=not quiet, **options))
+    with warnings.catch_warnings():
+        warnings.showwarning = lambda text, *_, **__: click.echo(f"Warning: {text}", err=True)
+        path = breeder.write_report(folder, out, words=words or (), progress=not quiet, **options)
+    click.echo(path)

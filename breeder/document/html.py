@@ -37,7 +37,7 @@ def as_html(block: blocks.Block, in_page: bool = False) -> str:
             return _tableau(block)
         case blocks.Figure(image, caption):
             if block.is_drawing:
-                return _figure("picture", caption, image.svg())
+                return _figure("trees", caption, image.svg())
             picture = f'<img src="{escape(block.address())}" alt="{escape(caption)}">'
             return _figure("image", caption, picture)
 

@@ -1,6 +1,6 @@
 """The one tableau: which candidates and constraints it shows, and what is in its cells."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 RIVALS, COLUMNS = 4, 8
 ARROW = "→"
 NEGLIGIBLE = 1e-6  # harmony, below which a difference is rounding
-_WIDEST_NAMES = 56  # characters, beyond which the columns are numbered instead
+WIDEST_NAMES = 56  # characters, beyond which the columns are numbered instead
 
 
 class TableauColumn(Struct):
@@ -31,9 +31,11 @@ class TableauColumn(Struct):
 class TableauRow(Struct):
     """A candidate, or one parse of it. Its marks times the weights, with `others`, are its harmony.
 
-    `probability` and `observed` are the candidate's, summed over its parses.
+    `probability` and `observed` are the candidate's, summed over its parses. `place` is the row's
+    among the candidates that were given.
     """
 
+    place: int
     candidate: str
     marks: list[float]
     others: float
@@ -67,7 +69,7 @@ class Tableau(Struct, tag=True):
 
     def cells(self) -> Cells:
         rows, names = self.rows, [column.name for column in self.columns]
-        is_numbered = sum(len(name) + 2 for name in names) > _WIDEST_NAMES
+        is_numbered = sum(len(name) + 2 for name in names) > WIDEST_NAMES
         heads = [f"C{column.number}" for column in self.columns] if is_numbered else names
         # A candidate's name and figures stand beside the first of its parses.
         has_parses = any(row.parse for row in rows)
@@ -133,6 +135,7 @@ def build_tableau(
     keep: Iterable[int] = (),
     rivals: int = RIVALS,
     columns: int = COLUMNS,
+    named: Callable[[int], "Tree | str"] | None = None,
 ) -> Tableau:
     """The winner, the faithful candidate and the close rivals, under the constraints that decide.
 
@@ -166,6 +169,8 @@ def build_tableau(
     rivals, columns
         How many of the likeliest or most observed losers, and how many constraints, to show. The
         harmony from the remaining constraints is shown as `others`.
+    named
+        Gives the form in which to show a constraint, by its place. It is asked only of those shown.
     """
     size, weights = len(candidates), np.asarray(weights, float)
     signs = np.array([getattr(constraint, "sign", -1) for constraint in constraints])
@@ -189,27 +194,29 @@ def build_tableau(
     if size == 1 and not input:
         is_best[:], chances = False, np.full(1, np.nan)
     likeliest = np.lexsort((-harmony, -np.fmax(known, shares) * within))[: 1 + rivals]
-    shown = sorted({winner, *likeliest.tolist(), *keep, winner if faithful is None else faithful})
+    wanted = {winner, *likeliest.tolist(), *map(int, keep)}
+    shown = sorted(wanted if faithful is None else wanted | {int(faithful)})
     chosen = _deciding(parts[:, shown], shown.index(winner), columns)
     rest = harmony - parts[chosen].sum(axis=0)
     rows = [
         TableauRow(
+            at,
             candidates[at],
             signed[chosen, at].tolist(),
             float(rest[at]),
             float(harmony[at]),
             _known(chances[at]),
             bool(is_best[at]),
-            at == faithful,
+            bool(at == faithful),
             _known(shares[at]),
             "" if parses is None else parses[at],
             None if parses is None else _known(chances[at] * within[at]),
         )
         for at in shown
     ]
+    forms = {at: named(at) if named else constraints[at] for at in chosen}
     heads = [
-        TableauColumn(at + 1, str(constraints[at]), float(weights[at]), _gloss(constraints[at]))
-        for at in chosen
+        TableauColumn(at + 1, str(c), float(weights[at]), _gloss(c)) for at, c in forms.items()
     ]
     return Tableau(input, heads, rows, caption, size - len(shown))
 

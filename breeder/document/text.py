@@ -13,7 +13,7 @@ _NARROWEST_PROSE = 40  # a last column with less room than this is not wrapped
 def as_text(block: blocks.Block) -> str:
     match block:
         case blocks.Heading(text):
-            return "\n".join([text, "".ljust(min(len(text), WIDTH), "-")])
+            return text + "\n" + "-" * min(len(text), WIDTH)
         case blocks.Paragraph(text):
             return _filled(text)
         case blocks.Verbatim(text):
@@ -24,7 +24,7 @@ def as_text(block: blocks.Block) -> str:
             lines = [_caption(block.caption), *_table(block)]
         case Tableau():
             header, weights, rows, labels, notes = block.cells()
-            table = aligned([header, weights, *rows], "".ljust(labels, "l").ljust(len(header), "r"))
+            table = aligned([header, weights, *rows], "l" * labels + "r" * (len(header) - labels))
             lines = [_caption(block.caption), table, *(_filled(note, "", "    ") for note in notes)]
         case blocks.Figure(image, caption):
             lines = [_caption(caption), image.text()] if block.is_drawing else []

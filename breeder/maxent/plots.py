@@ -72,8 +72,8 @@ def plot_trajectories(trajectories: Mapping[str, Trajectory] | Trajectory) -> Fi
         _curves(right, steps, trajectory.probabilities[:, kept], names)
         right.set(ylabel="Probability", ylim=(-0.02, 1.02))
         runs = len(trajectory.weights)
-        title = [literal(name)] * bool(name) + [f"mean of {runs} runs"] * (runs > 1)
-        left.set_title(", ".join(title), loc="left")
+        title = [literal(name), f"mean of {runs} runs" if runs > 1 else ""]
+        left.set_title(", ".join(filter(None, title)), loc="left")
     if len(named) > 1:
         left, right = axes[-1]
         for index, (name, trajectory) in enumerate(named.items()):

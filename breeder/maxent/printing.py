@@ -2,22 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from breeder.grid import Grid
+from breeder.document import Document, Table, Tableau, build_tableau
 from breeder.maxent.formats.reading import Source, given_tableaux
 from breeder.maxent.likelihood import checked_weights, harmonies, probabilities, softmax
-from breeder.maxent.tableaux import Columns, PerConstraint, Tableaux, as_frame, dense
-from breeder.wording import cell_text
+from breeder.maxent.tableaux import Columns, Floats, PerConstraint, Tableaux, as_frame, dense
 from phonology.errors import InputError, suggestion
 
 if TYPE_CHECKING:
     import pandas as pd
 
-MAX_SHOWN_ROWS = 30
+MOST_RIVALS, MOST_COLUMNS = 29, 20
+TABLEAUX_FILE = "tableaux.json"
 
 
 def text_tableaux(
@@ -47,50 +47,88 @@ def text_tableaux(
     ...     inputs=["/bait/"], outputs=["bait", "bai"],
     ... )
     >>> print(text_tableaux(bait, [6, 4]))
-    /bait/  NoCoda  Faith      H  predicted  observed
-              6.00   4.00
-    bait         1         -6.00      0.119     0.900
-    bai                 1  -4.00      0.881     0.100
+    /bait/  NoCoda  Faith  harmony  observed  probability
+    weight    6.00   4.00
+    bait        -1           -6.00     0.900        0.119
+    → bai              -1    -4.00     0.100        0.881
     """
-    return "\n\n".join(grid.text() for grid in grids(tableaux, weights, temperature, inputs))
+    return tableaux_document(tableaux, weights, temperature, inputs).text()
 
 
-def grids(
+def tableaux_document(
     tableaux: Tableaux, weights: PerConstraint, temperature: float, inputs: Collection[str]
-) -> Iterator[Grid]:
-    """The cells of each tableau. A long one keeps its most probable or most observed rows."""
+) -> Document:
     for name in inputs:
         if name not in tableaux.inputs:
             hint = suggestion(name, tableaux.inputs[:100])
             raise InputError(f"no tableau has the input {name!r}. {hint}")
-    vector = checked_weights(tableaux, weights)
-    harmony, owners = harmonies(tableaux, vector), tableaux.rows_by_output.owner
-    predicted = probabilities(tableaux, vector, temperature)[owners]
-    within_output = softmax(harmony / temperature, tableaux.rows_by_output)[1]
-    importance = np.fmax(predicted, tableaux.observed[owners]) * within_output
-    labels = 1 if tableaux.parses is None else 2
-    totals = ["H", *["P(parse)"] * tableaux.hidden, "predicted", "observed"]
-    weight_row = [""] * labels + [f"{weight:z.2f}" for weight in vector] + [""] * len(totals)
-    sides = ("l" * labels).ljust(len(weight_row), "r")
-    for tableau, name in enumerate(tableaux.inputs):
-        if inputs and name not in inputs:
-            continue
-        span = tableaux.rows_by_tableau.span(tableau)
-        shown = span.start + np.sort(np.argsort(-importance[span], kind="stable")[:MAX_SHOWN_ROWS])
-        rows, previous = [[*[name, ""][:labels], *tableaux.constraints, *totals], weight_row], -1
-        for row, marks in zip(shown, dense(tableaux.marks[shown]), strict=True):
-            output = owners[row]
-            first, previous = output != previous, output
-            shares = predicted[row], tableaux.observed[output]
-            rows.append(
-                [tableaux.outputs[output] * int(first)]
-                + ([] if tableaux.parses is None else [tableaux.parses[row]])
-                + [f"{mark:g}" if mark else "" for mark in marks]
-                + [f"{harmony[row]:z.2f}"]
-                + [f"{predicted[row] * within_output[row]:.3f}"] * tableaux.hidden
-                + [cell_text(share, ".3f") if first else "" for share in shares]
-            )
-        yield Grid(rows, sides, span.stop - span.start - len(shown))
+    places = (at for at, name in enumerate(tableaux.inputs) if not inputs or name in inputs)
+    return Document("", list(built(tableaux, weights, temperature, places)))
+
+
+def built(
+    tableaux: Tableaux,
+    weights: PerConstraint,
+    temperature: float,
+    places: Iterable[int],
+    columns: int = MOST_COLUMNS,
+) -> Iterator[Tableau]:
+    """Some of the tableaux. A long one keeps its most probable or most observed rows."""
+    vector, owners = checked_weights(tableaux, weights), tableaux.rows_by_output.owner
+    for at in places:
+        span, given = tableaux.rows_by_tableau.span(at), tableaux.inputs[at]
+        outputs = [tableaux.outputs[owner] for owner in owners[span]]
+        parses = None if tableaux.parses is None else tableaux.parses[span]
+        if parses is None and tableaux.hidden:
+            parses = [f"parse {number}" for number, _ in enumerate(outputs, 1)]
+        bare = [output.strip("[]") for output in outputs]
+        yield build_tableau(
+            given,
+            outputs,
+            tableaux.constraints,
+            vector,
+            dense(tableaux.marks[span]).T,
+            keep=[bare.index(given.strip("/"))] if given.strip("/") in bare else (),
+            observed=tableaux.observed[owners[span]],
+            parses=parses,
+            others=0.0 if tableaux.offsets is None else tableaux.offsets[span],
+            temperature=temperature,
+            rivals=MOST_RIVALS,
+            columns=columns,
+        )
+
+
+def to_saved(tableaux: Tableaux, weights: Floats) -> dict[str, Any]:
+    """Plain data for all of a fit's tableaux. Only the marks that are not 0 are listed."""
+    rows, columns = tableaux.marks.nonzero()
+    return {
+        "weights": dict(zip(tableaux.constraints, weights.tolist(), strict=True)),
+        "inputs": list(tableaux.inputs),
+        "outputs": list(tableaux.outputs),
+        "parses": None if tableaux.parses is None else list(tableaux.parses),
+        "counts": tableaux.counts.tolist(),
+        "sizes": tableaux.outputs_by_tableau.sizes.tolist(),
+        "rows_per_output": tableaux.rows_by_output.sizes.tolist(),
+        "offsets": None if tableaux.offsets is None else tableaux.offsets.tolist(),
+        "marks": [each.tolist() for each in (rows, columns, tableaux.marks[rows, columns])],
+    }
+
+
+def from_saved(saved: dict[str, Any]) -> tuple[Tableaux, Floats]:
+    from scipy.sparse import csr_array
+
+    rest = dict(saved)
+    weights, (rows, columns, marks) = rest.pop("weights"), rest.pop("marks")
+    matrix = csr_array(
+        (marks, (rows, columns)), (sum(rest["rows_per_output"]), len(weights)), float
+    )
+    return Tableaux.from_arrays(matrix, constraints=weights, **rest), np.array([*weights.values()])
+
+
+def results_table(columns: Columns) -> Table:
+    """Weights, or the figures that compare some fits."""
+    formats = {name.replace("_", " "): "z.4f" for name in columns} | {"p": ".3g", "df": "g"}
+    return Table.of_columns(columns, formats=formats, most=None)
 
 
 def frame_columns(frame: Any) -> Columns:

@@ -5,16 +5,16 @@ from __future__ import annotations
 import json
 import math
 from collections.abc import Mapping
-from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
 import numpy as np
 
+from breeder.document.document import SAVED, SUMMARY
 from breeder.maxent.fitting import Fit, notes
 from breeder.maxent.formats.parameters import GRAMMAR_FILE, GRAMMAR_VERSION
 from breeder.maxent.latex import latex_table, latex_tableaux
-from breeder.maxent.printing import grids, prediction_columns
+from breeder.maxent.printing import TABLEAUX_FILE, prediction_columns, to_saved
 from breeder.maxent.priors import variances
 from breeder.maxent.tableaux import Columns
 from breeder.wording import is_missing
@@ -26,11 +26,11 @@ if TYPE_CHECKING:
 
     from breeder.maxent.learning import Trajectory
 
-MAX_TYPESET_TABLEAUX, MAX_LISTED_TABLEAUX = 2000, 200
+MAX_TYPESET_TABLEAUX = 2000
 _FURTHER_COLUMNS = ("error_by_item", "error_by_speaker", "low", "high")
 FIT_FILES = (
     *(GRAMMAR_FILE, "weights.csv", "weights.tex", "predictions.csv", "tableaux.tex"),
-    *("tableaux.json", "fit.png", "fit.pdf", "fit.svg"),
+    *(TABLEAUX_FILE, SUMMARY, SAVED, "fit.png", "fit.pdf", "fit.svg"),
 )
 
 
@@ -92,9 +92,9 @@ def save_fit(fit: Fit, folder: FilePath) -> None:
     write_columns(out / "predictions.csv", prediction_columns(fit.tableaux, fit.weights, 1.0))
     if len(fit.tableaux) <= MAX_TYPESET_TABLEAUX:
         write_text(out / "tableaux.tex", latex_tableaux(fit.tableaux, fit.weights, document=True))
-    listed = islice(grids(fit.tableaux, fit.weights, 1.0, ()), MAX_LISTED_TABLEAUX)
-    cells = json.dumps([grid._asdict() for grid in listed], ensure_ascii=False)
-    write_text(out / "tableaux.json", cells + "\n")  # for the report
+    saved = json.dumps(to_saved(fit.tableaux, fit.weights), ensure_ascii=False)
+    write_text(out / TABLEAUX_FILE, saved + "\n")
+    fit.document().save(out)
     save_copies(plot_fit(fit.tableaux, fit.weights), out / "fit")
 
 

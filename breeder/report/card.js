@@ -140,7 +140,7 @@ function cardOf(run, at, actions) {
       html(
         "div",
         {},
-        html("p", { class: "gloss" }, tree.gloss),
+        html("p", { class: "gloss" }, tree.gloss[0].toUpperCase(), tree.gloss.slice(1), "."),
         inert && aside("It marks all the words alike, so it never affects a choice."),
         facts(run, constraint, actions),
         variants && [variantList(constraint), rawList(constraint)],

@@ -6,6 +6,18 @@ const $$ = (selector, within = document) => [...within.querySelectorAll(selector
 const INDEX = JSON.parse($("#index").textContent);
 const UNIT = document.body.dataset.unit; // trial, or generation
 
+const TITLE = $("h1").textContent;
+const unpacked = new Map();
+
+function unpack(id) {
+  if (!unpacked.has(id)) {
+    const bytes = Uint8Array.from(atob($(`#${id}`).textContent), (letter) => letter.charCodeAt(0));
+    const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
+    unpacked.set(id, new Response(stream).json());
+  }
+  return unpacked.get(id);
+}
+
 function filled(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
     if (name.startsWith("on")) node.addEventListener(name.slice(2), value);
@@ -41,7 +53,7 @@ function refill(node, ...children) {
   return node;
 }
 
-// The one exception: a tree that phonology.drawing drew, and whose labels it escaped.
+// One exception: a tree that phonology.drawing drew, and whose labels it escaped.
 function picture(markup) {
   const holder = html("div", { class: "picture" });
   holder.innerHTML = markup;
@@ -82,9 +94,9 @@ const scrolling = (label, ...children) =>
 // A heading that starts with # is that of a column of numbers.
 function table(kind, headings, rows) {
   const heading = (text) =>
-    text.startsWith?.("#")
+    text.startsWith("#")
       ? html("th", { class: "number" }, text.slice(1))
-      : html("th", { class: text.className === "notation" ? "number" : null }, text);
+      : html("th", {}, text);
   const head = html("thead", {}, html("tr", {}, headings.filter(Boolean).map(heading)));
   return scrolling(kind, html("table", { class: kind }, head, html("tbody", {}, rows)));
 }
@@ -103,9 +115,9 @@ function command(verb, folder, options, ...operands) {
     /^[\w./:=-]+$/.test(text) ? text : `'${text.replaceAll("'", String.raw`'\''`)}'`;
   const place = new URL(folder.split("/").map(encodeURIComponent).join("/"), location);
   const path =
-    place.protocol === "file:"
+    folder && place.protocol === "file:"
       ? decodeURIComponent(place.pathname).replace(/^\/(?=\w:)|(?<=.)\/$/g, "")
-      : folder;
+      : folder || "DIR"; // the result was not saved
   const flags = Object.entries(options).flatMap(([name, value]) =>
     value === true ? [`--${name}`] : [`--${name}`, `${value}`],
   );

@@ -4,16 +4,6 @@ const REFIT =
   "The last generation was weighted afresh on all the words. Of a list of whole words, only the " +
   "restrictions were kept, and not the mere tendencies.";
 
-const batches = new Map();
-
-function unpack(id) {
-  const bytes = Uint8Array.from(atob(document.getElementById(id).textContent), (letter) =>
-    letter.charCodeAt(0),
-  );
-  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
-  return new Response(stream).json();
-}
-
 // A run's data, joined to what it shares with the others of its batch.
 async function loadRun(condition, row, source) {
   const { folder, rows } = INDEX.sections[condition];
@@ -25,8 +15,7 @@ async function loadRun(condition, row, source) {
     return { ...run, problems: ["This run is not in the report. For one that has it: ", more] };
   }
   const id = `batch-${condition}-${row.batch}`;
-  if (!batches.has(id)) batches.set(id, unpack(id));
-  const batch = await batches.get(id);
+  const batch = await unpack(id);
   for (const each of batch.runs[row.run].constraints ?? []) each.tree = batch.trees[each.text];
   return { ...batch.runs[row.run], ...run, batch };
 }
@@ -52,16 +41,16 @@ class Explorer {
     $("#trial").oninput = (event) => this.move(event.target.valueAsNumber);
     $("#earlier").onclick = () => this.step(-1);
     $("#later").onclick = () => this.step(1);
-    $("#words").oninput = () => this.move(this.trial);
+    this.hasLookUp = Boolean($("#explore #lookup")); // a problem's is at the top of the page
   }
 
   get view() {
     const constraint = this.run.constraints?.[this.constraint]?.text;
-    return { trial: this.trial, constraint, words: $("#words").value, zoom: $("#zoom").checked };
+    return { trial: this.trial, constraint, zoom: $("#zoom").checked };
   }
 
   // The view may be anything that was typed into the address.
-  show(run, { trial, constraint, words = "", zoom }) {
+  show(run, { trial, constraint, zoom }) {
     this.run = run;
     const end = Math.max(run.frames?.trial.at(-1) ?? 0, run.curve?.trial.at(-1) ?? 0, 1);
     const start = run.curve?.phases.at(-1)?.[1] ?? 0; // the criterion is counted in the last phase
@@ -69,16 +58,20 @@ class Explorer {
     $("#zooming").hidden = rise === end;
     $("#zoom").checked = Boolean(zoom);
     $("#trial").max = this.last = zoom ? rise : end;
-    $("#words").value = words;
-    $("#lookup").hidden = $("#grammar").hidden = !run.frames;
-    if (run.frames) $("#words").placeholder = `such as ${run.batch.words.slice(0, 2).join(", ")}`;
+    $("#grammar").hidden = !run.frames;
+    if (this.hasLookUp) $("#lookup").hidden = !run.frames;
+    if (this.hasLookUp && run.frames) {
+      const examples = run.ready?.keys.map(([inputs]) => inputs[0]) ?? run.batch.words;
+      $("#words").placeholder = `such as ${examples.slice(0, 2).join(", ")}`;
+    }
     refill($("#notice"), joined(run.problems, " ")).hidden = !run.problems.length;
     const first = ($("#trial").min = run.frames?.trial[0] ?? 0);
     this.trial = Number.isInteger(trial) ? Math.max(first, Math.min(trial, this.last)) : this.last;
     const heaviest = run.frames ? present(run, frameAt(run, this.trial)) : [];
     const isMarkedness = (at) => !run.constraints[at].inert && !run.constraints[at].tree.faithfulness;
     const named = run.constraints?.findIndex(({ text }) => text === constraint) ?? -1;
-    this.constraint = named >= 0 ? named : (heaviest.find(isMarkedness) ?? heaviest[0]);
+    const chief = heaviest.includes(run.chief) ? run.chief : heaviest.find(isMarkedness);
+    this.constraint = named >= 0 ? named : (chief ?? heaviest[0]);
     $("#card").hidden = this.constraint === undefined;
     refill($("#card"), !$("#card").hidden && cardOf(run, this.constraint, this.actions));
     this.drawCharts();
@@ -125,7 +118,7 @@ class Explorer {
     for (const chart of this.charts) chart.point(trial);
     if (!run.frames) return void refill($("#grammar"));
     refill($("#grammar"), this.grammar(frameAt(run, trial)), choiceOf(run, trial));
-    refill($("#found"), lookUp(run, trial, $("#words").value, this.actions));
+    if (this.hasLookUp) refill($("#found"), lookUp(run, trial, $("#words").value, this.actions));
   }
 
   grammar(frame) {

@@ -33,6 +33,8 @@ class Detail(NamedTuple):
     named: int  # constraints in all, besides the heaviest of each frame
     words: int  # that can be looked up
     harmonies: int  # frames times words, beyond which words are looked up in the last frame only
+    others: int  # words that can be looked up in the last frame only, such as test items
+    inputs: int  # that have their tableaux there
 
 
 def rounded(values: NDArray[Any], digits: int = 3) -> list[Any]:
@@ -61,7 +63,7 @@ class Frames:
         last = last[: final + int(timeline.is_faithfulness[last].sum())]
         inert = np.flatnonzero(timeline.is_inert & (timeline.peaks > 0))
         founder = inert[np.argsort(-timeline.peaks[inert], kind="stable")][:1]
-        others = np.r_[last, timeline.leaders(most), founder]
+        others = np.r_[last, np.array(timeline.solution, int), timeline.leaders(most), founder]
         return list(dict.fromkeys([*self.coloured, *others.tolist()]))
 
     def _snapshots(self, weights: Reals) -> Numbers:
@@ -141,6 +143,7 @@ class Frames:
             "frames": frames,
             "constraints": constraints,
             "choices": self._choices(catalogue),
+            "chief": next(map(self.numbers.index, timeline.solution), None),
             "coloured": len(self.coloured),
             "rows": self.detail.described if study.has_trials else MOST_OF_A_LEXICON,
             "quantum": timeline.history.quantum if is_counted else None,
@@ -250,10 +253,10 @@ def _members(macro: MacroConstraint, study: Study) -> Data:
 def _steps(ancestry: Ancestry, catalogue: Catalogue) -> list[Data]:
     return [
         {
-            "text": catalogue.drawn(form),
-            "trial": birth.trial,
-            "cause": cause,
-            "birth": [[role, catalogue.drawn(tree)] for role, tree in birth.stages()],
+            "text": catalogue.drawn(step.form),
+            "trial": step.birth.trial,
+            "cause": step.cause,
+            "birth": [[role, catalogue.drawn(tree)] for role, tree in step.stages()],
         }
-        for form, birth, cause in ancestry.steps
+        for step in ancestry.steps
     ]

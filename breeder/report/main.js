@@ -1,26 +1,27 @@
 // The address holds the view. A choice adds to the browser's history, and a drag only amends it.
 
-const TITLE = $("h1").textContent;
 const PAPER = 680; // pixels across A4, within its margins
 const PLACES = ["summary", "explore", "lookup", "card"];
 const sections = $$(".section");
 const chosen = { condition: null, run: null, at: null };
 let remembering;
 
-const explorer =
-  sections.length > 0 &&
-  new Explorer({
-    choose: (at) => go({ ...view(), constraint: explorer.run.constraints[at].text, at: "card" }),
-    lookUp: (words) => go({ ...view(), words, at: "lookup" }),
-    moved() {
-      chosen.at = document.activeElement === $("#words") ? "lookup" : "explore";
-      // Browsers refuse to rewrite the address as often as a drag would ask.
-      clearTimeout(remembering);
-      remembering = setTimeout(remember, 200);
-    },
-  });
+const box = $("#words") ?? { value: "" };
+const hasReady = Boolean($("#overview #lookup"));
 
-const view = () => ({ ...chosen, ...(explorer.run && explorer.view) });
+const actions = {
+  choose: (at) => go({ ...view(), constraint: explorer.run.constraints[at].text, at: "card" }),
+  lookUp: (words) => go({ ...view(), words, at: "lookup" }),
+  moved() {
+    chosen.at = document.activeElement === box ? "lookup" : "explore";
+    // Browsers refuse to rewrite the address as often as a drag would ask.
+    clearTimeout(remembering);
+    remembering = setTimeout(remember, 200);
+  },
+};
+const explorer = sections.length > 0 && new Explorer(actions);
+
+const view = () => ({ ...chosen, ...(explorer.run && explorer.view), words: box.value });
 const sourceOf = (condition) =>
   [...new Set([TITLE, INDEX.sections[condition].name])].join(", ");
 
@@ -32,7 +33,8 @@ function addressOf(given) {
 function viewOf(address) {
   const given = Object.fromEntries(new URLSearchParams(address.slice(1)));
   for (const name of ["condition", "run", "trial"]) given[name] = parseInt(given[name]);
-  return { ...given, at: PLACES.includes(given.at) ? given.at : address[1] && "explore" };
+  const usual = given.words && hasReady ? "lookup" : "explore";
+  return { ...given, at: PLACES.includes(given.at) ? given.at : address[1] && usual };
 }
 
 // The bare address is the top of the report, which Back must still lead to.
@@ -52,7 +54,7 @@ function reveal(block) {
   const place = $(`#${chosen.at}`);
   if (!place || place.hidden) return;
   (chosen.at === "lookup" ? $("#words") : place).focus({ preventScroll: true });
-  const isWhole = block === "start" || chosen.at === "explore" || place.offsetHeight > innerHeight;
+  const isWhole = block === "start" || chosen.at !== "card" || place.offsetHeight > innerHeight;
   place.scrollIntoView({ block: isWhole ? "start" : block });
 }
 
@@ -63,8 +65,18 @@ function drawRuns(condition) {
   drawOverview(place, INDEX.sections[condition], sourceOf(condition), run, visit);
 }
 
+async function showReady() {
+  const query = box.value;
+  const found = query ? await lookUpReady(query, actions) : [];
+  if (query === box.value) refill($("#found"), found).dataset.shown = query;
+}
+
 // Returns whether the view is still the one that is wanted, once its run is unpacked.
 async function show(wanted) {
+  box.value = wanted.words ?? "";
+  chosen.at = wanted.at;
+  if (hasReady) await showReady();
+  if (!explorer) return true;
   const condition = INDEX.sections[wanted.condition] ? wanted.condition : 0;
   const { rows, name, usual } = INDEX.sections[condition];
   if (condition !== chosen.condition) {
@@ -74,7 +86,7 @@ async function show(wanted) {
   }
   const row = rows.find(({ run }) => run === wanted.run) ?? rows.find(({ run }) => run === usual);
   const run = row?.run;
-  Object.assign(chosen, { condition, run, at: wanted.at });
+  Object.assign(chosen, { condition, run });
   $("#explore").hidden = !row;
   if (!row) return true;
   $("#run").value = run;
@@ -88,7 +100,7 @@ async function show(wanted) {
 }
 
 function startExploring() {
-  const lasting = () => ({ words: $("#words").value, zoom: $("#zoom").checked });
+  const lasting = () => ({ words: box.value, zoom: $("#zoom").checked });
   $("#zoom").onchange = () => go({ ...view(), at: "explore" }, false);
   $("#run").onchange = ({ target }) =>
     go({ ...chosen, ...lasting(), run: Number(target.value), at: "explore" }, false);
@@ -105,23 +117,34 @@ function startExploring() {
     const runs = folded("all-runs", "Table of runs", () => runTable(INDEX.sections[at], at));
     $("section", section).append(runs);
   });
-  addEventListener("click", (event) => {
-    const address = event.target.closest("a[href^='#']")?.getAttribute("href");
-    if (!address || event.ctrlKey || event.metaKey || event.shiftKey) return;
-    event.preventDefault();
-    go(address === "#explore" ? { ...view(), at: "explore" } : viewOf(address));
-  });
-  // The browser itself scrolls back to a view that it has seen.
-  addEventListener("popstate", async ({ state }) => {
-    remembering = clearTimeout(remembering);
-    if ((await show(viewOf(location.hash))) && !state) reveal("start");
-  });
   let drawnWidth = document.body.clientWidth;
   addEventListener("resize", () => {
     if (drawnWidth === document.body.clientWidth || !explorer.run) return;
     drawnWidth = document.body.clientWidth;
     drawRuns(chosen.condition);
     explorer.drawCharts();
+  });
+  $("#adding").append(command("report", INDEX.folder, { words: "FILE" }));
+}
+
+function followAddress() {
+  box.oninput = () => {
+    if (hasReady) showReady();
+    else explorer.showTrial(explorer.trial);
+    actions.moved();
+  };
+  addEventListener("click", (event) => {
+    const address = event.target.closest("a[href^='#']")?.getAttribute("href");
+    if (!address || event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    const wanted = viewOf(address);
+    if (wanted.words) actions.lookUp(wanted.words);
+    else go(address === "#explore" ? { ...view(), at: "explore" } : wanted);
+  });
+  // The browser itself scrolls back to a view that it has seen.
+  addEventListener("popstate", async ({ state }) => {
+    remembering = clearTimeout(remembering);
+    if ((await show(viewOf(location.hash))) && !state) reveal("start");
   });
   show(viewOf(location.hash)).then(() => reveal("start"));
 }
@@ -157,19 +180,10 @@ function printWhole() {
   addEventListener("afterprint", () => close());
 }
 
-for (const figure of $$("figure[data-latex], figure.image")) {
-  const { latex } = figure.dataset;
+for (const figure of $$("[data-latex] > figure")) {
   const condition = sections.indexOf(figure.closest(".section"));
-  const source = condition < 0 ? TITLE : sourceOf(condition);
-  $("figcaption", figure).append(tools(latex ? "table" : "figure", source, latex && (() => latex)));
-}
-for (const holder of $$(".filtered")) {
-  const items = $$(holder.dataset.items, holder);
-  $("input", holder).oninput = ({ target }) => {
-    const has = (item) => $$("th, td", item).some((c) => bare(c.textContent).includes(bare(target.value)));
-    for (const item of items) item.hidden = !has(item);
-    $("output", holder).value = `${whole(items.filter((item) => !item.hidden).length)} found`;
-  };
+  equip(figure, condition < 0 ? TITLE : sourceOf(condition));
 }
 printWhole();
 if (explorer) startExploring();
+followAddress();

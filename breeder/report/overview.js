@@ -43,7 +43,7 @@ function runTable({ rows }, condition) {
     ["#Accuracy", "accuracy", (value) => numberCell(fixed(value, 3))],
     ["#Trials to criterion", "trials_to_criterion", (value) => numberCell(whole(value))],
     ["#Errors", "errors", (value) => numberCell(whole(value))],
-    ["Chief constraint", "constraint", (value) => html("td", {}, notation(value ?? ""))],
+    ["Solution", "solution", (value) => html("td", {}, notation(value ?? ""))],
   ].filter(([, name]) => rows.some((row) => row[name] != null));
   const line = (row) =>
     html(
@@ -59,10 +59,10 @@ function runTable({ rows }, condition) {
   ];
 }
 
-function runOption({ run, accuracy, constraint }) {
+function runOption({ run, accuracy, solution }) {
   return html(
     "option",
     { value: run },
-    [run, fixed(accuracy, 2), constraint].filter(Boolean).join("  ·  "),
+    [run, fixed(accuracy, 2), solution].filter(Boolean).join("  ·  "),
   );
 }

@@ -4,6 +4,7 @@ import base64
 import hashlib
 import json
 import os
+import warnings
 from contextlib import suppress
 from importlib.resources import files
 from pathlib import Path
@@ -12,39 +13,50 @@ from uuid import uuid4
 
 import jinja2
 
-from breeder.analysis.inspection.overview import Overview, has_overview
-from breeder.analysis.inspection.tableau import COLUMNS
-from breeder.grid import NEEDS_TIPA, Grid
-from breeder.maxent.saving import MAX_LISTED_TABLEAUX
-from breeder.report import summaries
+from breeder.analysis.inspection.columns import BRED_COLUMNS
+from breeder.analysis.inspection.overview import has_overview
+from breeder.analysis.inspection.unsaved import Unsaved, is_unsaved
+from breeder.document.html import style
+from breeder.document.latex import NEEDS
+from breeder.document.tableau import WIDEST_NAMES
+from breeder.experiment.wordlists import WordList
 from breeder.report.frames import Detail
-from breeder.report.runs import explore, noting
+from breeder.report.runs import explore
 from breeder.report.section import Section
+from breeder.report.top import Top
 from breeder.runs.folder import add_file
 from breeder.runs.layout import REPORT
-from breeder.runs.results import Results, reading
+from breeder.runs.results import Results, Saved
 from breeder.runs.workers import tracked, workers
-from breeder.wording import cell_text
-from phonology.errors import InputError
-from phonology.tables import write_text
+from phonology.errors import InputError, located
+from phonology.latex import fitted
+from phonology.tables import TableSource, write_text
+from phonology.words import Word
 
-MOST_EXPLORED, MOST_ROWS = 1000, 1000
+MOST_EXPLORED, MOST_ADDED = 1000, 10_000
 # The more runs, the less of each, so that the file can still be mailed.
 _DETAIL = [
-    (10, Detail(points=2000, frames=160, described=8, named=200, words=20_000, harmonies=100_000)),
-    (100, Detail(points=2000, frames=160, described=8, named=40, words=2000, harmonies=2000)),
-    (300, Detail(points=500, frames=60, described=5, named=20, words=500, harmonies=0)),
-    (0, Detail(points=200, frames=24, described=3, named=0, words=200, harmonies=0)),
+    # runs, and then: points, frames, described, named, words, harmonies, others, inputs
+    (10, Detail(2000, 160, 8, 200, 20_000, 100_000, 100_000, 2000)),
+    (100, Detail(2000, 160, 8, 40, 2000, 2000, 2000, 200)),
+    (300, Detail(500, 60, 5, 20, 500, 0, 500, 0)),
+    (0, Detail(200, 24, 3, 0, 200, 0, 200, 0)),
 ]
-_SCRIPTS = ["elements", "saving", "charts", "tableau", "card", "explorer", "overview", "main"]
+_SCRIPTS = "elements saving charts tableau lookup tables card explorer overview main"
 _BATCHES, _LEAST_BATCH = 40, 5
 _WORTH_WORKERS = 20  # runs; for fewer, starting the workers takes longer than it saves
+_SIGNATURE = " · Constraint Breeder</title>".encode()  # near the start of every report
+
+
+class ReportWarning(RuntimeWarning):
+    """Something that a report should show is missing from it."""
 
 
 def write_report(
-    folder: Results | str | Path,
+    folder: Saved,
     out: str | Path | None = None,
     *,
+    words: TableSource = (),
     runs: int = MOST_EXPLORED,
     ancestry: int | None = None,
     jobs: int = 1,
@@ -54,10 +66,13 @@ def write_report(
 
     Parameters
     ----------
-    folder : str, Path or Results
-        What any command wrote.
+    folder : str, Path or any result
+        What any command wrote, or any job returned.
     out : str or Path, optional
-        By default report.html in the folder.
+        By default report.html in the folder, or NAME.html for a result that was not saved. Only a
+        report is ever replaced.
+    words : file, data frame or list
+        Invented words, or inputs, to add to those that can be looked up.
     runs : int
         How many runs can be explored. A comparison shares them among its conditions.
     ancestry : int, optional
@@ -68,13 +83,16 @@ def write_report(
     progress : bool
         Whether to show progress on standard error.
     """
+    if is_unsaved(folder):
+        return _write_unsaved(Unsaved(folder), out, words)
     results = Results.of(folder)
-    path = results.folder / REPORT if out is None else Path(out)
-    if path.suffix.lower() not in (".html", ".htm"):
-        raise InputError(f"{path}: the name of a report must end in .html.")
-    conditions = results.condition_folders()
-    places = {results.name: results.folder} if results.has_runs else conditions
-    sections = {place: Section(name, place) for name, place in places.items()}
+    is_inside = out is None and results.is_saved
+    path = results.folder / REPORT if is_inside else _checked(out or f"{results.name}.html")
+    added = _added(words, results)
+    if results.has_runs:
+        sections = {results.folder: Section(results.name, results.folder, has_overview(results))}
+    else:
+        sections = {each: Section(name, each) for name, each in results.condition_folders().items()}
     count = max(len(sections), 1)
     replayed = None if ancestry is None else -(-ancestry // count)
     plans = {
@@ -85,7 +103,7 @@ def write_report(
     detail = next(detail for most, detail in _DETAIL if total <= most or not most)
     size, occasion = max(total // _BATCHES, _LEAST_BATCH), uuid4()
     calls = (
-        (place, dict(list(plan.items())[at : at + size]), detail, occasion)
+        (place, dict(list(plan.items())[at : at + size]), detail, added, occasion)
         for place, plan in plans.items()
         for at in range(0, len(plan), size)
     )
@@ -96,49 +114,56 @@ def write_report(
                 sections[batch.folder].batches.append(batch)
     for section in sections.values():  # workers finish in any order
         section.batches.sort(key=lambda batch: min(batch.runs))
-    overview = _overview(Overview(results)) if has_overview(results) else None
-    page = _render(results.name, overview, list(sections.values()), path.parent)
-    if out is None:
+    top = Top.of(results, added) if has_overview(results) else None
+    place = _path_from(path.parent, results.folder) if results.is_saved else ""
+    page = _render(results.name, place, top, list(sections.values()), len(added))
+    if is_inside:
         add_file(results.folder, REPORT, page)
     else:
         write_text(path, page)
+    faults = [*(top.problems if top else ()), *(f for s in sections.values() for f in s.faults())]
+    if faults:
+        more = f" The page lists {len(faults) - 1:,} more." if faults[1:] else ""
+        warnings.warn(f"The report is incomplete. {faults[0]}{more}", ReportWarning, 2)
     return path
 
 
-def _overview(overview: Overview) -> dict[str, Any]:
-    problems: list[str] = []
-    folder, kind = overview.results.folder, overview.kind
-    found: dict[str, Any] = {"summary": [], "figure": "", "tableaux": [], "tables": []}
-    with noting(problems, folder):
-        found["summary"] = list(summaries.blocks(overview.summary))
-    with noting(problems, folder):
-        found["figure"] = kind.figure and _data_address(overview.figure)
-    with noting(problems, folder):
-        found["tableaux"] = [summaries.table("", grid) for grid in overview.tableaux()]
-    for name, title in kind.details.items():
-        if (folder / name).is_file():
-            with noting(problems, folder):
-                found["tables"].append(_table(name, title, overview.rows(name)))
-    found["has_more_tableaux"] = len(found["tableaux"]) == MAX_LISTED_TABLEAUX
-    return found | {"kind": kind, "problems": problems}
+def _write_unsaved(result: Unsaved, out: str | Path | None, words: TableSource) -> Path:
+    path, top = _checked(out or f"{result.name}.html"), Top(Path())
+    if _is_given(words):
+        raise InputError(f"Words cannot be added to the report of a {result.name}. Use `why`.")
+    top.add_document(result.document())
+    if fit := result.fit():
+        top.add_fit(fit)
+    write_text(path, _render(result.name, "", top, [], 0))
+    return path
 
 
-def _data_address(image: Path) -> str:
-    medium = "image/svg+xml" if image.suffix == ".svg" else "image/png"
-    with reading(image):
-        return f"data:{medium};base64,{base64.b64encode(image.read_bytes()).decode()}"
+def _is_given(words: TableSource) -> bool:
+    return not isinstance(words, tuple | list) or len(words) > 0
 
 
-def _table(name: str, title: str, records: list[dict[str, Any]]) -> dict[str, Any]:
-    rows = [[key.replace("_", " ") for key in records[0]] if records else []]
-    for row in records[:MOST_ROWS]:
-        rows.append([cell_text(x, "z.4g" if _is_small(x) else "z.1f") for x in row.values()])
-    grid = Grid(rows, summaries.sides_of(rows), len(records[MOST_ROWS:]))
-    return {"file": name, "title": title, "grid": grid}
+def _checked(out: str | Path) -> Path:
+    if (path := Path(out)).suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"{path}: the name of a report must end in .html.")
+    with suppress(OSError), path.open("rb") as file:  # writing will say what is wrong
+        if (start := file.read(4096)) and _SIGNATURE not in start:
+            raise InputError(f"{path} exists, and is not a report. Choose another --out.")
+    return path
 
 
-def _is_small(cell: object) -> bool:
-    return isinstance(cell, float) and abs(cell) < 1000
+def _added(source: TableSource, results: Results) -> list[Word]:
+    if not _is_given(source):
+        return []
+    if not (results.has_runs or results.condition_folders()):
+        raise InputError(f"{results.folder} has no trees, so it can judge no new words.")
+    listed, words = WordList(source), []
+    if len(listed.texts) > MOST_ADDED:
+        raise InputError(f"{listed.table.path}: a report can add at most {MOST_ADDED:,} words.")
+    for place, text in listed.places():
+        with located(f"{listed.table.path}, {place}"):
+            words.append(results.word(text))
+    return words
 
 
 def _path_from(home: Path, folder: Path) -> str:
@@ -148,19 +173,20 @@ def _path_from(home: Path, folder: Path) -> str:
     return f"/{folder.resolve().as_posix()}"
 
 
-def _blank_tableau(columns: int) -> str:
-    """LaTeX with 0 in every cell of its three rows, for the page to fill in."""
-    return NEEDS_TIPA + Grid([["0"] * columns] * 3, "l".ljust(columns, "r")).latex()
-
-
-def _render(name: str, overview: dict[str, Any] | None, sections: list[Section], home: Path) -> str:
+def _render(name: str, place: str, top: Top | None, sections: list[Section], added: int) -> str:
+    """`place` leads from the page to the folder. It is empty for a result that was not saved."""
     assets = files("breeder.report")
-    script = "\n".join((assets / f"{file}.js").read_text("utf-8") for file in _SCRIPTS)
-    index = {
-        "sections": [section.index(_path_from(home, section.folder)) for section in sections],
-        "columns": COLUMNS,
-        # Besides its constraints a tableau has words and harmony, and may have two columns more.
-        "tableaux": {count: _blank_tableau(count) for count in range(2, COLUMNS + 5)},
+    script = "\n".join((assets / f"{file}.js").read_text("utf-8") for file in _SCRIPTS.split())
+    has_conditions = any(section.name != name for section in sections)
+    index: dict[str, Any] = {
+        "folder": place,
+        "sections": [
+            each.index(f"{place}/{each.folder.name}" if place and has_conditions else place)
+            for each in sections
+        ],
+        "columns": BRED_COLUMNS,
+        "widestNames": WIDEST_NAMES,
+        "latex": (NEEDS + fitted("@@")).split("@@"),
     }
     study = sections[0].study if sections else None
     environment = jinja2.Environment(
@@ -169,12 +195,13 @@ def _render(name: str, overview: dict[str, Any] | None, sections: list[Section],
     environment.filters["toml"] = lambda value: json.dumps(value, ensure_ascii=False, default=str)
     return environment.from_string((assets / "page.html").read_text("utf-8")).render(
         name=name,
-        overview=overview,
-        has_conditions=any(section.name != name for section in sections),
+        top=top,
+        added=added,
+        has_conditions=has_conditions,
         sections=sections,
         index=index,
         unit=study.unit if study else "trial",
-        style=(assets / "style.css").read_text("utf-8"),
+        style=(assets / "style.css").read_text("utf-8") + style(),
         script=script,
         digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )

@@ -1,15 +1,14 @@
 """Runs as the data that the page explores, read here or in a worker process."""
 
-import base64
-import gzip
-import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 from uuid import UUID
 
+from breeder.analysis.inspection.alternations import TrainedDerivations
+from breeder.analysis.inspection.columns import BRED_COLUMNS, SavedGrammar
 from breeder.analysis.inspection.replaying import replay_into
 from breeder.analysis.inspection.solutions import Ending
 from breeder.analysis.inspection.study import Study, opened
@@ -21,8 +20,10 @@ from breeder.analysis.inspection.timeline import (
 from breeder.evolution.history import BIRTHS
 from breeder.experiment.trial_sequence import Curve
 from breeder.report.catalogue import Catalogue, Data, spread
-from breeder.report.frames import Detail, Frames, rounded
+from breeder.report.frames import MOST_OF_A_LEXICON, Detail, Frames, rounded
+from breeder.report.lookup import of_derivations, packed
 from phonology.errors import InputError
+from phonology.words import Word
 
 MOST_PARTS, SKETCH_POINTS = 10, 60
 
@@ -59,52 +60,73 @@ def _study(folder: Path, occasion: UUID) -> Study:
     return opened(folder)
 
 
-def explore(folder: Path, plan: Mapping[int, bool], detail: Detail, occasion: UUID) -> Batch:
+def explore(
+    folder: Path, plan: Mapping[int, bool], detail: Detail, added: Sequence[Word], occasion: UUID
+) -> Batch:
     """`plan` gives the runs, and whether to replay each for its ancestry."""
     study, catalogue = _study(folder, occasion), None
     unread: list[str] = []
     with noting(unread, folder):
-        catalogue = Catalogue(study, detail.words)
-    runs = {run: _explore(study, run, plan[run], detail, catalogue, [*unread]) for run in plan}
-    data = {"runs": {run: data for run, (data, _) in runs.items()}}
-    data |= catalogue.to_dict() if catalogue else {}
-    text = json.dumps(data, ensure_ascii=False, separators=(",", ":"))
-    packed = base64.b64encode(gzip.compress(text.encode(), 7, mtime=0)).decode()
-    return Batch(folder, {run: explored for run, (_, explored) in runs.items()}, packed)
+        catalogue = Catalogue(study, detail.words, detail.others, added)
+    data: Data = {"runs": {}}
+    runs = {}
+    for run, is_replayed in plan.items():
+        problems, sketch, ending, curve = [*unread], None, None, None
+        own = data["runs"][run] = {"problems": problems, "isBred": study.is_bred}
+        with noting(problems, folder):
+            curve = _bred_curve(study, run)
+            own["curve"] = curve_data(curve, detail)
+            kept = spread(len(curve["trial"]), SKETCH_POINTS)
+            sketch = [rounded(curve[name][kept]) for name in ("trial", "accuracy")]
+        with noting(problems, folder):
+            if catalogue:
+                timeline = Timeline(study, run)
+                own |= _grammars(timeline, curve, is_replayed, detail, catalogue)
+                if study.has_trials:
+                    ending = Ending.of([timeline.final[number] for number in timeline.solution])
+                own |= _last_words(timeline, detail, catalogue, added)
+        runs[run] = Explored(problems, sketch, ending)
+    return Batch(folder, runs, packed(data | catalogue.to_dict() if catalogue else data))
 
 
-def _explore(
-    study: Study,
-    run: int,
-    is_replayed: bool,
-    detail: Detail,
-    catalogue: Catalogue | None,
-    problems: list[str],
-) -> tuple[Data, Explored]:
-    folder, curve, sketch, found = study.results.folder, None, None, None
-    data: Data = {"problems": problems, "isBred": study.is_bred}
-    with noting(problems, folder):
-        curve = study.curve(run)
-        if study.refit(run) is not None:
-            curve = {name: column[:-1] for name, column in curve.items()}
-        data["curve"] = curve_data(curve, detail)
-        kept = spread(len(curve["trial"]), SKETCH_POINTS)
-        sketch = [rounded(curve[name][kept]) for name in ("trial", "accuracy")]
-    with noting(problems, folder):
-        if catalogue:
-            timeline, pedigree = Timeline(study, run), None
-            data["noAncestry"] = []
-            with noting(data["noAncestry"], folder):
-                if (is_replayed and study.is_bred) or BIRTHS in timeline.history.arrays:
-                    pedigree = replay_into(study, run, timeline.history)
-            data |= Frames(timeline, curve, detail).to_dict(catalogue, pedigree)
-            if study.has_trials:
-                found = Ending.of(list(timeline.macros(len(timeline.trials) - 1).values()), study)
-            counts = study.counts(run)
-            for each in data["constraints"]:
-                if own := counts.get(each["text"]):
-                    each["counts"] = own.observed, own.expected_text()
-    return data, Explored(problems, sketch, found)
+def _bred_curve(study: Study, run: int) -> Curve:
+    curve = study.curve(run)
+    is_refitted = study.refit(run) is not None
+    return {name: column[:-1] for name, column in curve.items()} if is_refitted else curve
+
+
+def _grammars(
+    timeline: Timeline, curve: Curve | None, is_replayed: bool, detail: Detail, catalogue: Catalogue
+) -> Data:
+    study, run, pedigree = timeline.study, timeline.run, None
+    faults: list[str] = []
+    with noting(faults, study.results.folder):
+        if (is_replayed and study.is_bred) or BIRTHS in timeline.history.arrays:
+            pedigree = replay_into(study, run, timeline.history)
+    data = Frames(timeline, curve, detail).to_dict(catalogue, pedigree)
+    counts = study.counts(run)
+    for each in data["constraints"]:
+        if own := counts.get(each["text"]):
+            each["counts"] = own.observed, own.expected_text()
+    return data | {"noAncestry": faults}
+
+
+def _last_words(
+    timeline: Timeline, detail: Detail, catalogue: Catalogue, added: Sequence[Word]
+) -> Data:
+    """What can be looked up under the last grammar alone."""
+    study, data = timeline.study, {}
+    if catalogue.others or study.has_inputs:
+        grammar = SavedGrammar(study, timeline.history, len(timeline.trials) - 1)
+        if catalogue.others:
+            most = max(detail.named, detail.described) if study.has_trials else MOST_OF_A_LEXICON
+            data["last"] = catalogue.last_frame(grammar, most)
+        if study.has_inputs:
+            derivations = TrainedDerivations(grammar)
+            data["ready"] = of_derivations(
+                derivations, added, detail.inputs, BRED_COLUMNS
+            )._asdict()
+    return data
 
 
 def curve_data(curve: Curve, detail: Detail) -> Data:

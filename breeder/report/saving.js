@@ -7,8 +7,8 @@ const PAINT = ["fill", "stroke", "stroke-width", "opacity", "font-size", "font-f
 // A copy of the figure is laid out whole and in the light colours, and traced as it then stands.
 function traced(figure, source) {
   const copy = figure.cloneNode(true);
-  for (const each of $$(".tools, .cursor, .unsaved", copy)) each.remove();
-  const stage = html("div", { class: "stage" }, copy, aside(source));
+  for (const each of $$(".tools, .cursor, .unsaved, .filter", copy)) each.remove();
+  const stage = html("div", { class: "stage document" }, copy, aside(source));
   document.body.append(stage);
   const origin = stage.getBoundingClientRect();
   const boxOf = (node) => {

@@ -4,15 +4,14 @@ from math import ceil
 from pathlib import Path
 from typing import Any
 
+from breeder.analysis.inspection.overview import summary_of
 from breeder.analysis.inspection.solutions import Solutions
 from breeder.analysis.inspection.study import Study, opened
 from breeder.experiment import documents
 from breeder.report.catalogue import Data
+from breeder.report.lookup import rendered
 from breeder.report.runs import Batch, Explored, noting
-from breeder.report.summaries import Block, blocks
-from breeder.runs import layout
-from breeder.runs.results import reading
-from phonology.tables import read_text
+from breeder.runs.results import Results, reading
 
 MOST_REPLAYS = 50
 MOST_BIRTHS = 6_000_000  # a few seconds' work, and enough for the paper's runs that pass
@@ -23,17 +22,20 @@ MOST_SKETCHES = 200
 class Section:
     """`rows` sum up the runs by number. `batches` have all that the page can show of some."""
 
-    def __init__(self, name: str, folder: Path) -> None:
-        self.name, self.folder = name, folder
+    def __init__(self, name: str, folder: Path, is_summed_up: bool = False) -> None:
+        """If the top of the page has summed it up, it needs no summary of its own."""
+        self.name, self.folder, self.title = name, folder, ""
         self.problems: list[str] = []
-        self.summary: list[Block] = []
+        self.summary: list[list[str]] = []
         self.settings: dict[str, Any] = {}
         self.versions: dict[str, str] = {}
         self.rows: dict[int, Data] = {}
         self.batches: list[Batch] = []
         self.study: Study | None = None
-        with noting(self.problems, folder), reading(folder / layout.SUMMARY) as path:
-            self.summary = list(blocks(read_text(path)))
+        with noting(self.problems, folder):
+            if not is_summed_up:
+                summary = summary_of(Results(folder))
+                self.title, self.summary = summary.title, list(map(rendered, summary.blocks))
         with noting(self.problems, folder):
             self._read(opened(folder))
 
@@ -67,11 +69,8 @@ class Section:
         return {run: run in chosen for run in runs}
 
     def _births(self, run: int) -> int:
-        with noting([], self.folder):
-            if self.study and self.study.is_bred:
-                curve = self.study.curve(run)
-                return int(curve["error"] @ curve.get("population", curve["error"]))
-        return 0
+        """About how many there were: a generation for each error."""
+        return int(self.rows[run].get("errors", 0) * self.settings.get("population", 0))
 
     @property
     def explored(self) -> dict[int, Explored]:
@@ -88,16 +87,19 @@ class Section:
             if each.ending is not None and "accuracy" in self.rows[run]
         ).to_list()
 
-    def index(self, place: str) -> Data:
-        """What the page needs before any run is unpacked. `place` leads from the page to here."""
-        shown = ("run", "accuracy", "success", "trials_to_criterion", "errors", "constraint")
+    def index(self, path: str) -> Data:
+        """What the page needs before any run is unpacked. `path` leads from the page to here."""
+        shown = ("run", "accuracy", "success", "trials_to_criterion", "errors", "solution")
         rows = {run: {key: row.get(key) for key in shown} for run, row in self.rows.items()}
         for number, batch in enumerate(self.batches):
             for run in batch.runs:
                 rows[run]["batch"] = number
-        for run, explored in list(self.explored.items())[:MOST_SKETCHES]:
-            rows[run]["sketch"] = explored.sketch
-        head = {"name": self.name, "folder": place, "criterion": self.settings.get("criterion")}
+        for place, (run, explored) in enumerate(self.explored.items()):
+            if explored.ending:
+                rows[run]["solution"] = explored.ending.name
+            if place < MOST_SKETCHES:
+                rows[run]["sketch"] = explored.sketch
+        head = {"name": self.name, "folder": path, "criterion": self.settings.get("criterion")}
         # The page opens on the run that a search chose, or else on the first that passed.
         usual = min(
             self.explored or self.rows,

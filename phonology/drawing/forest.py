@@ -59,10 +59,9 @@ def _label(node: Label) -> str:
         return rf"\raisebox{{\dimexpr\ht\strutbox-\height}}{{{matrix}}}"
     if node.is_matrix:
         return rf"\strut[{lines[0]}]"
-    lines[0] += rf"\textsubscript{{{escape(node.note)}}}" * bool(node.note)
-    note = rf"\phantom{{\textsubscript{{{escape(node.note)}}}}}" * bool(
-        node.note and node.is_linked
-    )
+    subscript = rf"\textsubscript{{{escape(node.note)}}}" if node.note else ""
+    lines[0] += subscript
+    note = rf"\phantom{{{subscript}}}" if subscript and node.is_linked else ""
     left, right = (
         rf"\textsubscript{{{letter}}}" if is_set else rf"\phantom{{\textsubscript{{{letter}}}}}"
         for letter, is_set in (("L", node.left), ("R", node.right))
@@ -79,20 +78,25 @@ def _tree(top: Label, tiers: list[int], bent: set[Label]) -> str:
 
     def lines(node: Label, above: int, depth: int) -> list[str]:
         """`above` is the place among the tiers of the node from which this one hangs."""
-        edge = ["edge={very thick}"] * node.is_head + ["no edge"] * (not node.is_linked)
+        edge = ["edge={very thick}"] if node.is_head else []
+        if not node.is_linked:
+            edge.append("no edge")
         own, opening = tiers.index(node.tier), "  " * depth
         if node in bent:
             above += 1
             opening += f"[, {', '.join(['shape=coordinate', f'tier=t{tiers[above]}', *edge])} "
-        options = [f"tier=t{node.tier}", *edge] + [f"l*={own - above}"] * (own - above > 1)
-        options += [f"name={names.get(node)}"] * (node in names)
+        options = [f"tier=t{node.tier}", *edge]
+        if own - above > 1:
+            options.append(f"l*={own - above}")
+        if node in names:
+            options.append(f"name={names[node]}")
         if node.centre != node.below:
             first, last = (node.below.index(node.centre[end]) + 1 for end in (0, -1))
             options.append(f"calign primary child={first}, calign secondary child={last}")
         found = [f"{opening}[{{{_label(node)}}}, {', '.join(options)}"]
         for below in node.below:
             found += lines(below, own, depth + 1)
-        found[-1] += "]" * (1 + (node in bent))
+        found[-1] += "]]" if node in bent else "]"
         return found
 
     links = [rf"  \draw ({names[mora]}.south) -- ({names[below]}.north);" for mora, below in pairs]

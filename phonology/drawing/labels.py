@@ -41,7 +41,7 @@ def of_constraint(top: Node, chart: Chart, expand: bool = False) -> Label:
         below = []
         for each in node.dependents:
             own = labels(each, node)
-            below += [_sign("…", own[0].tier)] * each.skip + own
+            below += [_sign("…", own[0].tier), *own] if each.skip else own
         if node.level == "Morph":
             is_open = not below and not (node.left and node.right)
             inside = [_sign("…")] if is_open else _padded(below or [_sign("∅")], node)
@@ -57,7 +57,7 @@ def of_constraint(top: Node, chart: Chart, expand: bool = False) -> Label:
 
     (label,) = labels(top, None)
     label.lines[0] = ("+" if top.reward else "*") + label.lines[0]
-    label.note = "per pair" * top.per_pair
+    label.note = "per pair" if top.per_pair else ""
     if top.tier:
         features = _features(top, chart, ())
         label.below.append(Label(["on tier"], ROOT_TIER, features, is_linked=False))
@@ -125,9 +125,10 @@ def _indexed_input(word: Word, segments: list[Label], chart: Chart) -> Label:
     source, pieces = word.source or (), []
     origins = word.origins or origins_of(source, word.segments, chart)
     for label, origin in zip(segments, origins, strict=True):
-        label.lines[0] += str(origin + 1).translate(_INDEX) * (origin >= 0)
+        label.lines[0] += str(origin + 1).translate(_INDEX) if origin >= 0 else ""
     for at, symbol in enumerate(source):
-        pieces += ["+"] * bool(word.source_roles and word.source_roles[at] & r.STARTS_MORPHEME)
+        if word.source_roles and word.source_roles[at] & r.STARTS_MORPHEME:
+            pieces.append("+")
         pieces.append(symbol + str(at + 1).translate(_INDEX))
     return _sign(f"/{' '.join(pieces)}/ →")
 
@@ -137,7 +138,8 @@ def _sign(text: str, tier: int = ROOT_TIER, note: str = "") -> Label:
 
 
 def _padded(labels: list[Label], node: Node) -> list[Label]:
-    return [*[_sign("…")] * (not node.left), *labels, *[_sign("…")] * (not node.right)]
+    before, after = ([] if is_edge else [_sign("…")] for is_edge in (node.left, node.right))
+    return [*before, *labels, *after]
 
 
 def _braces(names: list[str]) -> str:
@@ -150,7 +152,7 @@ def _constituent(node: Node, parent: Node | None, chart: Chart) -> Label:
     names = [name for name in node.properties if name not in _MORAS]
     is_head = node.head or ("stressed" in names and parent is not None and parent.level == "Ft")
     if node.level == "Syll":
-        text = "ˈ" * node.head + chart.hierarchy.by_kind[kind].symbol
+        text = ("ˈ" if node.head else "") + chart.hierarchy.by_kind[kind].symbol
         if {"stressed", "nonprimary"} <= {*names}:
             text, names = f"ˌ{text}", [n for n in names if n not in ("stressed", "nonprimary")]
         text += "".join(_ACCENTS.get(name, "") for name in names) + node.index.translate(_INDEX)
@@ -205,11 +207,10 @@ def _features(node: Node, chart: Chart, changed: tuple[str, ...], marks: str = "
 
     def below(parent: int, tier: int) -> list[Label]:
         own = present & geometry.below[parent] & (-1 if parent else ~geometry.tone)
-        listed = [*([0] * (not parent and 0 in texts)), *bits(own & geometry.binary)]
-        values = [text for bit in listed for text in texts[bit]]
-        return [Label(values, tier, is_matrix=True)] * bool(values) + [
-            named(bit, tier) for bit in bits(own & ~geometry.binary)
-        ]
+        of_root = [0] if not parent and 0 in texts else []
+        values = [text for bit in (*of_root, *bits(own & geometry.binary)) for text in texts[bit]]
+        matrix = [Label(values, tier, is_matrix=True)] if values else []
+        return matrix + [named(bit, tier) for bit in bits(own & ~geometry.binary)]
 
     def named(bit: int, tier: int) -> Label:
         return Label([" ".join(texts.get(bit, [geometry.names[bit]]))], tier, below(bit, tier + 1))

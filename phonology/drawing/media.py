@@ -70,7 +70,7 @@ class Drawing:
         self._names = [_name(i, chart) if isinstance(i, Word) else str(i) for i in items]
         self.trees = [Tree.from_word(i, chart) if isinstance(i, Word) else i for i in items]
         if isinstance(captions, bool):
-            captions = [own_caption(name) * captions for name in self._names]
+            captions = [own_caption(name) if captions else "" for name in self._names]
         elif isinstance(captions, str):
             captions = [captions]
         if len(captions) != len(given):

@@ -111,10 +111,10 @@ def _add_label(node: Label, y: float, scene: Scene) -> None:
             scene.thin.append([(tip, top), (edge, top), (edge, bottom), (tip, bottom)])
     if node.note:
         scene.texts.append(Text(x + half + _BEFORE_NOTE, y + 0.15, node.note, False, True))
-    anchors = [(-half - 0.4, "L")] * node.left + [
-        (half + _note_width(node) + 0.4, "R")
-    ] * node.right
-    scene.texts.extend(Text(x + dx, y + 0.15, letter, is_small=True) for dx, letter in anchors)
+    if node.left:
+        scene.texts.append(Text(x - half - 0.4, y + 0.15, "L", is_small=True))
+    if node.right:
+        scene.texts.append(Text(x + half + _note_width(node) + 0.4, y + 0.15, "R", is_small=True))
 
 
 def _add_lines(node: Label, top: Label, y_of: dict[int, float], scene: Scene) -> None:

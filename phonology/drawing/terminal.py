@@ -42,12 +42,13 @@ def to_text(diagrams: Sequence[Diagram]) -> str:
 
 
 def _note(node: Label) -> str:
-    return " " * (" " in node.note and "{" not in node.note) + node.note
+    return f" {node.note}" if " " in node.note and "{" not in node.note else node.note
 
 
 def _label(node: Label) -> list[str]:
     if not node.is_matrix:
-        return ["L " * node.left + node.lines[0] + _note(node) + " R" * node.right]
+        left, right = "L " if node.left else "", " R" if node.right else ""
+        return [left + node.lines[0] + _note(node) + right]
     width, count = max(map(wcswidth, node.lines)), len(node.lines)
     brackets = ["[]"] if count == 1 else ["⎡⎤", *["⎢⎥"] * (count - 2), "⎣⎦"]
     return [

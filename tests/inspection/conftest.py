@@ -26,7 +26,8 @@ def maxent(tmp_path_factory):
 
 @pytest.fixture
 def copy(bred, tmp_path):
-    return shutil.copytree(bred.folder, tmp_path / "copy")
+    """Without its checksums, so that it can be edited."""
+    return shutil.copytree(bred.folder, tmp_path / "copy", ignore=lambda *_: [".breeder"])
 
 
 @pytest.fixture

@@ -1,14 +1,20 @@
+import itertools
 import json
 import random
 import shutil
 
 import networkx as nx
+import numpy as np
 import pytest
 from support.saved_runs import QUICK
+from support.tex import compiled
 
 import breeder
 import phonology
+from breeder.search.history import history_of
+from breeder.search.model import Constraint, Model
 from phonology import InputError
+from phonology.matching.corpus import Inventory
 
 
 def alive(results, trial):
@@ -31,7 +37,7 @@ def test_every_birth_agrees_with_the_saved_populations(bred):
 
 
 def test_the_line_runs_from_a_founder_to_the_constraint(bred, command, tmp_path):
-    found, heaviest = breeder.ancestry(bred), breeder.inspect(bred).active[0]
+    found, heaviest = breeder.ancestry(bred), breeder.inspect(bred).leading[0]
     assert found.tree in dict(heaviest.members) and found.steps[-1].form == heaviest.tree
     assert found.steps[0].birth.cause == "founder"
     assert nx.is_directed_acyclic_graph(found.graph) and nx.is_path(found.graph, found.line)
@@ -41,6 +47,28 @@ def test_the_line_runs_from_a_founder_to_the_constraint(bred, command, tmp_path)
     assert json.loads(listed)[-1]["constraint"] == str(heaviest.tree)
     assert len(nx.read_graphml(saved)) == len(found.graph)
     assert "Parent" in command("ancestry", bred.folder, heaviest.tree, "--step", 2).stdout
+
+
+def test_a_births_parents_have_the_names_that_the_steps_gave_them(bred, tmp_path):
+    found = breeder.ancestry(bred)
+    for before, step in itertools.pairwise(found.steps):
+        labels = [f"{role} {tree}" for role, tree in step.stages()]
+        assert before.form in step.parents and str(step.form) in labels[-1]
+        assert all(str(name) in label for name, label in zip(step.parents, labels, strict=False))
+    compiled(found.drawing().tex(), tmp_path)
+
+
+def test_a_constraint_bred_after_the_last_numbered_generation_has_an_origin():
+    mother, child = (phonology.parse(text).genome for text in ("*[+voice]", "*[+voice]]σ"))
+    first = Constraint(np.array(mother), 2.0)
+    late = Constraint(np.array(child), 3.0, generation=9, parents=(first,))
+    held = {0: first, 4: late, 5: late}
+    models = {trial: Model([each], np.ones(1), np.ones(1)) for trial, each in held.items()}
+    history = history_of(models, Inventory(["a", "b", "p"], phonology.IPA), 0)
+    pedigree, [tree] = breeder.Pedigree.saved(history), history.grammar().trees
+    for trial in (4, 5):
+        birth = pedigree.birth(pedigree.origin(tree, trial))
+        assert birth.trial == 5 and len(birth.parents) == 1
 
 
 def test_a_constraint_that_died_out_is_traced_at_its_trial(bred):

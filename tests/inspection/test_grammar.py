@@ -237,6 +237,7 @@ def test_a_lexicons_constraints_stay_apart_and_unpruned(tmp_path):
 
 def test_a_sample_of_a_lexicon_keeps_its_rare_segments_and_exceptions(tmp_path, monkeypatch):
     folder = learn_harmony(tmp_path).folder
+    (folder / ".breeder").unlink()  # and with it the checksums
     with (folder / "lexicon.csv").open("a", encoding="utf-8") as lexicon:
         lexicon.write("pat͡ʃa,1\n")
     table = "constraint,weight,observed,expected,exceptions\n*n…n,1,2,9,kinin; dunun\n"

@@ -1,7 +1,6 @@
 import io
 import json
 import math
-import shutil
 import subprocess
 import sys
 import tomllib
@@ -11,6 +10,7 @@ import pandas as pd
 import pytest
 from click.testing import CliRunner
 from support.tableau_samples import EXPERIMENTS, bait
+from support.tex import compiled
 
 from breeder import maxent, run_on_tableaux
 from breeder.cli import main
@@ -109,15 +109,13 @@ def test_users_text_stays_text(tmp_path):
     assert "\n =A1," in (tmp_path / "weights.csv").read_text()
     assert list(maxent.read_weights(tmp_path / "weights.csv")) == names
     assert r"\input" not in (tmp_path / "tableaux.tex").read_text()
-    if shutil.which("pdflatex"):
-        command = ["pdflatex", "-halt-on-error", "tableaux.tex"]
-        subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
+    compiled((tmp_path / "tableaux.tex").read_text(), tmp_path)
 
 
 def test_a_long_tableau_keeps_its_observed_and_its_likely_candidates():
     tableaux = maxent.Tableaux.from_arrays([[n] for n in range(100)], [0] * 99 + [1])
     lines = maxent.text_tableaux(tableaux, [1]).splitlines()
-    assert [line.split()[1] for line in lines[2:-1]] == [*map(str, range(1, 30)), "100"]
+    assert [line.lstrip("→").split()[1] for line in lines[2:-1]] == [*map(str, range(1, 30)), "100"]
     assert lines[-1] == "(and 70 less likely)"
 
 

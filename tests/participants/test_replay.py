@@ -4,6 +4,7 @@ import itertools
 import re
 
 import numpy as np
+import pandas as pd
 import pytest
 from click.testing import CliRunner
 from scipy.special import expit
@@ -12,6 +13,7 @@ from support.experiments import VOICING, loaded, rows, written
 
 import breeder
 from breeder.analysis.participants.likelihood import LAPSES, Estimates, fit, log_likelihoods
+from breeder.analysis.participants.reporting import replay_document
 from breeder.analysis.participants.sessions import read_sessions
 from breeder.cli import main
 from breeder.runs.constraint_set import gradient_learner
@@ -233,3 +235,20 @@ def test_correct_fills_the_blanks_among_the_responses(tmp_path):
     path.write_text("Subject,winner,loser,response,correct\ns,pa,ba,,0\ns,ta,da,,1\ns,ka,ga,ga,")
     (session,) = read_sessions(path)
     assert [trial.response for trial in session.trials] == [1, 0, 1]
+
+
+@pytest.mark.parametrize(
+    ("people", "gap", "error", "verdict"),
+    [
+        (6, 3.9, 6.9, "do not show that a is better than b"),
+        (3, 20.0, 6.9, "do not show that a is better than b"),  # t = 2.9 on 2 degrees of freedom
+        (30, 20.0, 6.9, "a is better than each other one"),
+        (1, 20.0, np.nan, "One participant cannot show"),
+    ],
+)
+def test_a_settled_simulation_is_no_verdict_on_people(people, gap, error, verdict):
+    same = {"responses": 90, "lapse": 0.1, "chance": -62.0, "monte_carlo_error": 0.1, "runs": 200}
+    own = {"condition": ["a", "b"], "rank": [1, 2], "log_likelihood": [-30, -30 - gap]}
+    ranking = pd.DataFrame(own | same | {"difference": [0, -gap], "standard_error": [0, error]})
+    text = replay_document("r", ranking, people, True).text()
+    assert "The simulation has settled" in text and verdict in text

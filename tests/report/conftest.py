@@ -1,7 +1,7 @@
 import shutil
 
 import pytest
-from support.saved_runs import QUICK
+from support.saved_runs import QUICK, run_text
 
 import breeder
 
@@ -30,10 +30,20 @@ def reported(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def drifting(tmp_path_factory):
-    """The paper's runs 1 to 4, which never learn, so that constraints come and go."""
-    settings = {"runs": 4, "trials": 700}
-    results = breeder.run("voicing", tmp_path_factory.mktemp("drifting") / "out", settings)
-    breeder.write_report(results, ancestry=4)
+    """A run with nothing to learn, so that constraints come and go whatever the seed."""
+    text = """
+    runs = 1
+    trials = 700
+    population = 300
+    zeta = 0.03
+    mutation.exposure_below = 1
+    winners = ["ˈ{p,t,k}{i,o,u}{b,d,g}"]
+    losers = ["ˈ{b,d,g}{i,o,u}{p,t,k}"]
+    noise = 0.5
+    test = {winners = ["sat.ma", "t͡ʃaːg"], losers = ["bad.na"]}
+    """
+    results = run_text(tmp_path_factory.mktemp("drifting"), text, "voicing")
+    breeder.write_report(results, ancestry=1, words=["zɛb"])
     return results
 
 
@@ -51,7 +61,7 @@ def browser(request):
 def visit(browser):
     """Opens a folder's report offline. Any error, or request for another file, fails the test."""
     context, faults = browser.new_context(offline=True), []
-    context.set_default_timeout(20_000)
+    context.set_default_timeout(10_000)
 
     def open_page(folder, address="", width=1280):
         page, home = context.new_page(), (folder / "report.html").as_uri()

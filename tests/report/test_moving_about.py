@@ -79,7 +79,7 @@ def test_zooming_ends_the_charts_soon_after_the_rise(reported, visit):
 
 
 def test_a_scrolled_table_keeps_its_headings_its_place_and_the_focus(drifting, visit):
-    page, box = visit(drifting.folder, "#run=4&trial=506"), "[data-key=constraints]"
+    page, box = visit(drifting.folder, "#run=1&trial=506"), "[data-key=constraints]"
     page.click(".others button")
     row = page.locator(".constraints .lighter button").first
     row.focus()
@@ -97,8 +97,8 @@ def test_nothing_spills_off_a_phone(drifting, visit):
     for summary in page.locator("summary").all():
         summary.click()
     page.wait_for_selector(".runs")
-    page.click(".runs a:text-is('4')")
-    page.wait_for_selector("#explore[data-shown='0-4']")
+    page.click(".runs a:text-is('1')")
+    page.wait_for_selector("#explore[data-shown='0-1']")
     page.fill("#words", "pig, bok, sat.ma")
     assert page.evaluate("document.documentElement.scrollWidth") <= 375
     left = "cell => cell.getBoundingClientRect().left"

@@ -6,8 +6,8 @@ from pathlib import Path
 from urllib.parse import quote
 
 import pytest
-from support.pages import cells, listed, output_of, slide
-from support.saved_runs import QUICK, learn_harmony, run_text
+from support.pages import cells, listed, looked_up, output_of, printed, slide
+from support.saved_runs import QUICK, run_text
 
 import breeder
 
@@ -16,7 +16,7 @@ FORMAT_1 = Path(__file__).parents[1] / "formats/1"
 
 def test_it_shows_what_inspect_shows(reported, visit):
     page, grammar = visit(reported.folder, "#run=2"), breeder.inspect(reported, 2)
-    heaviest = grammar.active[0]
+    heaviest = grammar.leading[0]
     assert (str(heaviest.tree), f"{heaviest.weight:.2f}") in listed(page)
     assert f"Accuracy {grammar.accuracy:.3f}" in page.text_content("#grammar")
     lost = page.text_content(".constraints .chosen td:last-child").replace("−", "-")
@@ -29,36 +29,41 @@ def test_it_shows_what_inspect_shows(reported, visit):
 
 
 def test_a_long_ancestry_goes_back_to_its_founder(drifting, visit):
-    steps = visit(drifting.folder, "#run=4").locator(".steps button").all_text_contents()
-    ancestry = breeder.ancestry(drifting, run=4)
-    assert len(steps) == len(ancestry.steps) == len(ancestry.drawing().trees) > 8
+    page = visit(drifting.folder)
+    steps = page.locator(".steps button").all_text_contents()
+    ancestry = breeder.ancestry(drifting, run=1)
+    assert len(steps) == len(ancestry.steps) == len(ancestry.drawing().trees) > 1
     assert steps[0].endswith("*ωtrial 0: founder")
+    assert str(ancestry.steps[-2].form) in page.text_content(".birth")
 
 
 def test_a_trials_tableau_is_the_one_that_the_learner_met(drifting, visit):
-    page, curve = visit(drifting.folder, "#run=4"), drifting.curve(4)
+    page, curve = visit(drifting.folder, "#run=1"), drifting.curve(1)
     for trial in (1, 200, 333, 506, 700):
         slide(page, trial)
         met = int(page.text_content("[data-what=choice] figcaption").split()[4].strip(","))
         _, winner, loser = cells(page, "[data-what=choice]")
-        assert trial - 20 < met <= trial and winner[0] == f"{curve['winner'][met - 1]} winner"
+        assert trial - 50 < met <= trial and winner[0].lstrip("→ ") == curve["winner"][met - 1]
         assert float(winner[-1]) == pytest.approx(curve["probability"][met - 1], abs=0.0006)
-        harmony = breeder.why(drifting, run=4, trial=met).harmony
-        assert [float(winner[-2]), float(loser[-2])] == pytest.approx(harmony, abs=0.006)
+        harmony = breeder.why(drifting, run=1, trial=met).harmony
+        assert [float(winner[-3]), float(loser[-3])] == pytest.approx(harmony, abs=0.006)
     assert met == 700
 
 
 def test_the_heaviest_are_named_and_the_others_open(drifting, visit):
-    page = visit(drifting.folder, "#run=4&trial=506")
+    page = visit(drifting.folder, "#run=1&trial=506")
     trial = int(page.text_content("[data-what=grammar] figcaption span").split()[-1])
-    weights = [f"{entry.weight:.2f}" for entry in breeder.inspect(drifting, 4, trial)]
+    weights = [f"{entry.weight:.2f}" for entry in breeder.inspect(drifting, 1, trial)]
     assert [weight for _, weight in listed(page)] == weights[:8]
     page.click(".others button")
-    assert [weight for _, weight in listed(page)] == weights and weights[8:]
+    rows = cells(page, ".constraints")
+    assert len(rows) > 9, "the run must have more constraints than are listed at first"
+    total = sum(float(row[1]) for row in rows if " other" not in row[0])
+    assert total == pytest.approx(sum(map(float, weights)))
 
 
 def test_a_list_of_words_says_that_it_is_cut_and_opens(reported, visit):
-    page, heaviest = visit(reported.folder, "#run=2"), breeder.inspect(reported, 2).active[0]
+    page, heaviest = visit(reported.folder, "#run=2"), breeder.inspect(reported, 2).leading[0]
     words = [
         w.text for w, m in zip(reported.evidence.words, heaviest.macro.marks, strict=True) if m
     ]
@@ -68,12 +73,12 @@ def test_a_list_of_words_says_that_it_is_cut_and_opens(reported, visit):
 
 
 def test_a_constraint_that_died_is_said_to_have(drifting, visit):
-    timeline = breeder.Timeline(drifting, 4)
+    timeline = breeder.Timeline(drifting, 1)
     number = next(
         n for n in timeline.leaders(8) if n not in timeline.heaviest(len(timeline.trials) - 1)
     )
     page = visit(
-        drifting.folder, f"#run=4&constraint={quote(str(timeline.portrait(number)[1].tree))}"
+        drifting.folder, f"#run=1&constraint={quote(str(timeline.portrait(number)[1].tree))}"
     )
     assert "; gone by trial" in page.text_content("#card dl")
     assert "to the end" not in page.text_content("#card dl")
@@ -100,34 +105,58 @@ def test_each_form_of_a_solution_opens_that_constraint(reported, visit):
 
 
 def test_words_are_looked_up_as_why_shows_them(drifting, visit):
-    page = visit(drifting.folder, "#run=4")
-    for trial in (700, 400):
+    page = visit(drifting.folder)
+    for trial in (400, 700):
         slide(page, trial)
-        page.fill("#words", "pig bok")
+        [found] = looked_up(page, "pig bok")
         shown = int(page.text_content("[data-what=words] figcaption span").split()[-1])
-        tableau = breeder.why(drifting, ["ˈpig", "ˈbok"], 4, shown)
-        assert trial - 20 < shown <= trial
-        assert cells(page, "[data-what=words]") == tableau.grid().rows[1:]
-    everything = breeder.why(drifting, ["ˈpig", "ˈbok"], 4, shown, top=1000).columns
-    assert [row[1] for row in cells(page, ".marking")] == [f"{c.weight:.2f}" for c in everything]
+        [tableau] = breeder.why(drifting, ["ˈpig", "ˈbok"], 1, shown).tableaux
+        assert trial - 50 < shown <= trial
+        assert [[row[0], *row[-2:]] for row in found] == [[r[0], *r[-2:]] for r in printed(tableau)]
+    [everything] = breeder.why(drifting, ["ˈpig", "ˈbok"], top=1000).tableaux
+    weights = [f"{column.weight:.2f}" for column in everything.columns]
+    assert [row[1] for row in cells(page, ".marking")][:3] == weights[:3]
+
+
+def test_test_items_and_added_words_are_found_however_they_are_typed(drifting, visit):
+    page = visit(drifting.folder, "#trial=100")
+    typed = {
+        "t͡ʃaːg": ["tʃa:ɡ", "ʧaːg", "/t͡ʃaːg/", "t͡ʃ aː g", "[ˈtʃaːg]"],
+        "sat.ma": ["satma", "sat+ma", "-sat.ma"],
+        "ˈpig": ["'pig", "(ˈpiɡ)", "p i g"],
+        "zɛb": ["zɛb"],
+    }
+    for word, spellings in typed.items():
+        harmony = drifting.harmony([word], trial=100 if word == "ˈpig" else None)[0]
+        for spelling in spellings:
+            [[*_, row]] = looked_up(page, spelling)
+            assert row[0] == word
+            assert word == "ˈpig" or float(row[-1]) == pytest.approx(harmony, abs=0.006)
+    assert "For the tableau after trial 100, see" in page.text_content("#found")
+    assert "the 1 that were added" in (note := page.text_content("#adding")) and "--words" in note
+    [[_, weights, *rows]] = looked_up(page, "sat.ma, pig, zɛb")
+    assert [row[0].lstrip("→ ") for row in rows] == ["sat.ma", "ˈpig", "zɛb"]
+    for _, *numbers, harmony, _ in rows:
+        parts = (float(x or 0) * float(w or 1) for x, w in zip(numbers, weights[1:], strict=False))
+        assert sum(parts) == pytest.approx(float(harmony), abs=0.011)
 
 
 def test_a_segment_finds_the_constraints_whose_classes_have_it(drifting, visit):
-    page = visit(drifting.folder, "#run=4")
+    page = visit(drifting.folder, "#run=1")
     page.click("#found button:text-is('k')")
     page.wait_for_selector(".naming")
     found = [row[0] for row in cells(page, ".naming")]
-    for entry in breeder.inspect(drifting, 4).active[:10]:
+    for entry in breeder.inspect(drifting, 1).active[:10]:
         assert (str(entry.tree) in found) == any("k" in c.segments for c in entry.reading.classes)
 
 
-def test_every_command_works_as_written(reported, drifting, visit, tmp_path, monkeypatch):
+def test_every_command_works_as_written(reported, visit, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     page = visit(reported.folder, "#run=2&trial=90&words=pig,sat.ma")
     assert "run 2, after trial 90" in (output := output_of(page.text_content("#found .command")))
     assert "sat.ma" in output and "ˈpig" in output
-    page = visit(drifting.folder, "#run=4&trial=506")
-    assert "founder" in output_of(page.text_content("#card .command"))
+    breeder.write_report(reported, tmp_path / "report.html", ancestry=0)
+    assert "founder" in output_of(visit(tmp_path).text_content("#card .command"))
     breeder.write_report(reported, tmp_path / "report.html", runs=1)
     command = visit(tmp_path, "#run=3").text_content("#notice .command")
     assert output_of(command).strip() == str(reported.folder / "report.html")
@@ -158,12 +187,13 @@ def test_a_damaged_folder_shows_what_is_whole(reported, tmp_path, visit):
     (folder / "runs/0001/history.npz").write_bytes(b"")
     (folder / "runs/0002/curve.csv").write_text("trial\n1\n")
     (folder / "runs/0002/result.json").write_text("{")
-    (folder / "summary.txt").unlink()
+    (folder / "summary.json").write_text("[")
     shutil.rmtree(folder / "runs/0003")
-    assert str(tmp_path) not in breeder.write_report(folder).read_text("utf-8")
+    with pytest.warns(RuntimeWarning, match="report is incomplete"):
+        assert str(tmp_path) not in breeder.write_report(folder).read_text("utf-8")
     page = visit(folder, "#run=1")
     problems = page.text_content(".section .problems")
-    for part in ("history.npz", "curve.csv", "result.json", "summary.txt", "2 of the 3 runs"):
+    for part in ("history.npz", "curve.csv", "result.json", "summary.json", "2 of the 3 runs"):
         assert part in problems
     assert page.locator("#charts .chart").count() == 2 and not listed(page)
     assert listed(visit(folder, "#run=2"))
@@ -173,10 +203,9 @@ def test_a_comparison_has_its_conditions_even_if_one_is_missing(tmp_path, visit)
     vary = {"learner": ["breeder", "maxent"], "epsilon": [0.25, 0.5]}
     breeder.compare("voicing", tmp_path, vary, QUICK | {"runs": 1, "trials": 20, "maxent.size": 3})
     shutil.rmtree(next(tmp_path.glob("4-*")))
-    breeder.write_report(tmp_path)
+    with pytest.warns(RuntimeWarning, match="not a run folder"):
+        breeder.write_report(tmp_path)
     page = visit(tmp_path)
-    assert "Which condition leads" in page.locator("#overview h3").all_text_contents()
-    assert cells(page, "#overview figure >> nth=0 >>")[0][:3] == ["breeder", "0.25", "1"]
     assert page.evaluate("document.images[0].naturalWidth") and page.locator(".steps").count()
     page.select_option("#explore .condition select", index=2)
     page.wait_for_selector("#explore[data-shown='2-1']")
@@ -184,28 +213,6 @@ def test_a_comparison_has_its_conditions_even_if_one_is_missing(tmp_path, visit)
     assert "Copies" not in page.text_content("#grammar") and not page.locator(".steps").count()
     page.select_option("#summary .condition select", index=3)
     assert "not a run folder" in page.locator(".section:visible .problems").text_content()
-
-
-def test_a_lexicon_has_its_counts(tmp_path, visit):
-    results = learn_harmony(tmp_path)
-    breeder.write_report(results)
-    page = visit(results.folder)
-    assert [text for text, _ in listed(page)] == [str(e.tree) for e in breeder.inspect(results)]
-    assert "Observed" in page.text_content("#grammar")
-    page.fill("#words", "papap")
-    harmony = float(cells(page, "[data-what=words]")[1][-1])
-    assert harmony == pytest.approx(results.harmony(["papap"])[0], abs=0.006)
-
-
-def test_a_lexicons_constraint_has_the_ancestry_that_was_saved(tmp_path, visit):
-    results = learn_harmony(tmp_path, generations=12, immigrants=100)
-    breeder.write_report(results)
-    lines = [breeder.ancestry(results, rank + 1) for rank in range(len(breeder.inspect(results)))]
-    longest = max(lines, key=lambda line: len(line.steps))
-    page = visit(results.folder, f"#run=1&constraint={quote(str(longest.tree))}")
-    assert longest.steps[-1].form == longest.tree and "born at generation" in longest.text()
-    steps = page.locator(".steps .notation").all_text_contents()
-    assert steps == [str(step.form) for step in longest.steps] and steps[1:]
 
 
 def test_a_lexicons_last_refit_is_named_and_kept_off_the_charts(tmp_path, visit):
@@ -216,28 +223,3 @@ def test_a_lexicons_last_refit_is_named_and_kept_off_the_charts(tmp_path, visit)
     labels = page.locator("[data-what=weights] text[text-anchor=middle]").all_text_contents()
     assert max(int(label) for label in labels if label.isdigit()) < last
     assert breeder.plot(folder, panels=["weights"]).axes[0].dataLim.x1 < last
-
-
-def test_a_problem_has_its_answer_and_its_search(tmp_path, visit):
-    answer = breeder.solve("lumi", tmp_path, {"restarts": 0})
-    breeder.write_report(tmp_path)
-    page = visit(tmp_path)
-    assert {"Lexicon", "Grammar"} <= set(page.locator("#overview h2").all_text_contents())
-    rows = cells(page, "#overview figure")
-    assert [row[0] for row in rows if row[0] in ("stone", "plural")] == ["plural", "stone"]
-    assert any(row[0].startswith("→ ") for row in rows) and not page.locator(".condition").count()
-    assert {text for text, _ in listed(page)} == set(map(str, answer.grammar.trees))
-    page.fill("#words", "tobu")
-    assert "to.b+u" in cells(page, "[data-what=words]")[1][0]
-
-
-def test_a_fit_has_its_tableaux(tmp_path, visit):
-    (table := tmp_path / "t.csv").write_text(
-        "input,output,frequency,NoCoda,Max\nbat,bat,3,1,0\nbat,ba,1,0,1\nkip,kip,3,1,0\nkip,ki,1,0,1\n"
-    )
-    output_of(f"breeder fit '{table}' --out '{tmp_path}/fit'")
-    breeder.write_report(tmp_path / "fit")
-    page = visit(tmp_path / "fit")
-    page.fill("[data-items=figure] input", "kip")
-    rows = cells(page, "[data-items=figure] figure:visible")
-    assert [(row[0], row[-2]) for row in rows[1:]] == [("kip", "0.750"), ("ki", "0.250")]

@@ -5,12 +5,20 @@ from xml.etree import ElementTree
 
 import pytest
 from matplotlib.image import imread
-from support.pages import output_of
+from support.pages import looked_up, output_of, printed
+from support.saved_runs import FIXED, run_text
 
 import breeder
 from phonology import Drawing
 
 BLUE = [0, 114, 178]  # the heaviest constraint's
+
+
+@pytest.fixture(scope="module")
+def tested(tmp_path_factory):
+    text = FIXED + 'test = {winners = ["sat.ma"], losers = ["bad"]}'
+    breeder.write_report(results := run_text(tmp_path_factory.mktemp("tested"), text))
+    return results
 
 
 def saved(page, figure, label):
@@ -64,10 +72,17 @@ def test_a_png_has_the_colours_and_the_legend(reported, visit):
 
 def test_trees_and_tableaux_copy_as_the_commands_print_them(reported, visit):
     page = visit(reported.folder, "#run=2&words=pig,bok")
-    tree = breeder.inspect(reported, 2).active[0].tree
+    tree = breeder.inspect(reported, 2).leading[0].tree
     assert copied(page, "[data-what=tree]") == Drawing(tree, captions=False).forest()
-    latex = breeder.why(reported, ["ˈpig", "ˈbok"], 2).latex()
-    assert copied(page, "[data-what=words]") == "% Needs \\usepackage{tipa}\n" + latex
+
+
+@pytest.mark.parametrize("words", [["pab", "bit"], ["ˈtad"], ["sat.ma", "bad", "bit"]])
+def test_the_pages_own_tableau_is_that_of_why_cell_for_cell(tested, visit, words):
+    page, explanation = visit(tested.folder), breeder.why(tested, [w.lstrip("ˈ") for w in words])
+    assert looked_up(page, " ".join(words)) == [printed(explanation.tableaux[0])]
+    notes = page.locator("[data-what=words] > .aside").all_text_contents()
+    assert notes == explanation.tableaux[0].cells().notes
+    assert copied(page, "[data-what=words]") == explanation.latex()
 
 
 def test_a_commands_own_figure_and_tables_save_too(tmp_path, visit):
@@ -82,7 +97,7 @@ def test_a_commands_own_figure_and_tables_save_too(tmp_path, visit):
 def test_it_prints_whole(drifting, visit, browser):
     if browser.browser_type.name != "chromium":
         pytest.skip("only Chromium can be made to show its print style")
-    page = visit(drifting.folder, "#run=4&words=pig,bok")
+    page = visit(drifting.folder, "#run=1&words=pig,bok")
     page.evaluate("dispatchEvent(new Event('beforeprint'))")
     page.emulate_media(media="print")
     page.set_viewport_size({"width": 700, "height": 1000})

@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 from click.testing import CliRunner
 
@@ -5,8 +7,7 @@ import breeder
 from breeder.cli import main
 from breeder.report import page
 from breeder.report import section as sections
-from breeder.report.summaries import blocks
-from breeder.wording import aligned
+from phonology import InputError
 
 
 def test_workers_change_nothing(reported, tmp_path, monkeypatch):
@@ -16,14 +17,19 @@ def test_workers_change_nothing(reported, tmp_path, monkeypatch):
     assert pages[0].read_bytes() == pages[1].read_bytes()
 
 
-def test_a_summarys_tables_are_read_back_cell_for_cell():
-    rows = [["", "*t͡ʃ #", "語 語", "H"], ["weight", "1.50", "0.25", ""], ["ã b", "", "-2", "-0.50"]]
-    text, table, note = blocks(f"One.\nTwo.\n\nA title:\n{aligned(rows, 'lrrr')}\n(and 2 more)")
-    assert (text.text, table.text, note.text) == ("One.\nTwo.", "A title", "(and 2 more)")
-    assert table.grid == (rows, "lrrr", 0) and table.grid.latex() in table.latex
-    [headless] = blocks("  0.76  unchanged\n  0.15  devoiced")
-    assert headless.grid.rows == [["", ""], ["0.76", "unchanged"], ["0.15", "devoiced"]]
-    assert [each.kind for each in blocks("*C  a consonant\n*V  a vowel")] == ["verbatim"]
+def test_only_a_report_is_replaced(reported, tmp_path):
+    (path := tmp_path / "index.html").write_text("<title>My thesis</title>")
+    with pytest.raises(InputError, match="exists, and is not a report"):
+        breeder.write_report(reported, path)
+    assert path.read_text() == "<title>My thesis</title>"
+    shutil.copy(reported.folder / "report.html", path)
+    assert breeder.write_report(reported, path, runs=0).stat().st_size < 100_000
+
+
+def test_a_bad_added_word_is_named_with_its_place(reported, tmp_path):
+    (tmp_path / "new.txt").write_text("pad\nb$t\n")
+    with pytest.raises(InputError, match=r"new\.txt, row 2.*'b\$t'"):
+        breeder.write_report(reported, tmp_path / "a.html", words=tmp_path / "new.txt")
 
 
 def test_replays_stop_at_their_budget(reported, monkeypatch):

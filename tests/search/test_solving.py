@@ -55,10 +55,10 @@ def test_paradigms_give_the_forms_that_keep_the_contrast(lumi):
 def test_the_answer_names_the_processes_and_shows_a_tableau_for_each(lumi):
     folder, answer = lumi
     text = (folder / "summary.txt").read_text(encoding="utf-8")
-    assert text == answer.text()
+    assert text == f"{answer}\n"
     assert "devoicing" in text
     assert sum(line.startswith("→ ") for line in text.splitlines()) == 3
-    assert (folder / "answer.tex").read_text(encoding="utf-8").count(r"\begin{tabular}") == 3
+    assert (folder / "answer.tex").read_text(encoding="utf-8").count(r"\hline\hline") == 3
 
 
 def test_missing_cells_are_filled(lumi):
@@ -99,7 +99,7 @@ def test_variable_outputs_get_their_frequencies(tmp_path):
     first, second = breeder.produce(tmp_path, ["pist"], top=2)
     assert (first.word, second.word) == ("pis", "pist")
     assert first.probability == pytest.approx(0.7, abs=0.05)
-    assert "VARIATION" in answer.text()
+    assert "Variation" in str(answer)
     assert not answer.exceptions
 
 
@@ -139,8 +139,8 @@ def test_stress_is_learned_from_a_list_of_stressed_words(tmp_path):
 def test_a_word_that_cannot_be_derived_is_listed(tmp_path):
     answer = breeder.solve([*DEVOICING, ("ta", "tamakilu")], tmp_path, QUICK)
     assert [each.word.text for each in answer.exceptions] == ["ta → tamakilu"]
-    assert "10 of 11 words derived" in answer.text()
-    assert "tamakilu" in answer.text().partition("EXCEPTIONS")[2]
+    assert "10 of 11 words derived" in str(answer)
+    assert "tamakilu" in str(answer).partition("Exceptions")[2]
 
 
 def test_a_rare_change_in_a_long_list_is_an_exception(tmp_path):

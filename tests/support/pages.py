@@ -1,5 +1,6 @@
 """Reading a report as its user would."""
 
+import json
 import shlex
 
 from click.testing import CliRunner
@@ -12,6 +13,29 @@ def cells(page, table):
     script = "rows => rows.map(row => [...row.cells].map(cell => cell.textContent))"
     rows = page.locator(f"{table} tbody tr").evaluate_all(script)
     return [[cell.replace("−", "-") for cell in row] for row in rows]
+
+
+def tableaux(page, within="#found"):
+    """The cells of each tableau, from its header down."""
+    script = """tables => tables.map(table => [...table.rows].map(row =>
+        [...row.cells].map(cell => cell.textContent.replace("−", "-"))))"""
+    return page.locator(f"{within} .tableau").evaluate_all(script)
+
+
+def looked_up(page, query):
+    """The tableaux that are found for what is typed into the box."""
+    page.fill("#words", query)
+    if page.locator("#overview #lookup").count():  # they are unpacked first
+        page.wait_for_selector(
+            f"#found[data-shown={json.dumps(query, ensure_ascii=False)}]", state="attached"
+        )
+    return tableaux(page)
+
+
+def printed(tableau):
+    """The cells of one of `why`'s tableaux."""
+    header, weights, rows, _, _ = tableau.cells()
+    return [header, weights, *rows]
 
 
 def listed(page):

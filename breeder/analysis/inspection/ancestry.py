@@ -8,13 +8,14 @@ from typing import Any, NamedTuple
 import networkx as nx
 import numpy as np
 
-from breeder.analysis.inspection.birth import Birth
+from breeder.analysis.inspection.birth import Birth, drawing_of
 from breeder.analysis.inspection.grammar import Inspection
 from breeder.analysis.inspection.pedigree import Pedigree
 from breeder.analysis.inspection.replaying import replay_into
 from breeder.analysis.inspection.study import Folder, Forms
 from breeder.analysis.inspection.timeline import Timeline
-from breeder.wording import aligned, counted
+from breeder.document import Document, Paragraph, Shown, Table
+from breeder.wording import counted
 from phonology.describing.evidence import Evidence
 from phonology.drawing.media import Drawing
 from phonology.errors import InputError
@@ -31,6 +32,19 @@ class Step(NamedTuple):
     form: Tree
     birth: Birth
     cause: str  # the birth's, with the other parent named
+    parents: tuple[Tree, ...]  # their simplest forms
+
+    def stages(self) -> list[tuple[str, Tree]]:
+        """The raw trees that took part. Each role has the name by which the steps know its tree."""
+        stages = self.birth.stages()
+        names = dict(enumerate(self.parents)) | {len(stages) - 1: self.form}
+        return [
+            (role if names.get(at, tree) == tree else f"{role}, in effect {names[at]}", tree)
+            for at, (role, tree) in enumerate(stages)
+        ]
+
+    def drawing(self) -> Drawing:
+        return drawing_of(self.stages())
 
 
 class Lines:
@@ -64,7 +78,7 @@ class Lines:
         return max(zip(scores, parents, strict=True), key=lambda pair: (pair[0], -pair[1]))[1]
 
 
-class Ancestry:
+class Ancestry(Shown):
     """Where a raw tree came from, that was alive after some trial or at any time.
 
     It prints as `breeder ancestry` shows it.
@@ -109,24 +123,21 @@ class Ancestry:
             events.setdefault(form, event)
             while next(reversed(events)) != form:
                 events.popitem()
-        mates = {
-            event: parent
-            for event in events.values()
-            for parent in self.pedigree.parents(event)
-            if parent != self.line[self.line.index(event) - 1]
-        }
-        names = dict(zip(mates, self._lines.forms(list(mates.values())), strict=True))
-        return [
-            Step(form, birth, birth.cause.replace("mating", f"mating with {names.get(event)}"))
-            for form, event in events.items()
-            for birth in [self.pedigree.birth(event)]
-        ]
+        steps = []
+        for form, event in events.items():
+            birth, parents = self.pedigree.birth(event), self.pedigree.parents(event)
+            names = dict(zip(parents, self._lines.forms(parents), strict=True))
+            main = self.line[self.line.index(event) - 1]
+            mate = next((name for parent, name in names.items() if parent != main), None)
+            cause = birth.cause.replace("mating", f"mating with {mate}" if mate else "mating")
+            steps.append(Step(form, birth, cause, tuple(names.values())))
+        return steps
 
     def drawing(self) -> Drawing:
         """The simplest forms of the steps, from left to right."""
         captions = [
-            f"{'→ ' * bool(birth.parents)}{form}\n{self.pedigree.unit} {birth.trial}\n{cause}"
-            for form, birth, cause in self.steps
+            f"{'→ ' if birth.parents else ''}{form}\n{self.pedigree.unit} {birth.trial}\n{cause}"
+            for form, birth, cause, _ in self.steps
         ]
         return Drawing([step.form for step in self.steps], captions)
 
@@ -148,23 +159,29 @@ class Ancestry:
                 "mutations": birth.mutations,
                 "raw": str(birth.tree),
             }
-            for form, birth, cause in self.steps
+            for form, birth, cause, _ in self.steps
         ]
 
-    def text(self, raw: bool = False) -> str:
+    def document(self, raw: bool = False) -> Document:
         """With `raw`, each birth's trees too."""
         unit = self.pedigree.unit
-        rows: list[list[object]] = [["step", unit, "simplest form", "made by"]]
-        for number, (form, birth, cause) in enumerate(self.steps, 1):
-            rows.append([number, birth.trial, form, cause])
-            rows += [["", "", "", f"{role}: {tree}"] for role, tree in birth.stages() if raw]
+        rows: list[list[object]] = []
+        for number, step in enumerate(self.steps, 1):
+            rows.append([number, step.birth.trial, step.form, step.cause])
+            if raw:
+                rows += [[None, None, "", f"{role}: {tree}"] for role, tree in step.stages()]
         head = (
             f"{self.tree} was born at {unit} {self.pedigree.birth(self.event).trial}, "
             f"{counted(len(self.line) - 1, 'birth')} down from a founder."
         )
-        return f"{head}\nThese changed the simplest form:\n\n{aligned(rows, 'rrll')}"
+        header = ["step", unit, "simplest form", "made by"]
+        table = Table(header, rows, "These changed the simplest form", most=None)
+        return Document("", [Paragraph(head), table])
 
-    __repr__ = text
+    def text(self, raw: bool = False) -> str:
+        return self.document(raw).text()
+
+    __repr__ = Shown.__str__
 
     def _repr_svg_(self) -> str:
         return self.drawing().svg()
@@ -182,7 +199,7 @@ def _parts(tree: Tree) -> Parts:
             *node.features
         }
         named = [*flags, *node.properties, *node.changed, *above]
-        named += [name + "+" * (value == "+") for name, value in node.features.items()]
+        named += [f"{name}+" if value == "+" else name for name, value in node.features.items()]
         parts.update((node.level, name) for name in named)
         parts[node.level, ""] += 2
     return parts
@@ -196,7 +213,7 @@ def ancestry(
 ) -> Ancestry:
     """Replay a saved run to trace a constraint: a tree, or a rank in the grammar of that trial.
 
-    By default it is the heaviest that is not inert. A simplest form stands for the heaviest raw
+    By default it is the first that `inspect` describes. A simplest form stands for the heaviest raw
     tree that comes down to it.
 
     Parameters
@@ -221,7 +238,7 @@ def _member(grammar: Inspection, wanted: Tree | str | int | None) -> Tree:
     if not grammar:
         raise InputError(f"There are no constraints in {where}.")
     if wanted is None:
-        return (grammar.active or grammar)[0].macro.exemplar
+        return grammar.leading[0].macro.exemplar
     if isinstance(wanted, int):
         if not 1 <= wanted <= len(grammar):
             raise InputError(f"The constraints of {where} have the ranks 1 to {len(grammar)}.")

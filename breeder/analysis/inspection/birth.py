@@ -36,7 +36,7 @@ class Birth(NamedTuple):
         if self.unmutated is None:
             return "your own operators"
         # A mating that only gives a parent back has made nothing.
-        causes = ["mating"] * (self.unmutated not in self.parents)
+        causes = [] if self.unmutated in self.parents else ["mating"]
         if self.unmutated != self.tree:
             kinds = ", ".join(self.mutations or ()).replace("_", " ")
             causes.append(f"mutation ({kinds})" if kinds else "mutation")
@@ -52,11 +52,14 @@ class Birth(NamedTuple):
         return [*stages, ("Mutant", self.tree)]
 
     def drawing(self) -> Drawing:
-        stages = self.stages()
-        return Drawing([tree for _, tree in stages], [f"{role}\n{tree}" for role, tree in stages])
+        return drawing_of(self.stages())
 
     def _repr_svg_(self) -> str:
         return self.drawing().svg()
+
+
+def drawing_of(stages: list[tuple[str, Tree]]) -> Drawing:
+    return Drawing([tree for _, tree in stages], [f"{role}\n{tree}" for role, tree in stages])
 
 
 def cross(

@@ -1,7 +1,6 @@
 """The grammar of a run at any trial, as data and in words."""
 
-import textwrap
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -11,11 +10,15 @@ from breeder.analysis.inspection.overview import Overview, has_overview
 from breeder.analysis.inspection.reading import Marked, Reading
 from breeder.analysis.inspection.study import Counts, Folder, Study
 from breeder.analysis.inspection.timeline import LISTED, Timeline
+from breeder.analysis.inspection.unsaved import Unsaved, is_unsaved
+from breeder.document import Block, Document, Figure, Heading, Paragraph, Shown, Table
+from breeder.document.blocks import NOTATION, NUMBER
 from breeder.experiment.task import Numbers, Reals
 from breeder.runs.layout import DIGITS
 from breeder.runs.macro import MacroConstraint
 from breeder.runs.results import Results
-from breeder.wording import aligned, counted
+from breeder.runs.solution import solution_name
+from breeder.wording import counted
 from phonology.describing.simplest import variants
 from phonology.drawing.media import Drawing
 from phonology.errors import InputError
@@ -28,13 +31,9 @@ if TYPE_CHECKING:
 
 TOP = 3  # constraints that are described in full
 MOST_VARIANTS, MOST_RIVALS = 5, 5
-WIDTH = 100
-
-_LABEL = 12  # columns
-_NO_BREAK = "\N{NO-BREAK SPACE}"
 
 
-class Variant(NamedTuple):
+class MacroVariant(NamedTuple):
     """Members of a macro-constraint that would generalise alike, and unlike its other members."""
 
     tree: Tree
@@ -42,16 +41,16 @@ class Variant(NamedTuple):
     members: list[tuple[Tree, float]]
 
 
-def variants_of(macro: MacroConstraint) -> list[Variant]:
+def variants_of(macro: MacroConstraint) -> list[MacroVariant]:
     """The variant that gives a macro-constraint its name, and then the others by weight."""
     if len(macro.members) == 1:
-        return [Variant(macro.tree, macro.weight, macro.members)]
+        return [MacroVariant(macro.tree, macro.weight, macro.members)]
     found = []
     for tree, places in variants(macro.forms, macro.evidence):
         is_main = any(macro.forms[at] == macro.tree for at in places)
         members = [macro.members[at] for at in places]
         weight = round(sum(weight for _, weight in members), 12)
-        found.append(Variant(macro.tree if is_main else tree, weight, members))
+        found.append(MacroVariant(macro.tree if is_main else tree, weight, members))
     return sorted(found, key=lambda variant: (variant.tree != macro.tree, -variant.weight))
 
 
@@ -61,7 +60,7 @@ class Entry:
     def __init__(
         self, grammar: "Inspection", rank: int, number: int, macro: MacroConstraint
     ) -> None:
-        self.grammar, self.rank, self.macro, self._number = grammar, rank, macro, number
+        self.grammar, self.rank, self.macro, self.number = grammar, rank, macro, number
         self.weight, self.count, self.members = macro.weight, macro.count, macro.members
         self.is_inert = bool(grammar.timeline.is_inert[number])
         self.first_trial = int(grammar.timeline.first_trials[number])
@@ -78,7 +77,7 @@ class Entry:
     @property
     def since_trial(self) -> int:
         """A constraint can die out and be found again. This is when it was last found."""
-        return self.grammar.timeline.arrival(self._number, self.grammar.snapshot)
+        return self.grammar.timeline.arrival(self.number, self.grammar.snapshot)
 
     @property
     def harmony(self) -> Reals:
@@ -100,7 +99,7 @@ class Entry:
         return self.grammar.counts.get(str(self.tree))
 
     @cached_property
-    def variants(self) -> list[Variant]:
+    def variants(self) -> list[MacroVariant]:
         return variants_of(self.macro)
 
     @cached_property
@@ -122,6 +121,7 @@ class Entry:
             "copies": self.count,
             "trees": len(self.members),
             "inert": self.is_inert,
+            "in_solution": self in self.grammar.solution,
             "first_trial": self.first_trial,
             "trial": self.grammar.trial,
         }
@@ -144,7 +144,7 @@ def _weighed(tree: Tree, weight: float) -> dict[str, Any]:
     return {"constraint": str(tree), "weight": round(weight, 12)}
 
 
-class Inspection(Sequence[Entry]):
+class Inspection(Shown, Sequence[Entry]):
     """Macro-constraints, heaviest first. It prints as `breeder inspect` shows it.
 
     `trial` is the trial that it is from. `note` says so if that is not the one asked for.
@@ -185,6 +185,18 @@ class Inspection(Sequence[Entry]):
         measured = self.study.accuracy(self.harmony, self.trial)
         return self.study.as_saved(self.timeline.run, [self.trial], [measured])[0]
 
+    @cached_property
+    def solution(self) -> list[Entry]:
+        """At the end of a run, the entries on which its predictions depend."""
+        is_end = self.snapshot == len(self.timeline.trials) - 1
+        numbers = self.timeline.solution if is_end else []
+        return [entry for number in numbers for entry in self if entry.number == number]
+
+    @property
+    def leading(self) -> list[Entry]:
+        """Its solution, and then the other active entries. With none active, the inert."""
+        return list(dict.fromkeys([*self.solution, *self.active])) or self._entries
+
     @property
     def raw(self) -> Grammar:
         """The trees as they evolved, with their weights."""
@@ -196,8 +208,8 @@ class Inspection(Sequence[Entry]):
         return self._entries
 
     def to_list(self, top: int = TOP, raw: bool = False) -> list[dict[str, Any]]:
-        """Plain data for every entry, in detail for the `top` heaviest that are not inert."""
-        detailed = set(self.active[:top])
+        """Plain data for every entry, in detail for the `top` heaviest and leading ones."""
+        detailed = {*self.active[:top], *self.leading[:top]}
         return [entry.to_dict(entry in detailed, raw) for entry in self.simplified()]
 
     def table(self) -> "pd.DataFrame":
@@ -210,16 +222,32 @@ class Inspection(Sequence[Entry]):
         return pd.DataFrame(rows, index=pd.RangeIndex(1, len(self) + 1, name="rank"))
 
     def drawing(self, top: int = TOP) -> "Drawing":
-        """The heaviest constraints side by side, with their weights. Faithfulness has no trees."""
-        markedness = [entry for entry in self.active if not entry.macro.is_faithfulness]
+        """The leading constraints side by side, with their weights. Faithfulness has no trees."""
+        markedness = [entry for entry in self.leading if not entry.macro.is_faithfulness]
         shown = (markedness or self._entries)[:top]
         return Drawing([e.tree for e in shown], [f"{e.tree}\nweight {e.weight:.2f}" for e in shown])
 
-    def text(self, top: int = TOP, raw: bool = False, trees: bool = False) -> str:
-        return _describe(self, top, raw, trees)
+    def document(self, top: int = TOP, raw: bool = False, trees: bool = False) -> Document:
+        """A table of the heaviest constraints, and the `top` leading ones in full."""
+        title = heading(self.study, self.run, self.trial)
+        title += "" if self.accuracy is None else f": accuracy {self.accuracy:.3f}"
+        heaviest = self.active[: max(top, LISTED)]
+        shown = [entry for entry in self.active if entry in heaviest or entry in self.solution]
+        blocks: list[Block] = [Paragraph("\n".join(filter(None, [self.note, _census(self)])))]
+        if shown:
+            blocks.append(_table(shown))
+        blocks.append(Paragraph("\n".join(_remainder(self, shown))))
+        for entry in self.leading[:top]:
+            blocks += _in_full(entry, raw, trees)
+        return Document(title, blocks)
 
-    def __repr__(self) -> str:
-        return self.text()
+    def text(self, top: int = TOP, raw: bool = False, trees: bool = False) -> str:
+        return self.document(top, raw, trees).text()
+
+    def _repr_html_(self) -> str:
+        return self.document(trees=True).html()
+
+    __repr__ = Shown.__str__
 
 
 def moment(study: Study, run: int, saved: Numbers, trial: int | None) -> tuple[int, int, str]:
@@ -247,13 +275,13 @@ def _is_faultless(study: Study, run: int, start: int, end: int) -> bool:
 
 def inspect(
     folder: Folder, run: int | None = None, trial: int | None = None
-) -> Inspection | Overview:
+) -> Inspection | Overview | Unsaved:
     """What a folder of results holds, as `breeder inspect` shows it.
 
     Parameters
     ----------
-    folder : str, Path or Results
-        What any command wrote.
+    folder : str, Path or any result
+        What any command wrote or any job returned, a `Grammar`, or a population.
     run : int, optional
         By default the first.
     trial : int, optional
@@ -264,15 +292,13 @@ def inspect(
     Inspection or Overview
         A run's macro-constraints or, for a comparison, a replay or work on tableaux, its summary.
     """
+    if is_unsaved(folder):
+        return Unsaved(folder)
     if not isinstance(folder, Study):
         folder = Results.of(folder)
         if has_overview(folder) and run is trial is None:
             return Overview(folder)
     return Inspection(Timeline(folder, run), trial)
-
-
-def sentence(phrase: str) -> str:
-    return f"{phrase[:1].upper()}{phrase[1:]}."
 
 
 def heading(study: Study, run: int, trial: int) -> str:
@@ -281,21 +307,7 @@ def heading(study: Study, run: int, trial: int) -> str:
     )
 
 
-def _describe(grammar: "Inspection", top: int, raw: bool, trees: bool) -> str:
-    """A table of the heaviest constraints, and a paragraph on each of the first few."""
-    head = heading(grammar.study, grammar.run, grammar.trial)
-    head += "" if grammar.accuracy is None else f": accuracy {grammar.accuracy:.3f}"
-    shown = grammar.active[: max(top, LISTED)]
-    parts = [
-        "\n".join(filter(None, [head, grammar.note, _census(grammar)])),
-        _table(shown) if shown else "",
-        "\n".join(_remainder(grammar, len(shown))),
-    ]
-    parts += [_paragraph(entry, raw, trees) for entry in (grammar.active or list(grammar))[:top]]
-    return "\n\n".join(filter(None, parts))
-
-
-def _census(grammar: "Inspection") -> str:
+def _census(grammar: Inspection) -> str:
     if not grammar.study.has_trials:
         return counted(len(grammar), "constraint")
     trees = counted(sum(len(entry.members) for entry in grammar), "distinct tree")
@@ -304,98 +316,80 @@ def _census(grammar: "Inspection") -> str:
     return f"{trees} in {counted(len(grammar), 'macro-constraint')}"
 
 
-def _table(entries: list["Entry"]) -> str:
+def _table(entries: list[Entry]) -> Table:
     are_merged = any(len(entry.members) > 1 or entry.count for entry in entries)
     rows = [
         {
             "": entry.rank,
-            "weight": f"{entry.weight:.2f}",
+            "weight": entry.weight,
             "copies": entry.count,
             "trees": len(entry.members) if are_merged and not entry.macro.is_apart else None,
             "first seen": entry.first_trial,
-            "accuracy lost": _formatted(entry.accuracy_lost, "z.3f"),
+            "accuracy lost": entry.accuracy_lost,
             "observed": entry.counts and f"{entry.counts.observed:,.10g}",
             "expected": entry.counts and entry.counts.expected_text(),
-            "constraint": str(entry.tree),
+            "constraint": entry.tree,
         }
         for entry in entries
     ]
     names = [name for name, cell in rows[0].items() if cell is not None]
-    cells = ([row[name] for name in names] for row in rows)
-    return aligned([names, *cells], "r" * (len(names) - 1) + "l")
+    cells = [[row[name] for name in names] for row in rows]
+    kinds = [NOTATION if name == "constraint" else NUMBER for name in names]
+    return Table(names, cells, formats={"accuracy lost": "z.3f"}, most=None, kinds=kinds)
 
 
-def _formatted(number: float | None, style: str) -> str | None:
-    return None if number is None else format(number, style)
-
-
-def _remainder(grammar: "Inspection", shown: int) -> Iterator[str]:
-    if lighter := grammar.active[shown:]:
+def _remainder(grammar: Inspection, shown: list[Entry]) -> Iterator[str]:
+    if lighter := [entry for entry in grammar.active if entry not in shown]:
         yield f"Lighter: {len(lighter):,} more, weighing {sum(e.weight for e in lighter):.2f}."
     if inert := [entry for entry in grammar if entry.is_inert]:
         weight = sum(entry.weight for entry in inert)
         yield f"Inert, marking all the words alike: {len(inert):,}, weighing {weight:.2f}."
+    if solution := grammar.solution:
+        yield f"The predictions depend on {solution_name([entry.macro for entry in solution])}."
 
 
-def _paragraph(entry: "Entry", raw: bool, trees: bool) -> str:
+def _in_full(entry: Entry, raw: bool, trees: bool) -> Iterator[Block]:
     reading = entry.reading
     seen = f"first at {entry.grammar.study.unit} {entry.first_trial}"
     if entry.since_trial != entry.first_trial:
         seen += f", and without a break since {entry.since_trial}"
     facts = {
+        "Penalises" if entry.macro.sign < 0 else "Rewards": [reading.gloss],
         "Known as": ["; ".join(map(str, reading.names))],
         "Classes": [str(each) for each in reading.classes],
         "Marks": [reading.reach, _examples(entry, reading.marked, reading.unlisted(True))],
         "Spares": [_examples(entry, reading.spared, reading.unlisted(False))],
         "Seen": [seen],
-        "More general": [_rivals(entry.more_general)],
+        "More general": [_first([each.tree for each in entry.more_general], MOST_RIVALS)],
         "Variants": _variants(entry),
         "Raw trees": [f"{weight:.2f}  {tree}" for tree, weight in entry.members] if raw else [],
     }
-    lines = [f"{entry.rank}. {entry.tree}", *_wrapped("", [sentence(reading.gloss)], 0)]
-    for label, texts in facts.items():
-        lines += _wrapped(label, texts, _LABEL + 2)
+    rows = [[label, "\n".join(filter(None, texts))] for label, texts in facts.items() if any(texts)]
+    yield from (Heading(f"{entry.rank}. {entry.tree}"), Table([], rows))
     if trees:
-        lines += ["", textwrap.indent(Drawing(entry.tree, captions=False).text(), "   ")]
-    return "\n".join(lines)
+        yield Figure(Drawing(entry.tree, captions=False))
 
 
-def _variants(entry: "Entry") -> list[str]:
+def _variants(entry: Entry) -> list[str]:
     if len(entry.variants) == 1:
         return []
-    rows = []
+    lines = []
     for variant in entry.variants[:MOST_VARIANTS]:
         word = entry.reading.word_against(variant.tree)
         notes = entry.grammar.study.reading(variant.tree).own_names
         notes += [f"differs on [{word.text}]"] if word else []
-        rows.append([f"{variant.weight:.2f}", str(variant.tree), "; ".join(notes)])
-    more = len(entry.variants) - len(rows)
-    return aligned(rows, "rll").splitlines() + [f"and {more:,} more"] * bool(more)
+        lines.append(f"{variant.weight:.2f}  {variant.tree}  {'; '.join(notes)}")
+    more = len(entry.variants) - len(lines)
+    return [*lines, f"and {more:,} more"] if more else lines
 
 
-def _examples(entry: "Entry", words: list[Marked], more: int) -> str:
+def _examples(entry: Entry, words: list[Marked], more: int) -> str:
+    text = ", ".join(map(str, words))
     if entry.grammar.study.is_sampled and words:
-        return f"{_listed(words)} (from a sample of the lexicon)"
-    return f"{_listed(words)} and {more:,} more" if more else _listed(words)
+        return f"{text} (from a sample of the lexicon)"
+    return f"{text} and {more:,} more" if more else text
 
 
-def _rivals(entries: list["Entry"]) -> str:
-    more = len(entries) - MOST_RIVALS
-    named = _listed(entry.tree for entry in entries[:MOST_RIVALS])
-    return f"{named} and {more:,} more" if more > 0 else named
-
-
-def _listed(items: Iterable[object]) -> str:
-    """With commas, which are then the only places where a line may break."""
-    return ", ".join(str(item).replace(" ", _NO_BREAK) for item in items)
-
-
-def _wrapped(label: str, texts: list[str], margin: int) -> list[str]:
-    lines = [
-        line.replace(_NO_BREAK, " ")
-        for text in texts
-        for line in textwrap.wrap(
-            text, WIDTH - margin - 3, break_long_words=False, break_on_hyphens=False
-        )
-    ]
-    return [f"   {label * (not at):{margin or ''}}{line}" for at, line in enumerate(lines)]
+def _first(items: Sequence[object], most: int) -> str:
+    text = ", ".join(map(str, items[:most]))
+    return f"{text} and {len(items) - most:,} more" if items[most:] else text

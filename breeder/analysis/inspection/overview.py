@@ -1,16 +1,13 @@
 """What a folder holds as a whole: a comparison, a replay, an answer, or work on tableaux."""
 
 import json
-import textwrap
 from contextlib import suppress
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from breeder.grid import Grid
-from breeder.runs import layout, record
+from breeder.document import Document, Paragraph, Shown, Table
+from breeder.runs import layout
 from breeder.runs.results import Results, reading
-from breeder.wording import text_table
 from phonology.errors import InputError
 from phonology.tables import read_table, read_text
 
@@ -18,10 +15,9 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-class Kind(NamedTuple):
+class FolderKind(NamedTuple):
     """What a kind of folder has to show."""
 
-    title: str
     table: str  # the main one
     figure: str  # without its suffix, if there is one
     caption: str
@@ -29,49 +25,35 @@ class Kind(NamedTuple):
 
 
 _KINDS = {
-    "comparison": Kind(
-        "Comparison",
+    "comparison": FolderKind(
         "comparison.csv",
         "comparison",
         "The measures with their intervals, and the mean learning curves",
         {"differences.csv": "All paired differences"},
     ),
-    "replay": Kind(
-        "Replay",
+    "replay": FolderKind(
         "ranking.csv",
         "predictions",
         "Each condition's predictions beside the participants' accuracy",
         {"participants.csv": "The fit to each participant"},
     ),
-    "fit": Kind(
-        "Fit",
-        "weights.csv",
-        "fit",
-        "Predicted probabilities against observed shares",
-        {"predictions.csv": "Predictions"},
+    "fit": FolderKind("weights.csv", "fit", "Predicted probabilities against observed shares", {}),
+    "tableaux": FolderKind(
+        "trajectory.csv", "trajectory", "Weights and probabilities over the steps of learning", {}
     ),
-    "tableaux": Kind(
-        "Learning",
-        "trajectory.csv",
-        "trajectory",
-        "Weights and probabilities over the steps of learning",
-        {},
-    ),
-    layout.PROBLEM_KIND: Kind(
-        "Answer", layout.CONSTRAINTS, "", "", {layout.WORDS: "Every word, with its closest rival"}
-    ),
-    "pareto": Kind("Pareto front", "front.csv", "front", "The most accurate tree of each size", {}),
-    "bounds": Kind(
-        "Convergence bounds",
+    layout.PROBLEM_KIND: FolderKind(layout.CONSTRAINTS, "", "", {layout.WORDS: "Every word"}),
+    "pareto": FolderKind("front.csv", "front", "The most accurate tree of each size", {}),
+    "bounds": FolderKind(
         "replications.csv",
         "bounds",
         "The margins by which each bound held",
         {"replications.csv": "Replications"},
     ),
 }
+_WORD_COLUMNS = ("stem", "input", "word")
 _TEXT_COLUMNS = (
-    *("constraint", "condition", "learner", "folder", "participant"),
-    *("input", "output", "stem", "cell", "word"),
+    *("constraint", "condition", "learner", "folder", "participant", "output", "cell"),
+    *_WORD_COLUMNS,
 )
 
 
@@ -80,7 +62,70 @@ def has_overview(results: Results) -> bool:
     return results.kind in _KINDS
 
 
-class Overview:
+def summary_of(results: Results) -> Document:
+    """A folder's saved document. One from before format 3 is made again, if its files allow."""
+    if not (results.folder / layout.DOCUMENT).exists() and results.manifest["format"] < 3:
+        with suppress(InputError):
+            if document := _remade(results):
+                return document
+    return results.document()
+
+
+def _remade(results: Results) -> Document | None:
+    # Each of these is slow to import.
+    if results.kind == "experiment":
+        from breeder.runs.summary import summary_document
+
+        with reading(results.folder / layout.SUMMARY):
+            return summary_document(results.name, results.experiment, results.rows())
+    if results.kind == "comparison":
+        from breeder.analysis.comparison.comparison import Comparison
+
+        return Comparison(results).document()
+    if results.kind == layout.PROBLEM_KIND:
+        from breeder.search.alternations.analysis import Analysis
+        from breeder.search.alternations.answer import Answer
+
+        return Answer(Analysis.saved(results)).document()
+    if results.kind == "replay":
+        from breeder.analysis.participants.reporting import replay_document
+
+        overview = Overview(results)
+        with reading(results.folder / "replay.json") as path:
+            is_fitted = json.loads(read_text(path))["lapse"] is None
+            ranking = overview.table().astype({"standard_error": float})
+            people = len({row["participant"] for row in overview.rows("participants.csv")})
+            return replay_document(results.name, ranking, people, is_fitted)
+    if results.kind == "fit":
+        return _old_fit(results)
+    if results.kind == "tableaux" and results.manifest["format"] == 1:
+        return None if (results.folder / layout.SUMMARY).is_file() else _last_weights(results)
+    return None
+
+
+def _old_fit(results: Results) -> Document:
+    with reading(results.folder / "grammar.json") as path:
+        saved = json.loads(read_text(path))
+        weights, errors = saved["weights"], saved["standard_errors"]
+        rows = list(zip(weights, weights.values(), errors.values(), strict=True))
+        table = Table(["constraint", "weight", "standard error"], rows, formats="z.4f", most=None)
+        scores = "Log-likelihood {log_likelihood:z.4f}; AIC {aic:.2f}, BIC {bic:.2f}".format(
+            **saved
+        )
+        title = f"{results.name}: a fit to {saved['observations']:,.15g} observations"
+        return Document(title, [table, *map(Paragraph, [scores, *saved["notes"]])])
+
+
+def _last_weights(results: Results) -> Document:
+    """`breeder tableaux learn` saved no summary in format 1."""
+    with reading(results.folder / "trajectory.csv"):
+        last = {row["learner"]: row for row in Overview(results).to_list()}
+        names = [name for name in [*last.values()][0] if name.startswith("w(")]  # noqa: RUF015
+        rows = [[name[2:-1], *(float(row[name]) for row in last.values())] for name in names]
+    return Document("", [Table(["constraint", *last], rows, formats="z.4f", most=None)])
+
+
+class Overview(Shown):
     """A folder's summary and main table. It prints as `breeder inspect` shows it."""
 
     note = ""
@@ -94,31 +139,24 @@ class Overview:
         path = self.results.folder / f"{self.kind.figure}.svg"
         return path if path.is_file() else path.with_suffix(".png")
 
-    @cached_property
-    def summary(self) -> str:
-        folder = self.results.folder
-        if self.results.kind == "fit":
-            return self._fit()
-        if self.results.kind == "tableaux" and not self._has_summary():
-            return self._last_weights()
-        if self.results.kind == "comparison" and self.results.manifest["format"] == 1:
-            from breeder.analysis.comparison.comparison import Comparison
+    def document(self) -> Document:
+        summary = summary_of(self.results)
+        conditions = list(self.results.condition_folders().values())
+        hints = [
+            f"For a condition's grammars, name its folder, such as {c}." for c in conditions[:1]
+        ]
+        if self.results.has_runs:
+            hints.append("For a run's constraints in full, add --run 1.")
+        return Document(summary.title, [*summary.blocks, *map(Paragraph, hints)])
 
-            with suppress(InputError):  # its own summary drew no conclusion, but is whole
-                return Comparison(folder).summary().strip()
-        with reading(folder / layout.SUMMARY) as path:
-            return read_text(path).strip()
+    __repr__ = Shown.__str__
+
+    def text(self, *_: object) -> str:
+        return str(self)
 
     def to_list(self, *_: object) -> list[dict[str, Any]]:
         """The rows of the main table."""
         return self.rows(self.kind.table)
-
-    def tableaux(self) -> list[Grid]:
-        """The first of a fit's, if it saved any."""
-        if not (path := self.results.folder / "tableaux.json").is_file():
-            return []
-        with reading(path):
-            return [Grid(**each) for each in json.loads(read_text(path))]
 
     def rows(self, name: str) -> list[dict[str, Any]]:
         """Those of one of the folder's tables. An empty cell is None."""
@@ -134,6 +172,12 @@ class Overview:
             for row in rows
         ]
 
+    def detail(self, name: str) -> Table:
+        """One of the folder's tables, for the report."""
+        rows = self.rows(name)
+        columns = {key: [row[key] for row in rows] for key in (rows[0] if rows else ())}
+        return Table.of_columns(columns, caption=name, formats="z.6g", links=_WORD_COLUMNS)
+
     def table(self) -> "pd.DataFrame":
         import pandas as pd
 
@@ -142,45 +186,6 @@ class Overview:
     def drawing(self, *_: object) -> Any:
         self.results.check_has_runs()
         raise InputError("To draw the constraints of a problem, name a run, as in --run 1.")
-
-    def text(self, *_: object) -> str:
-        conditions = list(self.results.condition_folders().values())
-        hint = [
-            f"For a condition's grammars, name its folder, such as {c}." for c in conditions[:1]
-        ]
-        hint += ["For a run's constraints in full, add --run 1."] * self.results.has_runs
-        return "\n\n".join([self.summary, *hint])
-
-    __repr__ = text
-
-    def _fit(self) -> str:
-        with reading(self.results.folder / "grammar.json") as path:
-            saved = json.loads(read_text(path))
-            weights, errors = saved["weights"], saved["standard_errors"]
-            columns = {"constraint": weights, "weight": weights.values()}
-            scores = f"Log-likelihood {saved['log_likelihood']:z.4f}; AIC {saved['aic']:.2f}"
-            return "\n\n".join(
-                [
-                    f"{self.results.name}: a fit to {saved['observations']:,.15g} observations",
-                    text_table(columns | {"standard_error": errors.values()}),
-                    f"{scores}, BIC {saved['bic']:.2f}",
-                    *(textwrap.fill(note, 100) for note in saved["notes"]),
-                ]
-            )
-
-    def _has_summary(self) -> bool:
-        return (self.results.folder / layout.SUMMARY).resolve() in record.files(self.results.folder)
-
-    def _last_weights(self) -> str:
-        """`breeder tableaux learn` saved no summary in format 1."""
-        last = {row["learner"]: row for row in self.to_list()}
-        if not last:
-            raise InputError(
-                f"{self.results.folder / self.kind.table} is damaged (it has no rows)."
-            )
-        names = [name for name in next(iter(last.values())) if name.startswith("w(")]
-        weights = {learner: [float(row[n]) for n in names] for learner, row in last.items()}
-        return text_table({"constraint": [name[2:-1] for name in names], **weights})
 
 
 def _number(cell: str) -> float | str | None:

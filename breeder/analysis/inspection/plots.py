@@ -98,11 +98,10 @@ class _Dynamics:
     def weights(self, axes: Axes) -> None:
         timeline = self.timeline
         layers = timeline.weights(np.array([each.number for each in self.leaders], np.int64))
-        labels = [
-            f"{at}  {_label(str(each.macro.tree))}"
-            + f"  ({timeline.study.unit} {each.trial})" * (each.trial > 0)
-            for at, each in enumerate(self.leaders, 1)
-        ]
+        labels = []
+        for at, each in enumerate(self.leaders, 1):
+            since = f"  ({timeline.study.unit} {each.trial})" if each.trial else ""
+            labels.append(f"{at}  {_label(str(each.macro.tree))}{since}")
         bands = list(zip(layers, labels, PALETTE, strict=False))
         totals = timeline.totals()
         rest = [
@@ -171,11 +170,11 @@ def plot(
     has_trees = len(chosen) < len(panels or usual) and len(grammar) > 0
     if not chosen:
         return cast(Figure, grammar.drawing().plot().figure)
-    heights = [2.0] * len(chosen) + [2.8] * has_trees
-    figure = Figure((9, sum(heights) + 0.7), layout="constrained")
+    panels_height, trees_height = 2.0 * len(chosen) + 0.7, 2.8 if has_trees else 0
+    figure = Figure((9, panels_height + trees_height), layout="constrained")
     upper: Any = figure
     if has_trees:
-        ratios = [sum(heights[:-1]) + 0.7, heights[-1]]
+        ratios = [panels_height, trees_height]
         upper, lower = np.ravel(cast(Any, figure.subfigures(2, height_ratios=ratios)))
         grammar.drawing().plot(lower.subplots())
     column = upper.subplots(len(chosen), sharex=True, squeeze=False)[:, 0]
@@ -188,7 +187,8 @@ def plot(
     column[-1].set(xlabel=timeline.study.unit.capitalize(), xlim=(0, max(dynamics.end, 1)))
     column[-1].xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
     title = f"{timeline.study.name}, run {timeline.run}"
-    title += ", as bred, before the last refit" * (dynamics.refit is not None)
+    if dynamics.refit is not None:
+        title += ", as bred, before the last refit"
     upper.suptitle(literal(title), x=0.01, ha="left")
     return figure
 

@@ -36,14 +36,14 @@ class Marked(NamedTuple):
         """The word in stretches, of which every second one is matched."""
         word, covered = self.word, {at for place in self.places for at in place}
         source, _, output = map(str.strip, word.text.replace("->", "→").rpartition("→"))
-        space = " " * (" " in output)
+        space = " " if " " in output else ""
         pieces = ["" if word.source is None else f"{source or space.join(word.source)} → "]
         before, seen = "", 0
         for segment, at in word.marked(self.chart):
             if at is None:
-                before += space * (not before and bool(seen)) + segment + space
+                before += (space if seen and not before else "") + segment + space
                 continue
-            before = before.replace(f".{space}ˈ", "ˈ") or space * bool(at)
+            before = before.replace(f".{space}ˈ", "ˈ") or (space if at else "")
             is_open, is_matched = len(pieces) % 2 == 0, at in covered
             if is_open == is_matched:
                 pieces[-1] += before + segment
@@ -54,13 +54,14 @@ class Marked(NamedTuple):
                 pieces.append(before + segment)
             before, seen = "", seen + 1
         if before := before.rstrip():
-            pieces += [""] * (len(pieces) % 2 == 0)
+            if len(pieces) % 2 == 0:
+                pieces.append("")
             pieces[-1] += before
         return pieces
 
     def __str__(self) -> str:
         text = "".join(f"⟨{piece}⟩" if at % 2 else piece for at, piece in enumerate(self.pieces()))
-        return text + f"×{len(self.places)}" * (len(self.places) > 1)
+        return f"{text}×{len(self.places)}" if len(self.places) > 1 else text
 
 
 class Reading:
@@ -117,9 +118,8 @@ class Reading:
         parts = []
         for side, (marked, all_) in self.coverage.items():
             mean = self.marks[self._sides[side]].sum() / max(marked, 1)
-            parts.append(
-                f"{marked:,} of {all_:,} {side}" + f" ({mean:.3g} marks each)" * int(mean > 1)
-            )
+            each = f" ({mean:.3g} marks each)" if mean > 1 else ""
+            parts.append(f"{marked:,} of {all_:,} {side}{each}")
         return listed(parts) if parts else ""
 
     @cached_property

@@ -26,9 +26,7 @@ class Ending(NamedTuple):
     signatures: frozenset[tuple[int, bytes]]
 
     @classmethod
-    def of(cls, macros: list[MacroConstraint], study: Study) -> "Ending":
-        solution = solution_of(macros, study.results.experiment.task)
-        study.forms.fill(solution)
+    def of(cls, solution: list[MacroConstraint]) -> "Ending":
         signatures = frozenset(signature(macro.sign, macro.marks) for macro in solution)
         return cls(solution_name(solution), str(solution[0].tree) if solution else "", signatures)
 
@@ -129,6 +127,7 @@ def solutions(folder: Folder) -> Solutions:
 def _ends(study: Study, missing: list[str]) -> Iterator[tuple[Record, Ending]]:
     for run in study.results.finished():
         try:
-            yield study.results.result(run), Ending.of(study.results.grammar(run), study)
+            solution = solution_of(study.results.grammar(run), study.results.experiment.task)
+            yield study.results.result(run), Ending.of(solution)
         except InputError as error:
             missing.append(f"Run {run} is left out: {error}")

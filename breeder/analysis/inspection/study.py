@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property
 from itertools import accumulate
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -16,13 +15,14 @@ from breeder.experiment.trial_sequence import Curve
 from breeder.experiment.wordlists import WordList
 from breeder.runs import layout
 from breeder.runs.macro import MacroConstraint
-from breeder.runs.results import Results, reading
+from breeder.runs.results import Results, Saved, reading
 from breeder.wording import with_error
 from phonology.describing.evidence import Evidence
 from phonology.describing.simplest import simplify_all
 from phonology.errors import InputError
 from phonology.tables import read_table
 from phonology.trees.tree import Tree
+from phonology.words import Word
 
 MOST_WORDS = 10_000  # reading more would take longer than all the rest of an inspection
 
@@ -86,10 +86,12 @@ class Study:
     is_bred = False  # whether the grammars are populations, which change on errors alone
     invents_trees = True
     is_sampled = False  # whether `evidence` has only some of the words
+    has_inputs = False  # whether it was trained or tested on alternations
 
     def __init__(self, results: Results) -> None:
         self.results, self.name = results, results.name
         self._readings: dict[Tree, Reading] = {}
+        self._curve: dict[int, Curve] = {}  # the last that was read
 
     @cached_property
     def evidence(self) -> Evidence:
@@ -100,6 +102,20 @@ class Study:
     def sides(self) -> dict[str, Numbers]:
         """Where each kind of word, such as the losers, is among those."""
         return {"candidates": np.arange(len(self.evidence.words))}
+
+    @cached_property
+    def test_words(self) -> list[Word]:
+        """The test items that have no input, and are not among the `evidence`."""
+        return []
+
+    def other_words(self, most: int) -> tuple[list[Word], int]:
+        """Some words that have no input and are not `evidence`, and how many more it has."""
+        return self.test_words[:most], len(self.test_words[most:])
+
+    @cached_property
+    def bare_words(self) -> set[str]:
+        """The texts of all its words that have no input."""
+        return {word.text for word in (*self.evidence.words, *self.test_words) if not word.source}
 
     @cached_property
     def forms(self) -> Forms:
@@ -127,6 +143,11 @@ class Study:
 
     def curve(self, run: int) -> Curve:
         """A run's curve, if no column or trial has been cut from it."""
+        if run not in self._curve:
+            self._curve = {run: self._read_curve(run)}
+        return self._curve[run]
+
+    def _read_curve(self, run: int) -> Curve:
         curve = self.results.curve(run)
         with reading(self.results.file(run, layout.CURVE)):
             if lacking := [name for name in self.curve_columns if name not in curve]:
@@ -158,6 +179,12 @@ class ExperimentStudy(Study):
     def __init__(self, results: Results) -> None:
         super().__init__(results)
         self.is_bred = self.invents_trees = results.settings.learner == "breeder"
+        self.has_inputs = any(word.source for word in results.experiment.task.words)
+
+    @cached_property
+    def test_words(self) -> list[Word]:
+        task = self.results.experiment.task
+        return [word for word in task.words[len(task.training_words) :] if not word.source]
 
     @cached_property
     def sides(self) -> dict[str, Numbers]:
@@ -165,7 +192,7 @@ class ExperimentStudy(Study):
         task = self.results.experiment.task
         sides = {}
         for phase in task.phases:
-            contests, where = task.contests[phase], f" in {phase}" * (len(task.phases) > 1)
+            contests, where = task.contests[phase], f" in {phase}" if task.phases[1:] else ""
             sides[f"losers{where}"] = task.numbers(row for c in contests for row in c.losers)
             sides[f"winners{where}"] = task.numbers(row for c in contests for row in c.winners)
         return {name: np.unique(places) for name, places in sides.items()}
@@ -211,6 +238,10 @@ class LexiconStudy(Study):
                 chosen.update(w for counts in self.counts(run).values() for w in counts.exceptions)
         return Evidence((results.word(text) for text in texts if text in chosen), results.chart)
 
+    def other_words(self, most: int) -> tuple[list[Word], int]:
+        texts = [text for text in self._texts if text not in self.bare_words]
+        return list(map(self.results.word, texts[:most])), len(texts[most:])
+
     @cached_property
     def sides(self) -> dict[str, Numbers]:
         """A share of a sample would mislead, so that has none."""
@@ -230,7 +261,7 @@ class LexiconStudy(Study):
             }
 
 
-Folder = Study | Results | str | Path
+Folder = Study | Saved
 
 _STUDIES: dict[str, type[Study]] = {
     "experiment": ExperimentStudy,

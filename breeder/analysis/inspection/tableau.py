@@ -1,129 +1,104 @@
-"""Why a grammar answers as it does: a tableau for any words."""
+"""Why a grammar answers as it does: the tableaux of any words."""
 
-import textwrap
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from msgspec.structs import replace
 
-from breeder.analysis.inspection.grammar import DIGITS, WIDTH, heading, moment
+from breeder.analysis.inspection.alternations import (
+    Derivations,
+    SolvedDerivations,
+    TrainedDerivations,
+)
+from breeder.analysis.inspection.columns import BRED_COLUMNS, Columns, SavedGrammar, numbered
+from breeder.analysis.inspection.grammar import heading, moment
 from breeder.analysis.inspection.reading import Marked
-from breeder.analysis.inspection.study import Folder, opened
+from breeder.analysis.inspection.study import Folder, Study, opened
+from breeder.analysis.inspection.unsaved import Unsaved, is_unsaved
+from breeder.document import Document, Paragraph, Shown, Tableau, build_tableau
+from breeder.document.blocks import Block
+from breeder.document.tableau import COLUMNS
+from breeder.experiment.gen import input_of
 from breeder.experiment.task import Reals
-from breeder.grid import Grid
-from breeder.runs.macro import MacroConstraint, classify
+from breeder.runs import layout
+from breeder.runs.competition import Explained, input_key
+from breeder.runs.results import Results
 from breeder.wording import listed
-from phonology.describing.english import gloss
-from phonology.describing.evidence import Evidence
 from phonology.errors import InputError
+from phonology.features.chart import Chart
+from phonology.features.ipa import IPA
 from phonology.features.language import foreign_segments, foreign_weight
+from phonology.matching.marking import matches
 from phonology.trees.tree import Tree
-from phonology.words import Word
+from phonology.words import Word, read_word
 
-COLUMNS = 5
-
-
-class Column(NamedTuple):
-    """A constraint's marks on the words of a tableau. A penalty's count against a word."""
-
-    tree: Tree
-    weight: float
-    sign: int
-    places: list[Marked]
-
-    @property
-    def marks(self) -> list[int]:
-        return [self.sign * len(each.places) for each in self.places]
+if TYPE_CHECKING:
+    from breeder.analysis.inspection.fits import FitTableaux
 
 
-class Tableau:
-    """Words that compete, with the constraints that do most to part them.
+class Explanation(Shown):
+    """What `why` returns: a tableau for each input, and where its constraints match the words.
 
-    `others` is the harmony that all the remaining constraints add to each word, with the `costs`
-    of any segments that the language lacks.
+    `words`, `harmony`, `probability` and `others` have an item for each row of all the `tableaux`.
     """
 
-    def __init__(
-        self,
-        words: list[Word],
-        macros: list[MacroConstraint],
-        costs: Reals,
-        top: int,
-        title: str,
-        note: str,
-    ) -> None:
-        self.words, self.title, self.note = words, title, note
-        size = len(words)
-        parts = np.array([m.sign * float(m.weight) * m.marks[:size] for m in macros], float)
-        parts = parts.reshape(len(macros), size)
-        ranked = np.lexsort((-np.abs(parts).max(axis=1), -np.ptp(parts, axis=1)))
-        shown = [at for at in ranked.tolist() if parts[at].any()][:top]
-        self.columns = [
-            Column(macro.tree, macro.weight, macro.sign, [Marked.by(macro.tree, w) for w in words])
-            for macro in (macros[at] for at in sorted(shown))
-        ]
-        self.harmony = parts.sum(axis=0) + costs
-        self.others = np.delete(parts, shown, axis=0).sum(axis=0) + costs
-        odds = np.exp(self.harmony - self.harmony.max())
-        self.probability = odds / odds.sum()
+    def __init__(self, parts: Sequence[Explained], title: str, note: str = "") -> None:
+        self.parts, self.title, self.note = parts, title, note
+        self.tableaux = [part.tableau for part in parts]
+        self.words = [word for part in parts for word in part.words]
+        rows = [row for tableau in self.tableaux for row in tableau.rows]
+        self.harmony = np.array([row.harmony for row in rows])
+        self.others = np.array([row.others for row in rows])
+        self.probability = np.array([1.0 if r.probability is None else r.probability for r in rows])
 
-    def grid(self) -> Grid:
-        """Two rows of headings, and then a row a word."""
-        columns = [["", "weight", *(word.text for word in self.words)]]
-        for column in self.columns:
-            marks = (str(mark or "") for mark in column.marks)
-            columns.append([str(column.tree), f"{column.weight:.2f}", *marks])
-        if self.others.any():
-            columns.append(["others", "", *(f"{value:z.2f}" for value in self.others)])
-        columns.append(["harmony", "", *(f"{value:z.2f}" for value in self.harmony)])
-        if len(self.words) > 1:
-            columns.append(["probability", "", *(f"{value:.3f}" for value in self.probability)])
-        rows = [list(row) for row in zip(*columns, strict=True)]
-        return Grid(rows, "l".ljust(len(columns), "r"))
+    def document(self) -> Document:
+        blocks: list[Block] = [Paragraph(self.note)] if self.note else []
+        for tableau, words, trees in self.parts:
+            columns = list(tableau.columns)
+            for at, tree in enumerate(trees):
+                # The input is in the tableau's corner already.
+                marked = (Marked.by(tree, word) for word in words)
+                places = ", ".join(output_text(str(each)) for each in marked if each.places)
+                columns[at] = replace(columns[at], gloss=f"{columns[at].gloss}, in {places}")
+            blocks.append(replace(tableau, columns=columns))
+        return Document(self.title, blocks)
+
+    __repr__ = Shown.__str__
 
     def latex(self) -> str:
-        """A `tabular` for a document that loads `tipa`."""
-        return self.grid().latex()
+        """The tableaux, to paste into a document that loads `tipa`."""
+        return Document("", self.tableaux).latex(whole=False)
 
     def to_list(self) -> list[dict[str, Any]]:
-        """Plain data for each word."""
-        return [
-            {
-                "word": word.text,
-                "harmony": round(float(self.harmony[at]), DIGITS),
-                "probability": float(self.probability[at]),
-                "others": round(float(self.others[at]), DIGITS),
-                "segments": word.segments,
-                "constraints": [
+        """Plain data for each row. A fit's candidates are not words, and have no segments."""
+        found: list[dict[str, Any]] = []
+        for tableau, words, trees in self.parts:
+            for at, row in enumerate(tableau.rows):
+                constraints: list[dict[str, Any]] = [
+                    {"constraint": column.name, "weight": column.weight, "marks": _whole(marks)}
+                    for column, marks in zip(tableau.columns, row.marks, strict=True)
+                ]
+                for constraint, tree in zip(constraints, trees, strict=False):
+                    constraint["places"] = matches(tree, words[at])
+                found.append(
                     {
-                        "constraint": str(column.tree),
-                        "weight": column.weight,
-                        "marks": column.marks[at],
-                        "places": column.places[at].places,
+                        "input": tableau.input.strip("/"),
+                        "word": words[at].text if words else row.candidate,
+                        "harmony": round(row.harmony, layout.DIGITS),
+                        "probability": self.probability.item(len(found)),
+                        "others": round(row.others, layout.DIGITS) + 0,
+                        "segments": words[at].segments if words else None,
+                        "constraints": constraints,
                     }
-                    for column in self.columns
-                ],
-            }
-            for at, word in enumerate(self.words)
-        ]
+                )
+        return found
 
-    def __repr__(self) -> str:
-        grid, labels = self.grid(), [""] * len(self.columns)
-        if len(grid.text().partition("\n")[0]) > WIDTH:  # a table that wraps is no use
-            numbers = [f"C{at + 1}" for at in range(len(labels))]
-            grid.rows[0][1 : 1 + len(labels)] = numbers
-            labels = [f"{number}  " for number in numbers]
-        key = [
-            textwrap.fill(
-                f"{label}{column.tree}  {gloss(column.tree)}", WIDTH, subsequent_indent=" " * 6
-            )
-            + "\n   "
-            + ", ".join(str(each) for each in column.places if each.places)
-            for label, column in zip(labels, self.columns, strict=True)
-        ]
-        head, table = "\n".join(filter(None, [self.title, self.note])), grid.text()
-        return "\n\n".join(filter(None, [head, table, "\n".join(key)]))
+
+def _whole(number: float) -> float:
+    return int(number) if number.is_integer() else number
 
 
 def why(
@@ -131,51 +106,134 @@ def why(
     words: Iterable[Word | str] = (),
     run: int | None = None,
     trial: int | None = None,
-    top: int = COLUMNS,
-) -> Tableau:
-    """The tableau of some words, seen or new, after a trial of a saved run.
+    top: int | None = None,
+) -> Explanation:
+    """The tableaux of some words, seen or new, under a saved grammar.
 
-    Without words, it is of the trial's own winner and loser, as the learner met them.
+    Only the candidates of one input compete. Without words, the tableau is of a trial's own winner
+    and loser, as the learner met them.
 
     Parameters
     ----------
     folder
-        The results of a command, as a path or opened.
+        Any result, the folder that it was saved in, a `Grammar`, or a population.
     words
-        The candidates, which compete with each other.
+        Words that compete with each other. Where the folder has inputs, each is an input, an output
+        or a stem, and is shown among all its rivals.
     run
-        The run's number, from 1. By default the first.
+        The run's number, from 1. By default the first, or a problem's best.
     trial
         The trial after which to take the grammar. By default the last.
     top
-        How many constraints get a column.
+        How many constraints get a column. By default 5, or more for a problem or a fit.
     """
     if isinstance(words, str):
         raise InputError(f"Give a list of words, as in [{words!r}].")
-    study = opened(folder)
-    run = study.run_or_first(run)
-    history = study.results.history(run)
+    words = list(words)
+    if is_unsaved(folder):
+        return _unsaved(Unsaved(folder), words, top)
+    results = folder.results if isinstance(folder, Study) else Results.of(folder)
+    if results.kind == "fit":
+        from breeder.analysis.inspection.fits import FitTableaux  # slow to import
+
+        return _fitted(FitTableaux.saved(results), words, top, results.name)
+    if words and results.kind == layout.PROBLEM_KIND and trial is None:
+        title = results.name if run is None else f"{results.name}, run {run}"
+        top = COLUMNS if top is None else top
+        return Explanation(_derived(SolvedDerivations(results, run), words, top), title)
+    study = opened(folder if isinstance(folder, Study) else results)
+    run, top = study.run_or_first(run), BRED_COLUMNS if top is None else top
+    history = results.history(run)
     snapshot, shown, note = moment(study, run, history.trials, trial)
-    if not (words := list(words)):
+    if is_choice := not words:
         curve, met = study.curve(run), shown if trial is None else trial
         if not study.has_trials or not 0 < met <= len(curve["trial"]):
             raise InputError("Give the words to compare.")
-        words = [curve[side][met - 1] for side in ("winner", "loser")]
+        # An input for which Gen makes no other output has no loser.
+        words = [text for side in ("winner", "loser") if (text := curve[side][met - 1])]
         snapshot, shown, note = moment(study, run, history.trials, met - 1)
-    given = list(map(study.results.word, words))
-    # Trees that the training words confound get columns of their own if these words part them.
-    known = study.evidence.words if study.has_trials else []
-    evidence = Evidence([*given, *known], study.results.chart)
-    numbers, amounts = history.entries(snapshot)
-    trees = list(map(history.tree, numbers))
-    macros = classify(trees, amounts, history.quantum, evidence, not study.has_trials)
+    grammar, title = SavedGrammar(study, history, snapshot), heading(study, run, shown)
+    given = list(map(results.word, words))
+    if is_choice:
+        return Explanation(
+            [_compared(grammar, given, top, observed=[1, 0][: len(given)])], title, note
+        )
+    if study.has_inputs and not all(word.text in study.bare_words for word in given):
+        derivations = TrainedDerivations(grammar)
+        if len(derivations.distinct(given)) == len(given) or not all(w.source for w in given):
+            return Explanation(_derived(derivations, given, top), title, note)
     notes = [note]
-    if any(macro.is_faithfulness for macro in macros) and not all(word.source for word in given):
+    if not all(w.source for w in given) and any(t.is_faithfulness for t in grammar.raw.trees):
         notes.append("A word with no input counts as faithful. Give one as in 'bad → bat'.")
-    chart = study.results.chart
-    foreign = foreign_segments([word.segments for word in given], chart)
-    costs = -foreign_weight(chart) * np.array([len(each) for each in foreign])
-    if lacking := dict.fromkeys(chain(*foreign)):
+    if lacking := dict.fromkeys(
+        chain(*foreign_segments([w.segments for w in given], results.chart))
+    ):
         notes.append(f"The language lacks {listed(lacking)}, which is counted under others.")
-    note = " ".join(filter(None, notes))
-    return Tableau(given, macros, costs, top, heading(study, run, shown), note)
+    parts = [_compared(grammar, group, top) for group in _by_input(given, results.chart)]
+    return Explanation(parts, title, " ".join(filter(None, notes)))
+
+
+def _fitted(fit: "FitTableaux", words: list[Word | str], top: int | None, name: str) -> Explanation:
+    """Without words, the tableau that fits worst."""
+    places = fit.find(words) if words else fit.worst_first[:1]
+    return Explanation([Explained(tableau) for tableau in fit.tableaux(places, top)], name)
+
+
+def _unsaved(result: Unsaved, words: list[Word | str], top: int | None) -> Explanation:
+    if fit := result.fit():
+        return _fitted(fit, words, top, result.name)
+    if not words:
+        raise InputError("Give the words to compare.")
+    chart = next((tree.chart for tree in result.grammar().trees), IPA)
+    given = [read_word(word, chart) if isinstance(word, str) else word for word in words]
+    grammar, parts = result.grammar(given), []
+    for group in _by_input(given, chart):
+        tableau = _among(group, *grammar, grammar.marks(group), chart, columns=top or COLUMNS)
+        trees = [grammar.trees[column.number - 1] for column in tableau.columns]
+        parts.append(Explained(tableau, group, trees))
+    return Explanation(parts, result.name)
+
+
+def _by_input(words: list[Word], chart: Chart) -> list[list[Word]]:
+    groups = defaultdict(list)
+    for word in words:
+        groups[input_key(word, chart) if word.source else None].append(word)
+    return list(groups.values())
+
+
+def _among(
+    words: list[Word], trees: list[Tree], weights: Reals, marks: Any, chart: Chart, **options: Any
+) -> Tableau:
+    """The tableau of just these words, which have one input or none."""
+    given = f"/{input_of(words[0], chart).text}/" if words[0].source else ""
+    labels, costs = [output_text(word.text) for word in words], foreign_costs(words, chart)
+    rivals = len(words)
+    return build_tableau(
+        given, labels, trees, weights, marks, others=costs, rivals=rivals, **options
+    )
+
+
+def _derived(derivations: Derivations, typed: Sequence[Word | str], top: int) -> list[Explained]:
+    found = [word for each in typed for word in derivations.find(each)]
+    return derivations.tableaux(derivations.distinct(found), found, top)
+
+
+def _compared(grammar: SavedGrammar, words: list[Word], top: int, **options: Any) -> Explained:
+    study, chart = grammar.study, grammar.study.results.chart
+    # Columns that all the test items call for are the same whichever of them are compared.
+    is_new = study.has_trials and not set(words) <= set(study.evidence.words)
+    split = Columns(grammar, [*words, *study.test_words] if is_new else words)
+    table = split.trees, split.weights, split.marks[:, : len(words)]
+    tableau = _among(words, *table, chart, columns=top, named=split.named, **options)
+    trees = [split.named(column.number - 1) for column in tableau.columns]
+    return numbered(Explained(tableau, words, trees))
+
+
+def output_text(text: str) -> str:
+    return text.replace("->", "→").rpartition("→")[2].strip()
+
+
+def foreign_costs(words: Sequence[Word], chart: Chart) -> Reals:
+    """What each word's harmony loses for its segments that the language lacks."""
+    foreign = foreign_segments([word.segments for word in words], chart)
+    return -foreign_weight(chart) * np.array([len(each) for each in foreign], float)

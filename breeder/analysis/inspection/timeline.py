@@ -14,6 +14,7 @@ from breeder.experiment.stimuli import TEST
 from breeder.experiment.task import Numbers, Reals
 from breeder.experiment.trial_sequence import Curve
 from breeder.runs.macro import MacroConstraint, classify
+from breeder.runs.solution import solution_of
 from phonology.trees.tree import Tree
 
 MOST_INNOVATIONS = 6  # as many as there are colours to tell apart
@@ -155,10 +156,23 @@ class Timeline:
         return int(np.flatnonzero(self.weights(np.array([macro]))[0] >= self.peaks[macro] / 2)[-1])
 
     @cached_property
+    def final(self) -> dict[int, MacroConstraint]:
+        """The macro-constraints at the end."""
+        return self.macros(len(self.trials) - 1)
+
+    @cached_property
+    def solution(self) -> list[int]:
+        """The macro-constraints on which the last predictions depend, the chief one first."""
+        if not self.study.has_trials:
+            return []
+        found = solution_of(list(self.final.values()), self.study.results.experiment.task)
+        return [number for each in found for number, macro in self.final.items() if macro is each]
+
+    @cached_property
     def ending(self) -> list[int]:
         """The macro-constraints that `breeder inspect` lists at the end."""
         last = self.heaviest(len(self.trials) - 1)
-        return list(last[~self.is_inert[last]][:LISTED].tolist())
+        return [*last[~self.is_inert[last]][:LISTED].tolist(), *self.solution]
 
     def portrait(self, macro: int) -> tuple[int, MacroConstraint]:
         """The snapshot that a macro-constraint is named from, and what it was then.
@@ -166,7 +180,9 @@ class Timeline:
         Its members change, and its name with them. One that ends among the heaviest has the name
         that it ends with, and any other the name of its prime.
         """
-        snapshot = len(self.trials) - 1 if macro in self.ending else self.prime(macro)
+        if macro in self.ending:
+            return len(self.trials) - 1, self.final[macro]
+        snapshot = self.prime(macro)
         return snapshot, self.macros(snapshot, np.array([macro]))[macro]
 
     def heaviest_member(self, macro: int, snapshot: int) -> Tree:
@@ -187,16 +203,17 @@ class Timeline:
         is_new = first > self.trials[0]
         origin = "from the first saved grammar" if first else "from the start"
         text = f"first at {unit} {first}" if is_new else origin
-        text += f"; without a break from {unit} {arrival}" * (arrival > first)
+        if arrival > first:
+            text += f"; without a break from {unit} {arrival}"
         if not len(absent := np.flatnonzero(weights[prime:] == 0)):
-            return f"{text}{', and from then on' * bool(is_new and first == arrival)} to the end"
+            stayed = is_new and first == arrival
+            return f"{text}, and from then on to the end" if stayed else f"{text} to the end"
         text += f"; gone by {unit} {self.trials[prime + absent[0]]}"
         if weights[last]:
             return f"{text}; back from {unit} {self.arrival(macro, last)} to the end"
-        seen = np.flatnonzero(weights)[-1]
-        return text + f"; seen again, last at {unit} {self.trials[seen]}" * bool(
-            seen > prime + absent[0]
-        )
+        if (seen := np.flatnonzero(weights)[-1]) > prime + absent[0]:
+            text += f"; seen again, last at {unit} {self.trials[seen]}"
+        return text
 
     def diversity(self) -> dict[str, NDArray[Any]]:
         """Columns with a row a snapshot.

@@ -69,7 +69,7 @@ class Estimates(NamedTuple):
             return top + np.log(weights @ np.exp(levels - top) / weights.sum(axis=1)[:, None])
 
 
-class Fit(NamedTuple):
+class Likelihoods(NamedTuple):
     """One condition's likelihood for all participants, at the lapse rate that suits them best."""
 
     lapse: float
@@ -86,14 +86,14 @@ class Fit(NamedTuple):
         return _root_mean_square(self.misses)
 
 
-def fit(participants: Sequence[Estimates], lapses: Reals, rng: np.random.Generator) -> Fit:
+def fit(participants: Sequence[Estimates], lapses: Reals, rng: np.random.Generator) -> Likelihoods:
     pooled = np.array([estimates.pooled() for estimates in participants])
     best, totals, errors = int(pooled.sum(axis=0).argmax()), np.zeros((RESAMPLES, len(lapses))), []
     for estimates, own in zip(participants, pooled[:, best], strict=True):
         totals += (draws := estimates.resampled(rng))
         errors.append(_root_mean_square(_distances(draws[:, best], own)))
     misses = _distances(totals.max(axis=1), pooled[:, best].sum())
-    return Fit(float(lapses[best]), pooled[:, best].tolist(), errors, misses)
+    return Likelihoods(float(lapses[best]), pooled[:, best].tolist(), errors, misses)
 
 
 def _distances(draws: Reals, centre: float) -> Reals:

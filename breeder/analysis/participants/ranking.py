@@ -1,12 +1,11 @@
 """Replaying every participant under each of some settings, and ranking those by likelihood."""
 
-import contextlib
 import itertools
-import tempfile
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple, Unpack
+from typing import Any, Unpack
 
 import msgspec
 import numpy as np
@@ -14,9 +13,10 @@ import pandas as pd
 
 from breeder.analysis.comparison.conditions import Design, Factors, combinations
 from breeder.analysis.participants.learners import Replayer
-from breeder.analysis.participants.likelihood import LAPSES, Estimates, Fit, fit
-from breeder.analysis.participants.reporting import plot_predictions, summarise
+from breeder.analysis.participants.likelihood import LAPSES, Estimates, Likelihoods, fit
+from breeder.analysis.participants.reporting import plot_predictions, replay_document
 from breeder.analysis.participants.sessions import Session, read_sessions
+from breeder.document import Document
 from breeder.evolution.history import npz_bytes
 from breeder.experiment import documents
 from breeder.experiment.callables import digests_of_code
@@ -28,9 +28,10 @@ from breeder.runs import layout
 from breeder.runs.folder import Folder
 from breeder.runs.job import Checkpoint, Job, Options, carry_out, digests_of
 from breeder.runs.on_stimuli import files_named
+from breeder.runs.results import Result, Results
 from phonology.errors import InputError, located
 from phonology.features.chart import Chart
-from phonology.tables import write_bytes, write_table, write_text
+from phonology.tables import write_bytes, write_table
 
 MOST_RUNS = 3000  # for a participant in a condition, unless `runs` says otherwise
 FILTERS = 8  # in a round. Their disagreement gives the Monte Carlo error.
@@ -40,15 +41,21 @@ CONFIDENCE = 0.99  # that one condition is likelier than another, for their orde
 CLOSE_ENOUGH = 0.25  # a Monte Carlo error in ln L that is not worth more runs
 
 SETTINGS, ESTIMATES = "replay.json", "estimates.npz"
+TABLES = "ranking.csv", "participants.csv", "predictions.csv"
 FIGURES = "predictions.png", "predictions.svg"
 
 
-class Replay(NamedTuple):
+@dataclass(eq=False, repr=False)
+class Replay(Result):
     """The tables of a replay. docs/participants.md describes their columns."""
 
     ranking: pd.DataFrame
     participants: pd.DataFrame
     predictions: pd.DataFrame
+    results: Results
+
+    def document(self) -> Document:
+        return self.results.document()
 
 
 def replay_participants(
@@ -86,16 +93,15 @@ def replay_participants(
     fixed = {**(settings or {}), **({"preset": preset} if preset else {})}
     conditions = _conditions(path, vary or {}, fixed)
     job = _ReplayJob(Path(table), path, sessions, conditions, lapse)
-    with tempfile.TemporaryDirectory() if out is None else contextlib.nullcontext(out) as folder:
-        carry_out(job, folder, **options)
-    return job.replay
+    results = carry_out(job, out, **options)
+    return Replay(*job.tables, results)
 
 
 class _ReplayJob(Job):
     """A run of the job is one round of learners' runs, for one participant in one condition."""
 
     kind = "replay"
-    outputs = (SETTINGS, *(f"{name}.csv" for name in Replay._fields), layout.SUMMARY, *FIGURES)
+    outputs = (SETTINGS, *TABLES, *layout.SUMMARIES, *FIGURES)
 
     def __init__(
         self,
@@ -168,7 +174,7 @@ class _ReplayJob(Job):
             estimates[name].append(Estimates(values, runs, *self._saved(folder, own[0], "missed")))
         return estimates
 
-    def _fits(self, estimates: Mapping[str, list[Estimates]]) -> dict[str, Fit]:
+    def _fits(self, estimates: Mapping[str, list[Estimates]]) -> dict[str, Likelihoods]:
         """The likeliest condition first."""
         rng = np.random.default_rng(0)
         fits = {name: fit(own, self.lapses, rng) for name, own in estimates.items()}
@@ -185,17 +191,16 @@ class _ReplayJob(Job):
                 (chances,) = self._saved(folder, number, "chances")
                 trials += [who | row for row in _predictions(self.sessions[at], chances.tolist())]
         participants = pd.DataFrame(each)
-        self.replay = Replay(_ranked(participants, fits), participants, pd.DataFrame(trials))
-        replay = self.replay
+        ranking, predictions = _ranked(participants, fits), pd.DataFrame(trials)
+        self.tables = ranking, participants, predictions
         record = layout.manifest(self.kind, self.name, self.chart)
         record |= {"lapse": self.lapse, "conditions": self.by_condition}
         write_bytes(draft / SETTINGS, layout.as_json(record))
-        for title, frame in replay._asdict().items():
+        for name, frame in zip(TABLES, self.tables, strict=True):
             cells = frame.round(6).convert_dtypes().astype(object).where(frame.notna(), None)
-            write_table(draft / f"{title}.csv", list(frame), cells.itertuples(index=False))
-        summary = summarise(self.name, replay.ranking, participants, self.lapse is None)
-        write_text(draft / layout.SUMMARY, summary)
-        figure = plot_predictions(replay.predictions)
+            write_table(draft / name, list(frame), cells.itertuples(index=False))
+        replay_document(self.name, ranking, len(self.sessions), self.lapse is None).save(draft)
+        figure = plot_predictions(predictions)
         for name in FIGURES:
             save_figure(figure, draft / name)
 
@@ -204,13 +209,13 @@ def _conditions(
     path: Path, vary: Factors, fixed: documents.Document
 ) -> dict[str, tuple[Settings, Chart]]:
     design, conditions = Design(experiment=str(path), settings={"runs": MOST_RUNS}), {}
-    for name, _, changes, preset in combinations(design, vary, fixed, path.parent):
-        settings, chart = read_settings(path, changes, preset)
+    for cell in combinations(design, vary, fixed, path.parent):
+        settings, chart = read_settings(path, cell.changes, cell.preset)
         if settings.learner == "maxent" and settings.maxent.batch:
             raise InputError("The batch learner takes no trials in order. Leave maxent.batch off.")
         if settings.runs < 2:
             raise InputError("A replay needs at least 2 runs, to tell its Monte Carlo error.")
-        conditions[name or settings.learner] = settings, chart
+        conditions[cell.name or settings.learner] = settings, chart
     return conditions
 
 
@@ -224,7 +229,7 @@ def _rounds(settings: Settings) -> Iterator[list[range]]:
         spent, size = spent + filters * size, 2 * size
 
 
-def _too_close(fits: Mapping[str, Fit]) -> list[tuple[str, str]]:
+def _too_close(fits: Mapping[str, Likelihoods]) -> list[tuple[str, str]]:
     """The pairs of conditions that more runs might put in the other order."""
     return [
         (first, second)
@@ -233,7 +238,7 @@ def _too_close(fits: Mapping[str, Fit]) -> list[tuple[str, str]]:
     ]
 
 
-def _participant(session: Session, fitted: Fit, at: int) -> dict[str, Any]:
+def _participant(session: Session, fitted: Likelihoods, at: int) -> dict[str, Any]:
     options = [len(trial.shown) for trial in session.trials if trial.response != NOBODY]
     return {
         "responses": len(options),
@@ -263,7 +268,7 @@ def _predictions(session: Session, chances: list[list[float]]) -> list[dict[str,
     return rows
 
 
-def _ranked(participants: pd.DataFrame, fits: Mapping[str, Fit]) -> pd.DataFrame:
+def _ranked(participants: pd.DataFrame, fits: Mapping[str, Likelihoods]) -> pd.DataFrame:
     """A row a condition, the likeliest first, with the error of its gap over participants."""
     totals = {"responses": "sum", "lapse": "first", "log_likelihood": "sum", "chance": "sum"}
     ranking = participants.groupby("condition").agg(totals).loc[list(fits)]

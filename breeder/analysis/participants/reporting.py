@@ -1,39 +1,75 @@
-"""A replay in a few lines of text, and in one figure."""
+"""A replay as a document, and in one figure."""
+
+from collections.abc import Iterator
 
 import pandas as pd
 from matplotlib.figure import Figure
+from scipy.special import stdtrit
 
+from breeder.document import Document, Paragraph, Table
+from breeder.document.blocks import NUMBER, TEXT
 from breeder.figures import PALETTE, literal, new_figure
-from breeder.wording import aligned, counted
+from breeder.wording import counted, listed
 
+ALPHA = 0.05
 MOST_BLOCKS = 20
 _DASHES = ["-", "--", ":", "-."]
 
 
-def summarise(name: str, ranking: pd.DataFrame, fits: pd.DataFrame, is_fitted: bool) -> str:
-    best, participants = ranking.iloc[0], fits["participant"].nunique()
-    heading = f"{name}: {counted(best.responses, 'response')} from "
-    heading += counted(participants, "participant")
+def replay_document(
+    name: str, ranking: pd.DataFrame, participants: int, is_fitted: bool
+) -> Document:
+    best = ranking.iloc[0]
+    title = f"{name}: {counted(best.responses, 'response')} from "
+    title += counted(participants, "participant")
     if not best.responses:
-        return f"{heading}\n\nWith no responses, there are predictions but no likelihoods.\n"
-    rows = [["rank", "log-likelihood", "MC error", "behind the best", "lapse", "runs", "condition"]]
+        note = "With no responses, there are predictions but no likelihoods."
+        return Document(title, [Paragraph(note)])
+    rows: list[list[object]] = []
     for place, row in enumerate(ranking.itertuples()):
         error = "" if pd.isna(row.standard_error) else f" ± {row.standard_error:.1f}"
         gap = f"{abs(row.difference):.1f}{error}" if place else ""
-        figures = [f"{row.log_likelihood:.1f}", f"{row.monte_carlo_error:.1f}", gap]
-        rows.append([str(row.rank), *figures, f"{row.lapse:.3f}", str(row.runs), row.condition])
-    rows.append(["", f"{best.chance:.1f}", "", "", "", "", "guessing"])
-    lines = [heading, "", aligned(rows, "rrrrrrl"), ""]
-    level = ranking[ranking["rank"] <= ranking.index]
-    lines += [f"Too close to call: {name} may belong higher." for name in level["condition"]]
-    if len(ranking) > 1 and level.empty:
-        lines.append("The ranking holds: it is clear of the Monte Carlo (MC) error.")
-    elif len(level) and ranking["monte_carlo_error"].any():
-        lines.append("A higher --runs lowers the Monte Carlo (MC) error.")
+        figures = [row.log_likelihood, row.monte_carlo_error, gap, row.lapse, row.runs]
+        rows.append([row.rank, *figures, row.condition])
+    rows.append([None, best.chance, None, "", None, None, "guessing"])
+    header = ["rank", "log-likelihood", "MC error", "behind the best", "lapse", "runs", "condition"]
+    formats = {"log-likelihood": ".1f", "MC error": ".1f", "lapse": ".3f"}
+    kinds = [TEXT if name == "condition" else NUMBER for name in header]
     notes = ["Higher is better."]
-    notes += ["± is a standard error over participants."] * (len(ranking) > 1 < participants)
-    notes += ["Each lapse rate is fitted."] * is_fitted
-    return "\n".join([*lines, " ".join(notes)]) + "\n"
+    if len(ranking) > 1 and participants > 1:
+        notes.append("± is a standard error over participants.")
+    if is_fitted:
+        notes.append("Each lapse rate is fitted.")
+    lines = [*_on_the_simulation(ranking), *_on_the_people(ranking, participants), " ".join(notes)]
+    table = Table(header, rows, formats=formats, most=None, kinds=kinds)
+    return Document(title, [table, Paragraph("\n".join(lines))])
+
+
+def _on_the_simulation(ranking: pd.DataFrame) -> Iterator[str]:
+    level = ranking[ranking["rank"] <= ranking.index]
+    yield from (f"Too close to call: {name} may belong higher." for name in level["condition"])
+    if len(ranking) > 1 and level.empty:
+        yield "The simulation has settled: more runs would not change this order."
+    elif len(level) and ranking["monte_carlo_error"].any():
+        yield "A higher --runs lowers the Monte Carlo (MC) error."
+
+
+def _on_the_people(ranking: pd.DataFrame, participants: int) -> Iterator[str]:
+    """Whether the best would be the best for other people: a paired t test against each rival."""
+    best, rivals = ranking.iloc[0], ranking.iloc[1:]
+    if rivals.empty:
+        return
+    if participants == 1:
+        yield "One participant cannot show whether others would give the same order."
+        return
+    margin = stdtrit(participants - 1, 1 - ALPHA / 2) * rivals["standard_error"]
+    # A gap that more runs might close is no better than one within the spread of the people.
+    is_open = (rivals["difference"].abs() <= margin) | (rivals["rank"] == 1)
+    if is_open.any():
+        names = listed(rivals["condition"][is_open])
+        yield f"These participants do not show that {best.condition} is better than {names}."
+    else:
+        yield f"Across participants, {best.condition} is better than each other one (p < {ALPHA})."
 
 
 def plot_predictions(predictions: pd.DataFrame) -> Figure:

@@ -24,7 +24,7 @@ from breeder.experiment.stimuli import (
 )
 from phonology.errors import InputError
 from phonology.features.chart import Chart, spelling
-from phonology.tables import FilePath, Row, Table, read_table
+from phonology.tables import FilePath, InputTable, Row, read_table
 
 MAX_ROWS = 1_000_000
 
@@ -110,7 +110,7 @@ def read_sessions(path: FilePath) -> list[Session]:
     return [Session(name, sorted(trials.values())) for name, trials in sessions.items()]
 
 
-def _refuse_doubtful_phases(table: Table, rows: Sequence[Row]) -> None:
+def _refuse_doubtful_phases(table: InputTable, rows: Sequence[Row]) -> None:
     """With no column for feedback, a phase's name must show whether its choices teach."""
     phases = {phase_name(row["phase"]): row for row in reversed(rows) if row["phase"]}
     for name, row in reversed(phases.items()):
@@ -119,7 +119,7 @@ def _refuse_doubtful_phases(table: Table, rows: Sequence[Row]) -> None:
             raise table.error(row, "phase", f"{problem} of yes and no, or call the phase 'test'.")
 
 
-def _trial(table: Table, row: Row, number: float, losers: list[str]) -> Trial:
+def _trial(table: InputTable, row: Row, number: float, losers: list[str]) -> Trial:
     # R writes NA for a missing value, but "na" may well be a word.
     outputs = [row["winner"], *(row[name] for name in losers if row[name] not in ("", "NA"))]
     if len(set(map(spelling, outputs))) < len(outputs):
@@ -135,7 +135,7 @@ def _trial(table: Table, row: Row, number: float, losers: list[str]) -> Trial:
     return Trial(number, shown, response, teaches, f"{table.path}, row {row.line}")
 
 
-def _response(table: Table, row: Row, outputs: list[str]) -> int:
+def _response(table: InputTable, row: Row, outputs: list[str]) -> int:
     chosen, correct = spelling(row["response"]), _flag(table, row, "correct")
     options = list(map(spelling, outputs))
     if chosen in options:
@@ -154,7 +154,7 @@ def _response(table: Table, row: Row, outputs: list[str]) -> int:
     return 0 if correct else 1
 
 
-def _flag(table: Table, row: Row, column: str) -> bool | None:
+def _flag(table: InputTable, row: Row, column: str) -> bool | None:
     text = row[column].casefold()
     if text in (*YES, "correct", *NO, "incorrect"):
         return text in (*YES, "correct")

@@ -6,8 +6,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
+from breeder.document.tableau import COLUMNS
 from breeder.experiment.gen import WIDTH, Gen, input_of, output_of
 from breeder.runs import layout
+from breeder.runs.competition import Competition, Explained, input_key, shares_by_input
 from breeder.runs.results import Results, reading
 from breeder.search.alternations.morphemes import Form, Lexicon, Morpheme, rows_of
 from breeder.search.alternations.problem import Problem, read_problem
@@ -76,7 +78,7 @@ class Analysis:
     def derivations(self) -> list[Derivation]:
         given = [input_of(word, self.problem.chart) for word in self.words]
         distinct = {each[1:3]: each for each in given}
-        found = self.gen.produce(self.grammar, [*distinct.values()], WIDTH // 2, 8)
+        found = self.outputs([*distinct.values()])
         outputs = dict(zip(distinct, found, strict=True))
         counts: dict[object, dict[object, float]] = defaultdict(lambda: defaultdict(float))
         for word, each, form in zip(self.words, given, self.problem.forms, strict=True):
@@ -91,6 +93,29 @@ class Analysis:
                 Derivation(word, share, chances.get(own, 0.0), best, rival, is_derived)
             )
         return derivations
+
+    def tableaux(
+        self, words: Sequence[Word], also: Sequence[Word] = (), columns: int = COLUMNS
+    ) -> list[Explained]:
+        """The tableau of each word's input, with the probabilities that `outputs` gives.
+
+        A word is one of `words`, any other candidate, or an input alone. The candidates in `also`
+        are shown in the tableaux of their inputs.
+        """
+        chart, grammar = self.problem.chart, self.grammar
+        inputs, found = [input_of(word, chart) for word in words], []
+        for word, given, outputs in zip(words, inputs, self.outputs(inputs), strict=True):
+            key = input_key(given, chart)
+            asked = [w for w in (word, *also) if w.source and input_key(w, chart) == key]
+            rivals = Competition(given, outputs, self._shares.get(key, {}), asked, chart)
+            marks = grammar.marks(rivals.words)
+            found.append(rivals.explained(*grammar, marks, self.parse, columns=columns))
+        return found
+
+    @cached_property
+    def _shares(self) -> dict[object, dict[Word, float]]:
+        counts = (form.count for form in self.problem.forms)
+        return shares_by_input(self.words, counts, self.problem.chart)
 
     def parse(self, word: Word) -> str:
         """A candidate with its syllables and morphemes, and its feet if a constraint sees them."""

@@ -6,7 +6,6 @@ from typing import Any, Unpack
 
 from tqdm import tqdm
 
-from breeder.document import Document, Verbatim
 from breeder.experiment import documents
 from breeder.experiment.gen import input_of
 from breeder.runs import layout
@@ -119,7 +118,7 @@ class ProblemJob(SearchJob):
     def summarise(self, folder: Folder, draft: Path) -> None:
         results, problem = Results(folder.path), self.solver.problem
         answer = self.answer(results)
-        self.write_summary(results, Document("", [Verbatim(answer.text().rstrip())]), draft)
+        self.write_summary(results, answer.document(), draft)
         write_text(draft / LATEX, answer.latex())
         names = ["constraint", "weight", "name", "gloss"]
         write_table(draft / layout.CONSTRAINTS, names, (c.values() for c in answer.constraints))

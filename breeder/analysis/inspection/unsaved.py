@@ -1,0 +1,66 @@
+"""Results that have no folder: a fit, suggestions, a grammar, or a population from `evolve`."""
+
+from collections.abc import Sequence
+from os import PathLike
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from breeder.document import Document, Figure, Shown, Table
+from breeder.runs.macro import macro_constraints
+from phonology.drawing.media import Drawing
+from phonology.errors import InputError
+from phonology.grammar import Grammar
+from phonology.trees.tree import Tree
+from phonology.words import Word
+
+if TYPE_CHECKING:
+    from breeder.analysis.inspection.fits import FitTableaux
+
+DRAWN = 3  # of the heaviest constraints
+
+
+def is_unsaved(source: object) -> bool:
+    return not isinstance(source, str | PathLike) and not hasattr(source, "results")
+
+
+class Unsaved(Shown):
+    """It prints as the result does. A grammar or a population prints its constraints."""
+
+    def __init__(self, source: Any) -> None:
+        self.source = source
+        self.is_population = isinstance(source, list | tuple) and all(
+            isinstance(each, Tree) for each in source
+        )
+        if not (self.is_population or isinstance(source, Shown | Grammar)):
+            kind = type(source).__name__
+            raise InputError(f"Give a folder, a result, a grammar or a population, not a {kind}.")
+        self.name = "population" if self.is_population else type(source).__name__.lower()
+
+    def grammar(self, words: Sequence[Word] = ()) -> Grammar:
+        """A population's trees are merged where neither its training nor these words part them."""
+        if isinstance(self.source, Grammar):
+            return self.source.heaviest_first()
+        if not self.is_population:
+            return self.source.to_grammar()
+        known = macro_constraints(self.source)
+        macros = macro_constraints(self.source, [*words, *known[0].evidence.words]) if known else []
+        return Grammar([m.tree for m in macros], np.array([m.weight for m in macros]))
+
+    def fit(self) -> "FitTableaux | None":
+        """The tableaux of a fit, or of suggestions with those added."""
+        if not hasattr(fitted := getattr(self.source, "after", self.source), "tableaux"):
+            return None
+        from breeder.analysis.inspection.fits import FitTableaux  # slow to import
+
+        return FitTableaux(fitted.tableaux, fitted.weights)
+
+    def document(self) -> Document:
+        if isinstance(self.source, Shown):
+            return self.source.document()
+        trees, weights = self.grammar()
+        table = Table(["weight", "constraint"], list(zip(weights.tolist(), trees, strict=True)))
+        figures = [Figure(Drawing(trees[:DRAWN]), "The heaviest")] if trees else []
+        return Document(f"The {self.name}'s constraints", [table, *figures])
+
+    __repr__ = Shown.__str__
