@@ -1,6 +1,7 @@
 """The population before the first trial."""
 
 import random
+from itertools import cycle, islice
 
 import msgspec
 from deap import base
@@ -16,10 +17,11 @@ from phonology.trees.parser import parse
 _BLANKS = {"penalty": ["*ω"], "reward": ["+ω"], "both": ["*ω", "+ω"]}
 _GROWTH = {"exposure": 1, "exposure_below": 1, "gain": 0.4, "specify": 0.5, "lose": 0, "relax": 0}
 _ATTEMPTS = 100
+_INNATE_SHARE = 0.2
 
 
 def founders(settings: Settings, chart: Chart, size: int) -> tuple[list[g.Genome], slice]:
-    """The starting constraints and blank trees to make up `size`, and where the blanks are.
+    """The starting, innate and blank trees that make up `size`, and where the blanks are.
 
     Those of frozen weight take no part in selection, and so come on top of `size`.
     """
@@ -39,6 +41,8 @@ def founders(settings: Settings, chart: Chart, size: int) -> tuple[list[g.Genome
             f"The starting constraints need {len(counted)} copies at zeta = {settings.zeta}, "
             f"but the population is {size}. Raise population or zeta, or freeze their weights."
         )
+    innate = [parse(text, chart).genome for text in settings.innate]
+    counted += islice(cycle(innate), int(_INNATE_SHARE * (size - len(counted))))
     blanks = [parse(text, chart).genome for text in _BLANKS[settings.polarity]]
     return counted + (blanks * size)[: size - len(counted)] + on_top, slice(len(counted), size)
 

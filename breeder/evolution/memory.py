@@ -29,17 +29,24 @@ class Memory(NamedTuple):
     base: float  # of the fitness
     parsimony: float
     usual_size: float = 0.0
+    focus: float = 0.0
+    oddity: float = 0.0
 
     def fitness(self, pool: Pool, members: Members) -> Reals:
         """base^(z - parsimony · √Σp · size), where z = Σ p·d / √(Σ p·d²) and p is a pair's errors.
 
         Unlike d on one trial, z does not reward a constraint for merely having many marks. It grows
         as √Σp, and so must the cost of size, or errors that never cease would pay for memorising.
+
+        A positive z is first multiplied by (z / the best z)^focus. Otherwise many poor constraints
+        grow together, and end the errors before a good one has spread.
         """
         kinds, z = pool.census(members)[0], np.empty(len(pool.genotypes))
         _consistency(kinds, pool.scores, self.winners, self.losers, self.errors, z)
+        useful = kinds[z[kinds] > 0]
+        z[useful] *= (z[useful] / z[useful].max(initial=0)) ** self.focus
         cost = self.parsimony * np.sqrt(self.errors.sum())
-        z[kinds] -= cost * (_sizes(pool, kinds) - self.usual_size)
+        z[kinds] -= cost * (_sizes(pool, kinds, self.oddity) - self.usual_size)
         # Without rounding, the last bits would rank those that are equal.
         return self.base ** z[members].round(9).clip(-127, 127)
 
@@ -54,11 +61,12 @@ def remembered(sequence: TrialSequence, pool: Pool, members: Members, settings: 
     harmony = np.where(shown == NOBODY, -np.inf, sequence.harmony[shown])
     kinds, counts = pool.census(members)
     counts = counts * (pool.scores.traits[kinds] & g.FROZEN_WEIGHT == 0)
-    usual_size = counts @ _sizes(pool, kinds) / max(counts.sum(), 1)
+    usual_size = counts @ _sizes(pool, kinds, settings.oddity) / max(counts.sum(), 1)
 
     def memory_at(levels: Reals) -> Memory:
         pairs = _pairs(shown, _errors(levels, settings.noise))
-        return Memory(*pairs, 1 + settings.epsilon, settings.parsimony, usual_size)
+        base = 1 + settings.epsilon
+        return Memory(*pairs, base, settings.parsimony, usual_size, settings.focus, settings.oddity)
 
     def step_of(memory: Memory) -> Reals:
         """What selection by it is expected to add to the harmonies."""
@@ -111,22 +119,42 @@ def _pairs(shown: Members, errors: Reals) -> tuple[Members, Members, Reals]:
     return keys >> 32, keys & (1 << 32) - 1, totals
 
 
-def _sizes(pool: Pool, kinds: Members) -> Reals:
-    sizes = np.empty(len(kinds))
-    _measure(kinds, pool.genotypes.store, pool.rules["below"][0], sizes)
-    return np.maximum(sizes, _FREE_SIZE)
+def _sizes(pool: Pool, kinds: Members, oddity: float) -> Reals:
+    sizes, odd = np.empty((2, len(kinds)))
+    _measure(kinds, pool.genotypes.store, pool.rules["below"][0], sizes, odd)
+    return np.maximum(sizes, _FREE_SIZE) + oddity * odd
 
 
 _size_of = helper(g.size_of)
 
 
 @kernel
-def _measure(kinds: Members, store: Store, below: Members, sizes: Reals) -> None:
+def _measure(kinds: Members, store: Store, below: Members, sizes: Reals, odd: Reals) -> None:
     for at, kind in enumerate(kinds):
         tree = store.rows[store.start[kind] :]
         # A tier costs only its features, so where the words cannot tell, a pattern holds at any
         # distance.
         sizes[at] = _size_of(tree, below) - (tree[0, g.PRESENT] & 1)
+        odd[at] = _odd_parts(tree)
+
+
+@helper
+def _odd_parts(tree: g.Genome) -> int:
+    """What phonologists seldom write, and accidents of a few words often need.
+
+    That is a segment of no class, the weight of a segment, and an edge or a constituent on a tier.
+    """
+    has_tier = tree[0, g.PRESENT] > 0
+    count = int(has_tier and tree[0, g.FLAGS] & (g.LEFT | g.RIGHT) > 0)
+    for at in range(1, tree[0, g.SPAN]):
+        flags = tree[at, g.FLAGS]
+        if tree[at, g.KIND] == g.ROOT:
+            is_bare = tree[at, g.PRESENT] == 1 and not tree[at, g.LETTER] | tree[at, g.LETTER + 1]
+            count += is_bare and not tree[0, g.FLAGS] & g.FAITHFUL
+            count += flags & (g.HEAVY | g.HEAVY << g.NOT) > 0
+        elif tree[at, g.KIND] < g.ROOT:
+            count += has_tier
+    return count
 
 
 @kernel

@@ -10,12 +10,12 @@ import msgspec
 import numpy as np
 
 from breeder.experiment import documents
-from breeder.experiment.alternations import with_faithfulness
 from breeder.experiment.bias import with_bias
 from breeder.experiment.measures import Measures
 from breeder.experiment.near_misses import with_near_misses
 from breeder.experiment.schedule import Stage, Trials, draw, joined
 from breeder.experiment.settings import EVERY_TREE, ONLY_GIVEN, Settings
+from breeder.experiment.starting import with_starting_constraints
 from breeder.experiment.stimuli import TEST, Stimulus, chart_of, gather, phase_name
 from breeder.experiment.task import Task
 from breeder.experiment.trial_sequence import TrialSequence
@@ -54,7 +54,7 @@ class Experiment:
         self.stages = _stages(settings, stimuli, str(path))
         stimuli = with_near_misses(stimuli, settings.made, chart)
         self.task = Task(stimuli, [stage.name for stage in self.stages], chart, settings.made)
-        settings = with_faithfulness(settings, self.task.training_words, chart)
+        settings = with_starting_constraints(settings, self.task.training_words, chart)
         self.settings = with_bias(settings, path.parent, chart)
 
     @cached_property
@@ -147,6 +147,9 @@ def _check_notation(settings: Settings, chart: Chart, path: Path) -> None:
     for number, start in enumerate(settings.constraint, 1):
         with located(f"{path}, constraint {number}"):
             parse(start.tree, chart)
+    with located(f"{path}, innate"):
+        for text in () if isinstance(settings.innate, str) else settings.innate:
+            parse(text, chart)
     with located(f"{path}, limits.restrictions"):
         for restriction in settings.limits.restrictions or ():
             parse(restriction, chart)

@@ -12,7 +12,7 @@ MAX_STIMULI = 50_000
 MAX_FREQUENCY = 1e12
 MAX_WEIGHT = 1e6
 
-EVERY_TREE, ONLY_GIVEN = "all", "given"
+EVERY_TREE, ONLY_GIVEN, TEXTBOOK = "all", "given", "textbook"
 
 Edit = Literal["change", "delete", "insert", "swap", "stress", "foot", "tone"]
 Order = Literal["random", "shuffled", "blocked", "given"]
@@ -183,6 +183,20 @@ class Settings(Source, frozen=True, kw_only=True):
         float,
         about("With a memory, the cost of each unit of a tree's size.", ge=0, le=10),
     ] = 0.0
+    oddity: Annotated[
+        float,
+        about("What each odd part adds to that size, such as a segment of no class.", ge=0, le=100),
+    ] = 0.0
+    focus: Annotated[
+        float,
+        about(
+            "With a memory, how much the best constraints outgrow the merely useful.", ge=0, le=100
+        ),
+    ] = 0.0
+    innate: Annotated[
+        Literal["textbook"] | tuple[str, ...],
+        about("Constraints that make up a fifth of the first population: a list, or 'textbook'."),
+    ] = ()
     polarity: Annotated[
         Literal["penalty", "reward", "both"],
         about("What the first constraints' marks are: penalty, reward or both."),

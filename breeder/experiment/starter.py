@@ -35,6 +35,7 @@ _EXAMPLES: dict[str, Any] = {
     "mutate": "mine:mutate(rate=0.1)",
     "evaluate": "mine:evaluate",
     "published": [17, 50],
+    "innate": ["*C]σ", "*[σ V"],
     "levels": ["Ft", "Syll"],
     "properties": ["stressed", "heavy"],
     "restrictions": ["[+high +low]", "[+sg +cg]"],

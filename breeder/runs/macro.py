@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from breeder.evolution.individual import Environment
+from phonology.describing.description import Description, describe
 from phonology.describing.evidence import Evidence, Words, prepared
 from phonology.describing.simplest import simplify_all
 from phonology.errors import InputError
@@ -43,8 +44,18 @@ class MacroConstraint:
     evidence: Evidence = field(repr=False, compare=False)
     is_apart: bool = field(default=False, repr=False)  # see `classify`
 
-    @cached_property
+    @property
     def tree(self) -> Tree:
+        """The tree to show. One that is kept apart was made fit to read before it was saved."""
+        return self.form if self.is_apart else self.description.tree
+
+    @cached_property
+    def description(self) -> Description:
+        """Its name, its classes and the other hypotheses that have its marks."""
+        return describe(self.form, self.evidence, exact=self.is_apart)
+
+    @cached_property
+    def form(self) -> Tree:
         """Of the members' simplest forms, the one with the most weight behind it."""
         weights: dict[Tree, float] = defaultdict(float)
         forms, left = vars(self).get("forms", []), sum(weight for _, weight in self.members)
@@ -70,8 +81,8 @@ class MacroConstraint:
 
     @property
     def exemplar(self) -> Tree:
-        """The heaviest member that comes down to `tree`."""
-        return self.members[self.forms.index(self.tree)][0]
+        """The heaviest member that comes down to `form`."""
+        return self.members[self.forms.index(self.form)][0]
 
     @property
     def sign(self) -> int:

@@ -80,13 +80,12 @@ class Evidence:
         """A row of marks for each genome."""
         return count(genomes, self.corpus)
 
-    def same_marks(self, genome: g.Genome, others: Sequence[g.Genome] | g.Genome) -> list[int]:
+    def same_marks(self, genome: g.Genome, others: Sequence[g.Genome]) -> list[int]:
         """The places of those others that give every word the marks that a genome does."""
-        places = list(range(len(others)))
-        for words in dict.fromkeys([self.sample, self]):
-            marks = words.marks([genome, *(others[at] for at in places)])
-            places = [places[at] for at in np.flatnonzero((marks[1:] == marks[0]).all(axis=1))]
-        return places
+        marks = self.sample.marks([genome, *others])
+        places = np.flatnonzero((marks[1:] == marks[0]).all(axis=1))
+        marks = self.marks([genome, *(others[at] for at in places)])
+        return places[(marks[1:] == marks[0]).all(axis=1)].tolist()
 
 
 Words = Evidence | Iterable[Word | str]

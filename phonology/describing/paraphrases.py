@@ -10,11 +10,11 @@ from functools import lru_cache
 import numpy as np
 
 from phonology.describing.evidence import Evidence
-from phonology.describing.simplest import simplify_all
+from phonology.describing.probes import Structure, structure_of_tree
 from phonology.errors import InputError
 from phonology.features.chart import Chart
 from phonology.trees import genome as g
-from phonology.trees.families import Family, fillings
+from phonology.trees.families import Family, Frame, fillings
 from phonology.trees.parser import parse
 from phonology.trees.tree import Tree
 
@@ -30,37 +30,43 @@ _MOST_ROOTS = 4  # a tree with more is no roundabout way to write any of those
 def paraphrases(tree: Tree, evidence: Evidence) -> list[Tree]:
     """Plain trees that give the words the same marks as this one, easiest to read first."""
     roots = tree.genome[tree.genome[:, g.KIND] == g.ROOT]
-    if tree.is_faithfulness or len(roots) > _MOST_ROOTS:
+    if tree.is_faithfulness or not 0 < len(roots) <= _MOST_ROOTS:
         return []
     classes = fillings((0, *masks) for masks in _classes(tree.genome[0], roots, evidence))
+    if not len(classes):
+        return []
     found = []
-    for frame in _frames(tree.chart):
+    for frame, structure in _frames(tree.chart):
         slots = [at for at, row in enumerate(frame) if row[g.KIND] == g.ROOT]
+        if len(slots) > len(roots) or not structure <= evidence.structure:
+            continue
         family = Family(frame, slots, [classes] * len(slots))
         for genomes in family.genomes(family.total()):
             genomes[:, 0, g.FLAGS] |= tree.genome[0, g.FLAGS] & g.REWARD
             alike = evidence.same_marks(tree.genome, genomes)
             found += [Tree.from_genome(genomes[at], tree.chart) for at in alike]
-    plain = dict.fromkeys(map(evidence.respell.tree, dict.fromkeys(simplify_all(found, evidence))))
+    plain = dict.fromkeys(map(evidence.respell.tree, found))
     return sorted(plain, key=evidence.respell.effort)
 
 
 def _classes(tier: g.Genome, roots: g.Genome, evidence: Evidence) -> list[tuple[int, int]]:
-    """The masks of each Root on the tier, and of the vowels and the consonants."""
-    frames = _frames(evidence.chart)
-    rows = [*(np.array(frame[0]) for frame in frames if frame[0][g.PRESENT]), *roots | tier]
-    masks = {}
-    for row in rows:
-        constants = ~g.variables(row.tolist())
-        masks[row[g.PRESENT] & constants | 1, row[g.PLUS] & constants] = None
-    return list(masks)
+    """The masks of the vowels and of the consonants, and of those of each Root on the tier."""
+    kinds = [np.array(frame[0]) for frame, _ in _frames(evidence.chart) if frame[0][g.PRESENT]]
+    own = [root | tier for root in roots if not g.variables(root.tolist())]
+    distinct: dict[tuple[str, ...], tuple[int, int]] = {}
+    for row in [*kinds, *(row | kind for row in own for kind in kinds), *own]:
+        masks = int(row[g.PRESENT]) | 1, int(row[g.PLUS])
+        if segments := evidence.chart.natural_class(*masks, evidence.inventory):
+            distinct.setdefault(tuple(segments), masks)
+    return list(distinct.values())
 
 
 @lru_cache(maxsize=8)
-def _frames(chart: Chart) -> list[list[list[int]]]:
-    """Those that the chart can write. It may have no [syll], or a segment called X."""
+def _frames(chart: Chart) -> list[tuple[Frame, Structure]]:
+    """Those that the chart can write. It may have no [syll]."""
     frames = []
     for text in FRAMES:
         with suppress(InputError):
-            frames.append(parse(text.replace("X", "[]"), chart).genome.tolist())
+            tree = parse(text.replace("X", "[]"), chart)
+            frames.append((tree.genome.tolist(), structure_of_tree(tree)))
     return frames

@@ -11,7 +11,7 @@ from operator import and_, or_
 
 import numpy as np
 
-from phonology.features.chart import Chart
+from phonology.features.chart import VOWEL, Chart
 from phonology.features.geometry import Geometry, bits, usual_name
 from phonology.trees import genome as g
 from phonology.trees.pruning import renamed, without_nodes
@@ -67,6 +67,10 @@ class Respeller:
         self.costs = [feature_cost(name) for name in self.geometry.names]
         self.costs[0] = _ROUNDABOUT  # the whole segment, as in Ident(Root)
         self.classes = feature_classes(chart, symbols)
+        self._vowels = sum(1 << at for at, s in enumerate(symbols) if chart.sonority(s) == VOWEL)
+        self._place = sum(
+            1 << at for at, name in enumerate(self.geometry.names) if usual_name(name) == "place"
+        )
         self._absences = {(n, 1) for n in range(len(self.costs)) if not self.geometry.is_binary(n)}
         self._known: dict[tuple[int, Spelling], list[Spelling]] = {}
 
@@ -94,16 +98,21 @@ class Respeller:
     def effort(self, tree: Tree) -> float:
         """How hard a tree is to read: the cost of its features, and 1 for each other sign.
 
-        A Root that names no class counts as a roundabout feature, and a property as two signs.
+        A property is two signs. A place that takes in both vowels and consonants is roundabout.
         """
         genome = tree.genome
+        top, *rows = genome.tolist()
+        classes = [
+            self._members(top) & self._members(r) for r in rows if r[g.PRESENT] & self._place
+        ]
+        mixed = sum(bool(each & self._vowels and each & ~self._vowels) for each in classes)
         signs = int(genome[0, g.PRESENT] > 0)  # the tier
         for kind, flags, span, *_ in genome.tolist():
             signs += flags.bit_count() + (flags & g.PROPERTY_FLAGS).bit_count()
             # An edge's sign names its constituent, as in ]σ.
             signs += kind != g.WORD and (span == 1 or not flags)
         has_features = np.isin(genome[:, g.KIND], (g.WORD, g.ROOT, g.INPUT, g.CHANGE))
-        return round(self.cost(genome[has_features]) + signs, 6)
+        return round(self.cost(genome[has_features]) + signs + _ROUNDABOUT * mixed, 6)
 
     def cost(self, genome: g.Genome) -> float:
         """How roundabout a tree's features are."""

@@ -47,7 +47,7 @@ def variants_of(macro: MacroConstraint) -> list[MacroVariant]:
         return [MacroVariant(macro.tree, macro.weight, macro.members)]
     found = []
     for tree, places in variants(macro.forms, macro.evidence):
-        is_main = any(macro.forms[at] == macro.tree for at in places)
+        is_main = any(macro.forms[at] == macro.form for at in places)
         members = [macro.members[at] for at in places]
         weight = round(sum(weight for _, weight in members), 12)
         found.append(MacroVariant(macro.tree if is_main else tree, weight, members))

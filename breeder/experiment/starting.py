@@ -1,17 +1,24 @@
-"""The faithfulness constraints that an experiment on alternations starts with."""
+"""The constraints that a learner starts with because of its stimuli.
+
+They are written into the settings, so that a folder records them.
+"""
 
 from collections.abc import Sequence
 from typing import Literal
 
 import msgspec
 
-from breeder.experiment.settings import Settings, StartingConstraint
+from breeder.experiment.settings import TEXTBOOK, Settings, StartingConstraint
+from phonology.describing.evidence import Evidence
+from phonology.describing.probes import structure_of_tree
+from phonology.describing.textbook import textbook_constraints
 from phonology.features.chart import Chart
 from phonology.features.geometry import bits
 from phonology.matching.corpus import lay_out
 from phonology.matching.faithfulness import align, difference
 from phonology.matching.planes import MOVED
 from phonology.trees.parser import parse
+from phonology.trees.tree import Tree
 from phonology.words import Word
 
 SHARE = 0.01  # of the population, for each of them
@@ -20,13 +27,38 @@ _MOST_SHARE = 0.5  # for all of them
 Segments = tuple[str, ...]
 
 
-def with_faithfulness(settings: Settings, words: Sequence[Word], chart: Chart) -> Settings:
+def with_starting_constraints(settings: Settings, words: Sequence[Word], chart: Chart) -> Settings:
+    """Settings that list the innate constraints, and start with the faithfulness that is needed."""
+    if settings.innate == TEXTBOOK:
+        settings = msgspec.structs.replace(settings, innate=_familiar(Evidence(words, chart)))
+    return _with_faithfulness(settings, words, chart)
+
+
+def _familiar(evidence: Evidence) -> tuple[str, ...]:
+    """The markedness constraints of the textbook that tell some words apart.
+
+    Of those that mark the same words, the first is taken.
+    """
+    trees = [
+        tree
+        for _, tree in textbook_constraints(evidence.chart)
+        if not tree.is_faithfulness and structure_of_tree(tree) <= evidence.structure
+    ]
+    distinct: dict[bytes, Tree] = {}
+    for tree, marks in zip(trees, evidence.marks([tree.genome for tree in trees]), strict=True):
+        if marks.min() < marks.max():
+            distinct.setdefault((marks > 0).tobytes(), tree)
+    return tuple(map(str, distinct.values()))
+
+
+def _with_faithfulness(settings: Settings, words: Sequence[Word], chart: Chart) -> Settings:
     """Settings that start with Max, Dep, and the Ident or Linearity that any word violates."""
     if not settings.faithfulness or not any(word.source for word in words):
         return settings
     given = [parse(start.tree, chart) for start in settings.constraint]
     names = ["Max", "Dep", *(f"Ident({feature})" for feature in _changed(words, chart))]
-    names += ["Linearity"] * bool(lay_out(words, chart).planes[MOVED].any())
+    if lay_out(words, chart).planes[MOVED].any():
+        names.append("Linearity")
     freeze: tuple[Literal["form"], ...] = () if settings.mutation.correspond else ("form",)
     copies = max(1, int(settings.population * min(SHARE, _MOST_SHARE / len(names))))
     added = [
