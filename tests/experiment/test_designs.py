@@ -9,7 +9,7 @@ import breeder
 from breeder.evolution.memory import Memory
 from breeder.evolution.run import Run
 from breeder.experiment import documents
-from phonology import parse
+from phonology import InputError, parse
 
 
 @pytest.mark.parametrize("name", ["wilson2006", "white2014", "finley2011", "moreton2008"])
@@ -54,3 +54,33 @@ def test_parsimony_favours_the_smaller_of_two_equal_trees(tmp_path, trees, gap):
     tie = np.zeros(1, np.int64)  # a word against itself, so that only size counts
     small, large = Memory(tie, tie, np.array([9.0]), 1.25, 0.5).fitness(run.pool, members)
     assert small / large == pytest.approx(1.25 ** (0.5 * 3 * gap))
+
+
+def test_an_odd_part_costs_as_much_as_the_setting_says(tmp_path):
+    run = Run(breeder.toolbox(loaded(tmp_path, VOICING)), 1)
+    trees = ["*[+voice][-voice]", "*[+voice][]", "*# [+voice]{heavy} on tier C"]
+    members, tie = run.pool.add([parse(tree).genome for tree in trees]), np.zeros(1, np.int64)
+    fitness = Memory(tie, tie, np.array([1.0]), 2, 1, oddity=3).fitness(run.pool, members)
+    assert np.log2(fitness[0] / fitness).tolist() == pytest.approx([0, 3, 6])
+
+
+def test_focus_slows_all_but_the_best_constraints(tmp_path):
+    experiment = loaded(tmp_path, 'sets = [["pad", "bat"], ["pad", "bad"]]')
+    run, number = Run(breeder.toolbox(experiment), 1), experiment.task.number
+    members = run.pool.add([parse(tree).genome for tree in ["*#[+voice]", "*[-voice]#"]])
+    pairs = np.array([number["pad"]] * 2), np.array([number["bat"], number["bad"]])
+    memory = Memory(*pairs, np.array([1.0, 3.0]), 2, 0)
+    assert np.log2(memory.fitness(run.pool, members)).tolist() == [2, 1]
+    assert np.log2(memory._replace(focus=2).fitness(run.pool, members)).tolist() == [2, 0.25]
+
+
+def test_innate_constraints_are_those_that_the_stimuli_could_show_and_are_recorded(tmp_path):
+    settings = {"innate": "textbook", "population": 1000, "trials": 1, "runs": 1}
+    results = breeder.run(written(tmp_path, VOICING), tmp_path / "out", settings)
+    innate = set(map(parse, results.settings.innate))
+    assert parse("*[-son +voice]]σ") in innate
+    assert not innate & {parse("*C]σ"), parse("*σ{unstressed heavy}"), parse("Max")}
+    founders = [str(each) for each in breeder.toolbox(results.experiment).population()]
+    assert founders.count("*ω") == 800 and set(founders) == {"*ω", *results.settings.innate}
+    with pytest.raises(InputError, match="innate"):
+        loaded(tmp_path, VOICING, {"innate": ["*[+nonsense]"]})
