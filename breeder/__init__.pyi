@@ -15,13 +15,13 @@ from .analysis.inspection.timeline import Timeline as Timeline
 from .analysis.participants.ranking import replay_participants as replay_participants
 from .evolution.fitness import Assessment as Assessment
 from .evolution.individual import Individual as Individual
+from .evolution.loop import evolve as evolve
 from .evolution.operators import mate as mate
 from .evolution.operators import mutate as mutate
 from .evolution.operators import select_best as select_best
 from .evolution.operators import select_winnow as select_winnow
 from .evolution.plugin import toolbox as toolbox
 from .evolution.run import Run as Run
-from .evolution.run import evolve as evolve
 from .experiment.loading import Experiment as Experiment
 from .experiment.loading import load as load
 from .experiment.starter import init as init
