@@ -8,7 +8,7 @@ import msgspec
 from breeder.experiment.settings import MAX_WEIGHT, Settings, StartingConstraint
 from phonology.errors import located
 from phonology.features.chart import Chart
-from phonology.tables import Table, read_table
+from phonology.tables import InputTable, read_table
 from phonology.trees.parser import parse
 from phonology.trees.tree import Tree
 
@@ -27,7 +27,7 @@ def with_bias(settings: Settings, folder: Path, chart: Chart) -> Settings:
     return msgspec.structs.replace(settings, constraint=(*settings.constraint, *added))
 
 
-def _prior_weights(table: Table, chart: Chart) -> dict[Tree, float]:
+def _prior_weights(table: InputTable, chart: Chart) -> dict[Tree, float]:
     weights = {}
     for row in table.records("constraint", "weight"):
         with located(f"{table.path}, row {row.line}"):
@@ -41,7 +41,7 @@ def _prior_weights(table: Table, chart: Chart) -> dict[Tree, float]:
     return weights
 
 
-def _similarities(table: Table, chart: Chart) -> dict[Tree, float]:
+def _similarities(table: InputTable, chart: Chart) -> dict[Tree, float]:
     """*x→y weighs -ln s, so that the odds of the change are s, as in Luce's choice model."""
     weights: dict[Tree, float] = {}
     mirrored: dict[Tree, float] = {}

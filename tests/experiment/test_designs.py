@@ -70,8 +70,9 @@ def test_focus_slows_all_but_the_best_constraints(tmp_path):
     members = run.pool.add([parse(tree).genome for tree in ["*#[+voice]", "*[-voice]#"]])
     pairs = np.array([number["pad"]] * 2), np.array([number["bat"], number["bad"]])
     memory = Memory(*pairs, np.array([1.0, 3.0]), 2, 0)
-    assert np.log2(memory.fitness(run.pool, members)).tolist() == [2, 1]
-    assert np.log2(memory._replace(focus=2).fitness(run.pool, members)).tolist() == [2, 0.25]
+    for focus, exponents in (0, [2, 1]), (2, [2, 0.25]):
+        fitness = memory._replace(focus=focus).fitness(run.pool, members)
+        assert np.log2(fitness).tolist() == pytest.approx(exponents)
 
 
 def test_innate_constraints_are_those_that_the_stimuli_could_show_and_are_recorded(tmp_path):
