@@ -96,7 +96,8 @@ def _check_call(
     try:
         signature.bind(*passed, **keywords)
     except TypeError as error:
+        how = "by functools.partial" if "@" in name else f"as in {name}(keyword=value)"
         raise InputError(
             f"{error}. The function takes {signature}, and the loop passes {' and '.join(passed)}. "
-            f"Give the rest as in {name}(keyword=value)."
+            f"Give the rest {how}."
         ) from None

@@ -3,6 +3,7 @@
 import copy
 import difflib
 import json
+import os
 import re
 import textwrap
 import tomllib
@@ -160,8 +161,8 @@ def as_setting(key: str, value: Any) -> Any:
     """
     if isinstance(value, np.generic | np.ndarray):
         return value.tolist()
-    if isinstance(value, Path):
-        return str(value)
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
     if isinstance(value, list | tuple):
         return [as_setting(key, item) for item in value]
     return name_of(value) if key in PARAMETERS and callable(value) else value

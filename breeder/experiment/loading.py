@@ -1,6 +1,6 @@
 """An experiment, read and checked whole before anything runs."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -114,8 +114,8 @@ def load(
             raise InputError("An Experiment has its settings already. Pass them to breeder.load.")
         return experiment
     path, table = (documents.find(experiment), None) if is_path(experiment) else (None, experiment)
-    if settings and not isinstance(settings.get("stimuli"), str | PathLike | None):
-        settings, table = {**settings, "stimuli": None}, settings["stimuli"]
+    if settings and isinstance(given := settings.get("stimuli"), Iterable) and not is_path(given):
+        settings, table = {**settings, "stimuli": None}, given
     chosen, chart = read_settings(path, settings, preset)
     path = path or IN_MEMORY
     stimuli = gather(chosen, path, chart, table)
@@ -164,8 +164,8 @@ def _from_here(overrides: documents.Document, folder: Path) -> documents.Documen
     return overrides | {
         key: str(Path(path).absolute())
         for key, path in typed.items()
-        if isinstance(path, str | Path) and path not in (EVERY_TREE, ONLY_GIVEN)
-        if isinstance(path, Path) or Path(path).exists() or not (folder / path).exists()
+        if isinstance(path, str | PathLike) and path not in (EVERY_TREE, ONLY_GIVEN)
+        if isinstance(path, PathLike) or Path(path).exists() or not (folder / path).exists()
     }
 
 

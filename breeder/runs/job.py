@@ -7,6 +7,7 @@ import time
 from collections import defaultdict
 from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from os import PathLike
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any, TypedDict
@@ -110,6 +111,7 @@ def carry_out(
     checkpoint_seconds: float = CHECKPOINT_SECONDS,
 ) -> Results:
     """Fill the folder `out`. Its files are the same whatever the workers or the interruptions."""
+    check_out(out)
     if out is None:
         if resume:
             raise InputError("There is nothing to resume without a folder. Give one as out.")
@@ -147,6 +149,12 @@ def carry_out(
                 with folder.writing(leaves_edits=True) as draft:
                     each.summarise(folder, draft)
     return Results(out)
+
+
+def check_out(out: object) -> None:
+    """Now that it is optional, it is easy to put the settings in its place."""
+    if not isinstance(out, str | PathLike | None):
+        raise InputError(f"out is a folder, not {out!r}. Name the argument, as in settings=...")
 
 
 def digests_of(paths: Mapping[str, Path | None]) -> dict[str, str]:

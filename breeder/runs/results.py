@@ -106,7 +106,8 @@ class Result(Shown):
     def save(self, out: str | Path, overwrite: bool = False) -> "Results":
         """Copy the results to a folder, and open that."""
         source = self.results.folder
-        files = record.contents(source)
+        # Format 1 had no manifest for some kinds.
+        files = {layout.MANIFEST: layout.as_json(self.results.manifest)} | record.contents(source)
         with claim(out, files, [source], overwrite=overwrite) as folder:
             folder.write(files)
         return Results(out)
@@ -121,7 +122,7 @@ class Results(Result):
         What a command saved.
     """
 
-    def __init__(self, folder: str | Path) -> None:
+    def __init__(self, folder: str | PathLike[str]) -> None:
         self.folder = Path(folder)
         self._scratch = scratch_around(self.folder)
         self.manifest = _manifest(self.folder)
@@ -136,10 +137,10 @@ class Results(Result):
     @classmethod
     def of(cls, source: "Saved") -> "Results":
         """A folder opened, or the folder of any result."""
-        if isinstance(source, str | PathLike):
-            return cls(source)
         if isinstance(results := getattr(source, "results", None), Results):
             return results
+        if isinstance(source, str | PathLike):
+            return cls(source)
         raise InputError(f"Give a folder or the result of a job, not a {type(source).__name__}.")
 
     @property
@@ -301,6 +302,9 @@ class Results(Result):
 
     def __repr__(self) -> str:
         return f"Results({str(self.folder)!r})" if self.is_saved else f"<Results of {self.name}>"
+
+    def __fspath__(self) -> str:
+        return str(self.folder)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Unsaved results take their files along, since the folder goes with the process."""

@@ -65,6 +65,12 @@ def test_a_fit_gives_the_weights_that_it_saved():
     assert breeder.maxent.read_weights(FIRST / "grammar.json") == saved["weights"]
 
 
+@pytest.mark.parametrize("kind", ["fit", "comparison"])
+def test_a_folder_of_format_1_can_be_saved_elsewhere(kind, tmp_path):
+    results = breeder.Results(FIRST / kind)
+    assert results.save(tmp_path).to_frame().equals(results.to_frame())
+
+
 def test_a_later_format_is_refused(tmp_path):
     manifest = json.loads((FIRST / "experiment" / "manifest.json").read_text(encoding="utf-8"))
     (tmp_path / "manifest.json").write_text(json.dumps(manifest | {"format": 99}))

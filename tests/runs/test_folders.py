@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
+from matplotlib.figure import Figure
 from support.commands import contents
 
 import breeder
@@ -23,14 +24,16 @@ INPUTS = {
     "t.csv": "Input,Output,Frequency,NoCoda,Max\npat,pat,3,1,0\npat,pa,9,0,1\n",
     "t.toml": 'kind = "tableaux"\ntableaux = "t.csv"\nsteps = 5\n[learners.a]\n[learners.b]\n',
     "r.csv": "participant,winner,loser,correct\na,pad,bat,1\na,tib,dip,0\nb,pad,bat,0\n",
+    "p.csv": "input,word\npad,pat\npad+a,pada\nlib,lip\nlib+a,liba\nkat+a,kata\n",
     "words.txt": "pata\ntapi\nkipu\nputa\ntiki\nkapa\n",
 }
 FEW = "--runs 2 --set trials=6 --set population=20"
+SEARCH = "--runs 2 --set offspring=100 --set immigrants=100"
 COMMANDS = {
     "experiment": f"run voicing {FEW}",
     "comparison": f"compare voicing {FEW} --vary epsilon=0.1,0.5",
-    "lexicon": "learn words.txt --runs 2 --set generations=1",
-    "problem": "solve lumi --runs 2 --set restarts=0",
+    "lexicon": f"learn words.txt {SEARCH} --set generations=1 --set choices=1000",
+    "problem": f"solve p.csv {SEARCH}",
     "replay": "replay r.csv --runs 2 --set population=20",
     "tableaux": "run t.toml",
     "trajectories": "tableaux learn t.csv --steps 5",
@@ -46,6 +49,15 @@ def command(line, status=0):
     result = CliRunner().invoke(main, line.split())
     assert result.exit_code == status, result.output or result.exception
     return result.stderr if status else result.stdout
+
+
+@pytest.fixture(scope="module", autouse=True)
+def blank_figures():
+    """Drawing would take most of the time here. test_figures_repeat covers what is drawn."""
+    usual = Figure.savefig
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Figure, "savefig", lambda _, *a, **k: usual(Figure((0.1, 0.1)), *a, **k))
+        yield usual
 
 
 @pytest.fixture(scope="module")
@@ -131,7 +143,11 @@ def test_overwriting_deletes_what_we_wrote_and_nothing_else(kind, begin, made):
 @pytest.mark.parametrize("kind", OLD_KINDS)
 def test_so_it_does_in_a_folder_of_format_1(kind, begin, made):
     shutil.copytree(FORMAT_1 / kind, OUT)
-    theirs = put(*(name for name in (*THEIRS, "summary.txt") if not (OUT / name).exists()))
+    if not (OUT / "summary.txt").exists():
+        put("summary.txt")
+        assert "not one of the results" in command("fit t.csv --out out --overwrite", 2)
+        (OUT / "summary.txt").unlink()
+    theirs = put(*(name for name in THEIRS if not (OUT / name).exists()))
     command("fit t.csv --out out --overwrite")
     assert files().keys() == contents(made("fit")).keys() | theirs.keys()
     assert theirs.items() <= files().items()
@@ -201,9 +217,7 @@ def test_an_input_that_has_the_name_of_another_kinds_results(begin):
     assert (OUT / "replications.csv").read_text() == INPUTS["t.csv"]
 
 
-@pytest.mark.parametrize(
-    "kind", ["experiment", "comparison", "tableaux", "fit"]
-)  # each way to save
+@every_kind
 def test_a_full_disk_costs_no_old_results(kind, begin, monkeypatch):
     before, add = begin(kind), record.add
 
@@ -375,6 +389,12 @@ def test_python_is_told_of_arguments_and_a_command_of_flags(begin):
     begin("small")
     refused("Choose another `out`, or overwrite=True")
     assert "Choose another --out, or --overwrite" in command("run voicing --out out", 2)
+
+
+def test_figures_repeat(begin, blank_figures, monkeypatch):
+    monkeypatch.setattr(Figure, "savefig", blank_figures)
+    first, second = (breeder.run("t.toml") for _ in range(2))
+    assert contents(first.folder) == contents(second.folder)
 
 
 def test_resuming_mends_what_a_power_cut_leaves(begin):

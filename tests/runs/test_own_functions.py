@@ -162,3 +162,13 @@ def test_stimuli_may_be_a_data_frame():
     for source, changes in ((frame, {}), ("table.csv", {"stimuli": frame})):
         results = breeder.run(source, settings=SMALL | changes)
         assert contents(results.folder) == saved
+
+
+def test_a_result_stands_for_its_folder_in_a_setting():
+    bred = breeder.run("voicing", settings=SMALL | {"trials": 60, "mutation.exposure_below": 1})
+    settings = SMALL | {"learner": "maxent", "maxent.constraints": bred}
+    by_result = breeder.run("voicing", settings=settings)
+    by_folder = breeder.run("voicing", settings=settings | {"maxent.constraints": str(bred.folder)})
+    assert contents(by_result.folder) == contents(by_folder.folder)
+    with pytest.raises(InputError, match="out is a folder"):
+        breeder.run("voicing", SMALL)

@@ -22,7 +22,7 @@ from breeder.experiment.loading import load
 from breeder.figures import save_figure
 from breeder.runs import layout
 from breeder.runs.folder import Folder
-from breeder.runs.job import Job, Options, carry_out
+from breeder.runs.job import Job, Options, carry_out, check_out
 from breeder.runs.layout import DIGITS
 from breeder.runs.on_stimuli import ExperimentJob
 from breeder.runs.results import Result, Results, Saved, reading
@@ -304,13 +304,14 @@ def compare(
     settings, preset, **options
         As in `breeder.run`.
     """
+    check_out(out)
     path, design = None, Design(experiment="")
     if is_path(experiment) and (task in (None, "run") or Path(experiment).suffix == ".toml"):
         design = read_design(path := documents.find(experiment))
         experiment = design.experiment
     elif isinstance(experiment, Iterator):  # each condition reads it
         experiment = list(experiment)
-    _check_among(task := task or design.task, list(TASKS), "task")
+    _check_among(task := str(task or design.task), list(TASKS), "task")
     fixed = {**(settings or {}), **({"preset": preset} if preset else {})}
     cells = combinations(design, vary or {}, fixed, path.parent if path else Path())
     if not cells[0].levels:
