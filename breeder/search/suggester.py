@@ -26,7 +26,8 @@ from phonology.trees.tree import Tree
 
 LEVEL = 0.05  # of the test
 MOST_SUGGESTIONS, MOST_AT_ONCE = 8, 3
-PRICE, SIGMA2 = 0.5, 100.0
+# At a price of 0.5, breeding found long trees by chance more often than their shares allowed.
+PRICE, SIGMA2 = 0.8, 100.0
 ROUNDS, MORE_ROUNDS = 2, 4  # of each search, and of those for a step that shows promise
 MASKING = 0.5  # counts that shrink to this share may be hiding further constraints
 COUNTED_TREES = 2000  # random trees, which stand for all that the search can find

@@ -102,7 +102,7 @@ class Suggestions(Shown, Sequence[Suggestion]):
         self._weights = dict(zip(names, map(float, weights), strict=True))
         own = suggester.tableaux.with_counts(self._step.full.tableaux.counts)
         self._before = suggester.refit(own, suggester.own.fixed_weights)
-        self.closest = failed and self._weakest(failed)
+        self.closest = self._weakest(failed) if failed and max(failed.p_values) < 1 else None
 
     def __len__(self) -> int:
         return len(self._listed)
