@@ -321,7 +321,7 @@ def notes(fit: Fit) -> list[str]:
             f"Only one candidate, and so nothing to learn, in {counted(lone.sum(), 'tableau')}. "
             f"The first is for {fit.tableaux.inputs[lone.argmax()]!r}; is that input misspelt?"
         )
-    if worst := misfit(fit):
+    if worst := misfit(fit, fit.tableaux.are_shares):
         found.append(
             f"Fits badly: {worst}. If the candidates are words, `breeder suggest` looks for "
             "constraints that are missing."
@@ -340,11 +340,11 @@ def notes(fit: Fit) -> list[str]:
     return found
 
 
-def misfit(fit: Fit) -> str:
+def misfit(fit: Fit, are_shares: bool) -> str:
     """The worst output, in words, if any is predicted far from its share and not by chance.
 
     An output that is seen n·q times in n, with probability p, is that far out with a chance
-    below exp(-n · KL(q ‖ p)). Winners and proportions are taken at their word.
+    below exp(-n · KL(q ‖ p)). Winners and proportions (`are_shares`) are taken at their word.
     """
     tableaux, predicted = fit.tableaux, fit.probabilities.clip(1e-12, 1 - 1e-12)
     observed = np.where(np.isnan(tableaux.observed), predicted, tableaux.observed)
@@ -352,7 +352,7 @@ def misfit(fit: Fit) -> str:
     divergence = sum(q * np.log(np.maximum(q, 1e-300) / p) for q, p in sides)
     surprise = tableaux.outputs_by_tableau.spread(tableaux.totals) * divergence
     is_sure = surprise > np.log(len(observed) / MISFIT_LEVEL)
-    is_bad = (np.abs(observed - predicted) > LEAST_MISFIT) & (is_sure | tableaux.are_shares)
+    is_bad = (np.abs(observed - predicted) > LEAST_MISFIT) & (is_sure | are_shares)
     if not is_bad.any():
         return ""
     bad = np.flatnonzero(is_bad)

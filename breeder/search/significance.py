@@ -8,11 +8,12 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import fdtrc, xlogy
 
 from breeder.maxent.fitting import Fit
 from breeder.maxent.items import item_numbers, numbered
-from breeder.maxent.tableaux import Floats, Tableaux
+from breeder.maxent.tableaux import Floats, Indices, Tableaux
 from breeder.search.contests import Contests
 from breeder.search.model import Constraint
 from breeder.search.settings import DECIMALS
@@ -43,15 +44,15 @@ class Items:
         places = np.arange(len(pools)) - by_tableau.spread(by_tableau.edges[:-1])
         keys, self._cells = np.unique(np.c_[pools, places], axis=0, return_inverse=True)
         self._pools = keys[:, 0]
-        self._observed = np.bincount(self._cells, tableaux.counts)
-        self._tokens = np.bincount(self._pools, self._observed)
+        self._observed = _sums(self._cells, tableaux.counts)
+        self._tokens = _sums(self._pools, self._observed)
         totals = self.sum(tableaux.counts)
         self.count = int(np.count_nonzero(totals))
         self._item_tokens = by_tableau.spread(np.maximum(totals, 1)[self.numbers])
 
     def sum(self, values: Floats) -> Floats:
         """For each item, from a value for each output."""
-        return np.bincount(self.numbers, self.tableaux.outputs_by_tableau.sum(values))
+        return _sums(self.numbers, self.tableaux.outputs_by_tableau.sum(values))
 
     def effective(self, fit: Fit) -> EffectiveCounts:
         """An item's n tokens count as n / (1 + (n - 1)ρ), where ρ is their correlation.
@@ -60,27 +61,26 @@ class Items:
         item ever varies, nothing shows that its tokens are separate choices, so ρ is 1.
         """
         tableaux = self.tableaux
-        if np.bincount(self._pools, self._observed > 0).max() == 1:
+        if _sums(self._pools, self._observed > 0).max() == 1:
             return EffectiveCounts(
                 tableaux.counts / self._item_tokens, self.count - _parameters(fit)
             )
         trial_tokens = tableaux.outputs_by_tableau.spread(tableaux.totals)
-        expected = np.bincount(self._cells, fit.probabilities * trial_tokens)
+        expected = _sums(self._cells, fit.probabilities * trial_tokens)
         shares = expected / np.maximum(self._tokens, 1e-300)[self._pools]
-        squares, cubes = (np.bincount(self._pools, shares**power) for power in (2, 3))
-        has_data = self._tokens > 0
-        variances = (1 - squares)[has_data]
+        squares, cubes = (_sums(self._pools, shares**power) for power in (2, 3))
+        variances = np.where(self._tokens > 0, 1 - squares, 0)
         # Satterthwaite's count of the free choices, in which a foregone one has no part.
         choices = variances.sum() ** 2 / (squares - 2 * cubes + squares**2).sum()
         left = choices - _parameters(fit)
-        tokens = self._tokens[has_data]
-        misses = np.bincount(self._pools, (self._observed - expected) ** 2)[has_data] / tokens
-        scatter = (misses / _design_effect(tokens, _CORRELATIONS[:, None])).sum(axis=1)
-        enough = scatter <= variances.sum() * left / choices
+        several = self._tokens > 1  # A lone token says nothing of a correlation.
+        misses, tokens = _sums(self._pools, (self._observed - expected) ** 2), self._tokens[several]
+        scatter = misses[several] / tokens / _design_effect(tokens, _CORRELATIONS[:, None])
+        enough = scatter.sum(axis=1) <= variances[several].sum() * left / choices
         correlation = _CORRELATIONS[enough.argmax()] if enough.any() else 1.0
         return EffectiveCounts(
             tableaux.counts / _design_effect(self._item_tokens, correlation),
-            left * self.count / has_data.sum(),
+            left * self.count / np.count_nonzero(self._tokens),
         )
 
     def p_value(self, full: Fit, rest: Fit, freedom: float) -> float:
@@ -123,6 +123,10 @@ class Bonferroni:
         """For trees of these sizes, found together."""
         tests = np.prod(np.maximum(self.total * np.exp(self.price * sizes), 1))
         return float(min(p_value * tests, 1))
+
+
+def _sums(groups: Indices, values: NDArray) -> Floats:
+    return np.bincount(groups, values).astype(float)
 
 
 def _design_effect(tokens: Floats, correlation: float | Floats) -> Floats:

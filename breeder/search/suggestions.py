@@ -190,7 +190,7 @@ class Suggestions(Shown, Sequence[Suggestion]):
             if self.closest:
                 tree, p_value = self.closest
                 lines.append(f"The closest is {tree} (p = {p_value:.2g}). More items might tell.")
-        if worst := misfit(full):
+        if worst := misfit(full, self.tableaux.are_shares):
             lines.append(f"The grammar still fits badly: {worst}.")
         yield Paragraph("\n".join(lines))
 
