@@ -207,16 +207,15 @@ def learn(rules: tuple[str, ...], sample: str | None, in_order: bool, **options:
 
 
 def _print(frame: Any, options: shared.Options) -> None:
-    from breeder.maxent.latex import latex_table
-    from breeder.maxent.printing import frame_columns
+    from breeder.document import Document
+    from breeder.maxent.printing import frame_columns, results_table
     from breeder.maxent.saving import write_columns
-    from breeder.wording import text_table
 
     if options["style"] == "tsv":
         write_columns(sys.stdout, frame_columns(frame))
-    else:
-        render = latex_table if options["style"] == "latex" else text_table
-        click.echo(render(frame_columns(frame.dropna(axis="columns", how="all"))))
+        return
+    document = Document("", [results_table(frame_columns(frame.dropna(axis="columns", how="all")))])
+    click.echo(document.latex(whole=False) if options["style"] == "latex" else document.text())
 
 
 @click.command()

@@ -9,12 +9,12 @@ from matplotlib.figure import Figure
 from msgspec import Meta, Struct
 from scipy.optimize import Bounds, LinearConstraint, milp
 
+from breeder.document import Table
 from breeder.evolution.rng import Rng, new_rng
 from breeder.figures import new_figure
 from breeder.maxent import convergence
-from breeder.maxent.tableaux import Columns, Floats, Indices
+from breeder.maxent.tableaux import Floats, Indices
 from breeder.maxent.updates import draw, winnowed
-from breeder.wording import text_table
 from phonology.errors import InputError
 from phonology.jit import kernel
 
@@ -91,7 +91,7 @@ def plot_margins(columns: Mapping[str, Floats]) -> Figure:
     return figure
 
 
-def margin_table(columns: Mapping[str, Floats]) -> str:
+def margin_table(columns: Mapping[str, Floats]) -> Table:
     """How often each bound failed, and by how much it held, beside the paper's figures."""
     names = "equation", "failures", "least", "paper's least", "median", "paper's median"
     table = [
@@ -99,8 +99,7 @@ def margin_table(columns: Mapping[str, Floats]) -> str:
         for key, (label, limit, least, median) in _PUBLISHED.items()
         for values in [columns[key]]
     ]
-    by_column: Columns = dict(zip(names, zip(*table, strict=True), strict=True))
-    return text_table(by_column, style=".4g")
+    return Table(names, table, formats=".4g")
 
 
 def widest_margin(scores: Floats, positive: np.ndarray) -> float:

@@ -10,7 +10,7 @@ import numpy as np
 import tomli_w
 from msgspec import Meta, Struct
 
-from breeder.document import Block, Document, Paragraph, Table, Verbatim
+from breeder.document import Block, Document, Paragraph, Table
 from breeder.evolution.history import npz_bytes
 from breeder.experiment import documents
 from breeder.experiment.documents import convert
@@ -220,7 +220,7 @@ class _BoundsJob(Job):
         columns = {key: np.concatenate([part[key] for part in parts]) for key in parts[0]}
         write_columns(draft / "replications.csv", {"run": range(1, count + 1), **columns})
         save_copies(plot_margins(columns), draft / "bounds")
-        blocks = Paragraph(counted(count, "replication")), Verbatim(margin_table(columns))
+        blocks = Paragraph(counted(count, "replication")), margin_table(columns)
         Document(self.design.description, blocks).save(draft)
 
 

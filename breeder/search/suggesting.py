@@ -130,6 +130,8 @@ def _suggester(
     seed: int,
 ) -> Suggester:
     chosen = suggest_settings(settings)
+    if seed < 0:
+        raise InputError(f"the seed must be 0 or more, not {seed}.")
     if tableaux.are_shares:
         tableaux = tableaux.with_counts(tableaux.counts * TOKENS_OF_A_PROPORTION)
     evidence = Evidence(*candidate_words(tableaux, given_chart(features)))
