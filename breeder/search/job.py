@@ -18,10 +18,10 @@ from breeder.experiment.loading import run_seed
 from breeder.learner import Outcome
 from breeder.maxent.likelihood import one_thread
 from breeder.runs import layout
-from breeder.runs.job import Checkpoint, Job
+from breeder.runs.job import Checkpoint, Job, digests_of
 from breeder.runs.results import Results
 from phonology.features.chart import Chart
-from phonology.tables import write_table
+from phonology.tables import is_path, write_table
 
 T = TypeVar("T")
 
@@ -54,9 +54,8 @@ class SearchJob(Job):
         self.name, self.chart, self.runs, self.seed = name, chart, settings.runs, settings.seed
         document = msgspec.to_builtins(settings)
         self.settings = documents.flattened(document)
-        self.sources = digests_of_code(settings, Path.cwd())
+        self.sources, self.inputs = sources_of(settings, given)
         self.definition = {layout.LEXICON_SETTINGS: tomli_w.dumps(document).encode(), **data}
-        self.inputs = [Path(each) for each in given if isinstance(each, str | Path)]
 
     def find(self, seed: int) -> Finding:
         """One run. It may show its own progress if `self.progress`."""
@@ -91,6 +90,13 @@ class SearchJob(Job):
     def write_summary(self, results: Results, document: Document, draft: Path) -> None:
         """What every `summarise` writes."""
         write_summary(results, document, draft)
+
+
+def sources_of(settings: Any, given: Iterable[object]) -> tuple[dict[str, str], list[Path]]:
+    """A search's `Job.sources` and `Job.inputs`."""
+    confined = {"the list of constraints": Path(settings.confine)} if settings.confine else {}
+    inputs = [*(Path(each) for each in given if is_path(each)), *confined.values()]
+    return digests_of_code(settings, Path.cwd()) | digests_of(confined), inputs
 
 
 def write_summary(results: Results, document: Document, draft: Path) -> None:

@@ -308,6 +308,14 @@ def test_resuming_with_other_data_is_refused(kind, name, begin):
         Path(name).write_text(INPUTS[name])
 
 
+def test_resuming_with_another_list_of_constraints_is_refused(begin):
+    line = f"{COMMANDS['lexicon']} --set confine=trees.txt --out out --resume"
+    Path("trees.txt").write_text("*C C\n")
+    command(line)
+    Path("trees.txt").write_text("*V V\n")
+    assert "after a change to the list of constraints" in command(line, 2)
+
+
 @pytest.mark.parametrize("changed", ["own_scheme.py", "own_size.py"])
 def test_resuming_after_the_users_code_has_changed_is_refused(changed, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

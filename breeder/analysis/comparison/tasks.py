@@ -9,7 +9,6 @@ import msgspec
 
 from breeder.document import Document, Table
 from breeder.experiment import documents
-from breeder.experiment.callables import digests_of_code
 from breeder.experiment.loading import run_seed
 from breeder.maxent.formats.reading import given_tableaux
 from breeder.runs import layout, record
@@ -17,7 +16,7 @@ from breeder.runs.folder import Folder
 from breeder.runs.job import Checkpoint, Job
 from breeder.runs.results import Results
 from breeder.search.alternations.solving import problem_job
-from breeder.search.job import DIGITS, timed, write_summary
+from breeder.search.job import DIGITS, sources_of, timed, write_summary
 from breeder.search.lexicons.learning import lexicon_job
 from breeder.search.suggesting import held_out_run, suggest_settings
 from phonology.errors import InputError
@@ -57,9 +56,8 @@ class SuggestJob(Job):
             msgspec.to_builtins(chosen) | msgspec.to_builtins(repeats)
         )
         data = repr([tableaux.outputs, tableaux.counts.tolist(), tableaux.marks.tolist()])
-        self.sources = digests_of_code(chosen, Path.cwd())
-        self.sources["the tableaux"] = record.digest(data.encode())
-        self.inputs = [Path(each) for each in (source, features) if isinstance(each, str | Path)]
+        sources, self.inputs = sources_of(chosen, [source, features])
+        self.sources = sources | {"the tableaux": record.digest(data.encode())}
 
     def run(self, number: int, checkpoint: Checkpoint) -> layout.Files:
         seed = run_seed(self.seed, number)
