@@ -10,8 +10,7 @@ import msgspec
 
 from breeder.experiment.settings import TEXTBOOK, Settings, StartingConstraint
 from phonology.describing.evidence import Evidence
-from phonology.describing.probes import structure_of_tree
-from phonology.describing.textbook import textbook_constraints
+from phonology.describing.textbook import usable_constraints
 from phonology.features.chart import Chart
 from phonology.features.geometry import bits
 from phonology.matching.corpus import lay_out
@@ -39,11 +38,7 @@ def _familiar(evidence: Evidence) -> tuple[str, ...]:
 
     Of those that mark the same words, the first is taken.
     """
-    trees = [
-        tree
-        for _, tree in textbook_constraints(evidence.chart)
-        if not tree.is_faithfulness and structure_of_tree(tree) <= evidence.structure
-    ]
+    trees = [tree for tree in usable_constraints(evidence) if not tree.is_faithfulness]
     distinct: dict[bytes, Tree] = {}
     for tree, marks in zip(trees, evidence.marks([tree.genome for tree in trees]), strict=True):
         if marks.min() < marks.max():

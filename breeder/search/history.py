@@ -1,25 +1,34 @@
 """A search's models as a `History`, with the births that led to their constraints."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 
 from breeder.evolution.genotypes import end_to_end
 from breeder.evolution.history import BIRTHS, History, Recorder
 from breeder.search.model import Constraint, Model
+from phonology.describing.description import describe
+from phonology.describing.evidence import Evidence
 from phonology.matching.corpus import Inventory
-from phonology.trees.respelling import Respeller
+from phonology.roles import STARTS_SYLLABLE
+from phonology.trees.genome import Genome
+from phonology.trees.tree import Tree
+from phonology.words import Word
 
 DIGITS = 4
 
 
-def history_of(models: Mapping[int, Model], inventory: Inventory, shown: int) -> History:
-    """Bred constraints are saved in familiar features, and given ones as they are.
+def history_of(
+    models: Mapping[int, Model],
+    inventory: Inventory,
+    shown: int,
+    offered: Iterable[Constraint] = (),
+) -> History:
+    """Bred constraints are saved as they read best, and given or `offered` ones as they are.
 
     Of those without weight, only the first `shown` are kept.
     """
-    respelled = Respeller(inventory.chart, inventory.symbols)
-    held = {c for m in models.values() for c in m.constraints}
+    written = _written(models, inventory, set(offered))
     lineage: dict[Constraint, None] = {}
     waiting = [c for model in models.values() for c in model.constraints]
     while waiting:
@@ -29,7 +38,7 @@ def history_of(models: Mapping[int, Model], inventory: Inventory, shown: int) ->
             waiting += constraint.parents
     events = {c: event for event, c in enumerate(sorted(lineage, key=lambda c: c.generation))}
     recorder = Recorder(max(models), 0)
-    genomes = [respelled(c.genome) if c.size and c in held else c.genome for c in events]
+    genomes = [written.get(c, c.genome) for c in events]
     numbers = recorder.genotypes.add(*end_to_end(genomes))
     for trial, model in models.items():
         weights = model.weights.round(DIGITS)
@@ -55,3 +64,19 @@ def history_of(models: Mapping[int, Model], inventory: Inventory, shown: int) ->
             c.generation,
         )
     return History(recorder.arrays(1.0) | {BIRTHS: births}, inventory.chart)
+
+
+def _written(
+    models: Mapping[int, Model], inventory: Inventory, kept: set[Constraint]
+) -> dict[Constraint, Genome]:
+    """The last model's trees as they are described, and earlier ones in familiar features."""
+    words = [Word(symbol, (symbol,), (STARTS_SYLLABLE,)) for symbol in inventory.symbols]
+    segments, last = Evidence(words, inventory.chart), models[max(models)].constraints
+    written = {}
+    for c in {c for model in models.values() for c in model.constraints if c.size} - kept:
+        if c in last:
+            tree = Tree.from_genome(c.genome, inventory.chart)
+            written[c] = describe(tree, segments, exact=True).tree.genome
+        else:
+            written[c] = segments.respell(c.genome)
+    return written

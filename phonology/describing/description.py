@@ -98,14 +98,15 @@ class Description:
     @cached_property
     def _chosen(self) -> Entry:
         respell = self.evidence.respell
-        candidates: list[Entry] = []
+        whole = respell.tree(self.given)
         if self._is_telling:
-            candidates += self._familiar
-            if not any(self._will_do(tree) for _, tree in candidates):
-                plainest = sorted([self._plain, *self._paraphrases], key=respell.effort)
-                candidates = [("", tree) for tree in plainest]
-        allowed = (entry for entry in candidates if self._will_do(entry[1]))
-        return next(allowed, None) or ("", respell.tree(self.given))
+            for name, tree in self._familiar:
+                if self._will_do(tree):
+                    return name, tree
+            for tree in sorted([self._plain, whole, *self._paraphrases], key=respell.effort):
+                if self._will_do(tree):
+                    return "", respell.with_symbols(tree)
+        return "", respell.with_symbols(whole)
 
     def _will_do(self, tree: Tree) -> bool:
         return not self.exact or generalise_alike(self.given, tree, self.evidence)

@@ -14,6 +14,7 @@ from phonology.features.ipa import IPA
 from phonology.matching.corpus import lay_out
 from phonology.matching.marking import count
 from phonology.trees import genome as g
+from phonology.trees.pruning import Rows
 from phonology.trees.respelling import Respeller
 from phonology.trees.tree import Tree
 from phonology.words import Word, read_word
@@ -43,6 +44,7 @@ class Evidence:
             raise InputError("There are no words to compare constraints on.")
         self.chart = chart
         self.corpus = lay_out(self.words, chart)
+        self.prunings: dict[Rows, Rows] = {}  # what `simplify` has found, a step for each tree
 
     @cached_property
     def inventory(self) -> list[str]:

@@ -14,6 +14,7 @@ from phonology.trees.pruning import Rows, part_count, prunings, renamed
 from phonology.trees.tree import Tree
 
 _TREES_AT_ONCE = 20_000_000  # divided by the number of words, which bounds the tables of marks
+_MOST_REMEMBERED = 200_000
 
 
 class Variant(NamedTuple):
@@ -62,7 +63,9 @@ def simplify_all(trees: Iterable[Tree], words: Words) -> list[Tree]:
     evidence = prepared(words, given)
     starts = [tuple(map(tuple, tree.genome.tolist())) for tree in given]
     distinct = list(dict.fromkeys(starts))
-    steps: dict[Rows, Rows] = {}
+    steps = evidence.prunings
+    if len(steps) > _MOST_REMEMBERED:
+        steps.clear()
     size = max(_TREES_AT_ONCE // len(evidence.words), 1)
     for at in range(0, len(distinct), size):
         _prune(distinct[at : at + size], evidence, steps)
@@ -92,6 +95,8 @@ def _prune(trees: list[Rows], evidence: Evidence, steps: dict[Rows, Rows]) -> No
     """
     geometry, sample = evidence.chart.geometry, evidence.sample
     trees = [rows for rows in trees if rows not in steps]
+    if not trees:
+        return
     steps.update(zip(trees, trees, strict=True))
     live = [
         (rows, prunings(rows, geometry), on_sample, on_all)

@@ -74,6 +74,12 @@ def textbook_constraints(chart: Chart) -> tuple[Entry, ...]:
     return tuple(found)
 
 
+def usable_constraints(evidence: Evidence) -> list[Tree]:
+    """The familiar constraints that ask for no stress, feet, tone or input that the words lack."""
+    trees = (tree for _, tree in textbook_constraints(evidence.chart))
+    return [tree for tree in trees if structure_of_tree(tree) <= evidence.structure]
+
+
 def textbook_names(trees: Iterable[Tree], words: Words) -> list[list[TextbookName]]:
     """For each tree, the familiar constraints that are closest to being the same as it.
 

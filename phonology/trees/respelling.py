@@ -64,13 +64,15 @@ class Respeller:
 
     def __init__(self, chart: Chart, symbols: Sequence[str]) -> None:
         self.geometry, self.everything = chart.geometry, (1 << len(symbols)) - 1
+        self.symbols = list(symbols)
         self.costs = [feature_cost(name) for name in self.geometry.names]
         self.costs[0] = _ROUNDABOUT  # the whole segment, as in Ident(Root)
         self.classes = feature_classes(chart, symbols)
         self._vowels = sum(1 << at for at, s in enumerate(symbols) if chart.sonority(s) == VOWEL)
-        self._place = sum(
-            1 << at for at, name in enumerate(self.geometry.names) if usual_name(name) == "place"
-        )
+        names = list(map(usual_name, self.geometry.names))
+        self._place = sum(1 << node for node, name in enumerate(names) if name == "place")
+        # Only coronals have [strid], so [-strid] is a roundabout way to say that they are.
+        self._negative = {(node, 0) for node, name in enumerate(names) if name == "strid"}
         self._absences = {(n, 1) for n in range(len(self.costs)) if not self.geometry.is_binary(n)}
         self._known: dict[tuple[int, Spelling], list[Spelling]] = {}
 
@@ -94,6 +96,19 @@ class Respeller:
     def tree(self, tree: Tree) -> Tree:
         """The same for a tree."""
         return Tree.from_genome(self(tree.genome), tree.chart)
+
+    def with_symbols(self, tree: Tree) -> Tree:
+        """With its symbol for each class of one segment that takes more than two plain features."""
+        genome = tree.genome.copy()
+        for row in genome[1:]:
+            members = self._members(row.tolist()) if row[g.KIND] == g.ROOT else 0
+            if members.bit_count() != 1 or g.variables(row.tolist()) or self.cost(row[None]) <= 2:
+                continue
+            whole = row.copy()
+            whole[[g.PRESENT, g.PLUS]] = tree.chart.masks(self.symbols[members.bit_length() - 1])
+            if self._members(whole.tolist()) == members:
+                row[:] = whole
+        return Tree.from_genome(genome, tree.chart)
 
     def effort(self, tree: Tree) -> float:
         """How hard a tree is to read: the cost of its features, and 1 for each other sign.
@@ -154,7 +169,10 @@ class Respeller:
 
     def _cost(self, values: Spelling) -> float:
         """A feature that a tree repeats is paid for once, which keeps *[+high][-high] as it is."""
-        features = sum(map(self.costs.__getitem__, sorted(dict(values))))
+        binary = {node for node, _ in values if self.geometry.is_binary(node)}
+        places = [node for node, _ in values if node not in binary]
+        features = sum(self.costs[node] for node in sorted([*binary, *places]))
+        features += _ROUNDABOUT * len(self._negative.intersection(values))
         return features + _REPEAT_COST * (len(values) + len(self._absences.intersection(values)))
 
     def _options(self, own: Spelling, among: int) -> list[Spelling]:

@@ -41,6 +41,19 @@ def test_a_name_is_given_only_where_the_words_could_show_it(tree, words, shown, 
     assert (description.tree, description.name) == (parse(shown), name)
 
 
+@pytest.mark.parametrize(
+    ("bred", "shown"),
+    [
+        ("*[]₁ []₁ on tier [+approx -syll]", "*[αlat][αlat] on tier [-syll +approx]"),
+        ("*[Dor][-back]", "*[-syll Dor][-back]"),
+        ("*[-cont -voice Lab] #", "*p #"),
+    ],
+)
+def test_classes_and_variables_are_put_plainly(bred, shown):
+    words = Evidence(map("".join, product("pbftklr", "iu", "pbftklr", ["i", "u", ""])))
+    assert describe(parse(bred), words).tree == parse(shown)
+
+
 def test_it_says_when_the_tree_is_one_of_several():
     description = describe(parse("*V[-cont -nas +voice]#"), CVC)
     assert description.name == "Final devoicing"
