@@ -44,7 +44,7 @@ def test_a_name_is_given_only_where_the_words_could_show_it(tree, words, shown, 
 @pytest.mark.parametrize(
     ("bred", "shown"),
     [
-        ("*[]₁ []₁ on tier [+approx -syll]", "*[αlat][αlat] on tier [-syll +approx]"),
+        ("*[]₁ []₁ on tier [+approx -syll]", "*[αlat][αlat] on tier [-syll +son]"),
         ("*[Dor][-back]", "*[-syll Dor][-back]"),
         ("*[-cont -voice Lab] #", "*p #"),
     ],
