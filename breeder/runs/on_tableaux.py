@@ -56,7 +56,7 @@ class LearnerSettings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=T
         )
 
 
-class Settings(LearnerSettings, frozen=True, kw_only=True):
+class TableauxSettings(LearnerSettings, frozen=True, kw_only=True):
     """A learner's settings at the top hold for each of `learners` that does not give its own."""
 
     kind: str = "tableaux"
@@ -166,7 +166,7 @@ def _ending(name: str, trajectory: Trajectory, optimum: Fit | None) -> list[Bloc
 
 
 def _job_of(document: dict[str, Any], base: Path) -> Job:
-    settings = convert(document, Settings, "Settings")
+    settings = convert(document, TableauxSettings, "Settings")
     paths = {
         key: str((base / name).resolve())
         for key in ("tableaux", "pairs", "constraints", "features", "order")

@@ -31,7 +31,7 @@ _FRONT = "front.json"
 Point = tuple[int, float]  # size and accuracy
 
 
-class Design(Section, frozen=True, kw_only=True):
+class ParetoDesign(Section, frozen=True, kw_only=True):
     """A file of the kind "pareto". `settings` change those of the `experiment`."""
 
     kind: str = "pareto"
@@ -79,7 +79,7 @@ class ParetoJob(Job):
 
     def __init__(self, path: Path, settings: Mapping[str, Any], preset: str | None) -> None:
         document = documents.merged(documents.read_document(path), settings)
-        self.design = design = documents.convert(document, Design, "Settings")
+        self.design = design = documents.convert(document, ParetoDesign, "Settings")
         beside = path.parent / design.experiment
         source = beside if "experiment" not in settings and beside.is_file() else design.experiment
         changes = design.settings | {"fitness_weights": [1.0, -1.0]}

@@ -24,6 +24,7 @@ Workers = Callable[[Callable[..., Any], Calls], Generator[Any, None, None]]
 
 MAX_JOBS = 1024
 LINE_SECONDS = 30
+ENDING_SECONDS = 0.05  # for the threads of the last pool to end
 
 _inherited: list[Callable[[], Any]] = []  # in a forked worker, all the calls
 
@@ -59,8 +60,14 @@ def _in_processes(jobs: int, function: Callable[..., T], calls: Calls) -> Genera
 
 def _can_fork() -> bool:
     """It is safe on Linux, in a process with one thread: another might be holding a lock."""
-    is_allowed = not multiprocessing.current_process().daemon
-    return is_allowed and len(list(Path("/proc/self/task").glob("*"))) == 1
+    if sys.platform != "linux" or multiprocessing.current_process().daemon:
+        return False
+    deadline = time.monotonic() + ENDING_SECONDS
+    while len(list(Path("/proc/self/task").glob("*"))) != 1:
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(0.001)
+    return True
 
 
 def _in_forks(jobs: int, function: Callable[..., T], calls: list[Any]) -> Iterator[T]:

@@ -36,18 +36,9 @@ FIGURES = "comparison.png", "comparison.svg"
 TASKS = ("run", "learn", "solve", "suggest")
 MOST_FOUND, HEAVIEST = 24, 3
 
-_TAKEN: tuple[str, ...] = (
-    "condition",
-    "folder",
-    "runs",
-    "run",
-    "seed",
-    "trials",
-    "constraint",
-    "weight",
-    "measure",
-)
-_TAKEN += ("held_out", "grammar_size", "errors")
+_OTHER_TASKS = "To compare learn, solve or suggest instead, name it with --task."
+_TAKEN = {"condition", "folder", "runs", "run", "seed", "trials", "constraint", "weight", "measure"}
+_TAKEN |= {"held_out", "grammar_size"}  # which are settings of the search too
 
 
 class Comparison(Result):
@@ -305,6 +296,8 @@ def compare(
         As in `breeder.run`.
     """
     check_out(out)
+    if isinstance(experiment, str) and experiment == "lumi" and not Path(experiment).exists():
+        task = task or "solve"  # the one bundled name that is no experiment
     path, design = None, Design(experiment="")
     if is_path(experiment) and (task in (None, "run") or Path(experiment).suffix == ".toml"):
         design = read_design(path := documents.find(experiment))
@@ -316,9 +309,11 @@ def compare(
     cells = combinations(design, vary or {}, fixed, path.parent if path else Path())
     if not cells[0].levels:
         raise InputError("There is nothing to compare. Say what varies, as in --vary epsilon=0.1,1")
-    given = {"features": features or design.features, "columns": columns, "alphabet": alphabet}
-    given |= {"spellings": spellings, "language": language}
-    reading = {key: value for key, value in given.items() if value}
+    features = design.features if features is None else features
+    given = {"columns": columns, "alphabet": alphabet, "spellings": spellings, "language": language}
+    reading: dict[str, Any] = {key: value for key, value in given.items() if value}
+    if features is not None:
+        reading["features"] = features
     followed, parts = {**design.follow, **(follow or {})}, {}
     for cell in cells:
         with located(f"With {cell.name}"):
@@ -332,8 +327,13 @@ def _job_of(
 ) -> Job:
     if task == "run":
         if reading:
-            raise InputError(f"an experiment has settings for --{min(reading)}. Or give --task.")
-        experiment = load(source, cell.changes, cell.preset)
+            raise InputError(f"an experiment takes its {min(reading)} as a setting. {_OTHER_TASKS}")
+        try:
+            experiment = load(source, cell.changes, cell.preset)
+        except InputError as error:
+            if is_path(source) and Path(source).suffix == ".toml":
+                raise
+            raise InputError(f"{error}\n{_OTHER_TASKS}") from None
         Followed(followed, experiment)
         return ExperimentJob(experiment)
     from breeder.analysis.comparison.tasks import task_job  # which imports all of the search

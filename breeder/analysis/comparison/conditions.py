@@ -15,7 +15,7 @@ from breeder.experiment.documents import MAX_CONDITIONS, NO_PRESET, Document
 from breeder.experiment.loading import PATH_SETTINGS
 from phonology.errors import InputError, suggestion
 
-Levels = dict[str, Document]  # each level of a factor by name, with the settings that it changes
+Factor = dict[str, Document]  # each level of a factor by name, with the settings that it changes
 Factors = Mapping[str, Sequence[Any] | Mapping[str, Any]]
 
 _PIECE = re.compile(r""""(?:[^"\\]|\\.)*"|(?<![^\s,\[=])'[^']*'(?![^\s,\]})])|.""", re.DOTALL)
@@ -91,7 +91,8 @@ def read_design(path: Path) -> Design:
 def _anchored(changes: Document, folder: Path) -> Document:
     """Settings whose files are those beside the comparison file, wherever it is run from."""
     flat = documents.flattened(changes)
-    paths = {key: folder / flat[key] for key in PATH_SETTINGS if isinstance(flat.get(key), str)}
+    keys = (*PATH_SETTINGS, "confine")
+    paths = {key: folder / flat[key] for key in keys if isinstance(flat.get(key), str)}
     return flat | {key: str(path.absolute()) for key, path in paths.items() if path.exists()}
 
 
@@ -117,7 +118,7 @@ def combinations(design: Design, vary: Factors, settings: Document, folder: Path
     return cells
 
 
-def _factors(design: Design, vary: Factors, folder: Path) -> dict[str, Levels]:
+def _factors(design: Design, vary: Factors, folder: Path) -> dict[str, Factor]:
     """A file's factors, and the caller's, which may choose among the levels that a file names."""
     listed = documents.flattened(design.vary)
     if both := listed.keys() & design.conditions.keys():
@@ -138,10 +139,10 @@ def _factors(design: Design, vary: Factors, folder: Path) -> dict[str, Levels]:
     return factors
 
 
-def _levels(key: str, values: Any, named: Levels | None) -> Levels:
+def _levels(key: str, values: Any, named: Factor | None) -> Factor:
     if isinstance(values, str) or not isinstance(values, Iterable):
         raise InputError(f"Give a list of values for {key}, as in [{values!r}].")
-    levels: Levels = {}
+    levels: Factor = {}
     for given in values:
         value = documents.as_setting(key, given)
         value = NO_PRESET if value is None and key == "preset" else value
@@ -158,14 +159,14 @@ def _levels(key: str, values: Any, named: Levels | None) -> Levels:
     return levels
 
 
-def _label(function: Any, setting: str, taken: Levels) -> str:
+def _label(function: Any, setting: str, taken: Factor) -> str:
     """A function's own name, with its digest only where another level has that name."""
     full = setting.partition(":")[2] or getattr(function, "__name__", setting)
     short = re.sub(r"@\w+", "", full, count=1)
     return full if short in taken else short
 
 
-def _check_apart(factors: Mapping[str, Levels], settings: Document) -> None:
+def _check_apart(factors: Mapping[str, Factor], settings: Document) -> None:
     """If two factors, or a factor and a setting, had the same key, a label would be untrue."""
     fixed, owners = documents.flattened(settings), dict[str, str]()
     for factor, levels in factors.items():

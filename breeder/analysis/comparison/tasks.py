@@ -22,6 +22,7 @@ from breeder.search.suggesting import held_out_run, suggest_settings
 from phonology.errors import InputError
 from phonology.features.chart_files import given_chart
 from phonology.features.language import chart_for
+from phonology.tables import is_path
 
 RUNS = 5  # by default, since one run would give no interval
 
@@ -42,19 +43,16 @@ class SuggestJob(Job):
         features = reading.pop("features", None)
         spelling = [reading.pop(key, None) for key in ("alphabet", "spellings")]
         if reading:
-            raise InputError(f"suggest has no use for --{min(reading)}.")
+            raise InputError(f"suggest takes no choice of {min(reading)}.")
         self.chart = chart_for([], given_chart(features), *spelling)
         self.tableaux = tableaux = given_tableaux(source)
         self.changes = {k: v for k, v in settings.items() if k not in _Repeats.__struct_fields__}
-        repeats, chosen = (
-            documents.convert(settings, _Repeats, "Settings"),
-            suggest_settings(self.changes),
-        )
-        self.name = Path(source).stem if isinstance(source, str | Path) else "tableaux"
+        repeats = documents.convert(settings, _Repeats, "Settings")
+        chosen = suggest_settings(self.changes)
+        self.name = Path(source).stem if is_path(source) else "tableaux"
         self.runs, self.seed = repeats.runs, repeats.seed
-        self.settings = documents.flattened(
-            msgspec.to_builtins(chosen) | msgspec.to_builtins(repeats)
-        )
+        self.settings = documents.flattened(msgspec.to_builtins(chosen))
+        self.settings |= msgspec.to_builtins(repeats)
         data = repr([tableaux.outputs, tableaux.counts.tolist(), tableaux.marks.tolist()])
         sources, self.inputs = sources_of(chosen, [source, features])
         self.sources = sources | {"the tableaux": record.digest(data.encode())}
@@ -82,7 +80,7 @@ def task_job(
     if task == "suggest":
         return SuggestJob(source, settings, **reading)
     if task == "solve" and "language" in reading:
-        raise InputError("solve has no use for --language.")
+        raise InputError("solve takes no choice of language.")
     job = (lexicon_job if task == "learn" else problem_job)(source, settings, **reading)
     job.is_timed = True
     return job
