@@ -5,16 +5,17 @@ weights have adjusted. The objective itself has the last word.
 """
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
-from breeder.maxent.tableaux import Flags, Floats, Indices
+from breeder.maxent.tableaux import Flags, Floats, Indices, Matrix
 from breeder.search.contests import Contests, Prediction, as_matrix
 from breeder.search.model import Constraint, Model, Objective
 from breeder.search.settings import DECIMALS, TUNING
 from phonology.jit import helper, kernel
 
-NOBODY = -1
+NO_COLUMN = -1  # in a swap, which then only adds or only drops. It is last in every list.
 _NEGLIGIBLE = 1e-3  # in observations, or in log-likelihood
 
 
@@ -55,6 +56,10 @@ class Stepwise:
     def inside(self) -> Flags:
         return self.stays | (self.weights != 0)
 
+    @cached_property
+    def _rows(self) -> Matrix:
+        return self.columns.tocsr()
+
     def model(self) -> Model:
         kept = self.first + np.flatnonzero(self.inside[self.first :])
         return Model(
@@ -70,7 +75,9 @@ class Stepwise:
         """The candidates, by how well they would do in the place of one constraint."""
         self._approximate()
         leaving, entering, gains = self._gains()
-        order = np.argsort(-gains[leaving == self.first + at][0, :NOBODY].round(2), kind="stable")
+        order = np.argsort(
+            -gains[leaving == self.first + at][0, :NO_COLUMN].round(2), kind="stable"
+        )
         return [self.constraints[column - self.first] for column in entering[order]]
 
     def _runners_up(self) -> dict[Constraint, float]:
@@ -84,13 +91,15 @@ class Stepwise:
         while before - self.cost > tolerance:
             self._approximate()
             before, change = self.cost, self._solve(self.inside) - self.weights
-            any(self._accept(self.weights + step * change) for step in (1, 1 / 2, 1 / 4, 1 / 16))
+            for step in (1, 1 / 2, 1 / 4, 1 / 16):
+                if self._accept(self.weights + step * change):
+                    break
         return self
 
     def improve(self) -> "Stepwise":
         """Fit the weights roughly. Then add, drop and swap constraints while that pays."""
         self.fit(TUNING.rough_fit * self.objective.price)
-        # What the model has overstated about losing a constraint, it is likely to overstate again.
+        # If a swap gains less than its estimate, so will other swaps that drop the same tree.
         overstated, refusals = np.zeros(len(self.weights) + 1), 0
         tried = np.zeros((len(overstated),) * 2, bool)
         while True:
@@ -101,9 +110,9 @@ class Stepwise:
                 return self
             out, new, inside = leaving[row], entering[column], np.append(self.inside, False)
             inside[out], inside[new], tried[out, new] = False, True, True
-            if not self._accept(self._solve(inside[:NOBODY])):
+            if not self._accept(self._solve(inside[:NO_COLUMN])):
                 refusals += 1
-                if out == NOBODY:
+                if out == NO_COLUMN:
                     tried[:, new] = True
                 else:
                     overstated[out] += gains[row, column]
@@ -124,8 +133,6 @@ class Stepwise:
     def _approximate(self) -> None:
         """Near the present weights, the cost is w·curvature·w / 2 - pull·w and a constant."""
         _, expected, observed = self.prediction
-        if not hasattr(self, "_rows"):
-            self._rows = self.columns.tocsr()
         # A confident error has almost no curvature, and would send a Newton step much too far.
         masses = np.maximum(expected, observed / 4)
         upper, rows = np.zeros((len(self.weights),) * 2), self._rows
@@ -150,7 +157,7 @@ class Stepwise:
             free[bounded.argmin()], weights[bounded.argmin()] = False, 0
 
     def _gains(self) -> tuple[Indices, Indices, Floats]:
-        """Who may leave, who may enter, and what each swap would save. Both lists end in NOBODY."""
+        """Who may leave, who may enter, and what each swap would save."""
         inside = self.inside
         ins, outs = np.flatnonzero((self.weights != 0) | self.is_signed), np.flatnonzero(~inside)
         inverse = np.linalg.inv(self.curvature[np.ix_(ins, ins)])
@@ -164,14 +171,14 @@ class Stepwise:
         curvatures = np.vstack([curvatures + overlap**2 / variances[:, None], curvatures])
         added = np.maximum(slopes, 0) ** 2 / (2 * curvatures)
         self.worth[ins] = np.maximum(weights, 0) ** 2 / (2 * variances)
-        self.worth[outs] = added[NOBODY]
+        self.worth[outs] = added[NO_COLUMN]
         # The prior would favour two copies of one ban, so a newcomer may only replace its like.
         alike = np.vstack([self.alike[np.ix_(ins, outs)], np.zeros(len(outs), bool)])
         added[alike.sum(axis=0) > alike] = 0
         saved = np.where(self.stays[ins], -np.inf, self.prices[ins] - self.worth[ins])
         saved = np.append(saved, 0 if inside.sum() - self.first < self.objective.most else -np.inf)
         gains = np.column_stack([added - self.prices[outs], np.zeros(len(saved))]) + saved[:, None]
-        return np.append(ins, NOBODY), np.append(outs, NOBODY), gains
+        return np.append(ins, NO_COLUMN), np.append(outs, NO_COLUMN), gains
 
 
 # Unsigned indices spare these loops the check for a negative one.

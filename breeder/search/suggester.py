@@ -35,7 +35,7 @@ TRIED_RIVALS = 25
 INDISTINGUISHABLE = 2.0  # a difference in log-likelihood
 
 
-class Step(NamedTuple):
+class ForwardStep(NamedTuple):
     """A model, its fit to the effective counts, and for each tree the fit without it and its p."""
 
     model: Model
@@ -80,14 +80,14 @@ class Suggester:
             dataclasses.replace(each, size=each.size / 2) for each in self._population.admit(usable)
         ]
 
-    def run(self) -> tuple[Step, Step | None]:
+    def run(self) -> tuple[ForwardStep, ForwardStep | None]:
         """The last step that passes, which may have no tree, and the one after it, if any.
 
         While two constraints are missing, each makes the items look too noisy to trust the other.
         So a step that fails may be followed by more, whose trees can then pass together.
         """
         passed = step = self._tested(self.own, self.tableaux.counts)
-        failed: list[Step] = []
+        failed: list[ForwardStep] = []
         for most in range(1, MOST_SUGGESTIONS + 1):
             step = self._next(step, most, together=len(failed) + 1)
             if len(step.model.constraints) < most:
@@ -101,7 +101,7 @@ class Suggester:
                 break
         return passed, next(iter(failed), None)
 
-    def rivals(self, step: Step, at: int) -> list[Constraint]:
+    def rivals(self, step: ForwardStep, at: int) -> list[Constraint]:
         """The trees that would do about as well as one of a model's, the best first."""
         contests = dataclasses.replace(self.contests, counts=step.full.tableaux.counts)
         objective, model = Objective(PRICE, SIGMA2), step.model
@@ -118,7 +118,7 @@ class Suggester:
         close = [each for each in fits if fits[each].prediction.log_likelihood > least]
         return sorted(close, key=lambda each: round(fits[each].cost, 1))
 
-    def cost(self, step: Step) -> float:
+    def cost(self, step: ForwardStep) -> float:
         """The search's objective on the counts as given, so that runs can be compared."""
         return Stepwise(self.contests, Objective(PRICE, SIGMA2), step.model).fit().cost
 
@@ -144,7 +144,7 @@ class Suggester:
         own = fit(self.tableaux, prior, negative=self.negative, seed=self.seed)
         return Model([], np.empty(0), np.empty(0), own.weights)
 
-    def _next(self, step: Step, most: int, together: int) -> Step:
+    def _next(self, step: ForwardStep, most: int, together: int) -> ForwardStep:
         """With one more tree. What the counts are worth depends on the trees, and the best trees
         on the counts, so they are found in turn."""
         counts = step.full.tableaux.counts if step.model.constraints else self.tableaux.counts
@@ -172,7 +172,7 @@ class Suggester:
         tableaux = self.extended(model.grammar(self.evidence.chart).trees)
         return self.refit(tableaux.with_counts(counts), np.r_[model.fixed_weights, model.weights])
 
-    def _tested(self, model: Model, counts: Floats, together: int = 1) -> Step:
+    def _tested(self, model: Model, counts: Floats, together: int = 1) -> ForwardStep:
         """Each tree is tested beside the others, and the weakest few also as one."""
         counts, freedom = self.items.effective(self._fitted(model, counts))
         full = self._fitted(model, counts)
@@ -189,7 +189,7 @@ class Suggester:
         if together > 1:
             weakest = np.argsort(p_values, kind="stable")[-together:]
             p_values[weakest] = np.maximum(p_values[weakest], test(*weakest)[1])
-        return Step(model, full, [rest for rest, _ in tests], p_values.tolist())
+        return ForwardStep(model, full, [rest for rest, _ in tests], p_values.tolist())
 
     @cached_property
     def _bonferroni(self) -> Bonferroni:

@@ -14,7 +14,7 @@ from breeder.maxent.likelihood import log_likelihood
 from breeder.maxent.resampling import held_out_counts
 from breeder.maxent.tableaux import Floats, Indices, Tableaux, as_frame
 from breeder.search.settings import DECIMALS
-from breeder.search.suggester import Step, Suggester
+from breeder.search.suggester import ForwardStep, Suggester
 from breeder.wording import counted
 from phonology.describing.description import describe
 from phonology.grammar import Grammar
@@ -205,7 +205,7 @@ class Suggestions(Shown, Sequence[Suggestion]):
             for each in self
         ]
 
-    def _weakest(self, step: Step) -> tuple[Tree, float]:
+    def _weakest(self, step: ForwardStep) -> tuple[Tree, float]:
         at, evidence = int(np.argmax(step.p_values)), self._suggester.evidence
         tree = Tree.from_genome(step.model.genomes[at], evidence.chart)
         return describe(tree, evidence).tree, step.p_values[at]

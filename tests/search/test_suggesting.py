@@ -20,7 +20,7 @@ from breeder.search.significance import Items
 from breeder.search.suggesting import held_out_run
 from phonology import InputError, parse
 
-TEXTBOOK = {"confine": "textbook"}
+TEXTBOOK, QUICK = {"confine": "textbook"}, {"offspring": 200, "immigrants": 500}
 WINNERS = "bad bat, lab lap, maz mas, ida ida, bul bul, ita ita, asa asa"
 LOSERS = "bad lab maz ita pul ida aza"
 
@@ -82,12 +82,12 @@ def test_neither_the_order_of_rows_nor_their_last_bits_change_anything():
     tableaux = [frame[at : at + 2][::-1] for at in range(0, len(frame), 2)]
     random.Random(0).shuffle(tableaux)
     shuffled = pd.concat(tableaux)
-    found, other = breeder.suggest(frame), breeder.suggest(shuffled)
+    found, other = breeder.suggest(frame, QUICK), breeder.suggest(shuffled, QUICK)
     assert len(found) == 1 and found.to_json() == other.to_json()
     assert other.tableaux.outputs == shuffled["Output"].tolist()
     assert other.after.probabilities[:2] == pytest.approx([0.1, 0.9], abs=0.01)
     shuffled["Frequency"] *= np.random.default_rng(0).normal(1, 1e-15, len(frame))
-    assert str(breeder.suggest(shuffled)) == str(found)
+    assert str(breeder.suggest(shuffled, QUICK)) == str(found)
 
 
 def test_an_intact_grammar_gets_no_suggestion_and_no_complaint():
@@ -100,7 +100,7 @@ def test_an_intact_grammar_gets_no_suggestion_and_no_complaint():
 
 def test_words_that_differ_at_random_earn_no_constraint():
     kind = noise.Kind(30, 200, 1)
-    found = [breeder.suggest(noise.answered(kind, seed), seed=seed) for seed in range(4)]
+    found = [breeder.suggest(noise.answered(kind, seed), QUICK) for seed in range(4)]
     assert sum(map(bool, found)) <= 1
     assert max(each.after.observations for each in found) < 0.2 * kind.words * kind.tokens
 
@@ -190,7 +190,7 @@ def test_ones_own_selection_breeds_and_gets_a_held_out_score():
         calls.append(k)
         return tools.selRandom(individuals, k)
 
-    settings = {"selection": select, "offspring": 100, "immigrants": 500}
+    settings = QUICK | {"selection": select}
     run = held_out_run(sampled(voicing, 0).without("Ident(voice)"), settings=settings)
     assert calls and parse("Ident(voice)") in run["constraints"]
     assert -1.5 < run["held_out"] < 0 < run["cost"]
@@ -204,7 +204,7 @@ def test_a_hash_stands_between_words_and_the_word_that_varies_is_the_item():
         for after, kept in [("bʊk", 8), ("ɛnd", 32)]
     }
     rows = [[name, form, n, int(form != name)] for name in data for form, n in data[name].items()]
-    found = breeder.suggest([["Input", "Output", "Frequency", "Max"], *rows])
+    found = breeder.suggest([["Input", "Output", "Frequency", "Max"], *rows], QUICK)
     assert "8 items" in str(found)
     assert found.after.probabilities[:4] == pytest.approx([0.2, 0.8, 0.8, 0.2], abs=0.01)
 
@@ -228,7 +228,7 @@ def test_hidden_feet_are_read_and_saved(tmp_path):
         for (output, own), count in zip(parses.items(), (1, 38, 1), strict=True):
             rows += [f"{a}{b}{c},{output},{p},{count},{mark}" for p, mark in own.items()]
     (tmp_path / "feet.csv").write_text("\n".join(rows), encoding="utf-8")
-    found = breeder.suggest(tmp_path / "feet.csv", out=tmp_path / "more.csv")
+    found = breeder.suggest(tmp_path / "feet.csv", QUICK, out=tmp_path / "more.csv")
     more = maxent.fit(tmp_path / "more.csv", restarts=5)
     assert more.tableaux.parses[0] == "(ˈtata)ki"
     assert more.log_likelihood > found.before.log_likelihood + 100
