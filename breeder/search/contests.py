@@ -188,8 +188,8 @@ class Contests:
         return Column(rivals[places[:found]], signed, marks / max(len(rivals), 1))
 
 
-class Gen(Protocol):
-    """Makes the contests of each round of the search."""
+class ContestMaker(Protocol):
+    """A Gen, as the search sees it. It makes the contests of each round of the search."""
 
     def __call__(self, grammar: Grammar, progress: float) -> Contests:
         """The contests on which to improve a grammar, at a `progress` above 0 and up to 1.

@@ -9,7 +9,7 @@ The paper's breeder is a theory of learning. This is a tool for analysts, with t
 
 from collections.abc import Iterator
 
-from breeder.search.contests import Gen
+from breeder.search.contests import ContestMaker
 from breeder.search.errors import Errors
 from breeder.search.model import Model, Objective
 from breeder.search.population import Population
@@ -17,13 +17,17 @@ from breeder.search.stepwise import Stepwise
 
 
 def search(
-    gen: Gen, objective: Objective, population: Population, rounds: int, model: Model | None = None
+    gen: ContestMaker,
+    objective: Objective,
+    population: Population,
+    rounds: int,
+    model: Model | None = None,
 ) -> Iterator[Model]:
     """Yield a better model after each round.
 
     Parameters
     ----------
-    gen : Gen
+    gen : ContestMaker
         Makes each round's contests. Contests that are given are their own Gen.
     objective : Objective
         The price of a tree, the priors, and any trees that are given.

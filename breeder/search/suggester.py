@@ -19,8 +19,7 @@ from breeder.search.settings import SearchSettings
 from breeder.search.significance import Bonferroni, Items
 from breeder.search.stepwise import Stepwise
 from phonology.describing.evidence import Evidence
-from phonology.describing.probes import structure_of_tree
-from phonology.describing.textbook import textbook_constraints
+from phonology.describing.textbook import usable_constraints
 from phonology.matching.corpus import Inventory
 from phonology.trees.tree import Tree
 
@@ -73,8 +72,7 @@ class Suggester:
         shapes = list({word.roles: word for word in evidence.words}.values())
         inventory = Inventory(evidence.inventory, evidence.chart)
         self._population = Population(inventory, shapes, settings, seed)
-        known = (tree for _, tree in textbook_constraints(evidence.chart))
-        usable = (tree for tree in known if structure_of_tree(tree) <= evidence.structure)
+        usable = usable_constraints(evidence)
         # A familiar constraint is likelier than a new one of its size.
         self._familiar = [
             dataclasses.replace(each, size=each.size / 2) for each in self._population.admit(usable)
