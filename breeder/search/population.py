@@ -36,6 +36,8 @@ from phonology.trees.parser import parse
 from phonology.trees.tree import Tree
 from phonology.words import Word
 
+TEXTBOOK = "textbook"
+
 
 class _Brood(NamedTuple):
     """Offspring, with their parents as places among those that bred."""
@@ -246,10 +248,10 @@ class Population:
 
 def confined_trees(source: str, chart: Chart) -> list[Tree]:
     """The textbook's constraints, or a file's: one on each line, or in the column `constraint`."""
-    if source == "textbook":
+    if source == TEXTBOOK:
         return [tree for _, tree in textbook_constraints(chart)]
     if not Path(source).is_file():
-        raise InputError(f"confine: there is no file {source}. {suggestion(source, ['textbook'])}")
+        raise InputError(f"confine: there is no file {source}. {suggestion(source, [TEXTBOOK])}")
     table = read_table(source)
     if table.find_header("constraint"):
         texts = {row.line: row["constraint"] for row in table.records("constraint")}

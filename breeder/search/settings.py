@@ -101,10 +101,8 @@ class Learning(NamedTuple):
     at_random: float = 0.25  # the share of near misses that ignore the neighbours
     smoothing: float = 0.02  # of the counts of neighbours, as a share of their mean
     length_sigma2: float = 3.0  # of the weight of each length of word
-    last_fit: float = 0.05  # the gain at which the last weights have converged
     # The choice of restrictions
     strict_rounds: int = 3
-    lenience: float = 45.0  # divides `strictness` until the last fit
     segment_sigma2: float = 0.05  # of each segment's own weight
     reach: int = 3  # segments on each side of a slot, which is about a morpheme
     discount: float = 0.7  # the power by which a choice counts less if that stretch recurs

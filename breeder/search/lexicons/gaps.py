@@ -42,8 +42,8 @@ def bans_on_gaps(
             gains = members[lefts] @ worth @ members[rights].T - costs[lefts, None] - costs[rights]
             left, right = np.unravel_index(gains.round(DECIMALS).argmax(), gains.shape)
             gaps *= 1 - np.outer(members[lefts[left]], members[rights[right]])
-            pair = (_written(spellings[at], inventory) for at in (lefts[left], rights[right]))
-            yield parse("*" + "".join(pair) + f" on tier {tier}" * bool(tier), inventory.chart)
+            pair = "".join(_written(spellings[at], inventory) for at in (lefts[left], rights[right]))
+            yield parse(f"*{pair} on tier {tier}" if tier else f"*{pair}", inventory.chart)
         gaps[first, second] = 0
 
 
@@ -69,9 +69,9 @@ def _natural_classes(inventory: Inventory) -> tuple[list[Spelling], Floats]:
 
 
 def _written(spelling: Spelling, inventory: Inventory) -> str:
-    geometry = inventory.chart.geometry
-    values = (
-        ("-+" if geometry.is_binary(node) else ["", "-"])[plus] + geometry.names[node]
-        for node, plus in spelling
-    )
+    geometry, values = inventory.chart.geometry, []
+    for node, plus in spelling:
+        # On a class node, the bit for plus demands that it be absent.
+        signs = ("-", "+") if geometry.is_binary(node) else ("", "-")
+        values.append(signs[plus] + geometry.names[node])
     return f"[{' '.join(values)}]" if spelling else "#"

@@ -11,7 +11,7 @@ from dataclasses import replace
 import numpy as np
 from tqdm import tqdm
 
-from breeder.evolution.rng import new_rng
+from breeder.evolution.rng import Rng, new_rng
 from breeder.learner import Outcome
 from breeder.maxent.likelihood import one_thread
 from breeder.maxent.tableaux import Floats
@@ -24,11 +24,13 @@ from breeder.search.lexicons.near_misses import Growing, NearMisses
 from breeder.search.lexicons.presumptions import presumptions
 from breeder.search.loop import search
 from breeder.search.model import Given, Model, Objective
-from breeder.search.population import Population
+from breeder.search.population import TEXTBOOK, Population, confined_trees
 from breeder.search.settings import LEARNING, TUNING, LexiconSettings
 from breeder.search.stepwise import Stepwise
 from phonology.errors import InputError
 from phonology.trees.parser import parse
+
+_LAST_GAIN = 0.05  # of a Newton step, below which the last weights have converged
 
 
 class LexiconLearner:
@@ -37,7 +39,9 @@ class LexiconLearner:
     def __init__(self, lexicon: Lexicon, settings: LexiconSettings, progress: bool = False) -> None:
         self.lexicon, self.settings, self.progress = lexicon, settings, progress
         self.given = list(dict.fromkeys(parse(t, lexicon.chart) for t in settings.constraints))
-        for tree in self.given:
+        is_own = settings.confine not in ("", TEXTBOOK)
+        own = confined_trees(settings.confine, lexicon.chart) if is_own else []
+        for tree in [*self.given, *own]:
             if tree.is_faithfulness or tree.sign > 0:
                 raise InputError(f"A lexicon's constraints ban structures, and {tree} does not.")
         if len(self.given) > settings.grammar_size:
@@ -59,7 +63,10 @@ class LexiconLearner:
         lexicon, settings, aside = self.lexicon, self.settings, self.held_out(seed)
         shapes = list({word.roles: word for word in lexicon.words}.values())
         population = Population(lexicon.inventory, shapes, settings, seed)
-        near_misses = self._near_misses(lexicon.tokens - aside, population)
+        # With their own random numbers, two settings of the search meet the same contests.
+        rng = new_rng(seed + 1)
+        test = HeldOut(lexicon, aside if aside.any() else lexicon.tokens, rng)
+        near_misses = self._near_misses(lexicon.tokens - aside, rng)
         objective = self._objective(near_misses.evidence)
         models = {0: Model.of(objective)}
         found = search(Growing(near_misses, settings.choices), objective, population, self.rounds)
@@ -67,21 +74,20 @@ class LexiconLearner:
             found, lexicon.name, self.rounds, unit="round", disable=not self.progress
         ):
             models[min(population.generation, settings.generations)] = model
+        cost, last = model.cost, settings.generations + 1
         if self.is_strict:
-            model, objective = self._restrictions(models, near_misses, objective, population)
-        last = settings.generations + 1
-        test = HeldOut(lexicon, aside if aside.any() else lexicon.tokens, new_rng(seed + 1))
+            model, objective = self._restrictions(model, near_misses, objective, population)
         curve = test.curve(models | {last: model})
-        whole = self._last_contests(self._near_misses(lexicon.tokens, population))
-        models[last] = Stepwise(whole, objective, model).fit(LEARNING.last_fit).model()
-        return Outcome(history_of(models, lexicon.inventory, len(self.given)), curve)
+        whole = self._last_contests(self._near_misses(lexicon.tokens, rng))
+        models[last] = Stepwise(whole, objective, model).fit(_LAST_GAIN).model()
+        return Outcome(history_of(models, lexicon.inventory, len(self.given)), curve, cost=cost)
 
-    def _near_misses(self, tokens: Floats, population: Population) -> NearMisses:
+    def _near_misses(self, tokens: Floats, rng: Rng) -> NearMisses:
         lexicon, settings = self.lexicon, self.settings
         evidence = lexicon.evidence(tokens, settings.frequency_power)
         # A small lexicon needs wilder losers, or its firm bans would seldom be tested.
         closeness = 0 if self.is_of_clusters else settings.closeness * min(self.scale, 1)
-        return NearMisses(lexicon.strings, lexicon.inventory, evidence, closeness, population.rng)
+        return NearMisses(lexicon.strings, lexicon.inventory, evidence, closeness, rng)
 
     def _objective(self, evidence: Floats) -> Objective:
         price, sigma2, most = self.settings.price, self.settings.sigma2, self.settings.grammar_size
@@ -89,9 +95,8 @@ class LexiconLearner:
         if not self.is_of_clusters:
             return Objective(price * self.scale, sigma2, given=tuple(given), most=most)
         # What a list of clusters lacks is best graded by many simple constraints that overlap.
-        presumed = zip(
-            *presumptions(self.lexicon, evidence, self.settings.presumption), strict=True
-        )
+        mean = 0 if self.settings.confine else self.settings.presumption
+        presumed = zip(*presumptions(self.lexicon, evidence, mean), strict=True)
         bans = [Given(tree, mu, sigma2) for tree, mu in presumed if tree not in self.given]
         return Objective(
             price * LEARNING.cluster_price,
@@ -110,31 +115,24 @@ class LexiconLearner:
         return replace(contests, exception=LEARNING.exception)
 
     def _restrictions(
-        self,
-        models: dict[int, Model],
-        near_misses: NearMisses,
-        objective: Objective,
-        population: Population,
+        self, model: Model, near_misses: NearMisses, objective: Objective, population: Population
     ) -> tuple[Model, Objective]:
-        """Choose the constraints again, breed a little longer, and then weigh them strictly.
+        """Choose the constraints again, with bans on the plain gaps on offer, and weigh them.
 
-        Bans on the plain gaps are offered. So is all that the run has held, since a tendency may
-        have ousted a ban. The choice is lenient, or narrow accidental gaps would oust the broad
-        bans that have a few exceptions.
+        Real exceptions count against a weight only after the choice, or narrow accidental gaps
+        would oust broad bans. But each tree is presumed to have one exception that the list lacks,
+        so that a gap among rare segments cannot outweigh a ban that the whole lexicon attests.
         """
-        contests, inventory = self._last_contests(near_misses), self.lexicon.inventory
-        strict = replace(objective, strictness=self.settings.strictness * self.words)
-        lenient = replace(strict, strictness=strict.strictness / LEARNING.lenience)
-        *earlier, model = models.values()
-        held = dict.fromkeys(each for old in earlier for each in old.constraints)
-        waiting = population.admit(
+        contests, strictness = self._last_contests(near_misses), self.settings.strictness
+        wary = replace(objective, sigma2=min(objective.sigma2, 1 / strictness))
+        strict = replace(wary, strictness=strictness * self.words)
+        bans = population.admit(
             ban
             for tier in near_misses.tiers
-            for ban in bans_on_gaps(near_misses.bigrams(tier), inventory, objective.price, tier)
+            for ban in bans_on_gaps(near_misses.bigrams(tier), population.inventory, wary.price, tier)
         )
-        waiting += [each for each in held if each.size and each not in model.constraints]
-        for first in range(0, len(waiting), TUNING.candidates):
-            candidates = waiting[first : first + TUNING.candidates]
-            model = Stepwise(contests, lenient, model, candidates).improve().model()
-        *_, model = search(contests, lenient, population, LEARNING.strict_rounds, model)
-        return Stepwise(contests, strict, model).fit(LEARNING.last_fit).model(), strict
+        for first in range(0, len(bans), TUNING.candidates):
+            candidates = bans[first : first + TUNING.candidates]
+            model = Stepwise(contests, wary, model, candidates).improve().model()
+        *_, model = search(contests, wary, population, LEARNING.strict_rounds, model)
+        return Stepwise(contests, strict, model).fit(_LAST_GAIN).model(), strict

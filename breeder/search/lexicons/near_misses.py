@@ -8,6 +8,7 @@ ln q(loser) - ln q(winner). The proposals then change what is asked, but not the
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from scipy import sparse
 
 from breeder.evolution.rng import Rng, uniform, uniforms
@@ -23,7 +24,6 @@ from phonology.grammar import Grammar
 from phonology.jit import helper, kernel
 from phonology.matching.corpus import BLANK, Integers, Inventory
 
-_HASH_BASE = 1_000_003
 
 
 class Proposals(NamedTuple):
@@ -137,16 +137,12 @@ class NearMisses:
         An affix or a root that recurs in a hundred words is not a hundred facts about sounds.
         """
         strings, reach = self.strings, LEARNING.reach
-        words, places = Groups(strings.lengths), Groups(strings.lengths + 1)
-        padded = np.full(len(strings.segments) + (len(words) + 1) * (reach + 1), BLANK)
-        padded[np.arange(len(strings.segments)) + (words.owner + 1) * (reach + 1)] = (
-            strings.segments
-        )
+        places = Groups(strings.lengths + 1)  # each segment, and the end of each word
+        padded = np.insert(strings.segments, strings.edges.repeat(reach + 1), BLANK)
         firsts = np.arange(places.edges[-1]) + places.owner * reach + 1
-        stretches = np.zeros(len(firsts), np.int64)
-        for step in range(2 * reach + 1):
-            stretches = stretches * _HASH_BASE + padded[firsts + step]
-        kinds = np.unique(stretches, return_inverse=True)[1]
+        stretches = sliding_window_view(padded.astype(np.int16), 2 * reach + 1)[firsts]
+        as_bytes = stretches.view(f"V{stretches[0].nbytes}").ravel()
+        kinds = np.unique(as_bytes, return_inverse=True)[1]
         shared = np.bincount(kinds, places.spread(self.evidence))
         own = kinds[places.edges[choices.losers.word] + choices.losers.slot // 2]
         counts = choices.counts / np.maximum(shared[own], 1) ** power
