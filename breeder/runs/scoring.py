@@ -2,12 +2,10 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain, starmap
-from os import PathLike
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -16,7 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 from breeder.document import Document, Paragraph, Shown, Table
 from breeder.experiment.columns import STAR
 from breeder.experiment.transcriptions import Fault, list_faults, read_each
-from breeder.experiment.wordlists import WordList
+from breeder.experiment.wordlists import WordList, is_bare_list
 from breeder.runs.layout import DIGITS, LEXICON_KIND
 from breeder.runs.lone_grammar import with_grammar
 from breeder.runs.results import Results, Saved
@@ -25,6 +23,7 @@ from phonology.errors import InputError, suggestion
 from phonology.features.language import foreign_segments, foreign_weight
 from phonology.grammar import Grammar
 from phonology.matching.marking import mark_table
+from phonology.tables import TableSource
 from phonology.words import Word
 
 if TYPE_CHECKING:
@@ -203,7 +202,7 @@ def _mark(name: str, marks: int, weight: float) -> str:
 
 def score(
     folder: Saved,
-    words: str | Path | Iterable[Word | str],
+    words: TableSource,
     run: int | None = None,
     trial: int | None = None,
     *,
@@ -215,8 +214,8 @@ def score(
     ----------
     folder : path or Results
         What a command saved.
-    words : path, or list of words
-        Every row of a file is scored, with NaN if it cannot be read. In a list, that is an error.
+    words : path, table, or list of words
+        Every row of a table is scored, with NaN if it cannot be read. In a list, that is an error.
     run, trial : int, optional
         By default the first run, at its end.
     columns : dict, optional
@@ -225,7 +224,8 @@ def score(
     >>> score("results/english", ["blɪk", "bnɪk"]).harmony  # doctest: +SKIP
     """
     results = with_grammar(folder)
-    if not isinstance(words, str | PathLike):
+    words = list(words) if isinstance(words, Iterator) else words
+    if is_bare_list(words):
         return Scores(results, list(map(results.word, words)), run, trial)
     source = WordList(words, columns)
     bare = {text: text.removeprefix(STAR) for text in source.texts}

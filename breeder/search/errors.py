@@ -64,13 +64,16 @@ class Prospects(NamedTuple):
     def best_sharing(self, count: int) -> Indices:
         """The same once each tree has lost the part of its gain that a better one would take.
 
-        Without this fitness sharing, variants of a few trees soon fill the whole population.
+        Without this fitness sharing, variants of a few trees soon fill the whole population. A
+        larger tree takes nothing, since its lead may vanish once other constraints are added.
         """
         order = self.best(TUNING.finalists)
         gains, prices, sketches = self.take(order)
         lengths = np.linalg.norm(sketches, axis=1, keepdims=True)
         directions = sketches / np.where(lengths.round(DECIMALS) > 0, lengths, np.inf)
-        overlap = (np.tril(directions @ directions.T, -1).max(axis=1, initial=0) ** 2).round(4)
+        is_rival = np.tri(len(order), k=-1, dtype=bool) & (prices <= prices[:, None])
+        cosines = (directions @ directions.T).max(axis=1, where=is_rival, initial=0)
+        overlap = (cosines**2).round(4)
         shared = np.where(overlap < 1, gains - overlap * np.maximum(gains, 0), -np.inf)
         return order[Prospects(shared, prices, sketches).best(count)]
 

@@ -50,10 +50,12 @@ def immigrants(
     segmental = np.bitwise_or.reduce(unlike[p.FEATURES :])[blocks] & held
     prosodic = np.bitwise_or.reduce(unlike[: p.STRESSED + 1])[blocks] & held
     sites = np.where(segmental, segmental, np.where(prosodic, prosodic, held))
-    may_count = rules["properties"][0, g.SYLLABLE] & g.STRESSED or rules["levels"][0] & _ABOVE
-    chances = np.where(segmental, SHAPES.prosodic, 1 - SHAPES.prosodic) * bool(may_count)
-    trees = np.zeros((count * bool(len(sites)), ROWS, g.COLUMNS), np.int64)
-    _cut_all(trees, pairs, sites, chances * rules["syllables"], tiers, rules, rng)
+    has_prosody = rules["properties"][0, g.SYLLABLE] & g.STRESSED or rules["levels"][0] & _ABOVE
+    of_syllables = np.zeros(len(sites))  # the chance that a tree is, by error
+    if has_prosody and rules["syllables"][0]:
+        of_syllables = np.where(segmental, SHAPES.prosodic, 1 - SHAPES.prosodic)
+    trees = np.zeros((count if len(sites) else 0, ROWS, g.COLUMNS), np.int64)
+    _cut_all(trees, pairs, sites, of_syllables, tiers, rules, rng)
     return trees.reshape(-1, g.COLUMNS), np.arange(len(trees)) * ROWS
 
 
@@ -62,11 +64,16 @@ def _plane(site: _Site, plane: int) -> np.uint64:
     return site.losers.planes[plane, site.block]
 
 
+@helper(forceinline=True)
+def _first(bits: np.uint64) -> np.uint64:
+    return bits & ~bits + ONE
+
+
 @helper
 def _one_of(bits: np.uint64, rng: Rng) -> np.uint64:
     for _ in range(below(rng, popcount(bits))):
         bits &= bits - ONE
-    return bits & ~bits + ONE
+    return _first(bits)
 
 
 @helper
@@ -89,7 +96,7 @@ def _describe(
     node: Genome, site: _Site, bit: np.uint64, others: np.uint64, rules: Rules, rng: Rng
 ) -> None:
     """Give a row a feature of a segment that one of the `others` lacks, or that its winner does."""
-    losers, side = site.losers, site.losers.inputs * (node[g.KIND] == g.INPUT)
+    losers, side = site.losers, site.losers.inputs if node[g.KIND] == g.INPUT else 0
     is_rivalled = bit == site.bit and node[g.KIND] == g.ROOT and node[g.PRESENT] == 1
     rivals, rival = (site.winners, bit) if is_rivalled else (losers, _one_of(others & ~bit, rng))
     node[g.PRESENT] |= 1
@@ -184,7 +191,7 @@ def _run(units: np.uint64, own: np.uint64, count: int, rng: Rng) -> np.uint64:
     first = max(0, min(before - below(rng, count), total - count))
     run = NONE
     for place in range(min(first + count, total)):
-        lowest = units & ~units + ONE
+        lowest = _first(units)
         run, units = run | (lowest if place >= first else NONE), units ^ lowest
     return run
 
@@ -196,7 +203,7 @@ def _bind(
     """Put a variable on two Roots, with the signs that hold in the loser."""
     for _ in range(_TRIES):
         feature = any_bit(rng, rules.features | 1)
-        one = _value(site.losers, site.block, run & ~run + ONE, feature, 0)
+        one = _value(site.losers, site.block, _first(run), feature, 0)
         other = _value(site.losers, site.block, run & run - ONE, feature, 0)
         if one and other:
             is_same = one == other if rules.binary >> feature & 1 else chance(rng, 0.5)
@@ -222,7 +229,7 @@ def _enclose(tree: Genome, site: _Site, levels: int, rules: Rules, rng: Rng) -> 
 
 @helper
 def _anchor(parent: Genome, units: np.uint64, covered: np.uint64, rng: Rng) -> None:
-    if covered & units & ~units + ONE and chance(rng, SHAPES.edge):
+    if covered & _first(units) and chance(rng, SHAPES.edge):
         parent[g.FLAGS] |= g.LEFT
     if covered & units > units & ~covered and chance(rng, SHAPES.edge):
         parent[g.FLAGS] |= g.RIGHT
@@ -232,12 +239,12 @@ def _anchor(parent: Genome, units: np.uint64, covered: np.uint64, rng: Rng) -> N
 def _cut_segments(tree: Genome, site: _Site, tiers: Integers, rules: Rules, rng: Rng) -> None:
     """One to three Roots, in the word or in a syllable or morpheme."""
     levels = rules.dependents[g.WORD] & (1 << g.SYLLABLE | 1 << g.MORPHEME)
-    whole = _enclose(tree, site, levels * chance(rng, SHAPES.enclosed), rules, rng)
+    whole = _enclose(tree, site, levels if chance(rng, SHAPES.enclosed) else 0, rules, rng)
     parent, visible = tree[0, g.SPAN] - 1, _choose_tier(tree[0], site, tiers, rules, rng)
     is_faithful = rules.correspond > 0 and chance(rng, SHAPES.faithfulness)
     units = (visible | _plane(site, p.DELETED) if is_faithful else visible) & whole
     later = units & ~(site.bit - ONE)  # a markedness tree cannot see what was deleted
-    own = later & ~later + ONE if later else _one_of(units, rng)
+    own = _first(later) if later else _one_of(units, rng)
     count = 2 if chance(rng, SHAPES.pair) else 1 + 2 * below(rng, 2)
     is_gapped = count == 2 and rules.skip and not tree[0, g.PRESENT] and chance(rng, SHAPES.gap)
     run = own | _one_of(units & ~own, rng) if is_gapped else _run(units, own, count, rng)
@@ -246,9 +253,9 @@ def _cut_segments(tree: Genome, site: _Site, tiers: Integers, rules: Rules, rng:
     )
     rest = run
     while rest:
-        bit, at = rest & ~rest + ONE, _append(tree, parent, g.ROOT)
+        bit, at = _first(rest), _append(tree, parent, g.ROOT)
         rest ^= bit
-        tree[at, g.FLAGS] = g.SKIP * bool(is_gapped)
+        tree[at, g.FLAGS] = g.SKIP if is_gapped else 0
         if chance(rng, SHAPES.segment_property * (1 + 2 * is_faithful)):
             _annotate(tree[at], site, bit, rules, rng)
         if is_faithful and (bit == own or not bit & visible):
@@ -268,19 +275,20 @@ def _cut_segments(tree: Genome, site: _Site, tiers: Integers, rules: Rules, rng:
 def _cut_syllables(tree: Genome, site: _Site, rules: Rules, rng: Rng) -> None:
     """One to four syllables or feet, in the word or in a foot."""
     levels = rules.levels & _ABOVE
-    whole = _enclose(tree, site, levels * chance(rng, 2 * SHAPES.enclosed), rules, rng)
+    whole = _enclose(tree, site, levels if chance(rng, 2 * SHAPES.enclosed) else 0, rules, rng)
     parent, units = tree[0, g.SPAN] - 1, _plane(site, p.SYLLABLE_START) & whole
     own, count = units & _around(site, g.SYLLABLE, site.bit), 1 + below(rng, 4)
     is_gapped = count == 2 and rules.skip and chance(rng, 2 * SHAPES.gap)
     rest = own | _one_of(units & ~own, rng) if is_gapped else _run(units, own, count, rng)
-    tree[0, g.FLAGS] |= g.PER_PAIR * bool(is_gapped and rules.pairs and below(rng, 2))
+    if is_gapped and rules.pairs and below(rng, 2):
+        tree[0, g.FLAGS] |= g.PER_PAIR
     covered = NONE
     while rest:
-        bit = rest & ~rest + ONE
-        kind = any_bit(rng, levels * (not parent) | 1 << g.SYLLABLE)
+        bit = _first(rest)
+        kind = any_bit(rng, (0 if parent else levels) | 1 << g.SYLLABLE)
         kind = kind if _around(site, kind, bit) else g.SYLLABLE
         node, covered = tree[_append(tree, parent, kind)], covered | _around(site, kind, bit) | bit
-        node[g.FLAGS], rest = g.SKIP * bool(is_gapped), rest & ~covered
+        node[g.FLAGS], rest = g.SKIP if is_gapped else 0, rest & ~covered
         for _ in range(2):
             if chance(rng, SHAPES.property):
                 _annotate(node, site, bit, rules, rng)
@@ -301,7 +309,7 @@ def _cut_all(
         pair, rules, tree[0, g.SPAN] = below(rng, len(sites)), all_rules[0], 1
         # After an insertion the two words are out of step, so the first difference is the surest.
         places = sites[pair]
-        bit = places & ~places + ONE if below(rng, 2) else _one_of(places, rng)
+        bit = _first(places) if below(rng, 2) else _one_of(places, rng)
         site = _Site(pairs.losers, pairs.winners, pairs.losers.block[pair], bit)
         if chance(rng, prosodic[pair]):
             _cut_syllables(tree, site, rules, rng)

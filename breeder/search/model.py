@@ -53,11 +53,6 @@ class Objective:
         These come first in the grammar, in this order, and may have offspring.
     most : int
         The most trees in a grammar, given ones included.
-    threshold : float
-        What a bred tree must gain besides its price.
-
-    >>> Objective(price=3, sigma2=2, threshold=1).prices(np.array([0, 2, 7]))
-    array([ 0,  7, 22])
     """
 
     price: float
@@ -65,11 +60,10 @@ class Objective:
     strictness: float = 0.0
     given: tuple[Given, ...] = ()
     most: int = 100
-    threshold: float = 0.0
 
     def prices(self, sizes: Floats) -> Floats:
         """What has no size is given, and free."""
-        return self.price * sizes + self.threshold * (sizes > 0)
+        return self.price * sizes
 
     def precision(self, sizes: Floats, rates: Floats) -> Floats:
         """The 1/σ² of some bred trees. `rates` are their mean marks on a winner."""

@@ -227,7 +227,7 @@ class Population:
             values = errors.cases(genomes, TUNING.cases).astype(float)
         else:
             values = count * fitness[:, None] / fitness.sum()
-        parents = packed.Population(members, values)
+        parents = packed.PackedPopulation(members, values)
         breeders = packed.PackedToolbox(box, pool, self.rng).select(parents, Expected(count))
         mates = uniforms(self.rng, len(breeders)) < self.settings.mating_rate
         broods = []
@@ -275,10 +275,10 @@ def _limits(
     properties = tuple(name for name in limits.properties or () if name not in hidden)
     # Only alignment is counted by pairs, and only feet are aligned.
     has_feet, rates = bool(set(limits.levels or ()) - {"Morph"}), settings.mutation
-    correspond = rates.correspond * any(word.source for word in words)
+    correspond = rates.correspond if any(word.source for word in words) else 0
     return (
         replace(limits, features="contrastive", properties=properties),
-        replace(rates, pairs=rates.pairs * has_feet, correspond=correspond),
+        replace(rates, pairs=rates.pairs if has_feet else 0, correspond=correspond),
     )
 
 

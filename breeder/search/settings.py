@@ -75,23 +75,6 @@ class Shapes(NamedTuple):
     input: float = 0.4  # features of the input, in a faithfulness tree
 
 
-class Suggesting(NamedTuple):
-    """The constants of `suggest`."""
-
-    price: float = 0.5
-    sigma2: float = 100.0
-    most: int = 8  # suggestions
-    rounds: int = 5  # of each search
-    simulations: int = 8  # searches of data in which nothing is missing
-    level: float = 0.025  # the chance of a suggestion in such data
-    further: float = 0.05  # the chance of one more, once something is known to be missing
-    observations: int = 100  # what a tableau stands for at most, if its frequencies add up to 1
-    margin: float = 3.0  # standard deviations of deviance, beyond which counts are overdispersed
-    tried: int = 25  # trees that are fitted in the place of a suggestion
-    rivals: int = 3  # of those, listed
-    indistinguishable: float = 2.0  # a difference in log-likelihood
-
-
 class Learning(NamedTuple):
     """The constants of `learn`."""
 
@@ -103,6 +86,7 @@ class Learning(NamedTuple):
     length_sigma2: float = 3.0  # of the weight of each length of word
     # The choice of restrictions
     strict_rounds: int = 3
+    unseen_exceptions: float = 2.0  # presumed of a tree of size 7, at `usual_words`
     segment_sigma2: float = 0.05  # of each segment's own weight
     reach: int = 3  # segments on each side of a slot, which is about a morpheme
     discount: float = 0.7  # the power by which a choice counts less if that stretch recurs
@@ -120,7 +104,7 @@ class Learning(NamedTuple):
     most_broken: float = 0.02  # the share of clusters that may break a presumed ban
 
 
-TUNING, SHAPES, SUGGESTING, LEARNING = Tuning(), Shapes(), Suggesting(), Learning()
+TUNING, SHAPES, LEARNING = Tuning(), Shapes(), Learning()
 
 
 class SearchSettings(Section, frozen=True, kw_only=True):

@@ -79,6 +79,17 @@ def test_attested_clusters_are_graded_by_their_counts(tmp_path):
     assert common - 1 > rare > absent + 1
 
 
+def test_a_gap_among_rare_segments_is_lighter_than_a_broad_ban_with_exceptions():
+    def is_legal(word):
+        return not (re.search("[fv].*[fv]", word) or re.search("[iu].[eo]", word))
+
+    words = [*zipfian_words(3000, is_legal), "tiketa", "nusoka"]
+    bans = ["*[+labiodental] … [+labiodental]", "*[+high][-high -low] on tier V"]
+    results = breeder.learn(words, settings=QUICK | {"constraints": bans, "generations": 9})
+    gap, broad = results.harmony(["favata", "tikota"])
+    assert broad < gap < 0
+
+
 def test_a_broad_ban_with_a_few_exceptions_is_kept(tmp_path):
     rng = random.Random(0)
     words = zipfian_words(3000, lambda w: not re.search("[iu].[eo]", w) or rng.random() < 0.05)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import msgspec
 import numpy as np
+import pandas as pd
 import pytest
 from click.testing import CliRunner
 from scipy import stats
@@ -21,7 +22,7 @@ from phonology import InputError, mark_table, parse
 from phonology.tables import read_table
 
 WORDS = harmonic_words()
-BRIEF = QUICK | {"generations": 4}
+BRIEF = QUICK | {"generations": 4, "choices": 8000}
 CHART = "\tson\tcont\tlab\nP\t-\t-\t+\nT\t-\t-\t-\nS\t-\t+\t-\nL\t+\t+\t-\nNG\t+\t-\t-\n"
 ONSETS = {"P": 300, "T": 300, "S": 300, "L": 200, "P L": 90, "S T": 80, "S P": 60, "S L": 3}
 
@@ -83,7 +84,7 @@ def test_every_constraint_has_an_ancestry_that_starts_from_a_random_tree(learned
     for tree, line in zip(trees, lines, strict=True):
         births = list(map(line.pedigree.birth, line.line))
         assert births[0].cause in ("founder", "immigrant") and births[-1].tree == tree
-        assert all(a.tree in b.parents and a.trial < b.trial for a, b in pairwise(births))
+        assert all(a.tree in b.parents and a.trial <= b.trial for a, b in pairwise(births))
     assert any("mutation (" in step.cause for line in lines for step in line.steps)
     assert "was born at generation" in command("ancestry", learned.folder).stdout
 
@@ -128,13 +129,26 @@ def test_given_constraints_stay_and_the_grammar_keeps_to_its_size(tmp_path):
     assert max(len(history.entries(at)[0]) for at in range(len(history.trials))) == 6
 
 
-def test_a_given_tier_is_used_where_none_may_evolve(tmp_path):
-    plain = QUICK | {"mutation": {"tier": 0, "skip": 0}, "syllables": False}
-    for tiers in ([], ["V"]):
-        results = breeder.learn(WORDS, tmp_path, plain | {"tiers": tiers}, overwrite=True)
-        grammar = " ".join(map(str, results.history().grammar()[0]))
-        assert ("on tier" in grammar) == bool(tiers)
-        assert "σ" not in grammar
+@pytest.mark.parametrize("tiers", [[], ["V"]])
+def test_a_given_tier_is_used_where_none_may_evolve(tiers):
+    plain = BRIEF | {"mutation": {"tier": 0, "skip": 0}, "syllables": False, "tiers": tiers}
+    grammar = " ".join(map(str, breeder.learn(WORDS, settings=plain).to_grammar().trees))
+    assert ("on tier" in grammar) == bool(tiers)
+    assert "σ" not in grammar
+
+
+def test_a_confined_grammar_has_only_the_users_bans(tmp_path):
+    own = written(tmp_path / "own.txt", "*[αback][-αback] on tier V\n*[+lat][+lat]\n")
+    grammar = breeder.learn(WORDS, settings=BRIEF | {"confine": str(own)}).to_grammar()
+    assert grammar.marks(["pitok", "pited", "ptek"]).sum(axis=0).tolist() == [1, 0, 0]
+    with pytest.raises(InputError, match="ban structures"):
+        breeder.learn(WORDS, settings={"confine": str(written(own, "+V\n"))})
+
+
+def test_without_breeding_no_tree_has_a_parent():
+    results = breeder.learn(WORDS, settings=BRIEF | {"offspring": 0, "strictness": 0})
+    assert results.result()["accuracy"] > 0.65
+    assert (results.history().arrays["births"][:, 1:3] == -1).all()
 
 
 @pytest.mark.parametrize("selection", ["tournament", "lexicase"])
@@ -198,7 +212,7 @@ def test_score_keeps_words_as_given_and_passes_labels_on(learned, tmp_path):
     assert [(row[0].strip(), row[2]) for row in rows] == [(w, f"group {len(w)}") for w in words]
     assert [float(row[1]) for row in rows] == pytest.approx(learned.harmony(words))
     assert rows[0][1] == rows[4][1]
-    scores = breeder.score(learned, words)
+    scores = breeder.score(learned, pd.DataFrame({"word": words}))
     totals = [-sum(marks * weight for _, marks, weight in each) for each in scores.violations()]
     assert totals == pytest.approx(scores.harmony)
     assert not breeder.score(learned, words[2:], trial=0).harmony.any()
@@ -252,7 +266,8 @@ def test_samples_are_new_and_obey_the_language(learned):
 
 
 def test_the_manual_gives_every_default():
-    page = (Path(__file__).parents[2] / "docs" / "lexicons.md").read_text(encoding="utf-8")
+    docs = Path(__file__).parents[2] / "docs"
+    page = "".join((docs / name).read_text("utf-8") for name in ("lexicons.md", "search.md"))
     defaults = msgspec.to_builtins(LexiconSettings())
     del defaults["mutation"]
     assert [k for k, v in defaults.items() if f"| `{k}` | `{json.dumps(v)}` |" not in page] == []

@@ -91,9 +91,10 @@ def test_losers_are_marked_as_they_would_be_if_written_out():
 def test_an_edit_keeps_the_boundaries_that_were_written(word, slot, filler, loser):
     lexicon = lexicon_of([word, "patlas"])
     inventory, grammar = lexicon.inventory, grammar_of(["*C]σ", "*[σ CC", "*σ", "*C + C"])
-    edit = Edits(*np.array([[0], [slot], [inventory.number.get(filler, BLANK)]]))
+    listed = [each.text for each in lexicon.words]
+    edit = Edits(*np.array([[listed.index(word)], [slot], [inventory.number.get(filler, BLANK)]]))
     for strings, texts in (
-        (lexicon.strings, [word, "patlas"]),
+        (lexicon.strings, listed),
         (edit.applied(lexicon.strings), [loser]),
     ):
         assert np.array_equal(grammar.marks(strings.corpus(inventory)), grammar.marks(texts))

@@ -7,11 +7,12 @@ import random
 import msgspec
 import numpy as np
 import pytest
+from scipy.spatial.distance import pdist
 
 from breeder import maxent
 from breeder.evolution.rng import new_rng
 from breeder.search.contests import Contests, Fixed, as_matrix
-from breeder.search.errors import Errors
+from breeder.search.errors import Errors, Prospects
 from breeder.search.loop import search
 from breeder.search.model import Given, Model, Objective
 from breeder.search.population import Population, confined_trees
@@ -93,7 +94,9 @@ def test_a_sample_of_errors_stands_for_the_gradient(size):
         assert len(errors) <= size + 1
         slopes.append(errors.cases([t.genome for t in PLANTED.trees], size * 2) @ errors.masses)
     gradient = maxent.gradient(as_tableaux(contests, PLANTED.marks(contests.words).T), [0, 0])
-    assert np.mean(slopes, axis=0) == pytest.approx(gradient, rel=0.1)
+    error = np.std(slopes, axis=0) / np.sqrt(len(slopes))
+    assert (abs(np.mean(slopes, axis=0) - gradient) < 4 * error + 1e-3 * abs(gradient)).all()
+    assert (error < 0.1 * abs(gradient)).all()
 
 
 @pytest.mark.parametrize("parses", [1, 2])
@@ -118,6 +121,48 @@ def test_contests_without_errors_leave_the_given_trees_alone():
     contests = Contests.of([{read_word("pa"): 3}, {read_word("ta"): 0, read_word("at"): 0}], IPA)
     model = searched(contests, Objective(3, 10, given=(Given(parse("*C"), mu=4),)), rounds=1)[-1]
     assert model.weights == pytest.approx([4])
+
+
+def test_a_tree_loses_the_gain_that_a_better_one_would_take():
+    # The second does just as the first does, and the third does most of that. The fourth is apart.
+    sketches = np.array([[1.0, 0, 0], [2, 0, 0], [3, 1, 0], [0, 0, 1], [0, 1, 0]])
+    prospects = Prospects(np.array([50, 49, 40, 10, -np.inf]), np.ones(5), sketches)
+    assert prospects.best(9).tolist() == [0, 1, 2, 3]
+    assert prospects.best_sharing(9).tolist() == [0, 3, 2]
+
+
+def test_sketches_keep_the_angles_between_trees():
+    contests, objective = random_contests(PLANTED), Objective(1, 1)
+    prediction = Stepwise(contests, objective, Model.of(objective)).prediction
+    errors = Errors(contests, prediction, 900, new_rng(0))
+    population = Population(Inventory(SEGMENTS, IPA), [read_word("pa")], QUICK, seed=1)
+    trees = population.tidy(*population.immigrants(errors))
+    trees = trees.take(np.flatnonzero(np.isfinite(trees.size))[:200])
+    places, prospects = errors.screen(trees, objective)
+    exact = errors.cases([trees.genome(at) for at in places], 10_000) * np.sqrt(errors.masses)
+    true, sketched = (pdist(vectors, "cosine") for vectors in (exact, prospects.sketches))
+    assert np.abs(true - sketched).mean() < 0.15
+    assert np.corrcoef(true, sketched)[0, 1] > 0.6
+
+
+def test_an_offspring_comes_of_the_users_mating_or_mutation_and_not_of_both():
+    calls = []
+
+    def mate(first, second):
+        calls.append("mate")
+        return first, second
+
+    def mutate(tree):
+        calls.append("mutate")
+        return (tree,)
+
+    settings = SearchSettings(offspring=100, immigrants=100, selection="random", mating_rate=0.25)
+    population = Population(Inventory(SEGMENTS, IPA), [read_word("pa")], settings, seed=1)
+    population.toolbox.register("mate", mate)
+    population.toolbox.register("mutate", mutate)
+    list(search(random_contests(PLANTED, 20), Objective(1, 1), population, rounds=1))
+    assert len(calls) == 300
+    assert calls.count("mate") == pytest.approx(75, abs=30)
 
 
 @pytest.mark.parametrize("header", ["", "constraint\n"])

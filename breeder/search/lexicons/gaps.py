@@ -41,8 +41,9 @@ def bans_on_gaps(
             worth = gaps - LEARNING.spared * bigrams
             gains = members[lefts] @ worth @ members[rights].T - costs[lefts, None] - costs[rights]
             left, right = np.unravel_index(gains.round(DECIMALS).argmax(), gains.shape)
-            gaps *= 1 - np.outer(members[lefts[left]], members[rights[right]])
-            pair = "".join(_written(spellings[at], inventory) for at in (lefts[left], rights[right]))
+            left, right = lefts[left], rights[right]
+            gaps *= 1 - np.outer(members[left], members[right])
+            pair = _written(spellings[left], inventory) + _written(spellings[right], inventory)
             yield parse(f"*{pair} on tier {tier}" if tier else f"*{pair}", inventory.chart)
         gaps[first, second] = 0
 

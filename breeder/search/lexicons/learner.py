@@ -119,20 +119,22 @@ class LexiconLearner:
     ) -> tuple[Model, Objective]:
         """Choose the constraints again, with bans on the plain gaps on offer, and weigh them.
 
-        Real exceptions count against a weight only after the choice, or narrow accidental gaps
-        would oust broad bans. But each tree is presumed to have one exception that the list lacks,
-        so that a gap among rare segments cannot outweigh a ban that the whole lexicon attests.
+        Exceptions count against a weight only after the choice, or narrow accidental gaps would
+        oust broad bans. Then each tree is presumed to have a few that the list happens to lack, so
+        that a gap among rare segments cannot outweigh a ban that the whole lexicon attests.
         """
-        contests, strictness = self._last_contests(near_misses), self.settings.strictness
-        wary = replace(objective, sigma2=min(objective.sigma2, 1 / strictness))
-        strict = replace(wary, strictness=strictness * self.words)
+        contests, inventory = self._last_contests(near_misses), self.lexicon.inventory
+        may_have_tier = self.settings.mutation.tier or "V" in self.settings.tiers
         bans = population.admit(
             ban
-            for tier in near_misses.tiers
-            for ban in bans_on_gaps(near_misses.bigrams(tier), population.inventory, wary.price, tier)
+            for tier in (near_misses.tiers if may_have_tier else [""])
+            for ban in bans_on_gaps(near_misses.bigrams(tier), inventory, objective.price, tier)
         )
         for first in range(0, len(bans), TUNING.candidates):
             candidates = bans[first : first + TUNING.candidates]
-            model = Stepwise(contests, wary, model, candidates).improve().model()
-        *_, model = search(contests, wary, population, LEARNING.strict_rounds, model)
+            model = Stepwise(contests, objective, model, candidates).improve().model()
+        *_, model = search(contests, objective, population, LEARNING.strict_rounds, model)
+        strictness = self.settings.strictness
+        sigma2 = min(objective.sigma2, 1 / (LEARNING.unseen_exceptions * self.scale * strictness))
+        strict = replace(objective, sigma2=sigma2, strictness=strictness * self.words)
         return Stepwise(contests, strict, model).fit(_LAST_GAIN).model(), strict

@@ -1,6 +1,6 @@
 """From a word list to a result folder."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from statistics import median
 from textwrap import shorten
@@ -10,7 +10,7 @@ import msgspec
 import numpy as np
 
 from breeder.document import Block, Document, Paragraph, Table
-from breeder.document.blocks import NOTATION, NUMBER
+from breeder.document.blocks import NOTATION, NUMBER, TEXT
 from breeder.experiment.wordlists import read_lexicon
 from breeder.runs import layout
 from breeder.runs.folder import Folder
@@ -22,16 +22,18 @@ from breeder.search.lexicons.lexicon import Lexicon
 from breeder.search.lexicons.measuring import records
 from breeder.search.settings import LexiconSettings, lexicon_settings
 from breeder.wording import with_error
+from phonology.describing.description import describe
 from phonology.features.chart import Chart
 from phonology.grammar import Grammar
-from phonology.tables import read_table, table_bytes
+from phonology.tables import TableSource, read_table, table_bytes
+from phonology.trees.parser import parse
 
 COLUMNS = ("constraint", "weight", "observed", "expected", "expected_error", "exceptions")
 MOST_SHOWN = 15
 
 
 def learn(
-    words: str | Path | Mapping[str, float] | Iterable[str],
+    words: TableSource,
     out: str | Path | None = None,
     settings: Mapping[str, Any] | None = None,
     *,
@@ -46,8 +48,8 @@ def learn(
 
     Parameters
     ----------
-    words : str, Path, iterable or mapping
-        A file, a list of words, or words with their frequencies.
+    words : path, table, iterable or mapping
+        A file, a data frame, a list of words, or words with their frequencies.
     out : str or Path, optional
         A folder to save the results in.
     settings : mapping, optional
@@ -71,7 +73,7 @@ def learn(
 
 
 def lexicon_job(
-    words: Any,
+    words: TableSource,
     settings: Mapping[str, Any] | None,
     features: str | Path | Chart | None = None,
     **reading: Any,
@@ -146,15 +148,16 @@ class LexiconJob(SearchJob):
     def _constraints(self, results: Results) -> Block:
         table = read_table(results.file(None, layout.CONSTRAINTS))
         title = "The grammar of run 1" if self.runs > 1 else "The grammar"
-        rows = []
+        rows, evidence = [], results.evidence
         for row in table.records(*COLUMNS):
             weight, observed, *expected = (table.number(row, name) for name in COLUMNS[1:5])
-            rows.append([weight, round(observed), with_error(*expected), row["constraint"]])
+            shown = describe(parse(row["constraint"], results.chart), evidence, exact=True)
+            rows.append([weight, round(observed), with_error(*expected), shown.tree, shown.name])
         if not rows:
             advice = "nothing earned its price. Add words, or lower the price."
             return Paragraph(f"{title} is empty: {advice}")
-        header = ["weight", "observed", "expected", "constraint"]
-        kinds = [NUMBER, NUMBER, NUMBER, NOTATION]
+        header = ["weight", "observed", "expected", "constraint", "name"]
+        kinds = [NUMBER, NUMBER, NUMBER, NOTATION, TEXT]
         return Table(header, rows, f"{title}, heaviest first:", most=MOST_SHOWN, kinds=kinds)
 
 

@@ -25,7 +25,6 @@ from phonology.jit import helper, kernel
 from phonology.matching.corpus import BLANK, Integers, Inventory
 
 
-
 class Proposals(NamedTuple):
     """q(filler | before, after), by the lexicon's pairs of neighbours. BLANK is an edge too."""
 

@@ -8,7 +8,7 @@ import numpy as np
 from breeder.experiment.wordlists import read_lexicon
 from breeder.maxent.tableaux import Flags, Groups
 from breeder.runs import layout
-from breeder.runs.results import Results, Saved
+from breeder.runs.results import Results, Saved, reading
 from breeder.runs.scoring import Scores, score
 from breeder.runs.wordlikeness import last_bred
 from breeder.search.lexicons.lexicon import Lexicon
@@ -63,7 +63,8 @@ def sample(
     most = 0 if most_harmony is None else most_harmony
     if not least <= min(most, 0):
         raise InputError("No harmony is in that range. Harmony is 0 at best, and else negative.")
-    entries = read_lexicon(results.folder / layout.LEXICON, results.chart)
+    with reading(results.folder / layout.LEXICON) as path:
+        entries = read_lexicon(path, results.chart)
     lexicon = Lexicon(entries._replace(words=list(map(results.word, entries.words))))
     grammar = results.history(run).grammar(last_bred(results, run))
     rng = np.random.default_rng(seed)
