@@ -1,7 +1,8 @@
 """Breeding grammars from lexicons: agreement with people's judgements, time and memory."""
 
+import random
 import statistics
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -14,7 +15,8 @@ from benchmarks.timing import BREEDER, Cost, median, process
 from breeder.runs.scoring import agreement
 from phonology import IPA
 
-SEEDS = range(1, 6)
+SEEDS = range(1, 11)
+ONSETS = ["bɫ", "bw", "tɫ", "bn", "ɫb"]  # as ipa-dict spells them
 WORDS = 200_000
 # The UCLA Phonotactic Learner's CPU seconds, given the right tier, as recorded with the data.
 UCLA_SECONDS = {"english-onsets": 11, "quechua-roots": 246, "shona-verbs": 264, "turkish": 171}
@@ -52,6 +54,25 @@ def judged(source: Path, scratch: Path) -> Iterator[tuple[str, object]]:
     yield from ((f"  {name}", spread(values)) for name, values in found.items())
 
 
+def graded(source: Path) -> Iterator[tuple[str, object]]:
+    """Spanish wugs, and the order of English onsets after a sample of 8,000 words."""
+    spanish, found, ordered = source / "spanish", defaultdict(list), Counter[str]()
+    english = (source / "published" / "en_US.txt").read_text("utf-8").splitlines()
+    for seed in SEEDS[:5]:
+        results = breeder.learn(spanish / "words.txt", settings={"seed": seed})
+        scores = breeder.score(results, spanish / "ratings.tsv")
+        for measure in scores.measures:
+            found[measure].append(scores.agreement("rating", measure).pearson)
+        words = [line.split("/")[1] for line in random.Random(seed).sample(english, 8000)]
+        results = breeder.learn(words, settings={"seed": seed})
+        wugs = breeder.score(results, [f"ˈ{onset}ɪk" for onset in ONSETS])
+        blick, bwick, tlick, bnick, lbick = wugs.wordlikeness
+        ordered["blick > bwick > tlick"] += int(blick > bwick > tlick)
+        ordered["bnick > lbick"] += int(bnick > lbick)
+    yield from ((f"Spanish, r of {measure}", spread(values)) for measure, values in found.items())
+    yield from ((order, f"{count} of 5") for order, count in ordered.items())
+
+
 def run(data: Path | None, scratch: Path) -> Iterator[tuple[str, object]]:
     for size in (100, WORDS):
         words, folder = scratch / "words.txt", scratch / "random"
@@ -63,3 +84,5 @@ def run(data: Path | None, scratch: Path) -> Iterator[tuple[str, object]]:
     yield "  sample 1,000 more", process(*BREEDER, "sample", folder, "--count", 1000)
     for name in UCLA_SECONDS if data else ():
         yield from judged(data / "lexicons" / name, scratch)
+    if data:
+        yield from graded(data / "lexicons")

@@ -6,6 +6,7 @@ segment gets a weight of its own, outside harmony, and the constraints are chose
 are weighed under a prior that keeps a constraint light if real words break it.
 """
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -27,8 +28,11 @@ from breeder.search.model import Given, Model, Objective
 from breeder.search.population import TEXTBOOK, Population, confined_trees
 from breeder.search.settings import LEARNING, TUNING, LexiconSettings
 from breeder.search.stepwise import Stepwise
+from phonology.describing.probes import structure_of_tree
+from phonology.describing.textbook import textbook_constraints
 from phonology.errors import InputError
 from phonology.trees.parser import parse
+from phonology.trees.tree import Tree
 
 _LAST_GAIN = 0.05  # of a Newton step, below which the last weights have converged
 
@@ -117,19 +121,14 @@ class LexiconLearner:
     def _restrictions(
         self, model: Model, near_misses: NearMisses, objective: Objective, population: Population
     ) -> tuple[Model, Objective]:
-        """Choose the constraints again, with bans on the plain gaps on offer, and weigh them.
+        """Choose the constraints again, with plain bans on offer, and weigh them.
 
         Exceptions count against a weight only after the choice, or narrow accidental gaps would
         oust broad bans. Then each tree is presumed to have a few that the list happens to lack, so
         that a gap among rare segments cannot outweigh a ban that the whole lexicon attests.
         """
-        contests, inventory = self._last_contests(near_misses), self.lexicon.inventory
-        may_have_tier = self.settings.mutation.tier or "V" in self.settings.tiers
-        bans = population.admit(
-            ban
-            for tier in (near_misses.tiers if may_have_tier else [""])
-            for ban in bans_on_gaps(near_misses.bigrams(tier), inventory, objective.price, tier)
-        )
+        contests = self._last_contests(near_misses)
+        bans = population.admit(self._plain_bans(near_misses, objective.price))
         for first in range(0, len(bans), TUNING.candidates):
             candidates = bans[first : first + TUNING.candidates]
             model = Stepwise(contests, objective, model, candidates).improve().model()
@@ -138,3 +137,17 @@ class LexiconLearner:
         sigma2 = min(objective.sigma2, 1 / (LEARNING.unseen_exceptions * self.scale * strictness))
         strict = replace(objective, sigma2=sigma2, strictness=strictness * self.words)
         return Stepwise(contests, strict, model).fit(_LAST_GAIN).model(), strict
+
+    def _plain_bans(self, near_misses: NearMisses, price: float) -> Iterator[Tree]:
+        """Bans on gaps, and textbook bans, which may do the work of a roundabout tree for less.
+
+        Breeding would not offer those, since they mend no error. None has a device that is off.
+        """
+        lexicon, settings, rates = self.lexicon, self.settings, self.settings.mutation
+        for tier in near_misses.tiers:
+            if not tier or rates.tier or tier in settings.tiers:
+                yield from bans_on_gaps(near_misses.bigrams(tier), lexicon.inventory, price, tier)
+        if settings.syllables and rates.tier and rates.skip and rates.bind:
+            for _, tree in textbook_constraints(lexicon.chart):
+                if structure_of_tree(tree) <= lexicon.examples.structure:
+                    yield tree

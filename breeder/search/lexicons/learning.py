@@ -29,7 +29,7 @@ from phonology.tables import TableSource, read_table, table_bytes
 from phonology.trees.parser import parse
 
 COLUMNS = ("constraint", "weight", "observed", "expected", "expected_error", "exceptions")
-MOST_SHOWN = 15
+MOST_SHOWN, MOST_LISTED = 15, 8  # constraints, and segments of a class
 
 
 def learn(
@@ -148,15 +148,17 @@ class LexiconJob(SearchJob):
     def _constraints(self, results: Results) -> Block:
         table = read_table(results.file(None, layout.CONSTRAINTS))
         title = "The grammar of run 1" if self.runs > 1 else "The grammar"
-        rows, evidence = [], results.evidence
+        rows, evidence = [], self.learner.lexicon.examples
         for row in table.records(*COLUMNS):
             weight, observed, *expected = (table.number(row, name) for name in COLUMNS[1:5])
             shown = describe(parse(row["constraint"], results.chart), evidence, exact=True)
-            rows.append([weight, round(observed), with_error(*expected), shown.tree, shown.name])
+            small = (str(each) for each in shown.classes if len(each.segments) <= MOST_LISTED)
+            meaning = shown.name or "; ".join(small)
+            rows.append([weight, round(observed), with_error(*expected), shown.tree, meaning])
         if not rows:
             advice = "nothing earned its price. Add words, or lower the price."
             return Paragraph(f"{title} is empty: {advice}")
-        header = ["weight", "observed", "expected", "constraint", "name"]
+        header = ["weight", "observed", "expected", "constraint", "name, or small classes"]
         kinds = [NUMBER, NUMBER, NUMBER, NOTATION, TEXT]
         return Table(header, rows, f"{title}, heaviest first:", most=MOST_SHOWN, kinds=kinds)
 

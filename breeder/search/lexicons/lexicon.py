@@ -12,14 +12,16 @@ from breeder.experiment.wordlists import Entries
 from breeder.maxent.tableaux import Floats, Groups
 from breeder.search.lexicons.strings import Strings, as_strings
 from breeder.search.settings import LEARNING
+from phonology.describing.evidence import Evidence
 from phonology.errors import InputError
 from phonology.features.chart import VOWEL
 from phonology.features.ipa import IpaChart
 from phonology.features.tone import split_tone, with_tone
 from phonology.matching.corpus import Inventory
-from phonology.words import Word
+from phonology.words import Word, read_word
 
 FEWEST_WORDS = 2
+_EXAMPLES = 500
 
 
 def _order(entry: tuple[Word, float]) -> tuple[int, str, float]:
@@ -83,6 +85,12 @@ class Lexicon:
     def unused(self) -> list[str]:
         """The segments of the inventory that no word has."""
         return np.delete(self.inventory.symbols, self.strings.segments).tolist()
+
+    @cached_property
+    def examples(self) -> Evidence:
+        """Words enough to describe a tree by: a fair sample, and each segment by itself."""
+        alone = (read_word(symbol, self.chart) for symbol in self.inventory.symbols)
+        return Evidence([*self.words[:_EXAMPLES], *alone], self.chart)
 
     @cached_property
     def strings(self) -> Strings:
