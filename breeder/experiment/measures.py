@@ -33,7 +33,7 @@ class Measures:
         parts |= _by_group(training, "group")
         if tests := task.contests[TEST]:
             parts |= {TEST: tests} | _by_group(tests, TEST)
-        self.names = [*parts, *[RATING] * bool(task.rated)]
+        self.names = [*parts, RATING] if task.rated else [*parts]
         words, shares, rows = [], [], []
         for measure, contests in enumerate(parts.values()):
             for contest in contests:

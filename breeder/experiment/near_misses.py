@@ -43,14 +43,15 @@ def with_near_misses(stimuli: Sequence[Stimulus], settings: Made, chart: Chart) 
     for row in stimuli:
         with located(row.place):
             word = read_word(row.word, chart)
-        tested += [word] * (row.phase == TEST and not word.source)
+        if row.phase == TEST and not word.source:
+            tested.append(word)
         if row.label == WINNER and not word.source:
             winners[row.phase][row.word] = word
     trained = [word for phase, words in winners.items() if phase != TEST for word in words.values()]
     makers = {
-        phase: Maker([*words.values(), *trained], [], settings, chart)
+        phase: NearMissMaker([*words.values(), *trained], [], settings, chart)
         if phase == TEST
-        else Maker([*words.values()], trained + tested, settings, chart)
+        else NearMissMaker([*words.values()], trained + tested, settings, chart)
         for phase, words in winners.items()
     }
     complete: list[Stimulus] = []
@@ -77,7 +78,7 @@ def with_near_misses(stimuli: Sequence[Stimulus], settings: Made, chart: Chart) 
     return complete
 
 
-class Maker:
+class NearMissMaker:
     """Makes losers from the segments of `models`. None is one of them, or of `barred`."""
 
     def __init__(self, models: list[Word], barred: list[Word], settings: Made, chart: Chart):
@@ -88,7 +89,7 @@ class Maker:
             self._winners[self._sounds(word)].add(_prosody(word))
         is_tonal = any(chart.split_tone(segment)[1] for segment in self.inventory)
         shown = reduce(or_, {role for word in models for role in word.roles}, 0)
-        self._stress_ways = [edits.TOGGLE, edits.SHIFT] * bool(shown & r.IS_SECONDARY)
+        self._stress_ways = [edits.TOGGLE, edits.SHIFT] if shown & r.IS_SECONDARY else []
         has = {"foot": shown & r.IN_FOOT, "tone": is_tonal}
         self._edits = [edit for edit in settings.edits if has.get(edit, True)]
         self._rng = np.random.default_rng(0)

@@ -21,7 +21,7 @@ WIDTH = 8  # of the beam
 MOST_GUIDES = 200  # the heaviest trees, which guide a search that need not be exact
 
 
-class Tableau(NamedTuple):
+class Production(NamedTuple):
     """An input, and where its observed outputs and their rivals are among a task's words."""
 
     input: Word
@@ -34,7 +34,7 @@ class Producer:
 
     def __init__(self, trained: Sequence[Word], inputs: Sequence[Word], chart: Chart) -> None:
         self.gen, self.chart = Gen.of(trained, chart, also=inputs), chart
-        self.tableaux: list[Tableau] = []
+        self.tableaux: list[Production] = []
 
     def parsed(self, observed: Sequence[Word]) -> list[Word]:
         """Some outputs as Gen would align and syllabify them, where it can make them."""

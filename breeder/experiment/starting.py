@@ -74,7 +74,10 @@ def _middles(source: Segments, surface: Segments) -> tuple[Segments, Segments]:
 
 
 def _changed(words: Sequence[Word], chart: Chart) -> list[str]:
-    """The features that candidates change. Of those that always change together, the first."""
+    """The features that candidates change. Of those that always change together, the first.
+
+    `solve` takes fewer, by `changes.faithfulness_for`. To share that would change saved runs.
+    """
     links = {
         (before, after)
         for middles in {_middles(word.source, word.segments) for word in words if word.source}

@@ -30,7 +30,8 @@ class NaturalClass(NamedTuple):
     is_tier: bool = False
 
     def __str__(self) -> str:
-        return f"{'tier ' * self.is_tier}{self.notation} = {{{', '.join(self.segments)}}}"
+        text = f"{self.notation} = {{{', '.join(self.segments)}}}"
+        return f"tier {text}" if self.is_tier else text
 
 
 def natural_classes(tree: Tree, inventory: Iterable[str] | None = None) -> list[NaturalClass]:
@@ -171,16 +172,15 @@ def class_name(node: Node, chart: Chart, plural: bool = False, state: str = "") 
     row = row_of(node, chart)
     if symbol := segment_of(row, chart):
         name = f"/{symbol}/" if state in ("deleted", "underlying") else f"[{symbol}]"
-        name += " as nucleus" * node.head
+        name = f"{name} as nucleus" if node.head else name
         return with_article(f"{state} {name}") if state else name
     written = {"+nucleus": "nucleus"} if node.head else {}
     tones: dict[str, str] = {}
     of_tone = tonal(node, chart) if node.features.get(tone.TONE) != "-" else []
     for name, value in node.features.items():
         if not is_variable(value):
-            (tones if name in of_tone else written)[(value or "+") + usual_name(name)] = (
-                value + name
-            )
+            kind = tones if name in of_tone else written
+            kind[(value or "+") + usual_name(name)] = value + name
     used, noun = next((e for e in _NOUNS if e[0] <= written.keys()), (frozenset(), "segment"))
     spoken = used | _IMPLIED.get(noun, set())
     words = _adjectives({k: v for k, v in written.items() if k not in spoken}, _ADJECTIVES)
@@ -204,4 +204,4 @@ def _adjectives(written: dict[str, str], table: list[tuple[frozenset[str], str]]
             words.append(adjective)
             left -= values
     rest = " ".join(text for value, text in written.items() if value in left)
-    return words + [f"[{rest}]"] * bool(rest)
+    return [*words, f"[{rest}]"] if rest else words

@@ -56,7 +56,7 @@ def gloss(tree: Tree) -> str:
     """
     top = tree.view()
     phrase = _Glosser(top, tree.chart, tree.is_faithfulness).whole()
-    return "a reward for " * top.reward + phrase
+    return f"a reward for {phrase}" if top.reward else phrase
 
 
 def _listed(items: list[str]) -> str:
@@ -129,7 +129,7 @@ class _Glosser:
             phrase = self.run(top)
         if top.features and any(node.level == "Root" for node in self.nodes):
             phrase += f", looking only at {class_name(top, self.chart, plural=True)}"
-        return phrase + ", with a mark for each pair" * (top.per_pair and bool(below))
+        return f"{phrase}, with a mark for each pair" if top.per_pair and below else phrase
 
     def empty(self, unit: str) -> str:
         return f"{with_article(unit)} with no {class_name(self.top, self.chart, plural=True)}"
@@ -172,16 +172,15 @@ class _Glosser:
         is_simple = not (first.dependents or all(_edges(first)) or self.clauses(first))
         is_class = first.level != "Root" or not segment_of(row_of(first, self.chart), self.chart)
         is_repeated = others and all(node == first for node in others) and not _variables(first)
-        if (
-            is_repeated
-            and is_simple
-            and is_class
-            and not (first.level == "Root" and _places(first))
-        ):
+        is_placed = first.level == "Root" and _places(first)
+        if is_repeated and is_simple and is_class and not is_placed:
             return f"{self.counted(nodes)} in a row"
-        text, pause = self.phrase(first), "," * any(n.dependents or n.changed for n in nodes)
+        text, pause = (
+            self.phrase(first),
+            "," if any(n.dependents or n.changed for n in nodes) else "",
+        )
         for number, node in enumerate(others):
-            distance = " at any distance" * node.skip
+            distance = " at any distance" if node.skip else ""
             link = f", then{distance}" if number else f"{pause} followed{distance} by"
             text += f"{link} {self.phrase(node)}"
         return text
@@ -206,7 +205,8 @@ class _Glosser:
         states = [name for name in root.properties if name in _STATES] or [state]
         if root.input and self.is_its_input(root):
             return class_name(root.input, self.chart, plural, states[0] or "underlying")
-        states += ["changed"] * (root.changed == ("Root",))
+        if root.changed == ("Root",):
+            states.append("changed")
         # Whatever is on the tier has the tier's features, which give the Root a better name.
         geometry, tier = self.chart.geometry, self.top.features
         shared = (

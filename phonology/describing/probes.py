@@ -101,10 +101,6 @@ class Probes:
         self.random_words = self._general[0]
         self._tailored: dict[Tree, Batch] = {}
 
-    def fingerprint(self, tree: Tree) -> bytes:
-        """Trees with different fingerprints generalise differently."""
-        return count([tree.genome], self._general[1]).tobytes()
-
     def difference(self, first: Tree, second: Tree) -> Word | None:
         """A short word that the two trees mark differently, if one can be found."""
         if first == second or self._extension(first) == self._extension(second):
@@ -252,7 +248,7 @@ class _WordMaker:
     def filler(self, parent: Node, is_free: bool, target: _Target) -> Draft:
         """What may stand beside the dependents of a node."""
         if parent.dependents and parent.dependents[0].level != "Root":
-            number = self.rng.choice((0, 0, 1, 1, 2)) * is_free
+            number = self.rng.choice((0, 0, 1, 1, 2)) if is_free else 0
             return [position for _ in range(number) for position in self.syllable()]
         draft = self.some(self.inventory if is_free else target.hidden)
         if parent.level != "Syll" and self.rng.random() < 0.3:
@@ -296,8 +292,12 @@ class _WordMaker:
         elif node.input and not node.features and not node.changed:
             output = self.rng.choice((source, output, ""))
         roles = sum(_ROLE_FOR.get(name, 0) for name in names)
-        position = output * ("deleted" not in names), source * ("inserted" not in names), roles
-        return [position, *[("", "", r.STARTS_MORPHEME)] * ("final" in names)]
+        position = (
+            "" if "deleted" in names else output,
+            "" if "inserted" in names else source,
+            roles,
+        )
+        return [position, ("", "", r.STARTS_MORPHEME)] if "final" in names else [position]
 
     def finished(self, draft: Draft, edits: Sequence[int]) -> Word | None:
         """The word, with any structure that the draft leaves open."""

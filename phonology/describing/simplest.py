@@ -147,7 +147,7 @@ def variants(trees: Iterable[Tree], words: Words) -> list[Variant]:
         places.setdefault(form, []).append(at)
     similar: dict[bytes, list[Variant]] = {}
     for form in sorted(places, key=lambda t: (part_count(t.genome), -len(places[t]), str(t))):
-        groups = similar.setdefault(evidence.probes.fingerprint(form), [])
+        groups = similar.setdefault(evidence.made_up.marks([form.genome]).tobytes(), [])
         group = next((v for v in groups if generalise_alike(v.tree, form, evidence)), None)
         if group is None:
             groups.append(group := Variant(form, []))

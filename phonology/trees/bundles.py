@@ -49,7 +49,7 @@ def set_index(row: list[int], node: int, text: str, geometry: Geometry) -> None:
         raise InputError(f"there is no C₀. {ADVICE['*']}")
     if g.letter(row, node):
         raise InputError(f"{geometry.names[node]} has two indices.")
-    set_value(row, node, "-" * (text[0] in "≠!") + digits, geometry)
+    set_value(row, node, f"-{digits}" if text[0] in "≠!" else digits, geometry)
 
 
 def read_segments(text: str, chart: Chart) -> list[list[int]]:
@@ -64,7 +64,7 @@ def read_segments(text: str, chart: Chart) -> list[list[int]]:
 def _refuse_names(text: str, geometry: Geometry) -> None:
     spaced = "For a run of segments, put spaces between them."
     if len(text) > 2 and text.isalpha() and (node := geometry.find(text)):
-        bundle = f"[{'+' * geometry.is_binary(node)}{geometry.names[node]}]"
+        bundle = f"[{'+' if geometry.is_binary(node) else ''}{geometry.names[node]}]"
         raise InputError(f"features go in brackets, as in {bundle}. {spaced}")
     if _A_NAME.search(text):
         raise InputError(

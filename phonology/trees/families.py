@@ -15,6 +15,7 @@ from phonology.trees import genome as g
 
 Frame = list[list[int]]
 Fillings = g.Genome  # rows with only the flags and features to be added to a row of a frame
+_EDGES = [g.LEFT, g.RIGHT]
 
 
 def fillings(parts: Iterable[tuple[int, int, int]]) -> Fillings:
@@ -49,7 +50,7 @@ class Family(NamedTuple):
 
 def one_node(kind: int, own: Fillings, with_later: bool = False) -> g.Genome:
     """A tree of one node for each filling. `with_later` gives a mark for each node after it."""
-    below = [g.row(kind), *[g.row(kind, g.SKIP)] * with_later]
+    below = [g.row(kind), g.row(kind, g.SKIP)] if with_later else [g.row(kind)]
     frame = _under(g.row(g.WORD, g.PER_PAIR * with_later), below)
     trees = np.repeat(np.array(frame)[None], len(own), axis=0)
     trees[:, 1] |= own
@@ -112,7 +113,7 @@ class Frames(NamedTuple):
     def of_size(self, size: int, spare: int) -> Iterator[Frame]:
         """The frames of exactly this size that `spare` features could fill."""
         for tier in (0, 1):
-            for flags, left in _flagged([g.LEFT, g.RIGHT, *[g.PER_PAIR] * self.pairs], size):
+            for flags, left in _flagged([*_EDGES, g.PER_PAIR] if self.pairs else _EDGES, size):
                 word = g.row(g.WORD, flags)
                 word[g.PRESENT] = tier
                 for below in self._below(g.WORD, left):
@@ -125,8 +126,9 @@ class Frames(NamedTuple):
         plain, source, change = self._replace(edits=[]), g.row(g.INPUT), g.row(g.CHANGE)
         # An edit counts as one. An input or a change counts as its features.
         ways: list[tuple[int, Frame]] = [(edit, []) for edit in self.edits]
-        ways += [(0, [source]), (0, [change])] * bool(spare)
-        ways += [(g.DELETED, [source])] * (bool(spare) and g.DELETED in self.edits)
+        if spare:
+            ways += [(0, [source]), (0, [change])]
+            ways += [(edit, [source]) for edit in self.edits if edit == g.DELETED]
         for edit, facets in ways:
             for frame in plain.of_size(size - bool(edit), spare):
                 for at in (at for at, row in enumerate(frame) if row[g.KIND] == g.ROOT):
@@ -151,7 +153,7 @@ class Frames(NamedTuple):
             yield []
         for kind in kinds:
             is_root = kind == g.ROOT
-            for flags, spare in _flagged([g.LEFT, g.RIGHT] * (not is_root) + marks, size - 1):
+            for flags, spare in _flagged(marks if is_root else [*_EDGES, *marks], size - 1):
                 has_had_head = one_head and (flags & g.HEAD or g.HEAD not in marks)
                 later = [g.SKIP] if has_had_head else [g.HEAD, g.SKIP]
                 for inside in range(1 if is_root else spare + 1):

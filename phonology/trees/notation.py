@@ -63,7 +63,7 @@ class _Writer:
         if is_bare and flags & g.DELETED and facets == [g.INPUT] and not _is_bare(rows[1]):
             return f"Max({self.bundle(rows[1])}){_braces(root, g.DELETED)}"
         if flags & g.INSERTED and not facets:
-            return "Dep" + f"({self.bundle(root)})" * (not is_bare) + _braces(root, g.INSERTED)
+            return ("Dep" if is_bare else f"Dep({self.bundle(root)})") + _braces(root, g.INSERTED)
         if is_bare and flags & g.MOVED and not facets:
             return "Linearity" + _braces(root, g.MOVED)
         if is_bare and facets == [g.CHANGE]:
@@ -73,11 +73,11 @@ class _Writer:
 
     def whole(self) -> str:
         top, edge = self.top, self.levels[g.WORD].brackets
-        left, right = ([edge] * bool(top[g.FLAGS] & flag) for flag in (g.LEFT, g.RIGHT))
+        left, right = ([edge] if top[g.FLAGS] & flag else [] for flag in (g.LEFT, g.RIGHT))
         inner = self.run(0) or [self.sign("∅") if left or right else self.symbol(g.WORD)]
         body = _NEEDLESS_SPACE.sub("", " ".join(left + inner + right))
         tier = f" on tier {self.bundle(top)}" if top[g.PRESENT] else ""
-        counting = " per pair" * bool(top[g.FLAGS] & g.PER_PAIR)
+        counting = " per pair" if top[g.FLAGS] & g.PER_PAIR else ""
         return ("+" if top[g.FLAGS] & g.REWARD else "*") + body + tier + counting
 
     def run(self, parent: int) -> list[str]:
@@ -110,7 +110,7 @@ class _Writer:
         if not (inner or left or right):
             return [stress + name + after]
         gap, brackets = self.sign("…"), self.levels[kind].brackets
-        padded = [gap] * (not left) + (inner or [self.sign("∅")]) + [gap] * (not right)
+        padded = ([] if left else [gap]) + (inner or [self.sign("∅")]) + ([] if right else [gap])
         has_own = len(brackets) == 2 and not set(brackets) & set(borrowed_signs(self.chart))
         if has_own and inner and rows[at + 1][g.KIND] != g.ROOT:
             return [stress + brackets[0] + " ".join(padded) + brackets[1] + after]
@@ -134,8 +134,8 @@ class _Writer:
             before = self.class_of(source or g.row(g.INPUT))
             return before + arrow + nothing + _braces(row, g.DELETED)
         if not source:
-            is_inserted = bool(flags & g.INSERTED)
-            return (nothing + arrow) * is_inserted + output + _braces(row, g.INSERTED)
+            before = nothing + arrow if flags & g.INSERTED else ""
+            return before + output + _braces(row, g.INSERTED)
         kept = g.DELETED << g.NOT
         if is_bare and not flags & kept:
             return f"/{self.class_of(source)}/{_braces(row)}"
@@ -158,7 +158,8 @@ def _signs_round(columns: tuple[int, ...], chart: Chart, ascii: bool) -> tuple[s
     row = list(columns)
     is_secondary = row[g.FLAGS] & SECONDARY == SECONDARY and not ascii
     is_head = bool(row[g.FLAGS] & g.HEAD) and row[g.KIND] != g.MORPHEME
-    stress, index = "ˌ" if is_secondary else "ˈ" * is_head, _index(row, 0, chart)
+    stress = "ˌ" if is_secondary else "ˈ" if is_head else ""
+    index = _index(row, 0, chart)
     if ascii:
         stress, index = stress.translate(_TO_ASCII), index.translate(_TO_ASCII)
     return stress, index + _braces(row, SECONDARY * is_secondary)
@@ -210,7 +211,7 @@ def write_root(
 ) -> str:
     """A Root's row, or the tier in the top one, as a segment or a bundle with `more` terms."""
     row, geometry = list(columns), chart.geometry
-    terms = ["nucleus"] * bool(row[g.FLAGS] & g.HEAD)
+    terms = ["nucleus"] if row[g.FLAGS] & g.HEAD else []
 
     def index(bit: int) -> str:
         text = _index(row, bit, chart)

@@ -280,9 +280,10 @@ def _check_dependents(kind: int, below: list[list[int]], chart: Chart) -> None:
     label, kinds = label_of(kind, chart), [dependent[g.KIND] for dependent in below]
     allowed = FACETS.keys() if kind == g.ROOT else chart.hierarchy.below.get(kind, ())
     for stray in set(kinds).difference(allowed):
-        advice = " Use {root}, {affix}, {initial} or {final} on a segment."
-        advice *= g.MORPHEME in (kind, stray) and kind < g.ROOT
-        raise InputError(f"{label_of(stray, chart)} cannot hang from {label}.{advice}")
+        problem = f"{label_of(stray, chart)} cannot hang from {label}."
+        if g.MORPHEME in (kind, stray) and kind < g.ROOT:
+            problem += " Use {root}, {affix}, {initial} or {final} on a segment."
+        raise InputError(problem)
     if kind == g.ROOT and kinds != sorted(set(kinds)):
         raise InputError("A Root has one input, and one list of changed features.")
     if g.ROOT in kinds and len(set(kinds)) > 1:

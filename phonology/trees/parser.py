@@ -77,13 +77,14 @@ def _rows(text: str, chart: Chart) -> Rows:
     top = g.row(g.WORD, g.REWARD * text.startswith("+") | g.PER_PAIR * bool(counted))
     pattern, *tiers = _ON_TIER.split(text[1:] if text.startswith(("*", "+", "-")) else text)
     if tiers:
-        tier = [row for token in tokenize(tiers[0], chart) for row in _only_roots(token)]
-        if len(tiers) > 1 or len(tier) != 1 or tier[0][g.FLAGS]:
+        tokens = tokenize(tiers[0], chart)
+        tier = [row for token in tokens for row in token.rows]
+        if len(tiers) > 1 or len(tier) != 1 or tokens[0].kind != "root" or tier[0][g.FLAGS]:
             raise InputError("a tier is one bundle of features, as in: on tier [+syll]")
         top[g.PRESENT :] = tier[0][g.PRESENT :]
     level = chart.hierarchy.levels[0]
     names = "|".join([level.symbol, level.ascii, level.label])
-    others = "|Wd|[wW]ord" * (level.label == "PrWd")
+    others = "|Wd|[wW]ord" if level.label == "PrWd" else ""
     pattern = re.sub(
         rf"^ ?\[_?(?:{names})(?<![a-z](?=[a-z]))|\]_?(?:{names}{others}) ?$",
         lambda _: level.brackets,
@@ -99,10 +100,6 @@ def _rows(text: str, chart: Chart) -> Rows:
     if any(token.kind == "edge" for token in tokens):
         raise InputError(f"{level.brackets} marks an edge of the word, so it comes first or last.")
     return _with_dependents(top, tokens)
-
-
-def _only_roots(token: Token) -> Rows:
-    return token.rows if token.kind == "root" else [token.row] * 2
 
 
 def _stress_as_syllable(tokens: list[Token], chart: Chart) -> list[Token]:

@@ -189,7 +189,7 @@ def _join_arrows(tokens: list[Token]) -> list[Token]:
         root[g.FLAGS] |= own[g.FLAGS] | g.INSERTED * (before.kind == "empty")
         if after.kind == "empty":
             root[g.FLAGS] |= g.DELETED
-            source *= source != [g.row(g.INPUT)]
+            source = [] if source == [g.row(g.INPUT)] else source
         elif source and not change and root[g.PRESENT :] == g.row(g.ROOT)[g.PRESENT :]:
             root[g.FLAGS] |= (g.DELETED << g.NOT) * (not root[g.FLAGS] & g.HEAD)
         joined.append(Token("root", [root, *source, *change]))
