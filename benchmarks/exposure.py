@@ -16,7 +16,7 @@ from benchmarks import patterns
 from breeder.runs.simulation import learner_of
 from phonology.tables import write_table
 
-STEMS, TEST_STEMS, WINNERS, SEEDS = 24, 12, 50, range(2000, 2005)
+STEMS, TEST_STEMS, WINNERS, SEEDS = 24, 12, 50, range(2000, 2002)
 
 
 class Suffixing(NamedTuple):

@@ -90,7 +90,7 @@ class NearMissMaker:
         is_tonal = any(chart.split_tone(segment)[1] for segment in self.inventory)
         shown = reduce(or_, {role for word in models for role in word.roles}, 0)
         self._stress_ways = [edits.TOGGLE, edits.SHIFT] if shown & r.IS_SECONDARY else []
-        has = {"foot": shown & r.IN_FOOT, "tone": is_tonal}
+        has = {"foot": shown & r.IN_FOOT, "tone": is_tonal, "syllable": False}
         self._edits = [edit for edit in settings.edits if has.get(edit, True)]
         self._rng = np.random.default_rng(0)
 
@@ -118,7 +118,10 @@ class NearMissMaker:
                 turns = len(winner.syllables()) if has_more else 1
                 queues += [changes[turn::turns] for turn in range(turns)]
         queues = [queues[at] for at in self._rng.permutation(len(queues))]
-        for word in _in_turn([self._losing(form, changes, winner) for changes in queues]):
+        sources = [self._losing(form, changes, winner) for changes in queues]
+        if "syllable" in self.settings.edits:
+            sources.append(self._shortened(form, winner))
+        for word in _in_turn(sources):
             if word not in found:
                 found.add(word)
                 yield word
@@ -135,6 +138,15 @@ class NearMissMaker:
             word = edits.pronounced(edits.changed(form, change, self.chart), self.chart)
             if self._loses(word, change[0] in _PROSODIC) and _is_sayable(word, winner):
                 yield word
+
+    def _shortened(self, form: Form, winner: Word) -> Iterator[Word]:
+        """Without a weak syllable. No other edit makes a well-formed word that is too short."""
+        for syllable in winner.syllables():
+            rest = (*form[: syllable.start], *form[syllable.stop :])
+            if rest and not winner.roles[syllable.start] & (r.STRESS | r.IN_FOOT):
+                word = edits.pronounced(rest, self.chart)
+                if self._loses(word, by_prosody=False):
+                    yield word
 
     def _loses(self, word: Word, by_prosody: bool) -> bool:
         namesakes = self._winners.get(self._sounds(word), ())

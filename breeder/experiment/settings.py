@@ -14,7 +14,7 @@ MAX_WEIGHT = 1e6
 
 EVERY_TREE, ONLY_GIVEN, TEXTBOOK = "all", "given", "textbook"
 
-Edit = Literal["change", "delete", "insert", "swap", "stress", "foot", "tone"]
+Edit = Literal["change", "delete", "insert", "swap", "syllable", "stress", "foot", "tone"]
 Order = Literal["random", "shuffled", "blocked", "given"]
 
 
@@ -67,7 +67,8 @@ class Made(Section, frozen=True, kw_only=True):
     edits: Annotated[
         tuple[Edit, ...],
         about(
-            "change, delete or insert a segment, swap two, or alter the stress, a foot or a tone.",
+            "change, delete or insert a segment, swap two, drop a syllable, or alter the stress, a "
+            "foot or a tone.",
             min_length=1,
         ),
     ] = ("change", "delete", "insert", "stress", "foot", "tone")
