@@ -125,7 +125,8 @@ def _conventions(texts: Sequence[str], attested: bool) -> dict[str, str]:
     for (first, between, second, mark), n in Counter(_VOWEL_PAIR.findall(text)).items():
         vowels[first + second, mark or joint[between]] += n
     found = _affricates(consonants, text, attested), _diphthongs(vowels, text), _umlauts(text)
-    return dict(chain(*found, _apostrophes(text), _word_accents(text)))
+    english = _english_vowels(text) if attested else ()
+    return dict(chain(*found, english, _apostrophes(text), _word_accents(text)))
 
 
 def _affricates(
@@ -189,6 +190,20 @@ def _diphthongs(written: Counter[tuple[str, str]], text: str) -> Iterator[tuple[
             yield pair, USUAL_SPELLINGS[pair]
             continue
         yield from ((typed, own) for typed in (pair, pair + GLIDE, TIE.join(pair)))
+
+
+def _english_vowels(text: str) -> Iterator[tuple[str, str]]:
+    """Where a, e and o stand only in diphthongs, those are spelled with the list's other segments.
+
+    A segment that is only ever half of a diphthong would take many constraints to keep in place.
+    """
+    alone = len(re.findall(f"[aeo](?!{TIE}?[ɪʊ])", text))
+    if not all(letter in text for letter in "aeoɑjw") or alone > STRAY * text.count("a"):
+        return
+    for pair, own in {"eɪ": "e", "oʊ": "o", "aɪ": "ɑ j", "aʊ": "ɑ w", "ɔɪ": "ɔ j"}.items():
+        yield from ((typed, own) for typed in (pair, pair + GLIDE, TIE.join(pair)))
+    if "ɚ" in text and "ɝ" in text:  # they differ only in stress
+        yield "ɝ", "ɚ"
 
 
 def _umlauts(text: str) -> Iterator[tuple[str, str]]:

@@ -99,3 +99,9 @@ def test_winners_alone_teach_a_pattern_that_generalises(tmp_path):
     text = 'winners = ["{p,t,m}{a,i}{k,n,s}{a,u}"]\nlearner = "maxent"\ntrials = 300\n'
     text += '[test]\nwinners = ["kanu", "sipa"]\nlosers = ["kans", "sipta"]'
     assert json.loads(simulate(loaded(tmp_path, text), 1)["result.json"])["test"] > 0.9
+
+
+def test_a_near_miss_may_lack_any_weak_syllable(tmp_path):
+    experiment = from_table(tmp_path, "word\nkiˈtanu\nmulˈpi\n", {"made.edits": ["syllable"]})
+    made = [{"".join(word.segments) for word in losers} for _, *losers in families(experiment)]
+    assert made == [{"tanu", "kita"}, {"pi"}]

@@ -206,3 +206,14 @@ def test_a_tone_language_has_its_segments_and_tones_listed_apart(save):
         "4 segments, the commonest first: m n a aː",
         "2 tones, the commonest first: a˧ a˨˩",
     ]
+
+
+def test_english_diphthongs_add_no_segments_of_their_own():
+    words = ["D EY1", "G OW1", "W AY1", "Y AA1 T", "K AW1", "B OY1", "B ER1 G ER0"]
+    listed = read_lexicon(words, alphabet="ARPAbet")
+    assert {"".join(word.segments) for word in listed.words} == {
+        *("de", "ɡo", "wɑj", "jɑt", "kɑw", "bɔj", "bɚɡɚ")
+    }
+    assert not listed.chart.distinctions
+    elsewhere = read_lexicon(["deɪ", "ɡoʊ", "waɪ", "jɑt", "bet"])
+    assert "ɪ̯" in elsewhere.chart.inventory
