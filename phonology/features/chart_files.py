@@ -25,6 +25,7 @@ from phonology.tables import (
 )
 from phonology.tables.textfiles import read_text
 
+_MOST_ROWS = 100_000  # of a chart for all languages
 _SIGNS = dict.fromkeys("0?", "") | dict.fromkeys("+＋", "+") | dict.fromkeys("-−‐‑‒–—－", "-")
 _CORNER_LABELS = {"segment", "segments", "symbol", "phone", "phoneme", "sound", "ipa"}
 
@@ -55,7 +56,7 @@ def read_chart(
     """
     if is_path(path) and Path(path).suffix.lower() == ".toml":
         return _described(Path(path), geometry, words)
-    table = read_table(path)
+    table = read_table(path, limit=_MOST_ROWS)
     header, rows = _header_and_rows(table)
     margin = min(next(at for at, cell in enumerate(row) if cell) for row in rows)
     columns = _features(table, header, rows, margin)

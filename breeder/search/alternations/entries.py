@@ -179,13 +179,12 @@ class ProblemTable:
         others = self._others()
         unused = [at for at in others if self._is_aside(at)]
         cells = {at: self.header[at] for at in others if at not in unused}
-        paradigms = [
-            {at: row[at] for at in compress(range(len(row)), row) if at in cells}
-            for row in self.rows.cells()
-        ]
-        paradigms = [{at: w for at, w in row.items() if not col.is_blank(w)} for row in paradigms]
-        if sum(map(len, paradigms)) > MAX_WORDS:
-            raise InputError(f"{self.table.path}: there are over {MAX_WORDS:,} words, the limit.")
+        paradigms, total = [], 0
+        for row in self.rows.cells():
+            filled = (at for at in compress(range(len(row)), row) if at in cells)
+            paradigms.append({at: row[at] for at in filled if not col.is_blank(row[at])})
+            if (total := total + len(paradigms[-1])) > MAX_WORDS:
+                raise InputError(f"{self.table.path}: more than {MAX_WORDS:,} words, the limit.")
         if not self.cells and self.rows:
             self._check_cells(cells, paradigms)
         names = self._names(paradigms)
