@@ -188,9 +188,9 @@ def test_new_tableaux_need_no_frequencies(write):
         (CSV.replace("NoCoda", ""), "row 1, column 4: this constraint has no name"),
         (CSV.replace("Frequency", "Dep"), "row 1, column 3: 'Dep' could hold frequencies or marks"),
         (CSV + "ŋa,a,0,0,2\n", "row 6, column 2: 'a' is listed twice"),
-        (CSV + "pat,at,0,1,1\n", "row 6, column 1: 'pat' has other candidates further up"),
+        (CSV + "pat,pa,0,1,1\n", "row 6, column 1: 'pat' has other candidates further up"),
         (CSV.replace("pat,pa,", "Pat,pa,"), "row 3, column 1: 'Pat' follows 'pat'"),
-        ("Subject," + CSV.replace("\n", "\n1,"), "row 1, column 1: 'Subject' is not Input"),
+        ("Block," + CSV.replace("\n", "\n1,"), "row 1, column 1: 'Block' is not Input"),
         (CSV + "ta\n", "row 6, column 1: 'ta' has no candidates"),
         (CSV.partition("\n")[2], "row 1: this is not the header"),
         (CSV.partition("\n")[0], "row 1: there are no candidates"),
@@ -444,3 +444,33 @@ def test_row_numbers_are_no_constraint(name, values, is_refused):
             read_tableaux(table)
     else:
         assert read_tableaux(table).marks.ravel().tolist() == values
+
+
+def test_the_rows_of_a_tableau_may_be_scattered(write):
+    tableaux = read_tableaux(
+        write("Input,Output,n,A\npat,pa,1,0\nka,ka,2,1\npat,pat,3,2\nka,a,4,3")
+    )
+    assert (tableaux.inputs, tableaux.outputs) == (["pat", "ka"], ["pa", "pat", "ka", "a"])
+    assert (tableaux.counts.tolist(), tableaux.marks.ravel().tolist()) == (
+        [1, 3, 2, 4],
+        [0, 2, 1, 3],
+    )
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Item,Speaker,Input,Output,n,A\nx,1,pat,pa,1,0\nx,2,pat,pa,2,0\nx,1,pat,a,3,1\nx,2,pat,a,4,1",
+        "Input,Output,n,A,Lemma,Participant\npat,pa,1,0,x,1\n,a,3,1\n,pa,2,0,,2\n,a,4,1",
+    ],
+)
+def test_items_and_speakers_label_their_tableaux(write, text):
+    tableaux = read_tableaux(write(text))
+    assert (tableaux.inputs, tableaux.items) == (["pat", "pat"], ["x", "x"])
+    assert (tableaux.speakers, tableaux.constraints) == (["1", "2"], ("A",))
+    assert tableaux.counts.tolist() == [1, 3, 2, 4]
+
+
+def test_a_constraint_may_be_called_subject(write):
+    tableaux = read_tableaux(write("Item,Output,n,Subject\npat,pa,1,0\npat,a,3,*"))
+    assert (tableaux.inputs, tableaux.constraints, tableaux.items) == (["pat"], ("Subject",), None)

@@ -2,13 +2,17 @@
 
 import math
 import unicodedata
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from breeder.maxent.formats.sheets import Sheet
 from breeder.maxent.tableaux import Indices
+
+Key = tuple[str, str, str]  # a tableau's input, item and speaker
 
 NULL_PARSE = "∅"  # a candidate that has a frequency and marks, but no segments
 _NOT_A_CANDIDATE = "Delete the row if it holds totals or weights."
@@ -19,6 +23,8 @@ class Grouping(NamedTuple):
 
     rows: Indices
     inputs: list[str]
+    items: list[str]
+    speakers: list[str]
     sizes: list[int]
     outputs: list[str]
     counts: list[float]
@@ -29,49 +35,66 @@ def group(sheet: Sheet) -> Grouping:
     """Tableaux that share an input's name stay apart: each is a trial of its own."""
     hidden = "hidden" in sheet.labels
     rows: list[int] = []
-    inputs, sizes, outputs, counts, rows_per_output = [], [], [], [], []
-    for name, span in _spans(sheet):
+    keys, sizes, outputs, counts, rows_per_output = [], [], [], [], []
+    for key, span in _spans(sheet):
         found = _outputs_with_parses(sheet, span) if hidden else _plain_outputs(sheet, span)
         if not found:
-            raise sheet.error(span.start, "input", f"{name!r} has no candidates.")
-        inputs.append(name)
+            raise sheet.error(span[0], "input", f"{key[0]!r} has no candidates.")
+        keys.append(key)
         sizes.append(len(found))
         for output, count, parses in found:
             outputs.append(output)
             counts.append(0.0 if math.isnan(count) else count)
             rows_per_output.append(len(parses))
             rows += parses
-    return Grouping(np.array(rows), inputs, sizes, outputs, counts, rows_per_output)
+    inputs, items, speakers = map(list, zip(*keys, strict=True))
+    return Grouping(
+        np.array(rows), inputs, items, speakers, sizes, outputs, counts, rows_per_output
+    )
 
 
-def _spans(sheet: Sheet) -> Iterator[tuple[str, range]]:
-    """The input and the rows of each tableau."""
+def _spans(sheet: Sheet) -> Iterator[tuple[Key, Sequence[int]]]:
+    """The key and the rows of each tableau. Unless a candidate recurs, they may be scattered."""
     outputs = sheet.labels["output"]
     inputs = sheet.labels.get("input")
-    if inputs is None:  # A list of words is one tableau.
-        yield "", range(len(outputs))
-        return
-    if not inputs[0]:
-        raise sheet.error(0, "input", "the first candidate has no input.")
+    labels = (_filled_down(sheet, role) for role in ("input", "item", "speaker"))
+    keys: list[Key] = list(zip(*labels, strict=True))
     candidates = list(zip(outputs, sheet.labels.get("hidden", outputs), strict=True))
-    earlier: dict[str, range] = {}
+    is_full = inputs is not None and all(inputs) and all(outputs)
+    if inputs is None or (is_full and len(set(zip(keys, candidates, strict=True))) == len(keys)):
+        gathered = defaultdict(list)
+        for row, key in enumerate(keys):
+            gathered[key].append(row)
+        for previous, span in pairwise(gathered.values()) if inputs else ():
+            _check_spelling(sheet, span, previous)
+        yield from gathered.items()
+        return
+    earlier: dict[Key, range] = {}
     start, seen = 0, {candidates[0]}
     for index in range(1, len(inputs) + 1):
         # Where an input stands on every row, the next trial shows by a candidate's return.
-        if index < len(inputs) and (
-            not inputs[index]
-            or (inputs[index] == inputs[index - 1] and candidates[index] not in seen)
+        if keys[index : index + 1] == [keys[start]] and (
+            not inputs[index] or (inputs[index - 1] and candidates[index] not in seen)
         ):
             seen.add(candidates[index])
             continue
-        name, span = inputs[start], range(start, index)
-        if name in earlier and inputs[index - 1]:
-            _check_trial(sheet, span, earlier[name])
+        key, span = keys[start], range(start, index)
+        if key in earlier and inputs[index - 1]:
+            _check_trial(sheet, span, earlier[key])
         if start and inputs[start - 1]:
-            _check_spelling(sheet, span, earlier[inputs[start - 1]])
-        earlier[name] = span
-        yield name, span
+            _check_spelling(sheet, span, earlier[keys[start - 1]])
+        earlier[key] = span
+        yield key, span
         start, seen = index, set(candidates[index : index + 1])
+
+
+def _filled_down(sheet: Sheet, role: str) -> list[str]:
+    """A column in which a blank continues the label above, or all blanks if there is none."""
+    if role not in sheet.labels:
+        return [""] * len(sheet.frequencies)
+    if not sheet.labels[role][0]:
+        raise sheet.error(0, role, f"the first candidate has no {role}.")
+    return list(accumulate(sheet.labels[role], lambda above, label: label or above))
 
 
 def _check_trial(sheet: Sheet, span: range, earlier: range) -> None:
@@ -91,36 +114,36 @@ def _check_trial(sheet: Sheet, span: range, earlier: range) -> None:
         )
 
 
-def _check_spelling(sheet: Sheet, span: range, previous: range) -> None:
+def _check_spelling(sheet: Sheet, span: Sequence[int], previous: Sequence[int]) -> None:
     """Refuse a lone row whose input is that of its neighbours, typed a little differently."""
-    names = [sheet.labels["input"][each.start] for each in (previous, span)]
+    names = [sheet.labels["input"][each[0]] for each in (previous, span)]
     if min(len(span), len(previous)) == 1 and names[0] != names[1]:
         loose = {unicodedata.normalize("NFKC", name).casefold().rstrip(".") for name in names}
         if len(loose) == 1:
             message = f"{names[1]!r} follows {names[0]!r}, which leaves a candidate with no rival."
-            raise sheet.error(span.start, "input", f"{message} Spell the input alike.")
+            raise sheet.error(span[0], "input", f"{message} Spell the input alike.")
 
 
-def _plain_outputs(sheet: Sheet, span: range) -> list[tuple[str, float, list[int]]]:
+def _plain_outputs(sheet: Sheet, span: Sequence[int]) -> list[tuple[str, float, list[int]]]:
     found = []
     for row in span:
         if output := sheet.labels["output"][row]:
             found.append((output, float(sheet.frequencies[row]), [row]))
         elif not math.isnan(sheet.frequencies[row]) and sheet.has_marks[row]:
             found.append((NULL_PARSE, float(sheet.frequencies[row]), [row]))
-        elif row != span.start or not _is_bare(sheet, row):
+        elif row != span[0] or not _is_bare(sheet, row):
             problem = f"this candidate has no name. Call it {NULL_PARSE} if it is empty."
             raise sheet.error(row, "output", f"{problem} {_NOT_A_CANDIDATE}")
     return found
 
 
-def _outputs_with_parses(sheet: Sheet, span: range) -> list[tuple[str, float, list[int]]]:
+def _outputs_with_parses(sheet: Sheet, span: Sequence[int]) -> list[tuple[str, float, list[int]]]:
     """hgR repeats an output and its frequency on each parse; Prickett gives them a row above."""
     outputs, hidden = sheet.labels["output"], sheet.labels["hidden"]
     counts: dict[str, float] = {}
     parses: dict[str, list[int]] = {}
     output = ""
-    first = span.start
+    first = span[0]
     staircase = not outputs[first] and not hidden[first] and _is_bare(sheet, first)
     for row in span[1:] if staircase else span:
         output = outputs[row] or output
@@ -136,7 +159,7 @@ def _outputs_with_parses(sheet: Sheet, span: range) -> list[tuple[str, float, li
                 f"{output!r} has the frequency {count:g} here and {known:g} above. "
                 "All parses of an output share one frequency: repeat it, or leave it blank.",
             )
-        parses_follow = row + 1 in span and not outputs[row + 1]
+        parses_follow = row != span[-1] and not outputs[row + 1]
         if hidden[row] or not outputs[row] or sheet.has_marks[row]:
             parses.setdefault(output, []).append(row)
         elif not parses_follow:

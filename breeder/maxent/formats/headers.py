@@ -17,6 +17,10 @@ from phonology.tables import MAX_HEADER_ROW, InputTable, Row, is_number, is_rema
 _ROLES = {"input": "input", "word": "output", "frequency": "frequency", "hidden": "hidden"}
 _ROLES |= dict.fromkeys(["winner", "probability", "prob", "p"], "frequency")
 _LABEL_COLUMNS = 4  # at most, before the constraints
+# The columns that say whose responses to what a tableau holds. They may stand anywhere.
+_GROUPINGS = dict.fromkeys(["item", "itemid", "stem"], "item")
+_GROUPINGS |= dict.fromkeys(["participant", "speaker", "speakerid"], "speaker")
+_ALSO_CONSTRAINTS = ("stem", "root", "subject")
 
 
 class Header(NamedTuple):
@@ -40,6 +44,9 @@ def read_header(table: InputTable, known: Collection[str]) -> Header:
         shared = {name for name, n in Counter(header).items() if name and n > 1}
         names = [below[at] or name if name in shared else name for at, name in enumerate(header)]
         header = Row(header.line, names)
+    roles |= _groupings(table, header, roles, first_row)
+    if "input" not in roles and "item" in roles:
+        roles["input"] = roles.pop("item")
     constraints = _constraint_columns(table, header, roles, known)
     short_names = _short_names(below, constraints) if first_row > index + 1 else {}
     if first_row == len(table.rows):
@@ -87,10 +94,11 @@ def _role(name: str) -> str | None:
 
 def _named_roles(header: Row, indent: int) -> dict[str, int]:
     roles: dict[str, int] = {}
+    labels = _LABEL_COLUMNS + sum(role_of(name) in _GROUPINGS for name in header)
     for column, name in enumerate(header):
         role = _role(name)
         # Among the constraints, a name such as N or SR is more likely one of them.
-        if role and (column < indent + _LABEL_COLUMNS or len(name) > 2):
+        if role and (column < indent + labels or len(name) > 2):
             roles.setdefault(role, column)
     if roles.get("frequency") == indent + 2 and not {"input", "output"} <= roles.keys():
         # As in maxent.ot, the two columns before the frequency may have any names.
@@ -98,6 +106,23 @@ def _named_roles(header: Row, indent: int) -> dict[str, int]:
         missing = [role for role in ("input", "output") if roles.get(role, math.inf) > indent + 2]
         roles |= dict(zip(missing, unnamed, strict=False))
     return roles
+
+
+def _groupings(
+    table: InputTable, header: Row, roles: dict[str, int], first_row: int
+) -> dict[str, int]:
+    found: dict[str, int] = {}
+    for column, name in enumerate(header):
+        if column in roles.values() or not (role := _GROUPINGS.get(role_of(name))):
+            continue
+        if name.casefold() in _ALSO_CONSTRAINTS and column > max(roles.values()):
+            cells = set(table.rows[first_row:].column(column))
+            if all(is_number(cell) or not cell.strip("*! ") for cell in cells):
+                continue
+        if found.setdefault(role, column) != column:
+            problem = f"{name!r} and {header[found[role]]!r} could both be the {role}."
+            raise table.error(header, column, f"{problem} Delete one, or call it Notes.")
+    return found
 
 
 def _constraint_columns(
@@ -122,8 +147,8 @@ def _constraint_columns(
                 f"{header[column]!r} and {header[roles[role]]!r} could both be the {role}. "
                 "Delete one, or rename it if it is a constraint.",
             )
-    if any(first < at < last for at in roles.values()):
-        message = f"{header[first]!r} is not Input, Output, Frequency or Hidden."
+    if any(first < at < last for role, at in roles.items() if role in _ROLES.values()):
+        message = f"{header[first]!r} is not Input, Output, Frequency, Hidden, Item or Speaker."
         raise table.error(header, first, f"{message} Remove it, or move it to the constraints.")
     if "frequency" not in roles and header[first] not in known:
         raise table.error(

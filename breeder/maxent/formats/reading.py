@@ -88,6 +88,8 @@ def read_tableaux(
         constraints=names,
         inputs=found_rows.inputs,
         outputs=found_rows.outputs,
+        items=found_rows.items if "item" in sheet.labels else None,
+        speakers=found_rows.speakers if "speaker" in sheet.labels else None,
         parses=hidden and [hidden[row] for row in found_rows.rows],
     )
     return dataclasses.replace(tableaux, short_names=sheet.header.short_names)
