@@ -1,6 +1,7 @@
 """The population before the first trial."""
 
 import random
+from functools import partial
 from itertools import cycle, islice
 
 import msgspec
@@ -52,9 +53,18 @@ def population(toolbox: base.Toolbox, n: int | None = None) -> list[Individual]:
     settings, environment = toolbox.experiment.settings, toolbox.environment
     genomes, blanks = founders(settings, environment.chart, settings.population if n is None else n)
     members = individuals(genomes, environment)
-    if settings.start == "random":
-        members[blanks] = [toolbox.individual() for _ in members[blanks]]
+    if not starts_blank(toolbox) and (made := [toolbox.individual() for _ in members[blanks]]):
+        if isinstance(made[0], Individual):  # The starting constraints need the same fitness.
+            members = list(map(type(made[0]), members))
+        members[blanks] = made
     return members
+
+
+def starts_blank(toolbox: base.Toolbox) -> bool:
+    """Whether neither the settings nor an `individual` of the user's ask for other trees."""
+    entry = getattr(toolbox, "individual", None)
+    is_ours = isinstance(entry, partial) and entry.func is random_individual and not entry.keywords
+    return toolbox.experiment.settings.start == "blank" and (is_ours or entry is None)
 
 
 def random_individual(toolbox: base.Toolbox, rounds: int = 3) -> Individual:

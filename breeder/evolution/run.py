@@ -282,7 +282,7 @@ class Run:
         entry = toolbox.population
         if given is None:
             is_ours = isinstance(entry, partial) and entry.func is initialization.population
-            if is_ours and not entry.keywords and settings.start == "blank":
+            if is_ours and not entry.keywords and initialization.starts_blank(toolbox):
                 chart, size = self.experiment.chart, settings.population
                 return PackedPopulation(
                     self.pool.add(initialization.founders(settings, chart, size)[0])

@@ -5,7 +5,6 @@ import functools
 import multiprocessing
 import random
 import time
-from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 import networkx as nx
@@ -435,10 +434,10 @@ def test_deaps_limits_and_penalties_decorate_our_operators():
     for entry in ("mate", "mutate"):
         toolbox.decorate(entry, gp.staticLimit(key=len, max_value=5))
     toolbox.decorate("evaluate", tools.DeltaPenalty(lambda tree: len(tree) < 5, 0.125))
-    population, _ = breeder.evolve(toolbox, seed=1)
-    sizes = Counter(map(len, population))
-    assert max(sizes) == 5
-    assert all((len(tree) == 5) == (tree.fitness.values == (0.125,)) for tree in population)
+    run = breeder.Run(toolbox, 1, population=[parse("*[-voice]]σ"), parse("*σ")] * 30)
+    seen = run.population() + [tree for _ in run.advance(15) for tree in run.population()]
+    assert max(map(len, seen)) == 5
+    assert all((len(tree) == 5) == (tree.fitness.values == (0.125,)) for tree in seen)
 
 
 def test_deaps_other_loops_run_on_the_toolbox():
@@ -541,3 +540,16 @@ def test_seeded_runs_repeat_in_threads(shared):
     common = new_toolbox()
     with ThreadPoolExecutor(3) as threads:
         assert list(threads.map(evolve, range(3))) == list(map(evolve, range(3)))
+
+
+@pytest.mark.parametrize("constraints", [[], [{"tree": "*σ σ σ σ", "weight": 1}]])
+def test_a_registered_individual_makes_the_population(constraints):
+    settings = {"selection": "tournament", "constraint": constraints}
+    toolbox = breeder.toolbox("voicing", SMALL | settings)
+    toolbox.register("evaluate", lambda tree: (len(tree),))
+    twin, long = copy.copy(toolbox), parse("*[σ[+nas][+ant]]σ σ")
+    twin.register("individual", creator.Small, long)
+    assert long in twin.population() and long not in toolbox.population()
+    population, _ = breeder.evolve(twin, seed=1)
+    assert {type(tree) for tree in population} == {creator.Small}
+    assert np.mean([len(tree) for tree in population]) < len(long) - 1
