@@ -256,7 +256,7 @@ class Run:
         parents, self.islands = self.members, islands
         if self.on_births:
             self.on_births(parents, cohorts)
-        if len(self.pool.genotypes) > 4 * len(parents) + 4096:
+        if len(self.pool.genotypes) > 4 * len(parents) + 10_000:
             self._renumber(self.pool.keep_only(self.members))
         self._update_grammar()
 
