@@ -2,8 +2,7 @@
 
 import math
 import numbers
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterable, Sequence
 
 
 def counted(number: float, noun: str) -> str:
@@ -32,26 +31,6 @@ def aligned(rows: Iterable[Sequence[object]], sides: str) -> str:
 
     align = ["left" if side == "l" else "right" for side in sides]
     return tabulate(list(rows), tablefmt="plain", colalign=align, disable_numparse=True)
-
-
-def text_table(columns: Mapping[str, Any], style: str = "z.4f") -> str:
-    """Columns under their names. Numbers are in the given style, and NaN is blank.
-
-    >>> print(text_table({"constraint": ["Max", "Dep"], "weight": [1.5, 0.25]}, ".2f"))
-    constraint  weight
-    Max           1.50
-    Dep           0.25
-    """
-    return aligned(*table_cells(columns, style))
-
-
-def table_cells(columns: Mapping[str, Any], style: str = "z.4f") -> tuple[list[list[str]], str]:
-    """The header and rows of `text_table`, and an l for each column of text or an r for numbers."""
-    header = [name.replace("_", " ") for name in columns]
-    styles = [{"p": ".3g", "df": "g"}.get(name, style) for name in columns]
-    body = [list(map(cell_text, row, styles)) for row in zip(*columns.values(), strict=True)]
-    textual = (any(isinstance(value, str) for value in column) for column in columns.values())
-    return [header, *body], "".join("l" if text else "r" for text in textual)
 
 
 def cell_text(value: object, style: str) -> str:

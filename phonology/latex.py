@@ -33,7 +33,7 @@ def _commands(pairs: str, template: str) -> dict[str, str]:
 _MATHEMATICAL = _commands(
     """αalpha γgamma δdelta εvarepsilon ζzeta ηeta ιiota κkappa λlambda μmu πpi ρrho σsigma τtau
     υupsilon φvarphi ψpsi ωomega ΔDelta ΣSigma ΦPhi ΩOmega ∅emptyset ≠neq →rightarrow √surd
-    ⟨langle ⟩rangle""",
+    ⟨langle ⟩rangle ±pm ≤leq ≥geq ≈approx ←leftarrow ∞infty""",
     "\\@",
 )
 _MATHEMATICAL_ACCENTS = {"\u0301": r"\acute", "\u0300": r"\grave", "\u0306": r"\breve"}

@@ -21,5 +21,5 @@ def test_every_constraint_has_an_origin_and_every_command_works(job, word, tmp_p
     assert str(grammar.leading[0].tree) in output_of(f"breeder inspect '{folder}' --run 1")
     assert "harmony" in output_of(f"breeder why '{folder}' {word}")
     for entry in grammar.leading[: 3 if grammar.study.has_trials else None]:
-        assert breeder.ancestry(folder, entry.rank).steps[-1].form == entry.tree
+        assert breeder.ancestry(folder, entry.rank).steps[-1].form == entry.macro.form
     output_of(f"breeder report '{folder}' --quiet")

@@ -4,7 +4,7 @@ import base64
 import numbers
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from msgspec import Struct
 
@@ -13,7 +13,10 @@ from breeder.wording import cell_text, is_missing
 from phonology.errors import InputError
 
 MOST_ROWS = 60
-TEXT, NUMBER, NOTATION = "text", "number", "notation"  # what a column holds
+Content = Literal["text", "number", "notation"]  # what a column holds
+TEXT: Content = "text"
+NUMBER: Content = "number"
+NOTATION: Content = "notation"
 
 
 class Heading(Struct, tag=True):
@@ -60,7 +63,7 @@ class Table(Struct, tag=True):
     formats: str | Mapping[str, str] = "z.2f"
     most: int | None = MOST_ROWS
     links: Sequence[str] = ()
-    kinds: Sequence[str] = ()
+    kinds: Sequence[Content] = ()
 
     def __post_init__(self) -> None:
         columns = list(zip(*self.rows, strict=True)) or [() for _ in self.header]
@@ -90,7 +93,7 @@ class Table(Struct, tag=True):
         return self.rows[:most], f"(and {len(self.rows) - most:,} more)"
 
 
-def _kind(cells: Sequence[Any]) -> str:
+def _kind(cells: Sequence[Any]) -> Content:
     filled = [c for c in cells if (c != "" if isinstance(c, str) else not is_missing(c))]
     if filled and all(isinstance(cell, numbers.Number) for cell in filled):
         return NUMBER

@@ -65,8 +65,10 @@ def _content(text: str, kind: str) -> str:
     return _notation(text) if kind == blocks.NOTATION else escape(text)
 
 
-def _link(text: str) -> str:
-    return f'<a href="#words={quote(text)}&amp;at=lookup">{escape(text)}</a>' if text else ""
+def _links(text: str) -> str:
+    """Words with commas between them are looked up one at a time."""
+    words = filter(None, text.split(", "))
+    return ", ".join(f'<a href="#words={quote(w)}&amp;at=lookup">{escape(w)}</a>' for w in words)
 
 
 def _row(contents: Iterable[str], classes: Sequence[str], tag: str = "td") -> str:
@@ -85,7 +87,7 @@ def _table(table: blocks.Table, in_page: bool) -> str:
     body = ""
     for row in rows:
         cells = zip(row, table.kinds, linked, strict=True)
-        contents = (_link(c) if is_link else _content(c, kind) for c, kind, is_link in cells)
+        contents = (_links(c) if is_link else _content(c, kind) for c, kind, is_link in cells)
         body += _row(contents, table.kinds)
     content = f'<table class="plain"><thead>{head}</thead><tbody>{body}</tbody></table>'
     return _figure("table", table.caption, content, [more])
@@ -94,10 +96,9 @@ def _table(table: blocks.Table, in_page: bool) -> str:
 def _tableau(tableau: Tableau) -> str:
     header, weights, rows, labels, notes = tableau.cells()
     kinds = [blocks.TEXT if at < labels else blocks.NUMBER for at in range(len(header))]
-    classes = list(kinds)
-    for at in range(labels + len(tableau.columns), len(header)):
-        if header[at] in ("observed", "probability"):  # which stay in sight when the rest scrolls
-            classes[at] += f" {header[at]}"
+    classes: list[str] = list(kinds)
+    if header[-1] == "probability":  # which stays in sight when the rest scrolls
+        classes[-1] += " probability"
     head = _row(map(_notation, header), classes, "th")
     body = "".join(_row(map(_content, row, kinds), classes) for row in [weights, *rows])
     content = f'<table class="tableau"><thead>{head}</thead><tbody>{body}</tbody></table>'

@@ -1,5 +1,6 @@
 """Blocks as LaTeX that fits the line, with no package that a minimal TeX lacks."""
 
+import math
 import re
 import textwrap
 from collections.abc import Sequence
@@ -11,7 +12,7 @@ from phonology.latex import escape, fitted
 
 NEEDS = "% Needs \\usepackage{tipa}, and \\usepackage{graphicx} to fit the line\n"
 _WIDEST_CELL = 44  # characters
-_LINES_AT_ONCE = 24  # a long table is set in parts, between which the page may break
+_LINES_AT_ONCE = 28  # a long table is set in parts, between which the page may break
 _SCIENTIFIC = re.compile(r"(-?[\d.]+)e([-+]\d+)")
 
 
@@ -61,10 +62,8 @@ def _number(text: str) -> str:
 
 def _wrapped(cells: Sequence[str], numbers: Sequence[bool]) -> list[str]:
     """A row as one or more lines."""
-    pieces = (
-        textwrap.wrap(cell, _WIDEST_CELL, break_long_words=False, break_on_hyphens=False)
-        for cell in cells
-    )
+    wrapper = textwrap.TextWrapper(_WIDEST_CELL, break_long_words=False, break_on_hyphens=False)
+    pieces = ([part for line in c.splitlines() for part in wrapper.wrap(line)] for c in cells)
     return [_row(line, numbers) for line in zip_longest(*pieces, fillvalue="")]
 
 
@@ -73,11 +72,11 @@ def _table(table: blocks.Table) -> str:
     head = (
         [*_wrapped(table.header, [False for _ in numbers]), r"\hline"] if any(table.header) else []
     )
-    parts: list[list[str]] = [[]]
-    for row in table.rows:
-        if len(parts[-1]) >= _LINES_AT_ONCE:
-            parts.append([])
-        parts[-1] += _wrapped(row, numbers)
+    lines = [line for row in table.rows for line in _wrapped(row, numbers)]
+    count = max(math.ceil(len(lines) / _LINES_AT_ONCE), 1)
+    parts = (
+        lines[len(lines) * at // count : len(lines) * (at + 1) // count] for at in range(count)
+    )
     columns = "".join("r" if is_number else "l" for is_number in numbers)
     return "\n".join(_tabular(columns, head + part) for part in parts if columns)
 

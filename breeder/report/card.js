@@ -36,10 +36,11 @@ function wordList({ batch }, tree, areMarked, actions) {
   return some.length || places.length ? [some.map(example), isCut && folded("long", summary, all)] : [];
 }
 
-function facts(run, { tree, life, general = [] }, actions) {
+function facts(run, { tree, life, bredAs, general = [] }, actions) {
   const rival = (at) => constraintLink(run, at, "general", actions);
   const entries = {
     "Known as": tree.names ? joined(tree.names, "; ") : [],
+    "Bred as": bredAs ? [notation(bredAs), ", which these words cannot tell from it"] : [],
     Classes: tree.classes.map(([text]) => html("div", { class: "notation" }, text)),
     Marks: [tree.reach && html("div", {}, tree.reach), ...wordList(run, tree, true, actions)],
     Spares: wordList(run, tree, false, actions),
@@ -56,11 +57,11 @@ function facts(run, { tree, life, general = [] }, actions) {
 
 function variantList({ variants, variantCount, trial }) {
   if (variantCount < 2) return null;
-  const row = ({ text, gloss, names, weight, word }) =>
+  const row = ({ text, gloss, weight, word }) =>
     html(
       "tr",
       {},
-      html("td", {}, notation(text), html("div", { class: "aside" }, [gloss, ...names].join("; "))),
+      html("td", {}, notation(text), html("div", { class: "aside" }, gloss)),
       html("td", {}, word && notation(`[${word}]`)),
       numberCell(fixed(weight, 2)),
     );
@@ -88,7 +89,13 @@ function ancestrySteps({ batch, source }, steps) {
     const [{ trial }] = steps;
     return aside(trial ? `It came in with no parents, at ${UNIT} ${trial}.` : "The run began with it.");
   }
-  const forests = (texts) => () => texts.map((text) => batch.trees[text].forest).join("\n\n");
+  // Each tree stands over its labels, in a box after which the line may break.
+  const boxed = (text, ...notes) => {
+    const { forest, caption } = batch.trees[text];
+    const labels = String.raw`\parbox{11em}{\centering ${[caption, ...notes].join("\\par ")}}`;
+    return `\\begin{tabular}[t]{c}\n${forest}\\\\\n${labels}\n\\end{tabular}`;
+  };
+  const flowing = (boxes) => `{\\raggedright\\noindent\n${boxes.join("\n")}\\par}`;
   const labelled = (text, note) => [
     picture(batch.trees[text].svg),
     notation(text),
@@ -99,7 +106,7 @@ function ancestrySteps({ batch, source }, steps) {
     const { birth: stages, trial } = steps[chosen];
     buttons.forEach((button, at) => button.setAttribute("aria-pressed", at === chosen));
     const caption = `The birth of step ${chosen + 1}, at ${UNIT} ${trial}`;
-    const latex = forests(stages.map(([, text]) => text));
+    const latex = () => flowing(stages.map(([, text, role]) => boxed(text, role)));
     const parts = stages.map(([role, text]) => html("div", {}, labelled(text, role)));
     const row = filled(scrolling("birth", parts), { class: "scroll birth" }, []);
     refill(birth, figureOf({ what: "birth", source, caption, latex }, row));
@@ -110,7 +117,7 @@ function ancestrySteps({ batch, source }, steps) {
   choose(steps.length - 1);
   const arrow = () => html("span", { class: "arrow", "aria-hidden": true }, "→");
   const items = buttons.map((button, at) => html("li", {}, at > 0 && arrow(), button));
-  const latex = forests(steps.map(({ text }) => text));
+  const latex = () => flowing(steps.map((each) => boxed(each.text, `${UNIT} ${each.trial}`, each.latex)));
   return [
     figureOf(
       { what: "ancestry", source, caption: `Ancestry, in ${steps.length} steps`, latex },
@@ -129,7 +136,7 @@ function ancestryOf(run, { ancestry, text, trial }) {
 
 function cardOf(run, at, actions) {
   const constraint = run.constraints[at];
-  const { tree, text, inert, variants } = constraint;
+  const { tree, text, inert, variants, trial } = constraint;
   const figure = { what: "tree", source: `${run.source}: ${text}`, latex: () => tree.forest };
   return [
     html("h3", {}, swatch(colourOf(run, at)), notation(text)),
@@ -143,7 +150,9 @@ function cardOf(run, at, actions) {
         html("p", { class: "gloss" }, tree.gloss[0].toUpperCase(), tree.gloss.slice(1), "."),
         inert && aside("It marks all the words alike, so it never affects a choice."),
         facts(run, constraint, actions),
-        variants && [variantList(constraint), rawList(constraint)],
+        variants
+          ? [variantList(constraint), rawList(constraint)]
+          : aside("For its variants, see ", run.command("inspect", { trial, top: 100 })),
       ),
     ),
     ancestryOf(run, constraint),

@@ -19,7 +19,6 @@ from breeder.experiment.task import Numbers
 from phonology.drawing.media import Drawing
 from phonology.latex import escape
 from phonology.trees.tree import Tree
-from phonology.words import Word
 
 Data = dict[str, Any]
 
@@ -38,13 +37,13 @@ class Catalogue:
     The `others`, such as test items and the `added` words, are for the last frame only.
     """
 
-    def __init__(self, study: Study, most: int, most_others: int, added: Sequence[Word]) -> None:
+    def __init__(self, study: Study, most: int, most_others: int, added: Sequence[str]) -> None:
         self.study, self.listed = study, spread(len(study.evidence.words), most)
         others, self._omitted = study.other_words(most_others)
         self._omitted += len(study.evidence.words) - len(self.listed)
         # Where there are inputs, an added word is one.
-        new = [] if study.has_inputs else [w for w in added if w.text not in study.bare_words]
-        self.others = list(dict.fromkeys([*others, *new]))
+        new = [] if study.has_inputs else [text for text in added if text not in study.bare_words]
+        self.others = list(dict.fromkeys([*others, *map(study.results.word, new)]))
         self._places = {word: place for place, word in enumerate(self.listed.tolist())}
         self._trees: dict[str, Data] = {}
         self._constraints: dict[str, Tree] = {}
@@ -76,7 +75,7 @@ class Catalogue:
         }
         if in_full:
             self._trees[text] |= {
-                "names": list(map(str, reading.names)),
+                "names": reading.names,
                 "marked": _examples(reading.marked),
                 "spared": _examples(reading.spared),
             }
@@ -125,7 +124,7 @@ def _digits(marks: NDArray[np.int8]) -> str:
 @lru_cache(maxsize=1 << 12)
 def _drawings(tree: Tree) -> Data:
     drawing = Drawing(tree, captions=False)
-    return {"svg": drawing.svg(), "forest": drawing.forest()}
+    return {"svg": drawing.svg(), "forest": drawing.forest(), "caption": escape(str(tree))}
 
 
 def _examples(words: Iterable[Marked]) -> list[list[Any]]:

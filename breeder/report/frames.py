@@ -19,6 +19,7 @@ from breeder.experiment.task import Numbers, Reals
 from breeder.experiment.trial_sequence import Curve
 from breeder.report.catalogue import Catalogue, Data
 from breeder.runs.macro import MacroConstraint
+from phonology.latex import escape
 from phonology.trees.tree import Tree
 
 MOST_OF_A_LEXICON, MOST_RAW = 300, 5
@@ -30,6 +31,7 @@ class Detail(NamedTuple):
     points: int  # of a curve
     frames: int
     described: int  # constraints that are heaviest at the end, and as many that ever were
+    in_full: int  # that also have their variants, as the first that `inspect` describes
     named: int  # constraints in all, besides the heaviest of each frame
     words: int  # that can be looked up
     harmonies: int  # frames times words, beyond which words are looked up in the last frame only
@@ -50,6 +52,9 @@ class Frames:
         self.timeline, self.study, self.curve, self.detail = timeline, timeline.study, curve, detail
         self.coloured = innovators(timeline)
         self.described = self._described()
+        leading = [n for n in (*timeline.solution, *timeline.ending) if n in self.described]
+        most = detail.in_full if self.study.has_trials else MOST_OF_A_LEXICON
+        self.in_full = list(dict.fromkeys([*leading, *self.described]))[:most]
         self.snapshots = self._snapshots(timeline.weights(np.array(self.described, np.int64)))
         self.trials = timeline.trials[self.snapshots]
         self.ranked = [timeline.heaviest(snapshot) for snapshot in self.snapshots]
@@ -63,7 +68,7 @@ class Frames:
         last = last[: final + int(timeline.is_faithfulness[last].sum())]
         inert = np.flatnonzero(timeline.is_inert & (timeline.peaks > 0))
         founder = inert[np.argsort(-timeline.peaks[inert], kind="stable")][:1]
-        others = np.r_[last, np.array(timeline.solution, int), timeline.leaders(most), founder]
+        others = np.r_[last, timeline.leaders(most), founder]
         return list(dict.fromkeys([*self.coloured, *others.tolist()]))
 
     def _snapshots(self, weights: Reals) -> Numbers:
@@ -91,7 +96,7 @@ class Frames:
         ending = set(self.timeline.ending)
         numbers = [n for n in self.numbers if n in ending or n in self.described]
         found = {number: self.timeline.portrait(number) for number in numbers}
-        self.study.forms.fill([macro for _, macro in found.values()])
+        self.study.forms.fill([found[number][1] for number in self.in_full])
         return found
 
     @cached_property
@@ -101,7 +106,8 @@ class Frames:
         minor = [number for number in self.numbers if number not in self.portraits]
         members = [timeline.heaviest_member(number, timeline.prime(number)) for number in minor]
         names = dict(zip(minor, self.study.forms.of(members), strict=True))
-        names |= {number: macro.tree for number, (_, macro) in self.portraits.items()}
+        shown = self.study.forms.shown
+        names |= {number: shown(macro.form) for number, (_, macro) in self.portraits.items()}
         return [names[number] for number in self.numbers]
 
     @cached_property
@@ -165,7 +171,7 @@ class Frames:
         is_described = at < len(self.described)
         snapshot = self.portraits[number][0] if number in self.portraits else timeline.prime(number)
         data = {
-            "text": catalogue.constraint(tree, is_described),
+            "text": catalogue.constraint(tree, number in self.in_full),
             "weights": rounded(self.weights[at], 5),
             "inert": bool(timeline.is_inert[number]),
             "life": timeline.life(number),
@@ -174,10 +180,11 @@ class Frames:
         if not is_described:
             return data
         macro = self.portraits[number][1]
+        if number in self.in_full:
+            data |= {"general": self._more_general(at), **_members(macro, self.study)}
         return data | {
             "arrival": arrival(timeline, number),
-            "general": self._more_general(at),
-            **_members(macro, self.study),
+            "bredAs": None if macro.form == tree else str(macro.form),
             "ancestry": lines and _steps(Ancestry(lines, macro.exemplar, trial), catalogue),
         }
 
@@ -231,7 +238,7 @@ class Frames:
 
 
 def _members(macro: MacroConstraint, study: Study) -> Data:
-    variants, reading = variants_of(macro), study.reading(macro.tree)
+    variants, reading = variants_of(macro), study.reading(study.forms.shown(macro.form))
     return {
         "variantCount": len(variants),
         "variants": [
@@ -239,7 +246,6 @@ def _members(macro: MacroConstraint, study: Study) -> Data:
                 "text": str(variant.tree),
                 "weight": variant.weight,
                 "gloss": study.reading(variant.tree).gloss,
-                "names": study.reading(variant.tree).own_names,
                 "word": None if word is None else word.text,
             }
             for variant in (variants[:MOST_VARIANTS] if variants[1:] else ())
@@ -256,7 +262,8 @@ def _steps(ancestry: Ancestry, catalogue: Catalogue) -> list[Data]:
             "text": catalogue.drawn(step.form),
             "trial": step.birth.trial,
             "cause": step.cause,
-            "birth": [[role, catalogue.drawn(tree)] for role, tree in step.stages()],
+            "latex": escape(step.cause),
+            "birth": [[role, catalogue.drawn(tree), escape(role)] for role, tree in step.stages()],
         }
         for step in ancestry.steps
     ]

@@ -7,9 +7,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from msgspec.structs import replace
+
 from breeder.analysis.inspection.alternations import Derivations
-from breeder.document import Block, Document
-from breeder.document.html import as_html
+from breeder.analysis.inspection.tableau import output_text
+from breeder.document import Block, Document, Table
+from breeder.document.html import MOST_IN_A_PAGE, as_html
 from breeder.experiment.gen import input_of
 from breeder.runs.competition import input_key
 from phonology.words import Word
@@ -28,7 +31,10 @@ def packed(data: Any) -> str:
 
 def rendered(block: Block) -> list[str]:
     """A block's HTML, and the LaTeX that its button copies."""
-    return [as_html(block, in_page=True), Document("", [block]).latex(whole=False)]
+    markup = as_html(block, in_page=True)
+    if isinstance(block, Table):
+        block = replace(block, rows=block.rows[:MOST_IN_A_PAGE])
+    return [markup, Document("", [block]).latex(whole=False)]
 
 
 class Ready(NamedTuple):
@@ -51,7 +57,7 @@ class Ready(NamedTuple):
 
 def of_derivations(
     derivations: Derivations,
-    added: Sequence[Word],
+    added: Sequence[str],
     most: int,
     columns: int,
     first: Iterable[str] = (),
@@ -66,7 +72,7 @@ def of_derivations(
     asked = [word for each in added for word in derivations.find(each)]
     words = derivations.distinct([*asked, *known])
     shown, keys, tableaux = words[: most + len(asked)], [], []
-    explained = derivations.tableaux(shown, asked, columns) if shown else []
+    explained = derivations.tableaux(shown, (), columns) if shown else []
     for word, (tableau, candidates, _) in zip(shown, explained, strict=True):
         sides: tuple[list[str], list[str]] = [*names[input_key(word, chart)]], []
         for row, candidate in zip(tableau.rows, candidates, strict=True):
@@ -79,7 +85,7 @@ def of_derivations(
 
 def _spellings(word: Word) -> list[str]:
     """As it was typed, and in the chart's own symbols."""
-    return [word.text.replace("->", "→").rpartition("→")[2].strip(), "".join(word.segments)]
+    return [output_text(word.text), "".join(word.segments)]
 
 
 def of_fit(fit: "FitTableaux") -> Ready:

@@ -24,28 +24,26 @@ from breeder.report.frames import Detail
 from breeder.report.runs import explore
 from breeder.report.section import Section
 from breeder.report.top import Top
-from breeder.runs.folder import add_file
+from breeder.runs.folder import add_file, writing_file
 from breeder.runs.layout import REPORT
 from breeder.runs.results import Results, Saved
 from breeder.runs.workers import tracked, workers
 from phonology.errors import InputError, located
 from phonology.latex import fitted
 from phonology.tables import TableSource, write_text
-from phonology.words import Word
 
 MOST_EXPLORED, MOST_ADDED = 1000, 10_000
 # The more runs, the less of each, so that the file can still be mailed.
 _DETAIL = [
-    # runs, and then: points, frames, described, named, words, harmonies, others, inputs
-    (10, Detail(2000, 160, 8, 200, 20_000, 100_000, 100_000, 2000)),
-    (100, Detail(2000, 160, 8, 40, 2000, 2000, 2000, 200)),
-    (300, Detail(500, 60, 5, 20, 500, 0, 500, 0)),
-    (0, Detail(200, 24, 3, 0, 200, 0, 200, 0)),
+    # runs, and then: points, frames, described, in full, named, words, harmonies, others, inputs
+    (10, Detail(2000, 160, 8, 30, 200, 20_000, 100_000, 100_000, 2000)),
+    (100, Detail(2000, 160, 8, 2, 40, 2000, 2000, 2000, 200)),
+    (300, Detail(500, 60, 5, 1, 20, 500, 0, 500, 0)),
+    (0, Detail(200, 24, 3, 1, 0, 200, 0, 200, 0)),
 ]
 _SCRIPTS = "elements saving charts tableau lookup tables card explorer overview main"
 _BATCHES, _LEAST_BATCH = 40, 5
 _WORTH_WORKERS = 20  # runs; for fewer, starting the workers takes longer than it saves
-_SIGNATURE = " · Constraint Breeder</title>".encode()  # near the start of every report
 
 
 class ReportWarning(RuntimeWarning):
@@ -70,7 +68,7 @@ def write_report(
         What any command wrote, or any job returned.
     out : str or Path, optional
         By default report.html in the folder, or NAME.html for a result that was not saved. Only a
-        report is ever replaced.
+        report that nobody has edited is ever replaced.
     words : file, data frame or list
         Invented words, or inputs, to add to those that can be looked up.
     runs : int
@@ -83,16 +81,39 @@ def write_report(
     progress : bool
         Whether to show progress on standard error.
     """
-    if is_unsaved(folder):
-        return _write_unsaved(Unsaved(folder), out, words)
-    results = Results.of(folder)
-    is_inside = out is None and results.is_saved
-    path = results.folder / REPORT if is_inside else _checked(out or f"{results.name}.html")
-    added = _added(words, results)
+    source = Unsaved(folder) if is_unsaved(folder) else Results.of(folder)
+
+    def page(home: Path) -> str:
+        if isinstance(source, Unsaved):
+            return _of_unsaved(source, words)
+        return _of_folder(source, home, words, runs, ancestry, jobs, progress)
+
+    if out is None and isinstance(source, Results) and source.is_saved:
+        add_file(source.folder, REPORT, page(source.folder))
+        return source.folder / REPORT
+    if (path := Path(out or f"{source.name}.html")).suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"{path}: the name of a report must end in .html.")
+    with writing_file(path, []):
+        write_text(path, page(path.parent))
+    return path
+
+
+def _of_folder(
+    results: Results,
+    home: Path,
+    words: TableSource,
+    runs: int,
+    ancestry: int | None,
+    jobs: int,
+    progress: bool,
+) -> str:
+    """`home` is where the page will lie."""
     if results.has_runs:
         sections = {results.folder: Section(results.name, results.folder, has_overview(results))}
     else:
-        sections = {each: Section(name, each) for name, each in results.condition_folders().items()}
+        conditions = results.condition_folders().items()
+        sections = {each: Section(name, each) for name, each in conditions if _may_have_runs(each)}
+    added = _added(words, results.name, list(sections.values()))
     count = max(len(sections), 1)
     replayed = None if ancestry is None else -(-ancestry // count)
     plans = {
@@ -115,55 +136,49 @@ def write_report(
     for section in sections.values():  # workers finish in any order
         section.batches.sort(key=lambda batch: min(batch.runs))
     top = Top.of(results, added) if has_overview(results) else None
-    place = _path_from(path.parent, results.folder) if results.is_saved else ""
-    page = _render(results.name, place, top, list(sections.values()), len(added))
-    if is_inside:
-        add_file(results.folder, REPORT, page)
-    else:
-        write_text(path, page)
     faults = [*(top.problems if top else ()), *(f for s in sections.values() for f in s.faults())]
     if faults:
         more = f" The page lists {len(faults) - 1:,} more." if faults[1:] else ""
-        warnings.warn(f"The report is incomplete. {faults[0]}{more}", ReportWarning, 2)
-    return path
+        warnings.warn(f"The report is incomplete. {faults[0]}{more}", ReportWarning, 4)
+    place = _path_from(home, results.folder) if results.is_saved else ""
+    return _render(results.name, place, top, list(sections.values()), len(added))
 
 
-def _write_unsaved(result: Unsaved, out: str | Path | None, words: TableSource) -> Path:
-    path, top = _checked(out or f"{result.name}.html"), Top(Path())
+def _may_have_runs(condition: Path) -> bool:
+    """One that cannot be opened keeps its section, to say so."""
+    with suppress(InputError):
+        return Results(condition).has_runs
+    return True
+
+
+def _of_unsaved(result: Unsaved, words: TableSource) -> str:
     if _is_given(words):
         raise InputError(f"Words cannot be added to the report of a {result.name}. Use `why`.")
+    top = Top(Path())
     top.add_document(result.document())
     if fit := result.fit():
         top.add_fit(fit)
-    write_text(path, _render(result.name, "", top, [], 0))
-    return path
+    return _render(result.name, "", top, [], 0)
 
 
 def _is_given(words: TableSource) -> bool:
     return not isinstance(words, tuple | list) or len(words) > 0
 
 
-def _checked(out: str | Path) -> Path:
-    if (path := Path(out)).suffix.lower() not in (".html", ".htm"):
-        raise InputError(f"{path}: the name of a report must end in .html.")
-    with suppress(OSError), path.open("rb") as file:  # writing will say what is wrong
-        if (start := file.read(4096)) and _SIGNATURE not in start:
-            raise InputError(f"{path} exists, and is not a report. Choose another --out.")
-    return path
-
-
-def _added(source: TableSource, results: Results) -> list[Word]:
+def _added(source: TableSource, name: str, sections: list[Section]) -> list[str]:
+    """Some words, if every section's chart can read them."""
     if not _is_given(source):
         return []
-    if not (results.has_runs or results.condition_folders()):
-        raise InputError(f"{results.folder} has no trees, so it can judge no new words.")
-    listed, words = WordList(source), []
+    if not sections:
+        raise InputError(f"{name} has no trees, so it can judge no new words.")
+    listed = WordList(source)
     if len(listed.texts) > MOST_ADDED:
         raise InputError(f"{listed.table.path}: a report can add at most {MOST_ADDED:,} words.")
-    for place, text in listed.places():
-        with located(f"{listed.table.path}, {place}"):
-            words.append(results.word(text))
-    return words
+    for study in filter(None, (section.study for section in sections)):
+        for place, text in listed.places():
+            with located(f"{listed.table.path}, {place}"):
+                study.results.word(text)
+    return listed.texts
 
 
 def _path_from(home: Path, folder: Path) -> str:

@@ -22,8 +22,8 @@ from breeder.experiment.trial_sequence import Curve
 from breeder.report.catalogue import Catalogue, Data, spread
 from breeder.report.frames import MOST_OF_A_LEXICON, Detail, Frames, rounded
 from breeder.report.lookup import of_derivations, packed
+from phonology.collector import collector_paused
 from phonology.errors import InputError
-from phonology.words import Word
 
 MOST_PARTS, SKETCH_POINTS = 10, 60
 
@@ -60,8 +60,9 @@ def _study(folder: Path, occasion: UUID) -> Study:
     return opened(folder)
 
 
+@collector_paused()
 def explore(
-    folder: Path, plan: Mapping[int, bool], detail: Detail, added: Sequence[Word], occasion: UUID
+    folder: Path, plan: Mapping[int, bool], detail: Detail, added: Sequence[str], occasion: UUID
 ) -> Batch:
     """`plan` gives the runs, and whether to replay each for its ancestry."""
     study, catalogue = _study(folder, occasion), None
@@ -112,7 +113,7 @@ def _grammars(
 
 
 def _last_words(
-    timeline: Timeline, detail: Detail, catalogue: Catalogue, added: Sequence[Word]
+    timeline: Timeline, detail: Detail, catalogue: Catalogue, added: Sequence[str]
 ) -> Data:
     """What can be looked up under the last grammar alone."""
     study, data = timeline.study, {}

@@ -13,7 +13,7 @@ from breeder.report.lookup import rendered
 from breeder.report.runs import Batch, Explored, noting
 from breeder.runs.results import Results, reading
 
-MOST_REPLAYS = 50
+FEWEST_REPLAYS, MOST_REPLAYS = 10, 50
 MOST_BIRTHS = 6_000_000  # a few seconds' work, and enough for the paper's runs that pass
 MOST_BIRTHS_ALONE = 30_000_000  # for the first run, so that a long one has its ancestry too
 MOST_SKETCHES = 200
@@ -60,8 +60,10 @@ class Section:
         if replayed is not None:
             return {run: place < replayed for place, run in enumerate(runs)}
         chosen, births = set[int](), 0
-        passed_first = sorted(runs, key=lambda run: not self.rows[run].get("success"))
-        for run in passed_first[: ceil(MOST_REPLAYS * share)]:
+        # A run that never learns breeds on every other trial, so it is the slowest to replay.
+        passed = [run for run in runs if self.rows[run].get("success")]
+        others = [run for run in runs if run not in passed][: max(FEWEST_REPLAYS - len(passed), 0)]
+        for run in [*passed, *others][: ceil(MOST_REPLAYS * share)]:
             cost = self._births(run)
             if births + cost <= share * (MOST_BIRTHS if chosen else MOST_BIRTHS_ALONE):
                 chosen.add(run)

@@ -12,7 +12,6 @@ from breeder.report import lookup
 from breeder.report.runs import noting
 from breeder.runs import layout
 from breeder.runs.results import Results
-from phonology.words import Word
 
 if TYPE_CHECKING:
     from breeder.analysis.inspection.fits import FitTableaux
@@ -31,7 +30,7 @@ class Top:
         self.ready: lookup.Ready | None = None
 
     @classmethod
-    def of(cls, results: Results, added: Sequence[Word]) -> "Top":
+    def of(cls, results: Results, added: Sequence[str]) -> "Top":
         top, overview, summary = cls(results.folder), Overview(results), Document("", [])
         with noting(top.problems, top.folder):
             summary = summary_of(results)

@@ -16,8 +16,6 @@ from phonology.describing.simplest import simplify_all
 from phonology.errors import InputError
 from phonology.trees.tree import Tree
 
-_FORMS_AT_ONCE = 32
-
 
 @dataclass
 class MacroConstraint:
@@ -43,6 +41,7 @@ class MacroConstraint:
     members: list[tuple[Tree, float]] = field(repr=False)  # raw trees and weights, heaviest first
     evidence: Evidence = field(repr=False, compare=False)
     is_apart: bool = field(default=False, repr=False)  # see `classify`
+    known_forms: list[Tree] = field(default_factory=list, init=False, repr=False, compare=False)
 
     @property
     def tree(self) -> Tree:
@@ -58,31 +57,33 @@ class MacroConstraint:
     def form(self) -> Tree:
         """Of the members' simplest forms, the one with the most weight behind it."""
         weights: dict[Tree, float] = defaultdict(float)
-        forms, left = vars(self).get("forms", []), sum(weight for _, weight in self.members)
+        left = sum(weight for _, weight in self.members)
         for at, (_, weight) in enumerate(self.members):
-            if at == len(forms):
+            if at == len(self.known_forms):
                 # The many light members are simplified only while they could change the answer.
                 first, second = nlargest(2, [0, 0, *weights.values()])
                 if first - second > left + 1e-9:
                     break
-                forms += self._simplified(self.members[at:][: _FORMS_AT_ONCE + at // 2])
-            weights[forms[at]] += weight
+                self._simplify(2 * at + 1)
+            weights[self.known_forms[at]] += weight
             left -= weight
         return max(weights, key=weights.__getitem__)
 
-    @cached_property
+    @property
     def forms(self) -> list[Tree]:
         """The simplest form of each member."""
-        return self._simplified(self.members)
+        self._simplify(len(self.members))
+        return self.known_forms
 
-    def _simplified(self, members: list[tuple[Tree, float]]) -> list[Tree]:
-        trees = [tree for tree, _ in members]
-        return trees if self.is_apart else simplify_all(trees, self.evidence)
+    def _simplify(self, count: int) -> None:
+        if trees := [tree for tree, _ in self.members[len(self.known_forms) : count]]:
+            self.known_forms += trees if self.is_apart else simplify_all(trees, self.evidence)
 
     @property
     def exemplar(self) -> Tree:
         """The heaviest member that comes down to `form`."""
-        return self.members[self.forms.index(self.form)][0]
+        form = self.form
+        return self.members[self.known_forms.index(form)][0]
 
     @property
     def sign(self) -> int:

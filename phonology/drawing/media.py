@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -78,6 +79,7 @@ class Drawing:
         self.captions = [_UNPRINTABLE.sub(" ", caption) for caption in captions]
         self.expand = expand
 
+    @cached_property
     def _diagrams(self) -> list[Diagram]:
         tops = [
             of_word(word, tree.view(), tree.chart, self.expand)
@@ -91,23 +93,23 @@ class Drawing:
         """For a terminal."""
         from phonology.drawing.terminal import to_text  # its table of widths is slow to load
 
-        return to_text(self._diagrams())
+        return to_text(self._diagrams)
 
     def svg(self) -> str:
         """A small `<svg>` element in the colour of the text around it. It needs no matplotlib."""
-        return to_svg(self._diagrams(), _UNPRINTABLE.sub(" ", "; ".join(self._names)))
+        return to_svg(self._diagrams, _UNPRINTABLE.sub(" ", "; ".join(self._names)))
 
     def forest(self) -> str:
         """LaTeX to paste into a document that loads `forest` and `tipa`."""
-        return to_forest(self._diagrams())
+        return to_forest(self._diagrams)
 
     def fitted_forest(self) -> str:
         """The same in rows that fit the line."""
-        return to_fitted(self._diagrams())
+        return to_fitted(self._diagrams)
 
     def tex(self) -> str:
         """A whole LaTeX document."""
-        return to_document(self._diagrams())
+        return to_document(self._diagrams)
 
     def json(self) -> str:
         """A line for each tree, which `phonology.from_json` reads."""
@@ -123,7 +125,7 @@ class Drawing:
         """Paint on matplotlib axes, shrinking to fit them, or else on a new figure."""
         from phonology.drawing.figure import to_axes
 
-        return to_axes(self._diagrams(), axes)
+        return to_axes(self._diagrams, axes)
 
     def render(self, format: str) -> str:
         """The drawing in one of `TEXT_FORMATS`."""
@@ -139,7 +141,7 @@ class Drawing:
         if format in ("pdf", "png"):
             from phonology.drawing.figure import to_image
 
-            write_bytes(path, to_image(self._diagrams(), format))
+            write_bytes(path, to_image(self._diagrams, format))
         else:
             write_text(path, self.render(format) + "\n")
 

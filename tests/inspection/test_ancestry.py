@@ -38,13 +38,13 @@ def test_every_birth_agrees_with_the_saved_populations(bred):
 
 def test_the_line_runs_from_a_founder_to_the_constraint(bred, command, tmp_path):
     found, heaviest = breeder.ancestry(bred), breeder.inspect(bred).leading[0]
-    assert found.tree in dict(heaviest.members) and found.steps[-1].form == heaviest.tree
+    assert found.tree in dict(heaviest.members) and found.steps[-1].form == heaviest.macro.form
     assert found.steps[0].birth.cause == "founder"
     assert nx.is_directed_acyclic_graph(found.graph) and nx.is_path(found.graph, found.line)
     assert nx.ancestors(found.graph, found.event) == set(found.graph) - {found.event}
     saved = tmp_path / "all.graphml"
     listed = command("ancestry", bred.folder, heaviest.rank, "--json", "--out", saved).stdout
-    assert json.loads(listed)[-1]["constraint"] == str(heaviest.tree)
+    assert json.loads(listed)[-1]["constraint"] == str(heaviest.macro.form)
     assert len(nx.read_graphml(saved)) == len(found.graph)
     assert "Parent" in command("ancestry", bred.folder, heaviest.tree, "--step", 2).stdout
 

@@ -7,7 +7,7 @@ from breeder.figures import PALETTE
 
 def test_innovations_are_marked_where_they_arrived(bred):
     curve, weights = breeder.plot(bred, 1, ["trials", "weights"]).axes
-    heaviest = breeder.inspect(bred, 1).active[0]
+    heaviest = breeder.inspect(bred, 1).leading[0]
     label = weights.get_legend().get_texts()[0].get_text()
     assert label == f"1  {heaviest.tree}  (trial {heaviest.since_trial})"
     assert [note.xy[0] for note in curve.texts if note.get_text() == "1"] == [heaviest.since_trial]

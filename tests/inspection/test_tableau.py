@@ -94,6 +94,7 @@ def test_a_segment_that_a_lexicon_lacks_counts_as_it_does_in_a_score(tmp_path):
     tableau = breeder.why(results, ["papap", "qapap"])
     assert tableau.harmony == pytest.approx(results.harmony(["papap", "qapap"]))
     assert tableau.others[1] < 0 and "lacks q" in tableau.note
+    assert breeder.why(results, ["papap", "ppp"], trial=0).probability.tolist() == [0.5, 0.5]
 
 
 def test_latex_keeps_notation_as_text(fixed, command, tmp_path):

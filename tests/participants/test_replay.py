@@ -252,3 +252,11 @@ def test_a_settled_simulation_is_no_verdict_on_people(people, gap, error, verdic
     ranking = pd.DataFrame(own | same | {"difference": [0, -gap], "standard_error": [0, error]})
     text = replay_document("r", ranking, people, True).text()
     assert "The simulation has settled" in text and verdict in text
+
+
+def test_a_frame_is_replayed_and_the_result_goes_to_inspect():
+    frame = pd.DataFrame({"participant": "s", "winner": ["pad", "tib"], "loser": ["bat", "dip"]})
+    settings = {"learner": "maxent", "maxent.size": 3}
+    replay = breeder.replay_participants(frame.assign(correct=1, feedback=1), settings=settings)
+    assert replay.predictions.p_winner[0] == 0.5
+    assert str(replay) == str(breeder.inspect(replay)) and "2 responses" in str(replay)

@@ -54,7 +54,11 @@ def browser(request):
     if not (path := next(filter(None, map(shutil.which, names)), None)):
         pytest.skip(f"{request.param} is not installed")
     with playwright.sync_playwright() as driver:
-        yield getattr(driver, request.param).launch(executable_path=path, **options)
+        try:
+            launched = getattr(driver, request.param).launch(executable_path=path, **options)
+        except playwright.Error as error:
+            pytest.skip(f"{request.param} does not start: {error.message[:200]}")
+        yield launched
 
 
 @pytest.fixture

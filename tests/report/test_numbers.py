@@ -155,6 +155,7 @@ def test_an_old_fit_still_has_every_tableau(tmp_path, visit):
     assert row[-1] == f"{float(last['predicted']):.3f}"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("command", "file", "column", "style"),
     [

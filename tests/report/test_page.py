@@ -85,7 +85,7 @@ def test_a_constraint_that_died_is_said_to_have(drifting, visit):
 
 
 def test_no_arrival_hides_the_winners(reported, visit):
-    page, heaviest = visit(reported.folder, "#run=2"), breeder.inspect(reported, 2).active[0]
+    page, heaviest = visit(reported.folder, "#run=2"), breeder.inspect(reported, 2).leading[0]
     assert page.locator(".arrival").last.get_attribute("stroke") == "var(--c0)"
     flags = page.locator(".flag").all()
     assert flags[-1].locator("title").text_content().startswith(f"{heaviest.tree} arrives")

@@ -10,6 +10,7 @@ from support.saved_runs import FIXED, run_text
 
 import breeder
 from phonology import Drawing
+from phonology.latex import escape
 
 BLUE = [0, 114, 178]  # the heaviest constraint's
 
@@ -74,6 +75,8 @@ def test_trees_and_tableaux_copy_as_the_commands_print_them(reported, visit):
     page = visit(reported.folder, "#run=2&words=pig,bok")
     tree = breeder.inspect(reported, 2).leading[0].tree
     assert copied(page, "[data-what=tree]") == Drawing(tree, captions=False).forest()
+    latex = copied(page, "[data-what=ancestry]")
+    assert all(escape(step.cause) in latex for step in breeder.ancestry(reported, run=2).steps)
 
 
 @pytest.mark.parametrize("words", [["pab", "bit"], ["ˈtad"], ["sat.ma", "bad", "bit"]])

@@ -1,5 +1,3 @@
-import shutil
-
 import pytest
 from click.testing import CliRunner
 
@@ -19,11 +17,12 @@ def test_workers_change_nothing(reported, tmp_path, monkeypatch):
 
 def test_only_a_report_is_replaced(reported, tmp_path):
     (path := tmp_path / "index.html").write_text("<title>My thesis</title>")
-    with pytest.raises(InputError, match="exists, and is not a report"):
+    with pytest.raises(InputError, match="already exists"):
         breeder.write_report(reported, path)
     assert path.read_text() == "<title>My thesis</title>"
-    shutil.copy(reported.folder / "report.html", path)
-    assert breeder.write_report(reported, path, runs=0).stat().st_size < 100_000
+    path.unlink()
+    sizes = [breeder.write_report(reported, path, runs=runs).stat().st_size for runs in (0, 1)]
+    assert sizes[0] < sizes[1]
 
 
 def test_a_bad_added_word_is_named_with_its_place(reported, tmp_path):

@@ -43,7 +43,7 @@ class Derivations:
 
     def find(self, typed: Word | str) -> list[Word]:
         """The words that have this name, input or output. Anything else is a new input."""
-        named = [w for w, names in zip(self.words, self.names, strict=True) if typed in names]
+        named = self._by_name.get(typed, [])
         try:
             word = read_word(typed, self.chart) if isinstance(typed, str) else typed
         except InputError:
@@ -66,6 +66,14 @@ class Derivations:
             and (len(typed.morphemes()) == 1 or typed.morphemes() == side.morphemes())
             for side in (given, word)
         )
+
+    @cached_property
+    def _by_name(self) -> dict[object, list[Word]]:
+        found: dict[object, list[Word]] = defaultdict(list)
+        for word, names in zip(self.words, self.names, strict=True):
+            for name in set(names):
+                found[name].append(word)
+        return found
 
     @cached_property
     def _by_segments(self) -> dict[tuple[str, ...], list[Word]]:

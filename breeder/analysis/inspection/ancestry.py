@@ -14,7 +14,7 @@ from breeder.analysis.inspection.pedigree import Pedigree
 from breeder.analysis.inspection.replaying import replay_into
 from breeder.analysis.inspection.study import Folder, Forms
 from breeder.analysis.inspection.timeline import Timeline
-from breeder.document import Document, Paragraph, Shown, Table
+from breeder.document import Block, Document, Paragraph, Shown, Table
 from breeder.wording import counted
 from phonology.describing.evidence import Evidence
 from phonology.drawing.media import Drawing
@@ -66,6 +66,9 @@ class Lines:
 
     def forms(self, events: list[int]) -> list[Tree]:
         return self._forms.of(map(self.pedigree.tree, events))
+
+    def shown(self, form: Tree) -> Tree:
+        return self._forms.shown(form)
 
     def _main(self, child: int, parents: list[int], goal: Parts) -> int:
         """The parent with more of the goal, or else the child's marks, or else the elder."""
@@ -176,7 +179,12 @@ class Ancestry(Shown):
         )
         header = ["step", unit, "simplest form", "made by"]
         table = Table(header, rows, "These changed the simplest form", most=None)
-        return Document("", [Paragraph(head), table])
+        blocks: list[Block] = [Paragraph(head), table]
+        if (shown := self._lines.shown(self.steps[-1].form)) != self.steps[-1].form:
+            blocks.append(
+                Paragraph(f"It is shown as {shown}, which gives the words the same marks.")
+            )
+        return Document("", blocks)
 
     def text(self, raw: bool = False) -> str:
         return self.document(raw).text()
@@ -244,10 +252,12 @@ def _member(grammar: Inspection, wanted: Tree | str | int | None) -> Tree:
             raise InputError(f"The constraints of {where} have the ranks 1 to {len(grammar)}.")
         return grammar[wanted - 1].macro.exemplar
     tree = parse(wanted, grammar.study.results.chart) if isinstance(wanted, str) else wanted
+    if named := [entry for entry in grammar.simplified() if entry.tree == tree]:
+        return named[0].macro.exemplar
     simplest = grammar.study.forms.of([tree])[0]
     pairs = [
         (member, form)
-        for entry in grammar.simplified()
+        for entry in grammar
         for (member, _), form in zip(entry.members, entry.macro.forms, strict=True)
     ]
     exact = [member for member, _ in pairs if member == tree]

@@ -19,6 +19,7 @@ from breeder.runs.macro import MacroConstraint
 from breeder.runs.results import Results
 from breeder.runs.solution import solution_name
 from breeder.wording import counted
+from phonology.describing.description import describe
 from phonology.describing.simplest import variants
 from phonology.drawing.media import Drawing
 from phonology.errors import InputError
@@ -30,7 +31,7 @@ if TYPE_CHECKING:
 
 
 TOP = 3  # constraints that are described in full
-MOST_VARIANTS, MOST_RIVALS = 5, 5
+MOST_VARIANTS, MOST_RIVALS, MOST_OTHERS = 5, 5, 3
 
 
 class MacroVariant(NamedTuple):
@@ -42,16 +43,16 @@ class MacroVariant(NamedTuple):
 
 
 def variants_of(macro: MacroConstraint) -> list[MacroVariant]:
-    """The variant that gives a macro-constraint its name, and then the others by weight."""
+    """The variant with a macro-constraint's heaviest form, and then the others by weight."""
     if len(macro.members) == 1:
-        return [MacroVariant(macro.tree, macro.weight, macro.members)]
+        return [MacroVariant(macro.form, macro.weight, macro.members)]
     found = []
     for tree, places in variants(macro.forms, macro.evidence):
         is_main = any(macro.forms[at] == macro.form for at in places)
         members = [macro.members[at] for at in places]
         weight = round(sum(weight for _, weight in members), 12)
-        found.append(MacroVariant(macro.tree if is_main else tree, weight, members))
-    return sorted(found, key=lambda variant: (variant.tree != macro.tree, -variant.weight))
+        found.append(MacroVariant(macro.form if is_main else tree, weight, members))
+    return sorted(found, key=lambda variant: (variant.tree != macro.form, -variant.weight))
 
 
 class Entry:
@@ -67,7 +68,7 @@ class Entry:
 
     @property
     def tree(self) -> Tree:
-        """The simplest form."""
+        """As a phonologist would write it."""
         return self.macro.tree
 
     @property
@@ -132,6 +133,7 @@ class Entry:
                 "since_trial": self.since_trial,
                 "accuracy_lost": self.accuracy_lost,
                 "variants": [_weighed(variant.tree, variant.weight) for variant in self.variants],
+                "others": [str(tree) for tree in self.macro.description.others],
                 "more_general": [str(entry.tree) for entry in self.more_general],
             }
         return found | ({"members": [_weighed(*member) for member in self.members]} if raw else {})
@@ -353,9 +355,11 @@ def _in_full(entry: Entry, raw: bool, trees: bool) -> Iterator[Block]:
     seen = f"first at {entry.grammar.study.unit} {entry.first_trial}"
     if entry.since_trial != entry.first_trial:
         seen += f", and without a break since {entry.since_trial}"
+    others = _first(entry.macro.description.others, MOST_OTHERS)
     facts = {
         "Penalises" if entry.macro.sign < 0 else "Rewards": [reading.gloss],
-        "Known as": ["; ".join(map(str, reading.names))],
+        "Known as": reading.names,
+        "One of several": [f"These words cannot tell it from {others}" if others else ""],
         "Classes": [str(each) for each in reading.classes],
         "Marks": [reading.reach, _examples(entry, reading.marked, reading.unlisted(True))],
         "Spares": [_examples(entry, reading.spared, reading.unlisted(False))],
@@ -376,8 +380,8 @@ def _variants(entry: Entry) -> list[str]:
     lines = []
     for variant in entry.variants[:MOST_VARIANTS]:
         word = entry.reading.word_against(variant.tree)
-        notes = entry.grammar.study.reading(variant.tree).own_names
-        notes += [f"differs on [{word.text}]"] if word else []
+        name = describe(variant.tree, entry.macro.evidence, exact=True).name
+        notes = filter(None, [name, word and f"differs on [{word.text}]"])
         lines.append(f"{variant.weight:.2f}  {variant.tree}  {'; '.join(notes)}")
     more = len(entry.variants) - len(lines)
     return [*lines, f"and {more:,} more"] if more else lines

@@ -42,6 +42,7 @@ _KINDS = {
         "trajectory.csv", "trajectory", "Weights and probabilities over the steps of learning", {}
     ),
     layout.PROBLEM_KIND: FolderKind(layout.CONSTRAINTS, "", "", {layout.WORDS: "Every word"}),
+    "suggestions": FolderKind(layout.TABLE, "", "", {}),
     "pareto": FolderKind("front.csv", "front", "The most accurate tree of each size", {}),
     "bounds": FolderKind(
         "replications.csv",
@@ -87,7 +88,7 @@ def _remade(results: Results) -> Document | None:
         from breeder.search.alternations.answer import Answer
 
         return Answer(Analysis.saved(results)).document()
-    if results.kind == "replay":
+    if results.kind == "replay" and results.manifest["format"] == 2:
         from breeder.analysis.participants.reporting import replay_document
 
         overview = Overview(results)

@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 
 from breeder.wording import listed
 from phonology.describing.classes import NaturalClass, natural_classes
+from phonology.describing.description import Description, describe
 from phonology.describing.english import gloss
 from phonology.describing.evidence import Evidence
 from phonology.describing.generality import distinguishing_word
-from phonology.describing.textbook import TextbookName, textbook_names
 from phonology.features.chart import Chart
 from phonology.matching.marking import matches
 from phonology.trees.tree import Tree
@@ -83,18 +83,15 @@ class Reading:
         return gloss(self.tree)
 
     @cached_property
-    def names(self) -> list[TextbookName]:
-        """The textbook constraints that it amounts to."""
-        names = textbook_names([self.tree], self._evidence)[0]
-        # Without losers, marking the same few words is a coincidence.
+    def description(self) -> Description:
+        """Without losers, marking the same few words is a coincidence, so it must be exact."""
         has_losers = any(side.startswith("losers") for side in self._sides)
-        names = [name for name in names if name.name != str(self.tree)]
-        return [name for name in names if name.scope != "words" or has_losers]
+        return describe(self.tree, self._evidence, exact=not has_losers)
 
     @property
-    def own_names(self) -> list[str]:
-        """Those that would not hold of every tree with the same marks."""
-        return [str(name) for name in self.names if name.scope != "words"]
+    def names(self) -> list[str]:
+        """The textbook constraint that it amounts to, if the words could show that."""
+        return [name] if (name := self.description.name) else []
 
     @cached_property
     def classes(self) -> list[NaturalClass]:
@@ -166,7 +163,7 @@ class Reading:
     def to_dict(self) -> dict[str, Any]:
         return {
             "gloss": self.gloss,
-            "names": [str(name) for name in self.names],
+            "names": self.names,
             "classes": [each._asdict() for each in self.classes],
             "coverage": self.coverage,
             "marks": [each.word.text for each in self.marked],

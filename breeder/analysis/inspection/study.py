@@ -17,6 +17,7 @@ from breeder.runs import layout
 from breeder.runs.macro import MacroConstraint
 from breeder.runs.results import Results, Saved, reading
 from breeder.wording import with_error
+from phonology.describing.description import describe
 from phonology.describing.evidence import Evidence
 from phonology.describing.simplest import simplify_all
 from phonology.errors import InputError
@@ -26,7 +27,6 @@ from phonology.words import Word
 
 MOST_WORDS = 10_000  # reading more would take longer than all the rest of an inspection
 
-_MOST_REMEMBERED = 100_000
 _CODE_BITS = 21
 
 
@@ -38,26 +38,23 @@ class Forms:
 
     def __init__(self, evidence: Evidence, has_losers: bool = True) -> None:
         self.evidence, self._has_losers = evidence, has_losers
-        self._known: dict[bytes, Tree] = {}
-        self._distinct: dict[Tree, Tree] = {}  # so that a form is held once
+        self._shown: dict[Tree, Tree] = {}
 
     def of(self, trees: Iterable[Tree]) -> list[Tree]:
-        if not self._has_losers:
-            return list(trees)
-        if len(self._known) > _MOST_REMEMBERED:
-            self._known, self._distinct = {}, {}
-        keyed = [(tree.genome.tobytes(), tree) for tree in trees]
-        if new := {key: tree for key, tree in keyed if key not in self._known}:
-            for key, form in zip(new, simplify_all(new.values(), self.evidence), strict=True):
-                self._known[key] = self._distinct.setdefault(form, form)
-        return [self._known[key] for key, _ in keyed]
+        return simplify_all(trees, self.evidence) if self._has_losers else list(trees)
+
+    def shown(self, form: Tree) -> Tree:
+        """A simplest form as `inspect` names it. Many runs have the same."""
+        if form not in self._shown:
+            self._shown[form] = describe(form, self.evidence).tree if self._has_losers else form
+        return self._shown[form]
 
     def fill(self, macros: Sequence[MacroConstraint]) -> None:
         """Give macro-constraints their `forms` in one go, which is much faster than one by one."""
         merged = [macro for macro in macros if not macro.is_apart]
         forms = iter(self.of(tree for macro in merged for tree, _ in macro.members))
         for macro in merged:
-            macro.forms = [next(forms) for _ in macro.members]
+            macro.known_forms = [next(forms) for _ in macro.members]
 
 
 class Counts(NamedTuple):
@@ -211,7 +208,8 @@ class ExperimentStudy(Study):
 class LexiconStudy(Study):
     def __init__(self, results: Results) -> None:
         super().__init__(results)
-        self._texts = WordList(results.folder / layout.LEXICON).texts
+        with reading(results.folder / layout.LEXICON) as path:
+            self._texts = WordList(path).texts
         self.is_sampled = len(self._texts) > MOST_WORDS
 
     def refit(self, run: int) -> int | None:

@@ -186,9 +186,9 @@ def _unsaved(result: Unsaved, words: list[Word | str], top: int | None) -> Expla
         raise InputError("Give the words to compare.")
     chart = next((tree.chart for tree in result.grammar().trees), IPA)
     given = [read_word(word, chart) if isinstance(word, str) else word for word in words]
-    grammar, parts = result.grammar(given), []
+    grammar, parts, top = result.grammar(given), [], COLUMNS if top is None else top
     for group in _by_input(given, chart):
-        tableau = _among(group, *grammar, grammar.marks(group), chart, columns=top or COLUMNS)
+        tableau = _among(group, *grammar, grammar.marks(group), chart, columns=top)
         trees = [grammar.trees[column.number - 1] for column in tableau.columns]
         parts.append(Explained(tableau, group, trees))
     return Explanation(parts, result.name)

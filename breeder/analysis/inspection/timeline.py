@@ -244,13 +244,14 @@ class Innovation(NamedTuple):
 
 
 def innovators(timeline: Timeline) -> list[int]:
-    """The few markedness constraints that came to matter, the heaviest at the end first."""
+    """The few markedness constraints that came to matter: the solution, and then the heaviest."""
     last = timeline.heaviest(len(timeline.trials) - 1)
     ending = last[timeline.is_markedness[last]][: MOST_INNOVATIONS // 2]
     ranked = dict.fromkeys([*ending.tolist(), *timeline.leaders(MOST_INNOVATIONS).tolist()])
     least = LEAST_SHARE * timeline.peaks[timeline.is_markedness].max(initial=0)
     chosen = np.array([n for n in ranked if timeline.peaks[n] >= least][:MOST_INNOVATIONS], int)
-    return list(chosen[np.argsort(-timeline.weights(chosen)[:, -1], kind="stable")].tolist())
+    heaviest = chosen[np.argsort(-timeline.weights(chosen)[:, -1], kind="stable")].tolist()
+    return list(dict.fromkeys([*timeline.solution, *heaviest]))[:MOST_INNOVATIONS]
 
 
 def arrival(timeline: Timeline, number: int) -> int:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from breeder.document import Document, Figure, Shown, Table
+from breeder.runs.lone_grammar import grammar_of
 from breeder.runs.macro import macro_constraints
 from phonology.drawing.media import Drawing
 from phonology.errors import InputError
@@ -21,7 +22,7 @@ DRAWN = 3  # of the heaviest constraints
 
 
 def is_unsaved(source: object) -> bool:
-    return not isinstance(source, str | PathLike) and not hasattr(source, "results")
+    return not (hasattr(source, "results") or isinstance(source, str | PathLike))
 
 
 class Unsaved(Shown):
@@ -39,10 +40,8 @@ class Unsaved(Shown):
 
     def grammar(self, words: Sequence[Word] = ()) -> Grammar:
         """A population's trees are merged where neither its training nor these words part them."""
-        if isinstance(self.source, Grammar):
-            return self.source.heaviest_first()
         if not self.is_population:
-            return self.source.to_grammar()
+            return grammar_of(self.source).heaviest_first()
         known = macro_constraints(self.source)
         macros = macro_constraints(self.source, [*words, *known[0].evidence.words]) if known else []
         return Grammar([m.tree for m in macros], np.array([m.weight for m in macros]))

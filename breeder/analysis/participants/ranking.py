@@ -20,18 +20,18 @@ from breeder.document import Document
 from breeder.evolution.history import npz_bytes
 from breeder.experiment import documents
 from breeder.experiment.callables import digests_of_code
-from breeder.experiment.loading import read_settings
+from breeder.experiment.loading import IN_MEMORY, read_settings
 from breeder.experiment.schedule import NOBODY
 from breeder.experiment.settings import Settings
 from breeder.figures import save_figure
-from breeder.runs import layout
+from breeder.runs import layout, record
 from breeder.runs.folder import Folder
 from breeder.runs.job import Checkpoint, Job, Options, carry_out, digests_of
 from breeder.runs.on_stimuli import files_named
 from breeder.runs.results import Result, Results
 from phonology.errors import InputError, located
 from phonology.features.chart import Chart
-from phonology.tables import write_bytes, write_table
+from phonology.tables import TableSource, is_path, write_bytes, write_table
 
 MOST_RUNS = 3000  # for a participant in a condition, unless `runs` says otherwise
 FILTERS = 8  # in a round. Their disagreement gives the Monte Carlo error.
@@ -40,6 +40,7 @@ MOST_INDIVIDUALS = 500_000  # in a filter, whose runs are all in memory at once
 CONFIDENCE = 0.99  # that one condition is likelier than another, for their order to hold
 CLOSE_ENOUGH = 0.25  # a Monte Carlo error in ln L that is not worth more runs
 
+UNNAMED = "responses"  # for a table that is no file
 SETTINGS, ESTIMATES = "replay.json", "estimates.npz"
 TABLES = "ranking.csv", "participants.csv", "predictions.csv"
 FIGURES = "predictions.png", "predictions.svg"
@@ -59,7 +60,7 @@ class Replay(Result):
 
 
 def replay_participants(
-    table: str | Path,
+    table: TableSource,
     out: str | Path | None = None,
     vary: Factors | None = None,
     *,
@@ -73,7 +74,7 @@ def replay_participants(
 
     Parameters
     ----------
-    table : str or Path
+    table : file, data frame or rows
         A row a trial, with the columns participant, winner, loser, and response or correct.
     out : str or Path, optional
         A folder for the results.
@@ -89,10 +90,11 @@ def replay_participants(
     if lapse is not None and not 0 <= lapse <= 1:
         raise InputError(f"A lapse rate is from 0 to 1, not {lapse}.")
     sessions = read_sessions(table)
-    path = documents.find(experiment) if experiment else Path(table)
+    file = Path(table) if is_path(table) else None
+    path = documents.find(experiment) if experiment else file or IN_MEMORY
     fixed = {**(settings or {}), **({"preset": preset} if preset else {})}
     conditions = _conditions(path, vary or {}, fixed)
-    job = _ReplayJob(Path(table), path, sessions, conditions, lapse)
+    job = _ReplayJob(file, path, sessions, conditions, lapse)
     results = carry_out(job, out, **options)
     return Replay(*job.tables, results)
 
@@ -105,20 +107,23 @@ class _ReplayJob(Job):
 
     def __init__(
         self,
-        table: Path,
+        table: Path | None,
         experiment: Path,
         sessions: list[Session],
         conditions: dict[str, tuple[Settings, Chart]],
         lapse: float | None,
     ) -> None:
         self.experiment, self.sessions, self.conditions = experiment, sessions, conditions
-        self.name, self.chart, self.lapse = table.stem, next(iter(conditions.values()))[1], lapse
+        self.name = table.stem if table else UNNAMED
+        self.chart, self.lapse = next(iter(conditions.values()))[1], lapse
         self.lapses = LAPSES if lapse is None else np.array([lapse], float)
         self.plan = [(name, at, 0) for name in conditions for at in range(len(sessions))]
-        self.runs, self.inputs = len(self.plan), [table, experiment]
+        self.runs, self.inputs = len(self.plan), [table or experiment, experiment]
         self.by_condition = {name: msgspec.to_builtins(s) for name, (s, _) in conditions.items()}
         self.settings = {"lapse": lapse} | documents.flattened(self.by_condition)
         sources = digests_of({"the responses": table})
+        if table is None:
+            sources["the responses"] = record.digest(repr(sessions).encode())
         for own, _ in conditions.values():
             self.inputs += files_named(own, experiment.parent)
             sources |= digests_of_code(own, experiment.parent)
@@ -193,9 +198,9 @@ class _ReplayJob(Job):
         participants = pd.DataFrame(each)
         ranking, predictions = _ranked(participants, fits), pd.DataFrame(trials)
         self.tables = ranking, participants, predictions
-        record = layout.manifest(self.kind, self.name, self.chart)
-        record |= {"lapse": self.lapse, "conditions": self.by_condition}
-        write_bytes(draft / SETTINGS, layout.as_json(record))
+        saved = layout.manifest(self.kind, self.name, self.chart)
+        saved |= {"lapse": self.lapse, "conditions": self.by_condition}
+        write_bytes(draft / SETTINGS, layout.as_json(saved))
         for name, frame in zip(TABLES, self.tables, strict=True):
             cells = frame.round(6).convert_dtypes().astype(object).where(frame.notna(), None)
             write_table(draft / name, list(frame), cells.itertuples(index=False))
@@ -210,7 +215,9 @@ def _conditions(
 ) -> dict[str, tuple[Settings, Chart]]:
     design, conditions = Design(experiment=str(path), settings={"runs": MOST_RUNS}), {}
     for cell in combinations(design, vary, fixed, path.parent):
-        settings, chart = read_settings(path, cell.changes, cell.preset)
+        settings, chart = read_settings(
+            None if path == IN_MEMORY else path, cell.changes, cell.preset
+        )
         if settings.learner == "maxent" and settings.maxent.batch:
             raise InputError("The batch learner takes no trials in order. Leave maxent.batch off.")
         if settings.runs < 2:

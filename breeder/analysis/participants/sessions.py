@@ -24,7 +24,7 @@ from breeder.experiment.stimuli import (
 )
 from phonology.errors import InputError
 from phonology.features.chart import Chart, spelling
-from phonology.tables import FilePath, InputTable, Row, read_table
+from phonology.tables import InputTable, Row, TableSource, read_table
 
 MAX_ROWS = 1_000_000
 
@@ -73,11 +73,9 @@ class Session(NamedTuple):
         return Experiment(path, own, stimuli, chart_of(stimuli, own, chart))
 
 
-def read_sessions(path: FilePath) -> list[Session]:
+def read_sessions(source: TableSource) -> list[Session]:
     """A table with the columns participant and winner. docs/participants.md lists the others."""
-    table = read_table(path)
-    if len(table.rows) > MAX_ROWS:
-        raise InputError(f"{path}: there are more than {MAX_ROWS:,} trials, the limit.")
+    table = read_table(source, limit=MAX_ROWS)
     header = table.header("winner")
     losers = columns.loser_columns(header) or ["loser"]
     roles = [*_COLUMNS, *map(columns.role_of, losers)]
@@ -104,9 +102,11 @@ def read_sessions(path: FilePath) -> list[Session]:
         raise table.error(header, None, "there are no trials below the header.")
     for participant, trials in sessions.items():
         if not any(trial.teaches for trial in trials.values()):
-            raise InputError(f"{path}: {participant!r} has no trial to learn from.")
+            raise InputError(f"{table.path}: {participant!r} has no trial to learn from.")
         if len(trials) > MAX_STIMULI:
-            raise InputError(f"{path}: {participant!r} has over {MAX_STIMULI:,} trials, the limit.")
+            raise InputError(
+                f"{table.path}: {participant!r} has over {MAX_STIMULI:,} trials, the limit."
+            )
     return [Session(name, sorted(trials.values())) for name, trials in sessions.items()]
 
 
