@@ -1,4 +1,4 @@
-"""How often the explore preset, and the paper's settings, reach 0.90 on unseen words."""
+"""How often the explore preset reaches 0.90 on unseen words."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -9,17 +9,13 @@ import breeder
 from benchmarks import prosodic_patterns
 from benchmarks.patterns import CHOSEN_ON, HELD_OUT, Judged, write_language
 
-RUNS, WINNERS = 20, 50
+RUNS, WINNERS = 5, 50
 FIRST_SEED = 1000  # not among those on which the preset was chosen
 
 
 def run(data: Path | None, scratch: Path) -> Iterator[tuple[str, object]]:
-    for pattern in CHOSEN_ON + HELD_OUT:
-        tables = _tables(pattern, scratch)
-        outcomes = (_outcome(tables, preset) for preset in ("explore", None))
-        yield pattern.__name__, "explore {}; paper {}".format(*outcomes)
-    for pattern in prosodic_patterns.CHOSEN_ON + prosodic_patterns.HELD_OUT:
-        yield pattern.__name__, _outcome(_tables(pattern, scratch), "explore")
+    for pattern in prosodic_patterns.HELD_OUT + prosodic_patterns.CHOSEN_ON + CHOSEN_ON + HELD_OUT:
+        yield pattern.__name__, _outcome(_tables(pattern, scratch))
 
 
 def _tables(pattern: Callable[[Random], Judged], scratch: Path) -> list[Path]:
@@ -28,11 +24,11 @@ def _tables(pattern: Callable[[Random], Judged], scratch: Path) -> list[Path]:
     return [write_language(pattern, scratch / f"{seed}.csv", WINNERS, seed) for seed in seeds]
 
 
-def _outcome(tables: list[Path], preset: str | None) -> str:
+def _outcome(tables: list[Path]) -> str:
     passed, costs = 0, []
     for seed, table in enumerate(tables, FIRST_SEED):
         start = time.process_time()
-        _, log = breeder.evolve(breeder.toolbox(table, preset=preset), seed=seed)
+        _, log = breeder.evolve(breeder.toolbox(table, preset="explore"), seed=seed)
         passed += log[-1]["test"] >= 0.9
         costs.append(time.process_time() - start)
     return f"{passed} of {len(tables)}, {sum(costs) / len(costs):.2f} CPU s a run"

@@ -10,7 +10,7 @@ from phonology.describing.evidence import Evidence, Words, prepared
 from phonology.describing.generality import generalise_alike
 from phonology.matching.matcher import fill_marks
 from phonology.trees import genome as g
-from phonology.trees.pruning import Rows, part_count, prunings, renamed
+from phonology.trees.pruning import Rows, prunings, renamed
 from phonology.trees.tree import Tree
 
 _TREES_AT_ONCE = 20_000_000  # divided by the number of words, which bounds the tables of marks
@@ -146,7 +146,7 @@ def variants(trees: Iterable[Tree], words: Words) -> list[Variant]:
     for at, form in enumerate(simplify_all(given, evidence)):
         places.setdefault(form, []).append(at)
     similar: dict[bytes, list[Variant]] = {}
-    for form in sorted(places, key=lambda t: (part_count(t.genome), -len(places[t]), str(t))):
+    for form in sorted(places, key=lambda t: (t.complexity, -len(places[t]), str(t))):
         groups = similar.setdefault(evidence.made_up.marks([form.genome]).tobytes(), [])
         group = next((v for v in groups if generalise_alike(v.tree, form, evidence)), None)
         if group is None:

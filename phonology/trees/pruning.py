@@ -122,11 +122,6 @@ def _fewer_features(row: Row, geometry: Geometry) -> Iterator[Row]:
         yield _set(without_nodes(row, 1 << bit), g.PRESENT, row[g.PRESENT])
 
 
-def part_count(genome: g.Genome) -> int:
-    """How many nodes and flags there are to prune, implied class nodes among them."""
-    return sum(mask.bit_count() for mask in genome[:, [g.FLAGS, g.PRESENT]].ravel().tolist())
-
-
 def renamed(genome: g.Genome, binary: int) -> g.Genome:
     """The same constraint with its variables in order of appearance: α, then β, and 1, then 2."""
     rows = genome.tolist()
