@@ -55,6 +55,16 @@ class Candidates(NamedTuple):
         owners = self.owner[order]
         return self.take(order[np.arange(len(order)) - np.searchsorted(owners, owners) < count])
 
+    def best_parses(self, count: int) -> "Candidates":
+        """At most so many of each output: the most harmonic, and of equals those with like feet."""
+        if len(self.owner) <= count:
+            return self
+        alike = np.maximum(*((self.slots & shape > 0).sum(axis=1) for shape in (TROCHEE, IAMB)))
+        order = np.lexsort((-alike, -self.harmony.round(9), self.surface))
+        surfaces = self.surface[order]
+        ranks = np.arange(len(order)) - np.searchsorted(surfaces, surfaces)
+        return self.take(np.sort(order[ranks < count]))
+
 
 def united(*parts: Candidates) -> Candidates:
     """Each candidate once, in the order of first appearance."""

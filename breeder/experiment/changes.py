@@ -38,6 +38,15 @@ class Changes(NamedTuple):
     may_be_unstressed: bool
     one_main_stress: bool = True
 
+    def widened(self, segments: Sequence[str], chart: Chart) -> "Changes":
+        """With the like changes of some segments.
+
+        >>> from phonology import IPA, read_word
+        >>> list(changes_in([read_word("ad → at")], IPA).widened("adtbp", IPA).links)
+        [('b', 'p'), ('d', 't')]
+        """
+        return self._replace(links=dict(sorted(_widened(self.links, segments, chart).items())))
+
 
 @lru_cache(maxsize=1 << 16)
 def aligned_origins(
@@ -88,13 +97,8 @@ def _edits(word: Word, chart: Chart) -> Iterator[tuple[Link, int]]:
     yield from (((old, ""), 2 * at + 1) for at, old in enumerate(source) if at not in kept)
 
 
-def changes_in(words: Sequence[Word], segments: Sequence[str], chart: Chart) -> Changes:
-    """The changes that some candidates show, and those like them among some segments.
-
-    >>> from phonology import IPA, read_word
-    >>> list(changes_in([read_word("ad → at")], "adtbp", IPA).links)
-    [('b', 'p'), ('d', 't')]
-    """
+def changes_in(words: Sequence[Word], chart: Chart) -> Changes:
+    """The changes that some candidates show."""
     seen: dict[Link, int] = {}
     for word in words:
         for link, at in _edits(word, chart):
@@ -105,7 +109,7 @@ def changes_in(words: Sequence[Word], segments: Sequence[str], chart: Chart) -> 
     stresses = [reduce(int.__or__, word.roles) & r.STRESS for word in words]
     is_predictable = any(map(_is_restressed, words, places))
     return Changes(
-        dict(sorted(_widened(seen, segments, chart).items())),
+        seen,
         min(max(runs, default=0), MOST_INSERTED),
         any(has_metathesis(word, chart) for word in words),
         reduce(int.__or__, stresses, r.IS_STRESSED) * is_predictable,
@@ -122,7 +126,11 @@ def faithfulness_for(changes: Changes, chart: Chart) -> list[str]:
     ['Dep', 'Ident(voice)']
     """
     geometry, links = chart.geometry, changes.links
-    names = ["Max"] * any(not new for _, new in links) + ["Dep"] * any(not old for old, _ in links)
+    names = []
+    if any(not new for _, new in links):
+        names.append("Max")
+    if any(not old for old, _ in links):
+        names.append("Dep")
     left = [difference(old, new, chart) for old, new in links if old and new]
     while left := [nodes for nodes in left if nodes]:
         # Place and tone change as wholes. Any other feature is named.
@@ -131,7 +139,7 @@ def faithfulness_for(changes: Changes, chart: Chart) -> list[str]:
         best = max(options, key=lambda node: sum(n for ns, n in covers.items() if node in ns))
         names.append(f"Ident({geometry.names[best]})")
         left = [nodes for nodes in left if not nodes & geometry.subtree[best]]
-    return names + ["Linearity"] * changes.metathesis
+    return [*names, "Linearity"] if changes.metathesis else names
 
 
 def _named(nodes: int, chart: Chart) -> tuple[int, ...]:

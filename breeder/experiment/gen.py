@@ -3,7 +3,8 @@
 The search sweeps along the word with a beam, so it finds outputs with any number of changes.
 """
 
-from collections.abc import Iterable, Sequence
+import sys
+from collections.abc import Collection, Iterable, Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -56,7 +57,18 @@ def output_of(word: Word) -> tuple[tuple[str, int], ...]:
 
 
 class Gen:
-    """Makes the candidates of any input. Build one with `Gen.of`.
+    """Makes the candidates of any input.
+
+    Parameters
+    ----------
+    changes, inventory
+        What it may do, and the segments that it knows.
+    joins
+        As from `joins_in`.
+    unspoken
+        Segments that an input may have, but no output.
+    footings
+        The most parses that it keeps of one output. Their number doubles with each foot.
 
     >>> from phonology import IPA, parse, read_word
     >>> gen = Gen.of([read_word("bad → bat")], IPA, also=[read_word("tab+pa")])
@@ -66,56 +78,38 @@ class Gen:
     ('ba.dap', 0.96)
     """
 
-    def __init__(self, changes: Changes, inventory: Inventory, joins: NDArray[np.bool_]) -> None:
+    def __init__(
+        self,
+        changes: Changes,
+        inventory: Inventory,
+        joins: NDArray[np.bool_],
+        unspoken: Collection[str] = (),
+        footings: int = sys.maxsize,
+    ) -> None:
         self.changes, self.inventory, self.chart = changes, inventory, inventory.chart
         self._joins, self._stride = joins, changes.most_inserted + 1
+        self._unspoken, self._most_footings = unspoken, footings
         rows = [self._fillings(symbol) for symbol in inventory.symbols] + [[], self._fillings("")]
         most = max(map(len, rows))
         table = np.array([row + [(0, 0)] * (most - len(row)) for row in rows], np.int32)
         self._options, self._places = table[..., 0], table[..., 1]
 
     @classmethod
-    def of(
-        cls,
-        words: Sequence[Word],
-        chart: Chart,
-        also: Iterable[Word] = (),
-        onsets: Iterable[Sequence[str]] | None = None,
-        anywhere: bool = True,
-    ) -> "Gen":
-        """A Gen that makes the kinds of change that some candidates show.
+    def of(cls, words: Sequence[Word], chart: Chart, also: Iterable[Word] = ()) -> "Gen":
+        """A Gen that makes, anywhere in a word, the kinds of change that some candidates show.
 
-        Parameters
-        ----------
-        words : sequence of Word
-            Observed outputs, each with its input.
-        chart : Chart
-            The features by which a change is widened to other segments.
-        also : iterable of Word
-            Further words, whose segments it must know. Their changes teach it nothing.
-        onsets : iterable of sequences of str, optional
-            A cluster begins a syllable only if its steps in sonority occur in these. By default
-            they are the onsets of `words`.
-        anywhere : bool
-            If false, a change is made only where its like was seen: in affixes, at the start of a
-            root, at its end, or inside it.
+        Of the words in `also` it learns only the segments.
         """
         known = {s for word in (*words, *also) for s in (*word.segments, *(word.source or ()))}
         inventory = Inventory(sorted(known), chart)
-        joins = np.zeros((VOWEL + 1, VOWEL + 1), np.bool_)
-        for onset in onsets_of(words) if onsets is None else onsets:
-            for pair in pairwise(map(chart.sonority, onset)):
-                joins[pair] = True
-        joins[VOWEL, VOWEL] = any(role & r.IS_OFFGLIDE for word in words for role in word.roles)
         inputs = [input_of(word, chart) for word in words]
-        words = [
-            w._replace(source=i.segments, source_roles=i.roles)
-            for w, i in zip(words, inputs, strict=True)
+        candidates = [
+            word._replace(source=given.segments, source_roles=given.roles)
+            for word, given in zip(words, inputs, strict=True)
         ]
-        changes = changes_in(words, inventory.symbols, chart)
-        if anywhere:
-            changes = changes._replace(links=dict.fromkeys(changes.links, ANYWHERE))
-        return cls(changes, inventory, joins)
+        changes = changes_in(candidates, chart).widened(inventory.symbols, chart)
+        changes = changes._replace(links=dict.fromkeys(changes.links, ANYWHERE))
+        return cls(changes, inventory, joins_in(words, onsets_of(words), chart))
 
     def faithfulness(self) -> list[str]:
         """Few constraints that between them mark every change, in the notation."""
@@ -161,9 +155,9 @@ class Gen:
         return Inputs(words, segments, roles, places, stride)
 
     def parses(
-        self, inputs: Inputs, owner: Integers, words: Sequence[Word]
+        self, inputs: Inputs, owner: Integers, words: Sequence[Word], grammar: Grammar | None = None
     ) -> tuple[Candidates, Integers]:
-        """Every footing of some outputs of those inputs, and the `surface` of each output.
+        """The footings of some outputs of those inputs, and the `surface` of each output.
 
         An output that Gen cannot make has no parse.
         """
@@ -172,8 +166,8 @@ class Gen:
         is_option = self._options[sources] == slots[..., None] & ~c.HEAD
         is_option &= self._places[sources] & inputs.places[owner, :, None] > 0
         is_made = (is_option.any(axis=2) | (sources == c.BEYOND)).all(axis=1)
-        found = self._made(inputs, owner[is_made], slots[is_made])
-        return self._footings(inputs, found), self._aligned(inputs, owner, slots).surface
+        found = self._made(inputs, owner[is_made], slots[is_made], grammar)
+        return self._footings(inputs, found, grammar), self._aligned(inputs, owner, slots).surface
 
     def around(self, inputs: Inputs, some: Candidates) -> Candidates:
         """Some candidates, those that differ from one in a slot, and their faithful rivals."""
@@ -217,9 +211,9 @@ class Gen:
         if not self.changes.stresses:
             return found
         found = found.best(width)
-        heads = self._made(inputs, found.owner, found.slots & ~(c.TROCHEE | c.IAMB))
-        found = self._footings(inputs, heads)
-        return self._made(inputs, found.owner, found.slots, grammar).best(len(found.owner))
+        heads = self._made(inputs, found.owner, found.slots & ~(c.TROCHEE | c.IAMB), grammar)
+        found = self._footings(inputs, heads, grammar)
+        return found.best(len(found.owner))
 
     def corpus(self, inputs: Inputs, some: Candidates) -> Corpus:
         """Candidates laid out for the matcher."""
@@ -247,31 +241,36 @@ class Gen:
             words.append(word._replace(text=text))
         return words
 
-    def _footings(self, inputs: Inputs, found: Candidates) -> Candidates:
-        """Every way of widening the feet of some candidates, which have one syllable each."""
+    def _footings(self, inputs: Inputs, found: Candidates, grammar: Grammar | None) -> Candidates:
+        """The ways of widening the feet of some candidates, which have one syllable each."""
         for slot in np.flatnonzero((found.slots & c.HEAD).any(axis=0)):
             heads = found.take(found.slots[:, slot] & c.HEAD > 0)
             for shape in (c.TROCHEE, c.IAMB):
                 wider = heads.slots.copy()
                 wider[:, slot] |= shape
-                found = united(found, self._made(inputs, heads.owner, wider))
+                found = united(found, self._made(inputs, heads.owner, wider, grammar))
+            found = found.best_parses(self._most_footings)
         return united(found)
 
     def _fillings(self, symbol: str) -> list[tuple[int, int]]:
         """What the slot of a segment may hold, and in which places. "" is an empty slot."""
         number, changes = self.inventory.number | {"": BLANK}, self.changes
-        heads = [c.PRIMARY] * bool(changes.stresses) + [c.SECONDARY] * (
-            changes.stresses == r.STRESS
-        )
-        feet = [0, *(head | shape for head in heads for shape in (0, c.TROCHEE, c.IAMB))]
-        outputs = {symbol: ANYWHERE} | {
-            new: at for (old, new), at in changes.links.items() if old == symbol
-        }
-        return [
+        heads = {0: [], r.IS_STRESSED: [c.PRIMARY], r.STRESS: [c.PRIMARY, c.SECONDARY]}
+        shapes = (0, c.TROCHEE, c.IAMB)
+        feet = [0, *(head | shape for head in heads[changes.stresses] for shape in shapes)]
+        outputs = {new: at for (old, new), at in changes.links.items() if old == symbol}
+        if symbol in self._unspoken:
+            outputs = dict.fromkeys(outputs, ANYWHERE)
+        else:
+            outputs = {symbol: ANYWHERE} | outputs
+        fillings = [
             (number[new] + 1 | foot, places)
             for new, places in outputs.items()
             for foot in (feet if self.inventory.sonority[number[new]] == VOWEL else [0])
-        ] + [(number[symbol] + 1 | c.SWAPPED, ANYWHERE)] * bool(symbol and changes.metathesis)
+        ]
+        if changes.metathesis and symbol and symbol not in self._unspoken:
+            fillings.append((number[symbol] + 1 | c.SWAPPED, ANYWHERE))
+        return fillings
 
     def _slots(self, word: Word, count: int) -> list[int]:
         """An output's slots, with a foot for each stress alone. Empty if it inserts too much."""
@@ -287,7 +286,8 @@ class Gen:
         return slots
 
     def _faithful(self, inputs: Inputs, owner: Integers) -> tuple[Integers, Slots]:
-        return owner, np.maximum(inputs.segments[owner] + 1, 0).astype(np.int32)
+        """Each segment's first filling is itself, unless it is unspoken."""
+        return owner, self._options[inputs.segments[owner], 0]
 
     def _moved(
         self, inputs: Inputs, owner: Integers, slots: Slots, slot: int
@@ -342,3 +342,15 @@ def onsets_of(words: Iterable[Word]) -> set[tuple[str, ...]]:
         for at in syllable
         if word.roles[at] & r.IS_NUCLEUS
     }
+
+
+def joins_in(
+    words: Iterable[Word], onsets: Iterable[Sequence[str]], chart: Chart
+) -> NDArray[np.bool_]:
+    """Which steps in sonority some onsets take, and whether two vowels share a syllable."""
+    joins = np.zeros((VOWEL + 1, VOWEL + 1), np.bool_)
+    for onset in onsets:
+        for pair in pairwise(map(chart.sonority, onset)):
+            joins[pair] = True
+    joins[VOWEL, VOWEL] = any(role & r.IS_OFFGLIDE for word in words for role in word.roles)
+    return joins

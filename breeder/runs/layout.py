@@ -19,6 +19,7 @@ SUMMARIES = SUMMARY, DOCUMENT
 CONSTRAINTS, ITEMS = "constraints.csv", "items.csv"
 LEXICON_KIND, LEXICON, LEXICON_SETTINGS = "lexicon", "lexicon.csv", "settings.toml"
 PROBLEM_KIND, PROBLEM, MORPHEMES, WORDS = "problem", "problem.csv", "morphemes.csv", "words.csv"
+ANALYSES = "analyses.json"
 SEARCHES = (LEXICON_KIND, PROBLEM_KIND)  # the kinds whose grammars the search bred
 RECORD, LOCK, REPORT = ".breeder", ".breeder.lock", "report.html"
 RUNS, CHECKPOINTS = "runs", "checkpoints"

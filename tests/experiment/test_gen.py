@@ -24,7 +24,8 @@ def best(gen, weights, text):
 
 
 def test_a_change_is_widened_to_the_segments_that_can_mirror_it():
-    links = changes_in(words("ad → at", "ak → a", "ap → a"), [*"aidtzsɡkpmn"], IPA).links
+    shown = changes_in(words("ad → at", "ak → a", "ap → a"), IPA)
+    links = shown.widened([*"aidtzsɡkpmn"], IPA).links
     assert {(old, new) for old, new in links if new} == {("d", "t"), ("z", "s"), ("ɡ", "k")}
     assert {old for old, new in links if not new} == {"p", "t", "k"}
 

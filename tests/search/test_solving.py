@@ -11,11 +11,10 @@ from click.testing import CliRunner
 
 import breeder
 from breeder.cli import main
-from breeder.search.alternations.morphemes import Morpheme
 from breeder.search.alternations.problem import read_problem
 from phonology.errors import InputError
 
-QUICK = {"restarts": 1}
+QUICK = {"folds": 0, "restarts": 1}
 DEVOICING = [
     *(("bad", "bat"), ("bad+a", "bada"), ("tub", "tup"), ("tub+a", "tuba"), ("pit", "pit")),
     *(("pit+a", "pita"), ("miz", "mis"), ("miz+a", "miza"), ("dam", "dam"), ("kal", "kal")),
@@ -40,7 +39,7 @@ def table(tmp_path, text, name="problem.csv"):
 @pytest.fixture(scope="module")
 def lumi(tmp_path_factory):
     folder = tmp_path_factory.mktemp("solved") / "lumi"
-    return folder, breeder.solve("lumi", folder, QUICK)
+    return folder, breeder.solve("lumi", folder, {"folds": 2})
 
 
 def test_paradigms_give_the_forms_that_keep_the_contrast(lumi):
@@ -84,7 +83,7 @@ def test_produce_prints_a_row_an_item_and_reads_no_answer(lumi, tmp_path):
 def test_an_unknown_stem_or_cell_has_an_empty_row(lumi):
     rows = breeder.produce(lumi[0], [("wug", "my"), ("rain", "plurl")])
     assert [row.word for row in rows] == ["", ""]
-    assert "--known" in rows[0].fault
+    assert "known" in rows[0].fault
     assert "plural" in rows[1].fault
 
 
@@ -108,7 +107,7 @@ def test_an_opaque_interaction_is_derived(tmp_path):
     rows = [("kati", "kat͡ʃi"), ("muti", "mut͡ʃi"), ("kati+a", "kat͡ʃa"), ("muti+a", "mut͡ʃa")]
     rows += [("kat+a", "kata"), ("mut+a", "muta"), ("pani+a", "pana"), ("pani", "pani")]
     rows += [("nati+a", "nat͡ʃa"), ("nat+a", "nata"), ("kupi+a", "kupa"), ("kupi", "kupi")]
-    breeder.solve(rows, tmp_path)
+    breeder.solve(rows, tmp_path, {"folds": 0})
     assert produced(tmp_path, ["puti+a", "put+a"]) == ["put͡ʃa", "puta"]
 
 
@@ -139,12 +138,12 @@ def test_stress_is_learned_from_a_list_of_stressed_words(tmp_path):
 def test_a_word_that_cannot_be_derived_is_listed(tmp_path):
     answer = breeder.solve([*DEVOICING, ("ta", "tamakilu")], tmp_path, QUICK)
     assert [each.word.text for each in answer.exceptions] == ["ta → tamakilu"]
-    assert "10 of 11 words derived" in str(answer)
+    assert "1 exception among 11 words" in str(answer)
     assert "tamakilu" in str(answer).partition("Exceptions")[2]
 
 
 def test_a_rare_change_in_a_long_list_is_an_exception(tmp_path):
-    stems = ["".join(each) for each in product("ptkmnl", "aiu", "bdɡptkmn")]
+    stems = ["".join(each) for each in product("ptkmns", "aiu", "bdɡptkmn") if each != (*"sat",)]
     rows = [(stem, stem.translate(str.maketrans("bdɡ", "ptk"))) for stem in stems]
     rows += [(f"{stem}+a", f"{stem}a") for stem in stems] + [("sat", "sit")]
     answer = breeder.solve(rows, tmp_path, QUICK)
@@ -179,8 +178,9 @@ def test_a_problem_with_no_alternation_has_an_empty_grammar(tmp_path):
 
 def test_what_the_user_fixes_stays(tmp_path):
     fixing = ["--underlying", "plural=-u", "--underlying", "rope=toɡ", "--constraint", "*[σ V"]
-    command("solve", "lumi", "--out", tmp_path, "--set", "restarts=0", *fixing)
-    assert [row.input for row in breeder.produce(tmp_path, [("rope", "plural")])] == ["toɡ+u"]
+    command("solve", "lumi", "--out", tmp_path, "--set", "folds=0", *fixing)
+    assert [row.input for row in breeder.produce(tmp_path, [("rope", "singular")])] == ["toɡ"]
+    assert [row.input for row in breeder.produce(tmp_path, [("road", "plural")])] == ["pen+u"]
     assert "*[σ[+syll]" in (tmp_path / "constraints.csv").read_text(encoding="utf-8").replace(
         " ", ""
     )
@@ -188,8 +188,8 @@ def test_what_the_user_fixes_stays(tmp_path):
 
 def test_a_seed_fixes_the_answer_whatever_the_workers(tmp_path):
     for jobs in (1, 2):
-        breeder.solve(DEVOICING, tmp_path / str(jobs), {"runs": 2, "restarts": 0}, jobs=jobs)
-    for name in ("runs.csv", "constraints.csv", "words.csv"):
+        breeder.solve(DEVOICING, tmp_path / str(jobs), {"runs": 2, "folds": 1}, jobs=jobs)
+    for name in ("runs.csv", "constraints.csv", "words.csv", "runs/0002/analyses.json"):
         assert (tmp_path / "1" / name).read_bytes() == (tmp_path / "2" / name).read_bytes()
 
 
@@ -230,7 +230,6 @@ def test_every_layout_of_paradigms_reads_alike(text, tmp_path):
         ("input,word\nUR,SR\npad,pat\n", "row 2: this looks like a second header"),
         ("pat\tdog\tN;SG\npada\tdog\tN;PL\n", "the lemma first"),
         ("stem,sg\na,pat\n", "two or more cells"),
-        ("input,word\npa," + "ˌpata" * 9 + "\n", "at most 8 feet"),
     ],
 )
 def test_a_bad_table_gets_one_message_and_no_folder(text, cause, tmp_path):
@@ -248,8 +247,7 @@ def test_a_bad_underlying_form_is_refused(given, cause, tmp_path):
 
 
 def test_a_damaged_lexicon_is_reported(lumi, tmp_path):
-    path = shutil.copytree(lumi[0], tmp_path / "copy") / "runs" / "0001" / "morphemes.csv"
-    assert Morpheme("stem", "river") in lumi[1].lexicon
+    path = shutil.copytree(lumi[0], tmp_path / "copy") / "runs" / "0001" / "analyses.json"
     path.write_text(path.read_text("utf-8").replace("river", "brook"), "utf-8")
-    with pytest.raises(InputError, match=r"morphemes\.csv is damaged"):
+    with pytest.raises(InputError, match=r"analyses\.json is damaged"):
         breeder.produce(tmp_path / "copy", ["pad"])

@@ -88,18 +88,18 @@ class SolvedDerivations(Derivations):
     """Those of a solved problem, by default in its best run."""
 
     def __init__(self, results: Results, run: int | None = None) -> None:
-        from breeder.search.alternations.analysis import Analysis  # slow to import
+        from breeder.search.alternations.solved import Solved  # slow to import
 
-        self.analysis, self.chart = Analysis.saved(results, run), results.chart
-        self.words = self.analysis.words
-        self.names = [(entry.word, entry.stem) for entry in self.analysis.problem.entries]
-        entries = zip(self.words, self.analysis.problem.entries, strict=True)
+        self.solved, self.chart = Solved(results, run), results.chart
+        self.words = [each.word for each in self.solved.observed]
+        self.names = [(entry.word, entry.stem) for entry in self.solved.problem.entries]
+        entries = zip(self.words, self.solved.problem.entries, strict=True)
         self._cells = {word: f"{each.stem}, {each.cell}" for word, each in entries if each.cell}
 
     def tableaux(
         self, words: Sequence[Word], also: Sequence[Word] = (), columns: int = COLUMNS
     ) -> list[Explained]:
-        found = self.analysis.tableaux(words, also, columns)
+        found = self.solved.tableaux(words, also, columns)
         for word, (tableau, _, _) in zip(words, found, strict=True):
             tableau.caption = ". ".join(filter(None, [self._cells.get(word), tableau.caption]))
         return found

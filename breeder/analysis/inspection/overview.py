@@ -84,10 +84,10 @@ def _remade(results: Results) -> Document | None:
 
         return Comparison(results).document()
     if results.kind == layout.PROBLEM_KIND:
-        from breeder.search.alternations.analysis import Analysis
         from breeder.search.alternations.answer import Answer
+        from breeder.search.alternations.solved import Solved
 
-        return Answer(Analysis.saved(results)).document()
+        return Answer(Solved(results)).document()
     if results.kind == "replay" and results.manifest["format"] == 2:
         from breeder.analysis.participants.reporting import replay_document
 

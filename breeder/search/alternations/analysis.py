@@ -1,164 +1,250 @@
-"""A problem with its lexicon and grammar, which between them produce words."""
+"""An analysis: entries, their lexical choices and a grammar. It says what new words would be.
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+P(word | known words) ∝ Σ P(entry) · P(known words | entry) · P(word | entry)
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
+from math import exp
 from typing import NamedTuple
 
-from breeder.document.tableau import COLUMNS
-from breeder.experiment.gen import WIDTH, Gen, input_of, output_of
-from breeder.runs import layout
-from breeder.runs.competition import Competition, Explained, input_key, shares_by_input
-from breeder.runs.results import Results, reading
-from breeder.search.alternations.morphemes import Form, Lexicon, Morpheme, rows_of
-from breeder.search.alternations.problem import Problem, read_problem
-from breeder.search.alternations.underlying import derivation, first_stems, likeliest_stems
-from phonology.errors import InputError
-from phonology.grammar import Grammar
-from phonology.roles import IN_FOOT, STARTS_FOOT
-from phonology.tables import read_table
+import numpy as np
+
+from breeder.experiment.changes import AT_END, AT_START, IN_AFFIX, IN_ROOT
+from breeder.search.alternations.choices import Choice, Choices, normalised
+from breeder.search.alternations.differences import exponents_between
+from breeder.search.alternations.exponents import END, START, Exponent, Marking
+from breeder.search.alternations.lexicon import (
+    Entries,
+    Entry,
+    Paradigm,
+    StemPrior,
+    candidate,
+    listing_cost,
+)
+from breeder.search.alternations.problem import Form
+from breeder.search.alternations.processes import Phonology
+from breeder.search.alternations.settings import GUESSES, HEARINGS
+from breeder.search.alternations.sounds import (
+    Sounds,
+    segment_of,
+    sounds_of,
+    stressed_like,
+)
 from phonology.words import Word
 
-Outputs = list[tuple[Word, float]]
+NEGLIGIBLE = 5e-5  # a probability that is 0 to four decimals
 
 
-class Derivation(NamedTuple):
-    """An observed word with its input, and what the grammar makes of that input.
+class Output(NamedTuple):
+    """A word's probability, and its likeliest parse: a candidate with its input."""
 
-    `share` is the word's part in the observations of its input. A word is derived if it is the
-    likeliest output, or among the likeliest k where the input has k outputs.
-    """
-
-    word: Word
-    share: float
     probability: float
-    best: Word
-    rival: Word | None  # the next best
-    is_derived: bool
+    parse: Word
+
+
+Forecast = dict[Sounds, Output]
 
 
 @dataclass(frozen=True)
 class Analysis:
-    problem: Problem
-    lexicon: Lexicon
-    grammar: Grammar
+    entries: Entries
+    phonology: Phonology
+    choices: Choices
+    dictated: frozenset[str] = frozenset()  # the stems whose underlying forms a user has fixed
 
-    @classmethod
-    def saved(cls, results: Results, run: int | None = None) -> "Analysis":
-        """That of a run, by default the best."""
-        if results.kind != layout.PROBLEM_KIND:
-            raise InputError(f"{results.folder} does not come from `breeder solve`.")
-        run = best_run(results) if run is None else run
-        with reading(results.folder / layout.PROBLEM) as path:
-            problem = replace(read_problem(path, results.chart), name=results.name)
-        with reading(results.file(run, layout.MORPHEMES)) as path:
-            rows = read_table(path, composed=False).records("kind", "name", "segments")
-            lexicon = {Morpheme(r["kind"], r["name"]): (*r["segments"].split(),) for r in rows}
-            analysis = cls(problem, lexicon, results.history(run).grammar().heaviest_first())
-            analysis.words  # noqa: B018 (a morpheme that is missing is damage to this file)
-        return analysis
+    def of_inputs(self, inputs: Sequence[Word]) -> list[Forecast]:
+        return [
+            {sounds_of(word): Output(probability, word) for word, probability in outputs}
+            for outputs in self.phonology.outputs(inputs)
+        ]
 
-    @cached_property
-    def words(self) -> list[Word]:
-        """Each word of the problem with its input."""
-        return [derivation(form, self.lexicon) for form in self.problem.forms]
+    def of_cells(
+        self, items: Sequence[tuple[str, str]], known: Mapping[str, Paradigm]
+    ) -> list[Forecast]:
+        """The words that some cells of some stems might have, given their `known` words."""
+        beliefs = self.likely_entries({name: known[name] for name, _ in items})
+        asked = [
+            (at, entry, chance, cell)
+            for at, (name, cell) in enumerate(items)
+            for entry, chance in beliefs[name]
+            if chance > NEGLIGIBLE
+        ]
+        odds = self.choices.odds([(e.underlying, cell) for _, e, _, cell in asked])
+        chances: list[dict[Word, float]] = [defaultdict(float) for _ in items]
+        for (at, entry, chance, cell), own in zip(asked, odds, strict=True):
+            rivals = self.choices.rivals(entry.underlying, cell)
+            for exponent, level in self.choices.in_class(own, cell, _choices(entry), None).items():
+                if chance * exp(level) > NEGLIGIBLE:
+                    chances[at][rivals[exponent].word()] += chance * exp(level)
+        inputs = list(dict.fromkeys(given for own in chances for given in own))
+        made = dict(zip(inputs, self.of_inputs(inputs), strict=True))
+        return [
+            mixture([(chance, made[given]) for given, chance in own.items()]) for own in chances
+        ]
 
-    @cached_property
-    def gen(self) -> Gen:
-        return self.problem.gen(self.words)
-
-    def outputs(self, inputs: Sequence[Word], width: int = WIDTH) -> list[Outputs]:
-        """The likeliest outputs of each input. They do not depend on the other inputs."""
-        return by_new_segments(
-            inputs, self.gen, lambda new: self.problem.gen(self.words, new), self.grammar, width
-        )
-
-    @cached_property
-    def derivations(self) -> list[Derivation]:
-        given = [input_of(word, self.problem.chart) for word in self.words]
-        distinct = {each[1:3]: each for each in given}
-        found = self.outputs([*distinct.values()])
-        outputs = dict(zip(distinct, found, strict=True))
-        counts: dict[object, dict[object, float]] = defaultdict(lambda: defaultdict(float))
-        for word, each, form in zip(self.words, given, self.problem.forms, strict=True):
-            counts[each[1:3]][output_of(word)] += form.count
-        derivations = []
-        for word, each in zip(self.words, given, strict=True):
-            made, seen, own = outputs[each[1:3]], counts[each[1:3]], output_of(word)
-            chances = {output_of(output): probability for output, probability in made}
-            share, is_derived = seen[own] / sum(seen.values()), own in [*chances][: len(seen)]
-            best, rival = made[0][0] if made else each, made[1][0] if made[1:] else None
-            derivations.append(
-                Derivation(word, share, chances.get(own, 0.0), best, rival, is_derived)
+    def likely_entries(
+        self, paradigms: Mapping[str, Paradigm]
+    ) -> dict[str, list[tuple[Entry, float]]]:
+        """The entries that fit each stem's words, with their probabilities, the likeliest first."""
+        chart, choices = self.phonology.chart, self.choices
+        guesses = {name: self._guesses(name, forms) for name, forms in paradigms.items()}
+        words = {
+            (stem, form, exponent): candidate(
+                choices.rivals(stem, form.cell)[exponent].word(), form.word, chart
             )
-        return derivations
+            for name, own in guesses.items()
+            for stem in own
+            for form in paradigms[name]
+            for exponent in self._fitting(stem, form)
+        }
+        fits = dict(zip(words, self.phonology.log_probabilities([*words.values()]), strict=True))
+        items = list(dict.fromkeys((stem, form.cell) for stem, form, _ in words))
+        odds = dict(zip(items, choices.odds(items), strict=True))
 
-    def tableaux(
-        self, words: Sequence[Word], also: Sequence[Word] = (), columns: int = COLUMNS
-    ) -> list[Explained]:
-        """The tableau of each word's input, with the probabilities that `outputs` gives.
+        def entry_for(stem: Sounds, forms: Paradigm) -> tuple[Entry, float]:
+            entry, total = Entry(stem, [], []), 0.0
+            for form in forms:
+                own = choices.in_class(
+                    odds.get((stem, form.cell), {}), form.cell, _choices(entry), None
+                )
+                levels: dict[Exponent | None, float] = {
+                    e: level + HEARINGS * fits.get((stem, form, e), -np.inf)
+                    for e, level in own.items()
+                }
+                levels[None] = -listing_cost(form, self.words)
+                best = max(levels, key=lambda exponent: round(levels[exponent], 9))
+                entry = Entry(stem, [*entry.forms, form], [*entry.exponents, best])
+                total += levels[best] - normalised(levels)[best]
+            return entry, total
 
-        A word is one of `words`, any other candidate, or an input alone. The candidates in `also`
-        are shown in the tableaux of their inputs.
-        """
-        chart, grammar = self.problem.chart, self.grammar
-        inputs, found = [input_of(word, chart) for word in words], []
-        for word, given, outputs in zip(words, inputs, self.outputs(inputs), strict=True):
-            key = input_key(given, chart)
-            asked = [w for w in (word, *also) if w.source and input_key(w, chart) == key]
-            rivals = Competition(given, outputs, self._shares.get(key, {}), asked, chart)
-            marks = grammar.marks(rivals.words)
-            found.append(rivals.explained(*grammar, marks, self.parse, columns=columns))
+        found = {}
+        for name, own in guesses.items():
+            made = [entry_for(stem, paradigms[name]) for stem in own]
+            # A form that gives none of the words is no entry, unless no form gives any.
+            made = [each for each in made if any(each[0].exponents)] or made[:1]
+            levels = normalised({at: fit - own[e.underlying] for at, (e, fit) in enumerate(made)})
+            order = sorted(levels, key=lambda at: -round(levels[at], 9))
+            found[name] = [(made[at][0], exp(levels[at])) for at in order]
         return found
 
     @cached_property
-    def _shares(self) -> dict[object, dict[Word, float]]:
-        counts = (form.count for form in self.problem.forms)
-        return shares_by_input(self.words, counts, self.problem.chart)
-
-    def parse(self, word: Word) -> str:
-        """A candidate with its syllables and morphemes, and its feet if a constraint sees them."""
-        if not self._sees_feet:
-            word = word._replace(
-                roles=tuple(role & ~(STARTS_FOOT | IN_FOOT) for role in word.roles)
-            )
-        return word.transcription(chart=self.problem.chart)
+    def words(self) -> int:
+        return sum(len(entry.forms) for entry in self.entries.values())
 
     @cached_property
-    def _sees_feet(self) -> bool:
-        nodes = (node for tree in self.grammar.trees for node in tree.view().walk())
-        return any(n.level == "Ft" or {"footed", "unfooted"} & {*n.properties} for n in nodes)
+    def _prior(self) -> StemPrior:
+        return StemPrior(
+            self.phonology.chart, (e.underlying for e in self.entries.values() if not e.is_lone)
+        )
 
-    def with_stems(self, forms: Sequence[Form]) -> "Analysis":
-        """With the likeliest underlying forms of some new stems."""
-        gen = self.problem.gen(self.words, [form.word for form in forms])
-        known = [stem for stem, row in rows_of(self.problem.forms).items() if len(row) > 1]
-        lexicon = first_stems(forms, self.lexicon, self.problem.chart) | self.lexicon
-        stems = likeliest_stems(forms, lexicon, known, gen, self.grammar)
-        return Analysis(self.problem, self.lexicon | stems, self.grammar)
+    def _fitting(self, stem: Sounds, form: Form) -> list[Exponent]:
+        """The exponents with which Gen could make a word, if it is in the right places."""
+        word, rivals = self.phonology.heard(form.word), self.choices.rivals(stem, form.cell)
+        return [e for e, (sounds, _) in rivals.items() if self.phonology.may_give(sounds, word)]
+
+    def _guesses(self, name: str, forms: Paradigm) -> dict[Sounds, float]:
+        """Underlying forms that might give some words, with what each costs."""
+        present = self.entries.get(name)
+        stems = [present.underlying] if present else []
+        if name in self.dictated:
+            return dict.fromkeys(stems, 0.0)
+        stems += (stem for form in forms[: GUESSES // 4] for stem in self._bared(form))
+        is_counted = present is not None and not present.is_lone
+        if present and is_counted:
+            self._prior.count(present.underlying, -1)
+
+        def ranked(stems: list[Sounds]) -> dict[Sounds, tuple[int, float]]:
+            ranks = {
+                stem: (
+                    sum(not self._fitting(stem, form) for form in forms),
+                    round(self._prior.cost(stem), 9),
+                )
+                for stem in dict.fromkeys(stems)
+            }
+            order = sorted(ranks, key=ranks.__getitem__)
+            return {stem: ranks[stem] for stem in order if ranks[stem][0] < len(forms)}
+
+        room = max(GUESSES // len(forms), 3)
+        first = [*ranked(stems)][:room] or stems[:1] or [self.phonology.heard(forms[0].word)]
+        second = [*ranked([other for stem in first[:3] for other in self._undone(stem)])][:room]
+        costs = {stem: self._prior.cost(stem) for stem in first + second}
+        if present and is_counted:
+            self._prior.count(present.underlying, 1)
+        return costs
+
+    def _bared(self, form: Form) -> Iterator[Sounds]:
+        """What is left of a word without an exponent, as in other stems or by cutting it off."""
+        word, chart = self.phonology.heard(form.word), self.phonology.chart
+        starts, ends = (
+            [m for m in own if m.fits(word, chart)] for own in self._inverses(form.cell)
+        )
+        for start, end in product(starts, ends):
+            if stem := Exponent(start, end).attach(word, chart):
+                yield stem.sounds
+        for first, last in product(
+            *(self._cuts(form.cell, side, len(word)) for side in (START, END))
+        ):
+            if first + last < len(word):
+                yield word[first : len(word) - last]
+
+    def _cuts(self, cell: str, side: int, length: int) -> list[int]:
+        slack, cuts = (0,) if self.phonology.is_idle else (0, -1, 1), []
+        for marking in self.choices.markings(cell, side):
+            if marking.copy:
+                return list(range(length))
+            cuts += [len(marking.affix) + more for more in slack] if marking.affix else [0]
+        return list(dict.fromkeys(cuts))
+
+    def _inverses(self, cell: str) -> tuple[list[Marking], list[Marking]]:
+        """What must be done to each end of this cell's words to get their underlying forms."""
+        if cell not in self._known_inverses:
+            pairs = [
+                (self.phonology.heard(form.word), entry.underlying)
+                for entry in self.entries.values()
+                for form, exponent in entry.words()
+                if form.cell == cell and exponent is not None and not entry.is_lone
+            ]
+            exponents = Counter(exponents_between(pairs, self.phonology.chart))
+            self._known_inverses[cell] = (
+                list(dict.fromkeys(each.start for each, _ in exponents.most_common())),
+                list(dict.fromkeys(each.end for each, _ in exponents.most_common())),
+            )
+        return self._known_inverses[cell]
+
+    @cached_property
+    def _known_inverses(self) -> dict[str, tuple[list[Marking], list[Marking]]]:
+        return {}
+
+    def _undone(self, stem: Sounds) -> Iterator[Sounds]:
+        """The forms that one change would turn into this one."""
+        for (old, new), places in self.phonology.links.items():
+            for at in range(len(stem) + (not new)):
+                after = at + bool(new)
+                place = (AT_START if at == 0 else 0) | (AT_END if after == len(stem) else 0)
+                if place and not old:
+                    place |= IN_AFFIX
+                if places & (place or IN_ROOT) and (not new or segment_of(stem[at]) == new):
+                    sounds = (stressed_like(old, stem[at] if new else ""),) if old else ()
+                    if form := stem[:at] + sounds + stem[after:]:
+                        yield form
 
 
-def best_run(results: Results) -> int:
-    """The one with the least cost."""
-    with reading(results.file(None, layout.RESULT)):
-        return min(results.finished(), key=lambda run: results.result(run)["cost"])
+def _choices(entry: Entry) -> list[Choice]:
+    return [(form.cell, marking) for form, exponent in entry.words() for marking in exponent or ()]
 
 
-def by_new_segments(
-    inputs: Sequence[Word],
-    gen: Gen,
-    knowing: Callable[[Iterable[Word]], Gen],
-    grammar: Grammar,
-    width: int,
-) -> list[Outputs]:
-    """A new segment widens Gen, but only for the inputs that have it."""
-    groups = defaultdict(list)
-    for at, word in enumerate(inputs):
-        groups[frozenset(word.segments).difference(gen.inventory.symbols)].append(at)
-    outputs: dict[int, Outputs] = {}
-    for new, places in groups.items():
-        some = [inputs[at] for at in places]
-        found = (knowing(some) if new else gen).produce(grammar, some, width)
-        outputs.update(zip(places, found, strict=True))
-    return [outputs[at] for at in range(len(inputs))]
+def mixture(parts: Sequence[tuple[float, Forecast]]) -> Forecast:
+    """Forecasts, each with a weight, as one. The likeliest word is first."""
+    totals: dict[Sounds, float] = defaultdict(float)
+    best: dict[Sounds, Output] = {}
+    for weight, forecast in parts:
+        for sounds, (probability, parse) in forecast.items():
+            totals[sounds] += weight * probability
+            if sounds not in best or round(weight * probability - best[sounds].probability, 9) > 0:
+                best[sounds] = Output(weight * probability, parse)
+    order = sorted(totals, key=lambda sounds: -round(totals[sounds], 9))
+    return {sounds: Output(totals[sounds], best[sounds].parse) for sounds in order}

@@ -1,38 +1,53 @@
-"""The search for one set of derivations, with restarts.
-
-Where a grammar derives all the words, no one change of constraints pays. So some are taken out,
-others are bred in their place, and the better of the two grammars is kept.
-"""
+"""Breeding the grammar that derives some words from their inputs."""
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 from operator import attrgetter
 
 import numpy as np
 
+from breeder.maxent.tableaux import Flags
+from breeder.search.alternations.lexicon import Derivation
+from breeder.search.alternations.processes import Phonology
 from breeder.search.alternations.rivals import Rivals
-from breeder.search.alternations.settings import TUNING, ProblemSettings
-from breeder.search.alternations.sizing import ProblemPopulation
+from breeder.search.alternations.settings import FAITHFULNESS_SIGMA2, HEARINGS, ProblemSettings
 from breeder.search.loop import search
 from breeder.search.model import Constraint, Given, Model, Objective
+from breeder.search.population import Population
 from breeder.search.stepwise import Stepwise
+from phonology.describing.textbook import textbook_constraints
 from phonology.trees.parser import parse
-from phonology.trees.tree import Tree
 
 _COST = attrgetter("cost")
 
 
 class Descent:
-    """`own` are the user's constraints. Faithfulness is given too, with a prior that is high."""
+    """The search on one set of derivations.
+
+    The user's constraints are given. So is faithfulness, with a prior that is high.
+    """
 
     def __init__(
-        self, rivals: Rivals, own: Sequence[Tree], settings: ProblemSettings, seed: int
+        self,
+        derivations: Sequence[Derivation],
+        phonology: Phonology,
+        offered: Sequence[Constraint],
+        settings: ProblemSettings,
+        rng: np.random.Generator,
     ) -> None:
-        gen, self.rivals, self._rounds = rivals.gen, rivals, settings.rounds
+        gen, self._settings, self._rng = phonology.gen(), settings, rng
+        # A word is evidence once, however frequent. Counts matter only among an input's variants.
+        counts = [
+            HEARINGS if each.share == 1 else max(each.form.count, HEARINGS * each.share)
+            for each in derivations
+        ]
+        self.rivals = Rivals(gen, [each.word for each in derivations], np.array(counts))
+        own = list(dict.fromkeys(parse(text, gen.chart) for text in settings.constraints))
         given = [Given(tree, 0, settings.sigma2) for tree in own]
         for tree in (parse(name, gen.chart) for name in gen.faithfulness()):
             if tree not in own:
-                given.append(Given(tree, settings.faithfulness, TUNING.faithfulness_sigma2))
+                given.append(Given(tree, settings.faithfulness, FAITHFULNESS_SIGMA2))
         self._objective = Objective(
             price=settings.price,
             sigma2=settings.sigma2,
@@ -40,85 +55,84 @@ class Descent:
             given=tuple(given),
             most=max(settings.grammar_size, len(given)),
         )
-        self.population = ProblemPopulation(gen, rivals.examples(), settings, seed)
-        self._rng = np.random.default_rng(seed)
+        self._offered = offered
 
-    def sketched(self, offered: Sequence[Constraint], factor: float) -> Model:
-        """A quick grammar at a higher price, which leaves a wrong input as an exception."""
-        model = self._improved(Model.of(self._objective), offered, factor)
-        return self._bred(model, [2 * factor], factor)
+    @cached_property
+    def population(self) -> Population:
+        gen, seed = self.rivals.gen, int(self._rng.integers(1 << 31))
+        population = Population(gen.inventory, self.rivals.examples(), self._settings, seed)
+        population.generation = max((each.generation for each in self._offered), default=0)
+        if gen.changes.links:
+            population.offer(tree for _, tree in textbook_constraints(gen.chart))
+        return population
 
-    def first(self, offered: Sequence[Constraint]) -> Model:
-        """Prices fall from a height, so that what is true of many words is found first."""
-        model = self._improved(Model.of(self._objective), offered)
-        return self._tested(self._bred(model, TUNING.first_factors))
+    def weighed(self) -> Model:
+        """The best of the offered constraints, with no breeding."""
+        return self._improved(Model.of(self._objective), self._offered)
 
-    def restarted(self, best: Model) -> Model:
-        bred = np.flatnonzero([each.size for each in best.constraints])
-        if not len(bred):
-            return best
-        count = 1 + self._rng.integers(min(len(bred), TUNING.most_dropped))
-        out = self._rng.choice(bred, count, replace=False)
-        kept = np.delete(np.arange(len(best.constraints)), out)
-        model = Model([best.constraints[at] for at in kept], best.weights[kept], best.worth[kept])
-        model = self._bred(self._fitted(model), TUNING.restart_factors)
-        model = self._improved(model, [best.constraints[at] for at in out])
-        if model.cost > best.cost - self._objective.price / 2:
-            return best
-        return min(self._tested(model), self._improved(best), key=_COST)
+    def sketched(self, bound: float = np.inf) -> Model:
+        """A quick grammar, against the first rivals. From nothing, the price falls from a height,
+        so that what is true of many words is found first."""
+        model = self.weighed()
+        for factor in () if self._offered else (4, 2):
+            (model,) = search(self.rivals.contests, self._priced(factor), self.population, 1, model)
+        return self._bred(self._fitted(model), bound)
 
-    def last(self, model: Model) -> Model:
-        """Test it with a wider beam. A lower price stands if it leaves fewer exceptions."""
-        model = other = self._tested(model, 2 * TUNING.width)
-        for _ in range(TUNING.tests):
-            if not self._exceptions(other):
+    def finished(self, restarts: int) -> Model:
+        """Where a grammar derives all the words, no one change of constraints pays. So some are
+        taken out, others are bred in their place, and the better of the two grammars is kept."""
+        best = self._tested(self.sketched())
+        for _ in range(restarts):
+            bred = [at for at, each in enumerate(best.constraints) if each.size]
+            if not bred:
                 break
-            other = self._bred(other, [], TUNING.repair_factor)
-            self.rivals(other.grammar(self.population.chart))
-            if self._exceptions(other) < self._exceptions(model):
-                model = other
-        return self._fitted(model)
+            out = self._rng.choice(bred, 1 + self._rng.integers(len(bred)), replace=False)
+            model = best
+            for at in sorted(out, reverse=True):
+                model = model.without(at)
+            model = self._bred(self._fitted(model))
+            model = self._improved(model, [best.constraints[at] for at in out])
+            if model.cost < best.cost - self._objective.price / 2:
+                best = min(self._tested(model), self._improved(best), key=_COST)
+        return self._fitted(best)
 
-    def _tested(self, model: Model, width: int = TUNING.width) -> Model:
+    def fails(self, model: Model) -> Flags:
+        """Which words get less than half of their observed share."""
+        chances = np.exp(self.rivals.log_probabilities(model.grammar(self.rivals.gen.chart)))
+        return chances.round(9) <= self.rivals.shares / 2
+
+    def _tested(self, model: Model) -> Model:
         """Breed on until Gen finds no new rival that matters."""
-        for _ in range(TUNING.tests):
-            if self._exceptions(model):  # the search underrates what would mend a confident error
-                cheap = self._priced(TUNING.repair_factor)
-                *_, other = search(self.rivals.contests, cheap, self.population, 2, model)
+        for _ in range(self._settings.rounds):
+            if self.fails(model).any():  # the search underrates what would mend a confident error
+                *_, other = search(
+                    self.rivals.contests, self._priced(1 / 3), self.population, 2, model
+                )
                 model = min(model, self._improved(other), key=_COST)
-            self.rivals(model.grammar(self.population.chart), width=width)
+            self.rivals(model.grammar(self.population.chart))
             before, model = model, self._fitted(model)
-            if model.cost - before.cost < TUNING.slack:
+            if model.cost - before.cost < 2 * self._objective.price:
                 break
-            model = self._bred(model, [])
+            model = self._bred(model)
         return model
-
-    def _exceptions(self, model: Model) -> int:
-        """The words that Gen can make, but that get less than half of their observed share."""
-        rivals = self.rivals
-        chances = np.exp(rivals.log_probabilities(model.grammar(self.population.chart)))
-        return int(np.sum((chances < rivals.shares / 2) & rivals.can_be_made))
 
     def _priced(self, factor: float) -> Objective:
         """A higher price goes with lower weights."""
         usual = self._objective
         return replace(usual, price=usual.price * factor, sigma2=usual.sigma2 / max(factor, 1))
 
-    def _bred(self, model: Model, factors: Sequence[float], factor: float = 1.0) -> Model:
-        """A round at each of some prices, and then at the last until a round gains nothing."""
-        for done in range(self._rounds):
-            objective = self._priced(factors[done] if done < len(factors) else factor)
+    def _bred(self, model: Model, bound: float = np.inf) -> Model:
+        """Until a round gains nothing, or so little that two more would not reach the bound."""
+        for _ in range(self._settings.rounds):
             before = model
-            (model,) = search(self.rivals.contests, objective, self.population, 1, model)
-            if done >= len(factors) and before.cost - model.cost < objective.price:
+            (model,) = search(self.rivals.contests, self._objective, self.population, 1, model)
+            if before.cost - model.cost < max(self._objective.price, (model.cost - bound) / 2):
                 break
         return model
 
     def _fitted(self, model: Model) -> Model:
         return Stepwise(self.rivals.contests, self._objective, model).fit().model()
 
-    def _improved(
-        self, model: Model, offered: Sequence[Constraint] = (), factor: float = 1
-    ) -> Model:
-        stepwise = Stepwise(self.rivals.contests, self._priced(factor), model, offered)
+    def _improved(self, model: Model, offered: Sequence[Constraint] = ()) -> Model:
+        stepwise = Stepwise(self.rivals.contests, self._objective, model, offered)
         return stepwise.improve().fit().model()

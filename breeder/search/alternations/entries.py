@@ -21,8 +21,6 @@ from phonology.errors import InputError
 from phonology.features.ipa import IPA
 from phonology.features.language import alphabet_of
 from phonology.tables import (
-    InputTable,
-    Row,
     TableSource,
     is_number,
     is_path,
@@ -32,8 +30,6 @@ from phonology.tables import (
 
 MAX_WORDS = 500_000
 
-Source = TableSource
-STEM = "stem"
 Item = str | tuple[str, str]  # an input, or a stem and a cell
 
 _TICKS = {*col.YES, *col.NO, "x", "✓"}
@@ -335,14 +331,6 @@ def read_items(source: TableSource, columns: Mapping[str, str] | None = None) ->
         raise table.error(header, None, "the header needs 'input', or 'stem' and 'cell'.")
     rows = table.below(header, places | {"stem": stem})
     return [row["input"] or ((row["stem"], row["cell"]) if has_cells else "") for row in rows]
-
-
-def rows_by_role(
-    table: InputTable, header: Row, roles: Sequence[str], columns: Mapping[str, str]
-) -> tuple[list[Row], set[str], list[str]]:
-    """The rows below a header, the roles that have a column, and the other columns' names."""
-    rows, others = col.records(table, header, roles, columns)
-    return rows, set(col.find(table, header, roles, columns)[0]), others
 
 
 def _some(names: Sequence[str]) -> str:

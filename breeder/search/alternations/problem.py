@@ -2,20 +2,15 @@
 
 import re
 import unicodedata
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
-from itertools import compress, product
+from functools import cached_property
 from pathlib import Path
 
 from breeder.experiment import transcriptions
-from breeder.experiment.changes import links_of, shift
-from breeder.experiment.gen import Gen, derived, onsets_of
+from breeder.experiment.gen import derived
 from breeder.search.alternations.cells import cell_key
 from breeder.search.alternations.entries import Observation, ProblemTable
-from breeder.search.alternations.morphemes import Form, Lexicon, morphemes_of
-from breeder.search.alternations.settings import TUNING
 from phonology import roles as r
 from phonology.collector import collector_paused
 from phonology.errors import InputError, located, suggestion
@@ -24,12 +19,20 @@ from phonology.features.chart_files import given_chart
 from phonology.features.ipa import IPA
 from phonology.features.language import Spellings, alphabet_of, chart_for, is_spaced
 from phonology.features.orthography import VOWEL_LETTERS
-from phonology.features.tone import split_tone, with_tone
 from phonology.tables import TableSource, is_path, read_table, table_bytes
-from phonology.words import Word, read_word
+from phonology.words import Word
 
-MAX_FEET = 8
 _FEW_WORDS = 1000  # In a longer table, a few words that cannot be read are left out, not refused.
+
+
+@dataclass(frozen=True, eq=False)
+class Form:
+    """One word of a problem: a cell of a stem's paradigm, or else a candidate with its input."""
+
+    stem: str
+    cell: str
+    word: Word
+    count: float = 1.0
 
 
 @dataclass(frozen=True)
@@ -68,17 +71,6 @@ class Problem:
         names = [*given, "word", "frequency", "gloss"]
         return table_bytes(names, ([getattr(each, n) for n in names] for each in self.entries))
 
-    def gen(self, words: Sequence[Word], also: Iterable[Word] = ()) -> Gen:
-        """The Gen of some of its derivations. Any bearer of tone may take any tone."""
-        known = [*(form.word for form in self.forms), *also]
-        symbols = {s for word in (*known, *words) for s in (*word.segments, *(word.source or ()))}
-        parts = [split_tone(symbol) for symbol in symbols]
-        kinds = {self.chart.sonority(base) for base, marks in parts if marks}
-        bearers = {base for base, _ in parts if self.chart.sonority(base) in kinds}
-        toned = [with_tone(*pair) for pair in product(bearers, {marks for _, marks in parts})]
-        known += [*words, Word("", tuple(toned), ())]
-        return Gen.of(_regular(words, self.chart), self.chart, known, self._onsets, anywhere=False)
-
     def spelled(self, word: Word) -> str:
         """What can be heard of a word, written as the problem writes its words."""
         kept = r.STARTS_SYLLABLE | r.IS_NUCLEUS | r.IS_OFFGLIDE | r.STRESS
@@ -88,37 +80,6 @@ class Problem:
         for typed, meant in self._spellings:
             text = text.replace(meant, typed)
         return unicodedata.normalize("NFC", text)
-
-    def fixed(self, underlying: Mapping[str, str]) -> Lexicon:
-        """The underlying forms that a user has given, by the names of stems and cells."""
-        if underlying and not self.has_paradigms:
-            raise InputError(f"{self.name} gives its inputs, so it has no underlying forms to fix.")
-        stems, cells = ({getattr(f, side): None for f in self.forms} for side in ("stem", "cell"))
-        lexicon: Lexicon = {}
-        for name, text in underlying.items():
-            prefix, stem, suffix = morphemes_of(name, name)
-            if name in cells and text.count("-") == 1:
-                parts = dict(zip((prefix, suffix), text.strip("/").split("-"), strict=True))
-            elif name in stems:
-                parts = {stem: text}
-            elif name in cells:
-                raise InputError(f"Write the form of {name} with - for the stem, as in -z or un-.")
-            else:
-                hint = suggestion(name, [*cells, *stems])
-                raise InputError(f"{self.name} has no stem or cell called {name!r}. {hint}")
-            for morpheme, part in parts.items():
-                is_null = not part and morpheme != stem
-                lexicon[morpheme] = () if is_null else read_word(part, self.chart).segments
-        return lexicon
-
-    @cached_property
-    def _onsets(self) -> set[tuple[str, ...]]:
-        """Only those that begin a word, or that the writer has marked off, are beyond doubt."""
-        words = []
-        for entry, form in zip(self.entries, self.forms, strict=True):
-            end = None if "." in entry.word else form.word.syllables()[0].stop
-            words.append(Word("", form.word.segments[:end], form.word.roles[:end]))
-        return onsets_of(words)
 
     @cached_property
     def _text(self) -> str:
@@ -225,26 +186,9 @@ def _forms(entries: Sequence[Observation], words: Mapping[str, Word], path: Path
         if word.source or (entry.input and words[entry.input].source):
             problem = "give the input and the word in columns of their own."
             raise InputError(f"{path}, {entry.place}: {problem}")
-        if _fewest_feet(word.roles) > MAX_FEET:  # footings would be legion
-            problem = f"a word has at most {MAX_FEET} feet of two syllables."
-            raise InputError(f"{path}, {entry.place}: {problem}")
         word = derived(words[entry.input], word) if entry.input else word
         forms.append(Form(entry.stem, entry.cell, word, entry.frequency))
     return forms
-
-
-@lru_cache(maxsize=1 << 12)
-def _fewest_feet(roles: tuple[int, ...]) -> int:
-    stresses = [bool(role & r.STRESS) for role in roles if role & r.STARTS_SYLLABLE]
-    return min(stresses.count(True), stresses.count(False))
-
-
-def _regular(words: Sequence[Word], chart: Chart) -> Sequence[Word]:
-    """Those with no rare change. To derive the others would take a constraint for each."""
-    kinds = [{shift(*k, chart) if all(k) else k for k in links_of(w, chart)} for w in words]
-    counts, most = Counter(kind for own in kinds for kind in own), TUNING.rare * len(words)
-    kept = [all(counts[kind] > most for kind in own) for own in kinds]
-    return [*compress(words, kept)] or words
 
 
 def _fitted(texts: list[str], chart: Chart, alphabet: str | None, spellings: Spellings) -> Chart:

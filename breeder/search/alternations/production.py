@@ -1,22 +1,25 @@
 """`breeder produce`: the likeliest outputs of new inputs, missing cells and new stems."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from os import PathLike
-from pathlib import Path
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
-from breeder.experiment.gen import WIDTH
+from breeder.document import Document, Shown, Table
+from breeder.experiment.gen import WIDTH, input_of
 from breeder.runs.results import Results, Saved
-from breeder.search.alternations.analysis import Analysis
-from breeder.search.alternations.entries import STEM, Source, rows_by_role
-from breeder.search.alternations.morphemes import joined, morphemes_of
-from breeder.search.alternations.problem import read_problem
-from phonology.errors import InputError, suggestion
-from phonology.tables import FilePath, read_table
+from breeder.search.alternations.analysis import Forecast, Output
+from breeder.search.alternations.entries import Item, read_items
+from breeder.search.alternations.lexicon import Paradigms, paradigms_of
+from breeder.search.alternations.problem import Form, read_known
+from breeder.search.alternations.solved import Solved
+from breeder.search.alternations.sounds import sounds_of
+from breeder.wording import listed
+from phonology.collector import collector_paused
+from phonology.errors import InputError
+from phonology.tables import TableSource
 from phonology.words import Word, read_word
 
-Item = str | Sequence[str]
-Items = FilePath | Iterable[Item]
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 class Production(NamedTuple):
@@ -25,13 +28,13 @@ class Production(NamedTuple):
     Parameters
     ----------
     stem, cell, input
-        The item, and its underlying form.
+        The item, and the underlying form from which this word most likely comes.
     word, probability
-        An output, and its probability among the item's candidates.
+        An output, and its probability over all entries, parses and analyses.
     parse
         The word with its syllables, morphemes and feet.
     fault
-        Why the item has no output, or empty.
+        Why the item has no output, or why it should be doubted; or empty.
     """
 
     stem: str
@@ -43,25 +46,42 @@ class Production(NamedTuple):
     fault: str = ""
 
 
+class Productions(list[Production], Shown):
+    """What `produce` returns: a list of rows, which prints as a table."""
+
+    def to_frame(self) -> "pd.DataFrame":
+        """A row an output."""
+        import pandas as pd
+
+        return pd.DataFrame(self, columns=list(Production._fields))
+
+    def document(self) -> Document:
+        names = [name for name in Production._fields if any(getattr(row, name) for row in self)]
+        rows = [[getattr(row, name) for name in names] for row in self]
+        return Document("", [Table(names, rows, formats=".4f")])
+
+    __str__ = Shown.__str__
+
+
 def produce(
     folder: Saved,
-    items: Items,
+    items: TableSource,
     *,
-    known: Source | None = None,
+    known: TableSource | None = None,
     top: int = 1,
     run: int | None = None,
     columns: Mapping[str, str] | None = None,
-) -> list[Production]:
-    """The likeliest outputs of some items, in their order, under a solved problem's grammar.
+) -> Productions:
+    """The likeliest outputs of some items, in their order, by the answer to a problem.
 
     Parameters
     ----------
-    folder : str, Path or Results
-        What `solve` wrote.
-    items : path or list
+    folder : path or Answer
+        What `solve` wrote, or returned.
+    items : path, data frame or list
         Inputs such as "wʌɡ+z", or pairs of a stem and a cell; or a table with the column `input`,
         or `stem` and `cell`. No other column is read.
-    known : path or list, optional
+    known : path, data frame or list, optional
         Words of new stems, as `solve` takes paradigms. One word of a stem is enough.
     top : int
         How many outputs to give for each item.
@@ -77,74 +97,81 @@ def produce(
     """
     if not 1 <= top <= WIDTH:
         raise InputError(f"top is from 1 to {WIDTH}, not {top}.")
-    analysis = Analysis.saved(Results.of(folder), run)
-    if known is not None:
-        analysis = _with_known(analysis, known)
-    problem = analysis.problem
-    listed = _read(Path(items), columns or {}) if isinstance(items, str | PathLike) else items
-    asked = [_asked(item, analysis) for item in listed]
-    found = iter(analysis.outputs([word for _, word in asked if word]))
-    productions = []
-    for row, word in asked:
-        outputs = next(found)[:top] if word else []
-        productions += [
-            row._replace(
-                word=problem.spelled(output),
-                probability=round(probability, 4),
-                parse=analysis.parse(output),
-            )
-            for output, probability in outputs
-        ] or [row._replace(fault=row.fault or f"/{row.input}/ has no well-formed output.")]
-    return productions
+    with collector_paused():
+        solved = Solved(Results.of(folder), run)
+        forms = [] if known is None else read_known(known, solved.problem)
+        asked, rows = read_items(items, columns), Productions()
+        for item, (forecast, fault) in zip(asked, forecasts(solved, asked, forms), strict=True):
+            row = Production("", "", item) if isinstance(item, str) else Production(*item, "")
+            rows += [
+                row._replace(
+                    input=row.input or (input_of(word, solved.chart).text if word.source else ""),
+                    word=solved.problem.spelled(word),
+                    probability=round(probability, 4),
+                    parse=solved.parse(word),
+                    fault=fault,
+                )
+                for probability, word in [*forecast.values()][:top]
+            ] or [row._replace(fault=fault or f"{_named(item)} has no well-formed output.")]
+    return rows
 
 
-def _read(path: Path, columns: Mapping[str, str]) -> list[Item]:
-    table = read_table(path)
-    if not (rows := table.below_title()):
-        raise InputError(f"{path}: the file is empty.")
-    header = rows[0]
-    rows, found, _ = rows_by_role(table, header, ("input", STEM, "cell"), columns)
-    if "input" not in found and not {STEM, "cell"} <= found:
-        raise table.error(header, None, "the header needs 'input', or 'stem' and 'cell'.")
-    has_cells = "cell" in found
-    return [row["input"] or ((row[STEM], row["cell"]) if has_cells else "") for row in rows]
-
-
-def _asked(item: Item, analysis: Analysis) -> tuple[Production, Word | None]:
-    """The beginning of an item's row, and its input if it has one."""
-    if isinstance(item, str):
+def forecasts(
+    solved: Solved, items: Sequence[Item], known: Sequence[Form]
+) -> list[tuple[Forecast, str]]:
+    """The words that each item might be, and any fault. A known word is never contradicted."""
+    told, entries = paradigms_of(known, solved.chart), solved.analysis.entries
+    paradigms = {name: entry.forms for name, entry in entries.items()}
+    for name, forms in told.items():
+        cells = {form.cell for form in forms}
+        paradigms[name] = [*forms, *(f for f in paradigms.get(name, ()) if f.cell not in cells)]
+    found: dict[Item, Forecast] = {}
+    faults: dict[Item, str] = {}
+    inputs: dict[Item, Word] = {}
+    old: dict[Item, tuple[str, str]] = {}
+    new: dict[Item, tuple[str, str]] = {}
+    doubts = _doubts(solved, {name: paradigms[name] for name in told})
+    for item in dict.fromkeys(items):
+        if not isinstance(item, str) and not solved.problem.has_paradigms:
+            raise InputError(f"An item of {solved.problem.name} is an input, not {item!r}.")
         try:
-            word = read_word(item, analysis.problem.chart)
+            if isinstance(item, str):
+                inputs[item] = _input(item, solved)
+                continue
+            name, cell = item[0], solved.problem.cell(item[1])
+            if name not in paradigms:
+                raise InputError(f"There is no stem {name!r}. Give one of its words with --known.")
         except InputError as error:
-            return Production("", "", item, fault=str(error)), None
-        if word.source:
-            return Production("", "", item, fault=f"{item!r} should be an input alone."), None
-        return Production("", "", item), word
-    if len(item) != 2 or not analysis.problem.has_paradigms:
-        pairs = ", or a stem and a cell" * analysis.problem.has_paradigms
-        raise InputError(f"An item of {analysis.problem.name} is an input{pairs}, not {item!r}.")
-    (stem, cell), lexicon = item, analysis.lexicon
-    prefix, root, suffix = morphemes_of(stem, cell)
-    if prefix not in lexicon:
-        return Production(stem, cell, "", fault=_no_cell(cell, analysis)), None
-    if root not in lexicon:
-        fault = f"There is no stem {stem!r}. Give one of its words with --known."
-        return Production(stem, cell, "", fault=fault), None
-    word = joined(lexicon[prefix], lexicon[root], lexicon[suffix])
-    return Production(stem, cell, word.text), word
+            faults[item] = str(error)
+            continue
+        faults[item] = doubts.get(name, "")
+        if given := [form for form in told.get(name, ()) if form.cell == cell]:
+            total = sum(form.count for form in given)
+            found[item] = {sounds_of(f.word): Output(f.count / total, f.word) for f in given}
+        else:
+            is_seen = any(form.cell == cell for form in paradigms[name])
+            (old if is_seen else new)[item] = name, cell
+    found |= zip(inputs, solved.of_inputs([*inputs.values()]), strict=True)
+    found |= zip(old, solved.of_problem([*old.values()]), strict=True)
+    found |= zip(new, solved.committee.of_cells([*new.values()], paradigms), strict=True)
+    return [(found.get(item, {}), faults.get(item, "")) for item in items]
 
 
-def _with_known(analysis: Analysis, source: Source) -> Analysis:
-    forms = read_problem(source, analysis.problem.chart).forms
-    if not (analysis.problem.has_paradigms and forms[0].cell):
-        raise InputError("The problem and the known words must both have stems and cells.")
-    for form in forms:
-        if form.morphemes[0] not in analysis.lexicon:
-            raise InputError(_no_cell(form.cell, analysis))
-    stems = {form.stem for form in forms}
-    return analysis.with_stems(forms + [f for f in analysis.problem.forms if f.stem in stems])
+def _doubts(solved: Solved, paradigms: Paradigms) -> dict[str, str]:
+    """For each stem that has any, a message about the known words that no entry gives."""
+    doubts = {}
+    for name, ((entry, _), *_) in solved.analysis.likely_entries(paradigms).items():
+        if words := [form.word.text for form, exponent in entry.words() if exponent is None]:
+            doubts[name] = f"The grammar cannot give {listed(words)}, so {name} is an exception."
+    return doubts
 
 
-def _no_cell(cell: str, analysis: Analysis) -> str:
-    cells = dict.fromkeys(form.cell for form in analysis.problem.forms)
-    return f"There is no cell {cell!r}. {suggestion(cell, cells)}"
+def _input(text: str, solved: Solved) -> Word:
+    word = read_word(text, solved.chart)
+    if word.source:
+        raise InputError(f"{text!r} should be an input alone.")
+    return word
+
+
+def _named(item: Item) -> str:
+    return f"/{item}/" if isinstance(item, str) else f"The {item[1]} of {item[0]}"

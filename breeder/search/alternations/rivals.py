@@ -8,12 +8,14 @@ from breeder.experiment.candidates import Candidates, united
 from breeder.experiment.gen import BATCH, Gen, input_of
 from breeder.maxent.likelihood import softmax
 from breeder.maxent.tableaux import Flags, Floats, Groups, Indices
-from breeder.search.alternations.settings import TUNING
+from breeder.search.alternations.settings import BEAM
 from breeder.search.contests import Contests
 from phonology.grammar import Grammar
 from phonology.words import Word
 
-_EXAMPLES = 300
+_EXAMPLES = 100
+_NEIGHBOURLY = 4  # parses of an output whose neighbours are its first rivals
+_CLOSE = np.log(1 / 400)  # a rival with lesser odds on the observed output would change no weight
 
 
 class Rivals:
@@ -23,7 +25,13 @@ class Rivals:
     finds nearly as good. An output's parses are its footings and its alignments with the input.
     """
 
-    def __init__(self, gen: Gen, words: Sequence[Word], counts: Floats | None = None) -> None:
+    def __init__(
+        self,
+        gen: Gen,
+        words: Sequence[Word],
+        counts: Floats | None = None,
+        grammar: Grammar | None = None,
+    ) -> None:
         self.gen, self.words = gen, words
         self.counts = np.ones(len(words)) if counts is None else counts
         given = [input_of(word, gen.chart) for word in words]
@@ -31,25 +39,26 @@ class Rivals:
         row = {key: number for number, key in enumerate(distinct)}
         self.inputs = gen.inputs([*distinct.values()])
         self.owner = np.array([row[each[1:3]] for each in given])
-        observed, self.surface = gen.parses(self.inputs, self.owner, words)
+        observed, self.surface = gen.parses(self.inputs, self.owner, words, grammar)
         self.can_be_made: Flags = np.isin(self.surface, observed.surface)
         _, output = np.unique(self.surface, return_inverse=True)
         totals = np.bincount(output, self.counts)[output]
         self.shares = totals / np.bincount(self.owner, self.counts)[self.owner]
-        self._keep(gen.around(self.inputs, observed))
+        if len(observed.owner):
+            self._keep(
+                united(observed, gen.around(self.inputs, observed.best_parses(_NEIGHBOURLY)))
+            )
 
-    def __call__(
-        self, grammar: Grammar, progress: float = 1.0, width: int = TUNING.width
-    ) -> Contests:
+    def __call__(self, grammar: Grammar, progress: float = 1.0) -> Contests:
         pool, present = self.pool, np.unique(self.pool.owner)
         batches = np.split(present, range(BATCH, len(present), BATCH))
-        found = united(*(self.gen.search(self.inputs, grammar, width, some) for some in batches))
+        found = united(*(self.gen.search(self.inputs, grammar, BEAM // 2, b) for b in batches))
         best = np.full(len(self.inputs.words), -np.inf)
         is_observed = np.isin(pool.surface, self.surface)
         np.maximum.at(
             best, pool.owner[is_observed], grammar.harmony(self.contests.words)[is_observed]
         )
-        is_close = found.harmony > best[found.owner] - TUNING.margin
+        is_close = found.harmony > best[found.owner] + _CLOSE
         new = found.take(is_close & ~np.isin(found.identity, pool.identity))
         if len(new.owner):
             self._keep(united(pool, new))
@@ -62,6 +71,8 @@ class Rivals:
 
     def log_probabilities(self, grammar: Grammar) -> Floats:
         """Of each word given its input, among the rivals so far. -inf if Gen cannot make it."""
+        if not self.can_be_made.any():
+            return np.full(len(self.words), -np.inf)
         contests, harmony = self.contests, grammar.harmony(self.contests.words)
         outputs = softmax(harmony, contests.parses_by_output)[0]
         by_contest = contests.outputs_by_contest

@@ -1,178 +1,167 @@
-"""Solving a problem: first the underlying forms, if they are hidden, and then the grammar."""
+"""Finding an analysis: propose entries, breed their grammar, and keep whatever lowers the cost."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
-from breeder.learner import Outcome
-from breeder.maxent.tableaux import Floats
-from breeder.search.alternations.descent import Descent
-from breeder.search.alternations.morphemes import (
-    Form,
-    Lexicon,
-    allomorphs_of,
-    rows_of,
-    sample_of,
-    segmentations,
-)
-from breeder.search.alternations.problem import Problem
-from breeder.search.alternations.rivals import Rivals
-from breeder.search.alternations.settings import MORPHOLOGY, ProblemSettings
-from breeder.search.alternations.underlying import (
-    Kind,
-    derivation,
-    first_stems,
-    kinds_between,
-    kinds_in,
-    likeliest_stems,
-)
-from breeder.search.history import history_of
-from breeder.search.model import Constraint, Model
-from phonology.trees.parser import parse
-
-
-class Stage(NamedTuple):
-    """An analysis, as it stands after some generations."""
-
-    generation: int
-    model: Model
-    lexicon: Lexicon
-    rivals: Rivals
-
-    @property
-    def log_probabilities(self) -> Floats:
-        return self.rivals.log_probabilities(self.model.grammar(self.rivals.gen.chart))
+from breeder.search.alternations.analysis import Analysis
+from breeder.search.alternations.exponents import Exponent
+from breeder.search.alternations.lexicon import Entries, Entry, Paradigms, is_lone, paradigms_of
+from breeder.search.alternations.problem import Form
+from breeder.search.alternations.processes import Surface
+from breeder.search.alternations.proposals import Dictated, Proposal, openings
+from breeder.search.alternations.settings import SAMPLE, ProblemSettings
+from breeder.search.alternations.weighing import Draft, Effort, Weigher
+from phonology.features.chart import Chart
 
 
 class Solver:
-    """The search as a learner of one problem."""
+    """The search on some words."""
 
-    def __init__(self, problem: Problem, settings: ProblemSettings) -> None:
-        self.problem, self.settings, self.chart = problem, settings, problem.chart
-        self._fixed = problem.fixed(settings.underlying)
-        self._own = list(dict.fromkeys(parse(text, self.chart) for text in settings.constraints))
-        self._counts = [form.count for form in problem.forms]
-
-    def learn(self, seed: int) -> Outcome:
-        return self.outcome(self.stages(seed))[0]
-
-    def outcome(self, stages: Iterable[Stage]) -> tuple[Outcome, Stage]:
-        """A run's history, and its last stage. Accuracy is the mean probability of a word."""
-        models, accuracy = {}, {}
-        for stage in stages:
-            models[stage.generation] = stage.model
-            chances = np.exp(stage.log_probabilities)
-            accuracy[stage.generation] = np.average(chances, weights=self._counts)
-        history = history_of(models, stage.rivals.gen.inventory, len(self._own))
-        curve = {
-            "trial": [*models],
-            "accuracy": [*accuracy.values()],
-            "grammar_size": np.diff(history.bounds),
-        }
-        return Outcome(history, {name: np.array(c) for name, c in curve.items()}), stage
-
-    def cost(self, stage: Stage) -> float:
-        """The objective, with the length of the lexicon's description."""
-        return stage.model.cost + MORPHOLOGY.segment * sum(map(len, stage.lexicon.values()))
-
-    def stages(self, seed: int) -> Iterator[Stage]:
-        """The analysis as it improves. The last is the answer."""
-        forms, stage, lexicon = self.problem.forms, None, {}
-        if self.problem.has_paradigms:
-            stage = self._first_lexicon(seed)
-            lexicon, rows = stage.lexicon, rows_of(forms)
-            # A word with no relatives would only confirm the guess at its stem.
-            sure = [
-                form if rows[form.morphemes[1]][1:] else replace(form, count=MORPHOLOGY.lone)
-                for form in forms
-            ]
-            for factor in MORPHOLOGY.revision_factors:
-                stage = self._sketch(sure, lexicon, stage, seed, factor)
-                yield stage
-                lexicon = self._revised(stage)
-        descent = self._descent(forms, lexicon, stage, seed)
-        model = descent.first(_bred(stage))
-        for _ in range(self.settings.restarts):
-            yield Stage(descent.population.generation, model, lexicon, descent.rivals)
-            model = descent.restarted(model)
-        model = descent.last(model)
-        yield Stage(descent.population.generation, model, lexicon, descent.rivals)
-
-    def _first_lexicon(self, seed: int) -> Stage:
-        """On a sample, sketch a grammar for each segmentation. Then try the affixes' other shapes,
-        and each kind of change the other way round, and keep whatever costs less."""
-        rows, chart = sample_of(self.problem.forms), self.chart
-        forms = [form for row in rows for form in row]
-        sketches: dict[object, Stage] = {}
-
-        def tried(affixes: Lexicon, shunned: list[Kind], before: Stage | None) -> Stage:
-            lexicon = self._lexicon(forms, affixes, shunned)
-            if (key := (*lexicon.values(),)) not in sketches:
-                sketches[key] = self._sketch(forms, lexicon, before, seed, MORPHOLOGY.factor)
-            return sketches[key]
-
-        found = ((tried(each, [], None), each) for each in segmentations(rows, self._fixed, chart))
-        best, affixes = min(found, key=lambda pair: self.cost(pair[0]))
-        shunned: list[Kind] = []
-        shapes = allomorphs_of(rows, affixes, chart)
-        others = [(m, form) for m, each in shapes.items() if m not in self._fixed for form in each]
-        for kind in kinds_in(forms, best.lexicon, chart)[: MORPHOLOGY.kinds]:
-            turned = affixes | {
-                m: form for m, form in others if kinds_between(affixes[m], form, chart) == [kind]
-            }
-            other = tried(turned, [*shunned, kind], best)
-            # An underlying form that is richer must not lose for its length.
-            saved = max(self.cost(best) - self.cost(other), best.model.cost - other.model.cost)
-            if saved > MORPHOLOGY.inertia * best.model.cost:
-                best, affixes, shunned = other, turned, [*shunned, kind]
-        for change in ({m: form} for m, form in others[: MORPHOLOGY.most_allomorphs]):
-            other = tried(affixes | change, shunned, best)
-            if self.cost(other) < self.cost(best) - MORPHOLOGY.inertia * best.model.cost:
-                best, affixes = other, affixes | change
-        return best._replace(lexicon=self._lexicon(self.problem.forms, affixes, shunned))
-
-    def _lexicon(self, forms: Sequence[Form], affixes: Lexicon, shunned: list[Kind]) -> Lexicon:
-        stems = first_stems(forms, affixes, self.chart, shunned)
-        return affixes | {stem: self._fixed.get(stem, form) for stem, form in stems.items()}
-
-    def _sketch(
+    def __init__(
         self,
         forms: Sequence[Form],
-        lexicon: Lexicon,
-        before: Stage | None,
-        seed: int,
-        factor: float,
-    ) -> Stage:
-        descent = self._descent(forms, lexicon, before, seed)
-        model = descent.sketched(_bred(before), factor)
-        return Stage(descent.population.generation, model, lexicon, descent.rivals)
+        chart: Chart,
+        dictated: Dictated,
+        settings: ProblemSettings,
+        rng: np.random.Generator,
+    ) -> None:
+        self.chart, self.dictated, self.restarts = chart, dictated, settings.restarts
+        surface = Surface.of([form.word for form in forms], chart)
+        self.weigher = Weigher(chart, surface, frozenset(dictated.stems), settings, rng)
+        self.has_paradigms = bool(forms[0].cell)
+        paradigms = list(paradigms_of(forms, chart).items())
+        self.paradigms = dict(paradigms[at] for at in rng.permutation(len(paradigms)))
+        self.sample = _first(self.paradigms, SAMPLE)
 
-    def _descent(
-        self, forms: Sequence[Form], lexicon: Lexicon, before: Stage | None, seed: int
-    ) -> Descent:
-        words = [derivation(form, lexicon) for form in forms]
-        generation = before.generation if before else 0
-        rivals = Rivals(self.problem.gen(words), words, np.array([form.count for form in forms]))
-        descent = Descent(rivals, self._own, self.settings, seed + generation)
-        descent.population.generation = generation
-        return descent
+    def solved(self) -> Draft:
+        """A large problem is analysed on a sample. Then the answer is weighed on all the words,
+        against one with no phonology, and one that has also met the few unforeseen words."""
+        plain, best = self._best_lexicon(self.sample) if self.has_paradigms else (None, None)
+        best = self._finished(self.sample, best, self.restarts)
+        if len(self.sample) == len(self.paradigms):
+            return best
+        whole = self._extended(best, Effort.FULL)
+        if plain and plain.proposal != best.proposal:
+            whole = _cheapest(whole, self._extended(plain, Effort.FULL))
+        odd = dict(self._unforeseen(whole.analysis, best.analysis))
+        if odd and (not self.has_paradigms or _first(odd, SAMPLE // 8) == odd):
+            other = self._continued({**self.sample, **_first(odd, SAMPLE)}, best)
+            whole = _cheapest(whole, self._extended(other, Effort.FULL))
+        return whole
 
-    def _revised(self, stage: Stage) -> Lexicon:
-        """With new stems where a cell is missing or a word is an exception."""
-        forms, grammar = self.problem.forms, stage.model.grammar(self.chart)
-        rows, cells = rows_of(forms), len({form.cell for form in forms})
-        fits = zip(forms, stage.log_probabilities, strict=True)
-        doubtful = {form.morphemes[1] for form, fit in fits if fit < -np.log(2)}
-        doubtful |= {stem for stem, row in rows.items() if len(row) < min(cells, MORPHOLOGY.few)}
-        doubtful -= self._fixed.keys()
-        if not (some := [form for form in forms if form.morphemes[1] in doubtful]):
-            return stage.lexicon
-        known = [stem for stem, row in rows.items() if len(row) > 1]
-        stems = likeliest_stems(some, stage.lexicon, known, stage.rivals.gen, grammar)
-        return stage.lexicon | stems
+    def continued(self, draft: Draft) -> Draft:
+        """From the analysis of most of the words to one of all."""
+        if len(self.sample) < len(self.paradigms):
+            return self._extended(draft, Effort.SKETCH)
+        return self._continued(self.sample, draft)
+
+    def _best_lexicon(self, paradigms: Paradigms) -> tuple[Draft | None, Draft | None]:
+        """The draft of the first proposal, and the cheapest of all."""
+        sure, seen = _sure(paradigms), list[Entries]()
+        first = best = None
+        for proposal in openings(sure, self.dictated, self.chart):
+            best = self._tried(proposal, sure, best, None, seen)
+            first = first or best
+        assert best and best.proposal
+        for move in best.proposal.moves(sure, best.analysis.entries):
+            assert best.proposal
+            best = self._tried(best.proposal.moved(move), sure, best, best, seen)
+        return first, best
+
+    def _tried(
+        self,
+        proposal: Proposal,
+        paradigms: Paradigms,
+        best: Draft | None,
+        before: Draft | None,
+        seen: list[Entries],
+    ) -> Draft:
+        entries = proposal.entries(paradigms)
+        if best and entries in seen:
+            return best
+        seen.append(entries)
+        draft = self.weigher.draft(entries, before, Effort.SKETCH, best.cost if best else np.inf)
+        return _cheapest(best, draft and replace(draft, proposal=proposal))
+
+    def _continued(self, paradigms: Paradigms, draft: Draft) -> Draft:
+        best, seen = None, list[Entries]()
+        if not draft.proposal:
+            return self._finished(paradigms, draft, 0)
+        for proposal in (draft.proposal, replace(draft.proposal, phonological=None)):
+            best = self._tried(proposal, _sure(paradigms), best, draft, seen)
+        return self._finished(paradigms, best, 0)
+
+    def _finished(self, paradigms: Paradigms, draft: Draft | None, restarts: int) -> Draft:
+        """With the lone stems, a full grammar, and no constraint that is dearer than its words."""
+        weigh = self.weigher.draft
+        is_cut = draft and draft.proposal
+        entries = (
+            _reconsidered(draft.analysis, paradigms) if draft and is_cut else _as_given(paradigms)
+        )
+        best = _cheapest(weigh(entries, draft, Effort.FULL, restarts=restarts))
+        if is_cut and (entries := _reconsidered(best.analysis, paradigms)) != best.analysis.entries:
+            best = _cheapest(best, weigh(entries, best, Effort.FULL, best.cost))
+        for forms in best.narrow:
+            entries = self.weigher.excepted(best.analysis.entries, forms, best.analysis.phonology)
+            if weigh(entries, best, Effort.NONE, best.cost):
+                best = _cheapest(best, weigh(entries, best, Effort.FULL, best.cost))
+        return best
+
+    def _extended(self, draft: Draft, effort: Effort) -> Draft:
+        """For all the words, under the grammar that some of them gave."""
+        if not draft.proposal:
+            whole = self.weigher.extended(draft, _as_given(self.paradigms))
+            return self.weigher.completed(whole, whole.analysis.entries, effort)
+        proposal = replace(draft.proposal, phonological=draft.analysis.phonology.kinds)
+        whole = self.weigher.extended(draft, proposal.entries(_sure(self.paradigms)))
+        return self.weigher.completed(whole, _reconsidered(whole.analysis, self.paradigms), effort)
+
+    def _unforeseen(
+        self, whole: Analysis, sampled: Analysis
+    ) -> Iterator[tuple[str, Sequence[Form]]]:
+        """The stems with a word that is listed, or marked like none in the sample."""
+        for name, entry in whole.entries.items():
+            if name not in self.sample and _is_odd(entry, sampled.choices.counts, 0):
+                yield name, entry.forms
 
 
-def _bred(stage: Stage | None) -> list[Constraint]:
-    return [each for each in stage.model.constraints if each.size] if stage else []
+def _cheapest(*drafts: Draft | None) -> Draft:
+    return min(filter(None, drafts), key=lambda draft: draft.cost)
+
+
+def _is_odd(entry: Entry, counts: Counter, most: int) -> bool:
+    """Whether a word of it is listed, or has a marking that at most so many words have."""
+    return any(
+        exponent is None or (form.cell and min(counts[form.cell, m] for m in exponent) <= most)
+        for form, exponent in entry.words()
+    )
+
+
+def _reconsidered(analysis: Analysis, paradigms: Paradigms) -> Entries:
+    """With the likeliest entry for each stem that is new or lone, or has a word like no other."""
+    entries, counts = analysis.entries, analysis.choices.counts
+    doubtful = {
+        name: forms
+        for name, forms in paradigms.items()
+        if name not in entries or is_lone(forms) or _is_odd(entries[name], counts, 1)
+    }
+    likeliest = analysis.likely_entries(doubtful)
+    return {
+        name: likeliest[name][0][0] if name in doubtful else entries[name] for name in paradigms
+    }
+
+
+def _first(paradigms: Paradigms, words: int) -> Paradigms:
+    ends = np.cumsum([len(forms) for forms in paradigms.values()])
+    return dict(list(paradigms.items())[: np.searchsorted(ends, words) + 1])
+
+
+def _sure(paradigms: Paradigms) -> Paradigms:
+    return {name: forms for name, forms in paradigms.items() if not is_lone(forms)} or paradigms
+
+
+def _as_given(paradigms: Paradigms) -> Entries:
+    return {name: Entry((), forms, [Exponent()] * len(forms)) for name, forms in paradigms.items()}

@@ -4,30 +4,36 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Unpack
 
+import numpy as np
 from tqdm import tqdm
 
 from breeder.experiment import documents
-from breeder.experiment.gen import input_of
+from breeder.learner import Outcome
 from breeder.runs import layout
 from breeder.runs.folder import Folder
 from breeder.runs.job import Options, carry_out
 from breeder.runs.results import Results
-from breeder.search.alternations.analysis import Analysis, best_run
 from breeder.search.alternations.answer import Answer
-from breeder.search.alternations.entries import Source
+from breeder.search.alternations.committee import Committee, HeldOut, drafts_of
 from breeder.search.alternations.problem import Problem, read_problem
+from breeder.search.alternations.proposals import Dictated
+from breeder.search.alternations.saving import committee_bytes, morphemes_of
 from breeder.search.alternations.settings import ProblemSettings, problem_settings
-from breeder.search.alternations.solver import Solver
-from breeder.search.job import DIGITS, Finding, SearchJob
+from breeder.search.alternations.solved import Solved, best_run
+from breeder.search.history import history_of
+from breeder.search.job import Finding, SearchJob
+from breeder.search.model import Model
+from phonology.collector import collector_paused
 from phonology.features.chart import Chart
 from phonology.features.language import Spellings
-from phonology.tables import table_bytes, write_table, write_text
+from phonology.tables import TableSource, table_bytes, write_table, write_text
+from phonology.trees.parser import parse
 
 LATEX = "answer.tex"
 
 
 def solve(
-    table: Source,
+    table: TableSource,
     out: str | Path | None = None,
     settings: Mapping[str, Any] | None = None,
     *,
@@ -72,7 +78,7 @@ def solve(
 
 
 def problem_job(
-    table: Source,
+    table: TableSource,
     settings: Mapping[str, Any] | None,
     features: str | Path | Chart | None = None,
     **reading: Any,
@@ -92,48 +98,48 @@ class ProblemJob(SearchJob):
     def __init__(self, problem: Problem, settings: ProblemSettings, given: list[object]) -> None:
         data = {layout.PROBLEM: problem.to_bytes()}
         super().__init__(problem.name, problem.chart, settings, data, given)
-        self.solver = Solver(problem, settings)
+        self.problem, self.search_settings = problem, settings
+        self.dictated = Dictated.of(settings.underlying, problem)
+        self.given = len({parse(text, problem.chart) for text in settings.constraints})
 
     def find(self, seed: int) -> Finding:
-        stages = tqdm(
-            self.solver.stages(seed),
-            self.name,
-            unit=" stages",
-            disable=not self.progress,
-            leave=False,
+        problem, settings = self.problem, self.search_settings
+        folds = drafts_of(problem.forms, self.chart, self.dictated, settings, seed)
+        total, is_hidden = settings.folds or 1, not self.progress
+        with collector_paused():
+            found = list(tqdm(folds, self.name, total, False, unit=" analyses", disable=is_hidden))
+        drafts = sorted((draft for draft, _ in found), key=lambda draft: draft.cost)
+        held_out = HeldOut(*map(sum, zip(*(each for _, each in found), strict=True)))
+        best = drafts[0]
+        model = best.model or Model([], np.empty(0), np.empty(0))
+        generation = max((each.generation for each in model.constraints), default=0)
+        history = history_of(
+            {generation: model}, best.analysis.phonology.gen().inventory, self.given
         )
-        outcome, last = self.solver.outcome(stages)
-        morphemes = ((*morpheme, " ".join(form)) for morpheme, form in last.lexicon.items())
-        files = {layout.MORPHEMES: table_bytes(["kind", "name", "segments"], morphemes)}
-        return Finding(outcome, None, self.solver.cost(last), {}, files)
+        committee = Committee([d.analysis for d in drafts], [d.cost for d in drafts], held_out)
+        entries = best.analysis.entries.values()
+        derived = np.mean([each is not None for entry in entries for each in entry.exponents])
+        curve = {"trial": np.array([generation]), "accuracy": np.array([derived])}
+        morphemes = ((*key, " ".join(form)) for key, form in morphemes_of(best.analysis).items())
+        files = {
+            layout.MORPHEMES: table_bytes(["kind", "name", "segments"], morphemes),
+            layout.ANALYSES: committee_bytes(committee),
+        }
+        return Finding(Outcome(history, curve), held_out.accuracy, best.cost, {}, files)
 
     def answer(self, results: Results) -> Answer:
-        notes = list(self.solver.problem.notes)
+        notes = list(self.problem.notes)
         if self.runs > 1:
             notes.insert(0, f"This is run {best_run(results)}, the best of {self.runs}.")
-        answer = Answer(Analysis.saved(results), notes)
-        answer.results = results  # type: ignore[attr-defined]
-        return answer
+        return Answer(Solved(results, problem=self.problem), notes)
 
     def summarise(self, folder: Folder, draft: Path) -> None:
-        results, problem = Results(folder.path), self.solver.problem
+        results = Results(folder.path)
         answer = self.answer(results)
-        self.write_summary(results, answer.document(), draft)
-        write_text(draft / LATEX, answer.latex())
+        with collector_paused():
+            document, words = answer.document(), answer.words()
+        self.write_summary(results, document, draft)
+        write_text(draft / LATEX, document.latex())
         names = ["constraint", "weight", "name", "gloss"]
         write_table(draft / layout.CONSTRAINTS, names, (c.values() for c in answer.constraints))
-        words = (
-            (
-                entry.stem,
-                entry.cell,
-                input_of(each.word, self.chart).text,
-                entry.word,
-                round(each.probability, DIGITS),
-                "yes" if each.is_derived else "no",
-                each.best.text,
-                each.rival.text if each.rival else "",
-            )
-            for entry, each in zip(problem.entries, answer.analysis.derivations, strict=True)
-        )
-        names = ["stem", "cell", "input", "word", "probability", "derived", "best", "rival"]
-        write_table(draft / layout.WORDS, names, words)
+        write_table(draft / layout.WORDS, list(words), zip(*words.values(), strict=True))

@@ -1,221 +1,151 @@
-"""Choosing one underlying form for each stem.
+"""A first guess at each stem's underlying form, given one exponent for each cell.
 
-A neutralisation can be predicted in one direction only, so the first guess takes, at each place in
-a stem, the alternant from which the others follow most surely. A grammar then revises that guess.
+A neutralisation can be predicted in one direction only. So at each place in a stem, the guess is
+the alternant from which the others follow most surely.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
-from itertools import pairwise, product
+from collections.abc import Callable, Collection, Hashable, Sequence
+from itertools import product
 from math import exp, log
 from typing import NamedTuple
 
-import numpy as np
-
-from breeder.experiment.changes import Changes, links_of, shift
-from breeder.experiment.gen import Gen, derived
-from breeder.maxent.tableaux import Floats
-from breeder.search.alternations.morphemes import (
-    Form,
-    Lexicon,
-    Morpheme,
-    Segments,
-    distance,
-    joined,
-    rows_of,
-    sites_of,
-)
-from breeder.search.alternations.rivals import Rivals
-from breeder.search.alternations.settings import MORPHOLOGY
+from breeder.search.alternations.exponents import END, START
+from breeder.search.alternations.segmenting import Regular, Row, Slot, plainest_stem
+from breeder.search.alternations.settings import SOUND
+from breeder.search.alternations.sounds import Kind, Sounds, aligned, distance, kinds_between
 from breeder.search.settings import DECIMALS
-from phonology.features.chart import VOWEL, Chart
-from phonology.grammar import Grammar
-from phonology.words import Word
+from phonology.features.chart import Chart
+from phonology.matching.faithfulness import NONE
 
-Kind = Hashable
-_Context = tuple[str, tuple[bool, bool]]  # a cell, and whether a site is first or last in its stem
-
-_SHUNNED, _TINY = 7.0, 1e-12
+_Context = tuple[str, bool, bool]  # a cell, and whether a site is first, or last, in its stem
+_PASSES = 3
 
 
-def derivation(form: Form, lexicon: Lexicon) -> Word:
-    """A word as the output of its morphemes, unless it came with an input."""
-    if not form.cell:
-        return form.word
-    return derived(joined(*(lexicon[morpheme] for morpheme in form.morphemes)), form.word)
+class Realisation(NamedTuple):
+    """What a word has for its prefix, its suffix and its stem.
 
+    The stem's parts are what stands before its first sound, for that sound, after it, and so on.
+    """
 
-def kind_of(old: Segments, new: Segments, chart: Chart) -> Kind:
-    """What changes have in common if one rule might make them all."""
-    if len(old) == len(new) == 1:
-        return shift(old[0], new[0], chart)
-    return bool(old), bool(new), chart.sonority((old or new)[0]) == VOWEL
-
-
-def kinds_between(source: Segments, surface: Segments, chart: Chart) -> list[Kind]:
-    """The kinds of change that turn one string into another."""
-    links = links_of(Word("", surface, (), source), chart) if source else []
-    sides = ([(side,) * bool(side) for side in link] for link in links)
-    return list(dict.fromkeys(kind_of(old, new, chart) for old, new in sides))
-
-
-def kinds_in(forms: Sequence[Form], lexicon: Lexicon, chart: Chart) -> list[Kind]:
-    """The kinds of change that several stems undergo, the commonest first."""
-    counts: Counter[Kind] = Counter()
-    for row in rows_of(forms).values():
-        words = (derivation(form, lexicon) for form in row)
-        own = (k for w in words for k in kinds_between(w.source or (), w.segments, chart))
-        counts.update(dict.fromkeys(own, 1))
-    return [kind for kind, count in counts.most_common() if count > 1]
+    prefix: Sounds
+    parts: list[Sounds]
+    suffix: Sounds
 
 
 class _Site(NamedTuple):
     """A place in a stem: what it is in each context, and P(each alternant is underlying)."""
 
-    stem: Morpheme
-    seen: list[tuple[_Context, Segments]]
-    beliefs: dict[Segments, float]
+    seen: list[tuple[_Context, Sounds]]
+    beliefs: dict[Sounds, float]
+
+
+def realisations(row: Row, regular: Regular, chart: Chart) -> list[Realisation]:
+    """A row's words, aligned with its plainest stem."""
+    _, stem = plainest_stem(row, regular, chart)
+    found = []
+    for cell, word in row:
+        sounds, origins = regular[cell].attach(stem, chart) or (stem, tuple(range(len(stem))))
+        parts: list[Sounds] = [()] * (2 * len(sounds) + 1)
+        place = 0
+        for origin, sound in zip(aligned(sounds, word, chart), word, strict=True):
+            place = place + place % 2 if origin == NONE else max(place, 2 * origin + 1)
+            parts[place] += (sound,)
+        own = {origin: at for at, origin in enumerate(origins) if origin != NONE}
+        first, last = 2 * min(own.values(), default=0), 2 * max(own.values(), default=0) + 2
+        of_stem = []
+        for origin, sound in enumerate(stem):  # what its exponent removes says nothing of a sound
+            at = own.get(origin)
+            of_stem += [(), (sound,)] if at is None else parts[2 * at : 2 * at + 2]
+        found.append(
+            Realisation(sum(parts[: first + 1], ()), [*of_stem, parts[last]], sum(parts[last:], ()))
+        )
+    return found
+
+
+def other_shapes(rows: Sequence[Row], regular: Regular, chart: Chart) -> list[tuple[Slot, Sounds]]:
+    """The allomorphs of the affixes that several words show, the commonest first."""
+    counts: Counter[tuple[Slot, Sounds]] = Counter()
+    for row in rows:
+        for (cell, _), found in zip(row, realisations(row, regular, chart), strict=True):
+            prefix, suffix = regular[cell].affixes
+            if prefix and found.prefix not in (prefix, ()):
+                counts[(cell, START), found.prefix] += 1
+            if suffix and found.suffix not in (suffix, ()):
+                counts[(cell, END), found.suffix] += 1
+    shapes, taken = [], Counter[Slot]()
+    for (slot, form), count in counts.most_common():
+        taken[slot] += 1
+        if count > 1 and taken[slot] <= 2:
+            shapes.append((slot, form))
+    return shapes
 
 
 def first_stems(
-    forms: Sequence[Form], affixes: Lexicon, chart: Chart, shunned: Collection[Kind] = ()
-) -> Lexicon:
-    """Expectation maximisation of P(alternant | underlying segment, cell, edge of the stem).
+    rows: Sequence[Row],
+    regular: Regular,
+    chart: Chart,
+    avoided: Collection[Kind],
+    is_lexical: Callable[[Kind], bool],
+) -> list[Sounds]:
+    """Expectation maximisation of P(alternant | underlying sound, cell, edge of the stem).
 
-    Each site is judged by the other sites. That something is inserted is left for the grammar to
-    explain, but what is inserted must be predictable. The `shunned` kinds of change are avoided.
+    Each site is judged by the others, and needs an `avoided` kind of change only if it must. Where
+    it alternates in a way that is lexical, it is as in the first word of its row.
     """
-    rows, sites, constants = rows_of(forms), [], MORPHOLOGY
-    for stem, row in rows.items():
-        own = sites_of(row, affixes, chart)
-        for at, alternants in enumerate(own):
-            edge = at == 0, all(() in later for later in own[at + 1 :])
-            contexts = [(form.cell, edge) for form in row]
-            beliefs = dict.fromkeys(alternants, 1 / len(set(alternants)))
-            sites.append(_Site(stem, [*zip(contexts, alternants, strict=True)], beliefs))
+    stems = [_sites(row, regular, chart) for row in rows]
+    sites = [site for own in stems for site in own]
     counts: dict[Hashable, float] = defaultdict(float)
+    sizes = Counter(cell for row in rows for cell, _ in row)
 
     def count(site: _Site, sign: int) -> None:
         for (old, belief), (context, new) in product(site.beliefs.items(), site.seen):
-            if old or new:
-                counts[context, old] += sign * belief
-                counts[context, old, new] += sign * belief
-            if old != new:
-                counts[context[0], kind_of(old, new, chart)] += sign * belief
+            counts[context, old] += sign * belief
+            counts[context, old, new] += sign * belief
+            counts[context[0], kinds_between(old, new, chart)] += sign * belief
 
-    def cost(context: _Context, old: Segments, new: Segments) -> float:
-        unseen = distance(old, new, chart) if old else constants.new_segment * len(new)
-        kind = kind_of(old, new, chart) if old != new else None
-        unseen /= 1 + counts[context[0], kind]  # b → p in a cell makes d → t likelier there
-        times = counts[context, old, new] + constants.smoothing * exp(-unseen)
-        surprise = log((counts[context, old] + constants.smoothing) / max(times, _TINY))
-        surprise += constants.insertion * (not old) + constants.deletion * (not new)
-        return surprise + _SHUNNED * (kind in shunned)
+    def cost(context: _Context, old: Sounds, new: Sounds) -> float:
+        kinds = kinds_between(old, new, chart)
+        if not old and not new:
+            return 0.0
+        # b → p in a cell makes d → t likelier there.
+        strangeness = distance(old, new, chart) if old else SOUND * len(new)
+        strangeness /= 1 + max(counts[context[0], kinds], 0)
+        times = max(counts[context, old, new], 0) + exp(-strangeness) / 2
+        chances = max(counts[context, old], 0) if old else sizes[context[0]]
+        return log((chances + 1 / 2) / times) + sum(1 / _NEVER for kind in kinds if kind in avoided)
 
     for site in sites:
         count(site, 1)
-    for site in [each for each in sites if len(each.beliefs) > 1] * constants.passes:
+    doubtful = [site for site in sites if len(site.beliefs) > 1]
+    for site in doubtful * _PASSES:
         count(site, -1)
         costs = [
-            sum(cost(c, old, new) for c, new in site.seen if old or new) for old in site.beliefs
+            SOUND * len(old) / 2 + sum(cost(c, old, new) for c, new in site.seen)
+            for old in site.beliefs
         ]
         odds = [exp(min(costs) - each) for each in costs]
         site.beliefs.update(zip([*site.beliefs], (each / sum(odds) for each in odds), strict=True))
         count(site, 1)
-    stems: Lexicon = defaultdict(tuple)
-    for stem, _, beliefs in sites:
-        stems[stem] += max(beliefs, key=lambda old: round(beliefs[old], DECIMALS))
-    return {stem: stems[stem] or row[0].word.segments for stem, row in rows.items()}
+
+    def chosen(site: _Site) -> Sounds:
+        old = max(site.beliefs, key=lambda old: round(site.beliefs[old], DECIMALS))
+        kinds = (kind for _, new in site.seen for kind in kinds_between(old, new, chart))
+        return site.seen[0][1] if any(map(is_lexical, kinds)) else old
+
+    return [sum(map(chosen, own), ()) or row[0][1] for row, own in zip(rows, stems, strict=True)]
 
 
-class StemPrior:
-    """P(stem), from the bigrams of the other stems, with Witten-Bell smoothing."""
-
-    def __init__(self, stems: Iterable[Segments], kinds: int) -> None:
-        self._pairs = Counter(pair for stem in stems for pair in _pairs(stem))
-        self._kinds = kinds + 1
-
-    def without(self, stem: Segments) -> "StemPrior":
-        other = StemPrior((), self._kinds - 1)
-        other._pairs = self._pairs - Counter(_pairs(stem))
-        return other
-
-    def __call__(self, stems: Iterable[Segments]) -> Floats:
-        firsts, seconds, followers = Counter[str](), Counter[str](), Counter[str]()
-        for (first, second), count in self._pairs.items():
-            firsts[second] += count
-            seconds[first] += count
-            followers[second] += 1
-        total = seconds.total() + self._kinds / 2
-
-        def chance(segment: str, following: str) -> float:
-            spare = followers[following] + 1
-            alone = (seconds[segment] + 0.5) / total
-            return (self._pairs[segment, following] + spare * alone) / (firsts[following] + spare)
-
-        return np.array([sum(log(chance(*pair)) for pair in _pairs(stem)) for stem in stems])
+_NEVER = 0.01
 
 
-def _pairs(stem: Segments) -> Iterator[tuple[str, str]]:
-    return pairwise(("", *stem, ""))
-
-
-def likeliest_stems(
-    forms: Sequence[Form], lexicon: Lexicon, known: Iterable[Morpheme], gen: Gen, grammar: Grammar
-) -> Lexicon:
-    """For each stem of these words, the u with the greatest P(u) · Π P(word | input with u).
-
-    It may hide a change that none of its words shows. The `known` stems say what stems are like.
-    To be shorter than the present form gains nothing, or every epenthetic vowel would be left out.
-    """
-    rows, known = rows_of(forms), set(known)
-    prior = StemPrior((lexicon[stem] for stem in known), len(gen.inventory.symbols))
-    options, priors = {}, {}
-    for stem, row in rows.items():
-        others, present = prior.without(lexicon[stem]) if stem in known else prior, lexicon[stem]
-        seen = list(dict.fromkeys([present, *_allomorphs(row, lexicon, gen.chart)]))
-        every = list(dict.fromkeys([*seen, *_undone(present, gen.changes)]))
-        scores = others(every)
-        is_shorter = np.array([len(each) < len(present) for each in every])
-        scores[is_shorter] = np.minimum(scores[is_shorter], scores[0])
-        scores[1:] -= MORPHOLOGY.revision
-        best = len(seen) + np.argsort(-scores[len(seen) :].round(9), kind="stable")
-        kept = np.r_[np.arange(len(seen)), best[: MORPHOLOGY.undone // len(row)]]
-        options[stem], priors[stem] = [every[at] for at in kept], scores[kept]
-    words = [
-        derivation(form, {m: each if m == stem else lexicon[m] for m in form.morphemes})
-        for stem, row in rows.items()
-        for each in options[stem]
-        for form in row
-    ]
-    log_probabilities = Rivals(gen, words).log_probabilities(grammar)
-    fits = iter(np.maximum(log_probabilities, -MORPHOLOGY.exception).tolist())
-    chosen = {}
-    for stem, row in rows.items():
-        own = np.array([sum(next(fits) for _ in row) for _ in options[stem]])
-        # If none of the forms gives any of the words, the present one stays.
-        scores = np.where(own > -MORPHOLOGY.exception * len(row), priors[stem] + own, -np.inf)
-        chosen[stem] = options[stem][scores.round(DECIMALS).argmax()]
-    return chosen
-
-
-def _allomorphs(row: Sequence[Form], affixes: Lexicon, chart: Chart) -> list[Segments]:
-    """The stem as each word has it. One word alone may be cut elsewhere."""
-    forms = [sum(parts, ()) for parts in zip(*sites_of(row, affixes, chart), strict=True)]
-    if len(row) == 1:
-        word, stem = row[0].word.segments, forms[0]
-        for start in (at for at in range(len(word)) if word[at : at + len(stem)] == stem):
-            forms += [
-                word[max(start - 1, 0) : start + len(stem)],
-                word[start : start + len(stem) + 1],
-            ]
-    return [form for form in forms if form]
-
-
-def _undone(stem: Segments, changes: Changes) -> Iterator[Segments]:
-    """The forms that one change would turn into this one."""
-    for old, new in changes.links:
-        for at in range(len(stem) + 1):
-            if not new or stem[at : at + 1] == (new,):
-                form = stem[:at] + (old,) * bool(old) + stem[at + bool(new) :]
-                yield from [form] * bool(form)
+def _sites(row: Row, regular: Regular, chart: Chart) -> list[_Site]:
+    parts = (found.parts for found in realisations(row, regular, chart))
+    columns = [column for column in zip(*parts, strict=True) if any(column)]
+    sites = []
+    for at, alternants in enumerate(columns):
+        is_last = all(() in later for later in columns[at + 1 :])
+        contexts = [(cell, at == 0, is_last) for cell, _ in row]
+        beliefs = dict.fromkeys(alternants, 1 / len(set(alternants)))
+        sites.append(_Site([*zip(contexts, alternants, strict=True)], beliefs))
+    return sites

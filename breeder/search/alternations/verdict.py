@@ -1,0 +1,129 @@
+"""The first lines of an answer: what was checked, and what was not found."""
+
+from collections.abc import Iterator
+
+from breeder.document import Block, Bullets, Paragraph
+from breeder.runs.statistics import wilson_interval
+from breeder.search.alternations.analysis import Analysis
+from breeder.search.alternations.explanations import served
+from breeder.search.alternations.lexicon import StemPrior
+from breeder.search.alternations.patterns import in_words
+from breeder.search.alternations.settings import FEW
+from breeder.search.alternations.solved import Observed, Solved
+from breeder.search.alternations.sounds import sounds_of
+from breeder.wording import counted, listed
+from phonology.trees.respelling import Respeller
+
+_RELIABLE = 0.9
+_UNKNOWN = "something that solve cannot represent, such as floating tones or a template"
+_MOST_NAMED = 4  # differences between two analyses
+
+
+def title(solved: Solved) -> str:
+    held_out, name = solved.committee.held_out, solved.problem.name
+    if held_out.accuracy is None:
+        return f"{name}: no word was hidden, so nothing shows that this answer holds of new ones."
+    low, high = wilson_interval(held_out.right, held_out.words)
+    return (
+        f"{name}: {held_out.right:,} of {counted(held_out.words, 'hidden word')} came out right "
+        f"({held_out.accuracy:.0%}; 95% interval {low:.0%} to {high:.0%})."
+    )
+
+
+def blocks(solved: Solved) -> Iterator[Block]:
+    yield Paragraph(" ".join(_findings(solved)))
+    narrow = [
+        f"C{number} ({tree}): {listed(names)}"
+        for number, (tree, names) in enumerate(
+            zip(solved.grammar.trees, served(solved), strict=True), 1
+        )
+        if 0 < len(names) <= FEW
+    ]
+    if narrow:
+        yield Bullets(
+            narrow, "These constraints serve only one or two stems, and may be accidents:"
+        )
+    if others := list(_others(solved)):
+        yield Bullets(
+            others, "Other analyses cost about the same, and share in predicting new words:"
+        )
+
+
+def _findings(solved: Solved) -> Iterator[str]:
+    held_out = solved.committee.held_out
+    if held_out.accuracy is not None:
+        if held_out.accuracy <= 1 / 2:
+            yield "NO PATTERN WAS FOUND that predicts most new words, so what follows is memorised."
+            yield f"The words may be too few, or unpredictable, or show {_UNKNOWN}."
+        elif wilson_interval(held_out.right, held_out.words)[1] < _RELIABLE:
+            yield f"The pattern is only partly found. The rest is unpredictable, or is {_UNKNOWN}."
+        copied = held_out.baseline / held_out.words
+        yield f"Copying the words that are most alike gets {copied:.0%}."
+    size, words = counted(len(solved.grammar.trees), "constraint"), len(solved.problem.forms)
+    odd = counted(len(exceptional(solved)), "exception")
+    yield f"The answer has {size}, and {odd} among {counted(words, 'word')}."
+    if solved.results.manifest["format"] > 2:  # format 2 had another cost
+        cost, listing = solved.committee.costs[0], _listing_cost(solved)
+        saving = f"{1 - cost / listing:.0%}" if cost < listing else "nothing"
+        yield f"It costs {cost:,.0f} nats. To list the words costs {listing:,.0f},"
+        yield f"so it saves {saving}."
+
+
+def exceptional(solved: Solved) -> list[Observed]:
+    """The words that are not derived, or whose marking is one of a kind among rivals."""
+    choices, entries, found = solved.analysis.choices, solved.analysis.entries, []
+    unique = {c for c, count in choices.counts.items() if count == 1 < len(choices.taken[c[0]])}
+    for each, account in zip(solved.observed, solved.accounts, strict=True):
+        exponent = dict(entries[each.key[0]].words())[each.form] if unique else None
+        if not account.is_derived or any((each.form.cell, m) in unique for m in exponent or ()):
+            found.append(each)
+    return found
+
+
+def _listing_cost(solved: Solved) -> float:
+    """Each word is spelled as a stem would be. One that is the same as its given input is free."""
+    prior, total = StemPrior(solved.chart), 0.0
+    for form in solved.problem.forms:
+        if (sounds := sounds_of(form.word)) != form.word.source:
+            total += prior.cost(sounds)
+            prior.count(sounds, 1)
+    return total
+
+
+def _others(solved: Solved) -> Iterator[str]:
+    """How each differs from the best, if it has at least a tenth of the best's say."""
+    committee, seen = solved.committee, set()
+    best = _parts(solved.analysis)
+    for analysis, cost, share in zip(
+        committee.analyses, committee.costs, committee.shares, strict=True
+    ):
+        parts = _parts(analysis)
+        gained, lost = (
+            [p for p in own if p not in other] for own, other in ((parts, best), (best, parts))
+        )
+        if share > committee.shares[0] / 10 and (gained or lost) and frozenset(parts) not in seen:
+            seen.add(frozenset(parts))
+            sides = [
+                f"{word} {_some(own)}" for word, own in (("with", gained), ("without", lost)) if own
+            ]
+            yield f"{cost - committee.costs[0]:.1f} nats more: {'; '.join(sides)}"
+
+
+def _parts(analysis: Analysis) -> dict[str, None]:
+    """What an analysis says, but for its stems and its exceptions."""
+    choices, phonology = analysis.choices, analysis.phonology
+    respell = Respeller(phonology.chart, sorted(phonology.surface.spoken | phonology.underlying))
+    markings = [
+        f"{cell} {in_words(m)}"
+        for (cell, m), n in choices.counts.most_common()
+        if n > FEW and in_words(m)
+    ]
+    trees = [
+        respell.tree(tree) for tree, weight in zip(*phonology.grammar, strict=True) if weight > 0
+    ]
+    return dict.fromkeys([*map(str, trees), *markings])
+
+
+def _some(parts: list[str]) -> str:
+    more = len(parts) - _MOST_NAMED
+    return listed([*parts[:_MOST_NAMED], f"{more} more"] if more > 0 else parts)

@@ -1,0 +1,177 @@
+"""What some entries cost, once a grammar has been bred for them and for their lexical choices.
+
+cost = -ln P(words | entries, grammar) - ln P(entries) + price · size(grammar)
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from enum import Enum
+
+import numpy as np
+
+from breeder.search.alternations.analysis import Analysis
+from breeder.search.alternations.choices import Choices
+from breeder.search.alternations.descent import Descent
+from breeder.search.alternations.exponents import Exponent
+from breeder.search.alternations.lexicon import Derivation, Entries, derivations_of, lexicon_cost
+from breeder.search.alternations.preferences import bred_preferences
+from breeder.search.alternations.problem import Form
+from breeder.search.alternations.processes import Phonology, Surface
+from breeder.search.alternations.proposals import Proposal, exponents_for
+from breeder.search.alternations.settings import FEW, HEARINGS, SOUND, ProblemSettings
+from breeder.search.alternations.sounds import kinds_between
+from breeder.search.model import Constraint, Model
+from breeder.search.settings import DECIMALS
+from phonology.features.chart import Chart
+
+
+class Effort(Enum):
+    """How long to breed."""
+
+    NONE = "only the constraints at hand are weighed"
+    SKETCH = "against the rivals one change away"
+    FULL = "against all that Gen can find"
+
+
+@dataclass(frozen=True)
+class Draft:
+    """An analysis with its cost, and with what the search needs to go on from it."""
+
+    analysis: Analysis
+    cost: float
+    model: Model | None = None  # of the grammar
+    choosing: Sequence[Constraint] = ()  # the constraints on lexical choices
+    proposal: Proposal | None = None
+    narrow: Sequence[Collection[Form]] = ()  # the few words that need one change or constraint
+
+    @property
+    def bred(self) -> list[Constraint]:
+        return [each for each in self.model.constraints if each.size] if self.model else []
+
+
+@dataclass(frozen=True)
+class Weigher:
+    chart: Chart
+    surface: Surface
+    dictated: frozenset[str]
+    settings: ProblemSettings
+    rng: np.random.Generator
+
+    def draft(
+        self,
+        entries: Entries,
+        before: Draft | None,
+        effort: Effort,
+        bound: float = np.inf,
+        restarts: int = 0,
+    ) -> Draft | None:
+        """Breed on from the constraints `before`. A word that the grammar does not derive becomes
+        an exception. None means that the cost will not be below the bound."""
+        offered, grammar_effort = before.bred if before else [], effort
+        while True:
+            derivations = derivations_of(entries, self.chart)
+            phonology = Phonology.of([each.word for each in derivations], self.surface, self.chart)
+            cost, model, narrow = _stated(entries, phonology), None, []
+            if cost >= bound:
+                return None
+            if not derivations or (phonology.is_idle and not self.settings.constraints):
+                break
+            descent = Descent(derivations, phonology, offered, self.settings, self.rng)
+            if grammar_effort is Effort.NONE:
+                model = descent.weighed()
+            elif grammar_effort is Effort.SKETCH:
+                model = descent.sketched(bound - cost)
+            else:
+                model = descent.finished(restarts)
+            phonology = replace(phonology, grammar=model.grammar(self.chart))
+            failed = {derivations[at].form for at in np.flatnonzero(descent.fails(model))}
+            if not failed:
+                cost, narrow = cost + model.cost, self._narrow(derivations, descent, model)
+                break
+            entries = self.excepted(entries, failed, phonology)
+            offered = [each for each in model.constraints if each.size]
+            if grammar_effort is Effort.SKETCH:
+                grammar_effort = Effort.NONE
+            restarts = 0
+        if cost >= bound:
+            return None
+        draft = Draft(self._analysis(entries, phonology), cost, model, narrow=narrow)
+        if before:
+            draft = replace(draft, choosing=before.choosing, proposal=before.proposal)
+        return self._with_choices(draft, effort)
+
+    def extended(self, draft: Draft, entries: Entries) -> Draft:
+        """For more entries, under the same grammar, and with no lexical choices weighed yet."""
+        phonology, fits, doubtful = draft.analysis.phonology, dict[Form, float](), entries
+        while doubtful:
+            derivations = derivations_of(doubtful, self.chart)
+            found = phonology.log_probabilities([each.word for each in derivations])
+            failed = {}
+            for each, fit in zip(derivations, found, strict=True):
+                if round(np.exp(fit), DECIMALS) <= each.share / 2:
+                    failed[each.form] = each.name
+                fits[each.form] = 0.0 if each.form in failed else each.share * fit
+            doubtful = self.excepted({n: entries[n] for n in failed.values()}, failed, phonology)
+            entries = entries | doubtful
+        cost = self.settings.price * sum(each.size for each in draft.bred)
+        cost -= HEARINGS * sum(fits.values())
+        return replace(draft, analysis=self._analysis(entries, phonology), cost=cost)
+
+    def completed(self, draft: Draft, entries: Entries, effort: Effort) -> Draft:
+        """An extended draft, with its last entries and their lexical choices."""
+        phonology = draft.analysis.phonology
+        cost = draft.cost + _stated(entries, phonology)
+        draft = replace(draft, analysis=self._analysis(entries, phonology), cost=cost)
+        return self._with_choices(draft, effort)
+
+    def excepted(self, entries: Entries, forms: Collection[Form], phonology: Phonology) -> Entries:
+        """Each of these words gets an exponent that gives it as it is, or else is listed whole."""
+        inputs = {
+            (name, form): phonology.heard(form.word)
+            for name, entry in entries.items()
+            for form in entry.forms
+            if form in forms and form.cell and not entry.is_lone
+        }
+        stems = {name: entries[name].underlying for name, _ in inputs}
+        new = exponents_for(inputs, stems, {}, self.chart)
+
+        def exponent(name: str, form: Form, old: Exponent | None) -> Exponent | None:
+            if form not in forms:
+                return old
+            given = old.attach(stems[name], self.chart) if old and name in stems else None
+            return new[name, form] if given and given.sounds != inputs[name, form] else None
+
+        return {
+            name: entry._replace(exponents=[exponent(name, *word) for word in entry.words()])
+            for name, entry in entries.items()
+        }
+
+    def _analysis(self, entries: Entries, phonology: Phonology) -> Analysis:
+        return Analysis(entries, phonology, Choices(entries.values(), self.chart), self.dictated)
+
+    def _with_choices(self, draft: Draft, effort: Effort) -> Draft:
+        rounds = {Effort.NONE: 0, Effort.SKETCH: 2, Effort.FULL: self.settings.rounds}[effort]
+        choices = draft.analysis.choices
+        choosing, cost = bred_preferences(choices, draft.choosing, rounds, self.settings, self.rng)
+        return replace(draft, cost=round(draft.cost + cost + choices.cost(), 4), choosing=choosing)
+
+    def _narrow(
+        self, derivations: Sequence[Derivation], descent: Descent, model: Model
+    ) -> list[Collection[Form]]:
+        needing: dict[object, list[Derivation]] = defaultdict(list)
+        for each in derivations:
+            for kind in kinds_between(each.word.source or (), each.word.segments, self.chart):
+                needing[kind].append(each)
+        for at, constraint in enumerate(model.constraints):
+            if constraint.size:
+                places = np.flatnonzero(descent.fails(model.without(at))).tolist()
+                needing[constraint] = [derivations[place] for place in places]
+        few = (own for own in needing.values() if 0 < len({each.name for each in own}) <= FEW)
+        invariable = (own for own in few if all(each.share == 1 for each in own))
+        return list(dict.fromkeys(tuple(each.form for each in own) for own in invariable))
+
+
+def _stated(entries: Entries, phonology: Phonology) -> float:
+    """The lexicon, and two sounds for each kind of change that Gen must be told of."""
+    return lexicon_cost(entries, phonology.chart) + 2 * SOUND * len(phonology.kinds)
