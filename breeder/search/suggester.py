@@ -184,7 +184,7 @@ class Suggester:
 
         tests = [test(at) for at in range(len(names))]
         p_values = np.array([p_value for _, p_value in tests])
-        if together > 1:
+        if 1 < together <= len(names):
             weakest = np.argsort(p_values, kind="stable")[-together:]
             p_values[weakest] = np.maximum(p_values[weakest], test(*weakest)[1])
         return ForwardStep(model, full, [rest for rest, _ in tests], p_values.tolist())
