@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -327,12 +326,13 @@ def notes(fit: Fit) -> list[str]:
             "constraints that are missing."
         )
     if fit.loss.floor == 0:
-        search = bounded_outputs(fit.tableaux, fit.weights)
-        bounded = list(itertools.islice(search, MAX_NAMED_BOUNDED + 1))
-        if bounded:
-            named = [_bounding(fit.tableaux, each) for each in bounded[:MAX_NAMED_BOUNDED]]
-            if len(bounded) > MAX_NAMED_BOUNDED:
-                named.append("and more")
+        named: list[str] = []
+        for bounded in bounded_outputs(fit.tableaux, fit.weights):
+            if (text := _bounding(fit.tableaux, bounded)) not in named:
+                named.append(text if len(named) < MAX_NAMED_BOUNDED else "and more")
+            if len(named) > MAX_NAMED_BOUNDED:
+                break
+        if named:
             found.append(
                 "Observed but harmonically bounded, so that no weights can make it the one best "
                 f"candidate: {'; '.join(named)}."

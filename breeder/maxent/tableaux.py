@@ -236,8 +236,12 @@ class Tableaux:
 
     @property
     def are_shares(self) -> bool:
-        """Whether each tableau's frequencies add up to 1, as proportions or a lone winner do."""
-        return bool(np.allclose(self.totals[self.totals > 0], 1, atol=0.02))
+        """Whether each tableau's frequencies add up to 1, as proportions or a lone winner do.
+
+        Winners of an input that recurs are trials, and so are counts.
+        """
+        are_trials = self.has_whole_counts and len(set(self.inputs)) < len(self)
+        return not are_trials and bool(np.allclose(self.totals[self.totals > 0], 1, atol=0.02))
 
     @cached_property
     def rows_by_tableau(self) -> Groups:

@@ -132,7 +132,7 @@ def _suggester(
     chosen = suggest_settings(settings)
     if seed < 0:
         raise InputError(f"the seed must be 0 or more, not {seed}.")
-    if tableaux.are_shares:
+    if tableaux.are_shares and not tableaux.has_whole_counts:
         tableaux = tableaux.with_counts(tableaux.counts * TOKENS_OF_A_PROPORTION)
     evidence = Evidence(*candidate_words(tableaux, given_chart(features)))
     return Suggester(tableaux, evidence, chosen, negative, int(seed))

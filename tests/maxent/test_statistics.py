@@ -111,6 +111,13 @@ def test_the_bootstrap_draws_whole_items():
     assert "200 fits, with items drawn" in str(result)
 
 
+def test_trials_of_one_word_are_no_proportions_and_are_named_once():
+    counts, outputs = [1, 0, 0, 1, 0, 1] * 2, ["pat", "pa"] * 6
+    trials = Tableaux.from_arrays([[1], [0]] * 6, counts, 2, inputs=["pat"] * 6, outputs=outputs)
+    printed = " ".join(str(fit(trials)).split())
+    assert "badly" not in printed and printed.count("pat → pat (by pa)") == 1
+
+
 def test_one_item_has_no_error_by_item_and_no_bootstrap():
     assert list(fit(THREE).to_frame()) == ["weight", "standard_error"]
     with pytest.raises(InputError, match="only one"):

@@ -176,6 +176,15 @@ def test_the_figures_are_those_of_fit_however_they_are_shown(tmp_path):
     assert found.to_grammar().harmony(["bad → bad", "bad → bat"]).tolist() == [-best.weight, 0]
 
 
+def test_items_and_speakers_are_read_and_saved(tmp_path):
+    frame = pd.concat([devoicing().assign(Speaker=name) for name in ("Ana", "Bo")])
+    frame["Item"] = frame["Input"].replace("ita", "ida")
+    found = breeder.suggest(frame, TEXTBOOK, out=tmp_path / "more.csv")
+    assert len(found) == 1 and "6 items" in str(found)
+    more = maxent.read_tableaux(tmp_path / "more.csv")
+    assert (more.items, more.speakers) == (list(frame["Item"][::2]), list(frame["Speaker"][::2]))
+
+
 def test_a_file_confines_the_search(tmp_path):
     (tmp_path / "mine.txt").write_text("*[+voice]#\n*[+nas]\n", encoding="utf-8")
     frame = devoicing().replace({"bul": "bula", "pul": "pula"})
