@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain, compress
 from os import PathLike
-from typing import NamedTuple
+from typing import NamedTuple, TypeGuard
 
 from breeder.experiment import columns as col
 from breeder.experiment import observed, transcriptions
@@ -130,7 +130,7 @@ class WordList:
         return [self.table.number(row, places[name.casefold()], float("nan")) for row in self.rows]
 
 
-def is_bare_list(source: TableSource) -> bool:
+def is_bare_list(source: TableSource) -> TypeGuard[Iterable[str | Word]]:
     """Whether this is a plain list of words, and so no table. An iterator is used up."""
     if isinstance(source, str | PathLike | Mapping) or hasattr(source, "columns"):
         return False

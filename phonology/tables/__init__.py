@@ -13,8 +13,6 @@ from phonology.tables.table import (
 )
 from phonology.tables.textfiles import FilePath, read_text, write_bytes, write_text
 
-Table = InputTable
-
 __all__ = [
     "CELL_BREAK",
     "MAX_HEADER_ROW",
@@ -22,7 +20,6 @@ __all__ = [
     "InputTable",
     "PackedRows",
     "Row",
-    "Table",
     "TableSource",
     "is_number",
     "is_path",

@@ -188,10 +188,7 @@ def first_offspring(how, size):
 
 @pytest.mark.parametrize("how", VARIATION)
 def test_offspring_are_alike_however_they_are_bred(how):
-    assert_same_distribution(
-        first_offspring(how, 600 if how in ("forced", "rewritten") else 1500),
-        first_offspring("compiled", 15_000),
-    )
+    assert_same_distribution(first_offspring(how, 1500), first_offspring("compiled", 15_000))
 
 
 @pytest.mark.parametrize("settings", [{}, {"selection": "lexicase"}, {"memory": 5}])

@@ -4,7 +4,7 @@ import math
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, pairwise
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -65,8 +65,8 @@ def _spans(sheet: Sheet) -> Iterator[tuple[Key, Sequence[int]]]:
         gathered = defaultdict(list)
         for row, key in enumerate(keys):
             gathered[key].append(row)
-        for previous, span in pairwise(gathered.values()) if inputs else ():
-            _check_spelling(sheet, span, previous)
+        for previous, rows in pairwise(gathered.values()) if inputs else ():
+            _check_spelling(sheet, rows, previous)
         yield from gathered.items()
         return
     earlier: dict[Key, range] = {}
@@ -94,7 +94,10 @@ def _filled_down(sheet: Sheet, role: str) -> list[str]:
         return [""] * len(sheet.frequencies)
     if not sheet.labels[role][0]:
         raise sheet.error(0, role, f"the first candidate has no {role}.")
-    return list(accumulate(sheet.labels[role], lambda above, label: label or above))
+    filled = list(sheet.labels[role])
+    for row in range(1, len(filled)):
+        filled[row] = filled[row] or filled[row - 1]
+    return filled
 
 
 def _check_trial(sheet: Sheet, span: range, earlier: range) -> None:
