@@ -142,19 +142,22 @@ def _measure(kinds: Members, store: Store, below: Members, sizes: Reals, odd: Re
 def _odd_parts(tree: g.Genome) -> int:
     """What phonologists seldom write, and accidents of a few words often need.
 
-    That is a segment of no class, the weight of a segment, and an edge or a constituent on a tier.
+    That is a segment of no class, a segment's weight, each segment after the second, and an edge or
+    a constituent on a tier.
     """
     has_tier = tree[0, g.PRESENT] > 0
     count = int(has_tier and tree[0, g.FLAGS] & (g.LEFT | g.RIGHT) > 0)
+    roots = 0
     for at in range(1, tree[0, g.SPAN]):
         flags = tree[at, g.FLAGS]
         if tree[at, g.KIND] == g.ROOT:
+            roots += 1
             is_bare = tree[at, g.PRESENT] == 1 and not tree[at, g.LETTER] | tree[at, g.LETTER + 1]
             count += is_bare and not tree[0, g.FLAGS] & g.FAITHFUL
             count += flags & (g.HEAVY | g.HEAVY << g.NOT) > 0
         elif tree[at, g.KIND] < g.ROOT:
             count += has_tier
-    return count
+    return count + max(roots - 2, 0)
 
 
 @kernel

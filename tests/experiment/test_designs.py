@@ -34,11 +34,14 @@ def test_a_trial_shows_as_many_near_misses_as_are_asked_for(tmp_path):
     assert loaded(tmp_path, text, {"choices": 3}).trials(0).candidates.shape[1] == 3
 
 
-def test_explore_settles_under_label_noise(tmp_path):
-    settings = {"noise": 0.1, "trials": 600, "population": 2000, "zeta": 0.02}
-    run = Run(breeder.toolbox(breeder.load(written(tmp_path, VOICING), settings, "explore")), 1)
-    run.step(600)
-    assert run.curve()["accuracy"][300:].min() > 0.9
+def test_explore_settles_under_label_noise_though_words_differ_in_length(tmp_path):
+    middle = "{a,ata,ipuka,upitaka}"
+    text = f"""winners = ["{{s,z}}{middle}{{s,z}}a", "{{ʃ,ʒ}}{middle}{{ʃ,ʒ}}a"]
+        losers = ["{{s,z}}{middle}{{ʃ,ʒ}}a", "{{ʃ,ʒ}}{middle}{{s,z}}a"]"""
+    settings = {"noise": 0.1, "trials": 500}
+    run = Run(breeder.toolbox(breeder.load(written(tmp_path, text), settings, "explore")), 1)
+    run.step(500)
+    assert run.curve()["accuracy"][300:].min() > 0.7
 
 
 @pytest.mark.parametrize(
@@ -58,10 +61,10 @@ def test_parsimony_favours_the_smaller_of_two_equal_trees(tmp_path, trees, gap):
 
 def test_an_odd_part_costs_as_much_as_the_setting_says(tmp_path):
     run = Run(breeder.toolbox(loaded(tmp_path, VOICING)), 1)
-    trees = ["*[+voice][-voice]", "*[+voice][]", "*# [+voice]{heavy} on tier C"]
+    trees = ["*[+voice][-voice]", "*[+voice][]", "*# [+voice]{heavy} on tier C", "*C V C"]
     members, tie = run.pool.add([parse(tree).genome for tree in trees]), np.zeros(1, np.int64)
     fitness = Memory(tie, tie, np.array([1.0]), 2, 1, oddity=3).fitness(run.pool, members)
-    assert np.log2(fitness[0] / fitness).tolist() == pytest.approx([0, 3, 6])
+    assert np.log2(fitness[0] / fitness).tolist() == pytest.approx([0, 3, 6, 4])
 
 
 def test_focus_slows_all_but_the_best_constraints(tmp_path):
