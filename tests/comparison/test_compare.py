@@ -260,7 +260,7 @@ TABLEAUX = pd.DataFrame(
     ("task", "data", "settings"),
     [
         ("learn", pd.DataFrame({"word": WORDS}), {"generations": 1, "choices": 1000}),
-        ("solve", [(word + "d", word + "t") for word in WORDS[::4]], {}),
+        ("solve", [(word + "d", word + "t") for word in WORDS[::4]], {"folds": 1}),
         ("suggest", TABLEAUX, {}),
     ],
     ids=["learn", "solve", "suggest"],
@@ -274,7 +274,7 @@ def test_a_search_is_compared_on_its_held_out_score_its_cost_and_its_time(task, 
     table = comparison.to_frame().set_index("selection")
     for measure in ("held_out", "cost", "seconds"):
         means = runs[measure].groupby("selection", sort=False).mean()
-        assert table[measure].tolist() == pytest.approx(means.tolist(), nan_ok=True)
+        assert table[measure].tolist() == pytest.approx(means.tolist())
     (gap,) = comparison.differences("seconds", "selection")["difference"]
     assert gap == pytest.approx(means["first_k"] - means["winnow"])
     assert "CPU seconds: selection=" in comparison.summary()

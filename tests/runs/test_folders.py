@@ -33,7 +33,7 @@ COMMANDS = {
     "experiment": f"run voicing {FEW}",
     "comparison": f"compare voicing {FEW} --vary epsilon=0.1,0.5",
     "lexicon": f"learn words.txt {SEARCH} --set generations=1 --set choices=1000",
-    "problem": f"solve p.csv {SEARCH}",
+    "problem": f"solve p.csv {SEARCH} --set folds=1",
     "replay": "replay r.csv --runs 2 --set population=20",
     "tableaux": "run t.toml",
     "trajectories": "tableaux learn t.csv --steps 5",
@@ -423,7 +423,7 @@ def test_resuming_mends_what_a_power_cut_leaves(begin):
 def test_inspect_and_report_open_it(kind, is_old, begin):
     shutil.copytree(FORMAT_1 / kind, OUT) if is_old else begin(kind)
     expected = {
-        "problem": "words derived",
+        "problem": "came out right",
         "experiment": "macro-constraint",
         "comparison": "Success rate",
         "lexicon": "constraint",
