@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from breeder.analysis.inspection.columns import Columns, SavedGrammar
-from breeder.analysis.inspection.reading import Marked
+from breeder.analysis.inspection.reading import MarkedWord
 from breeder.analysis.inspection.study import Study
 from breeder.analysis.inspection.tableau import foreign_costs, output_text
 from breeder.experiment.stimuli import input_of
@@ -127,5 +127,5 @@ def _drawings(tree: Tree) -> Data:
     return {"svg": drawing.svg(), "forest": drawing.forest(), "caption": escape(str(tree))}
 
 
-def _examples(words: Iterable[Marked]) -> list[list[Any]]:
+def _examples(words: Iterable[MarkedWord]) -> list[list[Any]]:
     return [[each.pieces(), len(each.places)] for each in words]

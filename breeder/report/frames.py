@@ -45,7 +45,7 @@ def rounded(values: NDArray[Any], digits: int = 3) -> list[Any]:
     return [int(cell) if cell == int(cell) else cell for cell in cells]
 
 
-class Frames:
+class RunFrames:
     """Some grammars of a run, and the macro-constraints that the page names in them."""
 
     def __init__(self, timeline: Timeline, curve: Curve | None, detail: Detail) -> None:

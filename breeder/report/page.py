@@ -22,7 +22,7 @@ from breeder.document.tableau import WIDEST_NAMES
 from breeder.experiment.wordlists import WordList
 from breeder.report.frames import Detail
 from breeder.report.runs import explore
-from breeder.report.section import Section
+from breeder.report.section import FolderSection
 from breeder.report.top import Top
 from breeder.runs.folder import add_file, writing_file
 from breeder.runs.layout import REPORT
@@ -109,10 +109,14 @@ def _of_folder(
 ) -> str:
     """`home` is where the page will lie."""
     if results.has_runs:
-        sections = {results.folder: Section(results.name, results.folder, has_overview(results))}
+        sections = {
+            results.folder: FolderSection(results.name, results.folder, has_overview(results))
+        }
     else:
         conditions = results.condition_folders().items()
-        sections = {each: Section(name, each) for name, each in conditions if _may_have_runs(each)}
+        sections = {
+            each: FolderSection(name, each) for name, each in conditions if _may_have_runs(each)
+        }
     added = _added(words, results.name, list(sections.values()))
     count = max(len(sections), 1)
     replayed = None if ancestry is None else -(-ancestry // count)
@@ -165,7 +169,7 @@ def _is_given(words: TableSource) -> bool:
     return not isinstance(words, tuple | list) or len(words) > 0
 
 
-def _added(source: TableSource, name: str, sections: list[Section]) -> list[str]:
+def _added(source: TableSource, name: str, sections: list[FolderSection]) -> list[str]:
     """Some words, if every section's chart can read them."""
     if not _is_given(source):
         return []
@@ -188,7 +192,9 @@ def _path_from(home: Path, folder: Path) -> str:
     return f"/{folder.resolve().as_posix()}"
 
 
-def _render(name: str, place: str, top: Top | None, sections: list[Section], added: int) -> str:
+def _render(
+    name: str, place: str, top: Top | None, sections: list[FolderSection], added: int
+) -> str:
     """`place` leads from the page to the folder. It is empty for a result that was not saved."""
     assets = files("breeder.report")
     script = "\n".join((assets / f"{file}.js").read_text("utf-8") for file in _SCRIPTS.split())

@@ -20,7 +20,7 @@ from breeder.analysis.inspection.timeline import (
 from breeder.evolution.history import BIRTHS
 from breeder.experiment.trial_sequence import Curve
 from breeder.report.catalogue import Catalogue, Data, spread
-from breeder.report.frames import MOST_OF_A_LEXICON, Detail, Frames, rounded
+from breeder.report.frames import MOST_OF_A_LEXICON, Detail, RunFrames, rounded
 from breeder.report.lookup import of_derivations, packed
 from phonology.collector import collector_paused
 from phonology.errors import InputError
@@ -104,7 +104,7 @@ def _grammars(
     with noting(faults, study.results.folder):
         if (is_replayed and study.is_bred) or BIRTHS in timeline.history.arrays:
             pedigree = replay_into(study, run, timeline.history)
-    data = Frames(timeline, curve, detail).to_dict(catalogue, pedigree)
+    data = RunFrames(timeline, curve, detail).to_dict(catalogue, pedigree)
     counts = study.counts(run)
     for each in data["constraints"]:
         if own := counts.get(each["text"]):

@@ -19,7 +19,7 @@ MOST_BIRTHS_ALONE = 30_000_000  # for the first run, so that a long one has its 
 MOST_SKETCHES = 200
 
 
-class Section:
+class FolderSection:
     """`rows` sum up the runs by number. `batches` have all that the page can show of some."""
 
     def __init__(self, name: str, folder: Path, is_summed_up: bool = False) -> None:

@@ -8,7 +8,7 @@ from support.saved_runs import QUICK, learn_harmony, run_text
 import breeder
 import phonology
 from breeder.analysis.inspection import study as lexicons
-from breeder.analysis.inspection.reading import Marked
+from breeder.analysis.inspection.reading import MarkedWord
 from breeder.analysis.inspection.solutions import Ending, Solutions
 from phonology import InputError
 
@@ -213,7 +213,7 @@ def test_solutions_join_variants_that_the_stimuli_confound(fixed, bred):
     ],
 )
 def test_matches_are_shown_in_the_word(constraint, word, shown):
-    assert str(Marked.by(phonology.parse(constraint), phonology.read_word(word))) == shown
+    assert str(MarkedWord.by(phonology.parse(constraint), phonology.read_word(word))) == shown
 
 
 def test_a_comparison_points_to_its_conditions(tmp_path):

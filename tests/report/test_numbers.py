@@ -81,7 +81,7 @@ def test_a_lexicon_has_its_counts_and_all_its_words(tmp_path, visit, monkeypatch
 
 @pytest.fixture(scope="module")
 def solved(tmp_path_factory):
-    answer = breeder.solve("lumi", folder := tmp_path_factory.mktemp("solved"))
+    answer = breeder.solve("lumi", folder := tmp_path_factory.mktemp("solved"), {"folds": 0})
     breeder.write_report(folder, words=["zab+u"])
     return answer, folder
 

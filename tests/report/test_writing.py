@@ -32,7 +32,7 @@ def test_a_bad_added_word_is_named_with_its_place(reported, tmp_path):
 
 
 def test_replays_stop_at_their_budget(reported, monkeypatch):
-    section = sections.Section("", reported.folder)
+    section = sections.FolderSection("", reported.folder)
     assert section.plan(2, None, 1) == {1: True, 2: True}
     assert section.plan(9, 1, 1) == {1: True, 2: False, 3: False}
     monkeypatch.setattr(sections, "MOST_BIRTHS", 0)

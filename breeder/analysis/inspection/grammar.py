@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from breeder.analysis.inspection.overview import Overview, has_overview
-from breeder.analysis.inspection.reading import Marked, Reading
+from breeder.analysis.inspection.reading import MarkedWord, Reading
 from breeder.analysis.inspection.study import Counts, Folder, Study
 from breeder.analysis.inspection.timeline import LISTED, Timeline
 from breeder.analysis.inspection.unsaved import Unsaved, is_unsaved
@@ -55,7 +55,7 @@ def variants_of(macro: MacroConstraint) -> list[MacroVariant]:
     return sorted(found, key=lambda variant: (variant.tree != macro.form, -variant.weight))
 
 
-class Entry:
+class RankedConstraint:
     """A macro-constraint in its grammar. Whatever takes time is worked out when first asked for."""
 
     def __init__(
@@ -104,7 +104,7 @@ class Entry:
         return variants_of(self.macro)
 
     @cached_property
-    def more_general(self) -> list["Entry"]:
+    def more_general(self) -> list["RankedConstraint"]:
         """The active constraints that mark every word as often, seen or new, and some more."""
         return [
             entry
@@ -139,14 +139,14 @@ class Entry:
         return found | ({"members": [_weighed(*member) for member in self.members]} if raw else {})
 
     def __repr__(self) -> str:
-        return f"<Entry {self.rank}: {self.macro}>"
+        return f"<RankedConstraint {self.rank}: {self.macro}>"
 
 
 def _weighed(tree: Tree, weight: float) -> dict[str, Any]:
     return {"constraint": str(tree), "weight": round(weight, 12)}
 
 
-class Inspection(Shown, Sequence[Entry]):
+class Inspection(Shown, Sequence[RankedConstraint]):
     """Macro-constraints, heaviest first. It prints as `breeder inspect` shows it.
 
     `trial` is the trial that it is from. `note` says so if that is not the one asked for.
@@ -156,7 +156,9 @@ class Inspection(Shown, Sequence[Entry]):
         self.timeline, self.study, self.run = timeline, timeline.study, timeline.run
         self.snapshot, self.trial, self.note = moment(self.study, self.run, timeline.trials, trial)
         macros = timeline.macros(self.snapshot)
-        self._entries = [Entry(self, rank, *item) for rank, item in enumerate(macros.items(), 1)]
+        self._entries = [
+            RankedConstraint(self, rank, *item) for rank, item in enumerate(macros.items(), 1)
+        ]
         self.active = [entry for entry in self._entries if not entry.is_inert]
         self.counts: dict[str, Counts] = {}
         try:
@@ -168,7 +170,7 @@ class Inspection(Shown, Sequence[Entry]):
     def __getitem__(self, place: Any) -> Any:
         return self._entries[place]
 
-    def __iter__(self) -> Iterator[Entry]:
+    def __iter__(self) -> Iterator[RankedConstraint]:
         return iter(self._entries)
 
     def __len__(self) -> int:
@@ -188,14 +190,14 @@ class Inspection(Shown, Sequence[Entry]):
         return self.study.as_saved(self.timeline.run, [self.trial], [measured])[0]
 
     @cached_property
-    def solution(self) -> list[Entry]:
+    def solution(self) -> list[RankedConstraint]:
         """At the end of a run, the entries on which its predictions depend."""
         is_end = self.snapshot == len(self.timeline.trials) - 1
         numbers = self.timeline.solution if is_end else []
         return [entry for number in numbers for entry in self if entry.number == number]
 
     @property
-    def leading(self) -> list[Entry]:
+    def leading(self) -> list[RankedConstraint]:
         """Its solution, and then the other active entries. With none active, the inert."""
         return list(dict.fromkeys([*self.solution, *self.active])) or self._entries
 
@@ -204,7 +206,7 @@ class Inspection(Shown, Sequence[Entry]):
         """The trees as they evolved, with their weights."""
         return self.timeline.history.grammar(self.trial)
 
-    def simplified(self) -> list[Entry]:
+    def simplified(self) -> list[RankedConstraint]:
         """All the entries, with their simplest forms found in one go."""
         self.study.forms.fill([entry.macro for entry in self])
         return self._entries
@@ -318,7 +320,7 @@ def _census(grammar: Inspection) -> str:
     return f"{trees} in {counted(len(grammar), 'macro-constraint')}"
 
 
-def _table(entries: list[Entry]) -> Table:
+def _table(entries: list[RankedConstraint]) -> Table:
     are_merged = any(len(entry.members) > 1 or entry.count for entry in entries)
     rows = [
         {
@@ -340,7 +342,7 @@ def _table(entries: list[Entry]) -> Table:
     return Table(names, cells, formats={"accuracy lost": "z.3f"}, most=None, kinds=kinds)
 
 
-def _remainder(grammar: Inspection, shown: list[Entry]) -> Iterator[str]:
+def _remainder(grammar: Inspection, shown: list[RankedConstraint]) -> Iterator[str]:
     if lighter := [entry for entry in grammar.active if entry not in shown]:
         yield f"Lighter: {len(lighter):,} more, weighing {sum(e.weight for e in lighter):.2f}."
     if inert := [entry for entry in grammar if entry.is_inert]:
@@ -350,7 +352,7 @@ def _remainder(grammar: Inspection, shown: list[Entry]) -> Iterator[str]:
         yield f"The predictions depend on {solution_name([entry.macro for entry in solution])}."
 
 
-def _in_full(entry: Entry, raw: bool, trees: bool) -> Iterator[Block]:
+def _in_full(entry: RankedConstraint, raw: bool, trees: bool) -> Iterator[Block]:
     reading = entry.reading
     seen = f"first at {entry.grammar.study.unit} {entry.first_trial}"
     if entry.since_trial != entry.first_trial:
@@ -374,7 +376,7 @@ def _in_full(entry: Entry, raw: bool, trees: bool) -> Iterator[Block]:
         yield Figure(Drawing(entry.tree, captions=False))
 
 
-def _variants(entry: Entry) -> list[str]:
+def _variants(entry: RankedConstraint) -> list[str]:
     if len(entry.variants) == 1:
         return []
     lines = []
@@ -387,7 +389,7 @@ def _variants(entry: Entry) -> list[str]:
     return [*lines, f"and {more:,} more"] if more else lines
 
 
-def _examples(entry: Entry, words: list[Marked], more: int) -> str:
+def _examples(entry: RankedConstraint, words: list[MarkedWord], more: int) -> str:
     text = ", ".join(map(str, words))
     if entry.grammar.study.is_sampled and words:
         return f"{text} (from a sample of the lexicon)"

@@ -21,7 +21,7 @@ from phonology.words import Word
 EXAMPLES = 8
 
 
-class Marked(NamedTuple):
+class MarkedWord(NamedTuple):
     """A word, and for each mark the positions of the segments that earn it."""
 
     word: Word
@@ -29,7 +29,7 @@ class Marked(NamedTuple):
     chart: Chart
 
     @classmethod
-    def by(cls, tree: Tree, word: Word) -> "Marked":
+    def by(cls, tree: Tree, word: Word) -> "MarkedWord":
         return cls(word, matches(tree, word), tree.chart)
 
     def pieces(self) -> list[str]:
@@ -120,14 +120,14 @@ class Reading:
         return listed(parts) if parts else ""
 
     @cached_property
-    def marked(self) -> list[Marked]:
+    def marked(self) -> list[MarkedWord]:
         """Some words that it marks."""
-        return [Marked.by(self.tree, word) for word in self._some(self.marks > 0)]
+        return [MarkedWord.by(self.tree, word) for word in self._some(self.marks > 0)]
 
     @cached_property
-    def spared(self) -> list[Marked]:
+    def spared(self) -> list[MarkedWord]:
         """Some words that it does not."""
-        return [Marked(word, [], self.tree.chart) for word in self._some(self.marks == 0)]
+        return [MarkedWord(word, [], self.tree.chart) for word in self._some(self.marks == 0)]
 
     def unlisted(self, are_marked: bool) -> int:
         """How many more words it marks, or spares, than the examples show."""

@@ -15,7 +15,7 @@ from breeder.analysis.inspection.alternations import (
 )
 from breeder.analysis.inspection.columns import BRED_COLUMNS, Columns, SavedGrammar, numbered
 from breeder.analysis.inspection.grammar import heading, moment
-from breeder.analysis.inspection.reading import Marked
+from breeder.analysis.inspection.reading import MarkedWord
 from breeder.analysis.inspection.study import Folder, Study, opened
 from breeder.analysis.inspection.unsaved import Unsaved, is_unsaved
 from breeder.document import Document, Paragraph, Shown, Tableau, build_tableau
@@ -60,7 +60,7 @@ class Explanation(Shown):
             columns = list(tableau.columns)
             for at, tree in enumerate(trees):
                 # The input is in the tableau's corner already.
-                marked = (Marked.by(tree, word) for word in words)
+                marked = (MarkedWord.by(tree, word) for word in words)
                 places = ", ".join(output_text(str(each)) for each in marked if each.places)
                 columns[at] = replace(columns[at], gloss=f"{columns[at].gloss}, in {places}")
             blocks.append(replace(tableau, columns=columns))
