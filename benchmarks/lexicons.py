@@ -15,7 +15,8 @@ from benchmarks.timing import BREEDER, Cost, median, process
 from breeder.runs.scoring import agreement
 from phonology import IPA
 
-SEEDS = range(1, 11)
+SEEDS = range(1, 6)
+MORE_SEEDS = {"shona-verbs": range(1, 11)}  # where runs differ most
 ONSETS = ["bɫ", "bw", "tɫ", "bn", "ɫb"]  # as ipa-dict spells them
 WORDS = 200_000
 # The UCLA Phonotactic Learner's CPU seconds, given the right tier, as recorded with the data.
@@ -41,7 +42,7 @@ def spread(values: list[float]) -> str:
 
 def judged(source: Path, scratch: Path) -> Iterator[tuple[str, object]]:
     costs, found = [], defaultdict(list)
-    for seed in SEEDS:
+    for seed in MORE_SEEDS.get(source.name, SEEDS):
         folder = scratch / f"{source.name}-{seed}"
         files = source / "words.txt", "--features", source / "features.txt"
         costs.append(process(*BREEDER, "learn", *files, "--seed", seed, "--out", folder))
@@ -58,7 +59,7 @@ def graded(source: Path) -> Iterator[tuple[str, object]]:
     """Spanish wugs, and the order of English onsets after a sample of 8,000 words."""
     spanish, found, ordered = source / "spanish", defaultdict(list), Counter[str]()
     english = (source / "published" / "en_US.txt").read_text("utf-8").splitlines()
-    for seed in SEEDS[:5]:
+    for seed in SEEDS:
         results = breeder.learn(spanish / "words.txt", settings={"seed": seed})
         scores = breeder.score(results, spanish / "ratings.tsv")
         for measure in scores.measures:
@@ -70,7 +71,7 @@ def graded(source: Path) -> Iterator[tuple[str, object]]:
         ordered["blick > bwick > tlick"] += int(blick > bwick > tlick)
         ordered["bnick > lbick"] += int(bnick > lbick)
     yield from ((f"Spanish, r of {measure}", spread(values)) for measure, values in found.items())
-    yield from ((order, f"{count} of 5") for order, count in ordered.items())
+    yield from ((order, f"{count} of {len(SEEDS)}") for order, count in ordered.items())
 
 
 def run(data: Path | None, scratch: Path) -> Iterator[tuple[str, object]]:

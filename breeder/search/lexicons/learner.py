@@ -28,8 +28,7 @@ from breeder.search.model import Given, Model, Objective
 from breeder.search.population import TEXTBOOK, Population, confined_trees
 from breeder.search.settings import LEARNING, TUNING, LexiconSettings
 from breeder.search.stepwise import Stepwise
-from phonology.describing.probes import structure_of_tree
-from phonology.describing.textbook import textbook_constraints
+from phonology.describing.textbook import usable_constraints
 from phonology.errors import InputError
 from phonology.trees.parser import parse
 from phonology.trees.tree import Tree
@@ -149,6 +148,4 @@ class LexiconLearner:
             if not tier or rates.tier or tier in settings.tiers:
                 yield from bans_on_gaps(near_misses.bigrams(tier), lexicon.inventory, price, tier)
         if settings.syllables and rates.tier and rates.skip and rates.bind:
-            for _, tree in textbook_constraints(lexicon.chart):
-                if structure_of_tree(tree) <= lexicon.examples.structure:
-                    yield tree
+            yield from usable_constraints(lexicon.examples)
