@@ -14,6 +14,7 @@ from phonology.tables import write_bytes
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 PALETTE = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#F0E442"]
 GREY = "#999999"
+_DASHES = ["-", "--", ":", "-."]
 _UNDATED: dict[str, Any] = {".png": None, ".pdf": {"CreationDate": None}, ".svg": {"Date": None}}
 
 
@@ -31,8 +32,16 @@ def new_figure(
         return figure, figure.subplots(rows, columns, **options)
 
 
-def literal(text: str) -> str:
-    """A user's text, safe from being typeset as mathematics."""
+def line_style(number: int) -> dict[str, Any]:
+    """A colour for each line, and other dashes once those run out. Yellow lines are too faint."""
+    dashes, colour = divmod(number, len(PALETTE) - 1)
+    return {"color": PALETTE[colour], "linestyle": _DASHES[dashes % len(_DASHES)]}
+
+
+def literal(text: str, longest: int | None = None) -> str:
+    """A user's text, cut to length, and safe from being typeset as mathematics."""
+    if longest and len(text) > longest:
+        text = text[: longest - 1] + "…"
     return text.replace("$", r"\$")
 
 
@@ -44,8 +53,9 @@ def figure_bytes(figure: Figure, suffix: str) -> bytes:
     return file.getvalue()
 
 
-def save_figure(figure: Figure, path: str | Path) -> None:
-    """Write a figure in the format that the name implies."""
-    if (suffix := Path(path).suffix.lower()) not in _UNDATED:
-        raise InputError(f"{path}: the name must end in .png, .pdf or .svg.")
-    write_bytes(path, figure_bytes(figure, suffix))
+def save_figure(figure: Figure, *paths: str | Path) -> None:
+    """Write a figure in the format that each name implies."""
+    for path in paths:
+        if (suffix := Path(path).suffix.lower()) not in _UNDATED:
+            raise InputError(f"{path}: the name must end in .png, .pdf or .svg.")
+        write_bytes(path, figure_bytes(figure, suffix))

@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
@@ -49,6 +49,12 @@ def located(place: object) -> Iterator[None]:
         yield
     except InputError as error:
         raise InputError(f"{place}: {error}") from None
+
+
+def check_among(name: str, choices: Collection[str], what: str) -> None:
+    """Refuse a name that is none of the choices. `what` says what they are, as in "panel"."""
+    if name not in choices:
+        raise InputError(f"There is no {what} {name!r}. {suggestion(name, choices)}")
 
 
 def suggestion(typed: str, choices: Iterable[str], lead: str = "Choose from") -> str:

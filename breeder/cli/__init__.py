@@ -6,6 +6,7 @@ top, so that `breeder --help` answers at once.
 
 import io
 import sys
+import warnings
 from typing import Any
 
 import click
@@ -46,10 +47,12 @@ class Commands(click.Group):
                 formatter.write_dl([(f"{c.name:9}", c.get_short_help_str(200)) for c in commands])
 
     def invoke(self, ctx: click.Context) -> Any:
-        """Report bad input, and files that cannot be read or written, without a traceback."""
+        """Report warnings, bad input, and files that cannot be read or written, in plain words."""
         token = IN_COMMAND.set(True)
         try:
-            return super().invoke(ctx)
+            with warnings.catch_warnings():
+                warnings.showwarning = lambda text, *_: click.echo(f"Warning: {text}", err=True)
+                return super().invoke(ctx)
         except InputError as error:
             raise BadInput(str(error)) from error
         except BrokenPipeError:

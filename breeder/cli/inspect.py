@@ -1,17 +1,13 @@
 """Commands that read a folder of results: inspect, why, ancestry, solutions, plot and report."""
 
 import json
-import warnings
 from typing import Any
 
 import click
 
 import breeder
-from breeder.cli.options import check_output
+from breeder.cli.options import check_output, saved_folder, which_run, which_trial
 
-_folder = click.argument("folder", metavar="DIR", type=click.Path())
-_run = click.option("--run", type=int, help="Which run [the first].")
-_trial = click.option("--trial", type=int, help="After which trial. 0 is the start [the last].")
 _json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
@@ -20,9 +16,9 @@ def _as_json(value: Any) -> str:
 
 
 @click.command()
-@_folder
-@_run
-@_trial
+@saved_folder
+@which_run
+@which_trial
 @click.option("--top", default=3, type=click.IntRange(0), help="Describe this many in full [3].")
 @click.option("--raw", is_flag=True, help="List the trees as they evolved, junk and all.")
 @click.option("--trees", is_flag=True, help="Draw the constraints that are described.")
@@ -56,10 +52,10 @@ def inspect(
 
 
 @click.command()
-@_folder
+@saved_folder
 @click.argument("words", metavar="[WORD]...", nargs=-1)
-@_run
-@_trial
+@which_run
+@which_trial
 @click.option("--top", type=click.IntRange(0), help="Constraints with a column [5 or more].")
 @click.option("--latex", is_flag=True, help="Print a tabular, which needs the package tipa.")
 @_json
@@ -88,10 +84,10 @@ def why(
 
 
 @click.command()
-@_folder
+@saved_folder
 @click.argument("constraint", required=False)
-@_run
-@_trial
+@which_run
+@which_trial
 @click.option("--raw", is_flag=True, help="List the parents and offspring of each step.")
 @click.option("--step", type=click.IntRange(1), help="Draw the birth of this step alone.")
 @click.option(
@@ -129,7 +125,7 @@ def ancestry(
 
 
 @click.command()
-@_folder
+@saved_folder
 @click.option("--out", metavar="FILE", help="Draw a bar chart into a .png, .pdf or .svg file.")
 @_json
 def solutions(folder: str, out: str | None, as_json: bool) -> None:
@@ -146,8 +142,8 @@ def solutions(folder: str, out: str | None, as_json: bool) -> None:
 
 
 @click.command()
-@_folder
-@_run
+@saved_folder
+@which_run
 @click.option(
     "--panel",
     "panels",
@@ -168,7 +164,7 @@ def plot(
 
 
 @click.command()
-@click.argument("folder", metavar="DIR", type=click.Path())
+@saved_folder
 @click.option("--out", metavar="FILE", help="Where to write it [DIR/report.html].")
 @click.option(
     "--words", metavar="FILE", help="Invented words to look up, besides the folder's own."
@@ -179,7 +175,4 @@ def plot(
 @click.option("--quiet", is_flag=True, help="Show no progress.")
 def report(folder: str, out: str | None, words: str | None, quiet: bool, **options: Any) -> None:
     """Write one HTML file, which works offline, to explore any folder of results."""
-    with warnings.catch_warnings():
-        warnings.showwarning = lambda text, *_, **__: click.echo(f"Warning: {text}", err=True)
-        path = breeder.write_report(folder, out, words=words or (), progress=not quiet, **options)
-    click.echo(path)
+    click.echo(breeder.write_report(folder, out, words=words or (), progress=not quiet, **options))

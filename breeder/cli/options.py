@@ -2,7 +2,6 @@
 
 import contextlib
 import shlex
-import warnings
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -24,6 +23,11 @@ def together(*decorators: Decorator) -> Decorator:
     return decorate
 
 
+saved_folder = click.argument("folder", metavar="DIR", type=click.Path())
+which_run = click.option("--run", type=int, help="Which run [the first].")
+which_trial = click.option(
+    "--trial", type=int, help="After which trial. 0 is the start [the last]."
+)
 overwrite = click.option("--overwrite", is_flag=True, help="Replace the results in the folder.")
 resume = click.option("--resume", is_flag=True, help="Finish what was interrupted or is damaged.")
 
@@ -139,11 +143,9 @@ def check_output(out: str | None, *inputs: str | None) -> None:
 
 @contextlib.contextmanager
 def reported(folder: Path) -> Iterator[None]:
-    """Put warnings and Ctrl-C in plain words while a folder is filled, then print its summary."""
+    """Put Ctrl-C in plain words while a folder is filled, then print its summary."""
     try:
-        with warnings.catch_warnings():
-            warnings.showwarning = lambda text, *_, **__: click.echo(f"Warning: {text}", err=True)
-            yield
+        yield
     except (KeyboardInterrupt, SystemError) as error:
         if not _is_interruption(error):
             raise

@@ -5,14 +5,14 @@ import sys
 import click
 
 import breeder
-from breeder.cli.options import column
+from breeder.cli.options import column, saved_folder, which_run, which_trial
 
 
 @click.command()
-@click.argument("folder", metavar="DIR", type=click.Path())
+@saved_folder
 @click.argument("words", type=click.Path())
-@click.option("--run", type=int, help="Which run [the first].")
-@click.option("--trial", type=int, help="After which trial. 0 is the start [the last].")
+@which_run
+@which_trial
 @click.option("--violations", is_flag=True, help="List the constraints that mark each word.")
 @click.option(
     "--ratings",
@@ -40,12 +40,11 @@ def score(
     Example:
       breeder score results/english ratings.tsv --ratings rating > scores.tsv
     """
-    from phonology.tables import write_table
+    from phonology.tables import write_columns
 
     scores = breeder.score(folder, words, run, trial, columns=columns)
     measures = scores.measures if ratings else []
     agreements = [f"{name}: {scores.agreement(ratings, name)}" for name in measures]
-    table = scores.columns(violations)
-    write_table(sys.stdout, list(table), zip(*table.values(), strict=True))
+    write_columns(sys.stdout, scores.columns(violations))
     for line in [*scores.notes(), *agreements]:
         click.echo(line, err=True)

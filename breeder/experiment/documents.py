@@ -17,7 +17,7 @@ import numpy as np
 
 from breeder.experiment.callables import PARAMETERS
 from breeder.experiment.given_functions import name_of
-from phonology.errors import InputError, suggestion
+from phonology.errors import InputError, check_among, suggestion
 from phonology.tables import FilePath, read_text
 
 Document = dict[str, Any]
@@ -101,8 +101,7 @@ def parse(text: str, place: object) -> Document:
 def read_preset(name: str) -> Document:
     """The settings that a preset changes."""
     presets = bundled(PRESETS)
-    if name not in presets:
-        raise InputError(f"There is no preset {name!r}. {suggestion(name, presets)}")
+    check_among(name, presets, "preset")
     return {
         key: value for key, value in read_document(presets[name]).items() if key != "description"
     }
@@ -183,6 +182,11 @@ def convert(document: Mapping[str, Any], schema: type[Schema], place: object) ->
         return msgspec.convert(document, schema)
     except msgspec.ValidationError as error:
         raise InputError(f"{place}: {_explain(str(error), document, schema)}") from None
+
+
+def changed(settings: Schema, changes: Mapping[str, Any] | None) -> Schema:
+    """Some settings with a user's changes, checked. A dotted key reaches into a table."""
+    return convert(merged(msgspec.to_builtins(settings), changes or {}), type(settings), "Settings")
 
 
 def _explain(complaint: str, document: Mapping[str, Any], schema: type[msgspec.Struct]) -> str:

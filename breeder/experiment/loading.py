@@ -35,12 +35,8 @@ class Experiment:
 
     Parameters
     ----------
-    path
-        The experiment's file, which gives its name and the folder for relative paths.
-    settings, stimuli
-        What `load` reads from that file. Call `load` rather than building these.
-    chart
-        The features of the words.
+    path, settings, stimuli, chart
+        Its file, and what `load` reads from that. Call `load` rather than building one of these.
     """
 
     def __init__(
@@ -63,8 +59,7 @@ class Experiment:
 
     def stages_of(self, trials: int) -> list[Stage]:
         """The phases, had the setting `trials` been this."""
-        changed = documents.merged(msgspec.to_builtins(self.settings), {"trials": trials})
-        settings = documents.convert(changed, Settings, "Settings")
+        settings = documents.changed(self.settings, {"trials": trials})
         return _stages(settings, self.task.stimuli, self.name)
 
     def trials(self, seed: int, stages: Sequence[Stage] | None = None) -> Trials:
@@ -99,10 +94,8 @@ def load(
     ----------
     experiment
         Its name or path, or stimuli as a data frame or rows. An `Experiment` is returned as it is.
-    settings
-        Changes to the experiment's, as in `{"runs": 10, "mutation.gain": 0.2}`.
-    preset
-        Settings to apply before those, such as "explore".
+    settings, preset
+        As in `breeder.run`.
 
     Examples
     --------

@@ -209,23 +209,9 @@ def read_lexicon(
     spellings: Spellings | None = None,
     language: str | None = None,
 ) -> Entries:
-    """Read a word list, with a chart that is fitted to it.
+    """Read a word list, with a chart that is fitted to it. The arguments are those of `learn`.
 
-    Parameters
-    ----------
-    source : path, DataFrame, rows, list of str, or dict from str to frequency
-        A few rows that cannot be read are left out, and listed in the notes. Many are refused.
-    features : path or Chart, optional
-        By default words are IPA.
-    columns : dict, optional
-        The name or number of the column of a role: "word", "frequency", "label", "language" or
-        "phase". "" says that there is none.
-    alphabet : str, optional
-        "IPA", "ARPAbet" or "X-SAMPA".
-    spellings : dict, optional
-        What is typed and the segments that it stands for, as in {"sz": "ʂ", "ts": "t s"}.
-    language : str, optional
-        Which language to take from a table of several.
+    A few rows that cannot be read are left out, and listed in the notes. Many are refused.
 
     >>> entries = read_lexicon({"tʃaɪ": 3, "maɪ": 1})
     >>> entries.words[0].segments, entries.frequencies

@@ -5,18 +5,34 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from breeder.analysis.inspection.alternations import SolvedDerivations
-from breeder.analysis.inspection.overview import Overview, summary_of
+from breeder.analysis.inspection.overview import summary_of
 from breeder.document import Block, Document, Figure, Heading, Table
 from breeder.document.tableau import COLUMNS
 from breeder.report import lookup
 from breeder.report.runs import noting
 from breeder.runs import layout
-from breeder.runs.results import Results
+from breeder.runs.results import WORD_COLUMNS, Results
 
 if TYPE_CHECKING:
     from breeder.analysis.inspection.fits import FitTableaux
 
 WORST = 3  # tableaux of a fit, with which its page leads
+# By the kind of folder: the stem of its figure's name, and the caption
+_FIGURES = {
+    "comparison": ("comparison", "The measures with their intervals, and the mean learning curves"),
+    "replay": ("predictions", "Each condition's predictions beside the participants' accuracy"),
+    "fit": ("fit", "Predicted probabilities against observed shares"),
+    "tableaux": ("trajectory", "Weights and probabilities over the steps of learning"),
+    "pareto": ("front", "The most accurate tree of each size"),
+    "bounds": ("bounds", "The margins by which each bound held"),
+}
+# The table that the page adds to the summary, and its title
+_DETAILS = {
+    "comparison": ("differences.csv", "All paired differences"),
+    "replay": ("participants.csv", "The fit to each participant"),
+    layout.PROBLEM_KIND: (layout.WORDS, "Every word"),
+    "bounds": ("replications.csv", "Replications"),
+}
 
 
 class Top:
@@ -31,7 +47,7 @@ class Top:
 
     @classmethod
     def of(cls, results: Results, added: Sequence[str]) -> "Top":
-        top, overview, summary = cls(results.folder), Overview(results), Document("", [])
+        top, summary = cls(results.folder), Document("", [])
         with noting(top.problems, top.folder):
             summary = summary_of(results)
         top.add_document(summary)
@@ -46,13 +62,17 @@ class Top:
                 top.ready = lookup.of_derivations(
                     derivations, added, lookup.MOST_TABLEAUX, COLUMNS, linked
                 )
-        kind = overview.kind
-        if kind.figure and not any(isinstance(block, Figure) for block in summary.blocks):
-            top.add(Figure(overview.figure, kind.caption))
-        for name, title in kind.details.items():
-            if (top.folder / name).is_file():
-                with noting(top.problems, top.folder):
-                    top.details[title] = lookup.rendered(overview.detail(name))
+        if results.kind in _FIGURES and not any(isinstance(b, Figure) for b in summary.blocks):
+            stem, caption = _FIGURES[results.kind]
+            path = top.folder / f"{stem}.svg"  # which folders of format 1 lack
+            top.add(Figure(path if path.is_file() else path.with_suffix(".png"), caption))
+        name, title = _DETAILS.get(results.kind, ("", ""))
+        if (top.folder / name).is_file():
+            with noting(top.problems, top.folder):
+                rows = results.records(name)
+                columns = {key: [row[key] for row in rows] for key in (rows[0] if rows else ())}
+                table = Table.of_columns(columns, caption=name, formats="z.6g", links=WORD_COLUMNS)
+                top.details[title] = lookup.rendered(table)
         return top
 
     def add(self, *blocks: Block) -> None:

@@ -84,14 +84,8 @@ def run_on_tableaux(
 
     Parameters
     ----------
-    experiment
-        A bundled name or a TOML file.
-    out
-        A folder to save the results in.
-    settings
-        Changes to the file's keys.
-    **options
-        As for `breeder.run`, which calls this for such files.
+    experiment, out, settings, **options
+        As in `breeder.run`, which takes such files too.
     """
     job = job_on_tableaux(documents.find(experiment), settings or {})
     return str(carry_out(job, out, **options))

@@ -23,7 +23,7 @@ from breeder.runs.job import Checkpoint, Job
 from breeder.runs.on_stimuli import definition, files_named
 from breeder.wording import counted
 from phonology.errors import InputError
-from phonology.tables import read_text, write_table
+from phonology.tables import read_text, write_columns
 
 DESIGN, TABLE, FIGURES = "pareto.toml", "front.csv", ("front.png", "front.svg")
 _FRONT = "front.json"
@@ -120,18 +120,17 @@ class ParetoJob(Job):
             "runs": [len(found[point]) for point in front],
             "constraint": [min(found[point], key=len) for point in front],
         }
-        write_table(draft / TABLE, list(columns), zip(*columns.values(), strict=True))
+        write_columns(draft / TABLE, columns)
         heading = (
             f"{self.experiment.name}: the most accurate tree of each size, in "
             f"{counted(self.runs, 'run')} of {counted(self.design.generations, 'generation')}"
         )
         table = Table.of_columns(columns, caption=heading, formats="z.4f")
         Document(self.design.description, [table]).save(draft)
-        for name in FIGURES:
-            _draw(fronts, front, columns["constraint"], draft / name)
+        _draw(fronts, front, columns["constraint"], draft)
 
 
-def _draw(fronts: list[list[Point]], front: list[Point], labels: list[str], path: Path) -> None:
+def _draw(fronts: list[list[Point]], front: list[Point], labels: list[str], folder: Path) -> None:
     from matplotlib.ticker import MaxNLocator
 
     from breeder.figures import GREY, PALETTE, literal, new_figure, save_figure
@@ -148,4 +147,4 @@ def _draw(fronts: list[list[Point]], front: list[Point], labels: list[str], path
     axes.set_xlim(0, 1.4 * front[-1][0] + 1)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     axes.legend(frameon=False, loc="lower right")
-    save_figure(figure, path)
+    save_figure(figure, *(folder / name for name in FIGURES))

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,16 +31,18 @@ from phonology.errors import InputError
 from phonology.features.ipa import IPA, chart_from_dict
 from phonology.features.language import foreign_segments, foreign_weight
 from phonology.grammar import Grammar
-from phonology.tables import read_table, read_text
+from phonology.tables import DataFrame, as_frame, read_table, read_text
 from phonology.words import Word, read_word
 
-if TYPE_CHECKING:
-    import pandas as pd
-
 _TEXT_COLUMNS = ("phase", "winner", "loser")
+WORD_COLUMNS = ("stem", "input", "word")
+_NAMING_COLUMNS = (
+    *("constraint", "condition", "learner", "folder", "participant", "output", "cell"),
+    *WORD_COLUMNS,
+)
 _WHOLE_COLUMNS = ("trial", "error", "population")
 # For each kind that saves no runs with trees
-_MAIN_TABLES = {
+MAIN_TABLES = {
     "comparison": "comparison.csv",
     "replay": "ranking.csv",
     "fit": "weights.csv",
@@ -95,7 +97,10 @@ class Result(Shown):
 
     results: "Results"
 
-    def to_frame(self) -> "pd.DataFrame":
+    def document(self) -> Document:
+        return self.results.document()
+
+    def to_frame(self) -> DataFrame:
         """Its main table."""
         return self.results.to_frame()
 
@@ -171,7 +176,7 @@ class Results(Result):
     @property
     def has_runs(self) -> bool:
         """Whether it is of a kind that saves grammars of trees, a run at a time."""
-        return self.kind not in _MAIN_TABLES
+        return self.kind not in MAIN_TABLES
 
     def check_has_runs(self) -> None:
         if conditions := self.condition_folders():
@@ -277,22 +282,31 @@ class Results(Result):
         harmony = self.history(run).grammar(trial).harmony(read)
         return harmony - foreign_weight(self.chart) * foreign
 
-    def table(self) -> "pd.DataFrame":
+    def table(self) -> DataFrame:
         """A row a run."""
-        import pandas as pd
+        return as_frame(self.rows())
 
-        return pd.DataFrame(self.rows())
-
-    def to_frame(self) -> "pd.DataFrame":
+    def to_frame(self) -> DataFrame:
         """A row a run or, for a kind that saves no runs, its main table."""
         import pandas as pd
 
         if self.has_runs:
             return self.table()
-        with reading(self.folder / _MAIN_TABLES[self.kind]) as path:
+        with reading(self.folder / MAIN_TABLES[self.kind]) as path:
             return pd.read_csv(path, keep_default_na=False, na_values=[""])
 
-    def curves(self, runs: Iterable[int] | None = None) -> "pd.DataFrame":
+    def records(self, name: str) -> list[dict[str, Any]]:
+        """The rows of one of the folder's tables. An empty cell is None."""
+        with reading(self.folder / name) as path:
+            header, *rows = read_table(path).rows
+        levels = [each["levels"] for each in self.manifest.get("conditions", [])]
+        textual = {*_NAMING_COLUMNS, *(levels[0] if levels else ())}
+        return [
+            {key: row[at] if key in textual else _number(row[at]) for at, key in enumerate(header)}
+            for row in rows
+        ]
+
+    def curves(self, runs: Iterable[int] | None = None) -> DataFrame:
         """A row for each trial of each run."""
         import pandas as pd
 
@@ -314,6 +328,13 @@ class Results(Result):
 
 
 Saved = str | Path | Result
+
+
+def _number(cell: str) -> float | str | None:
+    try:
+        return json.loads(cell) if cell else None
+    except ValueError:
+        return cell
 
 
 def _restored(files: layout.Files) -> Results:

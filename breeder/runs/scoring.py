@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain, starmap
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -23,11 +23,8 @@ from phonology.errors import InputError, suggestion
 from phonology.features.language import foreign_segments, foreign_weight
 from phonology.grammar import Grammar
 from phonology.matching.marking import mark_table
-from phonology.tables import TableSource
+from phonology.tables import DataFrame, TableSource, as_frame
 from phonology.words import Word
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _WORDS_AT_ONCE = 5000
 
@@ -81,12 +78,8 @@ class Scores(Shown):
 
     Parameters
     ----------
-    results
-        The folder, opened.
-    words
-        The words to score.
-    run, trial
-        Which grammar. By default the first run's last.
+    results, words, run, trial
+        As in `score`, with the folder opened and the words read.
     source
         The table that the words came from, if any.
     faults
@@ -185,11 +178,9 @@ class Scores(Shown):
         """The trees and weights that give the harmonies, heaviest first."""
         return self.results.history(self.run).grammar(self.trial).heaviest_first()
 
-    def to_frame(self, violations: bool = False) -> "pd.DataFrame":
+    def to_frame(self, violations: bool = False) -> DataFrame:
         """A row a word."""
-        import pandas as pd
-
-        return pd.DataFrame(self.columns(violations))
+        return as_frame(self.columns(violations))
 
 
 def _cells(scores: NDArray[np.float64]) -> list[Any]:

@@ -91,14 +91,7 @@ def alphabet_name(typed: str) -> str:
 
 @dataclass(frozen=True)
 class Orthography:
-    """What is done to a typed word before it is cut into segments.
-
-    Parameters
-    ----------
-    alphabet : str
-        "IPA", "ARPAbet" or "X-SAMPA". The other two are turned into IPA first.
-    spellings : dict
-        What is typed, and the segments that it stands for, with spaces between them.
+    """What is done to a typed word before it is cut into segments, as `chart_for` decides.
 
     >>> Orthography("X-SAMPA", {"tʃ": "t͡ʃ"}).to_ipa('"tS{t')
     'ˈt͡ʃæt'

@@ -9,7 +9,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
 from phonology.errors import InputError
 from phonology.tables.textfiles import FilePath, write_bytes
@@ -119,10 +119,15 @@ def write_table(
     write_bytes(destination, table_bytes(header, rows, delimiter))
 
 
+def write_columns(destination: FilePath | TextIO, columns: Any) -> None:
+    """`write_table`, for columns by name or a data frame. NaN is left empty too."""
+    lists = (c.tolist() if hasattr(c, "tolist") else c for _, c in columns.items())
+    rows = ([cell if cell == cell else None for cell in row] for row in zip(*lists, strict=True))
+    write_table(destination, list(columns), rows)
+
+
 def table_bytes(
-    header: Sequence[str],
-    rows: Iterable[Iterable[object]],
-    delimiter: str = ",",
+    header: Sequence[str], rows: Iterable[Iterable[object]], delimiter: str = ","
 ) -> bytes:
     """The content of the file that `write_table` would write."""
     stream = io.StringIO()

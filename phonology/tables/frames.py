@@ -1,14 +1,26 @@
-"""The cells of a data frame or of rows in memory, as a file of them would hold them."""
+"""Data frames and rows in memory. pandas is slow to import, so only making a frame imports it."""
 
 import itertools
 import numbers
 import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from phonology.errors import InputError
 from phonology.tables.rows import CELL_BREAK
+
+if TYPE_CHECKING:
+    import pandas
+
+DataFrame: TypeAlias = "pandas.DataFrame"
+
+
+def as_frame(data: Any) -> DataFrame:
+    """From columns by name, or from rows that are dicts."""
+    import pandas
+
+    return pandas.DataFrame(data)
 
 
 def names_and_rows(source: Any) -> tuple[list[str] | None, Iterable[Any]]:

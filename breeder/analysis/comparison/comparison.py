@@ -27,9 +27,9 @@ from breeder.runs.layout import DIGITS
 from breeder.runs.on_stimuli import ExperimentJob
 from breeder.runs.results import Result, Results, Saved, reading
 from breeder.runs.statistics import paired_p
-from phonology.errors import InputError, located, suggestion
+from phonology.errors import InputError, check_among, located
 from phonology.grammar import Grammar
-from phonology.tables import is_path, write_table
+from phonology.tables import is_path, write_columns
 
 TABLE, CURVES, DIFFERENCES = "comparison.csv", "curves.csv", "differences.csv"
 FIGURES = "comparison.png", "comparison.svg"
@@ -101,10 +101,10 @@ class Comparison(Result):
         a paired t test, or of the sign test if all the pairs that differ do so by the same amount.
         """
         runs = self.runs()
-        _check_among(factor, self.factors, "factor")
-        _check_among(measure, list(runs.select_dtypes("number")), "measure")
+        check_among(factor, self.factors, "factor")
+        check_among(measure, list(runs.select_dtypes("number")), "measure")
         levels, column = [each[factor] for each in self.levels.values()], _column(factor)
-        _check_among(baseline := baseline or levels[0], levels, "level")
+        check_among(baseline := baseline or levels[0], levels, "level")
         others = [_column(name) for name in self.factors if name != factor]
         base = runs.loc[runs[column] == baseline, [*others, "run", measure]]
         paired = runs[runs[column] != baseline].merge(base, on=[*others, "run"], suffixes=("", "_"))
@@ -165,7 +165,7 @@ class Comparison(Result):
 
     def to_grammar(self, run: int | None = None, condition: str | None = None) -> Grammar:
         """By default that of the first run of the first condition."""
-        _check_among(condition := condition or next(iter(self.levels)), [*self.levels], "condition")
+        check_among(condition := condition or next(iter(self.levels)), [*self.levels], "condition")
         return self.conditions[condition].to_grammar(run)
 
     def figure(self) -> Figure:
@@ -178,11 +178,8 @@ class Comparison(Result):
         """Write the tables, the summary and the figure."""
         frames = {TABLE: self.table(), CURVES: self.curves(), DIFFERENCES: self._all_differences}
         for name, frame in frames.items():
-            cells = frame.round(DIGITS).astype(object).where(frame.notna(), None)
-            write_table(folder / name, list(frame), cells.to_numpy().tolist())
-        figure = self.figure()
-        for name in FIGURES:
-            save_figure(figure, folder / name)
+            write_columns(folder / name, frame.round(DIGITS))
+        save_figure(self.figure(), *(folder / name for name in FIGURES))
         self._document(Path(FIGURES[1])).save(folder)
 
     @cached_property
@@ -253,11 +250,6 @@ def _column(factor: str) -> str:
     return f"{factor}_level" if factor in _TAKEN else factor
 
 
-def _check_among(name: str, choices: list[str], what: str) -> None:
-    if name not in choices:
-        raise InputError(f"There is no {what} {name!r}. {suggestion(name, choices)}")
-
-
 def compare(
     experiment: Any,
     out: str | Path | None = None,
@@ -278,22 +270,20 @@ def compare(
 
     Parameters
     ----------
-    experiment : str, Path or table
+    experiment
         As in `breeder.run`, or the data of another task. A comparison file has factors of its own.
-    out : str or Path, optional
-        A folder to save the results in. It gets a run folder for each condition.
-    vary : mapping, optional
+    vary
         Each factor's values, as in `{"selection": ["winnow", my_scheme]}`, or its named groups of
         settings, as in `{"growth": {"none": {}, "free": {"policy": "free"}}}`.
-    task : str, optional
+    task
         "run", or else "learn", "solve" or "suggest", which are compared on their held-out score,
         cost and CPU time, in five runs by default.
-    follow : mapping, optional
+    follow
         Constraints by name, whose weights are to be reported.
-    features, columns, alphabet, spellings, language : optional
+    features, columns, alphabet, spellings, language
         How the data of "learn", "solve" or "suggest" are read, as in those functions.
-    settings, preset, **options
-        As in `breeder.run`.
+    out, settings, preset, **options
+        As in `breeder.run`. The folder gets a run folder for each condition.
     """
     check_out(out)
     if isinstance(experiment, str) and experiment == "lumi" and not Path(experiment).exists():
@@ -304,7 +294,7 @@ def compare(
         experiment = design.experiment
     elif isinstance(experiment, Iterator):  # each condition reads it
         experiment = list(experiment)
-    _check_among(task := str(task or design.task), list(TASKS), "task")
+    check_among(task := str(task or design.task), list(TASKS), "task")
     fixed = {**(settings or {}), **({"preset": preset} if preset else {})}
     cells = combinations(design, vary or {}, fixed, path.parent if path else Path())
     if not cells[0].levels:

@@ -48,7 +48,7 @@ def plot_comparison(
     panels = above.subplots(1, len(measures), sharey=True, squeeze=False).ravel()
     for axes, measure in zip(panels, measures, strict=True):
         _draw_measure(axes, measure, table, list(colours.values()))
-    labels = [_label(", ".join(each.values())) for each in levels.values()]
+    labels = [literal(", ".join(each.values()), LONGEST_LABEL) for each in levels.values()]
     panels[0].set_yticks(range(len(labels)), labels)
     panels[0].set_ylim(len(labels) - 0.5, -0.5)
     above.suptitle(literal(f"{name}, by {', '.join([*others, last])} (95% intervals)"))
@@ -65,11 +65,13 @@ def plot_comparison(
         axes.set_visible(False)
     for axes in panels[len(titles) - across : len(titles)]:
         axes.tick_params(labelbottom=True)
-    keys = [Line2D([], [], color=colour, label=_label(hue)) for hue, colour in palette.items()]
+    keys = [
+        Line2D([], [], color=c, label=literal(hue, LONGEST_LABEL)) for hue, c in palette.items()
+    ]
     if (curves["measure"] == "generalisation").any():
         keys.append(Line2D([], [], color="black", linestyle="--", label="on test items"))
     every = math.ceil(len(keys) / (10 * down))
-    below.legend(handles=keys[::every], title=_label(last), loc="outside right", frameon=False)
+    below.legend(handles=keys[::every], title=literal(last), loc="outside right", frameon=False)
     below.supxlabel(unit, fontsize=10)
     below.supylabel("Mean P(right)", fontsize=10)
     if len(titles) < len(facets):
@@ -81,7 +83,7 @@ def _draw_measure(axes: Axes, measure: Measure, table: pd.DataFrame, colours: li
     name, places = measure.name, range(len(table))
     axes.hlines(places, table[f"{name}_low"], table[f"{name}_high"], colours)
     axes.scatter(table[name], places, 18, colours, zorder=3)
-    axes.set_title(textwrap.fill(_label(measure.title), 20), fontsize=10)
+    axes.set_title(textwrap.fill(literal(measure.title, LONGEST_LABEL), 20), fontsize=10)
     axes.spines[["top", "right"]].set_visible(False)
     axes.grid(axis="y", color="0.93")
     axes.xaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10]))
@@ -100,7 +102,3 @@ def _draw_curves(axes: Axes, curves: pd.DataFrame, colour: Any) -> None:
         axes.plot(curve["trial"], curve["mean"], "-" if measure == "accuracy" else "--", c=colour)
         if measure == "accuracy":
             axes.fill_between(curve["trial"], curve["low"], curve["high"], fc=colour, alpha=0.15)
-
-
-def _label(text: str) -> str:
-    return literal(text if len(text) <= LONGEST_LABEL else text[: LONGEST_LABEL - 1] + "…")

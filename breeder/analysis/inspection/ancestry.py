@@ -226,14 +226,10 @@ def ancestry(
 
     Parameters
     ----------
-    folder
-        The results of a command, as a path or opened.
+    folder, run, trial
+        As in `inspect`.
     constraint
         A tree, its notation, or its rank as `inspect` shows it.
-    run
-        The run's number, from 1. By default the first.
-    trial
-        The trial after which to take the grammar. By default the last.
     """
     grammar = Inspection(Timeline(folder, run), trial)
     tree = _member(grammar, constraint)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -24,11 +24,8 @@ from phonology.describing.simplest import variants
 from phonology.drawing.media import Drawing
 from phonology.errors import InputError
 from phonology.grammar import Grammar
+from phonology.tables import DataFrame, as_frame
 from phonology.trees.tree import Tree
-
-if TYPE_CHECKING:
-    import pandas as pd
-
 
 TOP = 3  # constraints that are described in full
 MOST_VARIANTS, MOST_RIVALS, MOST_OTHERS = 5, 5, 3
@@ -170,9 +167,6 @@ class Inspection(Shown, Sequence[RankedConstraint]):
     def __getitem__(self, place: Any) -> Any:
         return self._entries[place]
 
-    def __iter__(self) -> Iterator[RankedConstraint]:
-        return iter(self._entries)
-
     def __len__(self) -> int:
         return len(self._entries)
 
@@ -216,14 +210,13 @@ class Inspection(Shown, Sequence[RankedConstraint]):
         detailed = {*self.active[:top], *self.leading[:top]}
         return [entry.to_dict(entry in detailed, raw) for entry in self.simplified()]
 
-    def table(self) -> "pd.DataFrame":
+    def table(self) -> DataFrame:
         """A row for each entry."""
-        import pandas as pd
-
         rows = (
-            e.to_dict(details=False) | {"accuracy_lost": e.accuracy_lost} for e in self.simplified()
+            e.to_dict(details=False) | {"rank": e.rank, "accuracy_lost": e.accuracy_lost}
+            for e in self.simplified()
         )
-        return pd.DataFrame(rows, index=pd.RangeIndex(1, len(self) + 1, name="rank"))
+        return as_frame(rows).set_index("rank") if self else as_frame([])
 
     def drawing(self, top: int = TOP) -> "Drawing":
         """The leading constraints side by side, with their weights. Faithfulness has no trees."""
@@ -284,17 +277,14 @@ def inspect(
 
     Parameters
     ----------
-    folder : str, Path or any result
+    folder
         What any command wrote or any job returned, a `Grammar`, or a population.
-    run : int, optional
-        By default the first.
-    trial : int, optional
-        The grammar is that after this trial, and by default the last.
+    run, trial
+        The grammar is that of this run after this trial. By default it is the first run's last.
 
     Returns
     -------
-    Inspection or Overview
-        A run's macro-constraints or, for a comparison, a replay or work on tableaux, its summary.
+    A run's macro-constraints or, for a comparison, a replay or work on tableaux, its summary.
     """
     if is_unsaved(folder):
         return Unsaved(folder)

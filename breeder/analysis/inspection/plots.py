@@ -21,17 +21,13 @@ from breeder.analysis.inspection.timeline import (
 from breeder.experiment.trial_sequence import Curve
 from breeder.figures import GREY, PALETTE, literal, new_figure
 from breeder.runs.curves import draw_trials
-from phonology.errors import InputError, suggestion
+from phonology.errors import check_among
 
 MOST_SOLUTIONS, MOST_LINES = 12, 16
 _PALE, _SLATE = "#E3E3E3", "#55606E"
 _GROUP_COLOURS = PALETTE[6:1:-1]  # from the far end, so as not to be taken for constraints
 _DASHES = ["-", "--", ":"]
 _LONGEST_LABEL = 44
-
-
-def _label(text: str) -> str:
-    return literal(text if len(text) <= _LONGEST_LABEL else text[: _LONGEST_LABEL - 1] + "…")
 
 
 def _legend(axes: Axes, **options: Any) -> None:
@@ -90,7 +86,9 @@ class _Dynamics:
                 "linestyle": _DASHES[at % len(_DASHES)],
             }
             # A label that starts with an underscore would be left out of the legend.
-            axes.plot(self.curve["trial"], values, label="\u200b" + _label(name), **style)
+            axes.plot(
+                self.curve["trial"], values, label="\u200b" + literal(name, _LONGEST_LABEL), **style
+            )
         axes.set_ylim(min([0, *(values.min() for _, values in lines)]) - 0.03, 1.03)
         axes.set_ylabel("Mean P(right)")
         _legend(axes, ncols=1 + (len(lines) > 7))
@@ -101,7 +99,7 @@ class _Dynamics:
         labels = []
         for at, each in enumerate(self.leaders, 1):
             since = f"  ({timeline.study.unit} {each.trial})" if each.trial else ""
-            labels.append(f"{at}  {_label(str(each.macro.tree))}{since}")
+            labels.append(f"{at}  {literal(str(each.macro.tree), _LONGEST_LABEL)}{since}")
         bands = list(zip(layers, labels, PALETTE, strict=False))
         totals = timeline.totals()
         rest = [
@@ -151,18 +149,15 @@ def plot(
 
     Parameters
     ----------
-    folder
-        The results of a command, as a path or opened.
-    run
-        The run's number, from 1. By default the first.
+    folder, run
+        As in `inspect`.
     panels
         Any of "trials", "groups", "weights", "diversity" and "trees".
     until
         The last trial to show. By default the end.
     """
     for name in panels:
-        if name not in PANELS:
-            raise InputError(f"There is no panel {name!r}. {suggestion(name, PANELS)}")
+        check_among(name, PANELS, "panel")
     timeline = Timeline(folder, run)
     grammar, dynamics = Inspection(timeline, until), _Dynamics(timeline, until)
     usual = [name for name in PANELS if name != "groups" or part_curves(dynamics.curve)]
@@ -202,7 +197,7 @@ def plot_solutions(solutions: Solutions) -> Figure:
         What `breeder.solutions` returned.
     """
     rows = solutions.to_list()
-    bars = [(_label(row["solution"]), row["passed"], len(row["runs"])) for row in rows]
+    bars = [(literal(r["solution"], _LONGEST_LABEL), r["passed"], len(r["runs"])) for r in rows]
     if rest := bars[MOST_SOLUTIONS:]:
         summed = sum(bar[1] for bar in rest), sum(bar[2] for bar in rest)
         bars[MOST_SOLUTIONS:] = [(f"{len(rest)} more", *summed)]

@@ -17,10 +17,8 @@ def pedigree_of(folder: Folder, run: int | None = None, until: int | None = None
 
     Parameters
     ----------
-    folder
-        The results of a command, as a path or opened.
-    run
-        The run's number, from 1. By default the first.
+    folder, run
+        As in `inspect`.
     until
         The last trial whose births are recorded. By default the end.
     """

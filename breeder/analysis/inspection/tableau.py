@@ -115,15 +115,11 @@ def why(
 
     Parameters
     ----------
-    folder
-        Any result, the folder that it was saved in, a `Grammar`, or a population.
+    folder, run, trial
+        As in `inspect`, but a problem's run is by default its best.
     words
         Words that compete with each other. Where the folder has inputs, each is an input, an output
         or a stem, and is shown among all its rivals.
-    run
-        The run's number, from 1. By default the first, or a problem's best.
-    trial
-        The trial after which to take the grammar. By default the last.
     top
         How many constraints get a column. By default 5, or more for a problem or a fit.
     """

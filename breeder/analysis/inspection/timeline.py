@@ -51,10 +51,8 @@ class Timeline:
 
     Parameters
     ----------
-    folder
-        The results of a command, as a path or opened.
-    run
-        The run's number, from 1. By default the first.
+    folder, run
+        As in `inspect`.
     history
         That run's history, if it is already loaded.
     """

@@ -16,7 +16,6 @@ from breeder.analysis.participants.learners import Replayer
 from breeder.analysis.participants.likelihood import LAPSES, Estimates, Likelihoods, fit
 from breeder.analysis.participants.reporting import plot_predictions, replay_document
 from breeder.analysis.participants.sessions import Session, read_sessions
-from breeder.document import Document
 from breeder.evolution.history import npz_bytes
 from breeder.experiment import documents
 from breeder.experiment.callables import digests_of_code
@@ -31,7 +30,7 @@ from breeder.runs.on_stimuli import files_named
 from breeder.runs.results import Result, Results
 from phonology.errors import InputError, located
 from phonology.features.chart import Chart
-from phonology.tables import TableSource, is_path, write_bytes, write_table
+from phonology.tables import TableSource, is_path, write_bytes, write_columns
 
 MOST_RUNS = 3000  # for a participant in a condition, unless `runs` says otherwise
 FILTERS = 8  # in a round. Their disagreement gives the Monte Carlo error.
@@ -55,9 +54,6 @@ class Replay(Result):
     predictions: pd.DataFrame
     results: Results
 
-    def document(self) -> Document:
-        return self.results.document()
-
 
 def replay_participants(
     table: TableSource,
@@ -76,15 +72,13 @@ def replay_participants(
     ----------
     table : file, data frame or rows
         A row a trial, with the columns participant, winner, loser, and response or correct.
-    out : str or Path, optional
-        A folder for the results.
     vary : mapping, optional
         Settings to cross and rank, as in `breeder.compare`: `{"learner": ["breeder", "maxent"]}`.
     experiment : str or Path, optional
         Gives the learner's settings and the chart. The words are the table's.
     lapse : float, optional
         The share of responses that are guesses. By default it is fitted for each condition.
-    settings, preset, **options
+    out, settings, preset, **options
         As in `breeder.run`. `runs` is the most to spend on a participant in a condition.
     """
     if lapse is not None and not 0 <= lapse <= 1:
@@ -203,11 +197,9 @@ class _ReplayJob(Job):
         write_bytes(draft / SETTINGS, layout.as_json(saved))
         for name, frame in zip(TABLES, self.tables, strict=True):
             cells = frame.round(6).convert_dtypes().astype(object).where(frame.notna(), None)
-            write_table(draft / name, list(frame), cells.itertuples(index=False))
+            write_columns(draft / name, cells)
         replay_document(self.name, ranking, len(self.sessions), self.lapse is None).save(draft)
-        figure = plot_predictions(predictions)
-        for name in FIGURES:
-            save_figure(figure, draft / name)
+        save_figure(plot_predictions(predictions), *(draft / name for name in FIGURES))
 
 
 def _conditions(

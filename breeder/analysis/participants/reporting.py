@@ -8,12 +8,11 @@ from scipy.special import stdtrit
 
 from breeder.document import Document, Paragraph, Table
 from breeder.document.blocks import NUMBER, TEXT
-from breeder.figures import PALETTE, literal, new_figure
+from breeder.figures import line_style, literal, new_figure
 from breeder.wording import counted, listed
 
 ALPHA = 0.05
 MOST_BLOCKS = 20
-_DASHES = ["-", "--", ":", "-."]
 
 
 def replay_document(
@@ -84,9 +83,8 @@ def plot_predictions(predictions: pd.DataFrame) -> Figure:
         means = own.groupby("block")[["position", "correct", "p_winner"]].mean()
         if not number and means["correct"].notna().any():
             axes.plot(means["position"], means["correct"], "o", color="black", label="participants")
-        dashes = _DASHES[number // len(PALETTE) % len(_DASHES)]
-        style = {"linestyle": dashes, "marker": ".", "color": PALETTE[number % len(PALETTE)]}
-        axes.plot(means["position"], means["p_winner"], label=literal(name), **style)
+        style = line_style(number)
+        axes.plot(means["position"], means["p_winner"], marker=".", label=literal(name), **style)
     axes.set(xlabel="Trial", ylabel="P(right)", ylim=(-0.03, 1.03))
     if conditions:
         figure.legend(loc="outside lower center", frameon=False, ncols=2)
