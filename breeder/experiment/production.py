@@ -1,4 +1,4 @@
-"""Production: inputs that come with no losers, so that Gen must find their other outputs.
+"""ProducedInput: inputs that come with no losers, so that Gen must find their other outputs.
 
 A fixed list of rivals would let a grammar prefer outputs that are not on it. So a learner meets the
 outputs that its own grammar likes best, and is scored on what it would say.
@@ -21,7 +21,7 @@ WIDTH = 8  # of the beam
 MOST_GUIDES = 200  # the heaviest trees, which guide a search that need not be exact
 
 
-class Production(NamedTuple):
+class ProducedInput(NamedTuple):
     """An input, and where its observed outputs and their rivals are among a task's words."""
 
     input: Word
@@ -34,7 +34,7 @@ class Producer:
 
     def __init__(self, trained: Sequence[Word], inputs: Sequence[Word], chart: Chart) -> None:
         self.gen, self.chart = Gen.of(trained, chart, also=inputs), chart
-        self.tableaux: list[Production] = []
+        self.tableaux: list[ProducedInput] = []
 
     def parsed(self, observed: Sequence[Word]) -> list[Word]:
         """Some outputs as Gen would align and syllabify them, where it can make them."""

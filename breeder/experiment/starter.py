@@ -55,7 +55,7 @@ _TABLES = {
 }
 
 
-class Entry(NamedTuple):
+class SettingEntry(NamedTuple):
     """A setting. `section` is that of a table of settings."""
 
     name: str
@@ -64,17 +64,17 @@ class Entry(NamedTuple):
     section: type[Section] | None
 
 
-def entries(section: type[Section]) -> Iterator[Entry]:
+def entries(section: type[Section]) -> Iterator[SettingEntry]:
     """The settings of one table, in order."""
     described: Any = msgspec.inspect.type_info(section)
     for field, plain in zip(described.fields, msgspec.structs.fields(section), strict=True):
         kinds = (kind for kind in documents.parts(field.type) if hasattr(kind, "extra_json_schema"))
         text = next((kind.extra_json_schema["description"] for kind in kinds), "")
         if isinstance(plain.default, Section):
-            yield Entry(field.name, None, plain.default.__doc__ or "", type(plain.default))
+            yield SettingEntry(field.name, None, plain.default.__doc__ or "", type(plain.default))
         else:
             default = None if plain.default is msgspec.NODEFAULT else plain.default
-            yield Entry(field.name, default, text, None)
+            yield SettingEntry(field.name, default, text, None)
 
 
 def as_toml(value: Any) -> str:
@@ -96,7 +96,7 @@ def starter_text() -> str:
     return "\n".join(general + tables)
 
 
-def _setting(entry: Entry) -> str:
+def _setting(entry: SettingEntry) -> str:
     value = as_toml(entry.default if entry.default not in (None, "", ()) else _EXAMPLES[entry.name])
     mark = "" if entry.name in _IN_FORCE else "#"
     return f"{_comment(entry.description)}\n{mark}{entry.name} = {value}\n"

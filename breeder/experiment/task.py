@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from breeder.experiment import gen
-from breeder.experiment.production import Producer, Production
+from breeder.experiment.production import Producer, ProducedInput
 from breeder.experiment.settings import MAX_STIMULI, Made
 from breeder.experiment.stimuli import LOSER, MADE, TEST, WINNER, Stimulus, input_of
 from phonology.errors import InputError, located
@@ -104,7 +104,7 @@ class Task:
         producer = self.producers[phase] = Producer(trained, inputs, self.chart)
         observed = [[*dict.fromkeys(self.numbers(c.winners).tolist())] for c in contests]
         if phase == TEST:
-            producer.tableaux += map(Production, inputs, observed, [[]] * len(inputs))
+            producer.tableaux += map(ProducedInput, inputs, observed, [[]] * len(inputs))
             return
         numbers = [number for own in observed for number in own]
         parsed = producer.parsed([self.words[number] for number in numbers])
@@ -118,7 +118,7 @@ class Task:
             for at in rivals:
                 self.number[name := f"{RIVAL} {at}"] = at
                 contest.losers.append(model._replace(word=name, label=RIVAL, frequency=1.0))
-            producer.tableaux.append(Production(source, own, rivals))
+            producer.tableaux.append(ProducedInput(source, own, rivals))
             if len(self.words) > MAX_STIMULI:
                 problem = f"with their rivals there are over {MAX_STIMULI:,} stimuli, the limit"
                 raise InputError(f"{model.place}: {problem}. Lower made.count.")

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 from phonology.describing.classes import sides
 from phonology.describing.evidence import Evidence, Words, prepared
 from phonology.describing.generality import generalise_alike
-from phonology.describing.probes import structure_of_tree
+from phonology.describing.probes import Structure, structure_of_tree
 from phonology.describing.simplest import simplify_all
 from phonology.errors import InputError
 from phonology.features.chart import Chart
@@ -76,8 +76,12 @@ def textbook_constraints(chart: Chart) -> tuple[Entry, ...]:
 
 def usable_constraints(evidence: Evidence) -> list[Tree]:
     """The familiar constraints that ask for no stress, feet, tone or input that the words lack."""
-    trees = (tree for _, tree in textbook_constraints(evidence.chart))
-    return [tree for tree in trees if structure_of_tree(tree) <= evidence.structure]
+    return [tree for _, tree in _usable(evidence.chart, evidence.structure)]
+
+
+@lru_cache(maxsize=16)
+def _usable(chart: Chart, structure: Structure) -> list[Entry]:
+    return [each for each in textbook_constraints(chart) if structure_of_tree(each[1]) <= structure]
 
 
 def textbook_names(trees: Iterable[Tree], words: Words) -> list[list[TextbookName]]:
