@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from breeder.experiment import gen
-from breeder.experiment.production import Producer, ProducedInput
+from breeder.experiment.production import ProducedInput, Producer
 from breeder.experiment.settings import MAX_STIMULI, Made
 from breeder.experiment.stimuli import LOSER, MADE, TEST, WINNER, Stimulus, input_of
 from phonology.errors import InputError, located
