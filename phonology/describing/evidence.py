@@ -86,7 +86,7 @@ class Evidence:
         """The places of those others that give every word the marks that a genome does."""
         marks = self.sample.marks([genome, *others])
         places = np.flatnonzero((marks[1:] == marks[0]).all(axis=1))
-        marks = self.marks([genome, *(others[at] for at in places)])
+        marks = self.marks([genome, *(others[at] for at in places.tolist())])
         return places[(marks[1:] == marks[0]).all(axis=1)].tolist()
 
 
