@@ -59,3 +59,8 @@ def save_figure(figure: Figure, *paths: str | Path) -> None:
         if (suffix := Path(path).suffix.lower()) not in _UNDATED:
             raise InputError(f"{path}: the name must end in .png, .pdf or .svg.")
         write_bytes(path, figure_bytes(figure, suffix))
+
+
+def save_copies(figure: Figure, stem: Path) -> None:
+    """One copy to look at, one for a paper, and one for the report."""
+    save_figure(figure, *map(stem.with_suffix, _UNDATED))

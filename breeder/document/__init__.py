@@ -1,14 +1,6 @@
 """What a result shows: one document of blocks, which text, LaTeX and HTML render."""
 
-from breeder.document.blocks import (
-    Block,
-    Bullets,
-    Figure,
-    Heading,
-    Paragraph,
-    Table,
-    Verbatim,
-)
+from breeder.document.blocks import Block, Bullets, Figure, Heading, Paragraph, Table, Verbatim
 from breeder.document.document import Document, Shown
 from breeder.document.tableau import Tableau, build_tableau
 

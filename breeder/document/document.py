@@ -94,6 +94,8 @@ class Shown:
     def __str__(self) -> str:
         return self.document().text()
 
+    __repr__ = __str__
+
     def latex(self) -> str:
         """A whole LaTeX document."""
         return self.document().latex()

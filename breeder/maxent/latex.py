@@ -4,7 +4,7 @@ from collections.abc import Collection
 from typing import Any
 
 from breeder.document import Document
-from breeder.maxent.printing import frame_columns, results_table, tableaux_document
+from breeder.maxent.printing import results_table, tableaux_document
 from breeder.maxent.tableaux import PerConstraint, Tableaux
 
 
@@ -20,14 +20,8 @@ def latex_tableaux(
 
     Parameters
     ----------
-    tableaux
-        The candidates, their marks and their observed frequencies.
-    weights
-        One number for all constraints, one for each, or a mapping by name.
-    temperature
-        Harmonies are divided by this.
-    inputs
-        Only the tableaux of these inputs. By default all.
+    tableaux, weights, temperature, inputs
+        As in `text_tableaux`.
     document
         Whether to write a whole document.
     """
@@ -36,5 +30,4 @@ def latex_tableaux(
 
 def latex_table(table: Any) -> str:
     """A `tabular` of columns by name, or of a data frame such as `compare_fits` gives."""
-    columns = table if isinstance(table, dict) else frame_columns(table)
-    return Document("", [results_table(columns)]).latex(whole=False)
+    return Document("", [results_table(table)]).latex(whole=False)

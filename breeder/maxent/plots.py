@@ -6,15 +6,13 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from breeder.figures import GREY, PALETTE, literal, new_figure
+from breeder.figures import GREY, line_style, literal, new_figure
 from breeder.maxent.learning import Trajectory
 from breeder.maxent.likelihood import harmonies, probabilities
 from breeder.maxent.tableaux import Floats, Indices, PerConstraint, Tableaux
 from phonology.errors import InputError
 
 _MAX_CURVES = 14
-_COLOURS = PALETTE[:-1]  # Yellow lines are too faint.
-_DASHES = ["-", "--", ":", "-."]
 
 
 def plot_fit(tableaux: Tableaux, weights: PerConstraint, temperature: float = 1.0) -> Figure:
@@ -24,12 +22,8 @@ def plot_fit(tableaux: Tableaux, weights: PerConstraint, temperature: float = 1.
 
     Parameters
     ----------
-    tableaux
-        The candidates, their marks and their observed frequencies.
-    weights
-        One number for all constraints, one for each, or a mapping by name.
-    temperature
-        Harmonies are divided by this.
+    tableaux, weights, temperature
+        As in `probabilities`.
     """
     if not tableaux.counts.any():
         raise InputError("there are no observations to plot the predictions against.")
@@ -112,10 +106,8 @@ def _curves(axes: Any, steps: Any, curves: Floats, names: Sequence[str]) -> None
 
 
 def _curve(axes: Any, index: int, steps: Any, values: Floats, name: str) -> None:
-    dashes, colour = divmod(index, len(_COLOURS))
-    style = {"color": _COLOURS[colour], "linestyle": _DASHES[dashes % len(_DASHES)]}
     # A legend would leave out a name that starts with an underscore.
-    axes.plot(steps, values, label=" " + literal(name), **style)
+    axes.plot(steps, values, label=" " + literal(name), **line_style(index))
 
 
 def _legend(axes: Any) -> None:

@@ -1,20 +1,16 @@
 """Tableaux under some weights: as a table of predictions, and laid out for the reader."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterable, Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from breeder.document import Document, Table, Tableau, build_tableau
 from breeder.maxent.formats.reading import Source, given_tableaux
 from breeder.maxent.likelihood import checked_weights, harmonies, probabilities, softmax
-from breeder.maxent.tableaux import Columns, Floats, PerConstraint, Tableaux, as_frame, dense
+from breeder.maxent.tableaux import Columns, Floats, PerConstraint, Tableaux, dense
 from phonology.errors import InputError, suggestion
-
-if TYPE_CHECKING:
-    import pandas as pd
+from phonology.tables import DataFrame, as_frame
 
 MOST_RIVALS, MOST_COLUMNS = 29, 20
 TABLEAUX_FILE = "tableaux.json"
@@ -31,12 +27,8 @@ def text_tableaux(
 
     Parameters
     ----------
-    tableaux
-        The candidates, their marks and their observed frequencies.
-    weights
-        One number for all constraints, one for each, or a mapping by name.
-    temperature
-        Harmonies are divided by this.
+    tableaux, weights, temperature
+        As in `probabilities`.
     inputs
         Only the tableaux of these inputs. By default all.
 
@@ -125,31 +117,27 @@ def from_saved(saved: dict[str, Any]) -> tuple[Tableaux, Floats]:
     return Tableaux.from_arrays(matrix, constraints=weights, **rest), np.array([*weights.values()])
 
 
-def results_table(columns: Columns) -> Table:
-    """Weights, or the figures that compare some fits."""
+def results_table(table: Any) -> Table:
+    """Weights, or the figures that compare some fits, from columns by name or a data frame."""
+    columns = table if isinstance(table, dict) else with_index(table)
     formats = {name.replace("_", " "): "z.4f" for name in columns} | {"p": ".3g", "df": "g"}
     return Table.of_columns(columns, formats=formats, most=None)
 
 
-def frame_columns(frame: Any) -> Columns:
-    """A data frame's columns, after its index if that has a name."""
-    flat = frame.reset_index(drop=frame.index.name is None)
-    return {name: flat[name].tolist() for name in flat}
+def with_index(frame: DataFrame) -> DataFrame:
+    """A data frame with its index as the first column, if that has a name."""
+    return frame.reset_index(drop=frame.index.name is None)
 
 
-def predict(tableaux: Source, weights: PerConstraint, temperature: float = 1.0) -> pd.DataFrame:
+def predict(tableaux: Source, weights: PerConstraint, temperature: float = 1.0) -> DataFrame:
     """A row for each output, with its frequency, harmony, and observed and predicted shares.
 
     The harmony of an output with several parses is ln Σ exp(harmony) over them.
 
     Parameters
     ----------
-    tableaux
-        `Tableaux`, or a file or data frame for `read_tableaux`.
-    weights
-        One number for all constraints, one for each, or a mapping by name.
-    temperature
-        Harmonies are divided by this.
+    tableaux, weights, temperature
+        As in `probabilities`. The tableaux may also be a file or a data frame.
 
     Examples
     --------

@@ -6,7 +6,7 @@ import json
 import math
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TextIO
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -17,13 +17,9 @@ from breeder.maxent.latex import latex_table, latex_tableaux
 from breeder.maxent.printing import TABLEAUX_FILE, prediction_columns, to_saved
 from breeder.maxent.priors import variances
 from breeder.maxent.tableaux import Columns
-from breeder.wording import is_missing
-from phonology.errors import InputError
-from phonology.tables import FilePath, write_table, write_text
+from phonology.tables import FilePath, write_columns, write_text
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
     from breeder.maxent.learning import Trajectory
 
 MAX_TYPESET_TABLEAUX = 2000
@@ -83,6 +79,7 @@ def save_fit(fit: Fit, folder: FilePath) -> None:
     folder
         Where to write.
     """
+    from breeder.figures import save_copies
     from breeder.maxent.plots import plot_fit
 
     out = Path(folder)
@@ -108,6 +105,7 @@ def save_trajectories(trajectories: Mapping[str, Trajectory], folder: FilePath) 
     folder
         Where to write.
     """
+    from breeder.figures import save_copies
     from breeder.maxent.plots import plot_trajectories
 
     write_columns(Path(folder) / "trajectory.csv", trajectory_columns(trajectories))
@@ -120,30 +118,6 @@ def trajectory_columns(trajectories: Mapping[str, Trajectory]) -> Columns:
     names = [name for name, trajectory in trajectories.items() for _ in trajectory.steps]
     stacked: Columns = {key: np.concatenate([table[key] for table in tables]) for key in tables[0]}
     return {"learner": names, **stacked}
-
-
-def write_columns(destination: FilePath | TextIO, columns: Columns) -> None:
-    lists: list[Any] = [c.tolist() if isinstance(c, np.ndarray) else c for c in columns.values()]
-    rows = (
-        [None if is_missing(cell) else cell for cell in row] for row in zip(*lists, strict=True)
-    )
-    write_table(destination, list(columns), rows)
-
-
-def save_copies(figure: Figure, stem: Path) -> None:
-    """One copy to look at, one for a paper, and one for the report."""
-    from breeder.figures import save_figure
-
-    for suffix in (".png", ".pdf", ".svg"):
-        save_figure(figure, stem.with_suffix(suffix))
-
-
-def save_new_figure(figure: Figure, path: FilePath, overwrite: bool) -> None:
-    from breeder.figures import save_figure
-
-    if Path(path).exists() and not overwrite:
-        raise InputError(f"{path} already exists. Choose another name, or pass --overwrite.")
-    save_figure(figure, Path(path))
 
 
 def _finite(value: float) -> float | None:

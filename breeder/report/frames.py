@@ -91,11 +91,11 @@ class RunFrames:
         return [*sure, *present[np.argsort(-peaks[present], kind="stable")][:room].tolist()]
 
     @cached_property
-    def portraits(self) -> dict[int, tuple[int, MacroConstraint]]:
+    def as_named(self) -> dict[int, tuple[int, MacroConstraint]]:
         """Of the constraints that are described, and of those whose names `inspect` would list."""
         ending = set(self.timeline.ending)
         numbers = [n for n in self.numbers if n in ending or n in self.described]
-        found = {number: self.timeline.portrait(number) for number in numbers}
+        found = {number: self.timeline.as_named(number) for number in numbers}
         self.study.forms.fill([found[number][1] for number in self.in_full])
         return found
 
@@ -103,11 +103,13 @@ class RunFrames:
     def trees(self) -> list[Tree]:
         """A name for each constraint. Simplifying every member of the minor ones would be slow."""
         timeline = self.timeline
-        minor = [number for number in self.numbers if number not in self.portraits]
-        members = [timeline.heaviest_member(number, timeline.prime(number)) for number in minor]
+        minor = [number for number in self.numbers if number not in self.as_named]
+        members = [
+            timeline.heaviest_member(number, timeline.last_near_peak(number)) for number in minor
+        ]
         names = dict(zip(minor, self.study.forms.of(members), strict=True))
         shown = self.study.forms.shown
-        names |= {number: shown(macro.form) for number, (_, macro) in self.portraits.items()}
+        names |= {number: shown(macro.form) for number, (_, macro) in self.as_named.items()}
         return [names[number] for number in self.numbers]
 
     @cached_property
@@ -169,7 +171,9 @@ class RunFrames:
     def _constraint(self, at: int, catalogue: Catalogue, lines: Lines | None) -> Data:
         timeline, number, tree = self.timeline, self.numbers[at], self.trees[at]
         is_described = at < len(self.described)
-        snapshot = self.portraits[number][0] if number in self.portraits else timeline.prime(number)
+        snapshot = (
+            self.as_named[number][0] if number in self.as_named else timeline.last_near_peak(number)
+        )
         data = {
             "text": catalogue.constraint(tree, number in self.in_full),
             "weights": rounded(self.weights[at], 5),
@@ -179,7 +183,7 @@ class RunFrames:
         }
         if not is_described:
             return data
-        macro = self.portraits[number][1]
+        macro = self.as_named[number][1]
         if number in self.in_full:
             data |= {"general": self._more_general(at), **_members(macro, self.study)}
         return data | {

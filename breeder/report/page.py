@@ -126,9 +126,9 @@ def _of_folder(
     }
     total = sum(map(len, plans.values()))
     detail = next(detail for most, detail in _DETAIL if total <= most or not most)
-    size, occasion = max(total // _BATCHES, _LEAST_BATCH), uuid4()
+    size, report_id = max(total // _BATCHES, _LEAST_BATCH), uuid4()
     calls = (
-        (place, dict(list(plan.items())[at : at + size]), detail, added, occasion)
+        (place, dict(list(plan.items())[at : at + size]), detail, added, report_id)
         for place, plan in plans.items()
         for at in range(0, len(plan), size)
     )

@@ -55,17 +55,17 @@ def noting(problems: list[str], folder: Path) -> Iterator[None]:
 
 
 @lru_cache(maxsize=1)
-def _study(folder: Path, occasion: UUID) -> Study:
+def _study(folder: Path, report_id: UUID) -> Study:
     """Runs share many constraints, so a process keeps what it has found for one report."""
     return opened(folder)
 
 
 @collector_paused()
 def explore(
-    folder: Path, plan: Mapping[int, bool], detail: Detail, added: Sequence[str], occasion: UUID
+    folder: Path, plan: Mapping[int, bool], detail: Detail, added: Sequence[str], report_id: UUID
 ) -> Batch:
     """`plan` gives the runs, and whether to replay each for its ancestry."""
-    study, catalogue = _study(folder, occasion), None
+    study, catalogue = _study(folder, report_id), None
     unread: list[str] = []
     with noting(unread, folder):
         catalogue = Catalogue(study, detail.words, detail.others, added)

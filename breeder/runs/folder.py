@@ -21,8 +21,8 @@ from phonology.errors import InputError
 from phonology.tables import write_bytes
 
 _DRAFT, _NEW, _READY = (f"{RECORD}.{stage}" for stage in ("draft", "new", "ready"))
-# What a file manager leaves wherever it looks, and what a write that was killed does.
-_LITTER = (".DS_Store", "Thumbs.db", "." + "[0-9a-f]" * 16 + ".tmp")
+# Files that a file manager leaves, and the temporary file of a write that was killed.
+_IGNORED = (".DS_Store", "Thumbs.db", "." + "[0-9a-f]" * 16 + ".tmp")
 
 
 class EditedFileWarning(UserWarning):
@@ -42,7 +42,7 @@ class Folder:
     def part(self, name: str) -> "Folder":
         """A result folder inside this one."""
         if f"{name}/{RECORD}" not in self.digests:
-            _refuse_strangers(self.path / name / each for each in (RECORD, LOCK))
+            _refuse_unrecorded(self.path / name / each for each in (RECORD, LOCK))
             self._record({f"{name}/{each}": record.UNCHECKED for each in (RECORD, LOCK)})
         (self.path / name).mkdir(exist_ok=True)
         self._locks.enter_context(_locked(self.path / name))
@@ -67,7 +67,7 @@ class Folder:
         try:
             yield draft
             made = {path.relative_to(draft).as_posix(): path for path in _files_under(draft)}
-            _refuse_strangers(self.path / name for name in made if name not in self.digests)
+            _refuse_unrecorded(self.path / name for name in made if name not in self.digests)
             digests = {name: record.digest(path.read_bytes()) for name, path in made.items()}
             for name, path in made.items():
                 if not _is_edited(self.path / name, self.digests.get(name), path.read_bytes()):
@@ -90,7 +90,7 @@ class Folder:
 
     def reserve(self, names: Collection[str]) -> None:
         """Record files that workers may write."""
-        _refuse_strangers(self.path / name for name in names if name not in self.digests)
+        _refuse_unrecorded(self.path / name for name in names if name not in self.digests)
         for home in {(self.path / name).parent for name in names}:
             home.mkdir(exist_ok=True)
         self._record(dict.fromkeys(names, record.UNCHECKED))
@@ -148,7 +148,7 @@ def claim(
         if replaces:
             _check_replaceable(path, old, names, inputs)
         elif not old:
-            _refuse_strangers(path / name for name in names)
+            _refuse_unrecorded(path / name for name in names)
             record.write(path, {})
         elif not record.is_current(path):
             raise InputError(f"{path} cannot be resumed: an earlier version began it.")
@@ -193,7 +193,7 @@ def add_file(folder: Path, name: str, text: str) -> None:
             write_bytes(folder / name, content)
         return
     if name not in digests:
-        _refuse_strangers([folder / name])
+        _refuse_unrecorded([folder / name])
     with _as_input_error(folder):
         if _is_edited(folder / name, digests.get(name), content):
             _set_aside(folder, name)
@@ -257,7 +257,7 @@ def _check_is_ours(folder: Path) -> None:
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file. Name a folder for the results.")
     if not (folder / RECORD).exists() and any(
-        entry.name != LOCK and not _is_litter(entry) for entry in folder.glob("*")
+        entry.name != LOCK and not _is_ignored(entry) for entry in folder.glob("*")
     ):
         raise InputError(f"{folder} holds files that are not results. Choose another folder.")
 
@@ -279,12 +279,12 @@ def _check_replaceable(
         for path in home.glob("*")
     ]
     wanted = [folder / name for name in names if name != RECORD]
-    _refuse_strangers(
+    _refuse_unrecorded(
         path
         for path in sorted(wanted + in_runs)
-        if folder.resolve() / path.relative_to(folder) not in old and not _is_litter(path)
+        if folder.resolve() / path.relative_to(folder) not in old and not _is_ignored(path)
     )
-    _refuse_strangers(
+    _refuse_unrecorded(
         home
         for path in wanted
         for home in path.relative_to(folder).parents[:-1]
@@ -293,19 +293,19 @@ def _check_replaceable(
     )
 
 
-def _refuse_strangers(paths: Iterable[Path]) -> None:
+def _refuse_unrecorded(paths: Iterable[Path]) -> None:
     for path in paths:
         if os.path.lexists(path):
             raise InputError(f"{path} is not one of the results. Move it, or choose another --out.")
 
 
 def _is_editable(path: Path) -> bool:
-    """Nobody edits the other files by hand, so a change to one of them is damage."""
+    """Whether a user may have edited it. A change to any other kind of file is damage."""
     return path.suffix in (".csv", ".toml", ".txt", ".tex", ".html", ".svg")
 
 
 def _is_edited(path: Path, recorded: str | None, ours: bytes) -> bool:
-    """A file that is only cut short of `ours` holds nothing of the user's."""
+    """Whether it differs from the record. A truncated copy of `ours` is damage, and no edit."""
     if recorded is None or not (path.is_file() and _is_editable(path)):
         return False
     content = path.read_bytes()
@@ -362,18 +362,18 @@ def _move_contents(source: Path, target: Path) -> None:
 def _delete(folder: Path, paths: Iterable[Path]) -> None:
     """Delete some files, and the folders that are left empty. Manifests go first, records last."""
     top, homes = folder.resolve(), set[Path]()
-    for path in sorted(paths, key=lambda path: (path.name == RECORD) - (path.name == MANIFEST)):
+    for path in sorted(paths, key=lambda path: (path.name == RECORD, path.name != MANIFEST)):
         path.unlink(missing_ok=True)
         homes.update(path.resolve().parents)
     for home in sorted((h for h in homes if top in h.parents and h.is_dir()), reverse=True):
-        if all(_is_litter(entry) or entry.name == _DRAFT for entry in home.iterdir()):
+        if all(_is_ignored(entry) or entry.name == _DRAFT for entry in home.iterdir()):
             shutil.rmtree(home)
-    for draft in top.glob(_LITTER[-1]):
+    for draft in top.glob(_IGNORED[-1]):
         draft.unlink()
 
 
-def _is_litter(path: Path) -> bool:
-    return any(map(path.match, _LITTER))
+def _is_ignored(path: Path) -> bool:
+    return any(map(path.match, _IGNORED))
 
 
 def _files_under(folder: Path) -> list[Path]:

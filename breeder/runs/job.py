@@ -139,7 +139,7 @@ def carry_out(
                 with contextlib.closing(saved), ThreadPoolExecutor(1) as meanwhile:
                     for step, _ in enumerate(steps):
                         if step == 0 and jobs != 1 and layout.FIGURE in job.outputs:
-                            # This is slow, and afterwards only one core would be at work.
+                            # Import matplotlib while the workers are busy.
                             meanwhile.submit(importlib.import_module, "breeder.figures")
             if not job.extend(top):
                 break
@@ -152,7 +152,7 @@ def carry_out(
 
 
 def check_out(out: object) -> None:
-    """Now that it is optional, it is easy to put the settings in its place."""
+    """Catch `run(name, settings)`, where the settings stand in the place of `out`."""
     if not isinstance(out, str | PathLike | None):
         raise InputError(f"out is a folder, not {out!r}. Name the argument, as in settings=...")
 
@@ -241,8 +241,8 @@ def _make_runs(
         own = {(place, n): f"{layout.CHECKPOINTS}/{n}-{stamp}.npz" for n in numbers}
         folder.reserve(own.values())
         checkpoints |= own
-    if placed[0][0].is_timed:  # Conditions take turns, so that a slow spell falls on all alike.
-        checkpoints = dict(sorted(checkpoints.items(), key=lambda item: item[0][::-1]))
+    if placed[0][0].is_timed:  # Conditions alternate, so that a busy machine slows all alike.
+        checkpoints = {key: checkpoints[key] for key in sorted(checkpoints, key=lambda key: key[1])}
     calls = (
         (place, job, number, Checkpoint((folder.path / name).absolute(), seconds))
         for (place, number), name in checkpoints.items()

@@ -19,7 +19,7 @@ from breeder.maxent.formats.parameters import read_order
 from breeder.maxent.formats.reading import read_tableaux
 from breeder.maxent.learning import Learner, Trajectory
 from breeder.maxent.priors import Prior
-from breeder.maxent.saving import save_copies, save_trajectories, write_columns
+from breeder.maxent.saving import save_trajectories
 from breeder.maxent.tableaux import Columns, Tableaux
 from breeder.runs import layout
 from breeder.runs.folder import Folder
@@ -28,6 +28,7 @@ from breeder.runs.layout import Files
 from breeder.wording import counted
 from phonology import read_chart
 from phonology.errors import InputError
+from phonology.tables import write_columns
 
 _Numbers = float | tuple[float, ...] | dict[str, float]
 _Count = Annotated[int, Meta(ge=1)]
@@ -208,6 +209,7 @@ class _BoundsJob(Job):
         return {_ARRAYS: npz_bytes(dict(zip(Replication._fields, columns, strict=True)))}
 
     def summarise(self, folder: Folder, draft: Path) -> None:
+        from breeder.figures import save_copies
         from breeder.maxent.convergence_check import margin_table, plot_margins
 
         parts, count = _runs(self, folder), self.design.runs

@@ -78,7 +78,7 @@ def test_a_constraint_that_died_is_said_to_have(drifting, visit):
         n for n in timeline.leaders(8) if n not in timeline.heaviest(len(timeline.trials) - 1)
     )
     page = visit(
-        drifting.folder, f"#run=1&constraint={quote(str(timeline.portrait(number)[1].tree))}"
+        drifting.folder, f"#run=1&constraint={quote(str(timeline.as_named(number)[1].tree))}"
     )
     assert "; gone by trial" in page.text_content("#card dl")
     assert "to the end" not in page.text_content("#card dl")

@@ -189,8 +189,6 @@ class Ancestry(Shown):
     def text(self, raw: bool = False) -> str:
         return self.document(raw).text()
 
-    __repr__ = Shown.__str__
-
     def _repr_svg_(self) -> str:
         return self.drawing().svg()
 

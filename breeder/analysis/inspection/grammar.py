@@ -244,8 +244,6 @@ class Inspection(Shown, Sequence[RankedConstraint]):
     def _repr_html_(self) -> str:
         return self.document(trees=True).html()
 
-    __repr__ = Shown.__str__
-
 
 def moment(study: Study, run: int, saved: Numbers, trial: int | None) -> tuple[int, int, str]:
     """The snapshot for a trial, the trial that it is good for, and a note if that is another."""

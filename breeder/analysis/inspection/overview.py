@@ -65,8 +65,6 @@ class Overview(Shown):
             hints.append("For a run's constraints in full, add --run 1.")
         return Document(summary.title, [*summary.blocks, *map(Paragraph, hints)])
 
-    __repr__ = Shown.__str__
-
     def text(self, *_: object) -> str:
         return str(self)
 

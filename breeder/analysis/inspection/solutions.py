@@ -100,8 +100,6 @@ class Solutions(Shown, list[Solution]):
         title = f"{counted(len(self), 'solution')} in {counted(total, 'run')}"
         return Document(title, [table, *map(Paragraph, self.missing)])
 
-    __repr__ = Shown.__str__
-
 
 def solutions(folder: Folder) -> Solutions:
     """The runs of a folder, grouped by the constraints on which their last predictions depend.

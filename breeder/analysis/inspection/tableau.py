@@ -66,8 +66,6 @@ class Explanation(Shown):
             blocks.append(replace(tableau, columns=columns))
         return Document(self.title, blocks)
 
-    __repr__ = Shown.__str__
-
     def latex(self) -> str:
         """The tableaux, to paste into a document that loads `tipa`."""
         return Document("", self.tableaux).latex(whole=False)

@@ -149,7 +149,7 @@ class Timeline:
         cells = np.flatnonzero(self._snapshots == snapshot)
         return self._macros[cells[np.argsort(-self._weights[cells], kind="stable")]]
 
-    def prime(self, macro: int) -> int:
+    def last_near_peak(self, macro: int) -> int:
         """The last snapshot in which a macro-constraint has half of its peak weight."""
         return int(np.flatnonzero(self.weights(np.array([macro]))[0] >= self.peaks[macro] / 2)[-1])
 
@@ -172,15 +172,15 @@ class Timeline:
         last = self.heaviest(len(self.trials) - 1)
         return [*last[~self.is_inert[last]][:LISTED].tolist(), *self.solution]
 
-    def portrait(self, macro: int) -> tuple[int, MacroConstraint]:
+    def as_named(self, macro: int) -> tuple[int, MacroConstraint]:
         """The snapshot that a macro-constraint is named from, and what it was then.
 
         Its members change, and its name with them. One that ends among the heaviest has the name
-        that it ends with, and any other the name of its prime.
+        that it ends with, and any other the name that it had near its peak.
         """
         if macro in self.ending:
             return len(self.trials) - 1, self.final[macro]
-        snapshot = self.prime(macro)
+        snapshot = self.last_near_peak(macro)
         return snapshot, self.macros(snapshot, np.array([macro]))[macro]
 
     def heaviest_member(self, macro: int, snapshot: int) -> Tree:
@@ -194,22 +194,22 @@ class Timeline:
         return int(self.trials[absent[-1] + 1 if len(absent) else 0])
 
     def life(self, macro: int) -> str:
-        """When a macro-constraint was first seen, when it rose to its prime, and how it ended."""
-        prime, last, unit = self.prime(macro), len(self.trials) - 1, self.study.unit
+        """When a macro-constraint was first seen, when it rose to its peak, and how it ended."""
+        peak, last, unit = self.last_near_peak(macro), len(self.trials) - 1, self.study.unit
         weights = self.weights(np.array([macro]))[0]
-        first, arrival = int(self.first_trials[macro]), self.arrival(macro, prime)
+        first, arrival = int(self.first_trials[macro]), self.arrival(macro, peak)
         is_new = first > self.trials[0]
         origin = "from the first saved grammar" if first else "from the start"
         text = f"first at {unit} {first}" if is_new else origin
         if arrival > first:
             text += f"; without a break from {unit} {arrival}"
-        if not len(absent := np.flatnonzero(weights[prime:] == 0)):
+        if not len(absent := np.flatnonzero(weights[peak:] == 0)):
             stayed = is_new and first == arrival
             return f"{text}, and from then on to the end" if stayed else f"{text} to the end"
-        text += f"; gone by {unit} {self.trials[prime + absent[0]]}"
+        text += f"; gone by {unit} {self.trials[peak + absent[0]]}"
         if weights[last]:
             return f"{text}; back from {unit} {self.arrival(macro, last)} to the end"
-        if (seen := np.flatnonzero(weights)[-1]) > prime + absent[0]:
+        if (seen := np.flatnonzero(weights)[-1]) > peak + absent[0]:
             text += f"; seen again, last at {unit} {self.trials[seen]}"
         return text
 
@@ -253,14 +253,14 @@ def innovators(timeline: Timeline) -> list[int]:
 
 
 def arrival(timeline: Timeline, number: int) -> int:
-    """When the rise to a constraint's prime began. It is 0 if that was not seen, as in MaxEnt."""
-    trial = timeline.arrival(number, timeline.prime(number))
+    """When the rise to a constraint's peak began. It is 0 if that was not seen, as in MaxEnt."""
+    trial = timeline.arrival(number, timeline.last_near_peak(number))
     return trial if timeline.study.invents_trees and trial > timeline.trials[0] else 0
 
 
 def innovations(timeline: Timeline) -> list[Innovation]:
     return [
-        Innovation(number, timeline.portrait(number)[1], arrival(timeline, number))
+        Innovation(number, timeline.as_named(number)[1], arrival(timeline, number))
         for number in innovators(timeline)
     ]
 

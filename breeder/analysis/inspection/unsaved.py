@@ -61,5 +61,3 @@ class Unsaved(Shown):
         table = Table(["weight", "constraint"], list(zip(weights.tolist(), trees, strict=True)))
         figures = [Figure(Drawing(trees[:DRAWN]), "The heaviest")] if trees else []
         return Document(f"The {self.name}'s constraints", [table, *figures])
-
-    __repr__ = Shown.__str__

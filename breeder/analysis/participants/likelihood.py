@@ -54,9 +54,9 @@ class Estimates(NamedTuple):
     def resampled(self, rng: np.random.Generator) -> Reals:
         """Draws of `pooled` from a Bayesian bootstrap (Rubin 1981), a row a draw.
 
-        A few lucky runs can carry the whole likelihood, and no resampling finds luck that the
-        sample lacks. So it gets one more estimate, as far above the best as that is above the next,
-        and one more run, which finds the pattern at the best moment.
+        A few runs can carry the whole likelihood, and resampling cannot show a better run than any
+        in the sample. So two pseudo-observations are added: an estimate as far above the best as
+        that is above the next, and a run that finds the pattern at the best moment.
         """
         if len(self.runs) == 1:  # it is exact
             return np.repeat(self.log_likelihoods, RESAMPLES, axis=0)
