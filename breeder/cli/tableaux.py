@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from breeder.cli import tableau_options as shared
-from breeder.cli.options import reported, resume
+from breeder.cli.options import check_output, reported, resume
 
 _USUAL_VARIANCES = "0.01,0.1,1,10,100,1000"
 
@@ -34,12 +34,15 @@ def predict(**options: Any) -> None:
     """Print each candidate's probability under saved weights, separated by tabs."""
     from breeder import maxent
     from breeder.maxent.printing import prediction_columns
-    from breeder.maxent.saving import save_new_figure, write_columns
+    from phonology.tables import write_columns
 
+    check_output(options["plot"], *shared.files_of(options).values())
     weights = maxent.read_weights(options["weights"])
     given = shared.tableaux_of(options, weights), weights, options["temperature"]
     if options["plot"]:
-        save_new_figure(maxent.plot_fit(*given), options["plot"], options["overwrite"])
+        from breeder.figures import save_figure
+
+        save_figure(maxent.plot_fit(*given), options["plot"])
     write_columns(sys.stdout, prediction_columns(*given))
 
 
@@ -176,7 +179,8 @@ def simulate(each: bool, **options: Any) -> None:
 def learn(rules: tuple[str, ...], sample: str | None, in_order: bool, **options: Any) -> None:
     """Learn step by step, and print the trajectory of weights and probabilities."""
     from breeder import maxent
-    from breeder.maxent.saving import trajectory_columns, write_columns
+    from breeder.maxent.saving import trajectory_columns
+    from phonology.tables import write_columns
 
     if in_order and options["order"]:
         raise click.UsageError("Choose one of --order and --in-order.")
@@ -208,13 +212,13 @@ def learn(rules: tuple[str, ...], sample: str | None, in_order: bool, **options:
 
 def _print(frame: Any, options: shared.Options) -> None:
     from breeder.document import Document
-    from breeder.maxent.printing import frame_columns, results_table
-    from breeder.maxent.saving import write_columns
+    from breeder.maxent.printing import results_table, with_index
+    from phonology.tables import write_columns
 
     if options["style"] == "tsv":
-        write_columns(sys.stdout, frame_columns(frame))
+        write_columns(sys.stdout, with_index(frame))
         return
-    document = Document("", [results_table(frame_columns(frame.dropna(axis="columns", how="all")))])
+    document = Document("", [results_table(frame.dropna(axis="columns", how="all"))])
     click.echo(document.latex(whole=False) if options["style"] == "latex" else document.text())
 
 

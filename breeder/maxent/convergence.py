@@ -46,10 +46,8 @@ def safe_rate(theta: float, margin: float, d_max: float) -> float:
     ----------
     theta
         θ, how far short of the margin the learner may stay.
-    margin
-        A, the widest harmony gap that weights summing to 1 can give every pair.
-    d_max
-        The largest difference in marks between a winner and a loser.
+    margin, d_max
+        As in `gap_bound`.
 
     Examples
     --------
@@ -66,14 +64,8 @@ def sufficient_errors(theta: float, margin: float, d_max: float, spread: float) 
 
     Parameters
     ----------
-    theta
-        θ, how far short of the margin the learner may stay.
-    margin
-        A, the widest harmony gap that weights summing to 1 can give every pair.
-    d_max
-        The largest difference in marks between a winner and a loser.
-    spread
-        V, the log of the starting weights' sum over the least: ln n for n equal weights.
+    theta, margin, d_max, spread
+        As in `safe_rate` and `gap_bound`.
 
     Examples
     --------
@@ -94,14 +86,8 @@ def log_odds_bound(
 
     Parameters
     ----------
-    errors
-        t, the number of errors so far, or an array of them.
-    theta
-        θ, how far short of the margin the learner may stay.
-    margin
-        A, the widest harmony gap that weights summing to 1 can give every pair.
-    d_max
-        The largest difference in marks between a winner and a loser.
+    errors, theta, margin, d_max
+        As in `safe_rate` and `gap_bound`.
     least_weight
         The least of the starting weights.
     """

@@ -1,12 +1,9 @@
 """The weights that fit some tableaux best, and what can be said of them."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -16,14 +13,12 @@ from breeder.maxent.formats.reading import Source, given_tableaux
 from breeder.maxent.harmonic_bounding import Bounded, bounded_outputs
 from breeder.maxent.items import units
 from breeder.maxent.likelihood import Likelihood, Point, checked_weights, one_thread, probabilities
-from breeder.maxent.newton import Descent, Loss
+from breeder.maxent.newton import Loss, Optimum
 from breeder.maxent.priors import NO_PRIOR, Prior
-from breeder.maxent.tableaux import Columns, Floats, PerConstraint, Tableaux, as_frame
+from breeder.maxent.tableaux import Columns, Floats, PerConstraint, Tableaux
 from breeder.wording import counted, listed
 from phonology.errors import InputError
-
-if TYPE_CHECKING:
-    import pandas as pd
+from phonology.tables import DataFrame, as_frame
 
 TOLERANCE = 1e-8
 MAX_CONSTRAINTS = 5000
@@ -57,7 +52,7 @@ class Fit(Shown):
     starts: int
     reached: int
     loss: Loss = field(repr=False)
-    descent: Descent = field(repr=False)
+    descent: Optimum = field(repr=False)
     resampled: Floats | None = field(default=None, repr=False)
 
     @property
@@ -139,7 +134,7 @@ class Fit(Shown):
             columns["low"], columns["high"] = np.quantile(self.resampled, [0.025, 0.975], axis=0)
         return columns
 
-    def to_frame(self) -> pd.DataFrame:
+    def to_frame(self) -> DataFrame:
         """A row for each constraint, with its weight and standard errors."""
         return as_frame(self.columns()).set_index("constraint")
 

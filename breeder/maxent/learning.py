@@ -1,12 +1,10 @@
 """Gradual learners: gradient descent (Pater and Staubs 2013) and Winnow-MaxEnt (Moreton 2019)."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,11 +14,9 @@ from breeder.maxent import updates
 from breeder.maxent.formats.reading import Source, given_tableaux
 from breeder.maxent.likelihood import checked_weights, harmonies, log_probabilities, one_thread
 from breeder.maxent.priors import NO_PRIOR, Prior
-from breeder.maxent.tableaux import Columns, Floats, Indices, PerConstraint, Tableaux, as_frame
+from breeder.maxent.tableaux import Columns, Floats, Indices, PerConstraint, Tableaux
 from phonology.errors import InputError, suggestion
-
-if TYPE_CHECKING:
-    import pandas as pd
+from phonology.tables import DataFrame, as_frame
 
 RULES = ("gradient", "winnow")
 SAMPLING = ("tableau", "datum", "output")
@@ -105,7 +101,7 @@ class Trajectory:
             columns[f"{name} in tableau {tableau}" if name in columns else name] = curve
         return columns
 
-    def to_frame(self) -> pd.DataFrame:
+    def to_frame(self) -> DataFrame:
         """A row for each recorded step, averaged over runs."""
         return as_frame(self.columns()).set_index("step")
 

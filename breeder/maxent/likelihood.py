@@ -83,10 +83,8 @@ def log_likelihood(tableaux: Tableaux, weights: PerConstraint) -> float:
 
     Parameters
     ----------
-    tableaux
-        The candidates, their marks and their observed frequencies.
-    weights
-        One number for all constraints, one for each, or a mapping by name.
+    tableaux, weights
+        As in `probabilities`.
     """
     return Likelihood(tableaux).at(checked_weights(tableaux, weights)).value
 
@@ -96,10 +94,8 @@ def gradient(tableaux: Tableaux, weights: PerConstraint) -> Floats:
 
     Parameters
     ----------
-    tableaux
-        The candidates, their marks and their observed frequencies.
-    weights
-        One number for all constraints, one for each, or a mapping by name.
+    tableaux, weights
+        As in `probabilities`.
 
     Examples
     --------

@@ -20,7 +20,7 @@ MAX_STEPS = 500
 _ROUNDING = 1e-12
 
 
-class Descent(NamedTuple):
+class Optimum(NamedTuple):
     """Where a descent ended. `slope` is the steepest way down that is left, per mark."""
 
     point: Point
@@ -51,7 +51,7 @@ class Loss:
     def curvature(self, point: Point) -> Floats:
         return point.information + np.diag(self.penalty.precision)
 
-    def descend(self, start: Floats, tolerance: float) -> Descent:
+    def descend(self, start: Floats, tolerance: float) -> Optimum:
         """Go down from `start` until no weight has a slope above the tolerance."""
         scales, threshold = self.likelihood.scales, self.threshold(tolerance)
         point = self.likelihood.at(np.maximum(start, self.floor))
@@ -84,7 +84,7 @@ class Loss:
                     caution = max(caution / 4, 1e-6)
             else:
                 caution = min(caution * 8, 1e30)
-        return Descent(point, cost, slope, slope <= threshold)
+        return Optimum(point, cost, slope, slope <= threshold)
 
     def _smooth_region(self, point: Point) -> tuple[Floats, Floats, Floats]:
         """The cost's slopes, and how far each weight can go before the floor or L1's kink at μ.

@@ -1,7 +1,5 @@
 """L2 and L1 priors (Pater and Staubs 2013, equations 1 to 6)."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 from typing import NamedTuple

@@ -1,9 +1,7 @@
 """Fitting again and again: cross-validation of priors, and simulated experiments."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -12,11 +10,9 @@ from breeder.maxent.formats.reading import Source, given_tableaux
 from breeder.maxent.items import item_numbers
 from breeder.maxent.likelihood import log_likelihood, probabilities
 from breeder.maxent.priors import NO_PRIOR, Prior
-from breeder.maxent.tableaux import Floats, Groups, PerConstraint, Tableaux, as_frame
+from breeder.maxent.tableaux import Floats, Groups, PerConstraint, Tableaux
 from phonology.errors import InputError
-
-if TYPE_CHECKING:
-    import pandas as pd
+from phonology.tables import DataFrame, as_frame
 
 _MAX_TOKENS = 10**9 - 1  # numpy's limit for drawing without replacement
 
@@ -29,7 +25,7 @@ def cross_validate(
     by: str | None = None,
     seed: int | None = 0,
     **options: Any,
-) -> pd.DataFrame:
+) -> DataFrame:
     """For each prior by name, the log-likelihood of held-out data, summed over the folds.
 
     Every prior meets the same folds. `training` is on the same scale as `held_out`. `behind` is
@@ -37,18 +33,14 @@ def cross_validate(
 
     Parameters
     ----------
-    tableaux
-        `Tableaux`, or a file or data frame for `read_tableaux`.
     priors
         The priors to try, by name.
     folds
         How many parts the data are split into.
     by
         What a fold holds out: "token", the default for whole counts, "tableau" or "item".
-    seed
-        The same seed gives the same result.
-    **options
-        Keywords for `fit`.
+    tableaux, seed, **options
+        As in `fit`.
     """
     tableaux = given_tableaux(tableaux)
     if not priors:
@@ -81,7 +73,7 @@ def simulate(
     prior: Prior = NO_PRIOR,
     seed: int | None = 0,
     **options: Any,
-) -> pd.DataFrame:
+) -> DataFrame:
     """Let a grammar answer the experiment many times, and fit each set of answers.
 
     There is a row for each run and constraint, with the weight, its standard error and whether
@@ -89,22 +81,14 @@ def simulate(
 
     Parameters
     ----------
-    tableaux
-        `Tableaux`, or a file or data frame for `read_tableaux`.
-    weights
-        One number for all constraints, one for each, or a mapping by name.
+    weights, temperature
+        The grammar that answers, as in `probabilities`.
     runs
         How many experiments.
     responses
         For each tableau. By default, as many as were observed.
-    temperature
-        The answering grammar's harmonies are divided by this.
-    prior
-        The prior of each fit.
-    seed
-        The same seed gives the same result.
-    **options
-        Keywords for `fit`.
+    tableaux, prior, seed, **options
+        As in `fit`.
 
     Examples
     --------
@@ -121,21 +105,19 @@ def simulate(
         )
     totals = tableaux.totals if responses is None else np.full(len(tableaux), responses)
     chances = probabilities(tableaux, weights, temperature)
-    width, by_tableau = len(tableaux.constraints), tableaux.outputs_by_tableau
-    rows: list[tuple[float, float, bool]] = []
-    for rng in np.random.default_rng(seed).spawn(runs):
-        answers = tableaux.with_counts(drawn_responses(by_tableau, chances, totals, rng))
-        result = fit(answers, prior, seed=seed, **options)
-        unbounded = [name in result.diagnosis.unbounded for name in tableaux.constraints]
-        rows += zip(result.weights, result.standard_errors, unbounded, strict=True)
-    names = "weight", "standard_error", "unbounded"
-    table = as_frame(dict(zip(names, zip(*rows, strict=True), strict=True)))
-    table.insert(0, "run", np.repeat(np.arange(1, runs + 1), width))
-    table.insert(1, "constraint", list(tableaux.constraints) * runs)
-    return table
+    rows = []
+    for run, rng in enumerate(np.random.default_rng(seed).spawn(runs), 1):
+        counts = drawn_responses(tableaux.outputs_by_tableau, chances, totals, rng)
+        result = fit(tableaux.with_counts(counts), prior, seed=seed, **options)
+        for (name, weight), error in zip(
+            result.grammar.items(), result.standard_errors, strict=True
+        ):
+            row = {"run": run, "constraint": name, "weight": weight, "standard_error": error}
+            rows.append(row | {"unbounded": name in result.diagnosis.unbounded})
+    return as_frame(rows)
 
 
-def summarise_simulation(table: pd.DataFrame) -> pd.DataFrame:
+def summarise_simulation(table: DataFrame) -> DataFrame:
     """Each weight's median and middle 95%, and the shares of runs in which it was more than 1.96
     standard errors from 0 (`detected`) or had no finite optimum.
 

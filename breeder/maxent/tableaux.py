@@ -7,16 +7,14 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from breeder.wording import counted
 from phonology.errors import InputError, suggestion
-
-if TYPE_CHECKING:
-    import pandas as pd
+from phonology.tables import as_frame as as_frame
 
 Floats: TypeAlias = NDArray[np.float64]
 Indices: TypeAlias = NDArray[np.intp]
@@ -110,7 +108,7 @@ class Tableaux:
     parses: Sequence[str] | None = None
     offsets: Floats | None = None
     short_names: Mapping[str, str] = field(default_factory=dict)
-    left_out: frozenset[str] = frozenset()  # names, in lower case, that `without` has removed
+    left_out: frozenset[str] = frozenset()  # in lower case
     items: Sequence[str] | None = None
     speakers: Sequence[str] | None = None
 
@@ -345,12 +343,6 @@ class Tableaux:
 
 def dense(matrix: Matrix) -> Floats:
     return matrix if isinstance(matrix, np.ndarray) else matrix.toarray()
-
-
-def as_frame(columns: Columns) -> pd.DataFrame:
-    import pandas as pd  # Slow to import, and only Python users need it.
-
-    return pd.DataFrame(columns)
 
 
 def _numbered(prefix: str, length: int) -> Iterable[str]:
