@@ -36,7 +36,7 @@ def predict(**options: Any) -> None:
     from breeder.maxent.printing import prediction_columns
     from phonology.tables import write_columns
 
-    check_output(options["plot"], *shared.files_of(options).values())
+    check_output(options["plot"])
     weights = maxent.read_weights(options["weights"])
     given = shared.tableaux_of(options, weights), weights, options["temperature"]
     if options["plot"]:

@@ -218,7 +218,7 @@ def writing_file(
     if before and not (overwrite or (written / record.digest(before)).exists()):
         raise InputError(
             f"{out} already exists, and is not as Constraint Breeder wrote it. "
-            "Move it, or choose another --out."
+            "Move it, or choose another name."
         )
     yield
     with contextlib.suppress(OSError):
