@@ -128,7 +128,9 @@ def test_the_plot_pools_single_trials_without_hiding_a_misfit():
 
 @pytest.mark.parametrize("name", BUNDLED)
 def test_a_bundled_experiment_repeats_from_its_saved_settings(name, tmp_path, monkeypatch):
-    monkeypatch.setattr("breeder.figures.save_figure", lambda figure, path: path.touch())
+    monkeypatch.setattr(
+        "breeder.figures.save_figure", lambda figure, *paths: [p.touch() for p in paths]
+    )
     summary = run_on_tableaux(name, tmp_path / "first", {"seed": 3, "runs": 4})
     assert summary.startswith(BUNDLED[name]["description"])
     assert len(list(tmp_path.glob("first/*.png"))) == 1
