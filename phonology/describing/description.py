@@ -71,9 +71,9 @@ class Description:
 
     @cached_property
     def classes(self) -> list[NaturalClass]:
-        """Its natural classes with their segments, each once. A bare Root has none."""
+        """Its natural classes with their segments, each once. A bare Root or a symbol has none."""
         found = {str(each): each for each in natural_classes(self.tree, self.evidence.inventory)}
-        return [each for each in found.values() if each.notation != "[]"]
+        return [each for each in found.values() if each.notation not in ("[]", *each.segments)]
 
     @cached_property
     def others(self) -> list[Tree]:
