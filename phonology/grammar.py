@@ -64,7 +64,7 @@ class Grammar(NamedTuple):
         if not self.trees:  # there is no chart to read them by, and only their number matters
             listed = ["a" for _ in listed]
         chart = self.trees[0].chart if self.trees else IPA
-        return lay_out([read_word(w, chart) if isinstance(w, str) else w for w in listed], chart)
+        return lay_out([read_word(w, chart) for w in listed], chart)
 
 
 @kernel

@@ -172,19 +172,21 @@ def _transcribe(word: Word, chart: Chart | None) -> Iterator[tuple[str, int | No
         yield closing[syllable.stop], None
 
 
-def read_word(text: str, chart: Chart = IPA) -> Word:
+def read_word(text: str | Word, chart: Chart = IPA) -> Word:
     """Split a word into segments, syllables, feet and morphemes.
 
     Parameters
     ----------
-    text : str
-        As docs/notation.md describes. `input → output` gives a candidate.
+    text : str or Word
+        As docs/notation.md describes. `input → output` gives a candidate. A `Word` stays as it is.
     chart : Chart
         The segments, and the hierarchy.
 
     >>> read_word("ˈplant͡ʃaː").transcription()
     'ˈplan.t͡ʃaː'
     """
+    if not isinstance(text, str):
+        return text
     *source, surface = text.replace("->", "→").split("→")
     try:
         if len(text) > _MAX_TEXT:

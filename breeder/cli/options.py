@@ -65,7 +65,7 @@ def _as_mapping(
     """KEY=VALUE pairs. A column's name by itself is that of the words."""
     if option.name != "columns" and not all("=" in text for text in given):
         raise click.BadParameter("write TYPED=MEANT, as in sz=ʂ.")
-    pairs = [text.partition("=")[::2] if "=" in text else ("word", text) for text in given]
+    pairs = [text.split("=", 1) if "=" in text else ["word", text] for text in given]
     return {key.strip(): value.strip() for key, value in pairs}
 
 

@@ -91,7 +91,8 @@ class Measures:
     def _sides(self, contest: Contest) -> tuple[list[int], list[int], bool]:
         """The distinct winners and losers, and whether they are scored as one choice."""
         number = self.task.number
-        winners, losers = ([*dict.fromkeys(number[r.word] for r in side)] for side in contest[:2])
+        winners = list(dict.fromkeys(number[row.word] for row in contest.winners))
+        losers = list(dict.fromkeys(number[row.word] for row in contest.losers))
         fits = self.choices is None or self.choices >= len(winners) + len(losers)
         is_one_choice = contest.fixed and (fits or len(winners) > 1 or contest.is_produced)
         return winners, losers, is_one_choice or not losers

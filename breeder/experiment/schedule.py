@@ -30,7 +30,7 @@ class Trials(NamedTuple):
 
     candidates: Numbers  # the one that the feedback calls right comes first; NOBODY pads a row
     phase: Numbers
-    luck: Reals  # uniform numbers that decide the learner's choices
+    draws: Reals  # uniform numbers that decide the learner's choices
 
 
 def joined(parts: Sequence[Trials]) -> Trials:
@@ -40,8 +40,8 @@ def joined(parts: Sequence[Trials]) -> Trials:
         np.pad(rows, ((0, 0), (0, width - rows.shape[1])), constant_values=NOBODY)
         for rows, _, _ in parts
     ]
-    phases, luck = [part.phase for part in parts], [part.luck for part in parts]
-    return Trials(np.concatenate(candidates), np.concatenate(phases), np.concatenate(luck))
+    phases, draws = [part.phase for part in parts], [part.draws for part in parts]
+    return Trials(np.concatenate(candidates), np.concatenate(phases), np.concatenate(draws))
 
 
 def _shown(task: Task, contest: Contest, choices: int | None) -> int:
@@ -67,7 +67,7 @@ def draw(
     task: Task, stage: Stage, choices: int | None, noise: float, rng: np.random.Generator
 ) -> Trials:
     """The trials of one phase."""
-    order_rng, rival_rng, noise_rng, luck_rng = rng.spawn(4)
+    order_rng, rival_rng, noise_rng, choice_rng = rng.spawn(4)
     contests = task.contests[stage.name]
     if stage.order == "blocked":
         contests = [part for contest in contests for part in _blocks(contest)]
@@ -87,7 +87,7 @@ def draw(
     swapped = 1 + (which[rows] * (candidates[rows, 1:] != NOBODY).sum(axis=1)).astype(int)
     candidates[rows, 0], candidates[rows, swapped] = candidates[rows, swapped], candidates[rows, 0]
     phase = np.full(stage.trials, task.phases.index(stage.name))
-    return Trials(candidates, phase, luck_rng.random(stage.trials))
+    return Trials(candidates, phase, choice_rng.random(stage.trials))
 
 
 def _blocks(contest: Contest) -> list[Contest]:
@@ -164,8 +164,9 @@ def _rivals(
     rng: np.random.Generator,
 ) -> Numbers:
     """The other candidates on each trial of one contest."""
-    pool = contest.losers + contest.winners * contest.fixed
-    pool = list({row.word: row for row in pool}.values()) if contest.fixed else pool
+    pool = contest.losers
+    if contest.fixed:
+        pool = list({row.word: row for row in pool + contest.winners}.values())
     numbers, wanted = task.numbers(pool), _shown(task, contest, choices) - 1
     frequency = np.array([row.frequency for row in pool])
     if order == "given" and not contest.winners[0].set:

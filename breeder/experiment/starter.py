@@ -11,7 +11,7 @@ import msgspec
 from breeder.experiment import documents
 from breeder.experiment.schema import Section
 from breeder.experiment.settings import Settings
-from phonology.errors import InputError, suggestion
+from phonology.errors import InputError, check_among
 
 _INTRODUCTION = """\
 # An experiment for Constraint Breeder. `breeder run FILE` runs it as it is.
@@ -136,10 +136,7 @@ def init(file: str | Path | None = None, source: str | None = None) -> list[Path
 
 def _copies(source: str, path: Path) -> dict[Path, bytes]:
     bundled = documents.bundled()
-    if source not in bundled:
-        raise InputError(
-            f"There is no bundled experiment {source!r}. {suggestion(source, bundled)}"
-        )
+    check_among(source, bundled, "bundled experiment")
     content = bundled[source].read_bytes()
     named = (f for f in sorted(documents.BUNDLED.glob("*.*")) if f'"{f.name}"'.encode() in content)
     return {path: content} | {path.parent / file.name: file.read_bytes() for file in named}

@@ -50,7 +50,9 @@ class Contest(NamedTuple):
         """A group's winners against its losers. A side with none of the group competes whole."""
         if self.fixed:
             return self
-        winners, losers = ([r for r in side if r.group == group] or side for side in self[:2])
+        winners, losers = (
+            [r for r in side if r.group == group] or side for side in (self.winners, self.losers)
+        )
         return Contest(winners, losers, False)
 
 
@@ -148,9 +150,9 @@ class Task:
                 " Every row of a set needs its name, so unmerge any merged cells." if name else ""
             )
             raise InputError(f"{first.place}: {what} has no loser.{hint}")
-        forms = {self.words[self.number[row.word]][1:] for row in winners}
+        forms = {self.words[at]._replace(text="") for at in self.numbers(winners)}
         for row in losers:
-            if self.words[self.number[row.word]][1:] in forms:
+            if self.words[self.number[row.word]]._replace(text="") in forms:
                 raise InputError(f"{row.place}: {row.word!r} is both winner and loser in {what}.")
         # Near misses are met a few at a time, but the outputs of an input make one tableau.
         are_near_misses = not input_of(first.word) and any(row.label == MADE for row in losers)

@@ -26,8 +26,8 @@ class TrialSequence:
     def __init__(self, task: Task, measures: Measures, trials: Trials) -> None:
         self.task, self.measures, self.trials = task, measures, trials
         self.trial = 0  # how many are done
-        self.chosen = np.zeros(len(trials.luck), np.int64)  # a column of the candidates
-        self.dictated = np.full(len(trials.luck), NOBODY)  # choices that are not the learner's own
+        self.chosen = np.zeros(len(trials.draws), np.int64)  # a column of the candidates
+        self.dictated = np.full(len(trials.draws), NOBODY)  # choices that are not the learner's own
         self.probabilities = np.zeros(trials.candidates.shape)
         self.harmony = np.zeros(len(task.words))
         self.assessed_at: list[int] = []
@@ -68,7 +68,7 @@ class TrialSequence:
         self.searches[self.trial] = [word.text for word in words]
 
     def imitate(self, model: "TrialSequence") -> None:
-        """Take over another's past and its rivals."""
+        """Copy another sequence's choices so far, and its present rivals."""
         self.trial = done = model.trial
         self.chosen[:done] = model.chosen[:done]
         self.trials.candidates[:done] = model.trials.candidates[:done]
@@ -83,11 +83,11 @@ class TrialSequence:
 
     def until_error(self, stop: int) -> bool:
         """Present trials, up to trial `stop`. Returns true as soon as the learner errs."""
-        start, (candidates, _, luck) = self.trial, self.trials
+        start, (candidates, _, draws) = self.trial, self.trials
         self.trial = _choose(
             self.harmony,
             candidates,
-            luck,
+            draws,
             self.dictated,
             start,
             stop,
@@ -125,17 +125,16 @@ class TrialSequence:
     def curve(self) -> Curve:
         """Columns with a row a trial. `probability` is that of the right answer, beforehand."""
         done = np.arange(self.trial)
-        candidates, phase, chosen = (
-            self.trials.candidates,
-            self.trials.phase[done],
-            self.chosen[done],
-        )
+        candidates = self.trials.candidates
+        phase, chosen = self.trials.phase[done], self.chosen[done]
         searches = self.searches or {0: [word.text for word in self.words]}
         # An input may have no other output, and then its loser is NOBODY, the last of these.
         words = np.array([[*texts, ""] for texts in searches.values()], object)
         latest = np.searchsorted(list(searches), done, "right") - 1
         values = self.by_trial(self.assessments)
-        several = len(self.task.phases) > 1
+        measures = dict(zip(self.measures.names, values.T, strict=True))
+        if not (several := len(self.task.phases) > 1):
+            del measures[self.measures.names[0]]  # which is the accuracy again
         return {
             "trial": done + 1,
             **({"phase": np.array(self.task.phases, object)[phase]} if several else {}),
@@ -144,7 +143,7 @@ class TrialSequence:
             "probability": self.probabilities[done, 0],
             "error": (chosen > 0).astype(np.int64),
             "accuracy": values[done, phase],
-            **dict(list(zip(self.measures.names, values.T, strict=True))[not several :]),
+            **measures,
         }
 
 
@@ -152,7 +151,7 @@ class TrialSequence:
 def _choose(
     harmony: Reals,
     candidates: Numbers,
-    luck: Reals,
+    draws: Reals,
     dictated: Numbers,
     start: int,
     stop: int,
@@ -172,7 +171,7 @@ def _choose(
         choice, below = 0, 0.0
         for at in range(count):
             chances[at] /= total
-            if below <= luck[trial] and chances[at] > 0:
+            if below <= draws[trial] and chances[at] > 0:
                 choice = at
             below += chances[at]
         chosen[trial] = choice if dictated[trial] == NOBODY else dictated[trial]

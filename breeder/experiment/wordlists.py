@@ -282,7 +282,7 @@ def _roles(listed: WordList) -> tuple[dict[str, int], list[str]]:
         given = chosen | {"word": str(listed.column + 1)}
         places, others = col.find(table, header, _ROLES, given)
         col.refuse_slips(
-            table, header, others, [r for r in _ROLES[1:3] if r not in places | chosen]
+            table, header, others, [r for r in ("frequency", "label") if r not in places | chosen]
         )
         unused = {repr(name): header.cells.index(name) for name in others if not is_remarks(name)}
     else:

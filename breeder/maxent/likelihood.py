@@ -203,7 +203,7 @@ class Point:
         owners = tableaux.rows_by_tableau.spread(clusters)
         rows = np.argsort(owners, kind="stable")
         blocks = _blocks(tableaux.marks, rows, self.surplus[rows], owners[rows])
-        return sum(_gram(_sums(*block)) for block in blocks)
+        return sum((_gram(_sums(*block)) for block in blocks), np.zeros((len(self.weights),) * 2))
 
     @cached_property
     def information(self) -> Floats:

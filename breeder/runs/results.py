@@ -219,7 +219,7 @@ class Results(Result):
 
     def word(self, word: Word | str) -> Word:
         """A word as this folder's grammars see it."""
-        read = read_word(word, self.chart) if isinstance(word, str) else word
+        read = read_word(word, self.chart)
         is_old = self.kind == layout.LEXICON_KIND and self.manifest["format"] == 1
         return format1.resyllabified(read, self.chart) if is_old else read
 

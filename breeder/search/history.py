@@ -50,19 +50,11 @@ def history_of(
         )
     births = np.full((len(events), 6), -1)
     for c, event in events.items():
-        parents = [events[parent] for parent in c.parents]
-        unmutated = (
-            numbers[parents[:1]]
-            if c.unmutated is None
-            else recorder.genotypes.add(*end_to_end([c.unmutated]))
-        )
-        births[event] = (
-            numbers[event],
-            *[*parents, -1, -1][:2],
-            [*unmutated, -1][0],
-            c.mutations,
-            c.generation,
-        )
+        mother, father, *_ = *(events[parent] for parent in c.parents), -1, -1
+        unmutated = numbers[mother] if c.parents else -1
+        if c.unmutated is not None:
+            (unmutated,) = recorder.genotypes.add(*end_to_end([c.unmutated]))
+        births[event] = numbers[event], mother, father, unmutated, c.mutations, c.generation
     return History(recorder.arrays(1.0) | {BIRTHS: births}, inventory.chart)
 
 

@@ -67,6 +67,12 @@ def natural_classes(tree: Tree, inventory: Iterable[str] | None = None) -> list[
     return classes
 
 
+def distinct_classes(tree: Tree, inventory: Iterable[str]) -> list[NaturalClass]:
+    """The `natural_classes`, each once. A Root that takes any segment is left out."""
+    found = {str(each): each for each in natural_classes(tree, inventory)}
+    return [each for each in found.values() if each.notation != "[]"]
+
+
 def sides(node: Node) -> list[Node]:
     """A Root after its input, if it names one. A constituent has neither."""
     return [each for each in (node.input, node) if each and each.level == "Root"]

@@ -2,7 +2,7 @@
 
 from functools import cached_property
 
-from phonology.describing.classes import NaturalClass, natural_classes
+from phonology.describing.classes import NaturalClass, distinct_classes
 from phonology.describing.english import gloss
 from phonology.describing.evidence import Evidence, Words, prepared
 from phonology.describing.generality import generalise_alike
@@ -16,7 +16,7 @@ def describe(tree: Tree, words: Words, exact: bool = False) -> "Description":
     """Of the trees that some words cannot tell from this one, the one that is easiest to read.
 
     That is a textbook constraint, if the words could show it. Otherwise it is the tree with the
-    most familiar features and the fewest devices.
+    most familiar features and the fewest tiers, gaps and levels.
 
     Parameters
     ----------
@@ -72,8 +72,8 @@ class Description:
     @cached_property
     def classes(self) -> list[NaturalClass]:
         """Its natural classes with their segments, each once. A bare Root or a symbol has none."""
-        found = {str(each): each for each in natural_classes(self.tree, self.evidence.inventory)}
-        return [each for each in found.values() if each.notation not in ("[]", *each.segments)]
+        found = distinct_classes(self.tree, self.evidence.inventory)
+        return [each for each in found if each.notation not in each.segments]
 
     @cached_property
     def others(self) -> list[Tree]:

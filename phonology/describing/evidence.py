@@ -39,7 +39,7 @@ class Evidence:
     def __init__(self, words: Iterable[Word | str], chart: Chart = IPA) -> None:
         if isinstance(words, str):
             raise InputError(f"Give a list of words, as in [{words!r}].")
-        self.words = [read_word(word, chart) if isinstance(word, str) else word for word in words]
+        self.words = [read_word(word, chart) for word in words]
         if not self.words:
             raise InputError("There are no words to compare constraints on.")
         self.chart = chart

@@ -35,10 +35,8 @@ def more_general(trees: Iterable[Tree], words: Words) -> list[list[int]]:
 
     Parameters
     ----------
-    trees
-        The constraints.
-    words
-        The words at hand, as text or `Word`s, or an `Evidence` that has prepared them.
+    trees, words
+        Any number of constraints, and words as in `is_more_general`.
     """
     given = list(trees)
     table = prepared(words, given).marks([tree.genome for tree in given])
@@ -58,10 +56,8 @@ def distinguishing_word(first: Tree, second: Tree, words: Words) -> Word | None:
 
     Parameters
     ----------
-    first, second
-        The constraints to compare.
-    words
-        The words at hand, as text or `Word`s, or an `Evidence` that has prepared them.
+    first, second, words
+        As in `is_more_general`.
 
     Examples
     --------
@@ -83,9 +79,7 @@ def generalise_alike(first: Tree, second: Tree, words: Words) -> bool:
 
     Parameters
     ----------
-    first, second
-        The constraints to compare.
-    words
-        The words at hand, as text or `Word`s, or an `Evidence` that has prepared them.
+    first, second, words
+        As in `is_more_general`.
     """
     return first.sign == second.sign and distinguishing_word(first, second, words) is None

@@ -27,7 +27,7 @@ FRAMES = (
     *("*X X", "*X … X", "*X X on tier V", "*X X on tier C"),
     *("*X X]σ", "*[σ X X", "*X X #", "*# X X", "*X X X"),
 )
-_MOST_ROOTS = 4  # a tree with more is no roundabout way to write any of those
+_MOST_ROOTS = 4  # a tree with more is never equivalent to one of those frames
 _TREES_AT_ONCE = 2000
 
 

@@ -54,10 +54,8 @@ def simplify_all(trees: Iterable[Tree], words: Words) -> list[Tree]:
 
     Parameters
     ----------
-    trees
-        The constraints.
-    words
-        Those whose marks must stay the same.
+    trees, words
+        As in `simplify`.
     """
     given = list(trees)
     evidence = prepared(words, given)
@@ -128,10 +126,8 @@ def variants(trees: Iterable[Tree], words: Words) -> list[Variant]:
 
     Parameters
     ----------
-    trees : list of Tree
-        The constraints.
-    words : list of str or Word, or Evidence
-        Those on which the trees are simplified.
+    trees, words
+        As in `simplify`.
 
     >>> from phonology import parse
     >>> trees = map(parse, ["*[-voice]]σ", "*[σ[-son +voice]", "*V[-son -voice]]σ"])

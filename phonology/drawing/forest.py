@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from phonology.drawing.diagram import Diagram, Label, tiers_of
 from phonology.drawing.scene import compose
-from phonology.latex import escape, fitted, whole_document
+from phonology.latex import escape, fitted
 
 _STYLE = (
     "baseline, for tree={parent anchor=south, child anchor=north,"
@@ -38,11 +38,6 @@ def to_fitted(diagrams: Sequence[Diagram]) -> str:
     captions = "".join(f"{escape(diagram.caption)}\\par\n" for diagram in diagrams)
     lacking = "(Install the package forest to see the trees.)"
     return f"\\ifdefined\\forest\n{trees}\n\\else\n{captions}{lacking}\n\\fi"
-
-
-def to_document(diagrams: Sequence[Diagram]) -> str:
-    """A whole document."""
-    return whole_document("", to_fitted(diagrams)).rstrip()
 
 
 def _caption(diagram: Diagram) -> str:

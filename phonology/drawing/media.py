@@ -7,12 +7,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from phonology.drawing.diagram import Diagram
-from phonology.drawing.forest import to_document, to_fitted, to_forest
+from phonology.drawing.forest import to_fitted, to_forest
 from phonology.drawing.labels import of_constraint, of_word, own_caption
 from phonology.drawing.svg import to_svg
-from phonology.errors import InputError, suggestion
+from phonology.errors import InputError, check_among
 from phonology.features.chart import Chart
 from phonology.features.ipa import IPA
+from phonology.latex import whole_document
 from phonology.tables import FilePath, write_bytes, write_text
 from phonology.trees.exchange import to_graphml, to_json
 from phonology.trees.parser import parse
@@ -109,7 +110,7 @@ class Drawing:
 
     def tex(self) -> str:
         """A whole LaTeX document."""
-        return to_document(self._diagrams)
+        return whole_document("", self.fitted_forest()).rstrip()
 
     def json(self) -> str:
         """A line for each tree, which `phonology.from_json` reads."""
@@ -129,8 +130,7 @@ class Drawing:
 
     def render(self, format: str) -> str:
         """The drawing in one of `TEXT_FORMATS`."""
-        if format not in TEXT_FORMATS:
-            raise InputError(f"There is no format {format!r}. {suggestion(format, TEXT_FORMATS)}")
+        check_among(format, TEXT_FORMATS, "format")
         return str(getattr(self, format)())
 
     def save(self, path: FilePath, format: str | None = None) -> None:

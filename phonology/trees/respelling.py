@@ -17,10 +17,10 @@ from phonology.trees import genome as g
 from phonology.trees.pruning import renamed, without_nodes
 from phonology.trees.tree import Tree
 
-# Any other feature costs 1. Two of those are plainer than one that is a roundabout name.
-_ROUNDABOUT = 2.2
+# Any other feature costs 1. Two of those are plainer than an unfamiliar one.
+_UNFAMILIAR = 2.2
 _COSTS = {"syll": 0.8, "son": 0.9, "cons": 0.95, "back": 0.95} | dict.fromkeys(
-    ("Rad", "place", "Lar", "delrel", "dist", "labiodental", "tap", "trill", "front"), _ROUNDABOUT
+    ("Rad", "place", "Lar", "delrel", "dist", "labiodental", "tap", "trill", "front"), _UNFAMILIAR
 )
 _REPEAT_COST = 0.1
 _MOST_FEATURES, _MOST_OPTIONS = 3, 5
@@ -31,9 +31,9 @@ Spelling = tuple[Value, ...]
 
 
 def feature_cost(name: str) -> float:
-    """How roundabout a feature is. One such as [is_ɝ] only keeps two symbols apart."""
+    """How unfamiliar a feature is. One such as [is_ɝ] only keeps two symbols apart."""
     if name.startswith(("is_", "distinct")):
-        return 2 * _ROUNDABOUT
+        return 2 * _UNFAMILIAR
     return _COSTS.get(usual_name(name), 1.0)
 
 
@@ -66,12 +66,12 @@ class Respeller:
         self.geometry, self.everything = chart.geometry, (1 << len(symbols)) - 1
         self.symbols = list(symbols)
         self.costs = [feature_cost(name) for name in self.geometry.names]
-        self.costs[0] = _ROUNDABOUT  # the whole segment, as in Ident(Root)
+        self.costs[0] = _UNFAMILIAR  # the whole segment, as in Ident(Root)
         self.classes = feature_classes(chart, symbols)
         self._vowels = sum(1 << at for at, s in enumerate(symbols) if chart.sonority(s) == VOWEL)
         names = list(map(usual_name, self.geometry.names))
         self._place = sum(1 << node for node, name in enumerate(names) if name == "place")
-        # Only coronals have [strid], so [-strid] is a roundabout way to say that they are.
+        # Only coronals have [strid], so [-strid] is an indirect way to say that they are.
         self._negative = {(node, 0) for node, name in enumerate(names) if name == "strid"}
         self._absences = {(n, 1) for n in range(len(self.costs)) if not self.geometry.is_binary(n)}
         self._known: dict[tuple[int, Spelling], list[Spelling]] = {}
@@ -113,7 +113,7 @@ class Respeller:
     def effort(self, tree: Tree) -> float:
         """How hard a tree is to read: the cost of its features, and 1 for each other sign.
 
-        A property is two signs. A place that takes in both vowels and consonants is roundabout.
+        A property is two signs. A place that takes in both vowels and consonants costs more.
         """
         genome = tree.genome
         top, *rows = genome.tolist()
@@ -127,10 +127,10 @@ class Respeller:
             # An edge's sign names its constituent, as in ]σ.
             signs += kind != g.WORD and (span == 1 or not flags)
         has_features = np.isin(genome[:, g.KIND], (g.WORD, g.ROOT, g.INPUT, g.CHANGE))
-        return round(self.cost(genome[has_features]) + signs + _ROUNDABOUT * mixed, 6)
+        return round(self.cost(genome[has_features]) + signs + _UNFAMILIAR * mixed, 6)
 
     def cost(self, genome: g.Genome) -> float:
-        """How roundabout a tree's features are."""
+        """How unfamiliar a tree's features are."""
         masks, below = genome[:, g.PRESENT].tolist(), self.geometry.below
         return sum(self.costs[n] for mask in masks for n in bits(mask) if not mask & below[n])
 
@@ -172,7 +172,7 @@ class Respeller:
         binary = {node for node, _ in values if self.geometry.is_binary(node)}
         places = [node for node, _ in values if node not in binary]
         features = sum(self.costs[node] for node in sorted([*binary, *places]))
-        features += _ROUNDABOUT * len(self._negative.intersection(values))
+        features += _UNFAMILIAR * len(self._negative.intersection(values))
         return features + _REPEAT_COST * (len(values) + len(self._absences.intersection(values)))
 
     def _options(self, own: Spelling, among: int) -> list[Spelling]:

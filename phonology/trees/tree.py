@@ -110,8 +110,7 @@ class Tree(nx.DiGraph):
         >>> print(Tree.from_word("ˈpata"))
         *# ˈ[σ p [nucleus a]]σ [σ t [nucleus a]]σ #
         """
-        word = read_word(text, chart) if isinstance(text, str) else text
-        return cls.from_genome(checked(rows_of_word(word, chart), chart), chart)
+        return cls.from_genome(checked(rows_of_word(read_word(text, chart), chart), chart), chart)
 
     @classmethod
     def from_view(cls, top: Node, chart: Chart = IPA) -> Self:

@@ -45,7 +45,7 @@ class Derivations:
         """The words that have this name, input or output. Anything else is a new input."""
         named = self._by_name.get(typed, [])
         try:
-            word = read_word(typed, self.chart) if isinstance(typed, str) else typed
+            word = read_word(typed, self.chart)
         except InputError:
             if named:  # by a gloss, which need not be a word
                 return named

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from breeder.wording import listed
-from phonology.describing.classes import NaturalClass, natural_classes
-from phonology.describing.description import Description, describe
+from phonology.describing.classes import NaturalClass, distinct_classes
+from phonology.describing.description import describe
 from phonology.describing.english import gloss
 from phonology.describing.evidence import Evidence
 from phonology.describing.generality import distinguishing_word
@@ -83,22 +83,18 @@ class Reading:
         return gloss(self.tree)
 
     @cached_property
-    def description(self) -> Description:
-        """Without losers, marking the same few words is a coincidence, so it must be exact."""
-        has_losers = any(side.startswith("losers") for side in self._sides)
-        return describe(self.tree, self._evidence, exact=not has_losers)
-
-    @property
     def names(self) -> list[str]:
-        """The textbook constraint that it amounts to, if the words could show that."""
-        return [name] if (name := self.description.name) else []
+        """The textbook constraint that it amounts to, if the words could show that.
+
+        Without losers, marking the same few words is a coincidence, so it must be exact.
+        """
+        has_losers = any(side.startswith("losers") for side in self._sides)
+        name = describe(self.tree, self._evidence, exact=not has_losers).name
+        return [name] if name else []
 
     @cached_property
     def classes(self) -> list[NaturalClass]:
-        """The segments that its Roots pick out. A Root that takes any is left out."""
-        inventory = self._evidence.inventory
-        found = {str(each): each for each in natural_classes(self.tree, inventory)}
-        return [each for each in found.values() if each.notation != "[]"]
+        return distinct_classes(self.tree, self._evidence.inventory)
 
     @cached_property
     def coverage(self) -> dict[str, tuple[int, int]]:

@@ -179,7 +179,7 @@ def _unsaved(result: Unsaved, words: list[Word | str], top: int | None) -> Expla
     if not words:
         raise InputError("Give the words to compare.")
     chart = next((tree.chart for tree in result.grammar().trees), IPA)
-    given = [read_word(word, chart) if isinstance(word, str) else word for word in words]
+    given = [read_word(word, chart) for word in words]
     grammar, parts, top = result.grammar(given), [], COLUMNS if top is None else top
     for group in _by_input(given, chart):
         tableau = _among(group, *grammar, grammar.marks(group), chart, columns=top)
