@@ -57,19 +57,20 @@ def bare_segments(word: Word) -> Iterable[Hashable]:
 
 
 def placed_segments(word: Word) -> Iterable[Hashable]:
-    """Each segment with its place in the syllable, so that the tl of *atlas* is no onset."""
+    """Each segment with its place, so that the tl of *atlas* is no way to begin a word."""
     return zip(word.segments, _places(word.roles), strict=True)
 
 
 @cache
 def _places(roles: Roles) -> list[str]:
-    places, margin = [], "onset"
-    for role in roles:
-        if role & r.STARTS_SYLLABLE:
+    nuclei = [at for at, role in enumerate(roles) if role & r.IS_NUCLEUS]
+    places, margin = [], "initial"
+    for at, role in enumerate(roles):
+        if role & r.STARTS_SYLLABLE and margin == "coda":
             margin = "onset"
         if role & r.IS_NUCLEUS:
             places.append(f"nucleus {role & r.STRESS}")
-            margin = "coda"
+            margin = "final" if at == nuclei[-1] else "coda"
         else:
             places.append(margin)
     return places

@@ -31,8 +31,9 @@ def test_a_probability_worked_by_hand():
     )
 
 
-def test_a_sequence_across_syllables_makes_no_onset_likelier():
-    words = [read_word(f"{first}.{second}") for first in ("at", "it") for second in ("la", "li")]
+@pytest.mark.parametrize("dot", [".", ""])
+def test_a_medial_sequence_makes_no_start_of_a_word_likelier(dot):
+    words = [read_word(first + dot + second) for first in ("at", "it") for second in ("la", "li")]
     words += map(read_word, ["ta", "ti", "pa", "pi"])
     tested = [read_word("tla"), read_word("pla")]
     bare, placed = (
