@@ -177,6 +177,21 @@ def _is_plain(tree: Genome, rules: Rules) -> bool:
     return not (gaps and tree[0, g.PRESENT]) and _variables_pair_off(tree)
 
 
+@helper
+def _tier_into_classes(tree: Genome) -> None:
+    """With a gap, *[-cont] … [+sg] on tier [-son] is *[-son -cont] … [-son +sg].
+
+    So one mutation leads from neighbours on a tier to any distance.
+    """
+    if tree[0, g.SPAN] != 3 or not tree[1, g.KIND] == tree[2, g.KIND] == g.ROOT:
+        return
+    if tree[2, g.FLAGS] & g.SKIP and not variables(tree[1]) | variables(tree[2]):
+        for root in tree[1:3]:
+            root[g.PLUS] |= tree[0, g.PLUS] & ~root[g.PRESENT]
+            root[g.PRESENT] |= tree[0, g.PRESENT]
+        tree[0, g.PRESENT] = tree[0, g.PLUS] = 0
+
+
 @helper(forceinline=True)
 def _written(node: Genome, rules: Rules) -> int:
     """A row's features. A node with dependents goes unwritten, and an index counts as one."""
@@ -226,6 +241,7 @@ def _tidy_all(
     rules, work = all_rules[0], alphabet.work
     for number, start in enumerate(trees.starts):
         tree = trees.rows[start:]
+        _tier_into_classes(tree)
         is_sound, meaning, odd_classes, fixed = _is_plain(tree, rules), np.uint64(0), 0, 0
         is_faithful = tree[0, g.FLAGS] & g.FAITHFUL  # whose tier sees inputs too
         for at in range(tree[0, g.SPAN] if is_sound or keep_all else 0):

@@ -10,6 +10,7 @@ import pytest
 from scipy.spatial.distance import pdist
 
 from breeder import maxent
+from breeder.evolution.genotypes import end_to_end
 from breeder.evolution.rng import new_rng
 from breeder.search.contests import Contests, Fixed, as_matrix
 from breeder.search.errors import Errors, Prospects
@@ -18,7 +19,7 @@ from breeder.search.model import Given, Model, Objective
 from breeder.search.population import Population, confined_trees
 from breeder.search.settings import SearchSettings
 from breeder.search.stepwise import Stepwise
-from phonology import IPA, Grammar, parse, read_word
+from phonology import IPA, Grammar, Tree, mark_table, parse, read_word
 from phonology.describing.textbook import textbook_constraints
 from phonology.errors import InputError
 from phonology.matching.corpus import Inventory
@@ -203,3 +204,13 @@ def test_an_offered_tree_is_found_where_no_such_tree_can_evolve():
     population.offer(harmony.trees)
     *_, model = search(random_contests(harmony, 300), Objective(3, 10), population, rounds=1)
     assert harmony.trees[0] in model.grammar(IPA).trees
+
+
+def test_a_gap_takes_the_place_of_a_tier():
+    population = Population(Inventory(SEGMENTS, IPA), [read_word("pa")], QUICK, seed=1)
+    written = parse("*[-cont] … [+voice] on tier [-son]")
+    tidied = population.tidy(*end_to_end([written.genome]))
+    tree, words = Tree.from_genome(tidied.genome(0)), ["pasab", "nab", "pan", "sab", "tadiɡ"]
+    assert np.isfinite(tidied.size[0])
+    assert "tier" not in str(tree)
+    assert mark_table([tree], words).tolist() == mark_table([written], words).tolist()
