@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from contextlib import nullcontext
 from typing import Any
 
-import msgspec
 import numpy as np
 from scipy.special import xlogy
 
@@ -118,8 +117,7 @@ def held_out_run(
 
 def suggest_settings(changes: Mapping[str, Any] | None = None) -> SearchSettings:
     """The defaults of `suggest` with some changes. A dotted key reaches into a table."""
-    document = documents.merged(msgspec.to_builtins(SETTINGS), changes or {})
-    return documents.convert(document, SearchSettings, "The settings")
+    return documents.changed(SETTINGS, changes)
 
 
 def _suggester(

@@ -4,7 +4,7 @@ import dataclasses
 import json
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,17 +12,14 @@ from breeder.document import Block, Document, Heading, Paragraph, Shown, Table
 from breeder.maxent.fitting import Fit, misfit
 from breeder.maxent.likelihood import log_likelihood
 from breeder.maxent.resampling import held_out_counts
-from breeder.maxent.tableaux import Floats, Indices, Tableaux, as_frame
+from breeder.maxent.tableaux import Floats, Indices, Tableaux
 from breeder.search.settings import DECIMALS
 from breeder.search.suggester import ForwardStep, Suggester
 from breeder.wording import counted
 from phonology.describing.description import describe
 from phonology.grammar import Grammar
-from phonology.tables import FilePath, write_table
+from phonology.tables import DataFrame, FilePath, as_frame, write_table
 from phonology.trees.tree import Tree
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 FOLDS, SHOWN_REPAIRS, SHOWN_RIVALS = 5, 5, 3
 LEAST_REPAIR = 0.05  # of a tableau's probability, moved to where it was observed
@@ -128,7 +125,7 @@ class Suggestions(Shown, Sequence[Suggestion]):
         """The suggested constraints with their weights. The user's own columns are no trees."""
         return Grammar([each.constraint for each in self], np.array([e.weight for e in self]))
 
-    def to_frame(self) -> "pd.DataFrame":
+    def to_frame(self) -> DataFrame:
         """A row for each suggestion."""
         listed = self._as_text()
         return as_frame({name: [each[name] for each in listed] for name in Suggestion._fields})
