@@ -188,7 +188,7 @@ def refuse_stray_labels(
     """Without labels every stimulus wins, which is wrong if the labels go by another name."""
     for name in map(str.casefold, others):
         values = {row[name].casefold() for row in rows}
-        is_binary = len(values) == 2 < len(rows) or values <= set(LABELS)
+        is_binary = (len(values) == 2 and len(rows) > 2) or values <= set(LABELS)
         if (
             name in ("loser", "losers")
             or is_binary

@@ -1,6 +1,7 @@
 """The trials of a run. They depend on the seed and the stimuli, never on the learner."""
 
 import itertools
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -140,7 +141,7 @@ def _order(winners: list[Stimulus], stage: Stage, rng: np.random.Generator) -> N
         if np.abs(copies - copies.round()).max() > 1e-6 or copies.sum() > MAX_CELLS:
             raise InputError(f"in {stage.order} order, frequencies must be small whole numbers.")
         cycle = np.repeat(np.arange(len(winners)), copies.round().astype(int))
-        cycles = np.tile(cycle, (-(-stage.trials // len(cycle)), 1))
+        cycles = np.tile(cycle, (math.ceil(stage.trials / len(cycle)), 1))
         cycles = rng.permuted(cycles, axis=1) if stage.order == "shuffled" else cycles
         return cycles.ravel()[: stage.trials]
     blocks = defaultdict(list)

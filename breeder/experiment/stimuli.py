@@ -202,7 +202,7 @@ def _phase(row: Row, usual: str) -> str:
 
 def _stimulus(table: InputTable, row: Row, column: str, usual: str, label: str | None) -> Stimulus:
     phase, text = _phase(row, usual), row[column].removeprefix(STAR).strip()
-    if usual == TEST != phase:
+    if usual == TEST and phase != TEST:
         raise table.error(row, "phase", f"these are test items, so the phase cannot be {phase!r}.")
     if not text:
         raise table.error(row, column, "the word is missing.")

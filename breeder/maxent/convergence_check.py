@@ -94,11 +94,10 @@ def plot_margins(columns: Mapping[str, Floats]) -> Figure:
 def margin_table(columns: Mapping[str, Floats]) -> Table:
     """How often each bound failed, and by how much it held, beside the paper's figures."""
     names = "equation", "failures", "least", "paper's least", "median", "paper's median"
-    table = [
-        (label, int((values < limit).sum()), values.min(), least, np.median(values), median)
-        for key, (label, limit, least, median) in _PUBLISHED.items()
-        for values in [columns[key]]
-    ]
+    table = []
+    for key, (label, limit, least, median) in _PUBLISHED.items():
+        found = columns[key]
+        table.append((label, (found < limit).sum(), found.min(), least, np.median(found), median))
     return Table(names, table, formats=".4g")
 
 

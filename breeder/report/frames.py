@@ -79,7 +79,7 @@ class RunFrames:
         moved = np.r_[0, np.abs(np.diff(weights)).sum(axis=0).cumsum()]
         progress = trials / trials[-1] + moved / (moved[-1] or 1)
         chosen = np.searchsorted(progress, np.linspace(0, progress[-1], most - 1))
-        return np.union1d(chosen, [len(trials) - 2])  # which the last trial may have been met with
+        return np.union1d(chosen, [len(trials) - 2])  # the grammar that met the last trial
 
     def _named(self) -> list[int]:
         """The heaviest of every frame, and then as many as there is room for, by their peaks."""
@@ -250,10 +250,9 @@ def _members(macro: MacroConstraint, study: Study) -> Data:
                 "text": str(variant.tree),
                 "weight": variant.weight,
                 "gloss": study.reading(variant.tree).gloss,
-                "word": None if word is None else word.text,
+                "word": (word := reading.word_against(variant.tree)) and word.text,
             }
             for variant in (variants[:MOST_VARIANTS] if variants[1:] else ())
-            for word in [reading.word_against(variant.tree)]
         ],
         "rawCount": len(macro.members),
         "raw": [[str(tree), round(weight, 6)] for tree, weight in macro.members[:MOST_RAW]],

@@ -74,10 +74,10 @@ def of_derivations(
     shown, keys, tableaux = words[: most + len(asked)], [], []
     explained = derivations.tableaux(shown, (), columns) if shown else []
     for word, (tableau, candidates, _) in zip(shown, explained, strict=True):
-        sides: tuple[list[str], list[str]] = [*names[input_key(word, chart)]], []
+        winning, losing = [*names[input_key(word, chart)]], list[str]()
         for row, candidate in zip(tableau.rows, candidates, strict=True):
-            sides[not row.is_winner].extend(_spellings(candidate))
-        groups = _spellings(input_of(word, chart)), *sides
+            (winning if row.is_winner else losing).extend(_spellings(candidate))
+        groups = _spellings(input_of(word, chart)), winning, losing
         keys.append([list(dict.fromkeys(filter(None, texts))) for texts in groups])
         tableaux.append(rendered(tableau))
     return Ready(keys, tableaux, len(words) - len(shown))

@@ -7,6 +7,7 @@ import os
 import warnings
 from contextlib import suppress
 from importlib.resources import files
+from math import ceil
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
@@ -64,8 +65,8 @@ def write_report(
 
     Parameters
     ----------
-    folder : str, Path or any result
-        What any command wrote, or any job returned.
+    folder
+        As in `inspect`.
     out : str or Path, optional
         By default report.html in the folder, or NAME.html for a result that was not saved. Only a
         report that nobody has edited is ever replaced.
@@ -119,9 +120,9 @@ def _of_folder(
         }
     added = _added(words, results.name, list(sections.values()))
     count = max(len(sections), 1)
-    replayed = None if ancestry is None else -(-ancestry // count)
+    replayed = None if ancestry is None else ceil(ancestry / count)
     plans = {
-        place: section.plan(-(-runs // count), replayed, 1 / count)
+        place: section.plan(ceil(runs / count), replayed, 1 / count)
         for place, section in sections.items()
     }
     total = sum(map(len, plans.values()))

@@ -284,13 +284,8 @@ def _check_replaceable(
         for path in sorted(wanted + in_runs)
         if folder.resolve() / path.relative_to(folder) not in old and not _is_ignored(path)
     )
-    _refuse_unrecorded(
-        home
-        for path in wanted
-        for home in path.relative_to(folder).parents[:-1]
-        for home in [folder / home]
-        if home.is_symlink() or not home.is_dir()
-    )
+    parents = (folder / each for path in wanted for each in path.relative_to(folder).parents[:-1])
+    _refuse_unrecorded(each for each in parents if each.is_symlink() or not each.is_dir())
 
 
 def _refuse_unrecorded(paths: Iterable[Path]) -> None:

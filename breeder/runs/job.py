@@ -55,7 +55,7 @@ class Job:
     kind: str
     name: str
     chart: Chart = IPA
-    place = ""  # with which its messages begin, where it is a part of another
+    place = ""  # begins its messages, if it is a part of another job
     runs = 0
     progress = False  # whether a run may show its own, being the only one
     is_timed = False  # only in a comparison, since the files of a timed run do not repeat
@@ -243,10 +243,10 @@ def _make_runs(
         checkpoints |= own
     if placed[0][0].is_timed:  # Conditions alternate, so that a busy machine slows all alike.
         checkpoints = {key: checkpoints[key] for key in sorted(checkpoints, key=lambda key: key[1])}
+    jobs, folders = zip(*placed, strict=True)
     calls = (
-        (place, job, number, Checkpoint((folder.path / name).absolute(), seconds))
+        (place, jobs[place], number, Checkpoint((folders[place].path / name).absolute(), seconds))
         for (place, number), name in checkpoints.items()
-        for job, folder in [placed[place]]
     )
     with contextlib.closing(team(_run, calls)) as finished:
         for place, number, files in finished:

@@ -38,7 +38,7 @@ class MacroConstraint:
     weight: float
     count: int | None
     marks: NDArray[np.int8] = field(repr=False, compare=False)
-    members: list[tuple[Tree, float]] = field(repr=False)  # raw trees and weights, heaviest first
+    members: list[tuple[Tree, float]] = field(repr=False)
     evidence: Evidence = field(repr=False, compare=False)
     is_apart: bool = field(default=False, repr=False)  # see `classify`
     known_forms: list[Tree] = field(default_factory=list, init=False, repr=False, compare=False)
@@ -126,18 +126,12 @@ def classify(
     classes = defaultdict(list)
     for at in np.argsort(-amounts.astype(float), kind="stable").tolist():
         classes[at if apart else signature(trees[at].sign, marks[at])].append(at)
-    found = [
-        MacroConstraint(
-            weight=round(total * quantum, 12),
-            count=total if amounts.dtype.kind in "iu" else None,
-            marks=marks[places[0]],
-            members=[(trees[at], sizes[at] * quantum) for at in places],
-            evidence=evidence,
-            is_apart=apart,
-        )
-        for places in classes.values()
-        for total in [sum(sizes[at] for at in places)]
-    ]
+    found = []
+    for places in classes.values():
+        total = sum(sizes[at] for at in places)
+        weight, copies = round(total * quantum, 12), total if amounts.dtype.kind in "iu" else None
+        members = [(trees[at], sizes[at] * quantum) for at in places]
+        found.append(MacroConstraint(weight, copies, marks[places[0]], members, evidence, apart))
     return sorted(found, key=lambda macro: -macro.weight)
 
 

@@ -1,5 +1,6 @@
 """A run's solution: the few markedness constraints on which its predictions depend."""
 
+import math
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -54,7 +55,7 @@ def _pairs(task: Task) -> Numbers:
     """
     tests = [contest for contest in task.contests[TEST] if contest.losers]
     contests = tests if tests and task.has_near_misses else task.contests[task.phases[-1]]
-    rng, most = np.random.default_rng(0), -(-MOST_PAIRS // len(contests))
+    rng, most = np.random.default_rng(0), math.ceil(MOST_PAIRS / len(contests))
     pairs = []
     for contest in contests:
         winners, losers = task.numbers(contest.winners), task.numbers(contest.losers)

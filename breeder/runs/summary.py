@@ -22,12 +22,13 @@ def summary_document(name: str, experiment: Experiment, rows: Iterable[dict[str,
     tests = [name for name in experiment.measures.names if name.startswith((TEST, RATING))]
     totals: Counter[str] = Counter()
     waits = []
-    weights: list[dict[str, list[float]]] = [defaultdict(list), defaultdict(list)]  # by success
+    of_passed, of_failed = (defaultdict[str, list[float]](list) for _ in range(2))
     for row in rows:
         totals.update({key: row[key] for key in ("success", "accuracy", "outgrown", *tests)})
         totals.update(runs=1, generalised=row.get(TEST, 0) > settings.criterion)
-        if row["constraint"]:  # a run of format 2 saved only its chief constraint
-            weights[row["success"]][row.get("solution", row["constraint"])].append(row["weight"])
+        if row["constraint"]:
+            weights = of_passed if row["success"] else of_failed
+            weights[row["solution"]].append(row["weight"])
         if row["success"]:
             waits.append(row["trials_to_criterion"])
     passed, runs = totals["success"], totals["runs"]
@@ -46,7 +47,7 @@ def summary_document(name: str, experiment: Experiment, rows: Iterable[dict[str,
     if totals["outgrown"]:
         lines.append(f"{totals['outgrown']} of the runs ended early. {outgrown_message(settings)}")
     blocks.append(Paragraph("\n".join(lines)))
-    if solutions := weights[bool(passed)]:
+    if solutions := of_passed if passed else of_failed:
         blocks.append(_solutions(solutions, "runs that passed" if passed else "runs"))
     is_papers = settings.learner == "breeder" and not settings.mutation.bind
     if is_papers and max(passed, totals["generalised"]) < runs / 2:

@@ -202,10 +202,11 @@ def _separators_as_brackets(tokens: list[Token], level: int) -> list[Token]:
         if [(t.kind, t.level) for t in neighbours["open"]] == [("separator", level)]:
             raise InputError(f"one {token.text} is an edge. Of dots, three are a gap.")
         beside = [t for side in neighbours.values() for t in side]
-        if not any(t.kind in ("root", "constituent") or g.ROOT > t.level != level for t in beside):
+        of_other_levels = [t for t in beside if t.level < g.ROOT and t.level != level]
+        if not (of_other_levels or any(t.kind in ("root", "constituent") for t in beside)):
             raise InputError(f"{token.text} marks an edge, next to a segment.")
         for kind, side in neighbours.items():
             inside = ("root",) if level == g.SYLLABLE else ("root", "gap")
-            if side and (side[0].kind in inside or g.ROOT > side[0].level != level):
+            if side and (side[0].kind in inside or side[0] in of_other_levels):
                 result.append(sign(kind, level))
     return result

@@ -288,7 +288,7 @@ def inspect(
         return Unsaved(folder)
     if not isinstance(folder, Study):
         folder = Results.of(folder)
-        if has_overview(folder) and run is trial is None:
+        if has_overview(folder) and run is None and trial is None:
             return Overview(folder)
     return Inspection(Timeline(folder, run), trial)
 

@@ -1,5 +1,6 @@
 """A replay as a document, and in one figure."""
 
+import math
 from collections.abc import Iterator
 
 import pandas as pd
@@ -74,7 +75,7 @@ def _on_the_people(ranking: pd.DataFrame, participants: int) -> Iterator[str]:
 def plot_predictions(predictions: pd.DataFrame) -> Figure:
     """The share of right answers by block of trials, beside each condition's prediction."""
     position = predictions.groupby(["condition", "participant"]).cumcount() + 1
-    length = -(-position.max() // MOST_BLOCKS)
+    length = math.ceil(position.max() / MOST_BLOCKS)
     trials = predictions.assign(position=position, block=(position - 1) // length)
     trials = trials.astype({"correct": float, "p_winner": float}).dropna(subset="p_winner")
     conditions = list(trials.groupby("condition", sort=False))

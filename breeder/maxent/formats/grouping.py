@@ -108,7 +108,7 @@ def _check_trial(sheet: Sheet, span: range, earlier: range) -> None:
         message = f"{outputs[span.start]!r} is listed twice for {name!r}."
         raise sheet.error(span.start, "output", message)
     shared = {outputs[row] for row in span} & {outputs[row] for row in earlier}
-    if not shared or min(len(span), len(earlier)) == 1 < max(len(span), len(earlier)):
+    if not shared or (len(span) == 1) != (len(earlier) == 1):
         raise sheet.error(
             span.start,
             "input",
