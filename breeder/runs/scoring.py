@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from breeder.document import Document, Paragraph, Shown, Table
+from breeder.document import Block, Document, Paragraph, Shown, Table
 from breeder.experiment.columns import STAR
 from breeder.experiment.transcriptions import Fault, list_faults, read_each
 from breeder.experiment.wordlists import WordList, is_bare_list
@@ -171,7 +171,7 @@ class Scores(Shown):
         return ours | last
 
     def document(self) -> Document:
-        blocks = [Table.of_columns(self.columns()), *map(Paragraph, self.notes())]
+        blocks: list[Block] = [Table.of_columns(self.columns()), *map(Paragraph, self.notes())]
         return Document(f"Scores by {self.results.name}", blocks)
 
     def to_grammar(self) -> Grammar:

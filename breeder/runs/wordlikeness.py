@@ -44,7 +44,7 @@ def wordlikeness(
     ]
     bred = last_bred(results, run)
     by_grammar = results.harmony(words, run, bred if trial is None else min(trial, bred))
-    return np.mean([*by_trigrams, by_grammar], axis=0)
+    return np.vstack([by_trigrams, by_grammar]).mean(axis=0)
 
 
 def last_bred(results: Results, run: int | None) -> int:

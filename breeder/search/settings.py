@@ -3,8 +3,6 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, NamedTuple
 
-import msgspec
-
 from breeder.experiment import documents
 from breeder.experiment.schema import Section, about, chance
 from breeder.experiment.variation import Mutation
@@ -185,5 +183,4 @@ def lexicon_settings(changes: Mapping[str, Any] | None = None) -> LexiconSetting
     >>> lexicon_settings({"mutation.tier": 0}).mutation.specify
     0.3
     """
-    document = documents.merged(msgspec.to_builtins(LexiconSettings()), changes or {})
-    return documents.convert(document, LexiconSettings, "The settings")
+    return documents.changed(LexiconSettings(), changes)

@@ -120,7 +120,7 @@ class LexiconJob(SearchJob):
         if unused := " ".join(lexicon.unused):
             note = f"In no word, but offered in losers: {unused}"
             notes.append(shorten(note, 200, placeholder=" …"))
-        blocks = [Paragraph("\n".join(notes)), self._fit(results), self._constraints(results)]
+        blocks = (Paragraph("\n".join(notes)), self._fit(results), self._constraints(results))
         self.write_summary(results, Document(title, blocks), draft)
 
     def _fit(self, results: Results) -> Table:
