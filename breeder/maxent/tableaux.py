@@ -14,7 +14,6 @@ from numpy.typing import ArrayLike, NDArray
 
 from breeder.wording import counted
 from phonology.errors import InputError, suggestion
-from phonology.tables import as_frame as as_frame
 
 Floats: TypeAlias = NDArray[np.float64]
 Indices: TypeAlias = NDArray[np.intp]

@@ -70,7 +70,7 @@ class Items:
         shares = expected / np.maximum(self._tokens, 1e-300)[self._pools]
         squares, cubes = (_sums(self._pools, shares**power) for power in (2, 3))
         variances = np.where(self._tokens > 0, 1 - squares, 0)
-        # Satterthwaite's count of the free choices, in which a foregone one has no part.
+        # Satterthwaite's count of the free choices, in which a near-certain one hardly counts.
         choices = variances.sum() ** 2 / (squares - 2 * cubes + squares**2).sum()
         left = choices - _parameters(fit)
         several = self._tokens > 1  # A lone token says nothing of a correlation.

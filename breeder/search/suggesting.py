@@ -44,16 +44,12 @@ def suggest(
 
     Parameters
     ----------
-    tableaux : Tableaux, path, data frame or rows
-        As for `maxent.fit`. The candidates are words.
+    tableaux, negative, seed
+        As in `maxent.fit`. The candidates are words. A suggestion's weight is never negative.
     settings : dict, optional
         Changes to the search, such as `confine`, `tiers`, `selection`, `mate` or `mutate`.
     features : path or Chart, optional
         The chart of the words' symbols. Without one they are IPA.
-    negative : bool
-        Whether the weights of the tableaux' own constraints may go below 0.
-    seed : int
-        The same seed gives the same result.
     jobs : int
         The most processes to use. The search needs only one.
     out : path, optional
@@ -115,11 +111,6 @@ def held_out_run(
     }
 
 
-def suggest_settings(changes: Mapping[str, Any] | None = None) -> SearchSettings:
-    """The defaults of `suggest` with some changes. A dotted key reaches into a table."""
-    return documents.changed(SETTINGS, changes)
-
-
 def _suggester(
     tableaux: Tableaux,
     settings: Mapping[str, Any] | None,
@@ -127,7 +118,7 @@ def _suggester(
     negative: bool,
     seed: int,
 ) -> Suggester:
-    chosen = suggest_settings(settings)
+    chosen = documents.changed(SETTINGS, settings)
     if seed < 0:
         raise InputError(f"the seed must be 0 or more, not {seed}.")
     if tableaux.are_shares and not tableaux.has_whole_counts:

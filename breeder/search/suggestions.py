@@ -107,8 +107,6 @@ class Suggestions(Shown, Sequence[Suggestion]):
     def __getitem__(self, at: Any) -> Any:
         return self._listed[at]
 
-    __repr__ = Shown.__str__
-
     @cached_property
     def before(self) -> Fit:
         new = self.tableaux.constraints[len(self._before.weights) :]

@@ -18,7 +18,7 @@ from breeder.runs.results import Results
 from breeder.search.alternations.solving import problem_job
 from breeder.search.job import DIGITS, sources_of, timed, write_summary
 from breeder.search.lexicons.learning import lexicon_job
-from breeder.search.suggesting import held_out_run, suggest_settings
+from breeder.search.suggesting import SETTINGS, held_out_run
 from phonology.errors import InputError
 from phonology.features.chart_files import given_chart
 from phonology.features.language import chart_for
@@ -48,7 +48,7 @@ class SuggestJob(Job):
         self.tableaux = tableaux = given_tableaux(source)
         self.changes = {k: v for k, v in settings.items() if k not in _Repeats.__struct_fields__}
         repeats = documents.convert(settings, _Repeats, "Settings")
-        chosen = suggest_settings(self.changes)
+        chosen = documents.changed(SETTINGS, self.changes)
         self.name = Path(source).stem if is_path(source) else "tableaux"
         self.runs, self.seed = repeats.runs, repeats.seed
         self.settings = documents.flattened(msgspec.to_builtins(chosen))
