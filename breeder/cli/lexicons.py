@@ -14,6 +14,8 @@ from breeder.cli.options import (
     job_options,
     reading_options,
     reported,
+    saved_folder,
+    which_run,
 )
 
 
@@ -42,13 +44,13 @@ def learn(words: str, tiers: tuple[str, ...], constraints: tuple[str, ...], **op
 
 
 @click.command()
-@click.argument("folder", metavar="DIR", type=click.Path())
+@saved_folder
 @click.option("--count", default=20, help="How many words [20].")
 @click.option("--length", type=int, help="Segments in each word [as in the lexicon].")
 @click.option("--least-harmony", type=float, help="Keep no word below this. 0 breaks nothing.")
 @click.option("--most-harmony", type=float, help="Keep no word above this, such as -3.")
 @click.option("--violations", is_flag=True, help="List the constraints that mark each word.")
-@click.option("--run", type=int, help="Which run [the first].")
+@which_run
 @click.option("--seed", default=0, help="Another seed gives other words.")
 def sample(folder: str, count: int, violations: bool, **options: Any) -> None:
     """Print new words, with their scores, from a grammar that `breeder learn` saved in DIR.
@@ -57,10 +59,9 @@ def sample(folder: str, count: int, violations: bool, **options: Any) -> None:
     Example:
       breeder sample results/english --count 40 --length 5 --least-harmony 0
     """
-    from phonology.tables import write_table
+    from phonology.tables import write_columns
 
     scores = breeder.sample(folder, count, **options)
-    columns = scores.columns(violations)
-    write_table(sys.stdout, list(columns), zip(*columns.values(), strict=True))
+    write_columns(sys.stdout, scores.columns(violations))
     if len(scores.words) < count:
         click.echo(f"Only {len(scores.words)} such words turned up.", err=True)

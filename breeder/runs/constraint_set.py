@@ -1,5 +1,7 @@
 """The MaxEnt learner's constraints: given ones, with every small tree or those that were bred."""
 
+from pathlib import Path
+
 import numpy as np
 
 from breeder.experiment.loading import Experiment
@@ -9,6 +11,7 @@ from breeder.maxent.gradient_learner import ConstraintSet, GradientLearner, sign
 from breeder.runs.macro import signature
 from breeder.runs.results import Results
 from phonology.errors import InputError, located, suggestion
+from phonology.features.chart import Chart
 from phonology.matching.marking import count
 from phonology.tables import read_table
 from phonology.trees import genome as g
@@ -85,15 +88,22 @@ def named_trees(experiment: Experiment) -> list[Tree]:
     if not path.exists():
         hint = suggestion(path.name, [EVERY_TREE, ONLY_GIVEN])
         raise InputError(f"maxent.constraints: there is no run folder or table {path}. {hint}")
-    if path.is_dir():
-        texts = dict.fromkeys(_found(Results(path)), str(path))
-    else:
-        rows = read_table(path).records("constraint")
-        texts = {row["constraint"]: f"{path}, row {row.line}" for row in rows}
-    trees = []
-    for text, place in texts.items():
-        with located(place):
-            trees.append(parse(text, experiment.chart))
+    if not path.is_dir():
+        return list(dict.fromkeys(listed_trees(path, experiment.chart)))
+    texts = _found(Results(path))
+    with located(path):
+        return [parse(text, experiment.chart) for text in texts]
+
+
+def listed_trees(path: Path, chart: Chart) -> list[Tree]:
+    """A file's constraints: those in the column `constraint`, or else one on each line."""
+    table, trees = read_table(path), []
+    has_header = table.find_header("constraint") is not None
+    for row in table.records("constraint") if has_header else table.rows:
+        with located(f"{path}, row {row.line}"):
+            trees.append(
+                parse(row["constraint"] if has_header else table.delimiter.join(row), chart)
+            )
     return trees
 
 

@@ -28,7 +28,7 @@ _ABOVE = (1 << g.SYLLABLE) - 2  # a bit for each level between the word and the 
 _TRIES = 8  # at a feature that tells a segment from another
 
 
-class _Site(NamedTuple):
+class _Place(NamedTuple):
     """A place in a loser, as a bit of a block."""
 
     losers: Corpus
@@ -42,7 +42,7 @@ def immigrants(
 ) -> tuple[Genome, Integers]:
     """Rows, and where each tree starts. `tiers` are the two masks of each that the user gave.
 
-    A device whose rate of mutation is 0 is left out here too.
+    Tiers, gaps and variables are left out if their rate of mutation is 0.
     """
     won, lost, blocks = pairs.winners.planes, pairs.losers.planes, pairs.losers.block
     unlike = won ^ lost
@@ -60,7 +60,7 @@ def immigrants(
 
 
 @helper(forceinline=True)
-def _plane(site: _Site, plane: int) -> np.uint64:
+def _plane(site: _Place, plane: int) -> np.uint64:
     return site.losers.planes[plane, site.block]
 
 
@@ -77,7 +77,7 @@ def _one_of(bits: np.uint64, rng: Rng) -> np.uint64:
 
 
 @helper
-def _around(site: _Site, kind: int, bit: np.uint64) -> np.uint64:
+def _around(site: _Place, kind: int, bit: np.uint64) -> np.uint64:
     """The positions of the constituent that holds a bit. There are none outside a foot."""
     within = _plane(site, p.PER_KIND * kind + p.WITHIN)
     whole = spread_left(spread(bit, within), within)
@@ -93,7 +93,7 @@ def _value(corpus: Corpus, block: int, bit: np.uint64, node: int, side: int) -> 
 
 @helper
 def _describe(
-    node: Genome, site: _Site, bit: np.uint64, others: np.uint64, rules: Rules, rng: Rng
+    node: Genome, site: _Place, bit: np.uint64, others: np.uint64, rules: Rules, rng: Rng
 ) -> None:
     """Give a row a feature of a segment that one of the `others` lacks, or that its winner does."""
     losers, side = site.losers, site.losers.inputs if node[g.KIND] == g.INPUT else 0
@@ -118,7 +118,7 @@ def _plane_of(kind: int, flag: int) -> int:
 
 
 @helper
-def _annotate(node: Genome, site: _Site, bit: np.uint64, rules: Rules, rng: Rng) -> None:
+def _annotate(node: Genome, site: _Place, bit: np.uint64, rules: Rules, rng: Rng) -> None:
     """Give a row a property of what it was cut from."""
     if rules.properties[node[g.KIND]]:
         flag = any_bit(rng, rules.properties[node[g.KIND]])
@@ -137,7 +137,7 @@ def _append(tree: Genome, parent: int, kind: int) -> int:
 
 @helper
 def _correspond(
-    tree: Genome, root: int, site: _Site, bit: np.uint64, rules: Rules, rng: Rng
+    tree: Genome, root: int, site: _Place, bit: np.uint64, rules: Rules, rng: Rng
 ) -> None:
     """Have a Root ask for what the loser did to its input there, or else for what that was."""
     losers, flags = site.losers, 0
@@ -162,7 +162,7 @@ def _correspond(
 
 
 @helper
-def _choose_tier(top: Genome, site: _Site, tiers: Integers, rules: Rules, rng: Rng) -> np.uint64:
+def _choose_tier(top: Genome, site: _Place, tiers: Integers, rules: Rules, rng: Rng) -> np.uint64:
     """Perhaps give a tree a tier that the site is on. Returns the positions that it sees."""
     visible, nodes = _plane(site, p.SEGMENT), site.losers.nodes
     if len(tiers) and chance(rng, SHAPES.tier):
@@ -198,7 +198,7 @@ def _run(units: np.uint64, own: np.uint64, count: int, rng: Rng) -> np.uint64:
 
 @helper
 def _bind(
-    tree: Genome, first: int, second: int, site: _Site, run: np.uint64, rules: Rules, rng: Rng
+    tree: Genome, first: int, second: int, site: _Place, run: np.uint64, rules: Rules, rng: Rng
 ) -> None:
     """Put a variable on two Roots, with the signs that hold in the loser."""
     for _ in range(_TRIES):
@@ -216,7 +216,7 @@ def _bind(
 
 
 @helper
-def _enclose(tree: Genome, site: _Site, levels: int, rules: Rules, rng: Rng) -> np.uint64:
+def _enclose(tree: Genome, site: _Place, levels: int, rules: Rules, rng: Rng) -> np.uint64:
     """Name the site's constituent on one of some levels, if it has one. Returns its positions."""
     level = any_bit(rng, levels) if levels else g.WORD
     if level == g.WORD or not _around(site, level, site.bit):
@@ -236,7 +236,7 @@ def _anchor(parent: Genome, units: np.uint64, covered: np.uint64, rng: Rng) -> N
 
 
 @helper
-def _cut_segments(tree: Genome, site: _Site, tiers: Integers, rules: Rules, rng: Rng) -> None:
+def _cut_segments(tree: Genome, site: _Place, tiers: Integers, rules: Rules, rng: Rng) -> None:
     """One to three Roots, in the word or in a syllable or morpheme."""
     levels = rules.dependents[g.WORD] & (1 << g.SYLLABLE | 1 << g.MORPHEME)
     whole = _enclose(tree, site, levels if chance(rng, SHAPES.enclosed) else 0, rules, rng)
@@ -272,7 +272,7 @@ def _cut_segments(tree: Genome, site: _Site, tiers: Integers, rules: Rules, rng:
 
 
 @helper
-def _cut_syllables(tree: Genome, site: _Site, rules: Rules, rng: Rng) -> None:
+def _cut_syllables(tree: Genome, site: _Place, rules: Rules, rng: Rng) -> None:
     """One to four syllables or feet, in the word or in a foot."""
     levels = rules.levels & _ABOVE
     whole = _enclose(tree, site, levels if chance(rng, 2 * SHAPES.enclosed) else 0, rules, rng)
@@ -310,7 +310,7 @@ def _cut_all(
         # After an insertion the two words are out of step, so the first difference is the surest.
         places = sites[pair]
         bit = _first(places) if below(rng, 2) else _one_of(places, rng)
-        site = _Site(pairs.losers, pairs.winners, pairs.losers.block[pair], bit)
+        site = _Place(pairs.losers, pairs.winners, pairs.losers.block[pair], bit)
         if chance(rng, prosodic[pair]):
             _cut_syllables(tree, site, rules, rng)
         else:

@@ -20,16 +20,16 @@ from breeder.evolution.selection import Expected
 from breeder.experiment.settings import Settings
 from breeder.experiment.variation import Limits, Mutation
 from breeder.maxent.tableaux import Floats, Indices
+from breeder.runs.constraint_set import listed_trees
 from breeder.search.errors import Errors, Mothers, Prospects
 from breeder.search.immigrants import immigrants
 from breeder.search.model import Constraint, Model, Objective
 from breeder.search.settings import TUNING, SearchSettings
 from breeder.search.tidying import MOST_NODES, SizedTrees, Tidier, firsts
 from phonology.describing.textbook import textbook_constraints
-from phonology.errors import InputError, located, suggestion
+from phonology.errors import InputError, suggestion
 from phonology.features.chart import Chart
 from phonology.matching.corpus import Inventory, lay_out
-from phonology.tables import read_table
 from phonology.trees.genome import Genome
 from phonology.trees.packed_trees import PackedTrees
 from phonology.trees.parser import parse
@@ -252,17 +252,8 @@ def confined_trees(source: str, chart: Chart) -> list[Tree]:
         return [tree for _, tree in textbook_constraints(chart)]
     if not Path(source).is_file():
         raise InputError(f"confine: there is no file {source}. {suggestion(source, [TEXTBOOK])}")
-    table = read_table(source)
-    if table.find_header("constraint"):
-        texts = {row.line: row["constraint"] for row in table.records("constraint")}
-    else:
-        texts = {row.line: table.delimiter.join(row) for row in table.rows}
-    if not texts:
+    if not (trees := listed_trees(Path(source), chart)):
         raise InputError(f"confine: {source} has no constraints.")
-    trees = []
-    for line, text in texts.items():
-        with located(f"{source}, row {line}"):
-            trees.append(parse(text, chart))
     return trees
 
 

@@ -1,9 +1,7 @@
 """The settings of the search, and its constants."""
 
-from collections.abc import Mapping
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
-from breeder.experiment import documents
 from breeder.experiment.schema import Section, about, chance
 from breeder.experiment.variation import Mutation
 
@@ -51,7 +49,7 @@ class Tuning(NamedTuple):
     cases: int = 20  # errors, for lexicase selection
     refusals: int = 12  # moves that may fail to pay before a round ends
     rough_fit: float = 10.0  # times the price: a Newton step that gains less is the round's last
-    device: float = 4.0  # the size of a gap, a level, an odd class or a third node
+    complication: float = 4.0  # the size of a gap, a level, an odd class or a third node
     alike: float = 0.8  # the squared cosine at which two constraints count as one
 
 
@@ -175,12 +173,3 @@ class LexiconSettings(SearchSettings, frozen=True, kw_only=True):
     closeness: Annotated[
         float, chance("How well a loser's new segment suits its neighbours. 0 is at random.")
     ] = 0.6
-
-
-def lexicon_settings(changes: Mapping[str, Any] | None = None) -> LexiconSettings:
-    """The defaults with some changes. A dotted key reaches into a table.
-
-    >>> lexicon_settings({"mutation.tier": 0}).mutation.specify
-    0.3
-    """
-    return documents.changed(LexiconSettings(), changes)

@@ -57,13 +57,13 @@ def firsts(keys: Members | Bits | Reals) -> Members:
 class Tidier:
     """Judges trees by the natural classes of an inventory.
 
-    The vowels, the consonants and any given `tiers` are plain tiers, which are no device.
+    The vowels, the consonants and any given `tiers` are plain tiers, which are no complication.
     """
 
     def __init__(
         self, inventory: Inventory, rules: Rules, tiers: Iterable[Sequence[str]] = ()
     ) -> None:
-        count, self.rules, self.device = len(inventory.symbols), rules, TUNING.device
+        count, self.rules, self.complication = len(inventory.symbols), rules, TUNING.complication
         # With each segment as a word, a natural class is a row of bits.
         self.alphabet = inventory.corpus(
             np.arange(count), np.zeros(count, np.int64), np.ones(count, np.int64)
@@ -83,7 +83,7 @@ class Tidier:
         """
         copies = PackedTrees(rows, starts).copied(np.arange(len(starts)))
         trees = SizedTrees(*copies, np.empty(len(starts), np.uint64), np.empty(len(starts)))
-        _tidy_all(trees, self.alphabet, self.plain, self.device, self.rules, keep_all)
+        _tidy_all(trees, self.alphabet, self.plain, self.complication, self.rules, keep_all)
         return trees
 
 
@@ -205,16 +205,16 @@ def _written(node: Genome, rules: Rules) -> int:
 
 
 @helper
-def _size(tree: Genome, odd_classes: int, device: float, rules: Rules) -> float:
-    """1, and 1 for each feature, property, edge, input and change, and `device` for each device.
+def _size(tree: Genome, odd_classes: int, complication: float, rules: Rules) -> float:
+    """1, and 1 for each feature, property, edge, input and change, and more for each complication.
 
     A feature counts once however many Roots have it, since most restrictions that reach any
-    distance are about one feature. The devices are each level of the hierarchy that is used, a gap,
-    a Root with no features and no input, each leaf beyond two, and each of the `odd_classes`.
-    A variable is half of one.
+    distance are about one feature. The complications are each level of the hierarchy that is used,
+    a gap, a Root with no features and no input, each leaf beyond two, and each of the
+    `odd_classes`. A variable is half of one.
     """
     named = leaves = levels = bound = 0
-    devices, marks = odd_classes, popcount(tree[0, g.FLAGS] & (_EDGES | g.PER_PAIR))
+    complications, marks = odd_classes, popcount(tree[0, g.FLAGS] & (_EDGES | g.PER_PAIR))
     for node in tree[1 : tree[0, g.SPAN]]:
         kind, flags = node[g.KIND], node[g.FLAGS]
         named, bound = named | _written(node, rules), bound + popcount(variables(node))
@@ -223,10 +223,10 @@ def _size(tree: Genome, odd_classes: int, device: float, rules: Rules) -> float:
         leaves += kind == g.ROOT or (kind < g.ROOT and node[g.SPAN] == 1)
         levels |= 1 << kind if kind < g.ROOT else (flags & _OF_A_SYLLABLE != 0) << g.SYLLABLE
         is_bare = node[g.PRESENT] == node[g.SPAN] == 1 and not flags & g.OF_THE_INPUT
-        devices += (flags & g.SKIP != 0) + (kind == g.ROOT and is_bare)
-    devices += popcount(levels) + max(leaves - 2, 0)
+        complications += (flags & g.SKIP != 0) + (kind == g.ROOT and is_bare)
+    complications += popcount(levels) + max(leaves - 2, 0)
     features = popcount(named) + popcount(_written(tree[0], rules))
-    return 1 + features + marks + device * (devices + bound / 4)
+    return 1 + features + marks + complication * (complications + bound / 4)
 
 
 @kernel
@@ -234,7 +234,7 @@ def _tidy_all(
     trees: SizedTrees,
     alphabet: Corpus,
     plain: Bits,
-    device: float,
+    complication: float,
     all_rules: Rules,
     keep_all: bool,
 ) -> None:
@@ -274,4 +274,4 @@ def _tidy_all(
             tree[0, g.PRESENT] = 0
         trees.meaning[number] = meaning
         is_kept = is_sound or keep_all
-        trees.size[number] = _size(tree, odd_classes, device, rules) if is_kept else np.inf
+        trees.size[number] = _size(tree, odd_classes, complication, rules) if is_kept else np.inf

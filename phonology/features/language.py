@@ -68,7 +68,8 @@ def chart_for(
     alphabet : str, optional
         "IPA", "ARPAbet" or "X-SAMPA".
     spellings : dict, optional
-        What is typed and the segments that it stands for. These overrule what the words suggest.
+        What is typed and the segments that it stands for, as in `{"sz": "ʂ", "ts": "t s"}`. These
+        overrule what the words suggest.
     attested : bool
         Whether these are real words, whose gaps show something, and not stimuli or candidates.
 

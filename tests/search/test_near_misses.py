@@ -8,7 +8,7 @@ import pytest
 from support.lexicons import harmonic_words, lexicon_of
 
 from breeder.evolution.rng import new_rng
-from breeder.search.lexicons.measuring import HeldOut, records
+from breeder.search.lexicons.measuring import HeldOutWords, records
 from breeder.search.lexicons.near_misses import NearMisses
 from breeder.search.lexicons.sampling import wander
 from breeder.search.lexicons.strings import PRIMARY, SECONDARY, Edits
@@ -171,7 +171,7 @@ def test_wandering_words_settle_into_the_grammars_distribution():
 
 def test_the_fit_of_a_known_grammar():
     lexicon = lexicon_of(["pa", "ta", "pi", "ti"])
-    test, empty = HeldOut(lexicon, lexicon.tokens, new_rng(0)), Model.of(OBJECTIVE)
+    test, empty = HeldOutWords(lexicon, lexicon.tokens, new_rng(0)), Model.of(OBJECTIVE)
     assert (test.accuracy(empty), test.perplexity(empty)) == pytest.approx((0.5, 4))
     strict = empty.plus(Constraint(parse("*#V").genome, 1), 40)
     strict = strict.plus(Constraint(parse("*C#").genome, 1), 40)

@@ -6,6 +6,7 @@ segment gets a weight of its own, outside harmony, and the constraints are chose
 are weighed under a prior that keeps a constraint light if real words break it.
 """
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -20,7 +21,7 @@ from breeder.search.contests import Contests
 from breeder.search.history import history_of
 from breeder.search.lexicons.gaps import bans_on_gaps
 from breeder.search.lexicons.lexicon import Lexicon
-from breeder.search.lexicons.measuring import HeldOut
+from breeder.search.lexicons.measuring import HeldOutWords
 from breeder.search.lexicons.near_misses import Growing, NearMisses
 from breeder.search.lexicons.presumptions import presumptions
 from breeder.search.loop import search
@@ -37,10 +38,10 @@ _LAST_GAIN = 0.05  # of a Newton step, below which the last weights have converg
 
 
 class LexiconLearner:
-    """A `Learner` whose trials are generations. The last trial is the choice of restrictions."""
+    """Its trials are generations. The last trial is the choice of restrictions."""
 
-    def __init__(self, lexicon: Lexicon, settings: LexiconSettings, progress: bool = False) -> None:
-        self.lexicon, self.settings, self.progress = lexicon, settings, progress
+    def __init__(self, lexicon: Lexicon, settings: LexiconSettings) -> None:
+        self.lexicon, self.settings, self.progress = lexicon, settings, False
         self.given = list(dict.fromkeys(parse(t, lexicon.chart) for t in settings.constraints))
         is_own = settings.confine not in ("", TEXTBOOK)
         own = confined_trees(settings.confine, lexicon.chart) if is_own else []
@@ -55,7 +56,7 @@ class LexiconLearner:
         # A sample holds no more evidence than a choice for each slot.
         self.words = min(len(lexicon), settings.choices / (2 * lexicon.strings.lengths + 1).mean())
         self.scale = np.sqrt(max(self.words, LEARNING.fewest_words) / LEARNING.usual_words)
-        self.rounds = -(-settings.generations // TUNING.generations)
+        self.rounds = math.ceil(settings.generations / TUNING.generations)
 
     def held_out(self, seed: int) -> Floats:
         """The tokens that a run sets aside until its last fit."""
@@ -68,7 +69,7 @@ class LexiconLearner:
         population = Population(lexicon.inventory, shapes, settings, seed)
         # With their own random numbers, two settings of the search meet the same contests.
         rng = new_rng(seed + 1)
-        test = HeldOut(lexicon, aside if aside.any() else lexicon.tokens, rng)
+        test = HeldOutWords(lexicon, aside if aside.any() else lexicon.tokens, rng)
         near_misses = self._near_misses(lexicon.tokens - aside, rng)
         objective = self._objective(near_misses.evidence)
         models = {0: Model.of(objective)}
@@ -139,9 +140,9 @@ class LexiconLearner:
         return Stepwise(contests, strict, model).fit(_LAST_GAIN).model(), strict
 
     def _plain_bans(self, near_misses: NearMisses, price: float) -> Iterator[Tree]:
-        """Bans on gaps, and textbook bans, which may do the work of a roundabout tree for less.
+        """Bans on gaps, and textbook bans, which may do the work of a larger tree.
 
-        Breeding would not offer those, since they mend no error. None has a device that is off.
+        Breeding would not offer those, since they mend no error. None uses what is turned off.
         """
         lexicon, settings, rates = self.lexicon, self.settings, self.settings.mutation
         for tier in near_misses.tiers:

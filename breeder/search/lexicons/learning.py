@@ -11,6 +11,7 @@ import numpy as np
 
 from breeder.document import Block, Document, Paragraph, Table
 from breeder.document.blocks import NOTATION, NUMBER, TEXT
+from breeder.experiment import documents
 from breeder.experiment.wordlists import read_lexicon
 from breeder.runs import layout
 from breeder.runs.folder import Folder
@@ -20,7 +21,7 @@ from breeder.search.job import DIGITS, Finding, SearchJob
 from breeder.search.lexicons.learner import LexiconLearner
 from breeder.search.lexicons.lexicon import Lexicon
 from breeder.search.lexicons.measuring import records
-from breeder.search.settings import LexiconSettings, lexicon_settings
+from breeder.search.settings import LexiconSettings
 from breeder.wording import with_error
 from phonology.describing.description import describe
 from phonology.features.chart import Chart
@@ -50,22 +51,18 @@ def learn(
     ----------
     words : path, table, iterable or mapping
         A file, a data frame, a list of words, or words with their frequencies.
-    out : str or Path, optional
-        A folder to save the results in.
     settings : mapping, optional
         Changes to the defaults, as in `{"seed": 1, "tiers": ["V"]}`.
     features : str, Path or Chart, optional
         A feature chart. Without one, the words are IPA.
     columns : mapping, optional
         Which column has the "word", "frequency", "label" or "language".
-    alphabet : str, optional
-        "IPA", "ARPAbet" or "X-SAMPA".
-    spellings : mapping, optional
-        What is typed and the segments that it stands for, as in `{"sz": "ʂ", "ts": "t s"}`.
+    alphabet, spellings : optional
+        As in `phonology.chart_for`.
     language : str, optional
         Which to take from a table of several.
-    **options
-        `jobs`, `resume`, `overwrite`, `progress` and the rest, as in `breeder.run`.
+    out, **options
+        The folder, `jobs`, `resume`, `overwrite`, `progress` and the rest, as in `breeder.run`.
     """
     reading = {"alphabet": alphabet, "spellings": spellings, "language": language}
     job = lexicon_job(words, settings, features, columns=columns, **reading)
@@ -79,7 +76,7 @@ def lexicon_job(
     **reading: Any,
 ) -> "LexiconJob":
     """The job of `learn`, which `compare` makes for each condition."""
-    chosen = lexicon_settings(settings)
+    chosen = documents.changed(LexiconSettings(), settings)
     lexicon = Lexicon(read_lexicon(words, features, **reading), chosen.kind)
     chosen = msgspec.structs.replace(chosen, kind=lexicon.kind)
     return LexiconJob(lexicon, chosen, [words, features])

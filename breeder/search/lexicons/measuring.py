@@ -1,5 +1,6 @@
 """How well grammars fit a lexicon: on held-out words, and constraint by constraint."""
 
+import math
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
@@ -22,7 +23,7 @@ EXCEPTIONS = 5
 _CHOICES, _FILLINGS, _CHANCE_WORDS = 20_000, 200_000, 100_000
 
 
-class HeldOut:
+class HeldOutWords:
     """Some `frequencies` of a lexicon's words, as a test of harmony alone."""
 
     def __init__(self, lexicon: Lexicon, frequencies: Floats, rng: Rng) -> None:
@@ -32,7 +33,7 @@ class HeldOut:
         self._contests = at_random.contests(at_random.choices(_CHOICES))
         self._size = size = len(inventory.symbols)
         owners = Groups(strings.lengths).owner
-        places = np.flatnonzero(owners % -(-len(owners) * size // _FILLINGS) == 0)
+        places = np.flatnonzero(owners % math.ceil(len(owners) * size / _FILLINGS) == 0)
         word = owners[places]
         self._own, self._weights = strings.segments[places], frequencies[word]
         slot = 2 * (places - strings.edges[word]) + 1

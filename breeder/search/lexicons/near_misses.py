@@ -33,7 +33,7 @@ class Proposals(NamedTuple):
     at_random: float  # the share that ignores the neighbours
 
 
-class Choices(NamedTuple):
+class ForcedChoices(NamedTuple):
     """Losers, each of which stands for `counts` of all those that could be made."""
 
     losers: Edits
@@ -62,7 +62,7 @@ class NearMisses:
         counts = np.bincount(padded[:-1] % size * size + padded[1:] % size, weights, size * size)
         return counts.reshape(size, size).astype(float)
 
-    def choices(self, size: int) -> Choices:
+    def choices(self, size: int) -> ForcedChoices:
         """Spread evenly over the slots. A small lexicon gives all that it has.
 
         A slot counts for one choice at most, so a large lexicon weighs against the prior only as
@@ -72,13 +72,13 @@ class NearMisses:
         rate = size / slots.sum() / self.evidence.mean()
         draws = self.evidence * rate
         room = int(draws @ slots) + len(draws) + 1
-        out = Choices(Edits(*np.empty((3, room), np.int64)), *np.empty((2, room)))
+        out = ForcedChoices(Edits(*np.empty((3, room), np.int64)), *np.empty((2, room)))
         made = _draw(strings, self.shortest, self.longest, draws, self.proposals, out, self.rng)
         moves = stress_moves(strings)
         moves = moves.take(uniforms(self.rng, len(moves.word)) < draws[moves.word])
         if not made + len(moves.word):
             raise InputError("These words have no near misses to learn from. Add more words.")
-        return Choices(
+        return ForcedChoices(
             Edits(
                 *(np.r_[one[:made], other] for one, other in zip(out.losers, moves, strict=True))
             ),
@@ -86,7 +86,7 @@ class NearMisses:
             np.r_[out.offsets[:made], np.zeros(len(moves.word))],
         )
 
-    def contests(self, choices: Choices, segment_sigma2: float = 0.0) -> Contests:
+    def contests(self, choices: ForcedChoices, segment_sigma2: float = 0.0) -> Contests:
         """Each word and then its loser.
 
         How long words are is no business of the constraints, so each length has a fixed column.
@@ -112,7 +112,7 @@ class NearMisses:
             Fixed(sparse.hstack(marks), sigma2=sigma2, signed=True),
         )
 
-    def stressing_gaps(self, choices: Choices, factor: float) -> Choices:
+    def stressing_gaps(self, choices: ForcedChoices, factor: float) -> ForcedChoices:
         """A choice counts `factor` times if its loser has one of the lexicon's plain gaps."""
         word, slot, filler = choices.losers
         at, own = self.strings.edges[word] + word + 1 + slot // 2, np.maximum(filler, BLANK)
@@ -130,8 +130,8 @@ class NearMisses:
             counts=choices.counts * np.where(has_gap & (filler == own), factor, 1)
         )
 
-    def discounted(self, choices: Choices, power: float) -> Choices:
-        """Choices count less the more often the stretch around their slot recurs.
+    def discounted(self, choices: ForcedChoices, power: float) -> ForcedChoices:
+        """ForcedChoices count less the more often the stretch around their slot recurs.
 
         An affix or a root that recurs in a hundred words is not a hundred facts about sounds.
         """
@@ -210,7 +210,7 @@ def _draw(
     longest: int,
     draws: Floats,
     proposals: Proposals,
-    out: Choices,
+    out: ForcedChoices,
     rng: Rng,
 ) -> int:
     """Systematic sampling: a choice is made each time that the expected number passes 1.

@@ -41,12 +41,10 @@ def sample(
 
     Parameters
     ----------
-    folder : str, Path or Results
-        What `learn` saved.
+    folder, run
+        What `learn` saved or returned, and which run. By default the first.
     count : int
         How many words.
-    run : int, optional
-        By default the first.
     seed : int
         The same seed gives the same result.
     length : int, optional
@@ -68,7 +66,7 @@ def sample(
     lexicon = Lexicon(entries._replace(words=list(map(results.word, entries.words))))
     grammar = results.history(run).grammar(last_bred(results, run))
     rng = np.random.default_rng(seed)
-    odds = lexicon.frequencies * (length is None or lexicon.strings.lengths == length)
+    odds = np.where(length is None or lexicon.strings.lengths == length, lexicon.frequencies, 0)
     if not odds.any():
         raise InputError(f"No word of the lexicon has {length} segments.")
     seen = {word.segments for word in lexicon.words}
