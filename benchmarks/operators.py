@@ -10,7 +10,7 @@ import numpy as np
 from deap import base, tools
 
 import breeder
-from breeder.evolution.packed import Population
+from breeder.evolution.packed import PackedPopulation
 from breeder.evolution.plugin import SCHEMES
 from phonology import mark_table
 
@@ -60,7 +60,7 @@ def _generation(toolbox: base.Toolbox, population: list[Any]) -> float:
     for _ in range(20):
         run.present(len(run.sequence))
     while run.present(len(run.sequence)) and len(costs) < 100 and sum(costs[1:]) < 1:
-        island = Population(run.pool.add(start))
+        island = PackedPopulation(run.pool.add(start))
         run.islands, began = [island], time.process_time()
         run.reproduce([run.evaluate(island)])
         costs.append(time.process_time() - began)

@@ -1,33 +1,33 @@
-"""Compiled kernels on disk. Nothing that is wrong with the cache costs more than a compilation.
+"""Kernels in numba's cache on disk, so kept that no fault there costs more than a compilation.
 
-numba's own cache misses an edit to a helper or a constant in another file, and a damaged index
-stops the program. Here a file is named for all that went into its code, and checks its own content.
-A process that needs a kernel which another is compiling waits for it.
+Left to itself, that cache misses an edit to a helper or a constant in another file, and runs
+whatever a damaged file holds. So each kernel has a folder that is named for all that goes into its
+code, and a checksum. A process that needs a kernel which another is compiling waits for it.
 """
 
 import contextlib
 import hashlib
+import inspect
+import logging
 import os
-import pickle
+import shutil
 import sys
+import threading
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
-import llvmlite
 import numba
 import numpy as np
 import platformdirs
-from numba.core import caching, compiler, serialize
-from numba.core.runtime import rtsys
+from numba.core import event
 
-from phonology.compiler import callees, link
+from phonology.collector import collector_paused
 
-_FORMAT = 4  # to be raised with any change to what a file holds, or to `phonology.compiler`
-_CHECKSUM_BYTES = hashlib.sha256().digest_size
-_PATIENCE = 5  # seconds to wait for another process's kernel, since that one may have stalled
-_NUMBA_SETTINGS = ("OPT", "BOUNDSCHECK", "DEBUGINFO_DEFAULT", "LOOP_VECTORIZE", "SLP_VECTORIZE")
+PATIENCE = 60  # seconds to wait for another process's kernel, since that one may have stalled
+_NUMBA_SETTINGS = ("NUMBA_OPT", "NUMBA_BOUNDSCHECK", "NUMBA_DEBUGINFO")
+_first_calls = threading.RLock()
 
 
 def cache_folder() -> Path:
@@ -42,72 +42,122 @@ def is_writable() -> bool:
         return False
 
 
-class KernelCache(caching.NullCache):
-    """What a numba dispatcher asks for machine code before it compiles."""
+class _Compilations(event.Listener):
+    """Notes which functions have new code, and explains the wait once."""
 
-    takes_turns = True
+    def __init__(self) -> None:
+        self.unsealed: set[Callable[..., Any]] = set()
+        self.has_explained = False
 
-    def __init__(self, kernel: Callable[..., Any]) -> None:
-        self.kernel = kernel
-        self._turn = contextlib.ExitStack()  # holds a lock from a miss until the code is saved
+    def on_start(self, started: Any) -> None:
+        function = started.data["dispatcher"].py_func
+        self.unsealed.add(function)
+        is_ours = (function.__module__ or "").startswith(("phonology.", "breeder."))
+        if is_ours and not self.has_explained:
+            self.has_explained = True
+            logging.getLogger("phonology.jit").warning(
+                "Compiling what this needs for this machine, which takes up to a minute. %s",
+                "The result is kept."
+                if is_writable()
+                else "To keep the result, set NUMBA_CACHE_DIR to a folder that can be written.",
+            )
 
-    def load_overload(self, sig: Any, target_context: Any) -> Any:
+    def on_end(self, ended: Any) -> None:
+        """Nothing to add."""
+
+
+_compilations = _Compilations()
+event.register("numba:compile", _compilations)
+
+
+class CachedKernel:
+    """A function that is loaded or compiled when it is first called. `options` are numba's."""
+
+    def __init__(self, function: Callable[..., Any], options: dict[str, Any]) -> None:
+        self.function, self.options = function, options
+        self.compiled: Any = None
+        self.folder: Path | None = None
+
+    def call(self, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
+        if self.compiled is None:
+            with _first_calls, collector_paused(), contextlib.ExitStack() as turn:
+                self.compiled = self.compiled or self._open(arguments, turn)
+                return self.call(arguments, keywords)
         try:
-            path = self._path(sig, target_context)
-            if self.takes_turns and not path.exists():
-                self._turn.enter_context(_lock_for(path))
-            content = path.read_bytes()
+            result = self.compiled(*arguments, **keywords)
+        except OSError:  # from saving the code, which is in memory all the same
+            result = self.compiled(*arguments, **keywords)
+        if self.function in _compilations.unsealed and self.folder:
+            _compilations.unsealed.discard(self.function)
+            _seal(self.folder)
+        return result
+
+    def _open(self, arguments: tuple[Any, ...], turn: contextlib.ExitStack) -> Any:
+        """numba's function, on a folder that is whole, or else empty and locked during `turn`."""
+        try:
+            folder = self._folder_for(arguments)
+            if not _is_sealed(folder):
+                _wait_for(folder, turn)
+            if not _is_sealed(folder):
+                _empty(folder)
         except (OSError, RuntimeError):
-            return None
-        self._turn.close()
-        checksum, code = content[:_CHECKSUM_BYTES], content[_CHECKSUM_BYTES:]
-        if hashlib.sha256(code).digest() != checksum:
-            return None
-        # numba's own cache refreshes the context, which imports all that compiling needs.
-        rtsys.initialize(target_context)
-        called, parts = pickle.loads(code)
-        link(called)
-        return compiler.CompileResult._rebuild(target_context, *parts)
+            return numba.njit(**self.options)(self.function)
+        # Where it cannot write, numba turns to a folder that nothing here would check.
+        self.folder = folder if os.access(folder, os.W_OK) else None
+        config: Any = numba.config  # whose settings numba's stubs do not list
+        usual, config.CACHE_DIR = config.CACHE_DIR, str(folder)
+        try:
+            return numba.njit(cache=bool(self.folder), **self.options)(self.function)
+        finally:
+            config.CACHE_DIR = usual
 
-    def save_overload(self, sig: Any, cres: Any) -> None:
-        with self._turn, contextlib.suppress(OSError, RuntimeError):
-            if cres.library.has_dynamic_globals:  # addresses that hold in this process alone
-                return
-            code = serialize.dumps((callees(cres), cres._reduce()))
-            path = self._path(sig, cres.target_context)
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(hashlib.sha256(code).digest() + code)
-
-    def _path(self, argument_types: Any, context: Any) -> Path:
-        tools = sys.version, numba.__version__, llvmlite.__version__, np.__version__
-        settings = [getattr(numba.config, name) for name in _NUMBA_SETTINGS]
-        code = list(_ingredients(self.kernel, set()))
-        key = (
-            _FORMAT,
-            tools,
-            settings,
-            context.codegen().magic_tuple(),
-            _layout(argument_types),
-            code,
-        )
-        digest = hashlib.sha256(repr(key).encode()).hexdigest()[:32]
-        return cache_folder() / f"{self.kernel.__name__}-{digest}"
+    def _folder_for(self, arguments: tuple[Any, ...]) -> Path:
+        tools = sys.version, numba.__version__, np.__version__, *map(os.getenv, _NUMBA_SETTINGS)
+        code = tools, _tuple_types(arguments), *_ingredients(self.function, set())
+        source = Path(inspect.getfile(self.function)).absolute()
+        name = f"{self.function.__name__}-{_digest(repr(code).encode())}"
+        return cache_folder().absolute() / _digest(bytes(source.parent)) / name
 
 
-def _lock_for(path: Path) -> Any:
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:16]
+
+
+def _checksum(folder: Path) -> bytes:
+    """Of numba's indexes and files of code."""
+    return _digest(b"".join(path.read_bytes() for path in sorted(folder.glob("*/*.nb?")))).encode()
+
+
+def _is_sealed(folder: Path) -> bool:
+    try:
+        return (folder / "checksum").read_bytes() == _checksum(folder)
+    except OSError:
+        return False
+
+
+def _seal(folder: Path) -> None:
+    if not _is_sealed(folder):
+        with contextlib.suppress(OSError):
+            (folder / "checksum").write_bytes(_checksum(folder))
+
+
+def _wait_for(folder: Path, turn: contextlib.ExitStack) -> None:
     import filelock
 
-    return filelock.FileLock(path.parent / "locks" / path.name, timeout=_PATIENCE)
+    with contextlib.suppress(OSError):  # as on a disk without locks, or when patience runs out
+        turn.enter_context(filelock.FileLock(f"{folder}.lock", timeout=PATIENCE))
 
 
-def _layout(kinds: Any) -> list[Any]:
-    """numba's name for a named tuple leaves out its fields."""
-    return [
-        (str(kind), kind.instance_class, kind.fields, _layout(kind.types))
-        if hasattr(kind, "instance_class") and hasattr(kind, "fields")
-        else (str(kind), _layout(getattr(kind, "types", ())))
-        for kind in kinds
-    ]
+def _empty(folder: Path) -> None:
+    with contextlib.suppress(FileNotFoundError):
+        shutil.rmtree(folder)
+    folder.mkdir(parents=True, exist_ok=True)
+
+
+def _tuple_types(values: tuple[Any, ...]) -> list[Any]:
+    """numba knows a named tuple by its class, which may since have moved or changed its fields."""
+    nested = [_tuple_types(value) for value in values if isinstance(value, tuple)]
+    return [type(values), getattr(values, "_fields", None), *nested]
 
 
 def _ingredients(value: Any, seen: set[int], names: tuple[str, ...] = ()) -> Iterator[object]:
@@ -115,10 +165,8 @@ def _ingredients(value: Any, seen: set[int], names: tuple[str, ...] = ()) -> Ite
 
     `names` are those that the code which uses it mentions, and so may look up in a module.
     """
-    if hasattr(value, "py_func"):
-        yield sorted(value.targetoptions.items()), value.kind.__name__
-        value = value.py_func
-    value = getattr(value, "_defn", value)  # the Python behind an intrinsic
+    if callable(value):
+        value = inspect.unwrap(value)  # the Python behind a kernel or an intrinsic
     if isinstance(value, ModuleType):
         yield value.__name__
         if value.__name__.partition(".")[0] not in ("numpy", "numba", "math"):
@@ -126,7 +174,7 @@ def _ingredients(value: Any, seen: set[int], names: tuple[str, ...] = ()) -> Ite
                 rest = tuple(other for other in names if other != name)
                 yield from _ingredients(getattr(value, name), seen, rest)
     elif isinstance(value, FunctionType):
-        yield value.__module__, value.__qualname__
+        yield value.__module__, value.__qualname__, vars(value)
         if id(value) not in seen:
             seen.add(id(value))
             used = tuple(sorted(set(_names(value.__code__))))

@@ -1,25 +1,19 @@
 """Compiling on a spare core, while a command is compiling for itself.
 
-A second process does a little of each kind of work, and so fills the cache of kernels. The command
-ends it on the way out.
+The kernel that breeds takes as long as all the others of a run, and is needed last. A second
+process puts it in the cache meanwhile. The command ends that process on the way out.
 """
 
 import atexit
 import logging
 import os
-import shutil
 import subprocess
 import sys
-import tempfile
-from pathlib import Path
 
-import breeder
-import phonology
 from breeder.process import start_worker
 
 # In a batch job, a core that can be seen may be another's. Slurm, PBS, LSF, Grid Engine, HTCondor:
 _BATCH_JOBS = ("SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID", "NSLOTS", "_CONDOR_SCRATCH_DIR")
-_LOWEST_PRIORITY = 19
 
 
 def precompile_when_needed() -> None:
@@ -30,66 +24,41 @@ def precompile_when_needed() -> None:
 def _start(_: logging.LogRecord) -> bool:
     import joblib
 
-    from phonology.kernel_cache import cache_folder, is_writable
+    from phonology.kernel_cache import is_writable
 
+    may_breed = "breeder.evolution.breeding" in sys.modules
     is_batch = any(name in os.environ for name in _BATCH_JOBS)
-    if joblib.cpu_count() > 1 and not is_batch and is_writable():
-        scratch = tempfile.mkdtemp(prefix="breeder-")
+    if may_breed and joblib.cpu_count() > 1 and not is_batch and is_writable():
+        # -P keeps the modules of the working folder from standing in for ours.
+        command, silent = [sys.executable, "-P", "-m", __name__], subprocess.DEVNULL
         process = subprocess.Popen(
-            [sys.executable, "-m", __name__, str(os.getpid())],
-            cwd=scratch,
-            env=os.environ | {"NUMBA_CACHE_DIR": str(cache_folder().absolute())},
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
+            [*command, str(os.getpid())], stdin=silent, stdout=silent, stderr=silent
         )
-        atexit.register(_end, process, scratch)
+        atexit.register(_end, process)
     return True
 
 
-def _end(process: subprocess.Popen[bytes], scratch: str) -> None:
+def _end(process: subprocess.Popen[bytes]) -> None:
     process.kill()
     process.wait()
-    shutil.rmtree(scratch, ignore_errors=True)
 
 
-def rehearse_breeding() -> None:
-    """Half of what a run compiles, which the command comes to last."""
+def breed_nobody() -> None:
+    """Call the kernel with arguments of the usual types, made without any other kernel."""
     import numpy as np
 
-    from breeder.evolution.packed import PackedToolbox, Population
+    from breeder.evolution.breeding import breed, empty_births
+    from breeder.evolution.pool import Contrast, Pool
     from breeder.evolution.rng import new_rng
+    from breeder.evolution.rules import RULES
+    from phonology.matching.corpus import empty_corpus
 
-    breeder.mutate(phonology.parse("*σ"))
-    toolbox = breeder.toolbox("voicing")
-    operators = PackedToolbox(toolbox, toolbox.evaluator.new_pool(0), new_rng(0))
-    operators.vary(Population(np.empty(0, np.int64)), retries=0)
-
-
-def rehearse_all(scratch: Path) -> None:
-    """Whatever only some commands compile, the slowest first."""
-    words, brief = ["pata", "taka", "kapi", "piti", "mata", "nak"], {"runs": 1, "offspring": 100}
-    breeder.learn(words, scratch / "lexicon", brief | {"generations": 3})
-    breeder.solve("lumi", scratch / "problem", brief | {"rounds": 1, "restarts": 0})
-    for settings in ({"selection": "lexicase"}, {"learner": "maxent"}):
-        out = scratch / "experiment"
-        breeder.run("voicing", out, settings | {"runs": 1, "trials": 8}, overwrite=True)
-    breeder.toolbox("voicing", preset="explore").strategy.start(seed=0).step(8)
-    tree = phonology.parse("*[+voice]]σ")
-    breeder.mate(tree, tree)
-
-
-def _make_way() -> None:
-    """From here on, use only idle time, and so keep nobody waiting for a kernel."""
-    from phonology.kernel_cache import KernelCache
-
-    KernelCache.takes_turns = False
-    if os.name == "posix":
-        os.nice(_LOWEST_PRIORITY)
+    corpus, rules, nobody = empty_corpus(), np.zeros(1, RULES), np.empty(0, np.int64)
+    pool = Pool(corpus, Contrast(0, 0, 0), rules)
+    births = empty_births(nobody, nobody)
+    breed(births, pool.genotypes.store, pool.scores, corpus, rules, 0, 0, new_rng(0))
 
 
 if __name__ == "__main__":
     start_worker(parent=int(sys.argv[1]))
-    rehearse_breeding()
-    _make_way()
-    rehearse_all(Path.cwd())
+    breed_nobody()

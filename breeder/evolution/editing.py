@@ -38,6 +38,15 @@ def parent_of(tree: Genome, at: int) -> int:
     return parent
 
 
+@helper(forceinline=True)
+def copy_subtree(source: Genome, target: Genome) -> int:
+    """Copy the first node of `source` and all below it. Returns how many rows that is."""
+    rows = source[0, g.SPAN]
+    for row in range(rows):  # one row is copied in line, and more would take a call
+        copy_rows(source, row, target, row, 1)
+    return rows
+
+
 @helper
 def splice(tree: Genome, parent: int, at: int, change: int) -> None:
     """Remove rows from `at` on or, if `change` is positive, have that many stand there twice."""
@@ -75,50 +84,61 @@ def drop_variable(node: Genome, bit: int, rules: Rules) -> None:
         node[g.PLUS] &= ~(1 << bit)
 
 
-@helper
+@helper(forceinline=True)
 def tidy(tree: Genome, rules: Rules) -> None:
     """Restore the rules that hold across nodes: where two marks clash, the first one stays."""
-    # A word has one main stress, and a syllable one nucleus. Each is HEAD once it has been met.
-    stress = nucleus = in_syllable = faithful = is_first = 0
-    indexed = 0  # a byte for each index, which says what kind of node it is on
+    # A word has one main stress, and a syllable one nucleus. These three are HEAD or 0.
+    stress_met = nucleus_met = in_syllable = 0
+    is_first = is_faithfulness = False
+    bearers = 0  # a byte for each index, which says what kind of node it is on
     for at in range(tree[0, g.SPAN]):
         node = tree[unsigned(at)]
         kind, flags = node[g.KIND], node[g.FLAGS]
         if kind == g.ROOT:
-            flags &= ~nucleus
-            nucleus |= flags & in_syllable
+            flags &= ~nucleus_met
+            nucleus_met |= flags & in_syllable
         elif kind == g.SYLLABLE:
-            flags &= ~stress
-            stress, nucleus, in_syllable = stress | flags & g.HEAD, 0, g.HEAD
+            flags &= ~stress_met
+            stress_met |= flags & g.HEAD
+            nucleus_met, in_syllable = 0, g.HEAD
         elif kind < g.ROOT:
-            nucleus = in_syllable = 0
+            nucleus_met = in_syllable = 0
         else:
-            faithful = 1
-            for column in range(g.PLUS, g.COLUMNS if kind == g.CHANGE else 0):
-                node[column] = 0
-        node[g.FLAGS] = flags & ~((flags & g.DEMANDED) << g.NOT | g.SKIP * is_first)
-        is_first = node[g.SPAN] > 1
-        faithful |= flags & g.OF_THE_INPUT
-        if not (node[g.PLUS] | variables(node)) & ~rules.binary:
-            continue
-        _keep_features(node, rules)
-        rest = variables(node) & ~rules.binary
-        while rest:
-            bit = lowest_bit(rest)
-            rest &= rest - 1
-            shift, bearer = 8 * letter(node, bit), min(kind, g.ROOT) + bit
-            if not indexed >> shift & 255:
-                indexed |= bearer << shift
-            elif indexed >> shift & 255 != bearer:
-                drop_variable(node, bit, rules)
-    tree[0, g.FLAGS] = tree[0, g.FLAGS] & ~g.FAITHFUL | g.FAITHFUL * (faithful != 0)
+            is_faithfulness = True
+            if kind == g.CHANGE:  # which names features, and gives them no values
+                for column in range(g.PLUS, g.COLUMNS):
+                    node[column] = 0
+        flags &= ~((flags & g.DEMANDED) << g.NOT)  # a property rules out its opposite
+        node[g.FLAGS] = flags & ~g.SKIP if is_first else flags
+        is_first = node[g.SPAN] > 1  # of the next row
+        is_faithfulness |= flags & g.OF_THE_INPUT != 0
+        if (node[g.PLUS] | variables(node)) & ~rules.binary:
+            _keep_features(node, rules)
+            bearers = _keep_indices(node, bearers, rules)
+    tree[0, g.FLAGS] = tree[0, g.FLAGS] & ~g.FAITHFUL | (g.FAITHFUL if is_faithfulness else 0)
 
 
-@helper(forceinline=True)
+@helper
+def _keep_indices(node: Genome, bearers: int, rules: Rules) -> int:
+    """An index stays only on nodes like the first that bore it. Returns `bearers`, updated."""
+    rest = variables(node) & ~rules.binary
+    while rest:
+        bit = lowest_bit(rest)
+        rest &= rest - 1
+        shift, bearer = 8 * letter(node, bit), min(node[g.KIND], g.ROOT) + bit
+        if not bearers >> shift & 255:
+            bearers |= bearer << shift
+        elif bearers >> shift & 255 != bearer:
+            drop_variable(node, bit, rules)
+    return bearers
+
+
+@helper
 def _keep_features(node: Genome, rules: Rules) -> None:
     """A class node that has gained a feature is no longer absent."""
     rest = absent(node, rules.binary)
     while rest:
         bit = lowest_bit(rest)
         rest &= rest - 1
-        node[g.PLUS] &= ~(((node[g.PRESENT] & rules.below[bit]) != 0) << bit)
+        if node[g.PRESENT] & rules.below[bit]:
+            node[g.PLUS] &= ~(1 << bit)

@@ -1,13 +1,19 @@
-"""A store that numbers genomes, so that equal ones are kept and scored once."""
+"""A store that numbers genomes, so that equal ones are kept and scored once.
 
-from typing import Any, NamedTuple
+Genomes are told apart by fingerprints of 64 bits, which spares fetching their rows. The chance that
+any two of 100,000 genomes share one is below 1 in 10⁹.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from breeder.evolution.rng import scramble
-from breeder.evolution.rows import copy_rows, prefetch, rows_from, unsigned
-from phonology.jit import helper, kernel, subroutine
+from breeder.evolution.editing import copy_subtree
+from breeder.evolution.rng import STEP, scramble
+from breeder.evolution.rows import rows_from, unsigned
+from phonology.jit import helper, kernel
+from phonology.matching.matcher import variables
 from phonology.trees import genome as g
 from phonology.trees.genome import Genome
 
@@ -15,7 +21,6 @@ Members = NDArray[np.int64]  # numbers of genomes
 
 VACANT = -1
 DRAFT_ROWS = 3 * g.MAX_NODES  # room after the last genome, to build the next one in
-_WEIGHTS = np.random.SeedSequence(0).generate_state(3, np.uint64) | np.uint64(1)
 
 
 class Store(NamedTuple):
@@ -23,92 +28,83 @@ class Store(NamedTuple):
 
     rows: Genome
     start: Members
+    fingerprints: NDArray[np.uint64]
     slots: NDArray[np.int32]  # a hash table of numbers
     size: Members  # of one element, so that kernels can change it
 
 
 @helper(forceinline=True)
 def draft_of(store: Store) -> int:
-    return start_of(store, store.size[0])
+    return store.start[unsigned(store.size[0])]
 
 
 @helper(forceinline=True)
-def start_of(store: Store, number: int) -> int:
-    return store.start[unsigned(number)]
+def has_room(store: Store, genomes: int, rows: int) -> bool:
+    spare_rows = len(store.rows) - DRAFT_ROWS - store.start[store.size[0]]
+    return store.size[0] + genomes < len(store.start) and rows <= spare_rows
 
 
 @helper(forceinline=True)
-def _first_slot(store: Store, tree: Genome) -> np.uint64:
-    code = np.uint64(0)
+def fingerprint_of(tree: Genome) -> np.uint64:
+    """The sum of a random-looking number for each value in each place (Zobrist hashing)."""
+    total = np.uint64(0)
     for row in range(tree[0, g.SPAN]):
         node = tree[unsigned(row)]
-        shape = node[g.KIND] + (node[g.SPAN] << 4) + (node[g.FLAGS] << 12)
-        letters = node[g.LETTER] + 3 * node[g.LETTER + 1] + 5 * node[g.LETTER + 2]
-        values = np.uint64(node[g.PLUS] + 9 * letters) * _WEIGHTS[1]
-        code = (code ^ code >> np.uint64(29)) * _WEIGHTS[0] + np.uint64(shape)
-        code += np.uint64(node[g.PRESENT]) * _WEIGHTS[2] + values
-    return scramble(code) & np.uint64(len(store.slots) - 1)
+        place = row << 16 | node[g.SPAN] << 8 | node[g.KIND] << 4
+        for column in (g.FLAGS, g.PRESENT, g.PLUS):
+            total += _random_number(node[column], place + column)
+        if variables(node):
+            for column in range(g.LETTER, g.COLUMNS):
+                total += _random_number(node[column], place + column)
+    return total
 
 
 @helper(forceinline=True)
-def find_slot(store: Store, at: int) -> Any:
-    """The slot that holds the number of the genome at a row, or that is vacant for it."""
-    tree = rows_from(store.rows, at)
-    slot, mask = _first_slot(store, tree), np.uint64(len(store.slots) - 1)
+def _random_number(value: int, place: int) -> np.uint64:
+    return scramble(np.uint64(value) + np.uint64(place) * STEP)
+
+
+@helper(forceinline=True)
+def find_slot(store: Store, fingerprint: np.uint64) -> np.uint64:
+    """The slot that holds the number of a genome, or that is vacant for it."""
+    last = unsigned(len(store.slots) - 1)
+    slot = fingerprint & last
     while store.slots[slot] != VACANT:
-        other = rows_from(store.rows, start_of(store, store.slots[slot]))
-        differing = other[0, g.SPAN] ^ tree[0, g.SPAN]
-        for row in range(0 if differing else tree[0, g.SPAN]):
-            ours, theirs = tree[unsigned(row)], other[unsigned(row)]
-            for column in range(g.COLUMNS):
-                differing |= ours[column] ^ theirs[column]
-        if not differing:
+        if store.fingerprints[unsigned(store.slots[slot])] == fingerprint:
             break
-        slot = slot + np.uint64(1) & mask
-    return np.int64(slot)
+        slot = (slot + unsigned(1)) & last
+    return slot
 
 
 @helper(forceinline=True)
-def commit(store: Store, slot: int) -> int:
+def commit(store: Store, slot: np.uint64, fingerprint: np.uint64) -> None:
     """Give the draft the next number."""
-    number, at = store.size[0], draft_of(store)
-    store.slots[slot], store.start[number + 1] = number, at + store.rows[at, g.SPAN]
+    number = store.size[0]
+    store.slots[slot], store.fingerprints[number] = number, fingerprint
+    store.start[number + 1] = draft_of(store) + store.rows[draft_of(store), g.SPAN]
     store.size[0] += 1
-    return number
 
 
-@subroutine(vectorize=False)
-def _number_of(store: Store, source: Genome, start: int) -> int:
-    copy_rows(source, start, store.rows, draft_of(store), source[start, g.SPAN])
-    slot = find_slot(store, draft_of(store))
-    return commit(store, slot) if store.slots[slot] == VACANT else store.slots[slot]
+@helper(forceinline=True)
+def _number_of(store: Store, tree: Genome, fingerprint: np.uint64) -> int:
+    slot = find_slot(store, fingerprint)
+    if store.slots[slot] == VACANT:
+        copy_subtree(tree, rows_from(store.rows, draft_of(store)))
+        commit(store, slot, fingerprint)
+    return store.slots[slot]
 
 
 @kernel
 def _add(store: Store, source: Genome, starts: Members, numbers: Members) -> None:
-    for i, start in enumerate(starts):
-        numbers[i] = _number_of(store, source, start)
+    for at, start in enumerate(starts):
+        numbers[at] = _number_of(store, source[start:], fingerprint_of(source[start:]))
 
 
 @kernel
-def _adopt(
-    store: Store, source: Genome, start: Members, theirs: Members, known: Members, ours: Members
-) -> None:
-    for number in theirs:  # a large table is far from the processor, so ask for all slots at once
-        if known[number] == VACANT:
-            prefetch(store.slots, _first_slot(store, rows_from(source, start[number])))
-    for i, number in enumerate(theirs):
-        if known[number] == VACANT:
-            known[number] = _number_of(store, source, start[number])
-        ours[i] = known[number]
-
-
-@kernel
-def _rows_of(source: Genome, starts: Members) -> int:
-    rows = 0
-    for start in starts:
-        rows += source[start, g.SPAN]
-    return rows
+def _adopt(store: Store, source: Store, theirs: Members, ours: Members) -> None:
+    for at, number in enumerate(theirs):
+        tree = rows_from(source.rows, source.start[number])
+        ours[at] = _number_of(store, tree, source.fingerprints[number])
 
 
 class Genotypes:
@@ -139,18 +135,12 @@ class Genotypes:
     def row_count(self) -> int:
         return self.store.start.item(self.store.size.item())
 
-    def has_room(self, genomes: int, rows: int) -> bool:
-        store = self.store
-        return store.size.item() + genomes < len(store.start) and (
-            self.row_count + rows + DRAFT_ROWS <= len(store.rows)
-        )
-
     def reserve(self, genomes: int, rows: int) -> None:
         """Make sure that this many more fit."""
-        if not self.has_room(genomes, rows):
-            old, starts = self.rows, self.store.start[: len(self)]
-            self.store = _empty_store(2 * (len(starts) + genomes), 2 * (len(old) + rows))
-            _add(self.store, old, starts, np.empty_like(starts))
+        if not has_room(self.store, genomes, rows):
+            old, numbers = self.store, np.arange(len(self))
+            self.store = _empty_store(2 * (len(self) + genomes), 2 * (self.row_count + rows))
+            _adopt(self.store, old, numbers, np.empty_like(numbers))
 
     def clear(self) -> None:
         self.store.size[0], self.numbering = 0, object()
@@ -158,16 +148,16 @@ class Genotypes:
 
     def add(self, source: Genome, starts: Members) -> Members:
         """The numbers of the genomes that start at some rows of `source`."""
-        self.reserve(len(starts), _rows_of(source, starts))
+        self.reserve(len(starts), int(source[starts, g.SPAN].sum()))
         numbers = np.empty_like(starts)
         _add(self.store, source, starts, numbers)
         return numbers
 
-    def adopt(self, source: "Genotypes", numbers: Members, known: Members) -> Members:
-        """Our numbers for some of another's. `known` remembers them, and starts all VACANT."""
+    def adopt(self, source: "Genotypes", numbers: Members) -> Members:
+        """Our numbers for some of another store's genomes, which must be distinct."""
         self.reserve(len(numbers), source.row_count)
         ours = np.empty(len(numbers), np.int64)
-        _adopt(self.store, source.store.rows, source.store.start, numbers, known, ours)
+        _adopt(self.store, source.store, numbers, ours)
         return ours
 
 
@@ -185,6 +175,7 @@ def _empty_store(genomes: int, rows: int) -> Store:
     return Store(
         np.empty((rows + DRAFT_ROWS, g.COLUMNS), np.int64),
         np.zeros(genomes + 1, np.int64),
-        np.full(2 << genomes.bit_length(), VACANT, np.int32),
+        np.empty(genomes, np.uint64),
+        np.full(4 << genomes.bit_length(), VACANT, np.int32),
         np.zeros(1, np.int64),
     )

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from breeder.evolution.genotypes import VACANT, Genotypes, Members, starts_in
+from breeder.evolution.genotypes import Genotypes, Members, starts_in
 from phonology.features.chart import Chart
 from phonology.grammar import Grammar
 from phonology.matching.corpus import Corpus
@@ -136,8 +136,6 @@ class Recorder:
         self.trials: list[int] = []
         self.numbers: list[Members] = []
         self.amounts: list[NDArray[Any]] = []
-        # Our number for each of the source's, which saves looking most trees up again.
-        self._numbering, self._ours = object(), np.empty(0, np.int64)
 
     def offer(self, trial: int, source: Genotypes, numbers: Members, amounts: NDArray[Any]) -> None:
         """Perhaps keep a grammar, whose trees are given by their numbers in `source`."""
@@ -148,11 +146,9 @@ class Recorder:
         """Keep a grammar whatever the budget, unless that trial's is kept already."""
         if self.trials[-1:] == [trial]:
             return
-        if self._numbering is not source.numbering or len(self._ours) < len(source):
-            self._numbering, self._ours = source.numbering, np.full(source.capacity, VACANT)
         rows = self.genotypes.row_count
         self.trials.append(trial)
-        self.numbers.append(self.genotypes.adopt(source, numbers, self._ours))
+        self.numbers.append(self.genotypes.adopt(source, numbers))
         self.amounts.append(amounts)
         self.spent += len(numbers) + self.genotypes.row_count - rows
 
@@ -169,7 +165,6 @@ class Recorder:
     def restore(self, history: History) -> None:
         """Carry on from a checkpoint."""
         self.genotypes.clear()
-        self._numbering = object()
         self.genotypes.add(history.rows, history.starts)
         self.trials = history.trials.tolist()
         entries = [history.entries(snapshot) for snapshot in range(len(self.trials))]

@@ -19,10 +19,10 @@ from breeder.evolution.editing import (
     splice,
     tidy,
 )
-from breeder.evolution.rng import Rng, any_bit, below, chance, random_bits
+from breeder.evolution.rng import Rng, any_bit, below, chance, coin
 from breeder.evolution.rules import Rules
 from breeder.experiment.variation import Mutation
-from phonology.jit import helper, lowest_bit, subroutine
+from phonology.jit import helper, lowest_bit
 from phonology.matching.matcher import variables
 from phonology.trees import genome as g
 from phonology.trees.genome import Genome
@@ -33,9 +33,9 @@ GAIN, LOSE, DUPLICATE, DESIGNATE, UNDESIGNATE, REDESIGNATE, SET_ANCHOR, UNSET_AN
 INVERT, BIND, UNBIND, SKIP, TIER, FLATTEN, SPECIFY, RELAX = _BITS[8:16]
 ANNOTATE, UNANNOTATE, WRAP, NEGATE, PAIRS, CORRESPOND = _BITS[16:]
 
-# What may be foregone about a mutation. Any other value says that the top is exposed, that nothing
-# happens to the first (value // 2) Roots reached, and that the next is exposed: if the value is
-# odd, it also gains a feature.
+# `shortcuts` tosses some of a mutation's coins beforehand, and passes on a `condition`. It is one
+# of these two, or else 2n if the top is exposed, nothing happens to the first n Roots that are
+# reached, and the next is exposed. It is 2n + 1 if that Root also gains a feature.
 UNCONDITIONED, LOSES_AT_THE_TOP = -1, -2
 
 
@@ -44,7 +44,7 @@ def kinds_in(applied: int) -> list[str]:
     return [name for bit, name in enumerate(KINDS) if applied >> bit & 1]
 
 
-@helper
+@helper(forceinline=True)
 def _mutate_dependents(tree: Genome, at: int, must_lose: bool, rules: Rules, rng: Rng) -> int:
     """The mutations of the top node or a constituent."""
     applied, count = 0, count_dependents(tree, at)
@@ -60,14 +60,11 @@ def _mutate_dependents(tree: Genome, at: int, must_lose: bool, rules: Rules, rng
     if chance(rng, rules.gain) and tree[0, g.SPAN] < rules.max_rows:
         kind = tree[at + 1, g.KIND] if count else g.ROOT
         if rules.wrap and not (count and kind == g.ROOT):
-            kinds = rules.dependents[tree[at, g.KIND]] & ~((count > 0) << g.ROOT)
+            kinds = rules.dependents[tree[at, g.KIND]]
+            if count:  # Roots and constituents are never siblings
+                kinds &= ~(1 << g.ROOT)
             kind = any_bit(rng, kinds | 1 << kind)
-        elif (
-            not at
-            and not count
-            and rules.syllables
-            and not (rules.flatten and random_bits(rng) & 1)
-        ):
+        elif not at and not count and rules.syllables and not (rules.flatten and coin(rng)):
             kind = g.SYLLABLE
         insert_node(tree, at, dependent(tree, at, below(rng, count + 1)), kind)
         applied, count = applied | GAIN, count + 1
@@ -108,7 +105,7 @@ def _mutate_properties(node: Genome, rules: Rules, rng: Rng) -> int:
     if rules.properties[node[g.KIND]] and chance(rng, rules.annotate):
         flag = 1 << any_bit(rng, rules.properties[node[g.KIND]])
         node[g.FLAGS] &= ~(flag | flag << g.NOT)
-        node[g.FLAGS] |= flag << g.NOT * (random_bits(rng) & 1)
+        node[g.FLAGS] |= flag << g.NOT if coin(rng) else flag
         applied |= ANNOTATE
     return applied
 
@@ -122,7 +119,8 @@ def _mutate_features(root: Genome, must_gain: bool, rules: Rules, rng: Rng) -> i
         while rest:
             bit = lowest_bit(rest)
             rest &= rest - 1
-            leaves |= (not rest & rules.subtree[bit]) << bit
+            if not rest & rules.subtree[bit]:
+                leaves |= 1 << bit
         lose_feature(root, any_bit(rng, leaves), rules)
         applied |= RELAX
     if chance(rng, rules.specify) and rules.features & ~root[g.PRESENT]:
@@ -133,7 +131,8 @@ def _mutate_features(root: Genome, must_gain: bool, rules: Rules, rng: Rng) -> i
         bit = any_bit(rng, lacking or rules.classes)
         drop_features(root, rules.subtree[bit])
         root[g.PRESENT] |= rules.path[bit]
-        root[g.PLUS] |= (not lacking) << bit
+        if not lacking:
+            root[g.PLUS] |= 1 << bit
         applied |= NEGATE
     while exposed:
         bit = lowest_bit(exposed)
@@ -158,8 +157,8 @@ def _mutate_features(root: Genome, must_gain: bool, rules: Rules, rng: Rng) -> i
     return applied
 
 
-@subroutine(vectorize=False)
-def _mutate_dependencies(tree: Genome, rules: Rules, rng: Rng) -> int:
+@helper
+def _mutate_whole_tree(tree: Genome, rules: Rules, rng: Rng) -> int:
     """The mutations that concern a whole tree: its levels, variables, tier and inputs."""
     applied = 0
     if chance(rng, rules.flatten) and flatten(tree, rules):
@@ -187,25 +186,25 @@ def _mutate_dependencies(tree: Genome, rules: Rules, rng: Rng) -> int:
 
 
 @helper(forceinline=True)
-def mutate_genome(tree: Genome, rules: Rules, rng: Rng, foregone: int) -> int:
-    """Mutate a tree in place. `shortcuts` has its reasons for tossing some coins beforehand."""
-    if foregone == UNCONDITIONED and not chance(rng, rules.exposure):
+def mutate_genome(tree: Genome, rules: Rules, rng: Rng, condition: int) -> int:
+    """Mutate a tree in place, if its top is exposed to the hazard."""
+    if condition == UNCONDITIONED and not chance(rng, rules.exposure):
         return 0
-    return _mutate_exposed(tree, rules, rng, foregone)
+    return _mutate_exposed(tree, rules, rng, condition)
 
 
-@subroutine(vectorize=False)
-def _mutate_exposed(tree: Genome, rules: Rules, rng: Rng, foregone: int) -> int:
-    at, quiet_roots = 0, foregone >> 1
-    applied = _mutate_dependents(tree, at, foregone == LOSES_AT_THE_TOP, rules, rng)
+@helper(forceinline=True)
+def _mutate_exposed(tree: Genome, rules: Rules, rng: Rng, condition: int) -> int:
+    at, quiet_roots = 0, condition >> 1
+    applied = _mutate_dependents(tree, at, condition == LOSES_AT_THE_TOP, rules, rng)
     if rules.reshapes or tree[0, g.PRESENT]:
-        applied |= _mutate_dependencies(tree, rules, rng)
+        applied |= _mutate_whole_tree(tree, rules, rng)
     at += 1
     while at < tree[0, g.SPAN]:
         node = tree[at]
         if node[g.KIND] >= g.ROOT:
             if quiet_roots == 0 or (quiet_roots < 0 and chance(rng, rules.exposure_below)):
-                must_gain = quiet_roots == 0 and foregone & 1 == 1
+                must_gain = quiet_roots == 0 and condition & 1 == 1
                 applied |= _mutate_features(node, must_gain, rules, rng)
                 if rules.annotate or rules.unannotate:
                     applied |= _mutate_properties(node, rules, rng)

@@ -78,9 +78,6 @@ class PackedPopulation:
         )
 
 
-Population = PackedPopulation
-
-
 def function_of(entry: Any) -> tuple[Any, dict[str, Any]]:
     """The function that a toolbox's entry calls, and the keywords that are fixed for it."""
     if type(entry) is not partial or entry.args:

@@ -16,7 +16,7 @@ from phonology.features.chart import Chart
 from phonology.jit import helper, kernel
 from phonology.matching.corpus import Corpus
 from phonology.matching.faithfulness import difference
-from phonology.matching.matcher import count_marks, variables
+from phonology.matching.matcher import fill_marks, variables
 from phonology.trees import genome as g
 from phonology.trees.genome import Genome
 from phonology.words import Word
@@ -36,7 +36,7 @@ class Contrast(NamedTuple):
 
     words: int
     most_syllables: int
-    telling: int  # the nodes of the geometry that differ; every bit if the words' shapes do
+    differing: int  # the nodes of the geometry that differ; every bit if the words' shapes do
 
 
 class Scores(NamedTuple):
@@ -49,14 +49,14 @@ class Scores(NamedTuple):
 
 def contrast_of(words: Sequence[Word], chart: Chart) -> Contrast:
     shapes = {word.roles: word for word in words}
-    telling = -1
+    differing = -1
     if len(shapes) == 1:
-        telling = 0
+        differing = 0
         for first, *others in map(set, zip(*(word.segments for word in words), strict=True)):
             for other in others:
-                telling |= difference(first, other, chart)
+                differing |= difference(first, other, chart)
     most = max((len(word.syllables()) for word in shapes.values()), default=0)
-    return Contrast(len(words), most, telling)
+    return Contrast(len(words), most, differing)
 
 
 @helper(forceinline=True)
@@ -64,19 +64,23 @@ def outline(tree: Genome, contrast: Contrast) -> int:
     """The traits that take no matching."""
     mentioned, beyond_features = 1, tree[0, g.PRESENT]
     syllables = roots = most_roots = 0
-    flags = tree[0, g.FLAGS] & VIABLE - 1
+    flags = tree[0, g.FLAGS] & (VIABLE - 1)
     for row in range(1, tree[0, g.SPAN]):
-        is_papers = tree[row, g.KIND] in (g.SYLLABLE, g.ROOT) and tree[row, g.FLAGS] < g.PARSED
-        if not is_papers:  # the reasoning of `shortcuts` holds for the paper's nodes alone
-            return flags
+        has_properties = tree[row, g.FLAGS] >= g.PARSED
+        if has_properties or tree[row, g.KIND] not in (g.SYLLABLE, g.ROOT):
+            return flags  # the reasoning of `shortcuts` holds for the paper's nodes alone
         mentioned |= tree[row, g.PRESENT]
         beyond_features |= variables(tree[row])
-        is_root = tree[row, g.KIND] == g.ROOT
-        syllables, roots = syllables + (not is_root), (roots + 1) * is_root
+        if tree[row, g.KIND] == g.ROOT:
+            roots += 1
+        else:
+            syllables, roots = syllables + 1, 0
         most_roots = max(most_roots, roots)
-    blind = not (mentioned & contrast.telling | beyond_features)
-    counts = syllables << SYLLABLES | most_roots << ROOTS
-    return flags | blind * BLIND | (mentioned == 1) * BARE | counts
+    if not (mentioned & contrast.differing or beyond_features):
+        flags |= BLIND
+    if mentioned == 1:
+        flags |= BARE
+    return flags | syllables << SYLLABLES | most_roots << ROOTS
 
 
 @helper(forceinline=True)
@@ -91,31 +95,22 @@ def breaks_restriction(tree: Genome, rules: Rules) -> bool:
 
 
 @helper
-def assess(tree: Genome, corpus: Corpus, rules: Rules, marks: Marks, contrast: Contrast) -> int:
-    """Fill in a tree's marks, and return its traits.
-
-    It is viable unless it breaks a hard restriction or scores all candidates alike (section 8).
-    """
-    count_marks(tree, corpus, marks)
+def traits_of(tree: Genome, marks: Marks, contrast: Contrast, rules: Rules) -> int:
+    """A tree is viable unless it breaks a hard restriction or scores all candidates alike."""
+    traits = outline(tree, contrast)
     if tree[0, g.FLAGS] & g.FAITHFUL and tree[0, g.FLAGS] & g.FROZEN_FORM:
-        return outline(tree, contrast) | VIABLE
+        return traits | VIABLE
     differing = 0
     for word in range(contrast.words):
         differing |= marks[word] ^ marks[0]
-    if breaks_restriction(tree, rules):
-        differing = 0
-    return outline(tree, contrast) | (VIABLE if differing else 0)
+    return traits | VIABLE if differing and not breaks_restriction(tree, rules) else traits
 
 
 @kernel
-def _assess_between(
-    first: int, last: int, store: Store, scores: Scores, corpus: Corpus, rules: Rules
-) -> None:
+def _fill_traits(first: int, last: int, store: Store, scores: Scores, rules: Rules) -> None:
     for number in range(first, last):
         tree = store.rows[store.start[number] :]
-        scores.traits[number] = assess(
-            tree, corpus, rules[0], scores.marks[number], scores.contrast
-        )
+        scores.traits[number] = traits_of(tree, scores.marks[number], scores.contrast, rules[0])
 
 
 @kernel
@@ -140,7 +135,7 @@ def _add_marks(
             totals[word] += np.int32(weight) * np.int32(own[word])
 
 
-@kernel(vectorize=False)
+@kernel
 def _fitness(
     members: Members,
     marks: Marks,
@@ -166,7 +161,7 @@ class Pool:
 
     def __init__(self, corpus: Corpus, contrast: Contrast, rules: NDArray[Any]) -> None:
         self.corpus, self.rules = corpus, rules
-        self.genotypes = Genotypes(12_000, 100_000)  # memory that is not touched costs nothing
+        self.genotypes = Genotypes(16_000, 200_000)  # memory that is not touched costs nothing
         self.has_frozen, self.largest = False, 1  # of the genomes that were added, not bred
         nothing = np.empty((0, len(corpus.block)), np.int8)
         self.scores = Scores(nothing, np.empty(0, np.int64), contrast)
@@ -190,21 +185,26 @@ class Pool:
         """Judge a genome without keeping it."""
         store, draft = self.genotypes.store, len(self.genotypes)
         store.rows[store.start[draft] :][: len(genome)] = genome
-        _assess_between(draft, draft + 1, store, self.scores, self.corpus, self.rules)
+        self._assess(draft, draft + 1)
         return bool(self.scores.traits[draft] & VIABLE)
 
     def _add_rows(self, rows: Genome, starts: Members) -> Members:
         known = len(self.genotypes)
         numbers = self.genotypes.add(rows, starts)
         self._fit_scores(known)
-        store = self.genotypes.store
-        _assess_between(known, len(self.genotypes), store, self.scores, self.corpus, self.rules)
+        self._assess(known, len(self.genotypes))
         return numbers
+
+    def _assess(self, first: int, last: int) -> None:
+        store = self.genotypes.store
+        fill_marks(store.rows[store.start[first] :], self.corpus, self.scores.marks[first:last])
+        _fill_traits(first, last, store, self.scores, self.rules)
 
     def _fit_scores(self, known: int) -> None:
         # One row more than the store holds, for the draft.
-        room, (marks, traits, *_) = self.genotypes.capacity + 1, self.scores
-        if room > len(traits):
+        room = self.genotypes.capacity + 1
+        if room > len(self.scores.traits):
+            marks, traits, _ = self.scores
             self.scores = self.scores._replace(
                 marks=np.empty((room, marks.shape[1]), np.int8), traits=np.empty(room, np.int64)
             )
@@ -213,15 +213,14 @@ class Pool:
 
     def reserve(self, genomes: int, rows: int) -> None:
         """Make sure that this many more fit."""
-        if not self.genotypes.has_room(genomes, rows):
-            self.genotypes.reserve(genomes, rows)
-            self._fit_scores(len(self.genotypes))
+        self.genotypes.reserve(genomes, rows)
+        self._fit_scores(len(self.genotypes))
 
     def keep_only(self, members: Members) -> Members:
         """Forget every genome but these. Returns their new numbers."""
         numbers, inverse = np.unique(members, return_inverse=True)
         living = Genotypes(len(numbers))
-        living.add(self.genotypes.rows, self.genotypes.store.start[numbers])
+        living.adopt(self.genotypes, numbers)
         self.genotypes.clear()
         return self._add_rows(living.rows, living.store.start[: len(living)])[inverse]
 

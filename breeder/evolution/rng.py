@@ -4,6 +4,8 @@ A numpy Generator costs more to pass into a kernel than most kernels cost to run
 generator is global and cannot be saved in a checkpoint.
 """
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -11,7 +13,7 @@ from phonology.jit import helper, kernel, lowest_bit, popcount
 
 Rng = NDArray[np.uint64]
 
-_STEP, _FIRST, _SECOND = np.array(
+STEP, _FIRST, _SECOND = np.array(
     [0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB], np.uint64
 )
 
@@ -30,8 +32,13 @@ def scramble(bits: np.uint64) -> np.uint64:
 @helper(forceinline=True)
 def random_bits(rng: Rng) -> np.int64:
     """63 fair bits."""
-    rng[0] += _STEP
+    rng[0] += STEP
     return np.int64(scramble(rng[0]) >> np.uint64(1))
+
+
+@helper(forceinline=True)
+def coin(rng: Rng) -> bool:
+    return random_bits(rng) & 1 == 1
 
 
 @helper(forceinline=True)
@@ -41,7 +48,8 @@ def uniform(rng: Rng) -> float:
 
 @helper(forceinline=True)
 def chance(rng: Rng, probability: float) -> bool:
-    return probability > 0 and uniform(rng) < probability
+    """Whether `uniform(rng) < probability`, asked of integers since that is answered sooner."""
+    return probability > 0 and random_bits(rng) >> 10 < math.ceil(probability * 2.0**53)
 
 
 @helper(forceinline=True)

@@ -1,4 +1,7 @@
-"""Slices and copies of genomes for the innermost loops, with the width of a row compiled in."""
+"""Slices and copies of genomes for the innermost loops, with the width of a row compiled in.
+
+With numba's own slices and loops in their place, breeding takes a fifth longer.
+"""
 
 from typing import Any
 
@@ -13,12 +16,20 @@ from phonology.trees.genome import COLUMNS
 unsigned = np.uint64  # as an index, it spares a test for a negative one
 
 _TABLE = numba.types.Array(numba.int64, 2, "C")
-_ROW_BYTES = 8 * COLUMNS
+_INTEGER, _FALSE = ir.IntType(64), ir.Constant(ir.IntType(1), False)
+_CELL_BYTES = 8
+_ROW_BYTES = _CELL_BYTES * COLUMNS
 
 
-def _address(context: Any, builder: Any, table: Any, row: Any) -> Any:
-    first = context.make_array(_TABLE)(context, builder, table).data
-    return cgutils.pointer_add(builder, first, builder.mul(row, row.type(_ROW_BYTES)))
+def _rows_from(context: Any, builder: Any, table: Any, start: Any) -> Any:
+    view = cgutils.create_struct_proxy(_TABLE)(context, builder, value=table)
+    rows = builder.sub(builder.extract_value(view.shape, 0), start)
+    pair = ir.ArrayType(_INTEGER, 2)
+    view.data = builder.gep(view.data, [builder.mul(start, _INTEGER(COLUMNS))])
+    view.nitems = builder.mul(rows, _INTEGER(COLUMNS))
+    view.shape = builder.insert_value(pair([0, COLUMNS]), rows, 0)
+    view.strides = pair([_ROW_BYTES, _CELL_BYTES])
+    return view
 
 
 @intrinsic
@@ -26,13 +37,7 @@ def rows_from(_: Any, table: Any, start: Any) -> Any:
     """`table[start:]`, for a start within the table, in code that does not allocate."""
 
     def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
-        view, integer = context.make_array(_TABLE)(context, builder, args[0]), args[1].type
-        rows = builder.sub(builder.extract_value(view.shape, 0), args[1])
-        view.data = _address(context, builder, *args)
-        view.nitems = builder.mul(rows, integer(COLUMNS))
-        view.shape = cgutils.pack_array(builder, [rows, integer(COLUMNS)])
-        view.strides = cgutils.pack_array(builder, [integer(_ROW_BYTES), integer(8)])
-        return view._getvalue()
+        return _rows_from(context, builder, *args)._getvalue()
 
     return _TABLE(_TABLE, numba.int64), emit
 
@@ -42,22 +47,8 @@ def copy_rows(_: Any, source: Any, start: Any, target: Any, place: Any, count: A
     """`target[place:][:count] = source[start:][:count]`, where the two may overlap."""
 
     def emit(context: Any, builder: Any, _: Any, args: Any) -> None:
-        old, new = _address(context, builder, *args[:2]), _address(context, builder, *args[2:4])
-        cgutils.raw_memmove(builder, new, old, args[4], args[4].type(_ROW_BYTES))
+        old, new = (_rows_from(context, builder, *pair).data for pair in (args[:2], args[2:4]))
+        move = builder.module.declare_intrinsic("llvm.memmove", [new.type, old.type, _INTEGER])
+        builder.call(move, [new, old, builder.mul(args[4], _INTEGER(_ROW_BYTES)), _FALSE])
 
     return numba.void(_TABLE.copy(readonly=True), numba.int64, _TABLE, *[numba.int64] * 2), emit
-
-
-@intrinsic
-def prefetch(_: Any, array: Any, index: Any) -> Any:
-    """Have the processor fetch `array[index]` without waiting for it."""
-
-    def emit(context: Any, builder: Any, _: Any, args: Any) -> None:
-        item = builder.gep(context.make_array(array)(context, builder, args[0]).data, [args[1]])
-        arguments = [builder.bitcast(item, cgutils.voidptr_t), *map(cgutils.int32_t, (0, 3, 1))]
-        kind = ir.FunctionType(ir.VoidType(), [each.type for each in arguments])
-        builder.call(
-            cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0"), arguments
-        )
-
-    return numba.void(array, index), emit

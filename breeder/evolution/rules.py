@@ -67,7 +67,8 @@ def make_rules(
 
 def _fill_hierarchy(rules: Any, chart: Chart, limits: Limits) -> None:
     """A mutation that has nothing to work with gets the rate 0, and so costs nothing."""
-    hierarchy, every = chart.hierarchy, {name for each in g.PROPERTIES for name in each[1:3]}
+    hierarchy = chart.hierarchy
+    every = {name for each in g.PROPERTIES for name in (each.name, each.opposite)}
     inner = {level.label: hierarchy.kinds[level.label] for level in hierarchy.levels[1:]}
     for what, given, known in (
         ("level", limits.levels, inner),
@@ -82,14 +83,16 @@ def _fill_hierarchy(rules: Any, chart: Chart, limits: Limits) -> None:
         rules["dependents"][kind] = sum(1 << each for each in below) & usable
     names = every if limits.properties is None else set(limits.properties)
     for each in g.PROPERTIES:
+        if each.name not in names and each.opposite not in names:
+            continue
         if each.flag & g.OF_THE_INPUT:
-            rules["edits"] |= each.flag * (not names.isdisjoint(each[1:3]))
-        elif not names.isdisjoint(each[1:3]):
+            rules["edits"] |= each.flag
+        else:
             rules["properties"][list(each.kinds)] |= each.flag
-    rules["wrap"] *= bool(rules["levels"])
-    rules["annotate"] *= rules["properties"].any()
-    rules["negate"] *= bool(rules["classes"])
-    rules["correspond"] *= bool(rules["edits"])
+    needs = {"wrap": "levels", "annotate": "properties", "negate": "classes", "correspond": "edits"}
+    for mutation, need in needs.items():
+        if not rules[need].any():
+            rules[mutation] = 0
 
 
 def fitted(limits: Limits, words: Sequence[Word], chart: Chart) -> Limits:

@@ -10,16 +10,17 @@ from typing import NamedTuple
 import numpy as np
 
 from breeder.evolution.mutation import LOSES_AT_THE_TOP, UNCONDITIONED
-from breeder.evolution.pool import BARE, BLIND, ROOTS, SYLLABLES, VIABLE, Contrast
+from breeder.evolution.pool import BARE, BLIND, ROOTS, SYLLABLES, VIABLE, Contrast, outline
 from breeder.evolution.rng import Rng, uniform
 from breeder.evolution.rules import Rules
 from phonology.jit import helper
+from phonology.trees.genome import Genome
 
 
 class Odds(NamedTuple):
     """Logarithms of the chances that the rare coins do not come up."""
 
-    apply: bool
+    usable: bool  # false if other mutations could also make an offspring viable
     no_loss: float  # at the top
     no_exposure: float  # at a Root whose parent is exposed
     no_gain: float  # likewise
@@ -34,18 +35,29 @@ def odds_of(rules: Rules) -> Odds:
 
 
 @helper(forceinline=True)
-def is_hopeless(traits: int, contrast: Contrast) -> bool:
+def is_hopeless(tree: Genome, contrast: Contrast) -> bool:
     """Whether a tree can be seen to score all the words alike without matching it."""
+    traits = outline(tree, contrast)
     return (traits & BLIND) != 0 or traits >> SYLLABLES & 255 > contrast.most_syllables
 
 
 @helper(forceinline=True)
-def next_hope(
+def skip_failures(
+    left: int, ours: int, theirs: int, contrast: Contrast, odds: Odds, rules: Rules, rng: Rng
+) -> tuple[int, int]:
+    """The attempts that are left after those that must fail, and the next one's `condition`."""
+    if left == 1 or not odds.usable or (ours | theirs) & VIABLE:
+        return left, UNCONDITIONED
+    wait, condition = _wait_for_rare_coin(ours, theirs, contrast, odds, rules, rng)
+    # The last attempt is kept whatever it is, so it is always made in full.
+    return (left - int(wait), condition) if wait < left - 1 else (1, UNCONDITIONED)
+
+
+@helper(forceinline=True)
+def _wait_for_rare_coin(
     ours: int, theirs: int, contrast: Contrast, odds: Odds, rules: Rules, rng: Rng
 ) -> tuple[float, int]:
-    """For parents with these traits: how many attempts must fail, and which coin the next wins."""
-    if not odds.apply or (ours | theirs) & VIABLE:
-        return 0.0, UNCONDITIONED
+    """For parents with these traits: how many attempts must fail, and how the next is mutated."""
     # An offspring has as many syllables as the shorter parent at least, and mutation loses one.
     excess = min(ours >> SYLLABLES & 255, theirs >> SYLLABLES & 255) - contrast.most_syllables
     if excess > 1:
@@ -62,4 +74,5 @@ def next_hope(
     roots = contrast.most_syllables * (max(ours >> ROOTS, theirs >> ROOTS) + 2)
     some_root = 1 - np.exp(roots * quiet)
     wait = np.log(1 - uniform(rng)) / np.log(1 - rules.exposure * some_root)
-    return wait, 2 * int(np.log(1 - uniform(rng) * some_root) / quiet) + bare
+    quiet_roots = int(np.log(1 - uniform(rng) * some_root) / quiet)
+    return wait, 2 * quiet_roots + (1 if bare else 0)

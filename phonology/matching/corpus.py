@@ -82,7 +82,8 @@ class Inventory:
             planes = []
             for fact in by_node[node]:
                 planes.append(shared.setdefault(fact.tobytes(), FEATURES + len(facts)))
-                facts += [fact] * (planes[-1] == FEATURES + len(facts))
+                if planes[-1] == FEATURES + len(facts):
+                    facts.append(fact)
             if geometry.is_binary(node):
                 nodes.append((subtree, planes[1], planes[1] + 1, *planes))
                 continue
@@ -123,16 +124,12 @@ class Inventory:
         block, positions = np.empty(len(lengths), np.int64), np.empty(len(lengths), np.uint64)
         blocks = place(lengths, block, positions)
         inputs = 0 if sources is None else self.fact_count
-        corpus = Corpus(
-            planes=np.zeros((FEATURES + self.fact_count + inputs, blocks), np.uint64),
+        corpus = empty_corpus(blocks, FEATURES + self.fact_count + inputs)._replace(
             block=block,
             positions=positions,
             nodes=self.nodes,
             binary=self.chart.geometry.binary,
             inputs=inputs,
-            pins=np.full(MAX_NODES, ~np.uint64(0)),
-            work=np.empty((WORK_ROWS, blocks), np.uint64),
-            bindings=np.empty((VARIABLES, 5), np.int64),
         )
         _fill(
             segments,
@@ -147,6 +144,21 @@ class Inventory:
             corpus,
         )
         return corpus
+
+
+def empty_corpus(blocks: int = 0, planes: int = 0) -> Corpus:
+    """A corpus with some room, but no words."""
+    return Corpus(
+        planes=np.zeros((planes, blocks), np.uint64),
+        block=np.zeros(0, np.int64),
+        positions=np.zeros(0, np.uint64),
+        nodes=np.zeros((0, 6), np.int64),
+        binary=0,
+        inputs=0,
+        pins=np.full(MAX_NODES, ~np.uint64(0)),
+        work=np.empty((WORK_ROWS, blocks), np.uint64),
+        bindings=np.empty((VARIABLES, 5), np.int64),
+    )
 
 
 def lay_out(words: Sequence[Word], chart: Chart) -> Corpus:

@@ -47,8 +47,12 @@ def origins_of(
             if i < rows and j < columns:
                 changed = (ours[i][0] ^ theirs[j][0] | ours[i][1] ^ theirs[j][1]).bit_count()
                 misplaced = morphemes is not None and morphemes[0][i] != morphemes[1][j]
-                steps.append((_EDIT * (changed > 0) + _FEATURE * changed + misplaced, 1, 1))
-            steps += [(_EDIT, 1, 0)] * (i < rows) + [(_EDIT, 0, 1)] * (j < columns)
+                cost = _EDIT + _FEATURE * changed if changed else 0
+                steps.append((cost + misplaced, 1, 1))
+            if i < rows:
+                steps.append((_EDIT, 1, 0))
+            if j < columns:
+                steps.append((_EDIT, 0, 1))
             pair = ours[i : i + 2]
             if chart.hierarchy.metathesis and len(pair) == 2 and pair[::-1] == theirs[j : j + 2]:
                 steps.append((_SWAP, 2, 2))

@@ -116,7 +116,7 @@ def matches(tree: Tree, word: Word | str) -> list[list[int]]:
 
     def segments(row: int, position: int) -> list[int]:
         if kinds[row] == g.ROOT:
-            return [places[position]] * bool(outputs[position])
+            return [places[position]] if outputs[position] else []
         whole = read.constituents(kinds[row], tree.chart.hierarchy)
         return next(list(each) for each in whole if each.start == places[position])
 

@@ -9,7 +9,7 @@ combination of their values that occurs.
 import numpy as np
 from numpy.typing import NDArray
 
-from phonology.jit import helper, kernel, lowest_bit, popcount, subroutine
+from phonology.jit import helper, kernel, lowest_bit, popcount
 from phonology.matching import corpus as c
 from phonology.matching import planes as p
 from phonology.matching.corpus import Bits, Corpus
@@ -242,7 +242,7 @@ def _keep_first_unpaired(corpus: Corpus) -> None:
         corpus.work[HERE, i] &= _first_unpaired(corpus, i)
 
 
-@subroutine
+@helper
 def match(tree: Genome, corpus: Corpus) -> None:
     """Leave in `corpus.work[ENDS]` a bit for each place where a match ends.
 
@@ -284,7 +284,7 @@ def match(tree: Genome, corpus: Corpus) -> None:
             tried[i] |= holding[i]
 
 
-@subroutine
+@helper
 def count_marks(tree: Genome, corpus: Corpus, marks: NDArray[np.int8]) -> None:
     """Fill `marks` with the number that a tree gives to each word."""
     ends, block, positions = corpus.work[ENDS], corpus.block, corpus.positions

@@ -1,5 +1,7 @@
 """Partners, retries and viability, and that the shortcuts change no distribution."""
 
+from itertools import product
+
 import networkx as nx
 import numpy as np
 import pytest
@@ -8,10 +10,12 @@ from support.distributions import assert_same_distribution
 
 import breeder
 from breeder.evolution import selection
-from breeder.evolution.packed import Population
+from breeder.evolution.genotypes import Genotypes, starts_in
+from breeder.evolution.packed import PackedPopulation
 from breeder.evolution.pool import VIABLE
 from breeder.evolution.rng import new_rng
 from phonology import mark_table, parse
+from phonology.trees import genome as g
 
 
 def offspring_of(mother, father, settings, births):
@@ -20,10 +24,10 @@ def offspring_of(mother, father, settings, births):
     run = breeder.Run(toolbox, 5, population=[parse(mother), parse(father)])
     (partner,) = run.population()[1:]
     toolbox.register("partner", lambda breeders: [partner] * len(breeders))
-    mothers = Population(np.full(births, run.members[0]))
+    mothers = PackedPopulation(np.full(births, run.members[0]))
     children = run.operators.vary(mothers, run.settings.retries)[0].members
     kinds, inverse = np.unique(children, return_inverse=True)
-    texts = np.array([str(tree) for tree in run.operators.unpack(Population(kinds))])
+    texts = np.array([str(tree) for tree in run.operators.unpack(PackedPopulation(kinds))])
     return texts[inverse].tolist(), run.pool.scores.traits[children] & VIABLE != 0
 
 
@@ -80,6 +84,19 @@ def test_viable_means_telling_words_apart_without_breaking_a_restriction():
         banned += breaks
         assert verdicts[text] == (np.ptp(marks) > 0 and not breaks), text
     assert 0 < banned < len(verdicts)
+
+
+def test_genomes_that_differ_in_any_two_bits_are_kept_apart():
+    tree = parse("*[αvoice]").genome
+    cells = [(row, column) for row in (0, 1) for column in (g.FLAGS, g.PRESENT, g.PLUS, g.LETTER)]
+    variants = np.repeat(tree[None], 63 * len(cells), axis=0)
+    for variant, (cell, bit) in zip(variants, product(cells, range(63)), strict=True):
+        variant[cell] ^= 1 << bit
+    first, second = np.triu_indices(len(variants), 1)
+    rows = (variants[first] ^ variants[second] ^ tree).reshape(-1, g.COLUMNS)
+    store, starts = Genotypes(), starts_in(rows)
+    assert store.add(rows, starts).tolist() == [*range(len(first))]
+    assert store.add(rows, starts[::-1].copy()).tolist() == [*range(len(first))][::-1]
 
 
 def test_partners_are_drawn_evenly_from_those_at_least_as_fit():

@@ -7,6 +7,7 @@ import pytest
 from support.experiments import loaded
 
 import breeder
+from breeder.evolution.mutation import KINDS
 from phonology import InputError, mark_table, parse
 
 CLONAL = {"mating": False, "mutation.exposure": 0}
@@ -136,6 +137,26 @@ def test_the_literal_reading_of_mutation_depth_learns(polarity):
     assert {str(tree)[0] for tree in runs[0][0]} == {"*" if polarity == "penalty" else "+"}
 
 
+EVERY_MUTATION = {f"mutation.{kind}": 0.1 for kind in KINDS} | {"mutation.exposure_below": 0.7}
+
+
+@pytest.mark.parametrize(
+    ("name", "settings", "errors_and_diversity"),
+    [
+        ("voicing", {}, [(72, 66), (81, 156)]),
+        ("voicing", EVERY_MUTATION, [(34, 899), (28, 816)]),
+        ("devoicing", EVERY_MUTATION, [(39, 358), (33, 362)]),
+    ],
+)
+def test_a_seed_gives_the_run_that_it_always_gave(name, settings, errors_and_diversity):
+    """Saved folders trace their ancestry by replay. The figures are those of version 0.2.0."""
+    for seed, expected in enumerate(errors_and_diversity, 1):
+        run = breeder.Run(breeder.toolbox(name, settings), seed)
+        run.step(150)
+        assert (run.curve()["error"].sum(), run.diversity) == expected
+
+
+@pytest.mark.slow  # and all but implied by the test above
 def test_the_success_rate_is_compatible_with_the_papers():
     toolbox, passed = breeder.toolbox("voicing"), 0
     for number in range(1, 201):
