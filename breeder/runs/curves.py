@@ -1,5 +1,6 @@
 """Learning curves: single runs as in the paper's Figure 4, and all runs together."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -26,7 +27,7 @@ def draw_trials(axes: Axes, curve: Curve) -> None:
 
 def plot_curves(results: Results, rows: list[dict[str, Any]]) -> Figure:
     """Two runs trial by trial, and below them the accuracy of the first fifty."""
-    ranked = sorted(rows, key=lambda row: (row["trials_to_criterion"] or 1e18, -row["accuracy"]))
+    ranked = sorted(rows, key=lambda row: (row["trials_to_criterion"] or np.inf, -row["accuracy"]))
     passed = sum(bool(row["trials_to_criterion"]) for row in rows)
     middle = ranked[passed // 2] if passed else ranked[0]
     other = ranked[min(passed or 1, len(ranked) - 1)]
@@ -57,5 +58,5 @@ def plot_curves(results: Results, rows: list[dict[str, Any]]) -> Figure:
 
 
 def _thinned(curve: Curve) -> Any:
-    step = -(-len(curve["trial"]) // MOST_POINTS)
+    step = math.ceil(len(curve["trial"]) / MOST_POINTS)
     return np.column_stack([curve["trial"][::step], curve["accuracy"][::step]])

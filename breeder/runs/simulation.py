@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from breeder.evolution.plugin import toolbox
 from breeder.evolution.run import Run
 from breeder.experiment.loading import Experiment
 from breeder.experiment.measures import ITEM_COLUMNS
+from breeder.experiment.task import Task
 from breeder.learner import Learner, Outcome
 from breeder.runs import checkpoints, layout
 from breeder.runs.job import Checkpoint
@@ -18,6 +20,7 @@ from breeder.runs.macro import classify
 from breeder.runs.solution import solution_name, solution_of
 from breeder.runs.statistics import abruptness, rise_trials, trials_to_criterion
 from phonology.describing.evidence import Evidence
+from phonology.features.chart import Chart
 from phonology.tables import table_bytes
 
 GRAMMAR_SHARE = 0.9  # grammar size is the fewest macro-constraints that hold this much weight
@@ -56,7 +59,8 @@ def simulate(
     history, curve, outgrown = outcome.history, outcome.curve, outcome.outgrown
     numbers, amounts = history.entries(history.snapshot_at())
     trees = [history.tree(tree) for tree in numbers]
-    evidence = Evidence(experiment.task.training_words, experiment.chart)
+    evidence = _evidence(experiment.task, experiment.chart)
+    evidence.prunings.clear()  # they are of little use to another run, and would pile up
     macros = classify(trees, amounts, history.quantum, evidence)
     active = [macro for macro in macros if not macro.is_inert and macro.weight > 0]
     solution = solution_of(macros, experiment.task)
@@ -101,6 +105,11 @@ def simulate(
     if experiment.task.test_items:
         files[layout.ITEMS] = item_table(experiment.measures.items(outcome.grammar))
     return files
+
+
+@lru_cache(maxsize=1)  # all the runs of an experiment ask
+def _evidence(task: Task, chart: Chart) -> Evidence:
+    return Evidence(task.training_words, chart)
 
 
 def item_table(rows: Iterable[Sequence[Any]]) -> bytes:
