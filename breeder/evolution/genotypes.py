@@ -155,7 +155,7 @@ class Genotypes:
 
     def adopt(self, source: "Genotypes", numbers: Members) -> Members:
         """Our numbers for some of another store's genomes, which must be distinct."""
-        self.reserve(len(numbers), source.row_count)
+        self.reserve(len(numbers), min(source.row_count, len(numbers) * g.MAX_NODES))
         ours = np.empty(len(numbers), np.int64)
         _adopt(self.store, source.store, numbers, ours)
         return ours

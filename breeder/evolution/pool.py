@@ -161,7 +161,7 @@ class Pool:
 
     def __init__(self, corpus: Corpus, contrast: Contrast, rules: NDArray[Any]) -> None:
         self.corpus, self.rules = corpus, rules
-        self.genotypes = Genotypes(16_000, 200_000)  # memory that is not touched costs nothing
+        self.genotypes = Genotypes(16_000, 300_000)  # memory that is not touched costs nothing
         self.has_frozen, self.largest = False, 1  # of the genomes that were added, not bred
         nothing = np.empty((0, len(corpus.block)), np.int8)
         self.scores = Scores(nothing, np.empty(0, np.int64), contrast)
