@@ -17,7 +17,7 @@ from breeder.evolution.genotypes import (
 )
 from breeder.evolution.mating import mate_genomes
 from breeder.evolution.mutation import mutate_genome
-from breeder.evolution.pool import VIABLE, Scores, traits_of
+from breeder.evolution.pool import VIABLE, PoolScores, traits_of
 from breeder.evolution.rng import Rng, chance
 from breeder.evolution.rows import rows_from, unsigned
 from breeder.evolution.rules import Rules
@@ -54,7 +54,7 @@ def empty_births(mothers: Members, fathers: Members, rows: int = 0) -> Births:
 def breed(
     births: Births,
     store: Store,
-    scores: Scores,
+    scores: PoolScores,
     corpus: Corpus,
     all_rules: Rules,
     retries: int,

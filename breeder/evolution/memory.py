@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from breeder.evolution.genotypes import Members, Store
-from breeder.evolution.pool import Pool, Reals, Scores
+from breeder.evolution.pool import Pool, PoolScores, Reals
 from breeder.experiment.schedule import NOBODY
 from breeder.experiment.settings import Settings
 from breeder.experiment.trial_sequence import TrialSequence
@@ -162,7 +162,7 @@ def _odd_parts(tree: g.Genome) -> int:
 
 @kernel
 def _consistency(
-    kinds: Members, scores: Scores, winners: Members, losers: Members, errors: Reals, z: Reals
+    kinds: Members, scores: PoolScores, winners: Members, losers: Members, errors: Reals, z: Reals
 ) -> None:
     for kind in kinds:
         marks, total, spread = scores.marks[kind], 0.0, 0.0

@@ -39,7 +39,7 @@ class Contrast(NamedTuple):
     differing: int  # the nodes of the geometry that differ; every bit if the words' shapes do
 
 
-class Scores(NamedTuple):
+class PoolScores(NamedTuple):
     """What the kernels know of each genome of a store."""
 
     marks: Marks  # by genome and word
@@ -107,7 +107,7 @@ def traits_of(tree: Genome, marks: Marks, contrast: Contrast, rules: Rules) -> i
 
 
 @kernel
-def _fill_traits(first: int, last: int, store: Store, scores: Scores, rules: Rules) -> None:
+def _fill_traits(first: int, last: int, store: Store, scores: PoolScores, rules: Rules) -> None:
     for number in range(first, last):
         tree = store.rows[store.start[number] :]
         scores.traits[number] = traits_of(tree, scores.marks[number], scores.contrast, rules[0])
@@ -164,7 +164,7 @@ class Pool:
         self.genotypes = Genotypes(16_000, 300_000)  # memory that is not touched costs nothing
         self.has_frozen, self.largest = False, 1  # of the genomes that were added, not bred
         nothing = np.empty((0, len(corpus.block)), np.int8)
-        self.scores = Scores(nothing, np.empty(0, np.int64), contrast)
+        self.scores = PoolScores(nothing, np.empty(0, np.int64), contrast)
         self._fit_scores(0)
 
     def meet(self, contrast: Contrast, members: Members) -> Members:
