@@ -9,6 +9,7 @@ from breeder.evolution.history import BIRTHS, History, Recorder
 from breeder.search.model import Constraint, Model
 from phonology.describing.description import describe
 from phonology.describing.evidence import Evidence
+from phonology.describing.probes import structure_of_tree
 from phonology.matching.corpus import Inventory
 from phonology.roles import STARTS_SYLLABLE
 from phonology.trees.genome import Genome
@@ -66,8 +67,9 @@ def _written(
     segments, last = Evidence(words, inventory.chart), models[max(models)].constraints
     written = {}
     for c in {c for model in models.values() for c in model.constraints if c.size} - kept:
-        if c in last:
-            tree = Tree.from_genome(c.genome, inventory.chart)
+        tree = Tree.from_genome(c.genome, inventory.chart)
+        # Bare segments cannot show that a tree's stress, feet, morphemes or inputs matter.
+        if c in last and structure_of_tree(tree) <= segments.structure:
             written[c] = describe(tree, segments, exact=True).tree.genome
         else:
             written[c] = segments.respell(c.genome)
