@@ -40,6 +40,8 @@ from .search.alternations.answer import Answer as Answer
 from .search.alternations.production import Production as Production
 from .search.alternations.production import produce as produce
 from .search.alternations.solving import solve as solve
+from .search.alternations.wugs import WugTest as WugTest
+from .search.alternations.wugs import wug_test as wug_test
 from .search.lexicons.learning import learn as learn
 from .search.lexicons.sampling import sample as sample
 from .search.suggesting import suggest as suggest

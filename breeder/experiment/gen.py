@@ -4,8 +4,8 @@ The search sweeps along the word with a beam, so it finds outputs with any numbe
 """
 
 import sys
-from collections.abc import Collection, Iterable, Sequence
-from itertools import pairwise
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import pairwise, product
 
 import numpy as np
 from numpy.typing import NDArray
@@ -69,6 +69,9 @@ class Gen:
         Segments that an input may have, but no output.
     footings
         The most parses that it keeps of one output. Their number doubles with each foot.
+    rhythms
+        The periods, in syllables, of stress patterns from which it also searches. A beam alone
+        loses the beat in a long word.
 
     >>> from phonology import IPA, parse, read_word
     >>> gen = Gen.of([read_word("bad → bat")], IPA, also=[read_word("tab+pa")])
@@ -85,10 +88,11 @@ class Gen:
         joins: NDArray[np.bool_],
         unspoken: Collection[str] = (),
         footings: int = sys.maxsize,
+        rhythms: Sequence[int] = (),
     ) -> None:
         self.changes, self.inventory, self.chart = changes, inventory, inventory.chart
         self._joins, self._stride = joins, changes.most_inserted + 1
-        self._unspoken, self._most_footings = unspoken, footings
+        self._unspoken, self._most_footings, self._rhythms = unspoken, footings, rhythms
         rows = [self._fillings(symbol) for symbol in inventory.symbols] + [[], self._fillings("")]
         most = max(map(len, rows))
         table = np.array([row + [(0, 0)] * (most - len(row)) for row in rows], np.int32)
@@ -206,7 +210,10 @@ class Gen:
                 beam, fresh = united(beam, new).best(width), [*fresh[1:], new.best(width // 2)]
             return beam
 
-        both = united(sweep(start, slots), sweep(start, reversed(slots)))
+        beats = (
+            self._made(inputs, faithful[0], each, grammar) for each in self._beats(faithful[1])
+        )
+        both = united(*beats, sweep(start, slots), sweep(start, reversed(slots)))
         found = united(both, sweep(both, slots)).best(3 * width)
         if not self.changes.stresses:
             return found
@@ -240,6 +247,23 @@ class Gen:
             text = f"{given.text} → {word.transcription(chart=self.chart)}"
             words.append(word._replace(text=text))
         return words
+
+    def _beats(self, slots: Slots) -> Iterator[Slots]:
+        """Some words stressed at even steps, in feet of one shape. The first or last is main."""
+        is_vowel = self.inventory.sonority[slots - 1] == VOWEL
+        before = is_vowel.cumsum(axis=1) - 1
+        after = before[:, -1:] - before
+        for period in self._rhythms if self.changes.stresses == r.STRESS else ():
+            for phase, shape, is_first in product(
+                range(period), (c.TROCHEE, c.IAMB), (True, False)
+            ):
+                has_room = (after if shape == c.TROCHEE else before) > 0
+                heads = is_vowel & has_room & (before % period == phase)
+                number = heads.cumsum(axis=1)
+                stresses = np.where(
+                    number == (1 if is_first else number[:, -1:]), c.PRIMARY, c.SECONDARY
+                )
+                yield (slots | heads * (stresses | shape)).astype(np.int32)
 
     def _footings(self, inputs: Inputs, found: Candidates, grammar: Grammar | None) -> Candidates:
         """The ways of widening the feet of some candidates, which have one syllable each."""

@@ -4,10 +4,10 @@ P(word | known words) ∝ Σ P(entry) · P(known words | entry) · P(word | entr
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import product
+from itertools import islice, product
 from math import exp
 from typing import NamedTuple
 
@@ -27,9 +27,10 @@ from breeder.search.alternations.lexicon import (
 )
 from breeder.search.alternations.problem import Form
 from breeder.search.alternations.processes import Phonology
-from breeder.search.alternations.settings import GUESSES, HEARINGS
+from breeder.search.alternations.settings import GUESSES, HEARINGS, SOUND, TRIED
 from breeder.search.alternations.sounds import (
     Sounds,
+    distance,
     segment_of,
     sounds_of,
     stressed_like,
@@ -77,7 +78,7 @@ class Analysis:
         chances: list[dict[Word, float]] = [defaultdict(float) for _ in items]
         for (at, entry, chance, cell), own in zip(asked, odds, strict=True):
             rivals = self.choices.rivals(entry.underlying, cell)
-            for exponent, level in self.choices.in_class(own, cell, _choices(entry), None).items():
+            for exponent, level in self.choices.in_class(own, cell, _choices(entry)).items():
                 if chance * exp(level) > NEGLIGIBLE:
                     chances[at][rivals[exponent].word()] += chance * exp(level)
         inputs = list(dict.fromkeys(given for own in chances for given in own))
@@ -108,9 +109,7 @@ class Analysis:
         def entry_for(stem: Sounds, forms: Paradigm) -> tuple[Entry, float]:
             entry, total = Entry(stem, [], []), 0.0
             for form in forms:
-                own = choices.in_class(
-                    odds.get((stem, form.cell), {}), form.cell, _choices(entry), None
-                )
+                own = choices.in_class(odds.get((stem, form.cell), {}), form.cell, _choices(entry))
                 levels: dict[Exponent | None, float] = {
                     e: level + HEARINGS * fits.get((stem, form, e), -np.inf)
                     for e, level in own.items()
@@ -125,7 +124,7 @@ class Analysis:
         for name, own in guesses.items():
             made = [entry_for(stem, paradigms[name]) for stem in own]
             # A form that gives none of the words is no entry, unless no form gives any.
-            made = [each for each in made if any(each[0].exponents)] or made[:1]
+            made = [each for each in made if any(each[0].exponents)] or made
             levels = normalised({at: fit - own[e.underlying] for at, (e, fit) in enumerate(made)})
             order = sorted(levels, key=lambda at: -round(levels[at], 9))
             found[name] = [(made[at][0], exp(levels[at])) for at in order]
@@ -149,32 +148,41 @@ class Analysis:
     def _guesses(self, name: str, forms: Paradigm) -> dict[Sounds, float]:
         """Underlying forms that might give some words, with what each costs."""
         present = self.entries.get(name)
-        stems = [present.underlying] if present else []
+        stored = [present.underlying] if present else []
         if name in self.dictated:
-            return dict.fromkeys(stems, 0.0)
-        stems += (stem for form in forms[: GUESSES // 4] for stem in self._bared(form))
-        is_counted = present is not None and not present.is_lone
-        if present and is_counted:
-            self._prior.count(present.underlying, -1)
+            return dict.fromkeys(stored, 0.0)
+        counted = stored if present and not present.is_lone else []
+        with self._prior.without(counted):
+            bared = [stem for form in forms[:TRIED] for stem in self._bared(form)]
+            for misses in range(len(forms)):  # as few of the words as can be
+                if found := self._likeliest(bared, forms, misses):
+                    break
+            found = found or [self._nearest(bared, forms[0])]
+            undone = [other for stem in stored + found[:TRIED] for other in self._undone(stem)]
+            found += self._likeliest(undone, forms, max(misses - 1, 0))
+            return {stem: self._prior.cost(stem) for stem in stored + found}
 
-        def ranked(stems: list[Sounds]) -> dict[Sounds, tuple[int, float]]:
-            ranks = {
-                stem: (
-                    sum(not self._fitting(stem, form) for form in forms),
-                    round(self._prior.cost(stem), 9),
-                )
-                for stem in dict.fromkeys(stems)
-            }
-            order = sorted(ranks, key=ranks.__getitem__)
-            return {stem: ranks[stem] for stem in order if ranks[stem][0] < len(forms)}
+    def _nearest(self, stems: Sequence[Sounds], form: Form) -> Sounds:
+        """Where no form gives a word, the one that comes closest."""
+        word, chart = self.phonology.heard(form.word), self.phonology.chart
 
-        room = max(GUESSES // len(forms), 3)
-        first = [*ranked(stems)][:room] or stems[:1] or [self.phonology.heard(forms[0].word)]
-        second = [*ranked([other for stem in first[:3] for other in self._undone(stem)])][:room]
-        costs = {stem: self._prior.cost(stem) for stem in first + second}
-        if present and is_counted:
-            self._prior.count(present.underlying, 1)
-        return costs
+        def remoteness(stem: Sounds) -> float:
+            inputs = self.choices.rivals(stem, form.cell).values()
+            changes = min((distance(each.sounds, word, chart) for each in inputs), default=np.inf)
+            return round(2 * SOUND * changes + self._prior.cost(stem), 9)
+
+        return min([*stems, word], key=remoteness)
+
+    def _likeliest(self, stems: Iterable[Sounds], forms: Paradigm, misses: int) -> list[Sounds]:
+        """The cheapest forms from which Gen could make all but so many of some words."""
+
+        def will_do(stem: Sounds) -> bool:
+            missed = (form for form in forms if not self._fitting(stem, form))
+            return next(islice(missed, misses, None), None) is None
+
+        fitting = filter(will_do, dict.fromkeys(stems))
+        cheapest = sorted(fitting, key=lambda stem: round(self._prior.cost(stem), 9))
+        return cheapest[: max(GUESSES // len(forms), TRIED)]
 
     def _bared(self, form: Form) -> Iterator[Sounds]:
         """What is left of a word without an exponent, as in other stems or by cutting it off."""

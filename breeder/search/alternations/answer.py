@@ -3,23 +3,24 @@
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import chain
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from breeder.document import Block, Bullets, Document, Heading, Paragraph, Table
 from breeder.experiment.changes import AT_END, AT_START, IN_AFFIX, IN_ROOT
 from breeder.experiment.gen import input_of
-from breeder.runs.results import Result
+from breeder.runs import layout
+from breeder.runs.results import Result, reading
 from breeder.search.alternations import explanations, patterns, verdict
 from breeder.search.alternations.saving import morphemes_of
 from breeder.search.alternations.settings import SAMPLE
 from breeder.search.alternations.solved import Account, Solved
+from breeder.search.alternations.wugs import Wugs, WugTest
 from phonology.describing.description import describe
+from phonology.describing.english import gloss
 from phonology.describing.evidence import Evidence
 from phonology.grammar import Grammar
+from phonology.tables import DataFrame, as_frame
 from phonology.words import Word
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _WORDS_SHOWN = 5  # of a stem
 _PLACES = {
@@ -57,8 +58,6 @@ class Answer(Result):
         self.held_out = solved.committee.held_out.accuracy
         self.lexicon = morphemes_of(solved.analysis)
 
-    __repr__ = Result.__str__
-
     @property
     def exceptions(self) -> list[Account]:
         """The words that the grammar does not derive."""
@@ -71,9 +70,9 @@ class Answer(Result):
         words = [word for each in accounts for word in (each.best, each.rival) if word]
         evidence, rows = Evidence(words, self.problem.chart), []
         for tree, weight in zip(*self.grammar, strict=True):
-            shown = describe(tree, evidence, exact=True)
+            name = describe(tree, evidence, exact=True).name
             row = {"constraint": str(tree), "weight": round(float(weight), 4)}
-            rows.append(row | {"name": shown.name, "gloss": shown.gloss})
+            rows.append(row | {"name": name, "gloss": gloss(tree)})
         return rows
 
     def words(self) -> dict[str, list[Any]]:
@@ -90,11 +89,9 @@ class Answer(Result):
             "rival": [each.rival.text if each.rival else "" for each in accounts],
         }
 
-    def to_frame(self) -> "pd.DataFrame":
+    def to_frame(self) -> DataFrame:
         """A row for each word of the problem."""
-        import pandas as pd
-
-        return pd.DataFrame(self.words())
+        return as_frame(self.words())
 
     def to_grammar(self, run: int | None = None) -> Grammar:
         """A run's trees and weights, heaviest first. By default the best run's."""
@@ -106,6 +103,7 @@ class Answer(Result):
             self._grammar(),
             self._alternations(),
             self._misfits(),
+            self._wug_test(),
             self._stems(),
         )
         blocks = [*verdict.blocks(self.solved), *map(Paragraph, self.notes), *chain(*parts)]
@@ -129,8 +127,8 @@ class Answer(Result):
         for name, entry in sorted(self.solved.analysis.entries.items()):
             words = [self._typed[form] for form in entry.forms]
             shown = words if len(words) <= _WORDS_SHOWN else [*words[:_WORDS_SHOWN], "…"]
-            gloss = "" if glosses[name] == name else glosses[name]
-            rows.append([name, f"/{''.join(entry.underlying)}/", ", ".join(shown), gloss])
+            meaning = "" if glosses[name] == name else glosses[name]
+            rows.append([name, f"/{''.join(entry.underlying)}/", ", ".join(shown), meaning])
         header = ["stem", "underlying", "words", "gloss" if any(row[3] for row in rows) else ""]
         yield from (Heading("Stems"), Table(header, rows, links=["stem", "words"]))
 
@@ -185,6 +183,12 @@ class Answer(Result):
             header = ["stem", "cell"] if self.problem.has_paradigms else ["input", ""]
             yield Heading("Exceptions")
             yield Table([*header, "word", "if it were regular"], sorted(rows), links=["word"])
+
+    def _wug_test(self) -> Iterator[Block]:
+        if (self.results.folder / layout.WUGS).exists():
+            with reading(self.results.folder / layout.WUGS) as path:
+                test = WugTest(self.solved, Wugs.saved(path, self.problem))
+            yield from (Heading("Wug test"), *test.blocks())
 
     def _input(self, word: Word) -> str:
         return f"/{input_of(word, self.problem.chart).text}/"

@@ -6,7 +6,7 @@ Constraints on `stem → stem with exponent` adjust that, and a stem's other wor
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import chain, permutations, product
 from math import exp, log
 from typing import TypeVar
@@ -16,7 +16,8 @@ import numpy as np
 from breeder.maxent.tableaux import Floats
 from breeder.search.alternations.exponents import END, START, Attached, Exponent, Marking
 from breeder.search.alternations.lexicon import Entry
-from breeder.search.alternations.sounds import Sounds, roles_of, segment_of, unstressed
+from breeder.search.alternations.settings import SMOOTHING
+from breeder.search.alternations.sounds import REMEMBERED, Sounds, roles_of, segment_of
 from phonology import roles as r
 from phonology.features.chart import Chart
 from phonology.grammar import Grammar
@@ -29,7 +30,7 @@ Odds = dict[Exponent, float]  # logarithms
 
 Key = TypeVar("Key")
 
-_HALF = 0.5  # of a stem, by which counts are smoothed
+_ALLOWANCE = 1 / SMOOTHING  # of a stem, for what has not been seen yet
 
 
 class Choices:
@@ -105,29 +106,33 @@ class Choices:
         ]
 
     def in_class(
-        self, odds: Odds, cell: str, others: Sequence[Choice], own: Exponent | None
+        self, odds: Odds, cell: str, others: Sequence[Choice], own: Exponent | None = None
     ) -> Odds:
-        """Given a stem's other choices. A marking is as unlikely as the one that it fits worst.
+        """Given a stem's other choices. They repeat each other, so only the most telling counts.
 
-        `own` is the exponent that these counts have for the stem, which is no evidence for itself.
+        `own` is the exponent that the counts have for this stem, which is no evidence for itself.
         """
         others = [choice for choice in others if choice[0] != cell and choice in self._classes]
         if len(odds) < 2 or not others:
             return odds
 
         def lift(marking: Marking, other: Choice) -> float:
-            beside, is_own = (
-                self._classes.get((cell, marking), Counter()),
-                own is not None and marking in own,
-            )
-            usual = self.counts[other] / len(self.taken[other[0]])
-            together = beside.get(other, 0) - is_own
-            chances = beside.get((other[0], other[1].side), 0) - is_own
-            return log((max(together, 0) / usual + _HALF) / (max(chances, 0) + _HALF))
+            """How much oftener the two go together than chance would have them."""
+            beside, is_own = self._classes[other], own is not None and marking in own
+            together = beside[cell, marking] - is_own
+            stems = beside[cell, marking.side] - (own is not None)
+            expected = stems * self.counts[cell, marking] / len(self.taken[cell])
+            return log((max(together, 0) + _ALLOWANCE) / (max(expected, 0) + _ALLOWANCE))
 
-        markings = set(chain.from_iterable(odds))
-        lifts = {marking: min(lift(marking, other) for other in others) for marking in markings}
-        return normalised({e: level + lifts[e.start] + lifts[e.end] for e, level in odds.items()})
+        for side in (0, 1):
+            if len(markings := {exponent[side] for exponent in odds}) > 1:
+                lifts = (
+                    {marking: lift(marking, other) for marking in markings} for other in others
+                )
+                given = [normalised({e: odds[e] + each[e[side]] for e in odds}) for each in lifts]
+                news = [sum(exp(p[e]) * (p[e] - odds[e]) for e in odds) for p in given]
+                odds = given[int(np.round(news, 9).argmax())]
+        return odds
 
     def cost(self) -> float:
         """-ln P of the entries' choices, each given the earlier ones of its stem."""
@@ -156,19 +161,11 @@ class Choices:
 
     def corpus(self, items: Sequence[Item]) -> tuple[Corpus, Inventory]:
         """Each rival of some items, as a candidate whose input is the stem."""
-        olds: list[str] = []
-        news: list[str] = []
-        roles: list[int] = []
-        lengths = []
-        for stem, cell in items:
-            segments = (*unstressed(stem), "")
-            for sounds, origins in self.rivals(stem, cell).values():
-                positions = positions_of(origins, len(stem))[: r.MAX_WORD]
-                made = tuple("" if at == NONE else sounds[at] for _, at in positions)
-                olds += [segments[at] for at, _ in positions]
-                news += map(segment_of, made)
-                roles += roles_of(made, [at == NONE for at, _ in positions])
-                lengths.append(len(positions))
+        laid = [
+            _laid(stem, each) for stem, cell in items for each in self.rivals(stem, cell).values()
+        ]
+        olds, news, roles = (list(chain.from_iterable(each)) for each in zip(*laid, strict=True))
+        lengths = [len(own) for own, _, _ in laid]
         inventory = Inventory(sorted({*olds, *news} - {""}), self.chart)
         number = inventory.number | {"": BLANK}
         inputs, outputs = (np.array([number[each] for each in side]) for side in (olds, news))
@@ -195,7 +192,7 @@ class Choices:
     def levels(self, items: Sequence[Item]) -> Floats:
         """The harmony that each rival of some items has from its markings alone."""
         levels = {
-            choice: log((self.counts[choice] - _HALF) / fitting) + self.weights.get(choice, 0.0)
+            choice: log((self.counts[choice] - 1 / 2) / fitting) + self.weights.get(choice, 0.0)
             for choice, fitting in self.fitting.items()
         }
         return np.array(
@@ -205,6 +202,15 @@ class Choices:
                 for exponent in self.rivals(stem, cell)
             ]
         )
+
+
+@lru_cache(maxsize=REMEMBERED)
+def _laid(stem: Sounds, attached: Attached) -> tuple[Sounds, Sounds, tuple[int, ...]]:
+    """A stem and its marked form in step, with "" for a missing segment, and the roles there."""
+    positions = positions_of(attached.origins, len(stem))[: r.MAX_WORD]
+    olds = tuple("" if at == NONE else segment_of(stem[at]) for at, _ in positions)
+    news = tuple("" if at == NONE else attached.sounds[at] for _, at in positions)
+    return olds, tuple(map(segment_of, news)), roles_of(news, [not old for old in olds])
 
 
 def log_sum(levels: Iterable[float]) -> float:

@@ -3,8 +3,9 @@
 Together they say how well new words are predicted, and they share the predicting.
 """
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from math import exp, sqrt
+from math import exp
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +19,7 @@ from breeder.search.alternations.proposals import Dictated
 from breeder.search.alternations.settings import MOST_FOLDS, UNFORESEEN, ProblemSettings
 from breeder.search.alternations.solver import Solver
 from breeder.search.alternations.sounds import sounds_of
-from breeder.search.alternations.weighing import Draft
+from breeder.search.alternations.weighing import Draft, doubt
 from phonology.features.chart import Chart
 from phonology.words import Word
 
@@ -37,8 +38,9 @@ class HeldOut(NamedTuple):
 
     @property
     def trust(self) -> float:
-        """What is left of a probability once the unforeseen has had its share."""
-        return 1 - self.unforeseen / (self.words + 1)
+        """What is left of a probability. One analysis often foresees what another does not, so the
+        share that is held back is that of the words which two would both rule out."""
+        return 1 - (self.unforeseen / (self.words + 1)) ** 2
 
 
 class Committee(NamedTuple):
@@ -50,8 +52,8 @@ class Committee(NamedTuple):
 
     @property
     def shares(self) -> list[float]:
-        """Each one's say. Costs that are sums over n words differ by about √n through chance."""
-        scale = sqrt(self.analyses[0].words)
+        """Each one's say, which is less only if it is clearly behind."""
+        scale = doubt(self.analyses[0].words)
         odds = [exp((self.costs[0] - cost) / scale) for cost in self.costs]
         return [each / sum(odds) for each in odds]
 
@@ -87,15 +89,22 @@ Fold = dict[tuple[str, str], list[Form]]  # the variants in a stem's cell, or of
 
 
 def _folds(paradigms: Paradigms, rng: np.random.Generator) -> list[Fold]:
-    """The words are dealt out a stem at a time, so that no fold has all the cells of a stem."""
-    stems, items = [n for n, forms in paradigms.items() if not is_lone(forms)], Fold()
-    for name in (stems[at] for at in rng.permutation(len(stems))):
+    """Cells are dealt out a stem at a time, so that no fold has all of a stem's. Where inputs are
+    given, a fold has all the words of its stems. An input's stem is its rarest morpheme."""
+    morphemes = Counter(part for name in paradigms for part in name.split("+"))
+    names, groups = (
+        [n for n, forms in paradigms.items() if not is_lone(forms)],
+        dict[object, Fold](),
+    )
+    for name in (names[at] for at in rng.permutation(len(names))):
         for form in (paradigms[name][at] for at in rng.permutation(len(paradigms[name]))):
-            items.setdefault((name, form.cell), []).append(form)
-    keys = list(items) if len(items) > 1 else []
+            key = name, form.cell
+            group = key if form.cell else min(name.split("+"), key=morphemes.__getitem__)
+            groups.setdefault(group, {}).setdefault(key, []).append(form)
+    dealt = list(groups.values()) if len(groups) > 1 else []
     return [
-        {key: items[key] for key in keys[at::MOST_FOLDS]}
-        for at in range(min(len(keys), MOST_FOLDS))
+        {key: forms for group in dealt[first::MOST_FOLDS] for key, forms in group.items()}
+        for first in range(min(len(dealt), MOST_FOLDS))
     ]
 
 

@@ -16,7 +16,8 @@ from breeder.search.loop import search
 from breeder.search.model import Constraint, Given, Model, Objective
 from breeder.search.population import Population
 from breeder.search.stepwise import Stepwise
-from phonology.describing.textbook import textbook_constraints
+from phonology.describing.evidence import Evidence
+from phonology.describing.textbook import usable_constraints
 from phonology.trees.parser import parse
 
 _COST = attrgetter("cost")
@@ -60,10 +61,11 @@ class Descent:
     @cached_property
     def population(self) -> Population:
         gen, seed = self.rivals.gen, int(self._rng.integers(1 << 31))
-        population = Population(gen.inventory, self.rivals.examples(), self._settings, seed)
+        examples = self.rivals.examples()
+        population = Population(gen.inventory, examples, self._settings, seed)
         population.generation = max((each.generation for each in self._offered), default=0)
         if gen.changes.links:
-            population.offer(tree for _, tree in textbook_constraints(gen.chart))
+            population.offer(usable_constraints(Evidence(examples, gen.chart)))
         return population
 
     def weighed(self) -> Model:

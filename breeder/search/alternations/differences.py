@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from functools import cache, lru_cache
+from itertools import chain
 from math import log
 
 from breeder.search.alternations.exponents import (
@@ -23,6 +24,7 @@ from breeder.search.alternations.exponents import (
 )
 from breeder.search.alternations.settings import SOUND
 from breeder.search.alternations.sounds import (
+    MAIN,
     REMEMBERED,
     Sounds,
     is_vowel,
@@ -31,7 +33,6 @@ from breeder.search.alternations.sounds import (
     shared_start,
     stress_of,
 )
-from phonology import roles as r
 from phonology.features.chart import Chart
 
 # A reduplicant is C, CV, CVC, the same as far as the second vowel, or the whole stem.
@@ -66,23 +67,24 @@ def exponents_between(pairs: Sequence[tuple[Sounds, Sounds]], chart: Chart) -> l
         places = ((stem[::side], pivot.place(stem, side, chart)) for stem, _ in pairs)
         return Counter(stem[at : at + length] for stem, at in places if at is not None)
 
-    counts = Counter(
-        part for own in readings for part in {p for each in own for parts in each for p in parts}
-    )
+    def chosen(counts: Counter[Part]) -> list[list[Part]]:
+        @cache
+        def cost(part: Part) -> float:
+            """For one stem: its share of the description, and of saying which stems have it."""
+            (side, what), having, fitting = part, counts[part] or 1, len(pairs)
+            if isinstance(what, Edit) and what.old:
+                fitting = contexts(side, what.pivot, len(what.old))[what.old]
+            return round(log(max(fitting / having, 1)) + length_of(what) / having, 9)
 
-    @cache
-    def cost(part: Part) -> float:
-        """For one stem: its share of the description, and of saying which stems have it."""
-        side, what = part
-        fitting = len(pairs)
-        if isinstance(what, Edit) and what.old:
-            fitting = contexts(side, what.pivot, len(what.old))[what.old]
-        return round(log(max(fitting / counts[part], 1)) + length_of(what) / counts[part], 9)
+        best = ([[min(parts, key=cost) for parts in each] for each in own] for own in readings)
+        return [min(own, key=lambda parts: sum(map(cost, parts))) for own in best]
 
+    # At first a part counts for every pair that could have it, and then for those that took it.
+    could = ({part for each in own for parts in each for part in parts} for own in readings)
+    took = chosen(Counter(chain.from_iterable(could)))
     exponents = []
-    for (stem, form), own in zip(pairs, readings, strict=True):
-        chosen = [[min(parts, key=cost) for parts in reading] for reading in own]
-        exponent = _assembled(min(chosen, key=lambda parts: sum(map(cost, parts))))
+    for (stem, form), parts in zip(pairs, chosen(Counter(chain(*took))), strict=True):
+        exponent = _assembled(parts)
         attached = exponent.attach(stem, chart)
         if not attached or attached.sounds != form:  # two of its parts got in each other's way
             exponent = Exponent(end=Marking(END, (Edit(EDGE, stem[::-1], form[::-1]),)))
@@ -126,7 +128,7 @@ def _edits(stem: Sounds, form: Sounds, chart: Chart) -> Reading:
 def _as_stressed_in(form: Sounds, stem: Sounds) -> Sounds:
     """A stem that loses its main stress to an affix needs no edit for that."""
     if any(stress_of(sound) for sound in stem):
-        plain = tuple(segment_of(s) if stress_of(s) == r.IS_STRESSED else s for s in stem)
+        plain = tuple(sound.removeprefix(MAIN) for sound in stem)
         if any(form[at : at + len(plain)] == plain for at in range(len(form))):
             return plain
     return stem
@@ -173,7 +175,7 @@ def _descriptions(stem: Sounds, difference: Difference, chart: Chart) -> Iterato
         if at and not rest:
             continue  # it is at the other edge
         old, passed = stem[first:last][::side], stem[::side][:at]
-        for pivot in PIVOTS if at else ():
+        for pivot in PIVOTS:
             if pivot.place(stem, side, chart) == at:
                 yield side, Edit(pivot, old, new[::side])
         yield side, Edit(EDGE, passed + old, passed + new[::side])

@@ -4,18 +4,16 @@ An exponent marks each end of the stem. At the end of the stem everything is cou
 backwards, so that a suffix is a prefix in a mirror, and one piece of code serves for both.
 """
 
-from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
 from breeder.search.alternations.sounds import (
+    MAIN,
     REMEMBERED,
     Origins,
     Sounds,
     roles_of,
-    segment_of,
     shared_start,
-    stress_of,
     unstressed,
     vowels_in,
 )
@@ -162,7 +160,7 @@ def _attached(exponent: Exponent, stem: Sounds, chart: Chart) -> Attached | None
     sounds, origins = sounds + base.sounds[done:], origins + base.origins[done:]
     if not 0 < len(sounds) <= r.MAX_WORD:
         return None
-    return Attached(tuple(_with_one_main_stress(sounds, origins)), origins)
+    return Attached(_with_one_main_stress(sounds, origins), origins)
 
 
 def _splice(edit: Edit, at: int, side: int, base: Attached) -> tuple[int, int, Sounds, Origins]:
@@ -175,10 +173,10 @@ def _splice(edit: Edit, at: int, side: int, base: Attached) -> tuple[int, int, S
     return first, first + len(edit.old), edit.new[::side], origins[: len(edit.new)][::side]
 
 
-def _with_one_main_stress(sounds: Sounds, origins: Origins) -> Iterator[str]:
+def _with_one_main_stress(sounds: Sounds, origins: Origins) -> Sounds:
     """A stressed affix takes the main stress from the stem."""
-    pairs = list(zip(sounds, origins, strict=True))
-    is_taken = any(origin == NONE and stress_of(sound) == r.IS_STRESSED for sound, origin in pairs)
-    for sound, origin in pairs:
-        loses = is_taken and origin != NONE and stress_of(sound) == r.IS_STRESSED
-        yield segment_of(sound) if loses else sound
+    mains = [at for at, sound in enumerate(sounds) if sound.startswith(MAIN)]
+    if len(mains) < 2 or NONE not in (origins[at] for at in mains):
+        return sounds
+    pairs = zip(sounds, origins, strict=True)
+    return tuple(sound if origin == NONE else sound.removeprefix(MAIN) for sound, origin in pairs)

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import lru_cache
 from math import exp, log
 from typing import NamedTuple
@@ -107,6 +108,15 @@ class StemPrior:
                 self._counts[context][sound] += times
                 if not self._counts[context][sound]:
                     del self._counts[context][sound]
+
+    @contextmanager
+    def without(self, stems: Sequence[Sounds]) -> Iterator[None]:
+        """A stem is no evidence for itself."""
+        for stem in stems:
+            self.count(stem, -1)
+        yield
+        for stem in stems:
+            self.count(stem, 1)
 
     def cost(self, stem: Sounds) -> float:
         total = 0.0

@@ -15,7 +15,7 @@ from breeder.search.alternations.sounds import shared_start
 from phonology.describing.english import gloss
 from phonology.trees.respelling import Respeller
 
-EXAMPLES = 3
+EXAMPLES, MOST_SHOWN = 3, 12
 
 _NOTHING = {START: "nothing at the start", END: "nothing at the end"}
 _VOWELS = {START: ("first", "second"), END: ("last", "last but one")}
@@ -37,6 +37,8 @@ def _copy(extent: Pivot, side: int) -> str:
     if extent == WHOLE:
         return "a copy of the whole stem"
     shape = "CVCVC"[: 2 * extent.vowel - 1 + extent.offset][::side]
+    if side == END and len(shape) > 1:
+        shape = shape[:-1] + "(C)"
     return f"a copy of the {_VOWELS[side][0]} {shape}"
 
 
@@ -150,23 +152,26 @@ def choice_blocks(analysis: Analysis, spelled: dict[object, str]) -> Iterator[Bl
             if choices.counts[cell, marking] > 1 and not has.all():
                 leaning = np.sign(own[:, ~has].min(axis=1) - own[:, has].min(axis=1))
                 leanings[cell, marking].append((leaning, marking in taken, word))
-    rows, glosses = [], []
+    found = []
     for at, (tree, weight) in enumerate(zip(trees, choices.grammar.weights, strict=True)):
         splits = (_split(choice, own, at) for choice, own in leanings.items())
-        _, (cell, marking), favoured, others = max(splits, key=lambda split: round(split[0], 9))
+        gain, (cell, marking), favoured, others = max(splits, key=lambda each: round(each[0], 9))
         pattern = f"{cell}: {in_words(marking) or _NOTHING[marking.side]}"
         examples = (", ".join(each[:EXAMPLES]) for each in (favoured.taking, others.refusing))
-        rows.append([f"L{at + 1}", weight, tree, pattern, str(favoured), str(others), *examples])
-        glosses.append(f"L{at + 1} marks {gloss(tree)}.")
+        found.append(
+            (round(gain, 9), [weight, tree, pattern, str(favoured), str(others), *examples])
+        )
+    found.sort(key=lambda pair: -pair[0])
+    rows = [[f"L{number}", *row] for number, (_, row) in enumerate(found, 1)]
     yield Heading("Lexical choices")
     yield Paragraph(
-        "These constraints say which stems take which pattern. Each is shown with the pattern that "
-        "it bears on most: how many stems take that where the constraint is kindest to it, and "
-        "how many elsewhere."
+        "These constraints say which stems take which pattern, the most telling first. Each stands "
+        "with the pattern that it bears on most, and with how many stems take that where the "
+        "constraint is kindest to it, and elsewhere. The last are weak trends, and may be chance."
     )
     header = ["no.", "weight", "constraint", "pattern", "there", "elsewhere", "for", "against"]
-    yield Table(header, rows, most=None, links=["for", "against"])
-    yield Paragraph("\n".join(glosses))
+    yield Table(header, rows, most=MOST_SHOWN, links=["for", "against"])
+    yield Paragraph("\n".join(f"{row[0]} marks {gloss(row[2])}." for row in rows[:MOST_SHOWN]))
 
 
 def _split(

@@ -21,6 +21,7 @@ from phonology.matching.corpus import Corpus
 
 def bred_preferences(
     choices: Choices,
+    objective: Objective,
     offered: Sequence[Constraint],
     rounds: int,
     settings: ProblemSettings,
@@ -35,15 +36,11 @@ def bred_preferences(
     ]
     if not made:
         return [], 0.0
+    choices.weights = {}  # they are fitted afresh
     made = [made[at] for at in np.sort(rng.permutation(len(made))[:CONTESTS])]
     common = [c for c in choices.fitting if 1 < choices.counts[c] < len(choices.taken[c[0]])]
     corpus, inventory = choices.corpus([item for item, _ in made])
     contests = _contests(choices, made, corpus, common)
-    objective = Objective(
-        settings.price,
-        CHOICE_SIGMA2,
-        most=settings.grammar_size,
-    )
     model = Stepwise(contests, objective, Model.of(objective), offered).improve().model()
     if rounds:
         examples = [

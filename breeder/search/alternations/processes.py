@@ -1,7 +1,7 @@
 """A grammar with its Gen: what becomes of an input."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from itertools import product
@@ -120,17 +120,24 @@ class Phonology:
         """The one that knows some further segments."""
         if new not in self._gens:
             spoken, chart = self.surface.spoken, self.chart
-            segments = _reachable(spoken | self.underlying | new, self.shown, chart)
+            known = spoken | self.underlying | new
+            assimilated = dict(_other_places(self.shown.links, known, chart))
+            segments = _reachable(known | {each for _, each in assimilated}, self.shown, chart)
             changed = {old for old, _ in self.shown.links if old}
             unspoken = {each for each in changed - spoken if _is_unspecified(each, spoken, chart)}
             changes = self.shown.widened(segments, chart)
-            links = {link: at for link, at in changes.links.items() if link[1] not in unspoken}
+            links = {
+                link: at
+                for link, at in (assimilated | {**changes.links}).items()
+                if link[1] not in unspoken
+            }
             self._gens[new] = Gen(
                 changes._replace(links=links),
                 Inventory(segments, chart),
                 np.array(self.surface.joins),
                 unspoken,
                 FOOTINGS,
+                rhythms=(2, 3),
             )
         return self._gens[new]
 
@@ -170,6 +177,29 @@ def _is_unspecified(segment: str, spoken: Iterable[str], chart: Chart) -> bool:
     """Whether it is what two spoken segments have in common, as L is of l and r."""
     is_toneless = chart.geometry.tone and any(split_tone(each)[0] == segment for each in spoken)
     return not is_toneless and len(chart.natural_class(*chart.masks(segment), [*spoken])) > 1
+
+
+def _other_places(
+    links: Mapping[Link, int], segments: frozenset[str], chart: Chart
+) -> Iterator[tuple[Link, int]]:
+    """A consonant that changes its place alone may take that of any other."""
+    geometry = chart.geometry
+    if (node := geometry.find("Place")) is None:
+        return
+    place = geometry.subtree[node]
+    ignored = place | 1 << (geometry.find("strid") or node)
+
+    def part(segment: str, nodes: int) -> tuple[int, int]:
+        present, plus = chart.masks(segment)
+        return present & nodes, plus & nodes
+
+    places = {part(segment, place) for segment in segments if not is_vowel(segment, chart)}
+    for (old, new), where in links.items():
+        if old and new and not is_vowel(old, chart) and part(old, ~ignored) == part(new, ~ignored):
+            for other in dict.fromkeys([*sorted(segments), *chart.table]):
+                is_alike = other != old and part(other, ~ignored) == part(old, ~ignored)
+                if is_alike and (other in segments or part(other, place) in places):
+                    yield (old, other), where
 
 
 def _reachable(segments: frozenset[str], shown: Changes, chart: Chart) -> list[str]:

@@ -1,7 +1,7 @@
 """`breeder produce`: the likeliest outputs of new inputs, missing cells and new stems."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import Any, NamedTuple
 
 from breeder.document import Document, Shown, Table
 from breeder.experiment.gen import WIDTH, input_of
@@ -15,11 +15,8 @@ from breeder.search.alternations.sounds import sounds_of
 from breeder.wording import listed
 from phonology.collector import collector_paused
 from phonology.errors import InputError
-from phonology.tables import TableSource
+from phonology.tables import DataFrame, TableSource, as_frame
 from phonology.words import Word, read_word
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 class Production(NamedTuple):
@@ -49,16 +46,16 @@ class Production(NamedTuple):
 class Productions(list[Production], Shown):
     """What `produce` returns: a list of rows, which prints as a table."""
 
-    def to_frame(self) -> "pd.DataFrame":
-        """A row an output."""
-        import pandas as pd
+    def columns(self) -> dict[str, list[Any]]:
+        return {name: [getattr(row, name) for row in self] for name in Production._fields}
 
-        return pd.DataFrame(self, columns=list(Production._fields))
+    def to_frame(self) -> DataFrame:
+        """A row an output."""
+        return as_frame(self.columns())
 
     def document(self) -> Document:
-        names = [name for name in Production._fields if any(getattr(row, name) for row in self)]
-        rows = [[getattr(row, name) for name in names] for row in self]
-        return Document("", [Table(names, rows, formats=".4f")])
+        filled = {name: cells for name, cells in self.columns().items() if any(cells)}
+        return Document("", [Table.of_columns(filled, formats=".4f")])
 
     __str__ = Shown.__str__
 

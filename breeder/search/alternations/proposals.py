@@ -1,25 +1,25 @@
 """Rival lexicons for some paradigms. Nothing here decides among them: the cost does."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from enum import Enum
+from functools import cached_property
 from typing import NamedTuple
 
 from breeder.search.alternations.differences import exponents_between
 from breeder.search.alternations.exponents import END, START, Exponent
-from breeder.search.alternations.lexicon import Entries, Entry, Paradigms, derivations_of
+from breeder.search.alternations.lexicon import Entries, Entry, Paradigm, Paradigms, derivations_of
 from breeder.search.alternations.problem import Form, Problem
 from breeder.search.alternations.segmenting import (
     Affixes,
-    Regular,
+    Marked,
     Row,
     Slot,
-    cut_at_shared_part,
-    regular_exponents,
+    exponent_in,
+    in_its_class,
     segmentations,
 )
-from breeder.search.alternations.settings import FEW
+from breeder.search.alternations.settings import FEW, TRIED
 from breeder.search.alternations.sounds import (
     SWAP,
     Kind,
@@ -28,6 +28,7 @@ from breeder.search.alternations.sounds import (
     kind_of,
     kinds_between,
     segment_of,
+    shared_start,
     sounds_of,
     stressed_like,
 )
@@ -35,8 +36,6 @@ from breeder.search.alternations.underlying import first_stems, other_shapes
 from phonology.errors import InputError, suggestion
 from phonology.features.chart import Chart
 from phonology.words import read_word
-
-_TRIED = 4  # kinds of change, or shapes of affixes, of each sort of neighbour
 
 
 class Dictated(NamedTuple):
@@ -71,14 +70,6 @@ class Dictated(NamedTuple):
         return cls(stems, affixes)
 
 
-class Stems(Enum):
-    """Where underlying forms come from."""
-
-    FIRST = "a stem's word in the first cell that it has, less the affixes"
-    SHARED = "what all its words share"
-    ALTERNANTS = "at each place, the alternant that predicts the others"
-
-
 @dataclass(frozen=True)
 class Proposal:
     """A way of making entries.
@@ -89,6 +80,10 @@ class Proposal:
         Each cell's usual exponent. The cell that stems are best taken from is the first.
     stores_stress
         If not, the grammar must place it.
+    has_classes
+        Whether each word has affixes of its own, in place of the regular ones.
+    is_abstract
+        If not, a stem is its first word less the affixes, and hides no contrast.
     phonological
         The kinds of change that are left to the grammar, or None for all that are not `lexical`.
         Any other is made part of a word's exponent.
@@ -98,12 +93,13 @@ class Proposal:
 
     chart: Chart
     dictated: Dictated
-    regular: Regular
+    regular: Mapping[str, Exponent]
     stores_stress: bool
+    has_classes: bool = False
+    is_abstract: bool = True
     phonological: frozenset[Kind] | None = None
     lexical: frozenset[Kind] = frozenset()
     avoided: frozenset[Kind] = frozenset()
-    stems: Stems = Stems.ALTERNANTS
 
     def is_lexical(self, kind: Kind) -> bool:
         return kind in self.lexical or kind.alternation in self.lexical
@@ -112,51 +108,48 @@ class Proposal:
         return not self.is_lexical(kind) if self.phonological is None else kind in self.phonological
 
     def entries(self, paradigms: Paradigms) -> Entries:
-        cells = dict.fromkeys(form.cell for forms in paradigms.values() for form in forms)
-        regular = {
-            **self.regular,
-            **{cell: Exponent() for cell in cells if cell not in self.regular},
-        }
         rows = self.rows(paradigms)
-        if self.stems is Stems.ALTERNANTS:
-            guesses = first_stems(rows, regular, self.chart, self.avoided, self.is_lexical)
+        if self.is_abstract:
+            guesses = first_stems(rows, self.chart, self.avoided, self.is_lexical)
         else:
-            guesses = [self._plain_stem(row, regular) for row in rows]
-        stems = {
-            name: self.dictated.stems.get(name, stem)
-            for name, stem in zip(paradigms, guesses, strict=True)
-        }
-        inputs = {
-            (name, form): self._input(stems[name], regular[form.cell], self._heard(form))
-            for name, forms in paradigms.items()
-            for form in forms
-        }
-        exponents = exponents_for(inputs, stems, regular, self.chart)
+            guesses = [_without_affixes(row[0]) for row in rows]
+        stems = dict(zip(paradigms, guesses, strict=True)) | dict(self.dictated.stems)
+        wanted = {}
+        for (name, forms), row in zip(paradigms.items(), rows, strict=True):
+            for form, (cell, exponent, word) in zip(self._in_order(forms), row, strict=True):
+                wanted[name, form] = Marked(
+                    cell, exponent, self._input(stems[name], exponent, word)
+                )
+        exponents = exponents_for(wanted, stems, self.chart)
         return {
             name: Entry(stems[name], forms, [exponents[name, form] for form in forms])
             for name, forms in paradigms.items()
         }
 
     def rows(self, paradigms: Paradigms) -> list[Row]:
-        rank = defaultdict(lambda: len(self.regular), {c: at for at, c in enumerate(self.regular)})
-        rows = ([(f.cell, self._heard(f)) for f in forms] for forms in paradigms.values())
-        return [sorted(row, key=lambda word: rank[word[0]]) for row in rows]
+        rows: list[Row] = [
+            [Marked(f.cell, self.regular.get(f.cell, Exponent()), self._heard(f)) for f in own]
+            for own in map(self._in_order, paradigms.values())
+        ]
+        return [in_its_class(row, self.chart) for row in rows] if self.has_classes else rows
 
     def moves(self, paradigms: Paradigms, entries: Entries) -> Iterator["Move"]:
         """Changes to try on it, or on a better one, given the entries that it has led to."""
         kinds = [kind for kind, stems in _kinds_in(entries, self.chart).most_common() if stems > 1]
-        shapes = other_shapes(self.rows(paradigms), self.regular, self.chart) if kinds else []
+        shapes = (
+            other_shapes(self.rows(paradigms), self.chart) if kinds and not self.has_classes else []
+        )
         shapes = [(slot, form) for slot, form in shapes if slot not in self.dictated.affixes]
-        for kind in kinds[:_TRIED]:
+        for kind in kinds[:TRIED]:
             turned = [
                 (slot, form)
                 for slot, form in reversed(shapes)
                 if kinds_between(self._affix(slot), form, self.chart) == (kind,)
             ]
             yield Move(dict(turned), avoided=frozenset([kind]))
-        for slot, form in shapes[: 2 * _TRIED]:
+        for slot, form in shapes[: 2 * TRIED]:
             yield Move({slot: form})
-        for alternation in [*dict.fromkeys(kind.alternation for kind in kinds)][:_TRIED]:
+        for alternation in [*dict.fromkeys(kind.alternation for kind in kinds)][:TRIED]:
             yield Move({}, lexical=frozenset([alternation]))
 
     def moved(self, move: "Move") -> "Proposal":
@@ -176,13 +169,12 @@ class Proposal:
     def _heard(self, form: Form) -> Sounds:
         return sounds_of(form.word) if self.stores_stress else form.word.segments
 
-    def _plain_stem(self, row: Row, regular: Regular) -> Sounds:
-        cell, word = row[0]
-        if self.stems is Stems.SHARED:
-            return cut_at_shared_part(row, self.chart)[0][1] or word
-        prefix, suffix = regular[cell].affixes
-        stem = word[len(prefix) :] if word[: len(prefix)] == prefix else word
-        return (stem[: -len(suffix)] if suffix and stem[-len(suffix) :] == suffix else stem) or word
+    def _in_order(self, forms: Paradigm) -> list[Form]:
+        return sorted(forms, key=lambda form: self._ranks.get(form.cell, len(self._ranks)))
+
+    @cached_property
+    def _ranks(self) -> dict[str, int]:
+        return {cell: rank for rank, cell in enumerate(self.regular)}
 
     def _input(self, stem: Sounds, exponent: Exponent, word: Sounds) -> Sounds:
         """A word with its phonological changes undone."""
@@ -211,44 +203,38 @@ class Move(NamedTuple):
 
 
 def exponents_for(
-    inputs: Mapping[tuple[str, Form], Sounds],
-    stems: Mapping[str, Sounds],
-    regular: Regular,
-    chart: Chart,
+    inputs: Mapping[tuple[str, Form], Marked], stems: Mapping[str, Sounds], chart: Chart
 ) -> dict[tuple[str, Form], Exponent]:
-    """For each word of each stem, an exponent that gives its input: the regular one if it can."""
+    """For each word of each stem, an exponent that gives its input: the supposed one if it can."""
     by_cell, exponents = defaultdict(list), {}
-    for name, form in inputs:
-        by_cell[form.cell].append((name, form))
-    for cell, keys in by_cell.items():
-        usual = regular.get(cell, Exponent())
-        pairs = [(stems[name], inputs[name, form]) for name, form in keys]
-        fits = [(made := usual.attach(stem, chart)) and made.sounds == form for stem, form in pairs]
-        own = [usual] * len(keys) if all(fits) else exponents_between(pairs, chart)
-        for key, is_regular, exponent in zip(keys, fits, own, strict=True):
-            exponents[key] = usual if is_regular else exponent
+    for key, (cell, exponent, sounds) in inputs.items():
+        by_cell[cell].append(key)
+        attached = exponent.attach(stems[key[0]], chart)
+        if attached and attached.sounds == sounds:
+            exponents[key] = exponent
+    for keys in by_cell.values():
+        if not all(key in exponents for key in keys):
+            pairs = [(stems[name], inputs[name, form].word) for name, form in keys]
+            exponents = dict(zip(keys, exponents_between(pairs, chart), strict=True)) | exponents
     return exponents
 
 
 def openings(paradigms: Paradigms, dictated: Dictated, chart: Chart) -> Iterator[Proposal]:
-    """With no phonology, and then with one exponent for each cell and all else phonology."""
+    """With no phonology; with one exponent for each cell, and all else phonology; with classes."""
     forms = [form for own in paradigms.values() for form in own]
+    cells = _by_plainness(forms)
     is_stressed = any(sounds_of(form.word) != form.word.segments for form in forms)
     for stores_stress in (True, False) if is_stressed else (True,):
-        bare = Proposal(
-            chart, dictated, dict.fromkeys(_by_plainness(forms), Exponent()), stores_stress
-        )
-        cuts = [
-            regular_exponents(each)
-            for each in segmentations(bare.rows(paradigms), dictated.affixes, chart)
-        ]
-        cuts = [{cell: regular[cell] for cell in bare.regular} for regular in cuts]
+        bare = Proposal(chart, dictated, dict.fromkeys(cells, Exponent()), stores_stress)
+        found = segmentations(bare.rows(paradigms), dictated.affixes, chart)
+        cuts = [{cell: exponent_in(cell, affixes) for cell in cells} for affixes in found]
         if not dictated.affixes:
-            plain = replace(bare, regular=cuts[0], phonological=frozenset())
-            yield from (replace(plain, stems=stems) for stems in Stems)
-            cuts.append(
-                _commonest(replace(plain, stems=Stems.FIRST).entries(paradigms), bare.regular)
-            )
+            abstract = replace(bare, regular=cuts[0], phonological=frozenset())
+            words = [row[0].word for row in bare.rows(paradigms) if row[0].cell == cells[0]]
+            base = {cells[0]: _usual_part(cuts[0][cells[0]], words)}
+            plain = replace(abstract, regular=cuts[0] | base, is_abstract=False)
+            yield from (plain, abstract, replace(plain, has_classes=True))
+            cuts.append(_commonest(plain.entries(paradigms), cells))
         for regular in {(*each.values(),): each for each in cuts}.values():
             proposal = replace(bare, regular=regular)
             kinds = _kinds_in(proposal.entries(paradigms), chart)
@@ -256,6 +242,26 @@ def openings(paradigms: Paradigms, dictated: Dictated, chart: Chart) -> Iterator
             if len(rare) > FEW:
                 yield replace(proposal, lexical=rare)
             yield proposal
+        if not dictated.affixes:
+            yield replace(bare, has_classes=True)
+
+
+def _usual_part(exponent: Exponent, words: Sequence[Sounds]) -> Exponent:
+    """As much of some affixes as all but a few words have. The rest may be their stems'."""
+    affixes = []
+    for affix, side in zip(exponent.affixes, (START, END), strict=True):
+        shared = sorted(shared_start(affix[::side], word[::side]) for word in words)
+        affixes.append(affix[::side][: shared[min(FEW, len(shared) // 4)]][::side])
+    return Exponent.of(*affixes)
+
+
+def _without_affixes(marked: Marked) -> Sounds:
+    (prefix, suffix), stem = marked.exponent.affixes, marked.word
+    if stem[: len(prefix)] == prefix:
+        stem = stem[len(prefix) :]
+    if stem[len(stem) - len(suffix) :] == suffix:
+        stem = stem[: len(stem) - len(suffix)]
+    return stem or marked.word
 
 
 def _kinds_in(entries: Entries, chart: Chart) -> Counter[Kind]:

@@ -35,10 +35,10 @@ class Rivals:
         self.gen, self.words = gen, words
         self.counts = np.ones(len(words)) if counts is None else counts
         given = [input_of(word, gen.chart) for word in words]
-        distinct = {each[1:3]: each for each in given}
+        distinct = {(each.segments, each.roles): each for each in given}
         row = {key: number for number, key in enumerate(distinct)}
         self.inputs = gen.inputs([*distinct.values()])
-        self.owner = np.array([row[each[1:3]] for each in given])
+        self.owner = np.array([row[each.segments, each.roles] for each in given])
         observed, self.surface = gen.parses(self.inputs, self.owner, words, grammar)
         self.can_be_made: Flags = np.isin(self.surface, observed.surface)
         _, output = np.unique(self.surface, return_inverse=True)

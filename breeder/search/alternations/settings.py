@@ -1,11 +1,7 @@
 """The settings of `breeder solve`, and its constants. Costs are in nats."""
 
-from collections.abc import Mapping
-from typing import Annotated, Any
+from typing import Annotated
 
-import msgspec
-
-from breeder.experiment import documents
 from breeder.experiment.schema import about
 from breeder.search.settings import SearchSettings
 
@@ -19,8 +15,10 @@ SAMPLE = 400  # words on which rival lexicons are compared, and the grammar is b
 CONTESTS = 5000  # lexical choices on which their constraints are bred
 BEAM = 8  # candidates that Gen keeps as it goes along a word
 FOOTINGS = 24  # parses that it keeps of one output
+TRIED = 4  # kinds of change, or shapes of affixes, that are tried in each way
 GUESSES = 24  # words that are derived to choose among the underlying forms of one stem
 FAITHFULNESS_SIGMA2 = 2.5  # of the weight of Max, Dep or Ident
+CHOICE_DISCOUNT = 3.0  # divides the price of a constraint on lexical choices, in the last search
 CHOICE_SIGMA2 = 4.0  # of a weight in the lexical choices
 
 
@@ -55,20 +53,10 @@ class ProblemSettings(SearchSettings, frozen=True, kw_only=True):
     underlying: Annotated[
         dict[str, str], about("Underlying forms by stem or cell. In a cell's, - is the stem.")
     ] = {}  # noqa: RUF012 (msgspec copies it)
-    offspring: Annotated[int, about("Offspring in a generation.", ge=100, le=200_000)] = 1000
+    offspring: Annotated[int, about("Offspring in a generation.", ge=0, le=200_000)] = 1000
     immigrants: Annotated[
         int, about("New small trees screened in each round.", ge=100, le=200_000)
     ] = 2500
     errors: Annotated[int, about("Errors on which offspring are screened.", ge=100, le=100_000)] = (
         1000
     )
-
-
-def problem_settings(changes: Mapping[str, Any] | None = None) -> ProblemSettings:
-    """The defaults with some changes. A dotted key reaches into a table.
-
-    >>> problem_settings({"price": 1}).price
-    1.0
-    """
-    document = documents.merged(msgspec.to_builtins(ProblemSettings()), changes or {})
-    return documents.convert(document, ProblemSettings, "The settings")

@@ -12,8 +12,8 @@ from breeder.search.alternations.lexicon import Entries, Entry, Paradigms, is_lo
 from breeder.search.alternations.problem import Form
 from breeder.search.alternations.processes import Surface
 from breeder.search.alternations.proposals import Dictated, Proposal, openings
-from breeder.search.alternations.settings import SAMPLE, ProblemSettings
-from breeder.search.alternations.weighing import Draft, Effort, Weigher
+from breeder.search.alternations.settings import SAMPLE, TRIED, ProblemSettings
+from breeder.search.alternations.weighing import Draft, Effort, Weigher, doubt
 from phonology.features.chart import Chart
 
 
@@ -37,62 +37,80 @@ class Solver:
         self.sample = _first(self.paradigms, SAMPLE)
 
     def solved(self) -> Draft:
-        """A large problem is analysed on a sample. Then the answer is weighed on all the words,
-        against one with no phonology, and one that has also met the few unforeseen words."""
-        plain, best = self._best_lexicon(self.sample) if self.has_paradigms else (None, None)
-        best = self._finished(self.sample, best, self.restarts)
-        if len(self.sample) == len(self.paradigms):
-            return best
-        whole = self._extended(best, Effort.FULL)
-        if plain and plain.proposal != best.proposal:
-            whole = _cheapest(whole, self._extended(plain, Effort.FULL))
-        odd = dict(self._unforeseen(whole.analysis, best.analysis))
-        if odd and (not self.has_paradigms or _first(odd, SAMPLE // 8) == odd):
-            other = self._continued({**self.sample, **_first(odd, SAMPLE)}, best)
-            whole = _cheapest(whole, self._extended(other, Effort.FULL))
-        return whole
+        """From nothing."""
+        sketches = self._finalists(self.sample) if self.has_paradigms else [None]
+        drafts = [self._finished(self.sample, each, self.restarts) for each in sketches]
+        is_whole = len(self.sample) == len(self.paradigms)
+        return self.weigher.refined(_cheapest(*drafts) if is_whole else self._beyond(drafts))
 
     def continued(self, draft: Draft) -> Draft:
         """From the analysis of most of the words to one of all."""
         if len(self.sample) < len(self.paradigms):
-            return self._extended(draft, Effort.SKETCH)
-        return self._continued(self.sample, draft)
+            return self.weigher.refined(self._extended(draft, Effort.NONE), Effort.SKETCH)
+        return self.weigher.refined(self._continued(self.sample, draft))
 
-    def _best_lexicon(self, paradigms: Paradigms) -> tuple[Draft | None, Draft | None]:
-        """The draft of the first proposal, and the cheapest of all."""
+    def _beyond(self, drafts: Sequence[Draft]) -> Draft:
+        """From the drafts for a sample to one for all the words.
+
+        Only the first, the plainest, says which stems take which pattern, so the best of the others
+        must save more than chance would. The winner then meets any few words that it did not
+        foresee.
+        """
+        best, other = drafts[0], _cheapest(*drafts)
+        whole = self._extended(best, Effort.NONE if other is best else Effort.SKETCH)
+        if other is not best:
+            rival = self._extended(other, Effort.SKETCH)
+            if rival.cost < whole.cost - doubt(whole.analysis.words):
+                best, whole = other, rival
+        odd = dict(self._unforeseen(whole.analysis, best.analysis))
+        if odd and (not self.has_paradigms or _first(odd, SAMPLE // TRIED**2) == odd):
+            other = self._continued({**self.sample, **_first(odd, SAMPLE)}, best)
+            if other.analysis.phonology.links:
+                whole = _cheapest(whole, self._extended(other, Effort.NONE))
+        return whole
+
+    def _finalists(self, paradigms: Paradigms) -> Sequence[Draft | None]:
+        """The cheapest lexicon with phonology, the cheapest without, and the plainest.
+
+        Their grammars are only sketched, so each stays in unless it is clearly behind.
+        """
         sure, seen = _sure(paradigms), list[Entries]()
-        first = best = None
-        for proposal in openings(sure, self.dictated, self.chart):
-            best = self._tried(proposal, sure, best, None, seen)
-            first = first or best
-        assert best and best.proposal
-        for move in best.proposal.moves(sure, best.analysis.entries):
-            assert best.proposal
-            best = self._tried(best.proposal.moved(move), sure, best, best, seen)
-        return first, best
+        margin = doubt(sum(map(len, sure.values())))
+        best: dict[str, Draft] = {}
 
-    def _tried(
-        self,
-        proposal: Proposal,
-        paradigms: Paradigms,
-        best: Draft | None,
-        before: Draft | None,
-        seen: list[Entries],
-    ) -> Draft:
-        entries = proposal.entries(paradigms)
-        if best and entries in seen:
-            return best
-        seen.append(entries)
-        draft = self.weigher.draft(entries, before, Effort.SKETCH, best.cost if best else np.inf)
-        return _cheapest(best, draft and replace(draft, proposal=proposal))
+        def offer(proposal: Proposal, before: Draft | None) -> None:
+            if (entries := proposal.entries(sure)) in seen:
+                return
+            seen.append(entries)
+            rank = "lexical" if proposal.phonological == frozenset() else "phonological"
+            rank = rank if best else "plainest"
+            bounds = [each.cost + (0 if key == rank else margin) for key, each in best.items()]
+            bound = min(bounds, default=np.inf)
+            if draft := self.weigher.draft(entries, before, Effort.SKETCH, bound):
+                best[rank] = replace(draft, proposal=proposal)
+
+        for proposal in openings(sure, self.dictated, self.chart):
+            offer(proposal, None)
+        key = "phonological" if "phonological" in best else "plainest"
+        for move in _proposal(best[key]).moves(sure, best[key].analysis.entries):
+            offer(_proposal(best[key]).moved(move), best[key])
+            key = "phonological" if "phonological" in best else key
+        return [
+            each for each in best.values() if each.cost < _cheapest(*best.values()).cost + margin
+        ]
 
     def _continued(self, paradigms: Paradigms, draft: Draft) -> Draft:
-        best, seen = None, list[Entries]()
-        if not draft.proposal:
+        """With more words, which may show kinds of change that are new."""
+        if not self.has_paradigms:
             return self._finished(paradigms, draft, 0)
-        for proposal in (draft.proposal, replace(draft.proposal, phonological=None)):
-            best = self._tried(proposal, _sure(paradigms), best, draft, seen)
-        return self._finished(paradigms, best, 0)
+        sketches, seen = list[Draft](), list[Entries]()
+        for proposal in (_proposal(draft), replace(_proposal(draft), phonological=None)):
+            if (entries := proposal.entries(_sure(paradigms))) not in seen:
+                seen.append(entries)
+                bound = sketches[0].cost if sketches else np.inf
+                if sketch := self.weigher.draft(entries, draft, Effort.SKETCH, bound):
+                    sketches.append(replace(sketch, proposal=proposal))
+        return self._finished(paradigms, sketches[-1], 0)
 
     def _finished(self, paradigms: Paradigms, draft: Draft | None, restarts: int) -> Draft:
         """With the lone stems, a full grammar, and no constraint that is dearer than its words."""
@@ -130,6 +148,11 @@ class Solver:
 
 def _cheapest(*drafts: Draft | None) -> Draft:
     return min(filter(None, drafts), key=lambda draft: draft.cost)
+
+
+def _proposal(draft: Draft) -> Proposal:
+    assert draft.proposal, "paradigms always have one"
+    return draft.proposal
 
 
 def _is_odd(entry: Entry, counts: Counter, most: int) -> bool:

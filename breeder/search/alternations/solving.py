@@ -18,15 +18,24 @@ from breeder.search.alternations.committee import Committee, HeldOut, drafts_of
 from breeder.search.alternations.problem import Problem, read_problem
 from breeder.search.alternations.proposals import Dictated
 from breeder.search.alternations.saving import committee_bytes, morphemes_of
-from breeder.search.alternations.settings import ProblemSettings, problem_settings
+from breeder.search.alternations.settings import ProblemSettings
 from breeder.search.alternations.solved import Solved, best_run
+from breeder.search.alternations.wugs import Wugs
 from breeder.search.history import history_of
 from breeder.search.job import Finding, SearchJob
 from breeder.search.model import Model
 from phonology.collector import collector_paused
+from phonology.errors import InputError
 from phonology.features.chart import Chart
 from phonology.features.language import Spellings
-from phonology.tables import TableSource, table_bytes, write_table, write_text
+from phonology.tables import (
+    TableSource,
+    is_path,
+    table_bytes,
+    write_columns,
+    write_table,
+    write_text,
+)
 from phonology.trees.parser import parse
 
 LATEX = "answer.tex"
@@ -41,13 +50,16 @@ def solve(
     columns: Mapping[str, str] | None = None,
     alphabet: str | None = None,
     spellings: Spellings | None = None,
+    wugs: TableSource | None = None,
+    ratings: str | None = None,
+    counts: str | None = None,
     **options: Unpack[Options],
 ) -> Answer:
     """Find a short grammar, and any underlying forms, for some alternations or for stress.
 
     Parameters
     ----------
-    table : str, Path or list
+    table : path, data frame or rows
         A file, or "lumi" for the bundled problem; or rows of (input, word) or (stem, cell, word),
         each with a count at its end if you wish.
     out : str or Path, optional
@@ -58,13 +70,15 @@ def solve(
         A feature chart. Without one, the words are IPA.
     columns, alphabet, spellings : optional
         As in `breeder.learn`. The roles are input, word, stem, cell, frequency and gloss.
+    wugs, ratings, counts : optional
+        As in `breeder.wug_test`. Nothing is learned from them. The answer shows their test.
     **options
         `jobs`, `resume`, `overwrite`, `progress` and the rest, as in `breeder.run`.
 
     Returns
     -------
     Answer
-        It prints as the command's output, and has `lexicon`, `grammar` and `exceptions`.
+        It prints as the command does, and has `held_out`, `lexicon`, `grammar` and `exceptions`.
 
     Examples
     --------
@@ -74,6 +88,12 @@ def solve(
     job = problem_job(
         table, settings, features=features, columns=columns, alphabet=alphabet, spellings=spellings
     )
+    if wugs is not None:
+        saved = Wugs.read(wugs, job.problem, ratings, counts).to_bytes()
+        job.definition = {**job.definition, layout.WUGS: saved}
+        job.inputs = [*job.inputs, Path(wugs)] if is_path(wugs) else job.inputs
+    elif ratings or counts:
+        raise InputError("--ratings and --counts name a column of --wugs, which is not given.")
     return job.answer(carry_out(job, out, **options))
 
 
@@ -87,7 +107,7 @@ def problem_job(
     if isinstance(table, str) and table == "lumi" and not Path(table).is_file():
         table = documents.BUNDLED / "lumi.csv"
     problem = read_problem(table, features, **reading)
-    return ProblemJob(problem, problem_settings(settings), [table, features])
+    return ProblemJob(problem, documents.changed(ProblemSettings(), settings), [table, features])
 
 
 class ProblemJob(SearchJob):
@@ -113,9 +133,9 @@ class ProblemJob(SearchJob):
         best = drafts[0]
         model = best.model or Model([], np.empty(0), np.empty(0))
         generation = max((each.generation for each in model.constraints), default=0)
-        history = history_of(
-            {generation: model}, best.analysis.phonology.gen().inventory, self.given
-        )
+        inventory = best.analysis.phonology.gen().inventory
+        as_written = model.constraints if settings.confine else []
+        history = history_of({generation: model}, inventory, self.given, as_written)
         committee = Committee([d.analysis for d in drafts], [d.cost for d in drafts], held_out)
         entries = best.analysis.entries.values()
         derived = np.mean([each is not None for entry in entries for each in entry.exponents])
@@ -142,4 +162,4 @@ class ProblemJob(SearchJob):
         write_text(draft / LATEX, document.latex())
         names = ["constraint", "weight", "name", "gloss"]
         write_table(draft / layout.CONSTRAINTS, names, (c.values() for c in answer.constraints))
-        write_table(draft / layout.WORDS, list(words), zip(*words.values(), strict=True))
+        write_columns(draft / layout.WORDS, words)

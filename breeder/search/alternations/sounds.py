@@ -18,6 +18,7 @@ Sounds = tuple[str, ...]
 Origins = tuple[int, ...]  # for each sound, its place in the form that it came from, or NONE
 
 REMEMBERED = 1 << 16
+MAIN = "ˈ"
 
 
 class Kind(NamedTuple):

@@ -1,4 +1,4 @@
-"""A first guess at each stem's underlying form, given one exponent for each cell.
+"""A first guess at each stem's underlying form, given the exponent of each of its words.
 
 A neutralisation can be predicted in one direction only. So at each place in a stem, the guess is
 the alternant from which the others follow most surely.
@@ -11,7 +11,7 @@ from math import exp, log
 from typing import NamedTuple
 
 from breeder.search.alternations.exponents import END, START
-from breeder.search.alternations.segmenting import Regular, Row, Slot, plainest_stem
+from breeder.search.alternations.segmenting import Row, Slot, plainest_stem
 from breeder.search.alternations.settings import SOUND
 from breeder.search.alternations.sounds import Kind, Sounds, aligned, distance, kinds_between
 from breeder.search.settings import DECIMALS
@@ -40,12 +40,12 @@ class _Site(NamedTuple):
     beliefs: dict[Sounds, float]
 
 
-def realisations(row: Row, regular: Regular, chart: Chart) -> list[Realisation]:
+def realisations(row: Row, chart: Chart) -> list[Realisation]:
     """A row's words, aligned with its plainest stem."""
-    _, stem = plainest_stem(row, regular, chart)
+    _, stem = plainest_stem(row, chart)
     found = []
-    for cell, word in row:
-        sounds, origins = regular[cell].attach(stem, chart) or (stem, tuple(range(len(stem))))
+    for _, exponent, word in row:
+        sounds, origins = exponent.attach(stem, chart) or (stem, tuple(range(len(stem))))
         parts: list[Sounds] = [()] * (2 * len(sounds) + 1)
         place = 0
         for origin, sound in zip(aligned(sounds, word, chart), word, strict=True):
@@ -63,12 +63,12 @@ def realisations(row: Row, regular: Regular, chart: Chart) -> list[Realisation]:
     return found
 
 
-def other_shapes(rows: Sequence[Row], regular: Regular, chart: Chart) -> list[tuple[Slot, Sounds]]:
+def other_shapes(rows: Sequence[Row], chart: Chart) -> list[tuple[Slot, Sounds]]:
     """The allomorphs of the affixes that several words show, the commonest first."""
     counts: Counter[tuple[Slot, Sounds]] = Counter()
     for row in rows:
-        for (cell, _), found in zip(row, realisations(row, regular, chart), strict=True):
-            prefix, suffix = regular[cell].affixes
+        for (cell, exponent, _), found in zip(row, realisations(row, chart), strict=True):
+            prefix, suffix = exponent.affixes
             if prefix and found.prefix not in (prefix, ()):
                 counts[(cell, START), found.prefix] += 1
             if suffix and found.suffix not in (suffix, ()):
@@ -83,7 +83,6 @@ def other_shapes(rows: Sequence[Row], regular: Regular, chart: Chart) -> list[tu
 
 def first_stems(
     rows: Sequence[Row],
-    regular: Regular,
     chart: Chart,
     avoided: Collection[Kind],
     is_lexical: Callable[[Kind], bool],
@@ -93,10 +92,10 @@ def first_stems(
     Each site is judged by the others, and needs an `avoided` kind of change only if it must. Where
     it alternates in a way that is lexical, it is as in the first word of its row.
     """
-    stems = [_sites(row, regular, chart) for row in rows]
+    stems = [_sites(row, chart) for row in rows]
     sites = [site for own in stems for site in own]
     counts: dict[Hashable, float] = defaultdict(float)
-    sizes = Counter(cell for row in rows for cell, _ in row)
+    sizes = Counter(each.cell for row in rows for each in row)
 
     def count(site: _Site, sign: int) -> None:
         for (old, belief), (context, new) in product(site.beliefs.items(), site.seen):
@@ -133,19 +132,19 @@ def first_stems(
         kinds = (kind for _, new in site.seen for kind in kinds_between(old, new, chart))
         return site.seen[0][1] if any(map(is_lexical, kinds)) else old
 
-    return [sum(map(chosen, own), ()) or row[0][1] for row, own in zip(rows, stems, strict=True)]
+    return [sum(map(chosen, own), ()) or row[0].word for row, own in zip(rows, stems, strict=True)]
 
 
 _NEVER = 0.01
 
 
-def _sites(row: Row, regular: Regular, chart: Chart) -> list[_Site]:
-    parts = (found.parts for found in realisations(row, regular, chart))
+def _sites(row: Row, chart: Chart) -> list[_Site]:
+    parts = (found.parts for found in realisations(row, chart))
     columns = [column for column in zip(*parts, strict=True) if any(column)]
     sites = []
     for at, alternants in enumerate(columns):
         is_last = all(() in later for later in columns[at + 1 :])
-        contexts = [(cell, at == 0, is_last) for cell, _ in row]
+        contexts = [(each.cell, at == 0, is_last) for each in row]
         beliefs = dict.fromkeys(alternants, 1 / len(set(alternants)))
         sites.append(_Site([*zip(contexts, alternants, strict=True)], beliefs))
     return sites

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
+from math import sqrt
 
 import numpy as np
 
@@ -19,9 +20,18 @@ from breeder.search.alternations.preferences import bred_preferences
 from breeder.search.alternations.problem import Form
 from breeder.search.alternations.processes import Phonology, Surface
 from breeder.search.alternations.proposals import Proposal, exponents_for
-from breeder.search.alternations.settings import FEW, HEARINGS, SOUND, ProblemSettings
+from breeder.search.alternations.segmenting import Marked
+from breeder.search.alternations.settings import (
+    CHOICE_DISCOUNT,
+    CHOICE_SIGMA2,
+    FEW,
+    HEARINGS,
+    SOUND,
+    TRIED,
+    ProblemSettings,
+)
 from breeder.search.alternations.sounds import kinds_between
-from breeder.search.model import Constraint, Model
+from breeder.search.model import Constraint, Model, Objective
 from breeder.search.settings import DECIMALS
 from phonology.features.chart import Chart
 
@@ -42,6 +52,7 @@ class Draft:
     cost: float
     model: Model | None = None  # of the grammar
     choosing: Sequence[Constraint] = ()  # the constraints on lexical choices
+    choice_cost: float = 0.0  # their part in the cost
     proposal: Proposal | None = None
     narrow: Sequence[Collection[Form]] = ()  # the few words that need one change or constraint
 
@@ -99,7 +110,8 @@ class Weigher:
         draft = Draft(self._analysis(entries, phonology), cost, model, narrow=narrow)
         if before:
             draft = replace(draft, choosing=before.choosing, proposal=before.proposal)
-        return self._with_choices(draft, effort)
+        draft = self._with_choices(draft, effort)
+        return draft if draft.cost < bound else None
 
     def extended(self, draft: Draft, entries: Entries) -> Draft:
         """For more entries, under the same grammar, and with no lexical choices weighed yet."""
@@ -116,7 +128,7 @@ class Weigher:
             entries = entries | doubtful
         cost = self.settings.price * sum(each.size for each in draft.bred)
         cost -= HEARINGS * sum(fits.values())
-        return replace(draft, analysis=self._analysis(entries, phonology), cost=cost)
+        return replace(draft, analysis=self._analysis(entries, phonology), cost=cost, choice_cost=0)
 
     def completed(self, draft: Draft, entries: Entries, effort: Effort) -> Draft:
         """An extended draft, with its last entries and their lexical choices."""
@@ -125,22 +137,26 @@ class Weigher:
         draft = replace(draft, analysis=self._analysis(entries, phonology), cost=cost)
         return self._with_choices(draft, effort)
 
+    def refined(self, draft: Draft, effort: Effort = Effort.FULL) -> Draft:
+        """Once the entries are settled, weak trends in their choices are worth having too."""
+        return self._with_choices(draft, effort, CHOICE_DISCOUNT)
+
     def excepted(self, entries: Entries, forms: Collection[Form], phonology: Phonology) -> Entries:
         """Each of these words gets an exponent that gives it as it is, or else is listed whole."""
         inputs = {
-            (name, form): phonology.heard(form.word)
+            (name, form): Marked(form.cell, Exponent(), phonology.heard(form.word))
             for name, entry in entries.items()
             for form in entry.forms
             if form in forms and form.cell and not entry.is_lone
         }
         stems = {name: entries[name].underlying for name, _ in inputs}
-        new = exponents_for(inputs, stems, {}, self.chart)
+        new = exponents_for(inputs, stems, self.chart)
 
         def exponent(name: str, form: Form, old: Exponent | None) -> Exponent | None:
             if form not in forms:
                 return old
             given = old.attach(stems[name], self.chart) if old and name in stems else None
-            return new[name, form] if given and given.sounds != inputs[name, form] else None
+            return new[name, form] if given and given.sounds != inputs[name, form].word else None
 
         return {
             name: entry._replace(exponents=[exponent(name, *word) for word in entry.words()])
@@ -150,11 +166,16 @@ class Weigher:
     def _analysis(self, entries: Entries, phonology: Phonology) -> Analysis:
         return Analysis(entries, phonology, Choices(entries.values(), self.chart), self.dictated)
 
-    def _with_choices(self, draft: Draft, effort: Effort) -> Draft:
-        rounds = {Effort.NONE: 0, Effort.SKETCH: 2, Effort.FULL: self.settings.rounds}[effort]
-        choices = draft.analysis.choices
-        choosing, cost = bred_preferences(choices, draft.choosing, rounds, self.settings, self.rng)
-        return replace(draft, cost=round(draft.cost + cost + choices.cost(), 4), choosing=choosing)
+    def _with_choices(self, draft: Draft, effort: Effort, discount: float = 1) -> Draft:
+        rounds = {Effort.NONE: 0, Effort.SKETCH: TRIED, Effort.FULL: self.settings.rounds}[effort]
+        choices, settings = draft.analysis.choices, self.settings
+        objective = Objective(settings.price / discount, CHOICE_SIGMA2, most=settings.grammar_size)
+        choosing, cost = bred_preferences(
+            choices, objective, draft.choosing, rounds, settings, self.rng
+        )
+        cost += choices.cost()
+        total = round(draft.cost - draft.choice_cost + cost, 4)
+        return replace(draft, cost=total, choosing=choosing, choice_cost=cost)
 
     def _narrow(
         self, derivations: Sequence[Derivation], descent: Descent, model: Model
@@ -170,6 +191,11 @@ class Weigher:
         few = (own for own in needing.values() if 0 < len({each.name for each in own}) <= FEW)
         invariable = (own for own in few if all(each.share == 1 for each in own))
         return list(dict.fromkeys(tuple(each.form for each in own) for own in invariable))
+
+
+def doubt(words: int) -> float:
+    """How far two costs for so many words may differ by chance."""
+    return SOUND * sqrt(words)
 
 
 def _stated(entries: Entries, phonology: Phonology) -> float:
