@@ -61,22 +61,36 @@ def browser(request):
         yield launched
 
 
-@pytest.fixture
-def visit(browser):
-    """Opens a folder's report offline. Any error, or request for another file, fails the test."""
+@pytest.fixture(scope="package")
+def tab(browser):
+    """One for all the tests, since a new tab takes longer to open than most of them take to run."""
     context, faults = browser.new_context(offline=True), []
     context.set_default_timeout(10_000)
 
-    def open_page(folder, address="", width=1280):
-        page, home = context.new_page(), (folder / "report.html").as_uri()
-        page.set_viewport_size({"width": width, "height": 800})
+    def watch(page):
         page.on("pageerror", lambda error: faults.append(error))
         page.on("console", lambda message: faults.append(message))
         page.on("request", lambda r: r.url.startswith(("file:", "data:")) or faults.append(r))
-        page.goto(home + address)
+
+    context.on("page", watch)
+    return context.new_page(), faults
+
+
+@pytest.fixture
+def visit(tab):
+    """Opens a folder's report offline. Any error, or request for another file, fails the test."""
+    (first, faults), opened = tab, []
+    faults.clear()
+
+    def open_page(folder, address="", width=1280):
+        opened.append(page := first.context.new_page() if opened else first)
+        page.set_viewport_size({"width": width, "height": 800})
+        page.goto((folder / "report.html").as_uri() + address)
         page.wait_for_selector("#explore[data-shown], body:not(:has(#explore)) .tools")
         return page
 
     yield open_page
-    context.close()
+    for page in opened[1:]:
+        page.close()
+    first.goto("about:blank")
     assert not list(map(str, faults))

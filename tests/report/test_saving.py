@@ -97,12 +97,13 @@ def test_a_commands_own_figure_and_tables_save_too(tmp_path, visit):
     assert re.search(r"\nOnset & \d+\.\d{4} ", copied(page, "figure:has-text('Onset')"))
 
 
-def test_it_prints_whole(drifting, visit, browser):
+def test_it_prints_whole(drifting, visit, browser, request):
     if browser.browser_type.name != "chromium":
         pytest.skip("only Chromium can be made to show its print style")
     page = visit(drifting.folder, "#run=1&words=pig,bok")
     page.evaluate("dispatchEvent(new Event('beforeprint'))")
     page.emulate_media(media="print")
+    request.addfinalizer(lambda: page.emulate_media(media="null"))
     page.set_viewport_size({"width": 700, "height": 1000})
     clipped = """[...document.querySelectorAll("main :is(div, ol, table, pre)")].filter(each =>
         each.getBoundingClientRect().right > 701 || getComputedStyle(each).overflow != "visible")"""
