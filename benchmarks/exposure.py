@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import breeder
 from benchmarks import patterns
-from breeder.runs.simulation import learner_of
+from breeder.runs.simulation import outcome_of
 from phonology.tables import write_table
 
 STEMS, TEST_STEMS, WINNERS, SEEDS = 24, 12, 50, range(2000, 2002)
@@ -76,7 +76,7 @@ def run(data: Path | None, scratch: Path) -> Iterator[tuple[str, str]]:
         start, scores = time.process_time(), dict[str, list[float]]()
         for seed in SEEDS:
             for name, table in tables(set_aside, scratch / "stimuli.csv", seed):
-                curve = learner_of(breeder.load(table, preset="explore")).learn(seed).curve
+                curve = outcome_of(breeder.load(table, preset="explore"), seed).curve
                 scores.setdefault(name, []).append(curve["test"][-1])
         yield from ((name, f"{mean(own):.2f}") for name, own in scores.items())
         cost = (time.process_time() - start) / len(scores) / len(SEEDS)

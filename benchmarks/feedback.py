@@ -9,7 +9,7 @@ import numpy as np
 
 import breeder
 from benchmarks import patterns
-from breeder.runs.simulation import learner_of
+from breeder.runs.simulation import outcome_of
 
 PATTERNS = (
     *(patterns.final_devoicing, patterns.nasal_voiceless),
@@ -40,7 +40,7 @@ def _outcomes(tables: list[Path], settings: dict[str, Any], preset: str | None) 
     """Each run's last accuracy, on test items if it has any, and its swing in the second half."""
     start, lasts, swings = time.process_time(), [], []
     for seed, table in enumerate(tables, SEED):
-        curve = learner_of(breeder.load(table, settings, preset)).learn(seed).curve
+        curve = outcome_of(breeder.load(table, settings, preset), seed).curve
         accuracy = curve.get("test", curve["accuracy"])
         lasts.append(f"{accuracy[-1]:.2f}")
         swings.append(np.std(accuracy[len(accuracy) // 2 :]))

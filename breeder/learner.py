@@ -4,7 +4,7 @@ There are three: the paper's on-line breeder, MaxEnt on a fixed set of constrain
 for a short grammar. Each is made from the data that it is to learn.
 """
 
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 from breeder.evolution.history import History
 from breeder.experiment.trial_sequence import Curve
@@ -23,8 +23,3 @@ class Outcome(NamedTuple):
     def grammar(self) -> Grammar:
         """The last one."""
         return self.history.grammar()
-
-
-class Learner(Protocol):
-    def learn(self, seed: int) -> Outcome:
-        """One run, which depends on the seed alone."""

@@ -25,14 +25,12 @@ def evolve(
 
     Parameters
     ----------
-    toolbox
-        From `breeder.toolbox`.
+    toolbox, population
+        As in `Run`.
     trials
         In each phase. By default, the experiment's.
     seed
         By default that of run 1 if the settings name a `seed`, and else one from `random`.
-    population
-        Trees to start from, which are copied. By default, `toolbox.population`'s.
     stats, halloffame
         They see the first population and every new one, evaluated.
     callbacks

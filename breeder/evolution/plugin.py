@@ -129,12 +129,8 @@ def toolbox(
 
     Parameters
     ----------
-    experiment
-        A bundled name, a TOML file, a stimulus table or an `Experiment`.
-    settings
-        Settings to change, such as `{"mutation.gain": 0.2}`.
-    preset
-        The name of a preset, which `settings` override.
+    experiment, settings, preset
+        As in `breeder.load`.
 
     Examples
     --------

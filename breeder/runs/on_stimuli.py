@@ -24,7 +24,7 @@ from breeder.runs.folder import Folder
 from breeder.runs.job import Checkpoint, Job
 from breeder.runs.layout import CHART, CONSTRAINTS, SETTINGS, STIMULI, Files
 from breeder.runs.results import Results
-from breeder.runs.simulation import item_table, learner_of, simulate
+from breeder.runs.simulation import item_table, simulate
 from breeder.runs.summary import summary_document
 from phonology.features.ipa import IpaChart
 from phonology.hierarchy import HIERARCHY
@@ -44,7 +44,10 @@ class ExperimentJob(Job):
     def __init__(self, experiment: Experiment) -> None:
         self.experiment, self.name, self.chart = experiment, experiment.name, experiment.chart
         self.runs, self.definition = experiment.settings.runs, definition(experiment)
-        learner_of(experiment)  # prepares what all the runs share, or refuses it
+        if experiment.settings.learner == "maxent":
+            from breeder.runs.constraint_set import gradient_learner
+
+            gradient_learner(experiment)  # prepares what all the runs share, or refuses it
         saved = documents.parse(self.definition[SETTINGS].decode(), SETTINGS)
         self.settings = documents.flattened(saved)
         self.sources = digests_of_code(experiment.settings, experiment.folder)

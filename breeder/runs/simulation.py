@@ -12,7 +12,7 @@ from breeder.evolution.run import Run
 from breeder.experiment.loading import Experiment
 from breeder.experiment.measures import ITEM_COLUMNS
 from breeder.experiment.task import Task
-from breeder.learner import Learner, Outcome
+from breeder.learner import Outcome
 from breeder.runs import checkpoints, layout
 from breeder.runs.job import Checkpoint
 from breeder.runs.layout import DIGITS
@@ -26,36 +26,26 @@ from phonology.tables import table_bytes
 GRAMMAR_SHARE = 0.9  # grammar size is the fewest macro-constraints that hold this much weight
 
 
-class Breeder:
-    """The paper's on-line learner, with the operators that an experiment's settings name."""
+def outcome_of(experiment: Experiment, seed: int, checkpoint: Checkpoint | None = None) -> Outcome:
+    """One run of the learner that the settings name. Only a breeder saves checkpoints."""
+    if experiment.settings.learner == "maxent":
+        from breeder.runs.constraint_set import gradient_learner  # loads scipy, as no breeder need
 
-    def __init__(self, experiment: Experiment, checkpoint: Checkpoint | None = None) -> None:
-        self.experiment, self.checkpoint = experiment, checkpoint
-
-    def learn(self, seed: int) -> Outcome:
-        experiment, checkpoint = self.experiment, self.checkpoint
-        run = Run(toolbox(experiment), seed, keep_history=True)
-        if checkpoint:
-            checkpoints.restore(run, checkpoint.path)
-        for _ in run.advance():
-            if checkpoint and checkpoint.is_due() and not run.outgrown:
-                checkpoints.save(run, checkpoint.path)
-        return Outcome(run.final_history(), run.curve(), run.outgrown)
-
-
-def learner_of(experiment: Experiment, checkpoint: Checkpoint | None = None) -> Learner:
-    if experiment.settings.learner == "breeder":
-        return Breeder(experiment, checkpoint)
-    from breeder.runs.constraint_set import gradient_learner  # loads scipy, as no breeder need
-
-    return gradient_learner(experiment)
+        return gradient_learner(experiment).learn(seed)
+    run = Run(toolbox(experiment), seed, keep_history=True)
+    if checkpoint:
+        checkpoints.restore(run, checkpoint.path)
+    for _ in run.advance():
+        if checkpoint and checkpoint.is_due() and not run.outgrown:
+            checkpoints.save(run, checkpoint.path)
+    return Outcome(run.final_history(), run.curve(), run.outgrown)
 
 
 def simulate(
     experiment: Experiment, number: int, checkpoint: Checkpoint | None = None
 ) -> layout.Files:
     """The files of one run. They depend on the experiment and the number alone."""
-    outcome = learner_of(experiment, checkpoint).learn(experiment.seed_of(number))
+    outcome = outcome_of(experiment, experiment.seed_of(number), checkpoint)
     history, curve, outgrown = outcome.history, outcome.curve, outcome.outgrown
     numbers, amounts = history.entries(history.snapshot_at())
     trees = [history.tree(tree) for tree in numbers]

@@ -52,7 +52,7 @@ def mark_table(
     trees = [parse(tree, chart) if isinstance(tree, str) else tree for tree in given]
     if any(tree.chart != chart for tree in trees):
         raise InputError("The constraints are not all built on the same feature chart.")
-    read = [read_word(word, chart) if isinstance(word, str) else word for word in words]
+    read = [read_word(word, chart) for word in words]
     return count([tree.genome for tree in trees], lay_out(read, chart)).astype(np.int64)
 
 
@@ -81,17 +81,15 @@ def matches(tree: Tree, word: Word | str) -> list[list[int]]:
 
     Parameters
     ----------
-    tree
-        The constraint.
-    word
-        A `Word`, or its transcription.
+    tree, word
+        The constraint, and a `Word` or its transcription.
 
     Examples
     --------
     >>> matches(parse("*s…ʃ"), "sasaʃ")
     [[2, 4]]
     """
-    read = read_word(word, tree.chart) if isinstance(word, str) else word
+    read = read_word(word, tree.chart)
     genome, corpus = tree.genome.copy(), lay_out([read], tree.chart)
     if len(genome) == 1:
         return [list(range(len(read.segments)))] * int(count([genome], corpus)[0, 0])
