@@ -121,6 +121,9 @@ def _edits(stem: Sounds, form: Sounds, chart: Chart) -> Reading:
         for difference in _split(stem, whole, chart):
             slid = _slides(stem, difference)
             parts = [part for each in slid for part in _descriptions(stem, each, chart)]
+            if any(edit.pivot == EDGE and not edit.old for _, edit in parts):
+                # The -əd of wedəd is no -də- before a final d.
+                parts = [(side, edit) for side, edit in parts if not edit.old]
             reading.append([*sorted(parts, key=_remoteness)])
     return reading
 

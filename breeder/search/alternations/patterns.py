@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from math import log
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -135,8 +135,13 @@ def choice_blocks(analysis: Analysis, spelled: dict[object, str]) -> Iterator[Bl
         ((entry.underlying, form.cell), exponent, spelled[form])
         for _, entry in sorted(analysis.entries.items())
         for form, exponent in entry.words()
-        if exponent and not entry.is_lone and len(choices.rivals(entry.underlying, form.cell)) > 1
+        if exponent
+        and min(choices.counts[form.cell, marking] for marking in exponent) > 1
+        and not entry.is_lone
+        and len(choices.rivals(entry.underlying, form.cell)) > 1
     ]
+    if not words:
+        return
     corpus, inventory = choices.corpus([item for item, _, _ in words])
     respell = Respeller(chart, inventory.symbols)
     trees = [respell.tree(tree) for tree in choices.grammar.trees]
@@ -152,6 +157,8 @@ def choice_blocks(analysis: Analysis, spelled: dict[object, str]) -> Iterator[Bl
             if choices.counts[cell, marking] > 1 and not has.all():
                 leaning = np.sign(own[:, ~has].min(axis=1) - own[:, has].min(axis=1))
                 leanings[cell, marking].append((leaning, marking in taken, word))
+    if not leanings:
+        return
     found = []
     for at, (tree, weight) in enumerate(zip(trees, choices.grammar.weights, strict=True)):
         splits = (_split(choice, own, at) for choice, own in leanings.items())
@@ -162,7 +169,7 @@ def choice_blocks(analysis: Analysis, spelled: dict[object, str]) -> Iterator[Bl
             (round(gain, 9), [weight, tree, pattern, str(favoured), str(others), *examples])
         )
     found.sort(key=lambda pair: -pair[0])
-    rows = [[f"L{number}", *row] for number, (_, row) in enumerate(found, 1)]
+    rows: list[list[Any]] = [[f"L{number}", *row] for number, (_, row) in enumerate(found, 1)]
     yield Heading("Lexical choices")
     yield Paragraph(
         "These constraints say which stems take which pattern, the most telling first. Each stands "

@@ -46,7 +46,7 @@ class Solver:
     def continued(self, draft: Draft) -> Draft:
         """From the analysis of most of the words to one of all."""
         if len(self.sample) < len(self.paradigms):
-            return self.weigher.refined(self._extended(draft, Effort.NONE), Effort.SKETCH)
+            return self.weigher.refined(self._extended(draft), Effort.SKETCH)
         return self.weigher.refined(self._continued(self.sample, draft))
 
     def _beyond(self, drafts: Sequence[Draft]) -> Draft:
@@ -56,17 +56,21 @@ class Solver:
         must save more than chance would. The winner then meets any few words that it did not
         foresee.
         """
+
+        def sketched(draft: Draft) -> Draft:
+            return self.weigher.with_choices(draft, Effort.SKETCH)
+
         best, other = drafts[0], _cheapest(*drafts)
-        whole = self._extended(best, Effort.NONE if other is best else Effort.SKETCH)
+        whole = self._extended(best)
         if other is not best:
-            rival = self._extended(other, Effort.SKETCH)
+            whole, rival = sketched(whole), sketched(self._extended(other))
             if rival.cost < whole.cost - doubt(whole.analysis.words):
                 best, whole = other, rival
         odd = dict(self._unforeseen(whole.analysis, best.analysis))
         if odd and (not self.has_paradigms or _first(odd, SAMPLE // TRIED**2) == odd):
             other = self._continued({**self.sample, **_first(odd, SAMPLE)}, best)
             if other.analysis.phonology.links:
-                whole = _cheapest(whole, self._extended(other, Effort.NONE))
+                whole = _cheapest(sketched(whole), sketched(self._extended(other)))
         return whole
 
     def _finalists(self, paradigms: Paradigms) -> Sequence[Draft | None]:
@@ -128,14 +132,14 @@ class Solver:
                 best = _cheapest(best, weigh(entries, best, Effort.FULL, best.cost))
         return best
 
-    def _extended(self, draft: Draft, effort: Effort) -> Draft:
+    def _extended(self, draft: Draft) -> Draft:
         """For all the words, under the grammar that some of them gave."""
         if not draft.proposal:
             whole = self.weigher.extended(draft, _as_given(self.paradigms))
-            return self.weigher.completed(whole, whole.analysis.entries, effort)
+            return self.weigher.completed(whole, whole.analysis.entries)
         proposal = replace(draft.proposal, phonological=draft.analysis.phonology.kinds)
         whole = self.weigher.extended(draft, proposal.entries(_sure(self.paradigms)))
-        return self.weigher.completed(whole, _reconsidered(whole.analysis, self.paradigms), effort)
+        return self.weigher.completed(whole, _reconsidered(whole.analysis, self.paradigms))
 
     def _unforeseen(
         self, whole: Analysis, sampled: Analysis

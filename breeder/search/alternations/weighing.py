@@ -110,7 +110,7 @@ class Weigher:
         draft = Draft(self._analysis(entries, phonology), cost, model, narrow=narrow)
         if before:
             draft = replace(draft, choosing=before.choosing, proposal=before.proposal)
-        draft = self._with_choices(draft, effort)
+        draft = self.with_choices(draft, effort)
         return draft if draft.cost < bound else None
 
     def extended(self, draft: Draft, entries: Entries) -> Draft:
@@ -130,16 +130,27 @@ class Weigher:
         cost -= HEARINGS * sum(fits.values())
         return replace(draft, analysis=self._analysis(entries, phonology), cost=cost, choice_cost=0)
 
-    def completed(self, draft: Draft, entries: Entries, effort: Effort) -> Draft:
-        """An extended draft, with its last entries and their lexical choices."""
+    def completed(self, draft: Draft, entries: Entries) -> Draft:
+        """An extended draft, with its last entries and their cost."""
         phonology = draft.analysis.phonology
         cost = draft.cost + _stated(entries, phonology)
-        draft = replace(draft, analysis=self._analysis(entries, phonology), cost=cost)
-        return self._with_choices(draft, effort)
+        return replace(draft, analysis=self._analysis(entries, phonology), cost=cost)
+
+    def with_choices(self, draft: Draft, effort: Effort, discount: float = 1) -> Draft:
+        """With constraints bred for its lexical choices, and with what those cost."""
+        rounds = {Effort.NONE: 0, Effort.SKETCH: TRIED, Effort.FULL: self.settings.rounds}[effort]
+        choices, settings = draft.analysis.choices, self.settings
+        objective = Objective(settings.price / discount, CHOICE_SIGMA2, most=settings.grammar_size)
+        choosing, cost = bred_preferences(
+            choices, objective, draft.choosing, rounds, settings, self.rng
+        )
+        cost += choices.cost()
+        total = round(draft.cost - draft.choice_cost + cost, 4)
+        return replace(draft, cost=total, choosing=choosing, choice_cost=cost)
 
     def refined(self, draft: Draft, effort: Effort = Effort.FULL) -> Draft:
         """Once the entries are settled, weak trends in their choices are worth having too."""
-        return self._with_choices(draft, effort, CHOICE_DISCOUNT)
+        return self.with_choices(draft, effort, CHOICE_DISCOUNT)
 
     def excepted(self, entries: Entries, forms: Collection[Form], phonology: Phonology) -> Entries:
         """Each of these words gets an exponent that gives it as it is, or else is listed whole."""
@@ -165,17 +176,6 @@ class Weigher:
 
     def _analysis(self, entries: Entries, phonology: Phonology) -> Analysis:
         return Analysis(entries, phonology, Choices(entries.values(), self.chart), self.dictated)
-
-    def _with_choices(self, draft: Draft, effort: Effort, discount: float = 1) -> Draft:
-        rounds = {Effort.NONE: 0, Effort.SKETCH: TRIED, Effort.FULL: self.settings.rounds}[effort]
-        choices, settings = draft.analysis.choices, self.settings
-        objective = Objective(settings.price / discount, CHOICE_SIGMA2, most=settings.grammar_size)
-        choosing, cost = bred_preferences(
-            choices, objective, draft.choosing, rounds, settings, self.rng
-        )
-        cost += choices.cost()
-        total = round(draft.cost - draft.choice_cost + cost, 4)
-        return replace(draft, cost=total, choosing=choosing, choice_cost=cost)
 
     def _narrow(
         self, derivations: Sequence[Derivation], descent: Descent, model: Model
