@@ -181,3 +181,20 @@ def test_long_words_keep_few_of_their_footings():
     rows = morphologies.long_words(24, 8)
     answer = breeder.solve([(r["input"], r["word"]) for r in rows], None, ONE)
     assert not answer.exceptions
+
+
+def test_a_word_from_a_stem_that_nothing_gives_has_no_probability(devoicing):
+    (row,) = breeder.produce(devoicing, [("wug", "b")], known=[("wug", "a", "bad")])
+    assert (row.word, row.probability) == ("bade", None)
+    assert "no stem gives it" in row.fault
+
+
+def test_words_that_gen_cannot_make_are_all_listed():
+    answer = breeder.solve([("ta", "tamakilu"), ("pa", "mukilosu")], None, ONE)
+    assert len(answer.exceptions) == 2
+    assert breeder.produce(answer, ["ta"])[0].word == "tamakilu"
+
+
+def test_paradigms_of_one_word_each_are_refused():
+    with pytest.raises(InputError, match="no stem has words in two cells"):
+        breeder.solve([("a", "sg", "pat"), ("b", "pl", "mida")])

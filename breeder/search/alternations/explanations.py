@@ -40,7 +40,7 @@ def served(solved: Solved) -> list[list[str]]:
         )
         gen = phonology.gen(new.difference(phonology.gen().inventory.symbols))
         rivals = Rivals(gen, [each.word for each in some], grammar=phonology.grammar)
-        if not start:
+        if not start and rivals.can_be_made.any():
             rivals(phonology.grammar)
         least = np.log([each.share / 2 for each in some])
         for at, names in enumerate(needing):

@@ -8,7 +8,7 @@ from breeder.experiment.gen import WIDTH, input_of
 from breeder.runs.results import Results, Saved
 from breeder.search.alternations.analysis import Forecast, Output
 from breeder.search.alternations.entries import Item, read_items
-from breeder.search.alternations.lexicon import Paradigms, paradigms_of
+from breeder.search.alternations.lexicon import Entry, paradigms_of
 from breeder.search.alternations.problem import Form, read_known
 from breeder.search.alternations.solved import Solved
 from breeder.search.alternations.sounds import sounds_of
@@ -27,7 +27,8 @@ class Production(NamedTuple):
     stem, cell, input
         The item, and the underlying form from which this word most likely comes.
     word, probability
-        An output, and its probability over all entries, parses and analyses.
+        An output, and its probability over all entries, parses and analyses. It has none if
+        no stem gives the known words.
     parse
         The word with its syllables, morphemes and feet.
     fault
@@ -41,6 +42,14 @@ class Production(NamedTuple):
     probability: float | None = None
     parse: str = ""
     fault: str = ""
+
+
+class Forecasted(NamedTuple):
+    """The words that an item might be. If its stem is only a guess, so are their probabilities."""
+
+    forecast: Forecast
+    fault: str = ""
+    is_guess: bool = False
 
 
 class Productions(list[Production], Shown):
@@ -98,13 +107,15 @@ def produce(
         solved = Solved(Results.of(folder), run)
         forms = [] if known is None else read_known(known, solved.problem)
         asked, rows = read_items(items, columns), Productions()
-        for item, (forecast, fault) in zip(asked, forecasts(solved, asked, forms), strict=True):
+        for item, (forecast, fault, is_guess) in zip(
+            asked, forecasts(solved, asked, forms), strict=True
+        ):
             row = Production("", "", item) if isinstance(item, str) else Production(*item, "")
             rows += [
                 row._replace(
                     input=row.input or (input_of(word, solved.chart).text if word.source else ""),
                     word=solved.problem.spelled(word),
-                    probability=round(probability, 4),
+                    probability=None if is_guess else round(probability, 4),
                     parse=solved.parse(word),
                     fault=fault,
                 )
@@ -113,9 +124,7 @@ def produce(
     return rows
 
 
-def forecasts(
-    solved: Solved, items: Sequence[Item], known: Sequence[Form]
-) -> list[tuple[Forecast, str]]:
+def forecasts(solved: Solved, items: Sequence[Item], known: Sequence[Form]) -> list[Forecasted]:
     """The words that each item might be, and any fault. A known word is never contradicted."""
     told, entries = paradigms_of(known, solved.chart), solved.analysis.entries
     paradigms = {name: entry.forms for name, entry in entries.items()}
@@ -127,7 +136,8 @@ def forecasts(
     inputs: dict[Item, Word] = {}
     old: dict[Item, tuple[str, str]] = {}
     new: dict[Item, tuple[str, str]] = {}
-    doubts = _doubts(solved, {name: paradigms[name] for name in told})
+    best = solved.analysis.likely_entries({name: paradigms[name] for name in told})
+    entries = entries | {name: own[0][0] for name, own in best.items()}
     for item in dict.fromkeys(items):
         if not isinstance(item, str) and not solved.problem.has_paradigms:
             raise InputError(f"An item of {solved.problem.name} is an input, not {item!r}.")
@@ -141,7 +151,8 @@ def forecasts(
         except InputError as error:
             faults[item] = str(error)
             continue
-        faults[item] = doubts.get(name, "")
+        if name in told or not any(entries[name].exponents):
+            faults[item] = _doubt(name, entries[name])
         if given := [form for form in told.get(name, ()) if form.cell == cell]:
             total = sum(form.count for form in given)
             found[item] = {sounds_of(f.word): Output(f.count / total, f.word) for f in given}
@@ -151,16 +162,17 @@ def forecasts(
     found |= zip(inputs, solved.of_inputs([*inputs.values()]), strict=True)
     found |= zip(old, solved.of_problem([*old.values()]), strict=True)
     found |= zip(new, solved.committee.of_cells([*new.values()], paradigms), strict=True)
-    return [(found.get(item, {}), faults.get(item, "")) for item in items]
+    guessed = {item for item, (name, _) in new.items() if not any(entries[name].exponents)}
+    return [
+        Forecasted(found.get(item, {}), faults.get(item, ""), item in guessed) for item in items
+    ]
 
 
-def _doubts(solved: Solved, paradigms: Paradigms) -> dict[str, str]:
-    """For each stem that has any, a message about the known words that no entry gives."""
-    doubts = {}
-    for name, ((entry, _), *_) in solved.analysis.likely_entries(paradigms).items():
-        if words := [form.word.text for form, exponent in entry.words() if exponent is None]:
-            doubts[name] = f"The grammar cannot give {listed(words)}, so {name} is an exception."
-    return doubts
+def _doubt(name: str, entry: Entry) -> str:
+    words = [form.word.text for form, exponent in entry.words() if exponent is None]
+    if len(words) == len(entry.forms):
+        return f"The grammar cannot give {listed(words)}: no stem gives it, so {name}'s is a guess."
+    return f"The grammar cannot give {listed(words)}, so it is an exception." if words else ""
 
 
 def _input(text: str, solved: Solved) -> Word:

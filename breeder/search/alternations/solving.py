@@ -15,6 +15,7 @@ from breeder.runs.job import Options, carry_out
 from breeder.runs.results import Results
 from breeder.search.alternations.answer import Answer
 from breeder.search.alternations.committee import Committee, HeldOut, drafts_of
+from breeder.search.alternations.lexicon import is_lone, paradigms_of
 from breeder.search.alternations.problem import Problem, read_problem
 from breeder.search.alternations.proposals import Dictated
 from breeder.search.alternations.saving import committee_bytes, morphemes_of
@@ -118,6 +119,8 @@ class ProblemJob(SearchJob):
     def __init__(self, problem: Problem, settings: ProblemSettings, given: list[object]) -> None:
         data = {layout.PROBLEM: problem.to_bytes()}
         super().__init__(problem.name, problem.chart, settings, data, given)
+        if all(map(is_lone, paradigms_of(problem.forms, problem.chart).values())):
+            raise InputError(f"{problem.name}: no stem has words in two cells.")
         self.problem, self.search_settings = problem, settings
         self.dictated = Dictated.of(settings.underlying, problem)
         self.given = len({parse(text, problem.chart) for text in settings.constraints})

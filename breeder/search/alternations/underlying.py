@@ -20,6 +20,7 @@ from phonology.matching.faithfulness import NONE
 
 _Context = tuple[str, bool, bool]  # a cell, and whether a site is first, or last, in its stem
 _PASSES = 3
+_FORBIDDING = 100  # any cost that outweighs all the others would do
 
 
 class Realisation(NamedTuple):
@@ -112,7 +113,7 @@ def first_stems(
         strangeness /= 1 + max(counts[context[0], kinds], 0)
         times = max(counts[context, old, new], 0) + exp(-strangeness) / 2
         chances = max(counts[context, old], 0) if old else sizes[context[0]]
-        return log((chances + 1 / 2) / times) + sum(1 / _NEVER for kind in kinds if kind in avoided)
+        return log((chances + 1 / 2) / times) + _FORBIDDING * sum(k in avoided for k in kinds)
 
     for site in sites:
         count(site, 1)
@@ -133,9 +134,6 @@ def first_stems(
         return site.seen[0][1] if any(map(is_lexical, kinds)) else old
 
     return [sum(map(chosen, own), ()) or row[0].word for row, own in zip(rows, stems, strict=True)]
-
-
-_NEVER = 0.01
 
 
 def _sites(row: Row, chart: Chart) -> list[_Site]:

@@ -89,6 +89,9 @@ class Weigher:
             if not derivations or (phonology.is_idle and not self.settings.constraints):
                 break
             descent = Descent(derivations, phonology, offered, self.settings, self.rng)
+            if not descent.rivals.can_be_made.any():
+                entries = self.excepted(entries, {each.form for each in derivations}, phonology)
+                continue
             if grammar_effort is Effort.NONE:
                 model = descent.weighed()
             elif grammar_effort is Effort.SKETCH:

@@ -123,7 +123,7 @@ class WugTest(Shown):
             form for own in known.values() for form in own if self.solved.problem.has_paradigms
         ]
         chances = []
-        for (forecast, _), row in zip(
+        for (forecast, *_), row in zip(
             forecasts(self.solved, items, forms), self.wugs.rows, strict=True
         ):
             output = forecast.get(sounds_of(row[-1]))
