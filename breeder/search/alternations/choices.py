@@ -30,6 +30,7 @@ Odds = dict[Exponent, float]  # logarithms
 
 Key = TypeVar("Key")
 
+_MANY = 100  # stems in a cell
 _ALLOWANCE = 1 / SMOOTHING  # of a stem, for what has not been seen yet
 
 
@@ -57,7 +58,9 @@ class Choices:
         self._slots: dict[tuple[str, int], dict[Marking, frozenset[str]]] = defaultdict(dict)
         for cell, marking in self.counts:
             needed = frozenset(sound for edit in marking.edits for sound in edit.old)
-            self._slots[cell, marking.side][marking] = needed
+            # One stem's own affix would fit every stem, and among many it is no rival for any.
+            if needed or self.counts[cell, marking] > 1 or len(self.taken[cell]) <= _MANY:
+                self._slots[cell, marking.side][marking] = needed
         self.contested = [
             cell for cell in self.taken if any(len(self._slots[cell, s]) > 1 for s in (START, END))
         ]

@@ -23,6 +23,8 @@ from breeder.search.alternations.weighing import Draft, doubt
 from phonology.features.chart import Chart
 from phonology.words import Word
 
+_ENOUGH = 1000  # cells or stems in a fold, beyond which a test would only take longer
+
 
 class HeldOut(NamedTuple):
     """How many words were hidden, came out right, were all but ruled out, and were copied right."""
@@ -103,7 +105,7 @@ def _folds(paradigms: Paradigms, rng: np.random.Generator) -> list[Fold]:
             groups.setdefault(group, {}).setdefault(key, []).append(form)
     dealt = list(groups.values()) if len(groups) > 1 else []
     return [
-        {key: forms for group in dealt[first::MOST_FOLDS] for key, forms in group.items()}
+        {key: forms for group in dealt[first::MOST_FOLDS][:_ENOUGH] for key, forms in group.items()}
         for first in range(min(len(dealt), MOST_FOLDS))
     ]
 

@@ -32,7 +32,7 @@ def bred_preferences(
         ((stem, cell), rivals[exponent].sounds)
         for cell in choices.contested
         for stem, exponent in choices.taken[cell]
-        if len(rivals := choices.rivals(stem, cell)) > 1
+        if exponent in (rivals := choices.rivals(stem, cell)) and len(rivals) > 1
     ]
     if not made:
         return [], 0.0
