@@ -20,11 +20,11 @@ def read(path: Path) -> list[Row]:
         return list(csv.DictReader(file))
 
 
-def solved(rows: Sequence[Row], task: str, scratch: Path) -> Cost:
+def solved(rows: Sequence[Row], task: str, scratch: Path, *options: str) -> Cost:
     """The learner is shown only the task's columns. Its answer is left in scratch/out."""
     names, table = [*GIVEN[task], "word"], scratch / "problem.csv"
     write_table(table, names, ([row[name] for name in names] for row in rows))
-    return process(*BREEDER, "solve", table, "--out", scratch / "out", "--overwrite")
+    return process(*BREEDER, "solve", table, "--out", scratch / "out", "--overwrite", *options)
 
 
 def wug_test(rows: Sequence[Row], task: str, scratch: Path) -> tuple[float, Cost]:
@@ -56,7 +56,8 @@ def run(data: Path | None, scratch: Path) -> Iterator[tuple[str, object]]:
     share, cost = wug_test(morphologies.long_words(32), "inputs", scratch)
     yield "stress on 32 words of 32 syllables", f"{share:.2f} right, {cost}"
     for stems, cells in ((5500, 2), (55_000, 2), (2100, 48), (21_000, 48)):
-        share, cost = wug_test(morphologies.lexicon(stems, cells), "paradigms", scratch)
-        yield f"{stems:,} stems in {cells} cells", f"{share:.2f} right, {cost}"
+        rows = [row for row in morphologies.lexicon(stems, cells) if row["cell_fold"] != "5"]
+        cost = solved(rows, "paradigms", scratch, "--set", "folds=1")
+        yield f"one analysis of {len(rows):,} words in {cells} cells", cost
     if data:
         yield from textbook(data / "paradigms", scratch)

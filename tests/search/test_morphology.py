@@ -198,3 +198,16 @@ def test_words_that_gen_cannot_make_are_all_listed():
 def test_paradigms_of_one_word_each_are_refused():
     with pytest.raises(InputError, match="no stem has words in two cells"):
         breeder.solve([("a", "sg", "pat"), ("b", "pl", "mida")])
+
+
+def test_a_new_compound_goes_as_the_stems_with_its_root_do():
+    """Nothing short tells the strong roots from the weak."""
+    heads = roots(60, "CVCC")
+    pairs = [
+        (before + head, before + head + ("en" if number % 4 == 0 else "te"))
+        for number, head in enumerate(heads)
+        for before in roots(3, "CV", number)
+    ]
+    answer = breeder.solve(paradigms(pairs), None, ONE | {"grammar_size": 1, "rounds": 1})
+    strong, weak = (wug(answer, "ko" + head) for head in heads[:2])
+    assert strong[f"ko{heads[0]}en"] > 0.7 > 0.1 > weak[f"ko{heads[1]}en"]

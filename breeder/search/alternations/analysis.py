@@ -15,6 +15,7 @@ import numpy as np
 from breeder.search.alternations.choices import Choice, Choices, normalised
 from breeder.search.alternations.exponents import Exponent
 from breeder.search.alternations.guesses import Guesser
+from breeder.search.alternations.kin import Kin
 from breeder.search.alternations.lexicon import (
     Entries,
     Entry,
@@ -67,7 +68,7 @@ class Analysis:
             for entry, chance in beliefs[name]
             if chance > NEGLIGIBLE
         ]
-        odds = self.choices.odds([(e.underlying, cell) for _, e, _, cell in asked])
+        odds = self._kin.odds([(e.underlying, cell) for _, e, _, cell in asked])
         chances: list[dict[Word, float]] = [defaultdict(float) for _ in items]
         for (at, entry, chance, cell), own in zip(asked, odds, strict=True):
             rivals = self.choices.rivals(entry.underlying, cell)
@@ -126,6 +127,10 @@ class Analysis:
     @cached_property
     def words(self) -> int:
         return sum(len(entry.forms) for entry in self.entries.values())
+
+    @cached_property
+    def _kin(self) -> Kin:
+        return Kin(self.choices)
 
     @cached_property
     def _guesser(self) -> Guesser:

@@ -30,7 +30,7 @@ Odds = dict[Exponent, float]  # logarithms
 
 Key = TypeVar("Key")
 
-_MANY = 100  # stems in a cell
+MANY = 100  # stems in a cell
 _ALLOWANCE = 1 / SMOOTHING  # of a stem, for what has not been seen yet
 
 
@@ -59,7 +59,7 @@ class Choices:
         for cell, marking in self.counts:
             needed = frozenset(sound for edit in marking.edits for sound in edit.old)
             # One stem's own affix would fit every stem, and among many it is no rival for any.
-            if needed or self.counts[cell, marking] > 1 or len(self.taken[cell]) <= _MANY:
+            if needed or self.counts[cell, marking] > 1 or len(self.taken[cell]) <= MANY:
                 self._slots[cell, marking.side][marking] = needed
         self.contested = [
             cell for cell in self.taken if any(len(self._slots[cell, s]) > 1 for s in (START, END))
