@@ -95,6 +95,7 @@ class Analysis:
             for stem in own
             for form in paradigms[name]
             for exponent in self._guesser.fitting(stem, form)
+            if exponent in choices.rivals(stem, form.cell)
         }
         fits = dict(zip(words, self.phonology.log_probabilities([*words.values()]), strict=True))
         items = list(dict.fromkeys((stem, form.cell) for stem, form, _ in words))

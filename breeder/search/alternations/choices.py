@@ -58,8 +58,9 @@ class Choices:
         self._slots: dict[tuple[str, int], dict[Marking, frozenset[str]]] = defaultdict(dict)
         for cell, marking in self.counts:
             needed = frozenset(sound for edit in marking.edits for sound in edit.old)
-            # One stem's own affix would fit every stem, and among many it is no rival for any.
-            if needed or self.counts[cell, marking] > 1 or len(self.taken[cell]) <= MANY:
+            count, stems = self.counts[cell, marking], len(self.taken[cell])
+            # Odd words multiply with the lexicon, and each would be a rival for every stem it fits.
+            if count > stems / MANY**2 and (needed or count > 1 or stems <= MANY):
                 self._slots[cell, marking.side][marking] = needed
         self.contested = [
             cell for cell in self.taken if any(len(self._slots[cell, s]) > 1 for s in (START, END))

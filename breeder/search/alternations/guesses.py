@@ -13,8 +13,14 @@ from breeder.search.alternations.exponents import END, START, Exponent, Marking
 from breeder.search.alternations.lexicon import Entries, Paradigm, StemPrior
 from breeder.search.alternations.problem import Form
 from breeder.search.alternations.processes import Phonology
-from breeder.search.alternations.settings import GUESSES, SOUND, TRIED
-from breeder.search.alternations.sounds import Sounds, distance, segment_of, stressed_like
+from breeder.search.alternations.settings import CONTESTS, GUESSES, SOUND, TRIED
+from breeder.search.alternations.sounds import (
+    Sounds,
+    distance,
+    segment_of,
+    stressed_like,
+    unstressed,
+)
 
 
 class Guesser:
@@ -31,12 +37,28 @@ class Guesser:
         )
         sure = (entry.underlying for entry in entries.values() if not entry.is_lone)
         self._prior = StemPrior(phonology.chart, sure)
+        self._changeable = {old for old, _ in phonology.links}
+        self._visible: dict[tuple[str, Sounds], list[list[Marking]]] = {}
         self._known_inverses: dict[str, tuple[list[Marking], list[Marking]]] = {}
 
     def fitting(self, stem: Sounds, form: Form) -> list[Exponent]:
         """The exponents with which Gen could make a word, if it is in the right places."""
-        word, rivals = self.phonology.heard(form.word), self.choices.rivals(stem, form.cell)
-        return [e for e, (sounds, _) in rivals.items() if self.phonology.may_give(sounds, word)]
+        word, chart = self.phonology.heard(form.word), self.phonology.chart
+        if (key := (form.cell, word)) not in self._visible:
+            sides = (self.choices.markings(form.cell, side) for side in (START, END))
+            self._visible[key] = [[m for m in own if self._may_show(m, word)] for own in sides]
+        starts, ends = ([m for m in own if m.fits(stem, chart)] for own in self._visible[key])
+        made = ((e, e.attach(stem, chart)) for e in map(Exponent._make, product(starts, ends)))
+        return [e for e, given in made if given and self.phonology.may_give(given.sounds, word)]
+
+    def _may_show(self, marking: Marking, word: Sounds) -> bool:
+        """Whether a word has all that a marking adds, but for what the grammar may change."""
+        if self.phonology.is_idle and marking.affix:
+            edge = word[:: marking.side][: len(marking.affix)][:: marking.side]
+            if edge != marking.affix:
+                return False
+        added = {segment_of(sound) for edit in marking.edits for sound in edit.new}
+        return added.difference(unstressed(word)) <= self._changeable
 
     def guesses(self, name: str, forms: Paradigm) -> dict[Sounds, float]:
         """Underlying forms that might give some words, with what each costs."""
@@ -109,6 +131,7 @@ class Guesser:
                 for form, exponent in entry.words()
                 if form.cell == cell and exponent is not None and not entry.is_lone
             ]
+            pairs = pairs[:: 1 + len(pairs) // CONTESTS]
             exponents = Counter(exponents_between(pairs, self.phonology.chart))
             self._known_inverses[cell] = (
                 list(dict.fromkeys(each.start for each, _ in exponents.most_common())),
