@@ -247,11 +247,11 @@ def openings(paradigms: Paradigms, dictated: Dictated, chart: Chart) -> Iterator
 
 
 def _usual_part(exponent: Exponent, words: Sequence[Sounds]) -> Exponent:
-    """As much of some affixes as all but a few words have. The rest may be their stems'."""
+    """As much of some affixes as three words in four have. The rest may be their stems'."""
     affixes = []
     for affix, side in zip(exponent.affixes, (START, END), strict=True):
         shared = sorted(shared_start(affix[::side], word[::side]) for word in words)
-        affixes.append(affix[::side][: shared[min(FEW, len(shared) // 4)]][::side])
+        affixes.append(affix[::side][: shared[len(shared) // 4]][::side])
     return Exponent.of(*affixes)
 
 

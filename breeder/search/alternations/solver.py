@@ -76,7 +76,8 @@ class Solver:
     def _finalists(self, paradigms: Paradigms) -> Sequence[Draft | None]:
         """The cheapest lexicon with phonology, the cheapest without, and the plainest.
 
-        Their grammars are only sketched, so each stays in unless it is clearly behind.
+        Their grammars are only sketched, so each stays in unless it is clearly behind. A sample
+        cannot show that of the plainest.
         """
         sure, seen = _sure(paradigms), list[Entries]()
         margin = doubt(sum(map(len, sure.values())))
@@ -99,9 +100,9 @@ class Solver:
         for move in _proposal(best[key]).moves(sure, best[key].analysis.entries):
             offer(_proposal(best[key]).moved(move), best[key])
             key = "phonological" if "phonological" in best else key
-        return [
-            each for each in best.values() if each.cost < _cheapest(*best.values()).cost + margin
-        ]
+        least, is_sample = _cheapest(*best.values()).cost, len(paradigms) < len(self.paradigms)
+        close = {key for key, each in best.items() if each.cost < least + margin}
+        return [best[key] for key in best if key in close or (is_sample and key == "plainest")]
 
     def _continued(self, paradigms: Paradigms, draft: Draft) -> Draft:
         """With more words, which may show kinds of change that are new."""
