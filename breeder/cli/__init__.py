@@ -13,12 +13,10 @@ import click
 
 from breeder.cli.experiments import compare, init, list_experiments, replay, run
 from breeder.cli.inspect import ancestry, inspect, plot, report, solutions, why
-from breeder.cli.lexicons import learn, sample
+from breeder.cli.lexicons import learn, sample, score
 from breeder.cli.precompiling import precompile_when_needed
-from breeder.cli.score import score
 from breeder.cli.solve import produce, solve
-from breeder.cli.suggest import suggest
-from breeder.cli.tableaux import fit, tableaux
+from breeder.cli.tableaux import fit, suggest, tableaux
 from breeder.cli.trees import draw, marks, mate
 from breeder.process import tune_process
 from phonology.errors import IN_COMMAND, InputError

@@ -1,27 +1,18 @@
 """Commands for experiments: run, list, compare, replay and init."""
 
-from pathlib import Path
 from typing import Any
 
 import click
 
 import breeder
-from breeder.cli.options import (
-    checkpoint,
-    features_option,
-    job_keywords,
-    job_options,
-    preset,
-    reading_options,
-    reported,
-)
+from breeder.cli import options as shared
 
 
 @click.command()
 @click.argument("experiment")
-@preset
-@job_options
-@checkpoint
+@shared.preset
+@shared.job_options
+@shared.checkpoint
 def run(experiment: str, **options: Any) -> None:
     """Run an experiment and save the results in a folder.
 
@@ -32,9 +23,7 @@ def run(experiment: str, **options: Any) -> None:
     Example:
       breeder run voicing --runs 10 --set selection=tournament --out tournament
     """
-    keywords = job_keywords(Path(experiment).stem, options)
-    with reported(keywords["out"]):
-        breeder.run(experiment, **keywords)
+    shared.run_job(breeder.run, experiment, options)
 
 
 @click.command("list")
@@ -64,11 +53,11 @@ def list_experiments() -> None:
     type=click.Choice(["run", "learn", "solve", "suggest"]),
     help="The command whose settings are compared [run].",
 )
-@features_option
-@reading_options
-@preset
-@job_options
-@checkpoint
+@shared.features_option
+@shared.reading_options
+@shared.preset
+@shared.job_options
+@shared.checkpoint
 def compare(
     experiment: str, vary: tuple[str, ...], follow: tuple[str, ...], **options: Any
 ) -> None:
@@ -85,10 +74,8 @@ def compare(
     """
     from breeder.analysis.comparison.conditions import read_factors
 
-    keywords = job_keywords(Path(experiment).stem, options)
-    with reported(keywords["out"]):
-        named = {constraint: constraint for constraint in follow}
-        breeder.compare(experiment, vary=read_factors(vary), follow=named, **keywords)
+    options |= {"vary": read_factors(vary), "follow": {tree: tree for tree in follow}}
+    shared.run_job(breeder.compare, experiment, options)
 
 
 @click.command()
@@ -98,8 +85,8 @@ def compare(
     "--vary", metavar="KEY=A,B,...", multiple=True, help="Values of a setting, or preset, to rank."
 )
 @click.option("--lapse", type=float, help="The share of responses that are guesses [fitted].")
-@preset
-@job_options
+@shared.preset
+@shared.job_options
 def replay(table: str, vary: tuple[str, ...], **options: Any) -> None:
     """Replay participants' trials, and find how likely a learner makes their responses.
 
@@ -113,9 +100,8 @@ def replay(table: str, vary: tuple[str, ...], **options: Any) -> None:
     """
     from breeder.analysis.comparison.conditions import read_factors
 
-    keywords = job_keywords(f"{Path(table).stem}-replay", options)
-    with reported(keywords["out"]):
-        breeder.replay_participants(table, vary=read_factors(vary), **keywords)
+    options["vary"] = read_factors(vary)
+    shared.run_job(breeder.replay_participants, table, options, suffix="-replay")
 
 
 @click.command()

@@ -6,33 +6,25 @@ from typing import Any
 import click
 
 import breeder
-from breeder.cli.options import check_output, saved_folder, which_run, which_trial
+from breeder.cli import options as shared
+from breeder.cli.options import check_output
 
-_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
-
-def _as_json(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False, indent=1)
+def _print_json(value: Any, *notes: str) -> None:
+    shared.print_notes(*notes)
+    click.echo(json.dumps(value, ensure_ascii=False, indent=1))
 
 
 @click.command()
-@saved_folder
-@which_run
-@which_trial
+@shared.saved_folder
+@shared.which_moment
 @click.option("--top", default=3, type=click.IntRange(0), help="Describe this many in full [3].")
 @click.option("--raw", is_flag=True, help="List the trees as they evolved, junk and all.")
 @click.option("--trees", is_flag=True, help="Draw the constraints that are described.")
 @click.option("--out", metavar="FILE", help="Draw them into a .svg, .pdf, .png or .tex file.")
-@_json
+@shared.as_json
 def inspect(
-    folder: str,
-    run: int | None,
-    trial: int | None,
-    top: int,
-    raw: bool,
-    trees: bool,
-    out: str | None,
-    as_json: bool,
+    folder: str, top: int, raw: bool, trees: bool, out: str | None, as_json: bool, **moment: Any
 ) -> None:
     """Show the grammar that a run learned, heaviest constraint first.
 
@@ -43,31 +35,23 @@ def inspect(
       breeder inspect results/voicing --run 2 --trial 400
     """
     check_output(out, folder)
-    grammar: Any = breeder.inspect(folder, run, trial)
+    grammar: Any = breeder.inspect(folder, **moment)
     if out:
         grammar.drawing(top).save(out)
-    if as_json and grammar.note:
-        click.echo(grammar.note, err=True)
-    click.echo(_as_json(grammar.to_list(top, raw)) if as_json else grammar.text(top, raw, trees))
+    if as_json:
+        _print_json(grammar.to_list(top, raw), grammar.note)
+    else:
+        click.echo(grammar.text(top, raw, trees))
 
 
 @click.command()
-@saved_folder
+@shared.saved_folder
 @click.argument("words", metavar="[WORD]...", nargs=-1)
-@which_run
-@which_trial
+@shared.which_moment
 @click.option("--top", type=click.IntRange(0), help="Constraints with a column [5 or more].")
 @click.option("--latex", is_flag=True, help="Print a tabular, which needs the package tipa.")
-@_json
-def why(
-    folder: str,
-    words: tuple[str, ...],
-    run: int | None,
-    trial: int | None,
-    top: int | None,
-    latex: bool,
-    as_json: bool,
-) -> None:
+@shared.as_json
+def why(latex: bool, as_json: bool, **arguments: Any) -> None:
     """Show the tableau of any words, and where each constraint matches them.
 
     Where the folder has inputs, a word is an input, an output or a stem, and is shown among all its
@@ -77,45 +61,43 @@ def why(
     Example:
       breeder why results/voicing pad bat sat.ma --run 2
     """
-    tableau = breeder.why(folder, words, run, trial, top)
-    if tableau.note and (as_json or latex):
-        click.echo(tableau.note, err=True)
-    click.echo(_as_json(tableau.to_list()) if as_json else tableau.latex() if latex else tableau)
+    tableau = breeder.why(**arguments)
+    if as_json:
+        _print_json(tableau.to_list(), tableau.note)
+    elif latex:
+        shared.print_notes(tableau.note)
+        click.echo(tableau.latex())
+    else:
+        click.echo(tableau)
 
 
 @click.command()
-@saved_folder
+@shared.saved_folder
 @click.argument("constraint", required=False)
-@which_run
-@which_trial
+@shared.which_moment
 @click.option("--raw", is_flag=True, help="List the parents and offspring of each step.")
 @click.option("--step", type=click.IntRange(1), help="Draw the birth of this step alone.")
 @click.option(
     "--out", metavar="FILE", help="Draw into .svg, .pdf, .png or .tex, or save all as .graphml."
 )
-@_json
-def ancestry(
-    folder: str,
-    constraint: str | None,
-    run: int | None,
-    trial: int | None,
-    raw: bool,
-    step: int | None,
-    out: str | None,
-    as_json: bool,
-) -> None:
+@shared.as_json
+def ancestry(raw: bool, step: int | None, out: str | None, as_json: bool, **arguments: Any) -> None:
     """Trace the matings and mutations that made a constraint, by replaying its run.
 
     CONSTRAINT is in the notation, or is a rank as `breeder inspect` shows it. By default it is
     the first that it describes.
     """
-    check_output(out, folder)
-    wanted = int(constraint) if constraint and constraint.isdecimal() else constraint
-    found = breeder.ancestry(folder, wanted, run, trial)
+    check_output(out, arguments["folder"])
+    if (arguments["constraint"] or "").isdecimal():
+        arguments["constraint"] = int(arguments["constraint"])
+    found = breeder.ancestry(**arguments)
     if step is None:
         if out:
             found.save(out)
-        click.echo(_as_json(found.to_list()) if as_json else found.text(raw))
+        if as_json:
+            _print_json(found.to_list())
+        else:
+            click.echo(found.text(raw))
     elif step > len(found.steps):
         raise click.BadParameter(f"the last step is {len(found.steps)}.", param_hint="--step")
     elif out:
@@ -125,25 +107,24 @@ def ancestry(
 
 
 @click.command()
-@saved_folder
+@shared.saved_folder
 @click.option("--out", metavar="FILE", help="Draw a bar chart into a .png, .pdf or .svg file.")
-@_json
+@shared.as_json
 def solutions(folder: str, out: str | None, as_json: bool) -> None:
     """Show which grammars recur across the runs, and how often they succeed."""
     check_output(out, folder)
     found = breeder.solutions(folder)
     if out:
-        from breeder.figures import save_figure
-
-        save_figure(breeder.plot_solutions(found), out)
-    if as_json and found.missing:
-        click.echo("\n".join(found.missing), err=True)
-    click.echo(_as_json(found.to_list()) if as_json else found)
+        shared.save_plot(breeder.plot_solutions(found), out)
+    if as_json:
+        _print_json(found.to_list(), *found.missing)
+    else:
+        click.echo(found)
 
 
 @click.command()
-@saved_folder
-@which_run
+@shared.saved_folder
+@shared.which_run
 @click.option(
     "--panel",
     "panels",
@@ -153,18 +134,14 @@ def solutions(folder: str, out: str | None, as_json: bool) -> None:
 )
 @click.option("--until", type=int, help="The last trial to show.")
 @click.option("--out", metavar="FILE", required=True, help="A .png, .pdf or .svg file.")
-def plot(
-    folder: str, run: int | None, panels: tuple[str, ...], until: int | None, out: str
-) -> None:
+def plot(folder: str, out: str, **options: Any) -> None:
     """Plot a run's learning curve with its innovations, weights and diversity."""
-    from breeder.figures import save_figure
-
     check_output(out, folder)
-    save_figure(breeder.plot(folder, run, panels, until), out)
+    shared.save_plot(breeder.plot(folder, **options), out)
 
 
 @click.command()
-@saved_folder
+@shared.saved_folder
 @click.option("--out", metavar="FILE", help="Where to write it [DIR/report.html].")
 @click.option(
     "--words", metavar="FILE", help="Invented words to look up, besides the folder's own."
@@ -172,7 +149,7 @@ def plot(
 @click.option("--runs", default=1000, type=click.IntRange(0), help="Runs to explore [1000].")
 @click.option("--ancestry", type=click.IntRange(0), help="Runs to replay [a few seconds' worth].")
 @click.option("--jobs", default=-1, help="Worker processes. -1 is one for each core [-1].")
-@click.option("--quiet", is_flag=True, help="Show no progress.")
+@shared.quiet
 def report(folder: str, out: str | None, words: str | None, quiet: bool, **options: Any) -> None:
     """Write one HTML file, which works offline, to explore any folder of results."""
     click.echo(breeder.write_report(folder, out, words=words or (), progress=not quiet, **options))

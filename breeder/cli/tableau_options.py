@@ -1,19 +1,12 @@
 """Options that the commands on tableaux share, and what they stand for."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Collection
-from typing import TYPE_CHECKING, Any
 
 import click
 
-from breeder.cli.options import chart_of, features_option, overwrite, spelling_options, together
-
-if TYPE_CHECKING:
-    from breeder.maxent import Prior, Tableaux
-
-Options = dict[str, Any]
+from breeder import maxent
+from breeder.cli.options import Options, chart_of, features_option, spelling_options, together
 
 reading = together(
     click.option(
@@ -33,11 +26,10 @@ source = together(
     click.argument("pairs", type=click.Path(dir_okay=False), required=False),
     reading,
 )
-mu = click.option("--mu", type=float, default=0.0, help="The prior's μ. The default is 0.")
 priors = together(
     click.option("--sigma2", type=float, help="An L2 prior with this variance, σ²."),
     click.option("--l1", type=float, help="An L1 prior with this λ."),
-    mu,
+    click.option("--mu", type=float, default=0.0, help="The prior's μ. The default is 0."),
     click.option("--prior", metavar="FILE", help="A table of priors by constraint."),
 )
 negative = click.option("--negative", is_flag=True, help="Let weights go below 0.")
@@ -63,23 +55,18 @@ weights = together(
     ),
     click.option("--temperature", type=float, default=1.0, help="Divide harmonies by this."),
 )
-folder = together(
-    click.option("--out", metavar="DIR", help="A folder for tables and figures."),
-    overwrite,
-)
+folder = click.option("--out", metavar="DIR", help="A folder for tables and figures.")
 as_table = together(
     click.option("--tsv", "style", flag_value="tsv", help="Separate by tabs and keep every digit."),
     click.option("--latex", "style", flag_value="latex", help="Print LaTeX."),
 )
 
 
-def tableaux_of(options: Options, known: Collection[str] = ()) -> Tableaux:
-    from breeder.maxent import read_tableaux
-
+def tableaux_of(options: Options, known: Collection[str] = ()) -> "maxent.Tableaux":
     typed = [options[key] for key in ("features", "alphabet", "spellings")]
     if any(typed) and not options["constraints"]:
         raise click.UsageError("--features, --alphabet and --spell need --constraints.")
-    tableaux = read_tableaux(
+    tableaux = maxent.read_tableaux(
         options["tableaux"],
         options.get("pairs"),
         constraints=options["constraints"],
@@ -90,24 +77,20 @@ def tableaux_of(options: Options, known: Collection[str] = ()) -> Tableaux:
     return tableaux.without(*options["without"]) if options["without"] else tableaux
 
 
-def prior_of(options: Options, tableaux: Tableaux) -> Prior:
-    from breeder.maxent import Prior, read_prior
-
+def prior_of(options: Options, tableaux: "maxent.Tableaux") -> "maxent.Prior":
     sigma2, l1 = options["sigma2"], options["l1"]
-    prior = Prior(options["mu"], math.inf if sigma2 is None else sigma2, l1 or 0.0)
+    prior = maxent.Prior(options["mu"], math.inf if sigma2 is None else sigma2, l1 or 0.0)
     if not options["prior"]:
         return prior
     for_the_rest = sigma2 is not None or l1 is not None or options["mu"]
-    return read_prior(options["prior"], tableaux, prior if for_the_rest else None)
+    return maxent.read_prior(options["prior"], tableaux, prior if for_the_rest else None)
 
 
 def initial_of(options: Options) -> float | dict[str, float] | None:
-    from breeder.maxent import read_weights
-
     try:
         return None if options["initial"] is None else float(options["initial"])
     except ValueError:
-        return read_weights(options["initial"])
+        return maxent.read_weights(options["initial"])
 
 
 def fitting_of(options: Options) -> Options:

@@ -122,17 +122,6 @@ def read_value(text: str) -> Any:
         return spelled
 
 
-def read_assignments(assignments: Iterable[str]) -> Document:
-    """KEY=VALUE texts as overrides."""
-    overrides = {}
-    for assignment in assignments:
-        key, equals, value = assignment.partition("=")
-        if not equals or not key.strip():
-            raise InputError(f"Write a setting as KEY=VALUE, not {assignment!r}.")
-        overrides[key.strip()] = read_value(value)
-    return overrides
-
-
 def merged(document: Mapping[str, Any], overrides: Mapping[str, Any]) -> Document:
     """A document with some keys changed. A dotted key or a table reaches into a table.
 
