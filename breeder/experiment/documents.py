@@ -128,10 +128,8 @@ def merged(document: Mapping[str, Any], overrides: Mapping[str, Any]) -> Documen
     >>> merged({"mutation": {"gain": 0.1, "lose": 0.1}}, {"mutation.gain": 0})
     {'mutation': {'gain': 0, 'lose': 0.1}}
     """
-    if not isinstance(overrides, Mapping):
-        raise InputError(f'Settings are a dict, as in {{"runs": 10}}, not {overrides!r}.')
     result = dict(document)
-    for key, value in overrides.items():
+    for key, value in _items(overrides):
         head, dot, rest = key.partition(".")
         change = {rest: value} if dot else value
         if isinstance(change, Mapping):
@@ -159,10 +157,16 @@ def as_setting(key: str, value: Any) -> Any:
 def flattened(document: Mapping[str, Any]) -> Document:
     """A document with dotted keys in place of tables."""
     flat: Document = {}
-    for key, value in document.items():
+    for key, value in _items(document):
         inner = flattened(value) if isinstance(value, Mapping) else {"": value}
         flat |= {f"{key}.{name}".rstrip("."): item for name, item in inner.items()}
     return flat
+
+
+def _items(settings: Mapping[str, Any]) -> Iterable[tuple[str, Any]]:
+    if not isinstance(settings, Mapping):
+        raise InputError(f'Settings are a dict, as in {{"runs": 10}}, not {settings!r}.')
+    return settings.items()
 
 
 def convert(document: Mapping[str, Any], schema: type[Schema], place: object) -> Schema:
@@ -193,7 +197,7 @@ def _explain(complaint: str, document: Mapping[str, Any], schema: type[msgspec.S
         return f"{key or 'the file'} needs a {missing[1]}."
     if path.endswith("[...]") and steps[-1] in known:
         return f"{key} is out of place. The line for {steps[-1]} goes above any [table]."
-    kinds = list(parts(known.get(section)))
+    kinds = list(_parts(known.get(section)))
     takes_tables = any(hasattr(kind, "fields") for kind in kinds)
     takes_list = any(isinstance(kind, msgspec.inspect.VarTupleType) for kind in kinds)
     if problem.startswith("Invalid enum value"):
@@ -250,17 +254,17 @@ def _meant(typed: str, section: str, known: Iterable[str]) -> str:
     return f"The line for {name} goes " + (f"under [{table}]." if table else "above any [table].")
 
 
-def parts(kind: Any) -> Iterable[Any]:
+def _parts(kind: Any) -> Iterable[Any]:
     """A type and all that it is made of, short of the fields of a table."""
     yield kind
     inner = [getattr(kind, name, None) for name in ("type", "item_type", "value_type")]
     for part in (*inner, *getattr(kind, "types", ())):
         if part is not None:
-            yield from parts(part)
+            yield from _parts(part)
 
 
 def _keys(kind: Any, prefix: str) -> Iterable[tuple[str, Any]]:
-    for part in parts(kind):
+    for part in _parts(kind):
         for field in getattr(part, "fields", ()):
             yield prefix + field.name, field.type
             yield from _keys(field.type, f"{prefix}{field.name}.")

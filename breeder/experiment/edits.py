@@ -1,6 +1,5 @@
 """Small changes to a word that keep the rest of its prosody and its morphemes."""
 
-from collections.abc import Mapping, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -8,8 +7,8 @@ from breeder.experiment.settings import Edit
 from breeder.experiment.templates import tidy
 from phonology import roles as r
 from phonology.errors import InputError
-from phonology.features.chart import VOWEL, Chart
-from phonology.words import MAX_WORD, Roles, Word, read_word
+from phonology.features.chart import Chart
+from phonology.words import Roles, Word, read_word
 
 _FOOTING = r.STARTS_FOOT | r.IN_FOOT
 _OF_THE_SEGMENT = r.STARTS_SYLLABLE | r.IS_NUCLEUS | r.IS_OFFGLIDE | r.MORPHOLOGY
@@ -19,13 +18,18 @@ FOOT_SHAPES = ("-", "S", "Sw", "wS")
 TOGGLE, SHIFT = "toggle", "shift"
 
 
+class Morpheme(NamedTuple):
+    number: int
+    is_affix: bool
+
+
 class Slot(NamedTuple):
     """A segment, with what stays on it when its neighbours change."""
 
     segment: str
     prosody: int = 0  # on a nucleus: the roles that give its syllable stress and a foot
     after_dot: bool = False  # only in words that the usual rule would syllabify otherwise
-    morpheme: tuple[int, int] = (0, 0)  # its number, and IS_AFFIX if it is one
+    morpheme: Morpheme = Morpheme(0, False)
 
 
 Form = tuple[Slot, ...]
@@ -36,7 +40,7 @@ def form_of(word: Word, chart: Chart) -> Form:
     roles = word.roles
     numbers = accumulate(bool(role & r.STARTS_MORPHEME) for role in roles)
     slots = [
-        Slot(segment, morpheme=(number, role & r.IS_AFFIX))
+        Slot(segment, morpheme=Morpheme(number, bool(role & r.IS_AFFIX)))
         for segment, role, number in zip(word.segments, roles, numbers, strict=True)
     ]
     for syllable in word.syllables():
@@ -46,31 +50,6 @@ def form_of(word: Word, chart: Chart) -> Form:
         return tuple(slots)
     dots = [at > 0 and bool(role & r.STARTS_SYLLABLE) for at, role in enumerate(roles)]
     return tuple(slot._replace(after_dot=dot) for slot, dot in zip(slots, dots, strict=True))
-
-
-def changes(
-    form: Form, edit: Edit, replacements: Mapping[str, Sequence[str]], chart: Chart
-) -> list[Change]:
-    """Every edit of one kind.
-
-    `replacements` has what each segment, or "", may become, or for "stress" the further ways.
-    """
-    places = range(len(form))
-    if edit in ("change", "tone"):
-        return [(edit, at, new) for at in places for new in replacements.get(form[at].segment, ())]
-    if edit == "insert":
-        room = range(len(form) + 1 if len(form) < MAX_WORD else 0)
-        return [(edit, at, new) for at in room for new in replacements[""]]
-    if edit == "delete":
-        return [
-            (edit, at, "") for at in places if not form[at].prosody & r.STRESS and len(form) > 1
-        ]
-    if edit == "swap":
-        return [(edit, at, "") for at in places[:-1]]
-    if not any(slot.prosody & (r.STRESS if edit == "stress" else r.IN_FOOT) for slot in form):
-        return []
-    ways = FOOT_SHAPES if edit == "foot" else ["", *replacements[""]]
-    return [(edit, at, way) for way in ways for at in places if _is_vowel(form[at], chart)]
 
 
 def changed(form: Form, change: Change, chart: Chart) -> Form:
@@ -94,8 +73,11 @@ def changed(form: Form, change: Change, chart: Chart) -> Form:
     if edit == "delete":
         dot = form[at].after_dot or after[0].after_dot
         return (*before, after[0]._replace(after_dot=dot), *after[1:])
-    first, second = form[at], after[0]
-    return (*before, Slot(*second[:2], *first[2:]), Slot(*first[:2], *second[2:]), *after[1:])
+    swapped = (
+        place._replace(segment=other.segment, prosody=other.prosody)
+        for place, other in ((form[at], after[0]), (after[0], form[at]))
+    )
+    return (*before, *swapped, *after[1:])
 
 
 def _restress(prosody: list[int], at: int, way: str) -> None:
@@ -146,10 +128,11 @@ def spelled(word: Word, chart: Chart) -> str | None:
     for space in ("", " "):
         text = word.transcription(space, chart)
         try:
-            if read_word(text, chart)[1:3] == word[1:3] or space:
-                return tidy(text)
+            again = read_word(text, chart)
         except InputError:
             continue
+        if space or (again.segments, again.roles) == (word.segments, word.roles):
+            return tidy(text)
     return None
 
 
@@ -157,19 +140,15 @@ def count(roles: Roles, role: int) -> int:
     return sum(bool(own & role) for own in roles)
 
 
-def _is_vowel(slot: Slot, chart: Chart) -> bool:
-    return chart.sonority(slot.segment) == VOWEL
-
-
 def _roles(form: Form, chart: Chart) -> Roles:
     is_dotted = any(slot.after_dot for slot in form[1:])
-    has_root = not all(slot.morpheme[1] for slot in form)
+    has_root = not all(slot.morpheme.is_affix for slot in form)
     roles = [
         slot.prosody
         | r.STARTS_SYLLABLE * slot.after_dot
         | r.IS_OFFGLIDE * (is_dotted and not slot.prosody)
         | r.STARTS_MORPHEME * (slot.morpheme != before.morpheme)
-        | slot.morpheme[1] * has_root
+        | r.IS_AFFIX * (slot.morpheme.is_affix and has_root)
         for slot, before in zip(form, (form[0], *form), strict=False)
     ]
     r.syllabify_in_place([chart.sonority(slot.segment) for slot in form], roles)

@@ -36,7 +36,8 @@ def name_of(function: Function) -> str:
     own = getattr(inner, "__name__", type(inner).__name__)
     name = f"{module}:{own}"
     if not (is_library(module) and getattr(sys.modules.get(module), own, None) is function):
-        name += "@" + hashlib.sha256(repr(list(_makeup(function, set()))).encode()).hexdigest()[:10]
+        makeup = repr(list(_makeup(function, set(), [])))
+        name += "@" + hashlib.sha256(makeup.encode()).hexdigest()[:10]
         GIVEN[name] = function
     return name
 
@@ -66,14 +67,18 @@ def _is_literal(value: Any) -> bool:
         return False
 
 
-def _makeup(value: Any, seen: set[int]) -> Iterator[object]:
+def _makeup(value: Any, enclosing: set[int], met: list[FunctionType]) -> Iterator[object]:
     """All that decides what a function does, in terms that are the same in the next process."""
-    if isinstance(value, ModuleType) or id(value) in seen:
+    if isinstance(value, FunctionType) and value in met:
+        yield [met.index(value)]
+    elif isinstance(value, ModuleType) or id(value) in enclosing:
         yield getattr(value, "__name__", "")
     elif (parts := _parts(value)) is not None:
+        if isinstance(value, FunctionType):
+            met.append(value)
         yield type(value).__name__
         for part in parts:
-            yield from _makeup(part, seen | {id(value)})
+            yield from _makeup(part, enclosing | {id(value)}, met)
     elif isinstance(value, str | bytes | int | float | None):
         yield value
     else:

@@ -10,7 +10,6 @@ import msgspec
 import numpy as np
 
 from breeder.experiment import documents
-from breeder.experiment.bias import with_bias
 from breeder.experiment.measures import Measures
 from breeder.experiment.near_misses import with_near_misses
 from breeder.experiment.schedule import Stage, Trials, draw, joined
@@ -50,8 +49,9 @@ class Experiment:
         self.stages = _stages(settings, stimuli, str(path))
         stimuli = with_near_misses(stimuli, settings.made, chart)
         self.task = Task(stimuli, [stage.name for stage in self.stages], chart, settings.made)
-        settings = with_starting_constraints(settings, self.task.training_words, chart)
-        self.settings = with_bias(settings, path.parent, chart)
+        self.settings = with_starting_constraints(
+            settings, self.task.training_words, chart, path.parent
+        )
 
     @cached_property
     def measures(self) -> Measures:
@@ -107,8 +107,9 @@ def load(
             raise InputError("An Experiment has its settings already. Pass them to breeder.load.")
         return experiment
     path, table = (documents.find(experiment), None) if is_path(experiment) else (None, experiment)
-    if settings and isinstance(given := settings.get("stimuli"), Iterable) and not is_path(given):
-        settings, table = {**settings, "stimuli": None}, given
+    given = settings.get("stimuli") if isinstance(settings, Mapping) else None
+    if isinstance(given, Iterable) and not is_path(given):
+        settings, table = {**(settings or {}), "stimuli": None}, given
     chosen, chart = read_settings(path, settings, preset)
     path = path or IN_MEMORY
     stimuli = gather(chosen, path, chart, table)
@@ -137,15 +138,13 @@ def read_settings(
 
 
 def _check_notation(settings: Settings, chart: Chart, path: Path) -> None:
-    for number, start in enumerate(settings.constraint, 1):
-        with located(f"{path}, constraint {number}"):
-            parse(start.tree, chart)
-    with located(f"{path}, innate"):
-        for text in () if isinstance(settings.innate, str) else settings.innate:
+    trees = [(f"constraint {n}", start.tree) for n, start in enumerate(settings.constraint, 1)]
+    if not isinstance(settings.innate, str):
+        trees += [("innate", text) for text in settings.innate]
+    trees += [("limits.restrictions", text) for text in settings.limits.restrictions or ()]
+    for key, text in trees:
+        with located(f"{path}, {key}"):
             parse(text, chart)
-    with located(f"{path}, limits.restrictions"):
-        for restriction in settings.limits.restrictions or ():
-            parse(restriction, chart)
     with located(f"{path}, limits.features"):
         for name in () if isinstance(features := settings.limits.features, str) else features:
             chart.geometry.index(name)
@@ -164,17 +163,17 @@ def _from_here(overrides: documents.Document, folder: Path) -> documents.Documen
 
 def _stages(settings: Settings, stimuli: Sequence[Stimulus], name: str) -> list[Stage]:
     """The phases in the order of the settings, or else in that of the stimuli."""
-    found = {row.phase: row for row in reversed(stimuli) if row.phase != TEST}
+    found: dict[str, Stimulus] = {}  # the first row of each
+    for row in stimuli:
+        if row.phase != TEST:
+            found.setdefault(row.phase, row)
     if not found:
         raise InputError(f"{name}: there are no stimuli to train on. Give stimuli, or winners.")
     if not settings.phase:
-        names = dict.fromkeys(row.phase for row in stimuli if row.phase != TEST)
-        return [Stage(phase, settings.trials, settings.order) for phase in names]
+        return [Stage(phase, settings.trials, settings.order) for phase in found]
     stages = [
-        Stage(
-            phase_name(phase.name), phase.trials or settings.trials, phase.order or settings.order
-        )
-        for phase in settings.phase
+        Stage(phase_name(own.name), own.trials or settings.trials, own.order or settings.order)
+        for own in settings.phase
     ]
     listed = [stage.name for stage in stages]
     for phase in listed:

@@ -70,10 +70,10 @@ class Measures:
             winners, losers, whole = self._sides(contest)
             for side, rivals in ((contest.winners, losers), (contest.losers, winners)):
                 theirs = harmony[winners + losers if whole else rivals]
-                for row in side:
-                    own = harmony[task.number[row.word]]
-                    total = np.logaddexp.reduce(theirs) if whole else np.logaddexp(own, theirs)
-                    chances[row] = float(np.exp(own - total).mean())
+                # Many words have the same harmony, and so the same chance.
+                levels, level_of = np.unique(harmony[task.numbers(side)], return_inverse=True)
+                means = [_chance(level, theirs, whole) for level in levels]
+                chances.update(zip(side, np.take(means, level_of).tolist(), strict=True))
         if producer := task.producers.get(TEST):
             found = producer.outputs(grammar)
             produced = producer.probabilities(found, task.words)
@@ -82,10 +82,10 @@ class Measures:
                 for row in contest.winners:
                     chances[row] = produced[task.number[row.word]]
                     said[row] = outputs[0][0].transcription("", task.chart) if outputs else ""
-        levels = harmony[task.numbers(task.test_items)].tolist()
+        scores = harmony[task.numbers(task.test_items)].tolist()
         return [
-            (r.word, r.label, r.group, r.set, r.rating, level, chances.get(r), said.get(r, ""))
-            for r, level in zip(task.test_items, levels, strict=True)
+            (r.word, r.label, r.group, r.set, r.rating, score, chances.get(r), said.get(r, ""))
+            for r, score in zip(task.test_items, scores, strict=True)
         ]
 
     def _sides(self, contest: Contest) -> tuple[list[int], list[int], bool]:
@@ -96,6 +96,12 @@ class Measures:
         fits = self.choices is None or self.choices >= len(winners) + len(losers)
         is_one_choice = contest.fixed and (fits or len(winners) > 1 or contest.is_produced)
         return winners, losers, is_one_choice or not losers
+
+
+def _chance(own: float, others: Reals, is_one_choice: bool) -> float:
+    """Of a harmony being chosen from a set that includes it, or else over each rival in turn."""
+    total = np.logaddexp.reduce(others) if is_one_choice else np.logaddexp(own, others)
+    return float(np.exp(own - total).mean())
 
 
 def _shares(winners: list[Stimulus]) -> list[float]:
@@ -110,8 +116,9 @@ def _shares(winners: list[Stimulus]) -> list[float]:
 def _by_group(contests: list[Contest], prefix: str) -> dict[str, list[Contest]]:
     groups: dict[str, list[Contest]] = {}
     for contest in contests:
-        for name in dict.fromkeys(r.group for r in contest.winners + contest.losers if r.group):
-            groups.setdefault(f"{prefix}:{name}", []).append(contest.among(name))
+        for name, part in contest.by_group().items():
+            if name:
+                groups.setdefault(f"{prefix}:{name}", []).append(part)
     return groups
 
 

@@ -7,7 +7,7 @@ items they know only that none may be one, whatever its label.
 import itertools
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cached_property, reduce
+from functools import reduce
 from operator import or_
 
 import numpy as np
@@ -21,9 +21,9 @@ from phonology.errors import InputError, located
 from phonology.features.chart import VOWEL, Chart
 from phonology.features.tone import with_tone
 from phonology.matching.faithfulness import difference
-from phonology.words import IS_NUCLEUS, Roles, Word, read_word
+from phonology.words import MAX_WORD, Roles, Word, read_word
 
-_PROSODIC = frozenset({"stress", "foot"})  # the edits that keep the segments
+_PROSODIC = {"stress": r.STRESS, "foot": r.IN_FOOT}  # edits of prosody, and what each needs
 
 
 def with_near_misses(stimuli: Sequence[Stimulus], settings: Made, chart: Chart) -> list[Stimulus]:
@@ -64,10 +64,10 @@ def with_near_misses(stimuli: Sequence[Stimulus], settings: Made, chart: Chart) 
             done.add((row.phase, row.set))
             made = makers[row.phase].losers(winners[row.phase][row.word])
             if not made:
-                problem = (
-                    "every edit gives a winner or a test item. Give losers, or other made.edits"
+                raise InputError(
+                    f"{row.place}: no loser can be made for {row.word!r}: every edit gives a "
+                    "winner or a test item. Give losers, or other made.edits."
                 )
-                raise InputError(f"{row.place}: no loser can be made for {row.word!r}: {problem}.")
             model = Stimulus("", MADE, 1.0, row.group, row.set, row.phase, None, row.place)
             complete += [model._replace(word=text) for text in made]
         if len(complete) > MAX_STIMULI:
@@ -82,27 +82,41 @@ class NearMissMaker:
     """Makes losers from the segments of `models`. None is one of them, or of `barred`."""
 
     def __init__(self, models: list[Word], barred: list[Word], settings: Made, chart: Chart):
-        self.models, self.settings, self.chart = models, settings, chart
+        self.settings, self.chart, self._rng = settings, chart, np.random.default_rng(0)
         self.inventory = sorted({s for word in models for s in word.segments})
+        self._vowels = {s for s in self.inventory if chart.sonority(s) == VOWEL}
         self._winners: dict[object, set[Roles]] = defaultdict(set)
         for word in models + barred:
             self._winners[self._sounds(word)].add(_prosody(word))
+        self._distances = {segment: self._distances_from(segment) for segment in self.inventory}
+        self._tones = self._other_tones()
         is_tonal = any(chart.split_tone(segment)[1] for segment in self.inventory)
         shown = reduce(or_, {role for word in models for role in word.roles}, 0)
         self._stress_ways = [edits.TOGGLE, edits.SHIFT] if shown & r.IS_SECONDARY else []
         has = {"foot": shown & r.IN_FOOT, "tone": is_tonal, "syllable": False}
         self._edits = [edit for edit in settings.edits if has.get(edit, True)]
-        self._rng = np.random.default_rng(0)
 
     def losers(self, winner: Word) -> list[str]:
-        texts = filter(
-            None, (edits.spelled(word, self.chart) for word in self._near_misses(winner))
-        )
-        return list(itertools.islice(texts, self.settings.count))
+        texts = (edits.spelled(word, self.chart) for word in self._near_misses(winner))
+        return list(itertools.islice(filter(None, texts), self.settings.count))
 
     def _changes(self, form: Form, edit: Edit) -> list[Change]:
-        choices = {"stress": {"": self._stress_ways}, "tone": self._any_tone}
-        return edits.changes(form, edit, choices.get(edit, self._any_segment), self.chart)
+        """Every edit of one kind."""
+        places = range(len(form))
+        if edit in ("change", "tone"):
+            options = self._distances if edit == "change" else self._tones
+            return [(edit, at, new) for at in places for new in options.get(form[at].segment, ())]
+        if edit == "insert" and len(form) < MAX_WORD:
+            return [(edit, at, new) for at in range(len(form) + 1) for new in self.inventory]
+        if edit == "delete" and len(form) > 1:
+            return [(edit, at, "") for at in places if not form[at].prosody & r.STRESS]
+        if edit == "swap":
+            return [(edit, at, "") for at in places[:-1]]
+        if any(slot.prosody & _PROSODIC.get(edit, 0) for slot in form):
+            ways = edits.FOOT_SHAPES if edit == "foot" else ["", *self._stress_ways]
+            vowels = [at for at in places if form[at].segment in self._vowels]
+            return [(edit, at, way) for way in ways for at in vowels]
+        return []
 
     def _near_misses(self, winner: Word) -> Iterator[Word]:
         """Each segment takes a turn to change, and then each other kind of edit takes one."""
@@ -129,7 +143,7 @@ class NearMissMaker:
     def _nearest_first(self, form: Form, changes: list[Change]) -> list[list[Change]]:
         """By segment. A minimal pair shows which feature matters, and a distant one does not."""
         queues: list[list[Change]] = [[] for _ in form]
-        for change in sorted(changes, key=lambda c: self._distances[form[c[1]].segment, c[2]]):
+        for change in sorted(changes, key=lambda c: self._distances[form[c[1]].segment][c[2]]):
             queues[change[1]].append(change)
         return queues
 
@@ -156,35 +170,20 @@ class NearMissMaker:
         """Two symbols with the same features are one sound to any constraint."""
         return tuple(map(self.chart.masks, word.segments))
 
-    def _is_vowel(self, segment: str) -> bool:
-        return self.chart.sonority(segment) == VOWEL
+    def _distances_from(self, old: str) -> dict[str, int]:
+        """In features, to the other vowels if it is a vowel, or else to the other consonants."""
+        kin = [new for new in self.inventory if (new in self._vowels) == (old in self._vowels)]
+        return {new: difference(old, new, self.chart).bit_count() for new in kin if new != old}
 
-    @cached_property
-    def _distances(self) -> dict[tuple[str, str], int]:
-        """How many features tell two segments apart."""
-        pairs = itertools.product(self.inventory, repeat=2)
-        return {(a, b): difference(a, b, self.chart).bit_count() for a, b in pairs}
-
-    @cached_property
-    def _any_segment(self) -> dict[str, list[str]]:
-        """A vowel may become any other vowel, and a consonant any other consonant."""
-        kin = {
-            old: [new for new in self.inventory if self._is_vowel(new) == self._is_vowel(old)]
-            for old in self.inventory
-        }
-        return {old: [new for new in kin[old] if new != old] for old in kin} | {"": self.inventory}
-
-    @cached_property
-    def _any_tone(self) -> dict[str, list[str]]:
+    def _other_tones(self) -> dict[str, list[str]]:
         """A vowel, or any bearer of a tone, may take another. It may have none if a vowel does."""
         split = {segment: self.chart.split_tone(segment) for segment in self.inventory}
-        bearers = [segment for segment in split if split[segment][1] or self._is_vowel(segment)]
-        tones = sorted({split[segment][1] for segment in bearers})
-        choices: dict[str, list[str]] = defaultdict(list)
-        for segment in bearers:
-            base, own = split[segment]
-            choices[segment] = [with_tone(base, marks) for marks in tones if marks != own]
-        return choices
+        bearers = {s: (base, own) for s, (base, own) in split.items() if own or s in self._vowels}
+        tones = sorted({own for _, own in bearers.values()})
+        return {
+            segment: [with_tone(base, marks) for marks in tones if marks != own]
+            for segment, (base, own) in bearers.items()
+        }
 
 
 def _prosody(word: Word) -> Roles:
@@ -192,7 +191,7 @@ def _prosody(word: Word) -> Roles:
 
 
 def _is_sayable(word: Word, model: Word) -> bool:
-    return bool(edits.count(word.roles, IS_NUCLEUS) or not edits.count(model.roles, IS_NUCLEUS))
+    return edits.count(word.roles, r.IS_NUCLEUS) > 0 or not edits.count(model.roles, r.IS_NUCLEUS)
 
 
 def _in_turn(sources: list[Iterator[Word]]) -> Iterator[Word]:

@@ -1,4 +1,4 @@
-"""ProducedInput: inputs that come with no losers, so that Gen must find their other outputs.
+"""Production: inputs that come with no losers, so that Gen must find their other outputs.
 
 A fixed list of rivals would let a grammar prefer outputs that are not on it. So a learner meets the
 outputs that its own grammar likes best, and is scored on what it would say.

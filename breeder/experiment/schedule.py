@@ -95,7 +95,7 @@ def _blocks(contest: Contest) -> list[Contest]:
     """Each group's winners, against its own losers if it has any."""
     if contest.winners[0].set:
         return [contest]
-    return [contest.among(name) for name in dict.fromkeys(row.group for row in contest.winners)]
+    return [part for name, part in contest.by_group().items() if part.winners[0].group == name]
 
 
 def expected_trials(

@@ -1,8 +1,11 @@
 """What every table of settings is declared with."""
 
-from typing import Any
+import inspect
+from typing import Any, TypeVar
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, structs
+
+Declared = TypeVar("Declared", bound=type[Struct])
 
 
 def about(description: str, **bounds: Any) -> Meta:
@@ -15,3 +18,17 @@ def chance(description: str) -> Meta:
 
 class Section(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """A table of an experiment file."""
+
+
+def description(field: structs.FieldInfo) -> str:
+    """What `about` says of a setting. A table of settings has the first line of its docstring."""
+    if isinstance(field.default, Section):
+        return inspect.cleandoc(field.default.__doc__ or "").partition("\n")[0]
+    return str(field.type.__metadata__[-1].description)
+
+
+def with_parameters(section: Declared) -> Declared:
+    """List the settings of a public table in its docstring, for `help`."""
+    listed = (f"{field.name}\n    {description(field)}" for field in structs.fields(section))
+    section.__doc__ = "\n".join([f"{section.__doc__}\n", "Parameters", "----------", *listed])
+    return section

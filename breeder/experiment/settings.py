@@ -2,6 +2,8 @@
 
 from typing import Annotated, Literal
 
+from msgspec import Meta
+
 from breeder.experiment.schema import Section, about, chance
 from breeder.experiment.variation import Limits, Mutation
 from phonology.hierarchy import Hierarchy
@@ -16,6 +18,9 @@ EVERY_TREE, ONLY_GIVEN, TEXTBOOK = "all", "given", "textbook"
 
 Edit = Literal["change", "delete", "insert", "swap", "syllable", "stress", "foot", "tone"]
 Order = Literal["random", "shuffled", "blocked", "given"]
+Choices = Annotated[int, Meta(ge=2, le=1000)]
+TrialCount = Annotated[int, Meta(ge=1, le=MAX_TRIALS)]
+Headcount = Annotated[int, Meta(ge=1, le=MAX_POPULATION)]
 
 
 class MaxEnt(Section, frozen=True, kw_only=True):
@@ -29,18 +34,13 @@ class MaxEnt(Section, frozen=True, kw_only=True):
             "column constraint."
         ),
     ] = EVERY_TREE
-    size: (
-        Annotated[
-            int,
-            about(
-                "The largest tree, counting its constituents, Roots, features, properties, edges, "
-                "heads and gaps, and two for a variable. By default 5, or less if need be.",
-                ge=1,
-                le=9,
-            ),
-        ]
-        | None
-    ) = None
+    size: Annotated[
+        Annotated[int, Meta(ge=1, le=9)] | None,
+        about(
+            "The largest tree, counting its constituents, Roots, features, properties, edges, "
+            "heads and gaps, and two for a variable. By default 5, or less if need be."
+        ),
+    ] = None
     variables: Annotated[bool, about("Whether those trees may have variables.")] = False
     rate: Annotated[
         float,
@@ -72,9 +72,7 @@ class Made(Section, frozen=True, kw_only=True):
             min_length=1,
         ),
     ] = ("change", "delete", "insert", "stress", "foot", "tone")
-    choices: Annotated[
-        int, about("Candidates a trial among a word and its near misses.", ge=2, le=1000)
-    ] = 2
+    choices: Annotated[Choices, about("Candidates a trial among a word and its near misses.")] = 2
     interval: Annotated[
         int, about("Trials between searches for the outputs that the grammar prefers.", ge=1)
     ] = 50
@@ -117,7 +115,7 @@ class Phase(Source, frozen=True, kw_only=True):
     """A stretch of training."""
 
     name: Annotated[str, about("As in the phase column of a stimulus table.")]
-    trials: Annotated[int, about("By default, `trials`.", ge=1, le=MAX_TRIALS)] | None = None
+    trials: Annotated[TrialCount | None, about("By default, `trials`.")] = None
     order: Annotated[Order | None, about("By default, `order`.")] = None
 
 
@@ -148,7 +146,7 @@ class Settings(Source, frozen=True, kw_only=True):
 
     runs: Annotated[int, about("How many learners to simulate.", ge=1, le=1_000_000)] = 50
     seed: Annotated[int, about("Each run's own seed derives from this one.", ge=0)] = 0
-    trials: Annotated[int, about("Trials in each phase.", ge=1, le=MAX_TRIALS)] = 1000
+    trials: Annotated[TrialCount, about("Trials in each phase.")] = 1000
     order: Annotated[
         Order,
         about(
@@ -156,9 +154,9 @@ class Settings(Source, frozen=True, kw_only=True):
             "group after another. 'given': as listed, over and over."
         ),
     ] = "random"
-    choices: (
-        Annotated[int, about("Candidates a trial: 2, or all of a fixed set.", ge=2, le=1000)] | None
-    ) = None
+    choices: Annotated[Choices | None, about("Candidates a trial: 2, or all of a fixed set.")] = (
+        None
+    )
     noise: Annotated[float, chance("That a trial's feedback names a loser as the winner.")] = 0.0
     criterion: Annotated[float, chance("A run succeeds if its last accuracy is above this.")] = 0.9
     published: Annotated[
@@ -168,7 +166,7 @@ class Settings(Source, frozen=True, kw_only=True):
     learner: Annotated[Literal["breeder", "maxent"], about("Which learner: breeder or maxent.")] = (
         "breeder"
     )
-    population: Annotated[int, about("How many micro-constraints.", ge=1, le=MAX_POPULATION)] = 1000
+    population: Annotated[Headcount, about("How many micro-constraints.")] = 1000
     zeta: Annotated[float, about("The weight of a micro-constraint.", gt=0, le=1000)] = 0.01
     epsilon: Annotated[float, about("The learning rate.", ge=0, le=10)] = 0.25
     memory: Annotated[
@@ -214,9 +212,9 @@ class Settings(Source, frozen=True, kw_only=True):
     decay_on: Annotated[
         Literal["error", "trial"], about("Whether that happens on each 'error' or each 'trial'.")
     ] = "error"
-    population_limit: Annotated[
-        int, about("A growing population stops its run here.", ge=1, le=MAX_POPULATION)
-    ] = 100_000
+    population_limit: Annotated[Headcount, about("A growing population stops its run here.")] = (
+        100_000
+    )
     selection: Annotated[
         str,
         about("winnow, roulette, sus, tournament, lexicase, best, random, or module:function."),
@@ -227,15 +225,9 @@ class Settings(Source, frozen=True, kw_only=True):
     partner: Annotated[
         str, about("A breeder's partner: fitter (at least as fit), random, or module:function.")
     ] = "fitter"
-    offspring: (
-        Annotated[
-            int,
-            about(
-                "How many to breed, λ. By default, as selection decides.", ge=1, le=MAX_POPULATION
-            ),
-        ]
-        | None
-    ) = None
+    offspring: Annotated[
+        Headcount | None, about("How many to breed, λ. By default, as selection decides.")
+    ] = None
     survival: Annotated[
         Literal["generational", "comma", "plus"],
         about(

@@ -2,14 +2,13 @@
 
 import json
 import textwrap
-from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-import msgspec
+from msgspec.structs import FieldInfo, fields
 
 from breeder.experiment import documents
-from breeder.experiment.schema import Section
+from breeder.experiment.schema import Section, description
 from breeder.experiment.settings import Settings
 from phonology.errors import InputError, check_among
 
@@ -55,55 +54,31 @@ _TABLES = {
 }
 
 
-class SettingEntry(NamedTuple):
-    """A setting. `section` is that of a table of settings."""
-
-    name: str
-    default: Any
-    description: str
-    section: type[Section] | None
-
-
-def entries(section: type[Section]) -> Iterator[SettingEntry]:
-    """The settings of one table, in order."""
-    described: Any = msgspec.inspect.type_info(section)
-    for field, plain in zip(described.fields, msgspec.structs.fields(section), strict=True):
-        kinds = (kind for kind in documents.parts(field.type) if hasattr(kind, "extra_json_schema"))
-        text = next((kind.extra_json_schema["description"] for kind in kinds), "")
-        if isinstance(plain.default, Section):
-            yield SettingEntry(field.name, None, plain.default.__doc__ or "", type(plain.default))
-        else:
-            default = None if plain.default is msgspec.NODEFAULT else plain.default
-            yield SettingEntry(field.name, default, text, None)
-
-
-def as_toml(value: Any) -> str:
-    """A number, a text or a list of them, on one line. JSON and TOML write those alike."""
-    return json.dumps(value, ensure_ascii=False)
-
-
 def starter_text() -> str:
     """Every setting, with its description."""
     general, tables = [_INTRODUCTION], []
-    for entry in entries(Settings):
-        if entry.section:
-            settings = map(_setting, entries(entry.section))
-            tables += [f"{_comment(entry.description)}\n[{entry.name}]\n", *settings]
-        elif entry.name in _TABLES:
-            tables.append(f"{_comment(entry.description)}\n{_TABLES[entry.name]}\n")
+    for field in fields(Settings):
+        if isinstance(field.default, Section):
+            tables += [
+                f"{_comment(field)}\n[{field.name}]\n",
+                *map(_setting, fields(field.default)),
+            ]
+        elif field.name in _TABLES:
+            tables.append(f"{_comment(field)}\n{_TABLES[field.name]}\n")
         else:
-            general.append(_setting(entry))
+            general.append(_setting(field))
     return "\n".join(general + tables)
 
 
-def _setting(entry: SettingEntry) -> str:
-    value = as_toml(entry.default if entry.default not in (None, "", ()) else _EXAMPLES[entry.name])
-    mark = "" if entry.name in _IN_FORCE else "#"
-    return f"{_comment(entry.description)}\n{mark}{entry.name} = {value}\n"
+def _setting(field: FieldInfo) -> str:
+    """JSON writes a number, a text or a list of them as TOML does, and on one line."""
+    value = _EXAMPLES[field.name] if field.default in (None, "", ()) else field.default
+    mark = "" if field.name in _IN_FORCE else "#"
+    return f"{_comment(field)}\n{mark}{field.name} = {json.dumps(value, ensure_ascii=False)}\n"
 
 
-def _comment(text: str) -> str:
-    return textwrap.fill(text, 100, initial_indent="# ", subsequent_indent="# ")
+def _comment(field: FieldInfo) -> str:
+    return textwrap.fill(description(field), 100, initial_indent="# ", subsequent_indent="# ")
 
 
 def init(file: str | Path | None = None, source: str | None = None) -> list[Path]:

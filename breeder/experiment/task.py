@@ -46,14 +46,19 @@ class Contest(NamedTuple):
             return len({row.word for row in self.winners + self.losers})
         return len(self.losers) + 1
 
-    def among(self, group: str) -> "Contest":
-        """A group's winners against its losers. A side with none of the group competes whole."""
+    def by_group(self) -> dict[str, "Contest"]:
+        """Each group's winners against its losers. A side with none of the group competes whole."""
+        groups: dict[str, Contest] = defaultdict(lambda: Contest([], [], False))
+        for row in self.winners:
+            groups[row.group].winners.append(row)
+        for row in self.losers:
+            groups[row.group].losers.append(row)
         if self.fixed:
-            return self
-        winners, losers = (
-            [r for r in side if r.group == group] or side for side in (self.winners, self.losers)
-        )
-        return Contest(winners, losers, False)
+            return dict.fromkeys(groups, self)
+        return {
+            name: Contest(own.winners or self.winners, own.losers or self.losers, False)
+            for name, own in groups.items()
+        }
 
 
 class Task:
@@ -71,9 +76,11 @@ class Task:
         self.made = made
         for phase in (*phases, TEST):
             rows = [stimulus for stimulus in stimuli if stimulus.phase == phase]
-            for stimulus in rows:
-                self._add_word(stimulus)
-            self.contests[phase] = self._contests(row for row in rows if row.label)
+            for row in rows:
+                if row.word not in self.number:
+                    self.number[row.word] = len(self.words)
+                    self.words.append(self._read(row))
+            self.contests[phase] = self._contests(rows)
             if produced := [contest for contest in self.contests[phase] if contest.is_produced]:
                 self._add_producer(phase, produced, made.count)
             self.seen[phase] = len(self.words)
@@ -89,11 +96,6 @@ class Task:
     def numbers(self, stimuli: Iterable[Stimulus]) -> Numbers:
         """Where some stimuli are in `words`."""
         return np.array([self.number[stimulus.word] for stimulus in stimuli], np.int64)
-
-    def _add_word(self, stimulus: Stimulus) -> None:
-        if stimulus.word not in self.number:
-            self.number[stimulus.word] = len(self.words)
-            self.words.append(self._read(stimulus))
 
     def _add_producer(self, phase: str, contests: list[Contest], count: int) -> None:
         """Gen learns its kinds of change from training alone. Only training needs rivals."""
@@ -132,7 +134,8 @@ class Task:
     def _contests(self, rows: Iterable[Stimulus]) -> list[Contest]:
         sets = defaultdict(list)
         for row in rows:
-            sets[row.set].append(row)
+            if row.label:
+                sets[row.set].append(row)
         return [self._contest(name, members) for name, members in sets.items()]
 
     def _contest(self, name: str, members: list[Stimulus]) -> Contest:
@@ -146,10 +149,8 @@ class Task:
         if not losers and len(sources) > 1:
             raise InputError(f"{first.place}: {what} has several inputs, and so needs losers.")
         if not (losers or any(sources) or (name and len({row.word for row in winners}) > 1)):
-            hint = (
-                " Every row of a set needs its name, so unmerge any merged cells." if name else ""
-            )
-            raise InputError(f"{first.place}: {what} has no loser.{hint}")
+            hint = "Every row of a set needs its name, so unmerge any merged cells." if name else ""
+            raise InputError(f"{first.place}: {what} has no loser. {hint}".rstrip())
         forms = {self.words[at]._replace(text="") for at in self.numbers(winners)}
         for row in losers:
             if self.words[self.number[row.word]]._replace(text="") in forms:

@@ -12,6 +12,8 @@ from phonology.errors import InputError
 from phonology.features.chart import Chart
 from phonology.features.ipa import IPA, IpaChart
 
+_BRACES = r"\{[^{}]*\}"
+
 
 class Templates:
     """The words that templates stand for, given some classes.
@@ -30,21 +32,21 @@ class Templates:
         # The class S is no part of a chart's symbol SH.
         longer = [symbol for symbol in chart.table if any(name in symbol for name in classes)]
         names = sorted([*classes, *longer], key=len, reverse=True)
-        self._slot = re.compile("(" + "|".join([r"\{[^{}]*\}", *map(re.escape, names)]) + ")")
+        self._slot = re.compile("(" + "|".join([_BRACES, *map(re.escape, names)]) + ")")
 
     def expand(self, template: str) -> list[str]:
-        pieces = self._slot.split(template)
-        if set("{}") & set("".join(pieces[::2])):
-            raise InputError(f"the braces in {template!r} do not pair up, or are nested.")
-        slots: list[Sequence[str]] = [[piece] for piece in pieces]
-        for at in range(1, len(pieces), 2):
-            options = pieces[at][1:-1].split(",") if pieces[at][0] == "{" else [pieces[at]]
-            slots[at] = [
-                m for name in map(str.strip, options) for m in self.classes.get(name, [name])
-            ]
+        slots = [self._options(piece, template) for piece in self._slot.split(template)]
         if math.prod(map(len, slots)) > MAX_STIMULI:
             raise InputError(f"{template[:80]!r} has over {MAX_STIMULI:,} words, the limit.")
         return [tidy(self._joined(choice)) for choice in itertools.product(*slots)]
+
+    def _options(self, piece: str, template: str) -> Sequence[str]:
+        if re.fullmatch(_BRACES, piece):
+            names = map(str.strip, piece[1:-1].split(","))
+            return [member for name in names for member in self.classes.get(name, [name])]
+        if "{" in piece or "}" in piece:
+            raise InputError(f"the braces in {template!r} do not pair up, or are nested.")
+        return self.classes.get(piece, [piece])
 
     def _joined(self, pieces: Sequence[str]) -> str:
         """Spaces keep S and H apart where a chart has SH as well, and t from ʃ."""

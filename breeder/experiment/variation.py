@@ -2,37 +2,12 @@
 
 from typing import Annotated, Literal
 
-from breeder.experiment.schema import Section, about, chance
+from breeder.experiment.schema import Section, about, chance, with_parameters
 
 
+@with_parameters
 class Mutation(Section, frozen=True, kw_only=True):
-    """The probability of each mutation at a node that is exposed to the hazard (section 7).
-
-    Parameters
-    ----------
-    exposure, exposure_below
-        That the top node is exposed, and that a node is if its parent is.
-    gain, lose, duplicate
-        Add a dependent, remove one, or copy a syllable or Root.
-    designate, undesignate, redesignate
-        Demand a head, stop demanding one, or move it.
-    set_anchor, unset_anchor
-        Pin dependents to an edge, or free them.
-    invert, negate
-        Invert a value or a variable's sign, or demand that a class node be absent.
-    bind, unbind
-        Add a variable, or remove one.
-    skip, tier, pairs
-        Switch a gap, a tier or counting by pairs on or off.
-    flatten, wrap
-        Move dependents into or out of a syllable, or a foot or morpheme.
-    specify, relax
-        Add or remove a Root's feature at any depth.
-    annotate, unannotate
-        Demand a property such as heavy, or stop.
-    correspond
-        Make a Root ask about its input, or stop.
-    """
+    """The probability of each mutation at a node that is exposed to the hazard (section 7)."""
 
     exposure: Annotated[float, chance("That an offspring's top node is exposed. 0 is off.")] = 0.25
     exposure_below: Annotated[
@@ -56,9 +31,7 @@ class Mutation(Section, frozen=True, kw_only=True):
     relax: Annotated[float, chance("Take one feature from a Root, at any depth.")] = 0.0
     annotate: Annotated[float, chance("Demand a property, such as heavy or affix.")] = 0.0
     unannotate: Annotated[float, chance("Stop demanding a property.")] = 0.0
-    wrap: Annotated[float, chance("Put dependents in a foot or a morpheme, or take them out.")] = (
-        0.0
-    )
+    wrap: Annotated[float, chance("Move dependents into or out of a foot or morpheme.")] = 0.0
     negate: Annotated[float, chance("Demand that a class node be absent, or stop.")] = 0.0
     pairs: Annotated[float, chance("Start or stop counting a mark for each pair.")] = 0.0
     correspond: Annotated[
@@ -66,22 +39,9 @@ class Mutation(Section, frozen=True, kw_only=True):
     ] = 0.0
 
 
+@with_parameters
 class Limits(Section, frozen=True, kw_only=True):
-    """What may evolve.
-
-    Parameters
-    ----------
-    features
-        What mutation may add: "paper", "contrastive", "all", or a list of features.
-    nodes
-        The most constituents and Roots in a tree.
-    syllables
-        If false, Roots hang directly from the word.
-    levels, properties
-        Those that mutation may add. By default, those that the words show.
-    restrictions
-        Feature bundles that no Root may contain, such as "[+high +low]".
-    """
+    """What may evolve."""
 
     features: Annotated[
         Literal["paper", "contrastive", "all"] | tuple[str, ...],

@@ -1,3 +1,4 @@
+import json
 import re
 import tomllib
 from pathlib import Path
@@ -5,15 +6,19 @@ from pathlib import Path
 import numpy as np
 import pytest
 from click.testing import CliRunner
+from msgspec import NODEFAULT
+from msgspec.structs import fields
 from support.experiments import VOICING, loaded, words, written
 
 import breeder
 from breeder.cli import main
-from breeder.experiment import documents, starter
+from breeder.experiment import documents
+from breeder.experiment.schema import Section
 from breeder.experiment.settings import Phase, Settings, StartingConstraint
 from phonology import InputError
 
 PAIR = 'winners = ["pad"]\nlosers = ["bat"]\n'
+NO_DEFAULTS = (None, "", (), NODEFAULT)
 REFERENCE = Path(__file__).parents[2] / "docs" / "settings.md"
 
 
@@ -63,9 +68,9 @@ def test_a_bad_file_gets_one_message_with_the_place(tmp_path, text, message):
 
 
 def all_entries():
-    for entry in starter.entries(Settings):
-        if entry.section:
-            yield from ((f"{entry.name}.", inner) for inner in starter.entries(entry.section))
+    for entry in fields(Settings):
+        if isinstance(entry.default, Section):
+            yield from ((f"{entry.name}.", inner) for inner in fields(entry.default))
         else:
             yield "", entry
 
@@ -102,10 +107,21 @@ def test_the_starter_loads_as_it_is_and_shows_the_true_defaults(tmp_path):
     shown = documents.convert(tomllib.loads(text), Settings, "uncommented")
     for table, entry in all_entries():
         value = getattr(getattr(shown, table[:-1]) if table else shown, entry.name)
-        assert value == entry.default if entry.default not in (None, "", (), {}) else value
+        assert value == entry.default if entry.default not in NO_DEFAULTS else value
     assert loaded(
         tmp_path, re.sub(r"(?m)^(stimuli|features|bias) = .*csv.*", "", text)
     ).task.test_items
+
+
+def test_a_tables_settings_are_described_in_its_help_and_once_in_the_starter(tmp_path):
+    assert "\ngain\n    Gain a dependent.\n" in breeder.Mutation.__doc__
+    (path,) = breeder.init(tmp_path / "mine.toml")
+    assert "\n# What may evolve.\n[limits]\n" in path.read_text(encoding="utf-8")
+
+
+def test_settings_that_are_no_dict_are_refused():
+    with pytest.raises(InputError, match="Settings are a dict"):
+        breeder.load("voicing", ["runs=2"])
 
 
 def test_init_overwrites_nothing(tmp_path, monkeypatch):
@@ -130,12 +146,12 @@ def test_a_copy_of_a_bundled_experiment_is_that_experiment(tmp_path):
 
 def test_the_reference_has_exactly_the_settings_of_the_code():
     described = list(all_entries())
-    described += [("constraint.", entry) for entry in starter.entries(StartingConstraint)]
-    described += [("phase.", entry) for entry in list(starter.entries(Phase))[-3:]]
+    described += [("constraint.", entry) for entry in fields(StartingConstraint)]
+    described += [("phase.", entry) for entry in fields(Phase)[-3:]]
     expected = set()
-    for table, (name, default, *_) in described:
-        shown = "" if default in (None, "", (), {}) else f"`{starter.as_toml(default)}`"
-        expected.add((table + name, shown))
+    for table, entry in described:
+        shown = "" if entry.default in NO_DEFAULTS else f"`{json.dumps(entry.default)}`"
+        expected.add((table + entry.name, shown))
     settings, _ = REFERENCE.read_text(encoding="utf-8").split("## Stimulus tables")
     listed, table = set(), ""
     for line in settings.splitlines():

@@ -60,6 +60,16 @@ def test_closures_are_told_apart_and_never_resumed_with_each_other():
         breeder.pedigree_of("out")
 
 
+def test_a_helper_that_is_reached_in_many_ways_is_read_once():
+    def name(number):
+        helpers = [lambda: number, lambda: 0]
+        for _ in range(60):
+            helpers.append(lambda first=helpers[-1], second=helpers[-2]: first() + second())
+        return name_of(helpers[-1])
+
+    assert name(1) == name(1) != name(2)
+
+
 def test_the_search_calls_each_function():
     called = set()
 
