@@ -13,7 +13,6 @@ from .formats.reading import read_tableaux as read_tableaux
 from .harmonic_bounding import bounded_outputs as bounded_outputs
 from .latex import latex_tableaux as latex_tableaux
 from .learning import Learner as Learner
-from .learning import Trajectory as Trajectory
 from .learning import matched_learners as matched_learners
 from .likelihood import gradient as gradient
 from .likelihood import log_likelihood as log_likelihood
@@ -30,3 +29,4 @@ from .saving import fit_json as fit_json
 from .saving import save_fit as save_fit
 from .saving import save_trajectories as save_trajectories
 from .tableaux import Tableaux as Tableaux
+from .trajectory import Trajectory as Trajectory

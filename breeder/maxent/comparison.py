@@ -1,7 +1,6 @@
 """Which of several grammars for the same data is best."""
 
 import math
-from collections import Counter
 from collections.abc import Mapping
 
 import numpy as np
@@ -9,6 +8,7 @@ import pandas as pd
 from scipy.special import chdtrc, softmax
 
 from breeder.maxent.fitting import Fit
+from breeder.maxent.likelihood import harmonies
 from breeder.maxent.tableaux import Tableaux
 from phonology.errors import InputError
 
@@ -68,9 +68,10 @@ def _row(fits: Mapping[str, Fit], name: str) -> dict[str, object]:
     }
 
 
-def _observations(tableaux: Tableaux) -> Counter[tuple[str, float]]:
-    observed = np.flatnonzero(tableaux.counts).tolist()
-    return Counter((tableaux.describe(output), tableaux.counts[output]) for output in observed)
+def _observations(tableaux: Tableaux) -> list[tuple[str, str, float]]:
+    inputs = tableaux.outputs_by_tableau.spread(np.array(tableaux.inputs, dtype=object))
+    rows = zip(inputs, tableaux.outputs, tableaux.counts.tolist(), strict=True)
+    return sorted(row for row in rows if row[2])
 
 
 def _testable(small: Fit, large: Fit) -> bool:
@@ -80,12 +81,10 @@ def _testable(small: Fit, large: Fit) -> bool:
         return False
     if small.loss.penalty.applies.any() or large.loss.penalty.applies.any():
         return False
-    shared = outer.marks[:, [outer.column(name) for name in inner.constraints]]
+    if small.loss.floor < large.loss.floor or inner.marks.shape[0] != outer.marks.shape[0]:
+        return False
     # A shared name is not enough. Harmonies under random weights stand in for the marks.
-    probe = np.random.default_rng(0).random(len(inner.constraints))
-    sums = [np.sort(marks @ probe) for marks in (inner.marks, shared)]
-    return (
-        small.loss.floor >= large.loss.floor
-        and sums[0].shape == sums[1].shape
-        and np.allclose(sums[0], sums[1])
-    )
+    draws = np.random.default_rng(0).random(len(inner.constraints))
+    weights = dict(zip(inner.constraints, draws, strict=True))
+    ours, theirs = (harmonies(each, each.finite(weights, "weights", 0)) for each in (inner, outer))
+    return np.allclose(np.sort(ours), np.sort(theirs))

@@ -5,8 +5,9 @@ with two for a variable. Class nodes that a feature implies are free, so `*[-voi
 Levels, properties and faithfulness take part only where they make a difference to the words.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
+from itertools import islice
 
 import numpy as np
 
@@ -25,8 +26,8 @@ from phonology.words import STARTS_SYLLABLE, Word
 
 MAX_TREES = 3_000_000
 MAX_MARKS = 50_000_000  # distinct constraints times words
-_FRAME_COST = 30  # as many trees as take the time of one frame
-_BATCH_MARKS = 2_000_000
+_FRAME_COST = 30  # what a frame counts for against that limit, in trees
+_BATCH_TREES, _BATCH_MARKS = 2000, 2_000_000
 
 
 class TreeSpace:
@@ -62,16 +63,22 @@ class TreeSpace:
                 raise InputError(
                     f"There are over {MAX_TREES:,} trees of size {size}, the limit. {advice}"
                 )
-        pool, found = self._pool(self.words), []
-        seen: set[bytes] = set()
-        for own_size, family in families:
-            for trees in family.genomes(1 + _BATCH_MARKS // len(self.words)):
-                found += [(own_size, trees[at].copy()) for at in _novel(pool, trees, seen)]
-                if len(found) * len(self.words) > MAX_MARKS:
-                    raise InputError(
-                        f"Over {len(found):,} trees of size {size} differ on {len(self.words):,} "
-                        f"words, and the limit is {MAX_MARKS:,} marks. {advice}"
-                    )
+        pool, found, seen = self._pool(self.words), [], set[bytes]()
+        most = 1 + min(_BATCH_TREES, _BATCH_MARKS // len(self.words))
+        sized = (
+            (own_size, tree)
+            for own_size, family in families
+            for stack in family.genomes(most)
+            for tree in stack
+        )
+        while batch := list(islice(sized, most)):
+            sizes, trees = zip(*batch, strict=True)
+            found += [(sizes[at], trees[at].copy()) for at in _novel(pool, trees, seen)]
+            if len(found) * len(self.words) > MAX_MARKS:
+                raise InputError(
+                    f"Over {len(found):,} trees of size {size} differ on {len(self.words):,} "
+                    f"words, and the limit is {MAX_MARKS:,} marks. {advice}"
+                )
         return found
 
     def _pool(self, words: Sequence[Word]) -> Pool:
@@ -155,7 +162,7 @@ class TreeSpace:
                                 yield size, family
 
 
-def _novel(pool: Pool, trees: g.Genome, seen: set[bytes]) -> list[int]:
+def _novel(pool: Pool, trees: Iterable[g.Genome], seen: set[bytes]) -> list[int]:
     """Which trees are viable, and mark the pool's words in a way that is new to `seen`."""
     pool.keep_only(np.empty(0, np.int64))
     numbers = pool.add(list(trees))

@@ -10,9 +10,9 @@ import numpy as np
 from breeder.document import Document, Paragraph, Shown, Table
 from breeder.maxent.diagnosis import Diagnosis, clustered_errors, diagnose
 from breeder.maxent.formats.reading import Source, given_tableaux
-from breeder.maxent.harmonic_bounding import Bounded, bounded_outputs
+from breeder.maxent.harmonic_bounding import bounded_outputs
 from breeder.maxent.items import units
-from breeder.maxent.likelihood import Likelihood, Point, checked_weights, one_thread, probabilities
+from breeder.maxent.likelihood import Likelihood, Point, one_thread, probabilities
 from breeder.maxent.newton import Loss, Optimum
 from breeder.maxent.priors import NO_PRIOR, Prior
 from breeder.maxent.tableaux import Columns, Floats, PerConstraint, Tableaux
@@ -211,7 +211,7 @@ def fit(
     loss = Loss(Likelihood(tableaux), prior.on(tableaux), -np.inf if negative else 0.0)
     start, starts, reached = loss.penalty.mu, 1, 1
     if initial is not None:
-        start = checked_weights(tableaux, initial, "initial")
+        start = tableaux.finite(initial, "initial")
     if restarts or (restarts is None and tableaux.hidden):
         start, starts, reached = _best_start(loss, start, restarts, seed, tolerance)
     result = Fit(tableaux, prior, tolerance, starts, reached, loss, loss.descend(start, tolerance))
@@ -320,18 +320,11 @@ def notes(fit: Fit) -> list[str]:
             f"Fits badly: {worst}. If the candidates are words, `breeder suggest` looks for "
             "constraints that are missing."
         )
-    if fit.loss.floor == 0:
-        named: list[str] = []
-        for bounded in bounded_outputs(fit.tableaux, fit.weights):
-            if (text := _bounding(fit.tableaux, bounded)) not in named:
-                named.append(text if len(named) < MAX_NAMED_BOUNDED else "and more")
-            if len(named) > MAX_NAMED_BOUNDED:
-                break
-        if named:
-            found.append(
-                "Observed but harmonically bounded, so that no weights can make it the one best "
-                f"candidate: {'; '.join(named)}."
-            )
+    if fit.loss.floor == 0 and (bounded := _bounded(fit)):
+        found.append(
+            "Observed but harmonically bounded, so that no weights can make it the one best "
+            f"candidate: {bounded}."
+        )
     return found
 
 
@@ -360,7 +353,14 @@ def misfit(fit: Fit, are_shares: bool) -> str:
     )
 
 
-def _bounding(tableaux: Tableaux, bounded: Bounded) -> str:
-    rivals = listed(tableaux.outputs[rival] for rival in bounded.rivals)
-    together = " together" if len(bounded.rivals) > 1 else ""
-    return f"{tableaux.describe(bounded.output)} (by {rivals}{together})"
+def _bounded(fit: Fit) -> str:
+    """The first few observed outputs that are harmonically bounded, each named once."""
+    named: list[str] = []
+    for output, rivals in bounded_outputs(fit.tableaux, fit.weights):
+        names = listed(fit.tableaux.outputs[rival] for rival in rivals)
+        together = " together" if len(rivals) > 1 else ""
+        if (text := f"{fit.tableaux.describe(output)} (by {names}{together})") not in named:
+            if len(named) == MAX_NAMED_BOUNDED:
+                return "; ".join([*named, "and more"])
+            named.append(text)
+    return "; ".join(named)

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from breeder.maxent.tableaux import Flags, Floats, Indices, Tableaux, dense
+from breeder.maxent.formats.reading import Source, given_tableaux
+from breeder.maxent.tableaux import Floats, Indices, Tableaux, dense
 
 _TIE = 1e-9
 _RANDOM_WITNESSES = 32
@@ -18,7 +19,7 @@ class Bounded(NamedTuple):
     rivals: list[int]
 
 
-def bounded_outputs(tableaux: Tableaux, likely: Floats | None = None) -> Iterator[Bounded]:
+def bounded_outputs(tableaux: Source, likely: Floats | None = None) -> Iterator[Bounded]:
     """The observed outputs that some rival beats under every choice of positive weights.
 
     With hidden structure, that must hold for each of an output's parses. Offsets play no part.
@@ -26,7 +27,7 @@ def bounded_outputs(tableaux: Tableaux, likely: Floats | None = None) -> Iterato
     Parameters
     ----------
     tableaux
-        The candidates, their marks and their observed frequencies.
+        `Tableaux`, or a file or data frame for `read_tableaux`.
     likely
         Plausible weights, such as fitted ones. They only speed the search.
 
@@ -36,6 +37,7 @@ def bounded_outputs(tableaux: Tableaux, likely: Floats | None = None) -> Iterato
     >>> list(bounded_outputs(tableaux))
     [Bounded(output=0, rivals=[1, 2])]
     """
+    tableaux = given_tableaux(tableaux)
     owners = tableaux.rows_by_output.owner
     for output in _suspects(tableaux, likely):
         span = tableaux.rows_by_tableau.span(tableaux.outputs_by_tableau.owner[output])
@@ -56,17 +58,13 @@ def _suspects(tableaux: Tableaux, likely: Floats | None) -> Indices:
     witnesses = np.random.default_rng(0).lognormal(0, 2, (_RANDOM_WITNESSES, width))
     if likely is not None:
         witnesses[0] = np.maximum(likely, 1e-3)
-    suspect = tableaux.counts > 0
+    suspect, by_tableau = tableaux.counts > 0, tableaux.outputs_by_tableau
     for weights in witnesses:
-        suspect &= ~_winners(tableaux, weights)
+        harmony = tableaux.rows_by_output.max(tableaux.marks @ -weights)
+        suspect &= harmony < by_tableau.spread(by_tableau.max(harmony))
         if not suspect.any():
             break
     return np.flatnonzero(suspect)
-
-
-def _winners(tableaux: Tableaux, weights: Floats) -> Flags:
-    harmony = tableaux.rows_by_output.max(tableaux.marks @ -weights)
-    return harmony >= tableaux.outputs_by_tableau.spread(tableaux.outputs_by_tableau.max(harmony))
 
 
 def _bounders(extra: Floats) -> Indices:

@@ -4,12 +4,13 @@ from collections.abc import Collection
 from typing import Any
 
 from breeder.document import Document
+from breeder.maxent.formats.reading import Source
 from breeder.maxent.printing import results_table, tableaux_document
-from breeder.maxent.tableaux import PerConstraint, Tableaux
+from breeder.maxent.tableaux import PerConstraint
 
 
 def latex_tableaux(
-    tableaux: Tableaux,
+    tableaux: Source,
     weights: PerConstraint,
     *,
     temperature: float = 1.0,

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -12,11 +11,10 @@ from numpy.typing import NDArray
 from breeder.evolution.rng import new_rng
 from breeder.maxent import updates
 from breeder.maxent.formats.reading import Source, given_tableaux
-from breeder.maxent.likelihood import checked_weights, harmonies, log_probabilities, one_thread
 from breeder.maxent.priors import NO_PRIOR, Prior
-from breeder.maxent.tableaux import Columns, Floats, Indices, PerConstraint, Tableaux
-from phonology.errors import InputError, suggestion
-from phonology.tables import DataFrame, as_frame
+from breeder.maxent.tableaux import Floats, Indices, PerConstraint, Tableaux
+from breeder.maxent.trajectory import Trajectory
+from phonology.errors import InputError, check_among, suggestion
 
 RULES = ("gradient", "winnow")
 SAMPLING = ("tableau", "datum", "output")
@@ -25,100 +23,8 @@ _SHORTHANDS: dict[str, Collection[str]] = {"all": SAMPLING, "none": ()}
 _USUAL_STEPS = _USUAL_RECORDS = 1000
 # The compiled loop cannot be interrupted, so it comes back after about this many marks.
 _MARKS_A_CALL = 100_000_000
-# More outputs than this would make a table too wide to open and a figure too full to read.
-MAX_TRACED = 50
-_BLOCK_CELLS = 1_000_000
 
 Order: TypeAlias = Sequence[int] | Sequence[tuple[int, int]] | Sequence[tuple[str, str]] | NDArray
-
-
-@dataclass(frozen=True, eq=False)
-class Trajectory:
-    """A learner's weights and errors over time, in each of its runs.
-
-    Parameters
-    ----------
-    tableaux
-        The data that were learned.
-    steps
-        The steps after which the grammar was recorded.
-    weights
-        `weights[run, i]` is a run's grammar after `steps[i]` steps.
-    errors
-        `errors[run, i]` counts the errors up to then: those made if outputs were sampled, or else
-        those expected.
-    """
-
-    tableaux: Tableaux
-    steps: Indices
-    weights: Floats
-    errors: Floats
-
-    @property
-    def mean_weights(self) -> Floats:
-        """Recorded steps by constraints, averaged over runs."""
-        return self.weights.mean(axis=0)
-
-    @property
-    def final(self) -> Floats:
-        """The last weights, averaged over runs."""
-        return self.weights[:, -1].mean(axis=0)
-
-    @cached_property
-    def traced(self) -> Indices:
-        """The observed outputs that tables and figures follow: all, or the 50 most frequent."""
-        counts = self.tableaux.counts
-        frequent = np.argsort(-counts, kind="stable")[:MAX_TRACED]
-        return np.sort(frequent[counts[frequent] > 0])
-
-    @property
-    def probabilities(self) -> Floats:
-        """Recorded steps by traced outputs, averaged over runs."""
-        return self._scores[2].mean(axis=0)
-
-    @property
-    def log_likelihood(self) -> Floats:
-        """Runs by recorded steps."""
-        return self._scores[0]
-
-    @property
-    def accuracy(self) -> Floats:
-        """The mean probability of the observations: runs by recorded steps."""
-        return self._scores[1]
-
-    def columns(self) -> Columns:
-        columns: Columns = {
-            "step": self.steps,
-            "errors": self.errors.mean(axis=0),
-            "log_likelihood": self.log_likelihood.mean(axis=0),
-            "accuracy": self.accuracy.mean(axis=0),
-        }
-        for name, weights in zip(self.tableaux.constraints, self.mean_weights.T, strict=True):
-            columns[f"w({name})"] = weights
-        for output, curve in zip(self.traced, self.probabilities.T, strict=True):
-            name = f"P({self.tableaux.describe(output)})"
-            tableau = self.tableaux.outputs_by_tableau.owner[output] + 1
-            columns[f"{name} in tableau {tableau}" if name in columns else name] = curve
-        return columns
-
-    def to_frame(self) -> DataFrame:
-        """A row for each recorded step, averaged over runs."""
-        return as_frame(self.columns()).set_index("step")
-
-    @cached_property
-    @one_thread()
-    def _scores(self) -> tuple[Floats, Floats, Floats]:
-        tableaux, counts = self.tableaux, self.tableaux.counts
-        grammars = self.weights.reshape(-1, self.weights.shape[-1])
-        block = 1 + _BLOCK_CELLS // tableaux.marks.shape[0]
-        observed, scores = np.flatnonzero(counts), []
-        for first in range(0, len(grammars), block):
-            logs = log_probabilities(tableaux, harmonies(tableaux, grammars[first:][:block].T))
-            likelihood = counts[observed] @ logs[observed]
-            accuracy = counts[observed] @ np.exp(logs[observed]) / counts.sum()
-            scores.append(np.vstack([likelihood, accuracy, np.exp(logs[self.traced])]).T)
-        table = np.concatenate(scores).reshape(*self.errors.shape, -1)
-        return table[..., 0], table[..., 1], table[..., 2:]
 
 
 @dataclass(frozen=True)
@@ -160,8 +66,7 @@ class Learner:
     negative: bool = False
 
     def __post_init__(self) -> None:
-        if self.rule not in RULES:
-            raise InputError(f"there is no rule {self.rule!r}. {suggestion(self.rule, RULES)}")
+        check_among(self.rule, RULES, "rule")
         for kind in self.sampled:
             if kind not in SAMPLING:
                 raise InputError(f"cannot sample {kind!r}. {suggestion(kind, SAMPLING)}")
@@ -226,16 +131,13 @@ class Learner:
         data, rule = _data(tableaux), self._rule(tableaux)
         tableau, datum, output = (kind in self.sampled for kind in SAMPLING)
         schedule = updates.Schedule(tableau, datum, output, trials, every)
-        work = (len(data.marks) + len(data.offsets)) * (
-            self.window / len(tableaux) if online else 1
-        )
-        stride = math.ceil(_MARKS_A_CALL / (work + shape[2]))
+        share_seen = self.window / len(tableaux) if online else 1
+        marks_a_step = share_seen * (len(data.marks) + len(data.offsets)) + shape[2]
+        stride = math.ceil(_MARKS_A_CALL / marks_a_step)
+        seeds = np.random.SeedSequence(seed).generate_state(runs, np.uint64).tolist()
         weights, errors = np.zeros(shape), np.zeros(shape[:2])
         weights[:, 0] = self._initial(tableaux)
-        for run, own_seed in enumerate(
-            np.random.SeedSequence(seed).generate_state(runs, np.uint64)
-        ):
-            rng = new_rng(int(own_seed))
+        for run, rng in enumerate(map(new_rng, seeds)):
             state = updates.State(
                 weights=weights[run, 0].copy(),
                 tally=np.zeros(1),
@@ -254,7 +156,7 @@ class Learner:
 
     def _initial(self, tableaux: Tableaux) -> Floats:
         given = self.usual_weight if self.initial is None else self.initial
-        weights = checked_weights(tableaux, given, "initial")
+        weights = tableaux.finite(given, "initial")
         name = tableaux.constraints[weights.argmin()]
         if self.rule == "winnow" and weights.min() <= 0:
             raise InputError(

@@ -13,6 +13,7 @@ from functools import cached_property
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
+from breeder.maxent.formats.reading import Source, with_weights
 from breeder.maxent.tableaux import (
     Flags,
     Floats,
@@ -54,13 +55,13 @@ def log_probabilities(tableaux: Tableaux, harmony: Floats) -> Floats:
     return mass - by_tableau.spread(softmax(mass, by_tableau)[0])
 
 
-def probabilities(tableaux: Tableaux, weights: PerConstraint, temperature: float = 1.0) -> Floats:
+def probabilities(tableaux: Source, weights: PerConstraint, temperature: float = 1.0) -> Floats:
     """The probability of each output.
 
     Parameters
     ----------
     tableaux
-        The candidates, their marks and their observed frequencies.
+        `Tableaux`, or a file or data frame for `read_tableaux`.
     weights
         One number for all constraints, one for each, or a mapping by name.
     temperature
@@ -72,13 +73,17 @@ def probabilities(tableaux: Tableaux, weights: PerConstraint, temperature: float
     >>> probabilities(bait, [6, 4]).round(3)
     array([0.119, 0.881])
     """
+    check_temperature(temperature)
+    tableaux, weights = with_weights(tableaux, weights)
+    return np.exp(log_probabilities(tableaux, harmonies(tableaux, weights) / temperature))
+
+
+def check_temperature(temperature: float) -> None:
     if not 0 < temperature < np.inf:
         raise InputError(f"the temperature must be above 0, not {temperature}.")
-    harmony = harmonies(tableaux, checked_weights(tableaux, weights))
-    return np.exp(log_probabilities(tableaux, harmony / temperature))
 
 
-def log_likelihood(tableaux: Tableaux, weights: PerConstraint) -> float:
+def log_likelihood(tableaux: Source, weights: PerConstraint) -> float:
     """Σ count · ln P over the outputs.
 
     Parameters
@@ -86,10 +91,11 @@ def log_likelihood(tableaux: Tableaux, weights: PerConstraint) -> float:
     tableaux, weights
         As in `probabilities`.
     """
-    return Likelihood(tableaux).at(checked_weights(tableaux, weights)).value
+    tableaux, weights = with_weights(tableaux, weights)
+    return Likelihood(tableaux).at(weights).value
 
 
-def gradient(tableaux: Tableaux, weights: PerConstraint) -> Floats:
+def gradient(tableaux: Source, weights: PerConstraint) -> Floats:
     """The gradient of the log-likelihood: expected marks less observed marks.
 
     Parameters
@@ -103,16 +109,8 @@ def gradient(tableaux: Tableaux, weights: PerConstraint) -> Floats:
     >>> gradient(bait, [6, 4]).round(3)
     array([-0.781,  0.781])
     """
-    return Likelihood(tableaux).at(checked_weights(tableaux, weights)).gradient
-
-
-def checked_weights(
-    tableaux: Tableaux, weights: PerConstraint, what: str = "weights", default: float | None = None
-) -> Floats:
-    vector = tableaux.per_constraint(weights, what, default)
-    if not np.isfinite(vector).all():
-        raise InputError(f"{what} must be finite.")
-    return vector
+    tableaux, weights = with_weights(tableaux, weights)
+    return Likelihood(tableaux).at(weights).gradient
 
 
 def softmax(harmony: Floats, groups: Groups) -> tuple[Floats, Floats]:

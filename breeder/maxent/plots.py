@@ -7,15 +7,16 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from breeder.figures import GREY, line_style, literal, new_figure
-from breeder.maxent.learning import Trajectory
+from breeder.maxent.formats.reading import Source, with_weights
 from breeder.maxent.likelihood import harmonies, probabilities
 from breeder.maxent.tableaux import Floats, Indices, PerConstraint, Tableaux
+from breeder.maxent.trajectory import Trajectory
 from phonology.errors import InputError
 
 _MAX_CURVES = 14
 
 
-def plot_fit(tableaux: Tableaux, weights: PerConstraint, temperature: float = 1.0) -> Figure:
+def plot_fit(tableaux: Source, weights: PerConstraint, temperature: float = 1.0) -> Figure:
     """Predicted against observed shares. Area shows the number of observations in the tableau.
 
     Single trials, whose shares are all 0 or 1, are pooled where their tableaux have the same marks.
@@ -25,6 +26,7 @@ def plot_fit(tableaux: Tableaux, weights: PerConstraint, temperature: float = 1.
     tableaux, weights, temperature
         As in `probabilities`.
     """
+    tableaux, weights = with_weights(tableaux, weights)
     if not tableaux.counts.any():
         raise InputError("there are no observations to plot the predictions against.")
     totals = tableaux.outputs_by_tableau.spread(tableaux.totals)

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from breeder.document import Document, Table, Tableau, build_tableau
-from breeder.maxent.formats.reading import Source, given_tableaux
-from breeder.maxent.likelihood import checked_weights, harmonies, probabilities, softmax
+from breeder.maxent.formats.reading import Source, with_weights
+from breeder.maxent.likelihood import check_temperature, harmonies, probabilities, softmax
 from breeder.maxent.tableaux import Columns, Floats, PerConstraint, Tableaux, dense
 from phonology.errors import InputError, suggestion
 from phonology.tables import DataFrame, as_frame
@@ -17,7 +17,7 @@ TABLEAUX_FILE = "tableaux.json"
 
 
 def text_tableaux(
-    tableaux: Tableaux,
+    tableaux: Source,
     weights: PerConstraint,
     *,
     temperature: float = 1.0,
@@ -48,25 +48,27 @@ def text_tableaux(
 
 
 def tableaux_document(
-    tableaux: Tableaux, weights: PerConstraint, temperature: float, inputs: Collection[str]
+    tableaux: Source, weights: PerConstraint, temperature: float, inputs: Collection[str]
 ) -> Document:
-    for name in inputs:
-        if name not in tableaux.inputs:
-            hint = suggestion(name, tableaux.inputs[:100])
-            raise InputError(f"no tableau has the input {name!r}. {hint}")
-    places = (at for at, name in enumerate(tableaux.inputs) if not inputs or name in inputs)
+    check_temperature(temperature)
+    tableaux, weights = with_weights(tableaux, weights)
+    wanted = set(inputs or tableaux.inputs)
+    if unknown := wanted.difference(tableaux.inputs):
+        hint = suggestion(min(unknown), tableaux.inputs[:100])
+        raise InputError(f"no tableau has the input {min(unknown)!r}. {hint}")
+    places = (at for at, name in enumerate(tableaux.inputs) if name in wanted)
     return Document("", list(built(tableaux, weights, temperature, places)))
 
 
 def built(
     tableaux: Tableaux,
-    weights: PerConstraint,
+    weights: Floats,
     temperature: float,
     places: Iterable[int],
     columns: int = MOST_COLUMNS,
 ) -> Iterator[Tableau]:
     """Some of the tableaux. A long one keeps its most probable or most observed rows."""
-    vector, owners = checked_weights(tableaux, weights), tableaux.rows_by_output.owner
+    owners = tableaux.rows_by_output.owner
     for at in places:
         span, given = tableaux.rows_by_tableau.span(at), tableaux.inputs[at]
         outputs = [tableaux.outputs[owner] for owner in owners[span]]
@@ -78,7 +80,7 @@ def built(
             given,
             outputs,
             tableaux.constraints,
-            vector,
+            weights,
             dense(tableaux.marks[span]).T,
             keep=[bare.index(given.strip("/"))] if given.strip("/") in bare else (),
             observed=tableaux.observed[owners[span]],
@@ -137,7 +139,7 @@ def predict(tableaux: Source, weights: PerConstraint, temperature: float = 1.0) 
     Parameters
     ----------
     tableaux, weights, temperature
-        As in `probabilities`. The tableaux may also be a file or a data frame.
+        As in `probabilities`.
 
     Examples
     --------
@@ -147,18 +149,18 @@ def predict(tableaux: Source, weights: PerConstraint, temperature: float = 1.0) 
     0   bait     -6.0       0.9      0.119
     1    bai     -4.0       0.1      0.881
     """
-    return as_frame(prediction_columns(given_tableaux(tableaux, weights), weights, temperature))
+    return as_frame(prediction_columns(tableaux, weights, temperature))
 
 
-def prediction_columns(tableaux: Tableaux, weights: PerConstraint, temperature: float) -> Columns:
+def prediction_columns(tableaux: Source, weights: PerConstraint, temperature: float) -> Columns:
+    tableaux, weights = with_weights(tableaux, weights)
     by_tableau = tableaux.outputs_by_tableau
-    harmony = harmonies(tableaux, checked_weights(tableaux, weights))
     return {
         "tableau": by_tableau.owner + 1,
         "input": by_tableau.spread(np.array(tableaux.inputs, dtype=object)),
         "output": tableaux.outputs,
         "frequency": tableaux.counts,
-        "harmony": softmax(harmony, tableaux.rows_by_output)[0],
+        "harmony": softmax(harmonies(tableaux, weights), tableaux.rows_by_output)[0],
         "observed": tableaux.observed,
         "predicted": probabilities(tableaux, weights, temperature),
     }

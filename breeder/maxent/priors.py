@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from breeder.maxent.likelihood import checked_weights
 from breeder.maxent.tableaux import Flags, Floats, PerConstraint, Tableaux
 from phonology.errors import InputError
 
@@ -23,6 +22,12 @@ class Penalty(NamedTuple):
     @property
     def applies(self) -> Flags:
         return (self.precision > 0) | (self.l1 > 0)
+
+    @property
+    def arguments(self) -> dict[str, Floats]:
+        """The arguments of the `Prior` that it stands for."""
+        with np.errstate(divide="ignore"):
+            return {"mu": self.mu, "sigma2": 1 / self.precision, "l1": self.l1}
 
     def at(self, weights: Floats) -> float:
         distance = weights - self.mu
@@ -57,9 +62,9 @@ class Prior:
     l1: PerConstraint = 0.0
 
     def on(self, tableaux: Tableaux) -> Penalty:
-        mu = checked_weights(tableaux, self.mu, "mu", 0.0)
+        mu = tableaux.finite(self.mu, "mu", 0.0)
         sigma2 = tableaux.per_constraint(self.sigma2, "sigma2", math.inf)
-        l1 = checked_weights(tableaux, self.l1, "l1", 0.0)
+        l1 = tableaux.finite(self.l1, "l1", 0.0)
         if sigma2.min() < MIN_SIGMA2:
             raise InputError(f"sigma2 must be at least {MIN_SIGMA2:g}, not {sigma2.min():g}.")
         if l1.min() < 0:
@@ -69,11 +74,6 @@ class Prior:
             name = tableaux.constraints[idle.argmax()]
             raise InputError(f"{name!r} has a mu, which does nothing without a sigma2 or an l1.")
         return penalty
-
-
-def variances(precision: Floats) -> Floats:
-    with np.errstate(divide="ignore"):
-        return 1 / precision
 
 
 NO_PRIOR = Prior()

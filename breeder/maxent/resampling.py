@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 
 from breeder.maxent.fitting import fit
-from breeder.maxent.formats.reading import Source, given_tableaux
+from breeder.maxent.formats.reading import Source, given_tableaux, with_weights
 from breeder.maxent.items import item_numbers
 from breeder.maxent.likelihood import log_likelihood, probabilities
 from breeder.maxent.priors import NO_PRIOR, Prior
 from breeder.maxent.tableaux import Floats, Groups, PerConstraint, Tableaux
+from breeder.wording import counted
 from phonology.errors import InputError
 from phonology.tables import DataFrame, as_frame
 
@@ -96,7 +97,7 @@ def simulate(
     >>> print(round(simulate(bait, [1.4], runs=200)["weight"].median(), 1))
     1.4
     """
-    tableaux = given_tableaux(tableaux, weights)
+    tableaux, weights = with_weights(tableaux, weights)
     if runs < 1 or (responses is not None and responses < 1):
         raise InputError("runs and responses must each be at least 1.")
     if responses is None and not (tableaux.totals.any() and tableaux.has_whole_counts):
@@ -138,9 +139,7 @@ def drawn_responses(
 ) -> Floats:
     """Counts of the outputs, when each tableau is answered `totals` times by some chances."""
     counts = np.zeros(len(chances))
-    for size in np.unique(by_tableau.sizes):
-        alike = np.flatnonzero(by_tableau.sizes == size)
-        outputs = by_tableau.items(alike).reshape(-1, size)
+    for alike, outputs in by_tableau.by_size:
         shares = chances[outputs] / chances[outputs].sum(axis=1, keepdims=True)
         counts[outputs] = rng.multinomial(totals[alike].astype(np.int64), shares)
     return counts
@@ -159,9 +158,8 @@ def held_out_counts(
     has_data = np.bincount(numbers, tableaux.totals) > 0
     left = (tableaux.counts if by == "token" else has_data).astype(np.int64)
     if not 2 <= folds <= left.sum():
-        raise InputError(
-            f"folds must be from 2 to the number of {by}s ({left.sum()}), not {folds}."
-        )
+        most = counted(left.sum(), by)
+        raise InputError(f"folds must be at least 2 and no more than the {most}, not {folds}.")
     owners = tableaux.outputs_by_tableau.spread(numbers)
     held_out: list[Any] = []
     for remaining in range(folds, 0, -1):

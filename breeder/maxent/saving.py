@@ -1,12 +1,10 @@
 """Results as files."""
 
-from __future__ import annotations
-
 import json
 import math
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -15,12 +13,9 @@ from breeder.maxent.fitting import Fit, notes
 from breeder.maxent.formats.parameters import GRAMMAR_FILE, GRAMMAR_VERSION
 from breeder.maxent.latex import latex_table, latex_tableaux
 from breeder.maxent.printing import TABLEAUX_FILE, prediction_columns, to_saved
-from breeder.maxent.priors import variances
 from breeder.maxent.tableaux import Columns
+from breeder.maxent.trajectory import Trajectory
 from phonology.tables import FilePath, write_columns, write_text
-
-if TYPE_CHECKING:
-    from breeder.maxent.learning import Trajectory
 
 MAX_TYPESET_TABLEAUX = 2000
 _FURTHER_COLUMNS = ("error_by_item", "error_by_speaker", "low", "high")
@@ -43,8 +38,7 @@ def fit_json(fit: Fit) -> str:
         return dict(zip(fit.tableaux.constraints, map(_finite, values), strict=True))
 
     columns = fit.columns()
-    mu, precision, l1 = fit.loss.penalty
-    prior = {"mu": by_name(mu), "sigma2": by_name(variances(precision)), "l1": by_name(l1)}
+    prior = {name: by_name(values) for name, values in fit.loss.penalty.arguments.items()}
     document = {
         "format_version": GRAMMAR_VERSION,
         "weights": fit.grammar,

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -55,11 +55,22 @@ class Groups:
     def span(self, group: int) -> slice:
         return slice(int(self.edges[group]), int(self.edges[group + 1]))
 
+    @cached_property
+    def by_size(self) -> list[tuple[Indices, Indices]]:
+        """For each size, the groups that have it and their items, a row a group."""
+        alike = {size: np.flatnonzero(self.sizes == size) for size in np.unique(self.sizes)}
+        return [(own, self.edges[own, None] + np.arange(size)) for size, own in alike.items()]
+
     def sum(self, values: NDArray) -> NDArray:
         return np.add.reduceat(values, self.edges[:-1], axis=0)
 
     def max(self, values: NDArray) -> NDArray:
-        return np.maximum.reduceat(values, self.edges[:-1], axis=0)
+        if values.ndim == 1:
+            return np.maximum.reduceat(values, self.edges[:-1])
+        peaks = np.empty((len(self), *values.shape[1:]), values.dtype)
+        for alike, items in self.by_size:  # On short groups of rows, reduceat is ten times slower.
+            peaks[alike] = values.take(items.T, axis=0).max(axis=0)
+        return peaks
 
     def spread(self, values: NDArray) -> NDArray:
         """Each group's value, once for each of its items."""
@@ -89,10 +100,8 @@ class Tableaux:
         Which consecutive outputs form each tableau, and which rows each output.
     constraints, inputs, outputs, parses
         The names of the columns, tableaux, outputs and rows.
-    short_names
-        OTSoft's second names for the constraints.
-    left_out
-        The constraints that `without` has removed.
+    aliases
+        Further names: OTSoft's short ones, and those of constraints that `without` has removed.
     items, speakers
         The item that each tableau tests, and who answered it. By default an item is an input.
     """
@@ -106,8 +115,7 @@ class Tableaux:
     outputs: Sequence[str]
     parses: Sequence[str] | None = None
     offsets: Floats | None = None
-    short_names: Mapping[str, str] = field(default_factory=dict)
-    left_out: frozenset[str] = frozenset()  # in lower case
+    aliases: Mapping[str, str] = field(default_factory=dict)
     items: Sequence[str] | None = None
     speakers: Sequence[str] | None = None
 
@@ -271,25 +279,24 @@ class Tableaux:
         kept = [column for column in range(len(self.constraints)) if column not in dropped]
         if not kept:
             raise InputError("a grammar needs at least one constraint.")
-        constraints = tuple(self.constraints[column] for column in kept)
-        spellings = {name.casefold() for name, column in self._columns.items() if column in dropped}
         return dataclasses.replace(
             self,
             marks=self.marks[:, kept],
-            constraints=constraints,
-            short_names={s: name for s, name in self.short_names.items() if name in constraints},
-            left_out=self.left_out | spellings,
+            constraints=tuple(self.constraints[column] for column in kept),
+            aliases={**self.aliases, **{name: name for name in self.constraints}},
         )
-
-    def is_left_out(self, name: str) -> bool:
-        return name not in self._columns and name.casefold() in self.left_out
 
     def column(self, name: str) -> int:
         """A constraint's column, by name or short name, in any letter case that is unambiguous."""
-        for spelling in (name, name.casefold()):
-            if spelling in self._columns:
-                return self._columns[spelling]
-        raise InputError(f"no constraint is called {name!r}. {suggestion(name, self.constraints)}")
+        column = self._columns.get(name, self._columns.get(name.casefold()))
+        if column is None:
+            hint = suggestion(name, self.constraints)
+            raise InputError(f"no constraint is called {name!r}. {hint}")
+        return column
+
+    def is_left_out(self, name: str) -> bool:
+        """Whether `without` has removed this constraint."""
+        return self._columns.get(name, self._columns.get(name.casefold(), 0)) is None
 
     def per_constraint(self, values: PerConstraint, what: str, default: float | None) -> Floats:
         """One number a column. Constraints that a mapping leaves out get the default, if any."""
@@ -312,6 +319,13 @@ class Tableaux:
             raise InputError(f"{what}: there is no number for {name!r}.")
         return vector
 
+    def finite(self, values: PerConstraint, what: str, default: float | None = None) -> Floats:
+        """Like `per_constraint`, for numbers that may not be infinite."""
+        vector = self.per_constraint(values, what, default)
+        if not np.isfinite(vector).all():
+            raise InputError(f"{what} must be finite.")
+        return vector
+
     def describe(self, output: int) -> str:
         """An output with its input, as messages and legends name it."""
         return f"{self.inputs[self.outputs_by_tableau.owner[output]]} → {self.outputs[output]}"
@@ -331,13 +345,14 @@ class Tableaux:
         }
 
     @cached_property
-    def _columns(self) -> dict[str, int]:
-        exact = {name: column for column, name in enumerate(self.constraints)}
-        exact = {short: exact[name] for short, name in self.short_names.items()} | exact
-        folded: dict[str, set[int]] = {}
+    def _columns(self) -> dict[str, int | None]:
+        """The column of each spelling, or None if that constraint was removed."""
+        columns = {name: column for column, name in enumerate(self.constraints)}
+        exact = {alias: columns.get(name) for alias, name in self.aliases.items()} | columns
+        folded = defaultdict(set)
         for name, column in exact.items():
-            folded.setdefault(name.casefold(), set()).add(column)
-        return {name: min(found) for name, found in folded.items() if len(found) == 1} | exact
+            folded[name.casefold()].add(column)
+        return {name: found.pop() for name, found in folded.items() if len(found) == 1} | exact
 
 
 def dense(matrix: Matrix) -> Floats:

@@ -17,10 +17,11 @@ from breeder.experiment.documents import convert
 from breeder.maxent.fitting import Fit, fit
 from breeder.maxent.formats.parameters import read_order
 from breeder.maxent.formats.reading import read_tableaux
-from breeder.maxent.learning import Learner, Trajectory
+from breeder.maxent.learning import Learner
 from breeder.maxent.priors import Prior
 from breeder.maxent.saving import save_trajectories
 from breeder.maxent.tableaux import Columns, Tableaux
+from breeder.maxent.trajectory import Trajectory
 from breeder.runs import layout
 from breeder.runs.folder import Folder
 from breeder.runs.job import Checkpoint, Job, Options, carry_out, digests_of

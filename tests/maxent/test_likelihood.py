@@ -35,6 +35,12 @@ def test_temperature_divides_harmony():
     assert warm == pytest.approx(maxent.probabilities(bait(), [3, 2]))
 
 
+@pytest.mark.parametrize("function", [maxent.probabilities, maxent.text_tableaux])
+def test_a_temperature_must_be_above_0(function):
+    with pytest.raises(InputError, match="temperature must be above 0"):
+        function(bait(), [6, 4], temperature=-1)
+
+
 def test_forced_choices_carry_each_words_offset():
     choices = Tableaux.from_choices([[0], [1], [3]], [(1, 0), (0, 2)], offsets=[0, 1, 3])
     assert maxent.probabilities(choices, [1]) == pytest.approx([0.5] * 4)

@@ -142,6 +142,25 @@ def test_a_data_frame_goes_straight_in_and_out():
     assert predicted[0] == pytest.approx(1 / (1 + math.exp(weights["NoCoda"] - weights["Max"])))
 
 
+@pytest.mark.parametrize(
+    "function",
+    [
+        *(maxent.probabilities, maxent.log_likelihood, maxent.gradient, maxent.predict),
+        *(maxent.text_tableaux, maxent.latex_tableaux),
+        lambda source, weights: (
+            maxent.plot_fit(source, weights).axes[0].collections[0].get_offsets()
+        ),
+        lambda source, _: list(maxent.bounded_outputs(source)),
+        lambda source, _: maxent.read_prior([["Constraint", "L1"], ["Max", 2]], source, Prior()),
+        lambda source, _: maxent.read_order([{"input": "pat", "output": "pa"}], source),
+    ],
+)
+def test_a_path_or_a_frame_goes_wherever_tableaux_do(function, write):
+    path, weights = write(CSV), {"Max": 2, "NoCoda": 1}
+    expected = str(function(read_tableaux(path), weights))
+    assert str(function(path, weights)) == str(function(pd.read_csv(path), weights)) == expected
+
+
 def test_a_large_sparse_table_is_kept_sparse(write, monkeypatch):
     monkeypatch.setattr(sheets, "_BLOCK_CELLS", 1)
     monkeypatch.setattr(sheets, "_DENSE_CELLS", 1)
@@ -385,6 +404,13 @@ def test_weights_and_priors_may_name_a_constraint_that_was_left_out(write):
     assert chances == pytest.approx([0.25, 0.75])
     with pytest.raises(InputError, match="Max"):
         maxent.probabilities(smaller, {"NoCoda": 1, "Max": 9})
+
+
+def test_a_constraint_that_was_left_out_keeps_its_short_name(write):
+    smaller = read_tableaux(write(PLAIN["OTSoft"])).without("m")
+    assert smaller.per_constraint({"nc": 1, "M": 9, "max": 9}, "weights", None).tolist() == [1]
+    with pytest.raises(InputError, match="no constraint is called 'M'"):
+        smaller.without("M")
 
 
 def test_an_empty_candidate_and_sampas_stress_are_candidates(write):

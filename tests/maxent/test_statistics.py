@@ -24,7 +24,8 @@ def test_the_likelihood_ratio_is_the_g_test():
 
 def test_no_ratio_test_without_nesting_or_with_a_prior():
     namesake = Tableaux.from_arrays([[0], [2], [1]], [50, 20, 30])
-    for small in (fit(namesake), fit(THREE.without("C2"), Prior(sigma2=1))):
+    shifted = replace(THREE.without("C2"), offsets=np.array([0, 0, -0.5]))
+    for small in (fit(namesake), fit(shifted), fit(THREE.without("C2"), Prior(sigma2=1))):
         assert maxent.compare_fits({"small": small, "full": fit(THREE)})["p"].isna().all()
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from breeder.experiment import transcriptions
 from breeder.maxent.formats.grouping import Grouping
 from breeder.maxent.formats.sheets import Sheet
-from breeder.maxent.tableaux import Floats, Tableaux, dense
+from breeder.maxent.tableaux import Floats, Tableaux
 from phonology import IPA, Chart, Tree, mark_table, parse
 from phonology.errors import InputError
 from phonology.features.language import chart_for
@@ -56,21 +56,19 @@ def tableaux_from_words(
     )
 
 
-def with_counted_marks(
+def marks_in_sheet(
     sheet: Sheet, grouping: Grouping, constraints: Constraints, chart: Chart | None
 ) -> tuple[Floats, list[str]]:
-    """A sheet's own marks and names, followed by those of some constraints on its outputs."""
-    inputs = np.repeat(np.array(grouping.inputs, dtype=object), grouping.sizes)
-    first_rows = grouping.rows[np.cumsum([0, *grouping.rows_per_output[:-1]])]
+    """The marks that some constraints give each of a grouping's rows, and their names."""
+    inputs = np.repeat(np.array(grouping.keys, dtype=object)[:, 0], grouping.sizes)
+    first_rows = np.take(grouping.rows, np.cumsum([0, *grouping.rows_per_output[:-1]]))
     for row, pair in zip(first_rows, pairwise(grouping.outputs), strict=False):
         if _LETTERED.fullmatch("\n".join(pair)):
             message = "the a. and b. before the candidates would be read as segments. Delete them."
             raise sheet.error(row, "output", message)
     rows = zip(map(sheet.place_of_output, first_rows), inputs, grouping.outputs, strict=True)
     marks, names = _counted(list(rows), constraints, chart, sheet.table.path)
-    counted = np.repeat(marks, grouping.rows_per_output, axis=0)
-    own = dense(sheet.marks[grouping.rows])
-    return np.hstack([own, counted]), [*sheet.header.constraints, *names]
+    return np.repeat(marks, grouping.rows_per_output, axis=0), names
 
 
 def _counted(

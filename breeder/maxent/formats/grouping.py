@@ -3,54 +3,64 @@
 import math
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
-from typing import NamedTuple
-
-import numpy as np
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate, pairwise
 
 from breeder.maxent.formats.sheets import Sheet
-from breeder.maxent.tableaux import Indices
+from breeder.maxent.tableaux import Matrix, Tableaux
 
 Key = tuple[str, str, str]  # a tableau's input, item and speaker
+Output = tuple[str, float, list[int]]  # its name, its frequency or NaN, and the rows of its parses
 
 NULL_PARSE = "∅"  # a candidate that has a frequency and marks, but no segments
 _NOT_A_CANDIDATE = "Delete the row if it holds totals or weights."
 
 
-class Grouping(NamedTuple):
-    """The sheet's candidate `rows`, ordered so that the parses of an output are together."""
+class Grouping:
+    """Tableaux without marks. `rows` are the source's, with each output's parses together."""
 
-    rows: Indices
-    inputs: list[str]
-    items: list[str]
-    speakers: list[str]
-    sizes: list[int]
-    outputs: list[str]
-    counts: list[float]
-    rows_per_output: list[int]
+    def __init__(self, tableaux: Iterable[tuple[Key, list[Output]]]) -> None:
+        self.keys: list[Key] = []
+        self.sizes: list[int] = []
+        self.outputs: list[str] = []
+        self.counts: list[float] = []
+        self.rows_per_output: list[int] = []
+        self.rows: list[int] = []
+        for key, outputs in tableaux:
+            self.keys.append(key)
+            self.sizes.append(len(outputs))
+            for output, count, parses in outputs:
+                self.outputs.append(output)
+                self.counts.append(0.0 if math.isnan(count) else count)
+                self.rows_per_output.append(len(parses))
+                self.rows += parses
+
+    def with_marks(
+        self, marks: Matrix, constraints: Iterable[str], parses: Sequence[str] | None
+    ) -> Tableaux:
+        """`marks` are in the order of `rows`, and `parses` in that of the source."""
+        inputs, items, speakers = zip(*self.keys, strict=True)
+        return Tableaux.from_arrays(
+            marks,
+            self.counts,
+            self.sizes,
+            rows_per_output=self.rows_per_output,
+            constraints=constraints,
+            inputs=inputs,
+            outputs=self.outputs,
+            parses=parses and [parses[row] for row in self.rows],
+            items=items if any(items) else None,
+            speakers=speakers if any(speakers) else None,
+        )
 
 
-def group(sheet: Sheet) -> Grouping:
+def tableaux_in(sheet: Sheet) -> Iterator[tuple[Key, list[Output]]]:
     """Tableaux that share an input's name stay apart: each is a trial of its own."""
-    hidden = "hidden" in sheet.labels
-    rows: list[int] = []
-    keys, sizes, outputs, counts, rows_per_output = [], [], [], [], []
+    outputs_in = _outputs_with_parses if "hidden" in sheet.labels else _plain_outputs
     for key, span in _spans(sheet):
-        found = _outputs_with_parses(sheet, span) if hidden else _plain_outputs(sheet, span)
-        if not found:
+        if not (outputs := outputs_in(sheet, span)):
             raise sheet.error(span[0], "input", f"{key[0]!r} has no candidates.")
-        keys.append(key)
-        sizes.append(len(found))
-        for output, count, parses in found:
-            outputs.append(output)
-            counts.append(0.0 if math.isnan(count) else count)
-            rows_per_output.append(len(parses))
-            rows += parses
-    inputs, items, speakers = map(list, zip(*keys, strict=True))
-    return Grouping(
-        np.array(rows), inputs, items, speakers, sizes, outputs, counts, rows_per_output
-    )
+        yield key, outputs
 
 
 def _spans(sheet: Sheet) -> Iterator[tuple[Key, Sequence[int]]]:
@@ -94,10 +104,7 @@ def _filled_down(sheet: Sheet, role: str) -> list[str]:
         return [""] * len(sheet.frequencies)
     if not sheet.labels[role][0]:
         raise sheet.error(0, role, f"the first candidate has no {role}.")
-    filled = list(sheet.labels[role])
-    for row in range(1, len(filled)):
-        filled[row] = filled[row] or filled[row - 1]
-    return filled
+    return [*accumulate(sheet.labels[role], lambda above, label: label or above)]
 
 
 def _check_trial(sheet: Sheet, span: range, earlier: range) -> None:
@@ -127,7 +134,7 @@ def _check_spelling(sheet: Sheet, span: Sequence[int], previous: Sequence[int]) 
             raise sheet.error(span[0], "input", f"{message} Spell the input alike.")
 
 
-def _plain_outputs(sheet: Sheet, span: Sequence[int]) -> list[tuple[str, float, list[int]]]:
+def _plain_outputs(sheet: Sheet, span: Sequence[int]) -> list[Output]:
     found = []
     for row in span:
         if output := sheet.labels["output"][row]:
@@ -140,7 +147,7 @@ def _plain_outputs(sheet: Sheet, span: Sequence[int]) -> list[tuple[str, float, 
     return found
 
 
-def _outputs_with_parses(sheet: Sheet, span: Sequence[int]) -> list[tuple[str, float, list[int]]]:
+def _outputs_with_parses(sheet: Sheet, span: Sequence[int]) -> list[Output]:
     """hgR repeats an output and its frequency on each parse; Prickett gives them a row above."""
     outputs, hidden = sheet.labels["output"], sheet.labels["hidden"]
     counts: dict[str, float] = {}

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from breeder.maxent.formats import praat
-from breeder.maxent.priors import MIN_SIGMA2, NO_PRIOR, Prior, variances
-from breeder.maxent.tableaux import Tableaux
+from breeder.maxent.formats.reading import Source, given_tableaux
+from breeder.maxent.priors import MIN_SIGMA2, NO_PRIOR, Prior
 from phonology.errors import InputError, suggestion
 from phonology.tables import (
     FilePath,
@@ -32,23 +32,22 @@ _PRIOR_COLUMNS = {
 }
 
 
-def read_prior(path: TableSource, tableaux: Tableaux, others: Prior | None = None) -> Prior:
+def read_prior(path: TableSource, tableaux: Source, others: Prior | None = None) -> Prior:
     """A prior from a table with the columns Constraint, Mu, Sigma or Sigma2, and Lambda.
 
     Parameters
     ----------
     path : path, DataFrame or rows
         Without a header its columns are name, μ and σ, as in maxent.ot.
-    tableaux : Tableaux
+    tableaux : Tableaux, path or DataFrame
         Whose constraints the rows name.
     others : Prior, optional
         For the constraints that are not listed. Without it, all must be.
     """
-    table = read_table(path)
+    table, tableaux = read_table(path), given_tableaux(tableaux)
     header = table.find_header("constraint")
     columns = {1: "mu", 2: "sigma"} if header is None else _prior_columns(table, header)
-    mu, precision, l1 = (others or NO_PRIOR).on(tableaux)
-    values = {"mu": mu, "sigma2": variances(precision), "l1": l1}
+    values = (others or NO_PRIOR).on(tableaux).arguments
     listed: set[int] = set()
     for name, row in _named_rows(table, header):
         if tableaux.is_left_out(name):
@@ -113,7 +112,7 @@ def read_weights(path: FilePath) -> dict[str, float]:
     return weights
 
 
-def read_order(path: TableSource, tableaux: Tableaux) -> list[tuple[str, str]]:
+def read_order(path: TableSource, tableaux: Source) -> list[tuple[str, str]]:
     """Data in the order of a table with the columns Input and Output.
 
     Parameters
@@ -123,7 +122,7 @@ def read_order(path: TableSource, tableaux: Tableaux) -> list[tuple[str, str]]:
     tableaux
         Those that its rows must be found in.
     """
-    table = read_table(path)
+    table, tableaux = read_table(path), given_tableaux(tableaux)
     order = []
     for row in table.records("input", "output"):
         order.append((row["input"], row["output"]))

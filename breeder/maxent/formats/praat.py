@@ -8,10 +8,12 @@ import logging
 import math
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from breeder.maxent.formats.grouping import Grouping
 from breeder.maxent.tableaux import Tableaux
 from phonology.errors import InputError
 from phonology.tables import FilePath, read_text
@@ -32,10 +34,12 @@ _WEIGHT: dict[str, Callable[[float], float]] = {
 
 
 class OTGrammar(NamedTuple):
-    """An OTGrammar: its weights by name, and each input's candidates with their marks."""
+    """Its weights by name, each input with its rows, and each row's candidate and marks."""
 
     weights: dict[str, float]
-    tableaux: list[tuple[str, list[tuple[str, list[float]]]]]
+    tableaux: list[tuple[str, range]]
+    candidates: list[str]
+    marks: list[list[float]]
 
 
 class Pair(NamedTuple):
@@ -70,40 +74,28 @@ def read_objects(*paths: FilePath) -> tuple[OTGrammar, list[Pair] | None]:
 
 def as_tableaux(grammar: OTGrammar, pairs: list[Pair]) -> Tableaux:
     """Where the pairs give only what precedes a candidate's arrow, the rest is hidden."""
-    whole = {name for _, candidates in grammar.tableaux for name, _ in candidates}
-    hidden = not all(pair.output in whole for pair in pairs)
-    outputs: list[str] = []
-    marks, parses, rows_per_output, sizes = [], [], [], []
-    places: dict[tuple[str, str], int] = {}
-    for name, candidates in grammar.tableaux:
-        by_output: dict[str, list[tuple[str, list[float]]]] = {}
-        for candidate in candidates:
-            overt = _ARROW.split(candidate[0])[0].strip() if hidden else candidate[0]
-            by_output.setdefault(overt, []).append(candidate)
-        sizes.append(len(by_output))
-        for output, rows in by_output.items():
-            places.setdefault((name, output), len(outputs))
-            outputs.append(output)
-            rows_per_output.append(len(rows))
-            parses += [_ARROW.split(parse)[-1].strip() for parse, _ in rows]
-            marks += [row for _, row in rows]
-    counts = [0.0] * len(outputs)
+    overt = grammar.candidates
+    if not {pair.output for pair in pairs} <= set(overt):
+        overt = [_ARROW.split(candidate)[0].strip() for candidate in overt]
+    unplaced: dict[tuple[str, str], float] = defaultdict(float)
     for pair in pairs:
-        if (pair.input, pair.output) in places:
-            counts[places[pair.input, pair.output]] += pair.weight
-        elif pair.weight:
+        unplaced[pair.input, pair.output] += pair.weight
+    tableaux = []
+    for name, span in grammar.tableaux:
+        rows = defaultdict(list)
+        for row in span:
+            rows[overt[row]].append(row)
+        outputs = [(output, unplaced.pop((name, output), 0), rows[output]) for output in rows]
+        tableaux.append(((name, "", ""), outputs))
+    for pair in pairs:
+        if pair.weight and (pair.input, pair.output) in unplaced:
             message = f"the grammar has no candidate {pair.output!r} for {pair.input!r}."
             raise InputError(f"{pair.place}: {message}")
-    return Tableaux.from_arrays(
-        marks,
-        counts,
-        sizes,
-        rows_per_output=rows_per_output,
-        constraints=grammar.weights,
-        inputs=[name for name, _ in grammar.tableaux],
-        outputs=outputs,
-        parses=parses if len(parses) > len(outputs) else None,
-    )
+    grouping = Grouping(tableaux)
+    is_hidden = len(grouping.rows) > len(grouping.outputs)
+    parses = [_ARROW.split(each)[-1].strip() for each in grammar.candidates] if is_hidden else None
+    marks = [grammar.marks[row] for row in grouping.rows]
+    return grouping.with_marks(marks, grammar.weights, parses)
 
 
 class _Stream:
@@ -112,7 +104,7 @@ class _Stream:
         self.content = unicodedata.normalize("NFC", read_text(self.path))
         self.tokens = (token for token in _TOKEN.finditer(self.content) if token.lastgroup)
         self.line, self.position = 1, 0
-        self.choice = ""  # the last that was passed
+        self.choice = ""  # the latest <choice>, which in a grammar is its decision strategy
 
     @property
     def place(self) -> str:
@@ -144,7 +136,7 @@ class _Stream:
 
     def grammar(self, has_plasticity: bool) -> OTGrammar:
         if has_plasticity:
-            self.number()  # The leak came with the same version.
+            self.number()  # Skip the leak, which files have had since they had plasticities.
         rankings = {}
         for _ in range(self.size(least=1)):
             name = " ".join(_SMALL_CAPITALS.sub(r"\1", self.text()).split())
@@ -153,13 +145,15 @@ class _Stream:
             rankings[name], *_ = (self.number() for _ in range(2 + has_plasticity))
         if [self.number() for _ in range(2 * self.size())]:
             logging.getLogger(__name__).warning("%s: its fixed rankings are not used.", self.path)
-        tableaux = []
-        for _ in range(self.size(least=1)):
-            name, size = self.text(), self.size(least=1)
-            candidates = [(self.text(), [self.number() for _ in rankings]) for _ in range(size)]
-            tableaux.append((name, candidates))
         weight = _WEIGHT.get(self.choice, float)
-        return OTGrammar({name: weight(value) for name, value in rankings.items()}, tableaux)
+        grammar = OTGrammar({name: weight(value) for name, value in rankings.items()}, [], [], [])
+        for _ in range(self.size(least=1)):
+            name, size, first = self.text(), self.size(least=1), len(grammar.marks)
+            grammar.tableaux.append((name, range(first, first + size)))
+            for _ in range(size):
+                grammar.candidates.append(self.text())
+                grammar.marks.append([self.number() for _ in rankings])
+        return grammar
 
     def text(self) -> str:
         return self.take("text", "a string").replace('""', '"').strip()

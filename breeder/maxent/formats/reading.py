@@ -5,12 +5,14 @@ from __future__ import annotations
 import dataclasses
 from collections.abc import Collection
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
+
+import numpy as np
 
 from breeder.maxent.formats import praat
-from breeder.maxent.formats.grouping import group
+from breeder.maxent.formats.grouping import Grouping, tableaux_in
 from breeder.maxent.formats.sheets import read_sheet
-from breeder.maxent.tableaux import PerConstraint, Tableaux
+from breeder.maxent.tableaux import Floats, Matrix, PerConstraint, Tableaux, dense
 from phonology.errors import InputError
 from phonology.tables import FilePath, TableSource, is_path, read_table
 
@@ -72,40 +74,32 @@ def read_tableaux(
     elif constraints is None:
         message = "the header names no constraints. Add their columns, or give --constraints."
         raise sheet.table.error(sheet.header.row, None, message)
-    found_rows = group(sheet)
-    if constraints is None:
-        marks, names = sheet.marks[found_rows.rows], list(sheet.header.constraints)
-    else:
-        from breeder.maxent.formats.constraints import with_counted_marks
+    grouping = Grouping(tableaux_in(sheet))
+    marks, names = sheet.marks[grouping.rows], list(sheet.header.constraints)
+    if constraints is not None:
+        from breeder.maxent.formats.constraints import marks_in_sheet
 
-        marks, names = with_counted_marks(sheet, found_rows, constraints, chart)
-    hidden = sheet.labels.get("hidden")
-    tableaux = Tableaux.from_arrays(
-        marks,
-        found_rows.counts,
-        found_rows.sizes,
-        rows_per_output=found_rows.rows_per_output,
-        constraints=names,
-        inputs=found_rows.inputs,
-        outputs=found_rows.outputs,
-        items=found_rows.items if "item" in sheet.labels else None,
-        speakers=found_rows.speakers if "speaker" in sheet.labels else None,
-        parses=hidden and [hidden[row] for row in found_rows.rows],
-    )
-    return dataclasses.replace(tableaux, short_names=sheet.header.short_names)
+        counted, more_names = marks_in_sheet(sheet, grouping, constraints, chart)
+        marks, names = np.hstack([dense(marks), counted]), names + more_names
+    tableaux = grouping.with_marks(marks, names, sheet.labels.get("hidden"))
+    return dataclasses.replace(tableaux, aliases=sheet.header.short_names)
 
 
-def given_tableaux(source: Source, weights: PerConstraint = ()) -> Tableaux:
-    """Tableaux as they are, or else read from a path or a data frame.
+def given_tableaux(source: Source, known: Collection[str] = ()) -> Tableaux:
+    """Tableaux as they are, or else read from a path or a data frame."""
+    return source if isinstance(source, Tableaux) else read_tableaux(source, known=known)
 
-    Where `weights` name the constraints, the table needs no frequencies.
+
+def with_weights(source: Source, weights: PerConstraint) -> tuple[Tableaux, Floats]:
+    """Tableaux, and a weight for each of their columns.
+
+    Where `weights` name the constraints, a table needs no frequencies.
     """
-    if isinstance(source, Tableaux):
-        return source
-    return read_tableaux(source, known=list(weights.keys()) if hasattr(weights, "keys") else [])
+    tableaux = given_tableaux(source, list(weights.keys()) if hasattr(weights, "keys") else [])
+    return tableaux, tableaux.finite(weights, "weights")
 
 
-def _as_penalties(marks: Any, minus: str | None, path: Path) -> Any:
+def _as_penalties(marks: Matrix, minus: str | None, path: Path) -> Matrix:
     if minus is None and marks.min() < 0 and marks.max() <= 0:
         raise InputError(
             f"{path}: every mark is negative or 0, so -1 could be a violation or a reward. "

@@ -83,7 +83,7 @@ def read_sheet(table: InputTable, known: Collection[str] = ()) -> Sheet:
 
 def _without_ot_help(table: InputTable) -> InputTable:
     """OT-Help's files are OTSoft's, with comments that start /** and options at the end."""
-    lines, texts = table.rows.lines, table.rows.texts
+    texts = table.rows.texts
     marked = [
         at for at, text in enumerate(texts) if text.startswith(("[end", "[End", "[END", "/**"))
     ]
@@ -92,8 +92,7 @@ def _without_ot_help(table: InputTable) -> InputTable:
     end = next((at for at in marked if texts[at].casefold() == "[end of tableaux]"), len(texts))
     if end + 1 < len(texts):
         logging.getLogger(__name__).warning("%s: its options for OT-Help are not used.", table.path)
-    kept = [at for at in range(end) if not texts[at].startswith("/**")]
-    return replace(table, rows=PackedRows([lines[at] for at in kept], [texts[at] for at in kept]))
+    return replace(table, rows=table.rows.where([not t.startswith("/**") for t in texts[:end]]))
 
 
 def _parsed(texts: Sequence[Hashable], value_at: Callable[[int], float]) -> Floats:
