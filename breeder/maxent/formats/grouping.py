@@ -4,7 +4,7 @@ import math
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import accumulate, pairwise
+from itertools import pairwise
 
 from breeder.maxent.formats.sheets import Sheet
 from breeder.maxent.tableaux import Matrix, Tableaux
@@ -104,7 +104,10 @@ def _filled_down(sheet: Sheet, role: str) -> list[str]:
         return [""] * len(sheet.frequencies)
     if not sheet.labels[role][0]:
         raise sheet.error(0, role, f"the first candidate has no {role}.")
-    return [*accumulate(sheet.labels[role], lambda above, label: label or above)]
+    filled = list(sheet.labels[role])
+    for row in range(1, len(filled)):
+        filled[row] = filled[row] or filled[row - 1]
+    return filled
 
 
 def _check_trial(sheet: Sheet, span: range, earlier: range) -> None:
