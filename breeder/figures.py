@@ -55,10 +55,13 @@ def figure_bytes(figure: Figure, suffix: str) -> bytes:
 
 def save_figure(figure: Figure, *paths: str | Path) -> None:
     """Write a figure in the format that each name implies."""
+    layout = figure.get_layout_engine()
     for path in paths:
         if (suffix := Path(path).suffix.lower()) not in _UNDATED:
             raise InputError(f"{path}: the name must end in .png, .pdf or .svg.")
         write_bytes(path, figure_bytes(figure, suffix))
+        figure.set_layout_engine(None)  # it is laid out now, which takes as long as drawing
+    figure.set_layout_engine(layout)
 
 
 def save_copies(figure: Figure, stem: Path) -> None:

@@ -3,6 +3,7 @@
 import math
 import numbers
 from collections.abc import Iterable, Sequence
+from itertools import zip_longest
 
 
 def counted(number: float, noun: str) -> str:
@@ -25,12 +26,19 @@ def listed(names: Iterable[str]) -> str:
     return f"{', '.join(others)} and {last}" if others else last
 
 
-def aligned(rows: Iterable[Sequence[object]], sides: str) -> str:
-    """Cells in columns. `sides` has an l or an r for each."""
-    from tabulate import tabulate  # Slow to import, for those who only count.
+def aligned(rows: Iterable[Sequence[str]], sides: str) -> str:
+    """Cells of one or more lines, in columns. `sides` has an l or an r for each column."""
+    from wcwidth import wcswidth  # slow to import, for those who only count
 
-    align = ["left" if side == "l" else "right" for side in sides]
-    return tabulate(list(rows), tablefmt="plain", colalign=align, disable_numparse=True)
+    parted = ([cell.strip().split("\n") for cell in row] for row in rows)
+    lines = [line for row in parted for line in zip_longest(*row, fillvalue="")]
+    columns = []
+    for cells, side in zip(zip(*lines, strict=True), sides, strict=True):
+        widths = [len(cell) if cell.isascii() else wcswidth(cell) for cell in cells]
+        widest = max(widths)
+        gaps = (" " * (widest - width) for width in widths)
+        columns.append([c + g if side == "l" else g + c for c, g in zip(cells, gaps, strict=True)])
+    return "\n".join("  ".join(line).rstrip() for line in zip(*columns, strict=True))
 
 
 def cell_text(value: object, style: str) -> str:

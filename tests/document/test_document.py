@@ -85,6 +85,16 @@ def test_users_text_stays_text(document):
     assert document.text().count(HOSTILE) > 60
 
 
+def test_columns_line_up_however_wide_a_letter_is():
+    table = Table(["word", "n", "note"], [["t͡ʃã", 1, "one\ntwo"], ["音", 10, ""]])
+    assert str(Document("", [table])).splitlines() == [
+        "word   n  note",
+        "t͡ʃã    1  one",
+        "          two",
+        "音    10",
+    ]
+
+
 def test_a_long_table_says_what_is_cut(document):
     assert "(and 10 more)" in document.text()
     assert "(and 10 more)" in document.html()
