@@ -2,11 +2,11 @@
 
 import base64
 import gzip
-import json
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+import msgspec
 from msgspec.structs import replace
 
 from breeder.analysis.inspection.alternations import Derivations
@@ -25,8 +25,9 @@ _PACK = 200  # tableaux that are compressed together, and unpacked when one of t
 
 
 def packed(data: Any) -> str:
-    text = json.dumps(data, ensure_ascii=False, separators=(",", ":"))
-    return base64.b64encode(gzip.compress(text.encode(), 6, mtime=0)).decode()
+    """Plain data and numpy arrays, as compressed JSON."""
+    text = msgspec.json.encode(data, enc_hook=lambda array: array.tolist())
+    return base64.b64encode(gzip.compress(text, 6, mtime=0)).decode()
 
 
 def rendered(block: Block) -> list[str]:

@@ -36,9 +36,9 @@ from phonology.tables import TableSource, write_text
 MOST_EXPLORED, MOST_ADDED = 1000, 10_000
 # The more runs, the less of each, so that the file can still be mailed.
 _DETAIL = [
-    # runs, and then: points, frames, described, in full, named, words, harmonies, others, inputs
+    # runs, and then: points, frames, rows, in full, named, words, harmonies, others, inputs
     (10, Detail(2000, 160, 8, 30, 200, 20_000, 100_000, 100_000, 2000)),
-    (100, Detail(2000, 160, 8, 2, 40, 2000, 2000, 2000, 200)),
+    (100, Detail(2000, 160, 8, 1, 40, 2000, 2000, 2000, 200)),
     (300, Detail(500, 60, 5, 1, 20, 500, 0, 500, 0)),
     (0, Detail(200, 24, 3, 1, 0, 200, 0, 200, 0)),
 ]

@@ -11,16 +11,12 @@ from breeder.analysis.inspection.alternations import TrainedDerivations
 from breeder.analysis.inspection.columns import BRED_COLUMNS, SavedGrammar
 from breeder.analysis.inspection.replaying import replay_into
 from breeder.analysis.inspection.solutions import Ending
-from breeder.analysis.inspection.study import Study, opened
-from breeder.analysis.inspection.timeline import (
-    Timeline,
-    part_curves,
-    phase_starts,
-)
+from breeder.analysis.inspection.study import Study, opened, part_curves, phase_starts
+from breeder.analysis.inspection.timeline import Timeline
 from breeder.evolution.history import BIRTHS
 from breeder.experiment.trial_sequence import Curve
 from breeder.report.catalogue import Catalogue, Data, spread
-from breeder.report.frames import MOST_OF_A_LEXICON, Detail, RunFrames, rounded
+from breeder.report.frames import MOST_OF_A_LEXICON, Detail, RunFrames
 from breeder.report.lookup import of_derivations, packed
 from phonology.collector import collector_paused
 from phonology.errors import InputError
@@ -75,10 +71,10 @@ def explore(
         problems, sketch, ending, curve = [*unread], None, None, None
         own = data["runs"][run] = {"problems": problems, "isBred": study.is_bred}
         with noting(problems, folder):
-            curve = _bred_curve(study, run)
-            own["curve"] = curve_data(curve, detail)
+            curve = study.bred_curve(run)
+            own["curve"] = _curve_data(curve, detail)
             kept = spread(len(curve["trial"]), SKETCH_POINTS)
-            sketch = [rounded(curve[name][kept]) for name in ("trial", "accuracy")]
+            sketch = [curve[name][kept].round(3).tolist() for name in ("trial", "accuracy")]
         with noting(problems, folder):
             if catalogue:
                 timeline = Timeline(study, run)
@@ -90,12 +86,6 @@ def explore(
     return Batch(folder, runs, packed(data | catalogue.to_dict() if catalogue else data))
 
 
-def _bred_curve(study: Study, run: int) -> Curve:
-    curve = study.curve(run)
-    is_refitted = study.refit(run) is not None
-    return {name: column[:-1] for name, column in curve.items()} if is_refitted else curve
-
-
 def _grammars(
     timeline: Timeline, curve: Curve | None, is_replayed: bool, detail: Detail, catalogue: Catalogue
 ) -> Data:
@@ -104,7 +94,7 @@ def _grammars(
     with noting(faults, study.results.folder):
         if (is_replayed and study.is_bred) or BIRTHS in timeline.history.arrays:
             pedigree = replay_into(study, run, timeline.history)
-    data = RunFrames(timeline, curve, detail).to_dict(catalogue, pedigree)
+    data = RunFrames(timeline, curve, detail, catalogue).to_dict(pedigree)
     counts = study.counts(run)
     for each in data["constraints"]:
         if own := counts.get(each["text"]):
@@ -118,9 +108,9 @@ def _last_words(
     """What can be looked up under the last grammar alone."""
     study, data = timeline.study, {}
     if catalogue.others or study.has_inputs:
-        grammar = SavedGrammar(study, timeline.history, len(timeline.trials) - 1)
+        grammar = SavedGrammar(study, timeline.history, timeline.last)
         if catalogue.others:
-            most = max(detail.named, detail.described) if study.has_trials else MOST_OF_A_LEXICON
+            most = max(detail.named, detail.rows) if study.has_trials else MOST_OF_A_LEXICON
             data["last"] = catalogue.last_frame(grammar, most)
         if study.has_inputs:
             derivations = TrainedDerivations(grammar)
@@ -130,12 +120,12 @@ def _last_words(
     return data
 
 
-def curve_data(curve: Curve, detail: Detail) -> Data:
+def _curve_data(curve: Curve, detail: Detail) -> Data:
     kept = spread(len(curve["trial"]), detail.points)
     columns = [name for name in ("trial", "accuracy", "probability", "error") if name in curve]
     parts = list(part_curves(curve).items())
-    return {name: rounded(curve[name][kept]) for name in columns} | {
-        "parts": [[name, rounded(values[kept])] for name, values in parts[:MOST_PARTS]],
+    return {name: curve[name][kept].round(3) for name in columns} | {
+        "parts": [[name, values[kept].round(3)] for name, values in parts[:MOST_PARTS]],
         "partCount": len(parts),
         "phases": list(phase_starts(curve).items()),
         "thinned": len(kept) < len(curve["trial"]),

@@ -6,11 +6,12 @@ import shutil
 import networkx as nx
 import numpy as np
 import pytest
-from support.saved_runs import QUICK
+from support.saved_runs import QUICK, learn_harmony
 from support.tex import compiled
 
 import breeder
 import phonology
+from breeder.analysis.inspection.pedigree import SavedPedigree
 from breeder.search.history import history_of
 from breeder.search.model import Constraint, Model
 from phonology import InputError
@@ -65,10 +66,15 @@ def test_a_constraint_bred_after_the_last_numbered_generation_has_an_origin():
     held = {0: first, 4: late, 5: late}
     models = {trial: Model([each], np.ones(1), np.ones(1)) for trial, each in held.items()}
     history = history_of(models, Inventory(["a", "b", "p"], phonology.IPA), 0)
-    pedigree, [tree] = breeder.Pedigree.saved(history), history.grammar().trees
+    pedigree, [tree] = SavedPedigree(history, phonology.Evidence(["ba"])), history.grammar().trees
     for trial in (4, 5):
         birth = pedigree.birth(pedigree.origin(tree, trial))
         assert birth.trial == 5 and len(birth.parents) == 1
+
+
+def test_the_pedigree_of_a_search_traces_what_its_folder_does(tmp_path):
+    found = breeder.ancestry(results := learn_harmony(tmp_path))
+    assert str(breeder.Ancestry(breeder.pedigree_of(results), found.tree)) == str(found)
 
 
 def test_a_constraint_that_died_out_is_traced_at_its_trial(bred):

@@ -65,7 +65,7 @@ def test_a_solution_is_shown_by_a_run_that_passed_with_that_form():
     [found] = Solutions(
         (
             {"run": run, "success": passed, "accuracy": 1, "trials_to_criterion": 9},
-            Ending(form, form, 1),
+            Ending(form, 1),
         )
         for run, (form, passed) in enumerate(ends, 1)
     ).to_list()

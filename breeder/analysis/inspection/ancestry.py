@@ -12,11 +12,11 @@ from breeder.analysis.inspection.birth import Birth, drawing_of
 from breeder.analysis.inspection.grammar import Inspection
 from breeder.analysis.inspection.pedigree import Pedigree
 from breeder.analysis.inspection.replaying import replay_into
-from breeder.analysis.inspection.study import Folder, Forms
+from breeder.analysis.inspection.study import Folder
 from breeder.analysis.inspection.timeline import Timeline
 from breeder.document import Block, Document, Paragraph, Shown, Table
 from breeder.wording import counted
-from phonology.describing.evidence import Evidence
+from phonology.describing.description import describe
 from phonology.drawing.media import Drawing
 from phonology.errors import InputError
 from phonology.features.geometry import bits
@@ -47,40 +47,6 @@ class Step(NamedTuple):
         return drawing_of(self.stages())
 
 
-class Lines:
-    """The main lines of descent in a pedigree."""
-
-    def __init__(self, pedigree: Pedigree, forms: Forms | None = None) -> None:
-        """A search's pedigree has no run to take words from, so it needs `forms`."""
-        self.pedigree = pedigree
-        self._forms = forms or Forms(
-            Evidence(pedigree.run.experiment.task.training_words, pedigree.chart)
-        )
-
-    def down_to(self, event: int) -> list[int]:
-        """The events from a founder down, through the parents that lead most directly to one."""
-        line, goal = [event], _parts(self.forms([event])[0])
-        while parents := self.pedigree.parents(event):
-            line.append(event := self._main(event, parents, goal))
-        return line[::-1]
-
-    def forms(self, events: list[int]) -> list[Tree]:
-        return self._forms.of(map(self.pedigree.tree, events))
-
-    def shown(self, form: Tree) -> Tree:
-        return self._forms.shown(form)
-
-    def _main(self, child: int, parents: list[int], goal: Parts) -> int:
-        """The parent with more of the goal, or else the child's marks, or else the elder."""
-        trees = list(map(self.pedigree.tree, parents))
-        scores = [(goal & _parts(tree)).total() for tree in trees]
-        if scores[0] == scores[-1] and len(parents) > 1:
-            genomes = [tree.genome for tree in (self.pedigree.tree(child), *trees)]
-            ours, *theirs = self._forms.evidence.marks(genomes)
-            scores = [-int(np.count_nonzero(marks != ours)) for marks in theirs]
-        return max(zip(scores, parents, strict=True), key=lambda pair: (pair[0], -pair[1]))[1]
-
-
 class Ancestry(Shown):
     """Where a raw tree came from, that was alive after some trial or at any time.
 
@@ -96,11 +62,25 @@ class Ancestry(Shown):
         A trial after which it was alive. By default any.
     """
 
-    def __init__(self, pedigree: Pedigree | Lines, tree: Tree, trial: int | None = None) -> None:
-        self._lines = pedigree if isinstance(pedigree, Lines) else Lines(pedigree)
-        self.pedigree, self.tree = self._lines.pedigree, tree
-        self.event = self.pedigree.origin(tree, trial)
-        self.line = self._lines.down_to(self.event)
+    def __init__(self, pedigree: Pedigree, tree: Tree, trial: int | None = None) -> None:
+        self.pedigree, self.tree, self.event = pedigree, tree, pedigree.origin(tree, trial)
+        line, goal = [self.event], _parts(pedigree.forms([self.event])[0])
+        while pedigree.parents(line[-1]):
+            line.append(self._main_parent(line[-1], goal))
+        self.line = line[::-1]  # the events from a founder down
+
+    def _main_parent(self, child: int, goal: Parts) -> int:
+        """The parent with more of the goal, or else of the child's marks, or else the elder."""
+        parents = sorted(self.pedigree.parents(child))
+        if len(parents) == 1:
+            return parents[0]
+        trees = list(map(self.pedigree.tree, parents))
+        scores = [(goal & _parts(tree)).total() for tree in trees]
+        if scores[0] == scores[1]:
+            genomes = [tree.genome for tree in (self.pedigree.tree(child), *trees)]
+            ours, *theirs = self.pedigree.evidence.marks(genomes)
+            scores = [int(np.count_nonzero(marks == ours)) for marks in theirs]
+        return parents[0] if scores[0] >= scores[1] else parents[1]
 
     @cached_property
     def graph(self) -> nx.DiGraph:
@@ -120,7 +100,7 @@ class Ancestry(Shown):
     @cached_property
     def steps(self) -> list[Step]:
         """The line without its neutral births, or detours that led back to an earlier form."""
-        forms = self._lines.forms(self.line)
+        forms = self.pedigree.forms(self.line)
         events: dict[Tree, int] = {}
         for form, event in zip(forms, self.line, strict=True):
             events.setdefault(form, event)
@@ -129,7 +109,7 @@ class Ancestry(Shown):
         steps = []
         for form, event in events.items():
             birth, parents = self.pedigree.birth(event), self.pedigree.parents(event)
-            names = dict(zip(parents, self._lines.forms(parents), strict=True))
+            names = dict(zip(parents, self.pedigree.forms(parents), strict=True))
             main = self.line[self.line.index(event) - 1]
             mate = next((name for parent, name in names.items() if parent != main), None)
             cause = birth.cause.replace("mating", f"mating with {mate}" if mate else "mating")
@@ -180,10 +160,11 @@ class Ancestry(Shown):
         header = ["step", unit, "simplest form", "made by"]
         table = Table(header, rows, "These changed the simplest form", most=None)
         blocks: list[Block] = [Paragraph(head), table]
-        if (shown := self._lines.shown(self.steps[-1].form)) != self.steps[-1].form:
-            blocks.append(
-                Paragraph(f"It is shown as {shown}, which gives the words the same marks.")
-            )
+        form = self.steps[-1].form
+        shown = describe(form, self.pedigree.evidence).tree if self.pedigree.has_losers else form
+        if shown != form:
+            note = f"It is shown as {shown}, which gives the words the same marks."
+            blocks.append(Paragraph(note))
         return Document("", blocks)
 
     def text(self, raw: bool = False) -> str:
@@ -200,11 +181,9 @@ def _parts(tree: Tree) -> Parts:
     parts: Parts = Counter()
     for node in tree.view().walk():
         flags = [name for name, value in node._asdict().items() if value is True]
-        paths = (geometry.path[geometry.index(name)] for name in node.features)
-        above = {geometry.names[bit] for path in paths for bit in bits(path & ~1)} - {
-            *node.features
-        }
-        named = [*flags, *node.properties, *node.changed, *above]
+        above = (geometry.path[geometry.index(name)] & ~1 for name in node.features)
+        implied = {geometry.names[bit] for path in above for bit in bits(path)}
+        named = [*flags, *node.properties, *node.changed, *implied.difference(node.features)]
         named += [f"{name}+" if value == "+" else name for name, value in node.features.items()]
         parts.update((node.level, name) for name in named)
         parts[node.level, ""] += 2
@@ -232,7 +211,7 @@ def ancestry(
     grammar = Inspection(Timeline(folder, run), trial)
     tree = _member(grammar, constraint)
     pedigree = replay_into(grammar.study, grammar.run, grammar.timeline.history, grammar.trial)
-    return Ancestry(Lines(pedigree, grammar.study.forms), tree, grammar.trial)
+    return Ancestry(pedigree, tree, grammar.trial)
 
 
 def _member(grammar: Inspection, wanted: Tree | str | int | None) -> Tree:
@@ -246,9 +225,9 @@ def _member(grammar: Inspection, wanted: Tree | str | int | None) -> Tree:
             raise InputError(f"The constraints of {where} have the ranks 1 to {len(grammar)}.")
         return grammar[wanted - 1].macro.exemplar
     tree = parse(wanted, grammar.study.results.chart) if isinstance(wanted, str) else wanted
-    if named := [entry for entry in grammar.simplified() if entry.tree == tree]:
+    if named := [entry for entry in grammar if entry.tree == tree]:
         return named[0].macro.exemplar
-    simplest = grammar.study.forms.of([tree])[0]
+    simplest = grammar.study.simplest([tree])[0]
     pairs = [
         (member, form)
         for entry in grammar

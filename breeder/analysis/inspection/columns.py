@@ -24,12 +24,12 @@ class SavedGrammar:
 
     def __init__(self, study: Study, history: History, snapshot: int) -> None:
         numbers, amounts = history.entries(snapshot)
-        trees = list(map(history.tree, numbers[amounts != 0]))
+        trees, amounts = list(map(history.tree, numbers[amounts != 0])), amounts[amounts != 0]
         self.study, self.macros = study, list[MacroConstraint]()
-        self.raw = Grammar(trees, amounts[amounts != 0] * history.quantum).heaviest_first()
+        self.raw = Grammar(trees, amounts * history.quantum).heaviest_first()
         self.macro_of = np.arange(len(trees))
         if study.has_trials and trees:
-            self.macros = classify(trees, amounts[amounts != 0], history.quantum, study.evidence)
+            self.macros = classify(trees, amounts, history.quantum, study.evidence)
             members, weights = zip(*(each for m in self.macros for each in m.members), strict=True)
             self.raw = Grammar(list(members), np.array(weights))
             sizes = [len(macro.members) for macro in self.macros]
@@ -72,7 +72,7 @@ class Columns:
         macro = grammar.macros[grammar.macro_of[self._heaviest[column]]]
         if self._agrees(macro.tree, column):
             return macro.tree
-        if self._agrees(form := grammar.study.forms.of([tree])[0], column):
+        if self._agrees(form := grammar.study.simplest([tree])[0], column):
             return form
         return simplify(tree, self._all_words)
 

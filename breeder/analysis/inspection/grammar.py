@@ -23,7 +23,6 @@ from phonology.describing.description import describe
 from phonology.describing.simplest import variants
 from phonology.drawing.media import Drawing
 from phonology.errors import InputError
-from phonology.grammar import Grammar
 from phonology.tables import DataFrame, as_frame
 from phonology.trees.tree import Tree
 
@@ -61,7 +60,6 @@ class RankedConstraint:
         self.grammar, self.rank, self.macro, self.number = grammar, rank, macro, number
         self.weight, self.count, self.members = macro.weight, macro.count, macro.members
         self.is_inert = bool(grammar.timeline.is_inert[number])
-        self.first_trial = int(grammar.timeline.first_trials[number])
 
     @property
     def tree(self) -> Tree:
@@ -71,6 +69,10 @@ class RankedConstraint:
     @property
     def reading(self) -> Reading:
         return self.grammar.study.reading(self.tree)
+
+    @property
+    def first_trial(self) -> int:
+        return self.grammar.timeline.first_trial(self.number)
 
     @property
     def since_trial(self) -> int:
@@ -88,8 +90,9 @@ class RankedConstraint:
         grammar = self.grammar
         if grammar.accuracy is None:
             return None
-        rest = grammar.study.accuracy(grammar.harmony - self.harmony, grammar.trial)
-        return round(grammar.study.accuracy(grammar.harmony, grammar.trial) - rest, DIGITS)
+        harmonies = np.array([grammar.harmony, grammar.harmony - self.harmony])
+        whole, without = grammar.study.accuracies(harmonies, grammar.trial)
+        return round(whole - without, DIGITS)
 
     @property
     def counts(self) -> Counts | None:
@@ -159,7 +162,7 @@ class Inspection(Shown, Sequence[RankedConstraint]):
         self.active = [entry for entry in self._entries if not entry.is_inert]
         self.counts: dict[str, Counts] = {}
         try:
-            if self.snapshot == len(timeline.trials) - 1:
+            if self.snapshot == timeline.last:
                 self.counts = self.study.counts(self.run)
         except InputError as error:
             self.note = f"{self.note} {error}".strip()
@@ -180,14 +183,13 @@ class Inspection(Shown, Sequence[RankedConstraint]):
         """The mean chance of a right answer. A lexicon has no losers to measure it on."""
         if not self.study.has_trials:
             return None
-        measured = self.study.accuracy(self.harmony, self.trial)
-        return self.study.as_saved(self.timeline.run, [self.trial], [measured])[0]
+        measured = self.study.accuracies(self.harmony[None], self.trial)
+        return self.study.as_saved(self.run, [self.trial], measured)[0]
 
     @cached_property
     def solution(self) -> list[RankedConstraint]:
         """At the end of a run, the entries on which its predictions depend."""
-        is_end = self.snapshot == len(self.timeline.trials) - 1
-        numbers = self.timeline.solution if is_end else []
+        numbers = self.timeline.solution if self.snapshot == self.timeline.last else []
         return [entry for number in numbers for entry in self if entry.number == number]
 
     @property
@@ -195,30 +197,17 @@ class Inspection(Shown, Sequence[RankedConstraint]):
         """Its solution, and then the other active entries. With none active, the inert."""
         return list(dict.fromkeys([*self.solution, *self.active])) or self._entries
 
-    @property
-    def raw(self) -> Grammar:
-        """The trees as they evolved, with their weights."""
-        return self.timeline.history.grammar(self.trial)
-
-    def simplified(self) -> list[RankedConstraint]:
-        """All the entries, with their simplest forms found in one go."""
-        self.study.forms.fill([entry.macro for entry in self])
-        return self._entries
-
     def to_list(self, top: int = TOP, raw: bool = False) -> list[dict[str, Any]]:
         """Plain data for every entry, in detail for the `top` heaviest and leading ones."""
         detailed = {*self.active[:top], *self.leading[:top]}
-        return [entry.to_dict(entry in detailed, raw) for entry in self.simplified()]
+        return [entry.to_dict(entry in detailed, raw) for entry in self]
 
     def table(self) -> DataFrame:
         """A row for each entry."""
-        rows = (
-            e.to_dict(details=False) | {"rank": e.rank, "accuracy_lost": e.accuracy_lost}
-            for e in self.simplified()
-        )
+        rows = (e.to_dict(False) | {"rank": e.rank, "accuracy_lost": e.accuracy_lost} for e in self)
         return as_frame(rows).set_index("rank") if self else as_frame([])
 
-    def drawing(self, top: int = TOP) -> "Drawing":
+    def drawing(self, top: int = TOP) -> Drawing:
         """The leading constraints side by side, with their weights. Faithfulness has no trees."""
         markedness = [entry for entry in self.leading if not entry.macro.is_faithfulness]
         shown = (markedness or self._entries)[:top]
@@ -252,20 +241,12 @@ def moment(study: Study, run: int, saved: Numbers, trial: int | None) -> tuple[i
         return len(saved) - 1, last, ""
     if not saved[0] <= trial <= last:
         raise InputError(f"Run {run} has no {study.unit} {trial}. It has {saved[0]} to {last}.")
-    snapshot = max(0, int(np.searchsorted(saved, trial, "right")) - 1)
+    snapshot = int(np.searchsorted(saved, trial, "right")) - 1
     taken = int(saved[snapshot])
-    if taken == trial or (study.is_bred and _is_faultless(study, run, taken, trial)):
+    if taken == trial or study.unchanged_until(run, saved)[snapshot] >= trial:
         return snapshot, trial, ""
     note = f"The grammar of {study.unit} {trial} was not saved. This is that of {taken}."
     return snapshot, taken, note
-
-
-def _is_faultless(study: Study, run: int, start: int, end: int) -> bool:
-    try:
-        errors = study.curve(run)["error"]
-    except InputError:  # the grammar can be shown without its curve
-        return False
-    return len(errors) >= end and not errors[start:end].any()
 
 
 def inspect(
@@ -294,9 +275,8 @@ def inspect(
 
 
 def heading(study: Study, run: int, trial: int) -> str:
-    return f"{study.name}, run {run}, " + (
-        f"after {study.unit} {trial}" if trial else "at the start"
-    )
+    when = f"after {study.unit} {trial}" if trial else "at the start"
+    return f"{study.name}, run {run}, {when}"
 
 
 def _census(grammar: Inspection) -> str:

@@ -1,6 +1,7 @@
 """Recording which births brought new trees into a population."""
 
 from bisect import bisect_right
+from collections.abc import Iterable
 from itertools import pairwise
 from operator import itemgetter
 from typing import NamedTuple
@@ -12,6 +13,8 @@ from breeder.evolution.genotypes import Members
 from breeder.evolution.history import BIRTHS, History
 from breeder.evolution.mutation import kinds_in
 from breeder.evolution.run import Cohort, Run
+from phonology.describing.evidence import Evidence
+from phonology.describing.simplest import simplify_all
 from phonology.errors import InputError
 from phonology.trees.packed_trees import PackedTrees
 from phonology.trees.tree import Tree
@@ -55,30 +58,16 @@ class Pedigree:
     """
 
     unit = "trial"
+    has_losers = True  # without them a tree is left as it is, since the best mark no word at all
 
     def __init__(self, run: Run) -> None:
         self.run, self.chart = run, run.experiment.chart
+        self.evidence = Evidence(run.experiment.task.training_words, self.chart)
         self._cohorts: list[_Cohort] = []
         self._events = self._rows = 0
         founders, places = np.unique(run.members, return_inverse=True)
         self._origins = self._add(founders, self._blank(founders))[places]  # an event a member
         run.on_births = self._record
-
-    @classmethod
-    def saved(cls, history: History) -> "Pedigree":
-        """The births that a search kept with its history. It has no `run`."""
-        births, pedigree = history.arrays[BIRTHS], cls.__new__(cls)
-        # A search may breed on after its last numbered generation, for its last grammar.
-        events, trials = births[:, : MUTATIONS + 1], births[:, -1].clip(max=history.trials[-1])
-        if (events[:, [MOTHER, FATHER]] >= np.arange(len(events))[:, None]).any():
-            raise InputError("The saved ancestry is damaged: a parent is younger than its child.")
-        firsts = np.unique(trials, return_index=True)[1].tolist()
-        pedigree.chart, pedigree._events, pedigree.unit = history.chart, len(events), "generation"
-        pedigree._cohorts = [
-            _Cohort(first, int(trials[first]), events[first:end], history.trees, history.trees)
-            for first, end in pairwise([*firsts, len(events)])
-        ]
-        return pedigree
 
     def __len__(self) -> int:
         return self._events
@@ -132,6 +121,11 @@ class Pedigree:
         cohort, row = self._find(event)
         return Tree.from_genome(cohort.trees.genome(row[TREE]), self.chart)
 
+    def forms(self, events: Iterable[int]) -> list[Tree]:
+        """The simplest forms of some events' trees."""
+        trees = list(map(self.tree, events))
+        return simplify_all(trees, self.evidence) if self.has_losers else trees
+
     def parents(self, event: int) -> list[int]:
         """The events of its mother, and of its father if that is another."""
         row = self._find(event)[1]
@@ -158,3 +152,22 @@ class Pedigree:
             if len(found := cohort.trees.equal_to(tree, cohort.events[:, TREE])):
                 return cohort.first + int(found[0])
         raise InputError(f"{tree} was never in the population.")
+
+
+class SavedPedigree(Pedigree):
+    """The births that a search kept with its history. It has no `run`."""
+
+    unit, has_losers = "generation", False
+
+    def __init__(self, history: History, evidence: Evidence) -> None:
+        births = history.arrays[BIRTHS]
+        # A search may breed on after its last numbered generation, for its last grammar.
+        events, trials = births[:, : MUTATIONS + 1], births[:, -1].clip(max=history.trials[-1])
+        if (events[:, [MOTHER, FATHER]] >= np.arange(len(events))[:, None]).any():
+            raise InputError("The saved ancestry is damaged: a parent is younger than its child.")
+        firsts = np.unique(trials, return_index=True)[1].tolist()
+        self.chart, self.evidence, self._events = history.chart, evidence, len(events)
+        self._cohorts = [
+            _Cohort(first, int(trials[first]), events[first:end], history.trees, history.trees)
+            for first, end in pairwise([*firsts, len(events)])
+        ]

@@ -10,15 +10,8 @@ from matplotlib.ticker import MaxNLocator
 
 from breeder.analysis.inspection.grammar import Inspection
 from breeder.analysis.inspection.solutions import Solutions
-from breeder.analysis.inspection.study import Folder
-from breeder.analysis.inspection.timeline import (
-    Innovation,
-    Timeline,
-    innovations,
-    part_curves,
-    phase_starts,
-)
-from breeder.experiment.trial_sequence import Curve
+from breeder.analysis.inspection.study import Folder, part_curves, phase_starts
+from breeder.analysis.inspection.timeline import Timeline
 from breeder.figures import GREY, PALETTE, literal, new_figure
 from breeder.runs.curves import draw_trials
 from phonology.errors import check_among
@@ -28,6 +21,11 @@ _PALE, _SLATE = "#E3E3E3", "#55606E"
 _GROUP_COLOURS = PALETTE[6:1:-1]  # from the far end, so as not to be taken for constraints
 _DASHES = ["-", "--", ":"]
 _LONGEST_LABEL = 44
+_DIVERSITY = {
+    "trees": "distinct trees",
+    "macro_constraints": "macro-constraints",
+    "effective": "effective number of\nmacro-constraints",
+}
 
 
 def _legend(axes: Axes, **options: Any) -> None:
@@ -39,13 +37,12 @@ class _Dynamics:
     """The panels of one run, on a shared axis of trials."""
 
     def __init__(self, timeline: Timeline, until: int | None) -> None:
-        self.timeline = timeline
-        self.curve: Curve = timeline.study.curve(timeline.run)
-        self.refit = timeline.study.refit(timeline.run)
-        self.bred = slice(None if self.refit is None else -1)  # of the snapshots, and of the curve
+        self.timeline, self.curve = timeline, timeline.study.bred_curve(timeline.run)
+        self.is_refitted = timeline.study.refit(timeline.run) is not None
+        self.bred = slice(-1 if self.is_refitted else None)  # of the snapshots
         last = int(timeline.trials[self.bred][-1])
         self.end = last if until is None else min(until, last)
-        self.leaders: list[Innovation] = innovations(timeline)
+        self.rises = list(map(timeline.rise, timeline.main))
 
     def trials(self, axes: Axes) -> None:
         """The paper's Figure 4."""
@@ -53,15 +50,12 @@ class _Dynamics:
             draw_trials(axes, self.curve)
             axes.set_ylabel("P(right) on the trial")
         else:
-            trials, accuracy = (self.curve[name][self.bred] for name in ("trial", "accuracy"))
-            axes.plot(trials, accuracy, color="black", label="accuracy")
+            axes.plot(self.curve["trial"], self.curve["accuracy"], color="black", label="accuracy")
             axes.set_ylabel("Accuracy")
         _legend(axes, markerscale=3)
         # Constraints often arrive together, so their numbers are stacked where they would collide.
         ends: list[float] = []
-        arrived = [
-            (each.trial, at) for at, each in enumerate(self.leaders) if 0 < each.trial <= self.end
-        ]
+        arrived = [(trial, at) for at, trial in enumerate(self.rises) if 0 < trial <= self.end]
         for trial, at in sorted(arrived):
             level = next((n for n, end in enumerate(ends) if end <= trial), len(ends))
             ends[level : level + 1] = [trial + 0.03 * self.end]
@@ -81,25 +75,21 @@ class _Dynamics:
         whole = "present phase" if "phase" in self.curve else "all"
         axes.plot(self.curve["trial"], self.curve["accuracy"], color=_PALE, lw=5, label=whole)
         for at, (name, values) in enumerate(lines):
-            style: Any = {
-                "color": _GROUP_COLOURS[at % len(_GROUP_COLOURS)],
-                "linestyle": _DASHES[at % len(_DASHES)],
-            }
+            colour, dash = _GROUP_COLOURS[at % len(_GROUP_COLOURS)], _DASHES[at % len(_DASHES)]
             # A label that starts with an underscore would be left out of the legend.
-            axes.plot(
-                self.curve["trial"], values, label="\u200b" + literal(name, _LONGEST_LABEL), **style
-            )
+            label = "\u200b" + literal(name, _LONGEST_LABEL)
+            axes.plot(self.curve["trial"], values, color=colour, linestyle=dash, label=label)
         axes.set_ylim(min([0, *(values.min() for _, values in lines)]) - 0.03, 1.03)
         axes.set_ylabel("Mean P(right)")
         _legend(axes, ncols=1 + (len(lines) > 7))
 
     def weights(self, axes: Axes) -> None:
         timeline = self.timeline
-        layers = timeline.weights(np.array([each.number for each in self.leaders], np.int64))
-        labels = []
-        for at, each in enumerate(self.leaders, 1):
-            since = f"  ({timeline.study.unit} {each.trial})" if each.trial else ""
-            labels.append(f"{at}  {literal(str(each.macro.tree), _LONGEST_LABEL)}{since}")
+        layers, labels = timeline.weights(timeline.main), []
+        for at, (number, trial) in enumerate(zip(timeline.main, self.rises, strict=True), 1):
+            name = literal(str(timeline.as_named(number)[1].tree), _LONGEST_LABEL)
+            since = f"  ({timeline.study.unit} {trial})" if trial else ""
+            labels.append(f"{at}  {name}{since}")
         bands = list(zip(layers, labels, PALETTE, strict=False))
         totals = timeline.totals()
         rest = [
@@ -119,21 +109,10 @@ class _Dynamics:
 
     def diversity(self, axes: Axes) -> None:
         columns = {name: each[self.bred] for name, each in self.timeline.diversity().items()}
-        labels = {"trees": "distinct trees", "macro_constraints": "macro-constraints"}
-        labels["effective"] = "effective number of\nmacro-constraints"
-        for (name, label), dash in zip(labels.items(), _DASHES, strict=True):
-            axes.step(
-                columns["trial"],
-                columns[name],
-                dash,
-                where="post",
-                color="black",
-                lw=1,
-                label=label,
-            )
-        axes.set(
-            ylabel="Diversity", yscale="log", ylim=(0.9, 1.3 * max(columns["trees"].max(), 10))
-        )
+        for (name, label), dash in zip(_DIVERSITY.items(), _DASHES, strict=True):
+            axes.step(columns["trial"], columns[name], f"k{dash}", where="post", lw=1, label=label)
+        top = 1.3 * max(columns["trees"].max(), 10)
+        axes.set(ylabel="Diversity", yscale="log", ylim=(0.9, top))
         axes.yaxis.set_major_formatter("{x:g}")
         axes.yaxis.set_minor_formatter("")
         _legend(axes)
@@ -182,7 +161,7 @@ def plot(
     column[-1].set(xlabel=timeline.study.unit.capitalize(), xlim=(0, max(dynamics.end, 1)))
     column[-1].xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
     title = f"{timeline.study.name}, run {timeline.run}"
-    if dynamics.refit is not None:
+    if dynamics.is_refitted:
         title += ", as bred, before the last refit"
     upper.suptitle(literal(title), x=0.01, ha="left")
     return figure

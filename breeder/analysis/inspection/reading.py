@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import cached_property
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -37,27 +38,17 @@ class MarkedWord(NamedTuple):
         word, covered = self.word, {at for place in self.places for at in place}
         source, _, output = map(str.strip, word.text.replace("->", "→").rpartition("→"))
         space = " " if " " in output else ""
-        pieces = ["" if word.source is None else f"{source or space.join(word.source)} → "]
-        before, seen = "", 0
-        for segment, at in word.marked(self.chart):
-            if at is None:
-                before += (space if seen and not before else "") + segment + space
-                continue
-            before = before.replace(f".{space}ˈ", "ˈ") or (space if at else "")
-            is_open, is_matched = len(pieces) % 2 == 0, at in covered
-            if is_open == is_matched:
-                pieces[-1] += before + segment
-            elif is_matched:
-                pieces[-1] += before
-                pieces.append(segment)
-            else:
-                pieces.append(before + segment)
-            before, seen = "", seen + 1
-        if before := before.rstrip():
-            if len(pieces) % 2 == 0:
-                pieces.append("")
-            pieces[-1] += before
-        return pieces
+        text = "" if word.source is None else f"{source or space.join(word.source)} → "
+        cuts = []
+        for symbol, at in word.marked(self.chart):
+            if symbol.startswith("ˈ"):  # it shows the syllable's edge by itself
+                text = text.removesuffix(f".{space}")
+            if at in covered and at - 1 not in covered:
+                cuts.append(len(text))
+            if at in covered and at + 1 not in covered:
+                cuts.append(len(text + symbol))
+            text += symbol + space
+        return [text.rstrip()[start:end] for start, end in pairwise([0, *cuts, len(text)])]
 
     def __str__(self) -> str:
         text = "".join(f"⟨{piece}⟩" if at % 2 else piece for at, piece in enumerate(self.pieces()))
@@ -71,7 +62,6 @@ class Reading:
         self, tree: Tree, evidence: Evidence, sides: Mapping[str, NDArray[np.int64]]
     ) -> None:
         self.tree, self._evidence, self._sides = tree, evidence, sides
-        self._differences: dict[Tree, Word | None] = {}
 
     @cached_property
     def marks(self) -> NDArray[np.int8]:
@@ -146,9 +136,7 @@ class Reading:
 
     def word_against(self, other: Tree) -> Word | None:
         """A word, seen or new, that another tree marks differently."""
-        if other not in self._differences:
-            self._differences[other] = distinguishing_word(self.tree, other, self._evidence)
-        return self._differences[other]
+        return distinguishing_word(self.tree, other, self._evidence)
 
     def _some(self, chosen: NDArray[np.bool_]) -> list[Word]:
         # An even stride would fall in step with a factorial design, and show one consonant only.

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from breeder.analysis.inspection.pedigree import Pedigree
+from breeder.analysis.inspection.pedigree import Pedigree, SavedPedigree
 from breeder.analysis.inspection.study import Folder, Study, opened
 from breeder.evolution.history import BIRTHS, History
 from breeder.evolution.plugin import toolbox
@@ -31,7 +31,7 @@ def replay_into(study: Study, run: int, history: History, until: int | None = No
     """`pedigree_of`, for a run whose history has been read already."""
     results = study.results
     if BIRTHS in history.arrays:
-        return Pedigree.saved(history)
+        return SavedPedigree(history, study.evidence)
     if not study.is_bred:
         raise InputError("These constraints were not bred, or were saved without their ancestry.")
     if code := named_code(results.settings):
@@ -42,6 +42,7 @@ def replay_into(study: Study, run: int, history: History, until: int | None = No
     experiment = results.experiment
     again = Run(toolbox(experiment), experiment.seed_of(run))
     pedigree = Pedigree(again)
+    pedigree.evidence = study.evidence  # the same words, with the simplest forms found so far
     last = int(history.trials[-1])
     again.step(last if until is None else min(until, last))
     # Without this cycle, a replay's memory is freed as soon as its pedigree is.

@@ -1,12 +1,12 @@
 """Which grammars recur across runs, and how they fare."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Sequence
 from itertools import chain
 from statistics import mean, median
 from typing import Any, NamedTuple
 
-from breeder.analysis.inspection.study import Folder, Study, opened
+from breeder.analysis.inspection.study import Folder, opened
 from breeder.document import Document, Paragraph, Shown, Table
 from breeder.runs.macro import MacroConstraint, signature
 from breeder.runs.solution import solution_name, solution_of
@@ -22,13 +22,12 @@ class Ending(NamedTuple):
     """A run's solution. Runs whose constraints give the same marks have the same `signatures`."""
 
     name: str
-    chief: str
     signatures: frozenset[tuple[int, bytes]]
 
     @classmethod
     def of(cls, solution: list[MacroConstraint]) -> "Ending":
         signatures = frozenset(signature(macro.sign, macro.marks) for macro in solution)
-        return cls(solution_name(solution), str(solution[0].tree) if solution else "", signatures)
+        return cls(solution_name(solution), signatures)
 
 
 class Solution(NamedTuple):
@@ -74,12 +73,13 @@ def _passed(row: Record) -> bool:
 class Solutions(Shown, list[Solution]):
     """The most frequent first. It prints as `breeder solutions` shows it."""
 
-    def __init__(self, runs: Iterable[tuple[Record, Ending]]) -> None:
+    def __init__(self, runs: Iterable[tuple[Record, Ending]], missing: Sequence[str] = ()) -> None:
+        """`missing` says why each of the other runs is left out."""
         groups: dict[frozenset[Any], Solution] = defaultdict(lambda: Solution({}))
         for row, ending in runs:
             groups[ending.signatures].by_form.setdefault(ending.name, []).append(row)
         super().__init__(sorted(groups.values(), key=lambda group: -len(group.rows)))
-        self.missing: list[str] = []
+        self.missing = missing
 
     def to_list(self) -> list[Record]:
         return [solution.to_dict() for solution in self]
@@ -114,18 +114,13 @@ def solutions(folder: Folder) -> Solutions:
         kind = study.results.kind
         raise InputError(f"{study.results.folder} is of a {kind}. Solutions are for experiments.")
     study.run_or_first(None)
-    missing: list[str] = []
-    found = Solutions(_ends(study, missing))
-    if not found:
-        raise InputError(missing[0])
-    found.missing = missing
-    return found
-
-
-def _ends(study: Study, missing: list[str]) -> Iterator[tuple[Record, Ending]]:
-    for run in study.results.finished():
+    results, ends, missing = study.results, [], []
+    for run in results.finished():
         try:
-            solution = solution_of(study.results.grammar(run), study.results.experiment.task)
-            yield study.results.result(run), Ending.of(solution)
+            solution = solution_of(results.grammar(run), results.experiment.task)
+            ends.append((results.result(run), Ending.of(solution)))
         except InputError as error:
             missing.append(f"Run {run} is left out: {error}")
+    if not ends:
+        raise InputError(missing[0])
+    return Solutions(ends, missing)

@@ -1,7 +1,7 @@
 """What all the runs in a folder share: the words, and how a grammar is judged on them."""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property
 from itertools import accumulate
@@ -10,11 +10,12 @@ from typing import NamedTuple
 import numpy as np
 
 from breeder.analysis.inspection.reading import Reading
+from breeder.experiment.measures import RATING
+from breeder.experiment.stimuli import TEST
 from breeder.experiment.task import Numbers, Reals
 from breeder.experiment.trial_sequence import Curve
 from breeder.experiment.wordlists import WordList
 from breeder.runs import layout
-from breeder.runs.macro import MacroConstraint
 from breeder.runs.results import Results, Saved, reading
 from breeder.wording import with_error
 from phonology.describing.description import describe
@@ -27,34 +28,7 @@ from phonology.words import Word
 
 MOST_WORDS = 10_000  # reading more would take longer than all the rest of an inspection
 
-_CODE_BITS = 21
-
-
-class Forms:
-    """The simplest forms of trees on some words.
-
-    Without losers a tree is left as it is, since the best mark no word at all.
-    """
-
-    def __init__(self, evidence: Evidence, has_losers: bool = True) -> None:
-        self.evidence, self._has_losers = evidence, has_losers
-        self._shown: dict[Tree, Tree] = {}
-
-    def of(self, trees: Iterable[Tree]) -> list[Tree]:
-        return simplify_all(trees, self.evidence) if self._has_losers else list(trees)
-
-    def shown(self, form: Tree) -> Tree:
-        """A simplest form as `inspect` names it. Many runs have the same."""
-        if form not in self._shown:
-            self._shown[form] = describe(form, self.evidence).tree if self._has_losers else form
-        return self._shown[form]
-
-    def fill(self, macros: Sequence[MacroConstraint]) -> None:
-        """Give macro-constraints their `forms` in one go, which is much faster than one by one."""
-        merged = [macro for macro in macros if not macro.is_apart]
-        forms = iter(self.of(tree for macro in merged for tree, _ in macro.members))
-        for macro in merged:
-            macro.known_forms = [next(forms) for _ in macro.members]
+_CODE_BITS = 21  # of a Unicode character
 
 
 class Counts(NamedTuple):
@@ -88,6 +62,7 @@ class Study:
     def __init__(self, results: Results) -> None:
         self.results, self.name = results, results.name
         self._readings: dict[Tree, Reading] = {}
+        self._shown: dict[Tree, Tree] = {}
         self._curve: dict[int, Curve] = {}  # the last that was read
 
     @cached_property
@@ -114,17 +89,23 @@ class Study:
         """The texts of all its words that have no input."""
         return {word.text for word in (*self.evidence.words, *self.test_words) if not word.source}
 
-    @cached_property
-    def forms(self) -> Forms:
-        return Forms(self.evidence, self.has_trials)
+    def simplest(self, trees: Iterable[Tree]) -> list[Tree]:
+        """Without losers a tree is left as it is, since the best mark no word at all."""
+        return simplify_all(trees, self.evidence) if self.has_trials else list(trees)
+
+    def shown(self, form: Tree) -> Tree:
+        """A simplest form as `inspect` names it. Many runs have the same."""
+        if form not in self._shown:
+            self._shown[form] = describe(form, self.evidence).tree if self.has_trials else form
+        return self._shown[form]
 
     def reading(self, tree: Tree) -> Reading:
         if tree not in self._readings:
             self._readings[tree] = Reading(tree, self.evidence, self.sides)
         return self._readings[tree]
 
-    def accuracy(self, harmony: Reals, trial: int) -> float:
-        """The mean chance of a right answer in a trial's phase, given the words' harmonies."""
+    def accuracies(self, harmonies: Reals, trial: int) -> list[float]:
+        """For each row of the words' harmonies, the mean chance of a right answer at a trial."""
         raise InputError(f"{self.results.folder} has no trials to measure accuracy on.")
 
     def as_saved(self, run: int, trials: list[int], accuracies: list[float]) -> list[float]:
@@ -153,6 +134,15 @@ class Study:
                 raise ValueError("some trials are missing")
         return curve
 
+    def unchanged_until(self, run: int, trials: Numbers) -> Numbers:
+        """For the grammar after each of some trials, the last trial after which it still held."""
+        if self.is_bred:
+            with suppress(InputError):  # a grammar can be shown without its curve
+                curve = self.curve(run)
+                errors = np.r_[curve["trial"][curve["error"] == 1], curve["trial"][-1] + 1]
+                return np.maximum(errors[np.searchsorted(errors[:-1], trials, "right")] - 1, trials)
+        return trials
+
     def counts(self, run: int) -> dict[str, Counts]:
         """By the notation of each constraint that a run ended with, where they were saved."""
         return {}
@@ -163,6 +153,11 @@ class Study:
         Its weights are not comparable with the earlier ones, so charts end before it.
         """
         return None
+
+    def bred_curve(self, run: int) -> Curve:
+        """A run's curve up to any refit."""
+        end = None if self.refit(run) is None else -1
+        return {name: column[:end] for name, column in self.curve(run).items()}
 
     def run_or_first(self, run: int | None) -> int:
         """The number of a run that is there."""
@@ -194,15 +189,13 @@ class ExperimentStudy(Study):
             sides[f"winners{where}"] = task.numbers(row for c in contests for row in c.winners)
         return {name: np.unique(places) for name, places in sides.items()}
 
-    def accuracy(self, harmony: Reals, trial: int) -> float:
+    def accuracies(self, harmonies: Reals, trial: int) -> list[float]:
         experiment = self.results.experiment
-        everywhere = np.zeros(len(experiment.task.words))  # test items come last, and do not count
-        everywhere[: len(harmony)] = harmony
-        return float(experiment.measures(everywhere)[bisect_left(self._phase_ends, trial)])
-
-    @cached_property
-    def _phase_ends(self) -> list[int]:
-        return list(accumulate(stage.trials for stage in self.results.experiment.stages[:-1]))
+        phase = bisect_left(list(accumulate(each.trials for each in experiment.stages[:-1])), trial)
+        # Test items come last, and do not count.
+        table = np.zeros((len(harmonies), len(experiment.task.words)))
+        table[:, : harmonies.shape[1]] = harmonies
+        return [experiment.measures(row).item(phase) for row in table]
 
 
 class LexiconStudy(Study):
@@ -274,3 +267,23 @@ def opened(folder: Folder) -> Study:
     results = Results.of(folder)
     results.check_has_runs()
     return _STUDIES[results.kind](results)
+
+
+def part_curves(curve: Curve) -> dict[str, Reals]:
+    """The accuracy on each group, phase and set of test items, by a name fit for a legend."""
+    parts = {}
+    for name, values in curve.items():
+        kind, _, part = name.partition(":")
+        if part:
+            parts[part if kind == "group" else f"{kind}: {part}"] = values
+        elif name in (TEST, RATING):
+            parts["r with ratings" if name == RATING else name] = values
+    return parts
+
+
+def phase_starts(curve: Curve) -> dict[str, int]:
+    """The trials that were done when each phase began, if there are several."""
+    if "phase" not in curve:
+        return {}
+    names, firsts = np.unique(curve["phase"], return_index=True)
+    return dict(sorted(zip(names, firsts.tolist(), strict=True), key=lambda item: item[1]))
