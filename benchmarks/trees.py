@@ -41,7 +41,7 @@ def raw_trees(words: phonology.Evidence, random: Random) -> list[phonology.Tree]
 
 def analysis(words: phonology.Evidence, trees: list[phonology.Tree]) -> Iterator[tuple[str, str]]:
     def explain() -> None:
-        vars(words).pop("probes", None)  # which a new process would have to make
+        vars(words).pop("made_up", None)  # which a new process would have to make
         forms = [variant.tree for variant in phonology.variants(trees, words)]
         phonology.textbook_names(forms, words)
         phonology.more_general(forms, words)

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
-    """Or thousands of short-lived objects would grow old, and set off full collections."""
+    """Pause garbage collection, which very many new objects would set off again and again."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:

@@ -34,19 +34,17 @@ def footings(word: Word, restress: bool = False) -> Iterator[Word]:
     """
     syllables = word.syllables()
     heard = tuple(word.roles[syllable.start] & r.STRESS for syllable in syllables)
+    bare = [role & ~_METRICAL for role in word.roles]
     for parse in _parses(tuple(None if restress else bool(stress) for stress in heard)):
         strong = [at for at, role in enumerate(parse) if role & r.IS_SECONDARY]
-        mains = (
-            [{at} for at in strong]
-            if restress
-            else [{a for a in strong if heard[a] & r.IS_STRESSED}]
-        )
-        for main in mains:
-            roles = [role & ~_METRICAL for role in word.roles]
+        as_heard = [at for at in strong if heard[at] & r.IS_STRESSED]
+        for primary in [[at] for at in strong] if restress else [as_heard]:
+            roles = bare.copy()
             for at, (syllable, role) in enumerate(zip(syllables, parse, strict=True)):
+                if at in primary:
+                    role = role & ~r.IS_SECONDARY | r.IS_STRESSED
                 for place in syllable:
-                    roles[place] |= (role ^ r.STRESS * (at in main)) & ~r.STARTS_FOOT
-                roles[syllable.start] |= role & r.STARTS_FOOT
+                    roles[place] |= role if place == syllable.start else role & ~r.STARTS_FOOT
             yield word._replace(roles=tuple(roles))
 
 

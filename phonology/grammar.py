@@ -6,14 +6,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from phonology.features.ipa import IPA
 from phonology.jit import kernel
 from phonology.matching.corpus import Corpus, lay_out
 from phonology.matching.marking import count
-from phonology.trees.tree import Tree
+from phonology.trees.tree import Tree, shared_chart
 from phonology.words import Word, read_word
 
-Words = Iterable[Word | str] | Corpus
+WordsOrCorpus = Iterable[Word | str] | Corpus
 
 _MOST_MARKS = 1_000_000  # that are held at a time
 
@@ -37,11 +36,11 @@ class Grammar(NamedTuple):
     trees: list[Tree]
     weights: NDArray[np.float64]
 
-    def marks(self, words: Words) -> NDArray[np.int8]:
+    def marks(self, words: WordsOrCorpus) -> NDArray[np.int8]:
         """How often each constraint (a row) matches each word (a column)."""
         return count([tree.genome for tree in self.trees], self._laid_out(words))
 
-    def harmony(self, words: Words) -> NDArray[np.float64]:
+    def harmony(self, words: WordsOrCorpus) -> NDArray[np.float64]:
         """Σ ±weight · marks for each word. Higher is better."""
         corpus = self._laid_out(words)
         total = np.zeros(len(corpus.block))
@@ -57,13 +56,13 @@ class Grammar(NamedTuple):
         order = np.argsort(-np.asarray(self.weights), kind="stable")
         return Grammar([self.trees[at] for at in order], np.asarray(self.weights)[order])
 
-    def _laid_out(self, words: Words) -> Corpus:
+    def _laid_out(self, words: WordsOrCorpus) -> Corpus:
         if isinstance(words, Corpus):
             return words
         listed = [words] if isinstance(words, str | Word) else words
         if not self.trees:  # there is no chart to read them by, and only their number matters
             listed = ["a" for _ in listed]
-        chart = self.trees[0].chart if self.trees else IPA
+        chart = shared_chart(self.trees)
         return lay_out([read_word(w, chart) for w in listed], chart)
 
 

@@ -151,7 +151,7 @@ def _check(level: Level, above: tuple[Level, ...], later: list[str]) -> None:
     if not is_lowest and "Morph" in later and level.is_separated:
         allowed.append("Morph")
     if allowed[0] not in level.dependents or not set(level.dependents) <= set(allowed):
-        others = f", and may include {', '.join(allowed[1:])}" * (len(allowed) > 1)
+        others = f", and may include {', '.join(allowed[1:])}" if allowed[1:] else ""
         raise InputError(f"The dependents of {name} must include {allowed[0]}{others}.")
 
 

@@ -88,16 +88,16 @@ class Word(NamedTuple):
                 "counting those that it deletes, which is the limit."
             )
         given = self.source_roles or [0] * len(self.source)
-        roles, is_started = [], False
-        for at, (i, j) in enumerate(positions):
-            later = [pair for pair in positions[at + 1 :] if pair[1] != NONE]
+        roles, is_started, done = [], False, 0
+        for i, j in positions:
             if j == NONE:
                 # A deleted segment keeps its start of a morpheme, if the output has one there.
-                coming = self.roles[later[0][1]] if later and later[0][1] else r.STARTS_MORPHEME
+                coming = self.roles[done] if 0 < done < len(origins) else r.STARTS_MORPHEME
                 roles.append(given[i] & (r.IS_AFFIX | coming & r.STARTS_MORPHEME))
                 is_started |= bool(roles[-1] & r.STARTS_MORPHEME)
                 continue
-            is_moved = any(NONE < origin < i for origin, _ in later)
+            done = j + 1
+            is_moved = any(NONE < origin < i for origin in origins[done:])
             roles.append(self.roles[j] | r.IS_MOVED if is_moved else self.roles[j])
             if is_started and not (i != NONE and given[i] & r.STARTS_MORPHEME):
                 roles[-1] &= ~r.STARTS_MORPHEME
@@ -206,7 +206,7 @@ def read_word(text: str | Word, chart: Chart = IPA) -> Word:
 def _with_input(word: Word, text: str, has_own_roots: bool, chart: Chart) -> Word:
     """A candidate. What the output does not say of its morphemes, it inherits."""
     source, skeleton = _segments(text, chart)
-    given = _morphology(skeleton)
+    given = morphology(skeleton)
     if not any(given):
         return word._replace(source=source)
     ours, theirs = (
@@ -250,7 +250,8 @@ def _segments(text: str, chart: Chart) -> tuple[tuple[str, ...], tuple[int, ...]
 
 
 @lru_cache(maxsize=8)
-def _signs(hierarchy: Hierarchy) -> dict[str, int]:
+def signs_of(hierarchy: Hierarchy) -> dict[str, int]:
+    """The mark in a skeleton that each sign of a transcription stands for."""
     signs = dict(_STRESSES)
     for kind, level in hierarchy.by_kind.items():
         if kind == SYLLABLE:
@@ -269,7 +270,7 @@ def _with_marks(
     """Account for the pieces that are not segments."""
     segments: list[str] = []
     skeleton: list[int] = []
-    signs, bearer = _signs(chart.hierarchy), NONE
+    signs, bearer = signs_of(chart.hierarchy), NONE
     for at, piece in enumerate(pieces):
         if sonorities[at] != NOT_A_SEGMENT:
             segments.append(piece)
@@ -325,7 +326,7 @@ def _bearer(mark: str, segments: list[str], skeleton: list[int], more_vowels: bo
     return bearer
 
 
-def _morphology(skeleton: Sequence[int]) -> Roles:
+def morphology(skeleton: Sequence[int]) -> Roles:
     """Each segment's part in the morphemes. With no root marked, the longest morpheme is one."""
     roles: list[int] = []
     radicals, starts = set(), False
@@ -381,7 +382,7 @@ def syllabify(skeleton: tuple[int, ...]) -> Roles:
         raise InputError("a stress mark goes before its syllable. Write ʼ for an ejective.")
     r.syllabify_in_place(sonorities, roles)
     if has_morphemes:
-        roles = [a | b for a, b in zip(roles, _morphology(skeleton), strict=True)]
+        roles = [a | b for a, b in zip(roles, morphology(skeleton), strict=True)]
     if _OPENS - 3 * FOOT in items:
         _check_feet(roles)
     return tuple(roles)

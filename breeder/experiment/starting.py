@@ -17,7 +17,7 @@ from phonology.errors import located
 from phonology.features.chart import Chart
 from phonology.features.geometry import bits
 from phonology.matching.corpus import lay_out
-from phonology.matching.faithfulness import align, difference
+from phonology.matching.faithfulness import NONE, difference, origins_of
 from phonology.matching.planes import MOVED
 from phonology.tables import InputTable, read_table
 from phonology.trees.parser import parse
@@ -88,10 +88,10 @@ def _changed(words: Sequence[Word], chart: Chart) -> list[str]:
     `solve` takes fewer, by `changes.faithfulness_for`. To share that would change saved runs.
     """
     links = {
-        (before, after)
-        for middles in {_middles(word.source, word.segments) for word in words if word.source}
-        for before, after in align(*middles, chart)
-        if before and after and before != after
+        (source[origin], after)
+        for source, surface in {_middles(w.source, w.segments) for w in words if w.source}
+        for origin, after in zip(origins_of(source, surface, chart), surface, strict=True)
+        if origin != NONE and source[origin] != after
     }
     nodes = 0
     for before, after in links:

@@ -9,7 +9,7 @@ from breeder.evolution.history import BIRTHS, History, Recorder
 from breeder.search.model import Constraint, Model
 from phonology.describing.description import describe
 from phonology.describing.evidence import Evidence
-from phonology.describing.probes import structure_of_tree
+from phonology.describing.structure import structure_of_tree
 from phonology.matching.corpus import Inventory
 from phonology.roles import STARTS_SYLLABLE
 from phonology.trees.genome import Genome

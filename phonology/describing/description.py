@@ -51,7 +51,7 @@ class Description:
     def __init__(self, given: Tree, evidence: Evidence, exact: bool = False) -> None:
         self.given, self.evidence, self.exact = given, evidence, exact
         # Without losers the best constraints mark no word, so made-up words stand in.
-        self._judge = evidence.made_up if exact else evidence
+        self._test_words = evidence.made_up if exact else evidence
 
     @property
     def tree(self) -> Tree:
@@ -81,10 +81,10 @@ class Description:
 
         The given tree comes first, in its plainest form, if it is one of them.
         """
-        if self.exact or not self._is_telling:
+        if self.exact or not self._marks_vary:
             return []
         found = [self.tree]
-        for tree in [self._plain, *(tree for _, tree in self._familiar), *self._paraphrases]:
+        for tree in [self._simplest, *(tree for _, tree in self._textbook), *self._paraphrases]:
             if not any(generalise_alike(tree, known, self.evidence) for known in found):
                 found.append(tree)
         return found[1:]
@@ -99,35 +99,35 @@ class Description:
     def _chosen(self) -> Entry:
         respell = self.evidence.respell
         whole = respell.tree(self.given)
-        if self._is_telling:
-            for name, tree in self._familiar:
-                if self._will_do(tree):
+        if self._marks_vary:
+            for name, tree in self._textbook:
+                if self._is_allowed(tree):
                     return name, tree
-            for tree in sorted([self._plain, whole, *self._paraphrases], key=respell.effort):
-                if self._will_do(tree):
+            for tree in sorted([self._simplest, whole, *self._paraphrases], key=respell.effort):
+                if self._is_allowed(tree):
                     return "", respell.with_symbols(tree)
         return "", respell.with_symbols(whole)
 
-    def _will_do(self, tree: Tree) -> bool:
+    def _is_allowed(self, tree: Tree) -> bool:
         return not self.exact or generalise_alike(self.given, tree, self.evidence)
 
     @cached_property
-    def _is_telling(self) -> bool:
+    def _marks_vary(self) -> bool:
         """Words that all get the same marks say nothing of which parts of a tree matter."""
-        marks = self._judge.marks([self.given.genome])
+        marks = self._test_words.marks([self.given.genome])
         return bool(marks.min() < marks.max())
 
     @cached_property
-    def _plain(self) -> Tree:
-        return self.evidence.respell.tree(simplify(self.given, self._judge))
+    def _simplest(self) -> Tree:
+        return self.evidence.respell.tree(simplify(self.given, self._test_words))
 
     @cached_property
-    def _familiar(self) -> list[Entry]:
+    def _textbook(self) -> list[Entry]:
         """A tree that is in the textbook keeps its own name."""
-        entries = attested_entries(self.given, self._judge)
-        own = {name for name, tree in entries if tree in (self.given, self._plain)}
+        entries = attested_entries(self.given, self._test_words)
+        own = {name for name, tree in entries if tree in (self.given, self._simplest)}
         return sorted(entries, key=lambda entry: entry[0] not in own)
 
     @cached_property
     def _paraphrases(self) -> list[Tree]:
-        return paraphrases(self._plain, self._judge)
+        return paraphrases(self._simplest, self._test_words)

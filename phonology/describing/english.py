@@ -1,6 +1,6 @@
 """A constraint in plain English."""
 
-from phonology.describing.classes import class_name, dimension, plural_of, with_article
+from phonology.describing.nouns import class_name, dimension, plural_of, with_article
 from phonology.features.chart import Chart
 from phonology.trees.symbols import segment_of
 from phonology.trees.tree import Tree
@@ -175,10 +175,8 @@ class _Glosser:
         is_placed = first.level == "Root" and _places(first)
         if is_repeated and is_simple and is_class and not is_placed:
             return f"{self.counted(nodes)} in a row"
-        text, pause = (
-            self.phrase(first),
-            "," if any(n.dependents or n.changed for n in nodes) else "",
-        )
+        text = self.phrase(first)
+        pause = "," if any(node.dependents or node.changed for node in nodes) else ""
         for number, node in enumerate(others):
             distance = " at any distance" if node.skip else ""
             link = f", then{distance}" if number else f"{pause} followed{distance} by"

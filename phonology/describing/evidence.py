@@ -7,7 +7,8 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
-from phonology.describing.probes import Probes, Structure, structure_of_words
+from phonology.describing.probes import random_words, words_to_match
+from phonology.describing.structure import Structure, structure_of_words
 from phonology.errors import InputError
 from phonology.features.chart import Chart
 from phonology.features.ipa import IPA
@@ -16,7 +17,7 @@ from phonology.matching.marking import count
 from phonology.trees import genome as g
 from phonology.trees.pruning import Rows
 from phonology.trees.respelling import Respeller
-from phonology.trees.tree import Tree
+from phonology.trees.tree import Tree, shared_chart
 from phonology.words import Word, read_word
 
 SAMPLE_SIZE = 1000
@@ -45,6 +46,7 @@ class Evidence:
         self.chart = chart
         self.corpus = lay_out(self.words, chart)
         self.prunings: dict[Rows, Rows] = {}  # what `simplify` has found, a step for each tree
+        self._made_for: dict[Tree, Evidence] = {}
 
     @cached_property
     def inventory(self) -> list[str]:
@@ -64,14 +66,16 @@ class Evidence:
         return Evidence(self.words[::step], self.chart) if step > 1 else self
 
     @cached_property
-    def probes(self) -> Probes:
-        """New words made of the same segments, with the same kinds of structure."""
-        return Probes(self.inventory, self.structure, self.chart)
-
-    @cached_property
     def made_up(self) -> "Evidence":
-        """The random words of `probes`."""
-        return Evidence(self.probes.random_words, self.chart)
+        """Random words of the same segments, with the same kinds of structure."""
+        return Evidence(random_words(self.inventory, self.structure, self.chart), self.chart)
+
+    def made_for(self, tree: Tree) -> "Evidence":
+        """Words of the same segments that are built to match a tree, or else the random ones."""
+        if tree not in self._made_for:
+            words = words_to_match(tree, self.inventory, self.structure)
+            self._made_for[tree] = Evidence(words, self.chart) if words else self.made_up
+        return self._made_for[tree]
 
     @cached_property
     def respell(self) -> Respeller:
@@ -96,7 +100,6 @@ Words = Evidence | Iterable[Word | str]
 def prepared(words: Words, trees: Sequence[Tree]) -> Evidence:
     """The words as evidence about some trees, all of which must share their chart."""
     if not isinstance(words, Evidence):
-        words = Evidence(words, trees[0].chart if trees else IPA)
-    if any(chart != words.chart for chart in {id(t.chart): t.chart for t in trees}.values()):
-        raise InputError("The constraints and words are not all on the same feature chart.")
+        return Evidence(words, shared_chart(trees))
+    shared_chart(trees, words.chart)
     return words

@@ -11,7 +11,7 @@ from functools import lru_cache
 import numpy as np
 
 from phonology.describing.evidence import Evidence
-from phonology.describing.probes import Structure, structure_of_tree
+from phonology.describing.structure import Structure, structure_of_tree
 from phonology.errors import InputError
 from phonology.features.chart import Chart
 from phonology.features.geometry import bits

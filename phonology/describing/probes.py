@@ -5,428 +5,249 @@ to match it, which use every member of each of its classes in varied surrounding
 feet, morphemes, secondary stress and inputs only where the given words, or the tree, have them.
 """
 
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from functools import reduce
-from itertools import chain
-from operator import or_
+from collections.abc import Iterable, Sequence
+from itertools import islice
 from random import Random
 from typing import NamedTuple
 
-import numpy as np
-
-from phonology import roles as r
-from phonology.describing.classes import segments_in, sides, tonal
+from phonology import words as w
+from phonology.describing.classes import segments_by_node
+from phonology.describing.structure import INPUT, SECONDARY, Structure, structure_of_tree
 from phonology.errors import InputError
 from phonology.features.chart import VOWEL, Chart
-from phonology.hierarchy import FOOT, MORPHEME, SYLLABLE, WORD, Level
-from phonology.matching.corpus import Corpus, lay_out
+from phonology.hierarchy import FOOT, MORPHEME, ROOT, SYLLABLE, WORD
 from phonology.matching.faithfulness import difference
-from phonology.matching.marking import count
+from phonology.roles import MAX_WORD
 from phonology.trees.tree import Tree
-from phonology.trees.view import Node, is_variable
-from phonology.words import Word, read_word
+from phonology.trees.view import Node
+from phonology.words import Word
 
 RANDOM_WORDS, WORDS_FOR_A_TREE = 600, 300
+_TRIES = 3  # for each word, since a draft may be ill-formed, as when a foot has no vowel
 
-# The labels of levels other than the top and the syllable, and any of the four names below.
-Structure = frozenset[str]
-STRESS, SECONDARY, TONE, INPUT = "any stress", "secondary stress", "any tone", "an input"
-
-_NEEDED_FOR = {
-    **dict.fromkeys(("stressed", "unstressed"), STRESS),
-    **dict.fromkeys(("footed", "unfooted"), "Ft"),
-    **dict.fromkeys(("root", "affix", "initial", "noninitial", "final", "nonfinal"), "Morph"),
-    "nonprimary": SECONDARY,
-}
-# Beside its roles, a position of a draft may have these demands.
-_UNSTRESSED, _STRESSED, _IN_ROOT = 1 << 40, 1 << 41, 1 << 42
-_ROLE_FOR = {
-    "unstressed": _UNSTRESSED,
-    "stressed": _STRESSED,
-    "root": _IN_ROOT,
-    "affix": r.IS_AFFIX,
-    "initial": r.STARTS_MORPHEME,
-    "moved": r.IS_MOVED,
-}
-
-# A position is an output segment, an input segment and roles. With neither segment, it is a
-# boundary, whose roles pass to the next position.
-Draft = list[tuple[str, str, int]]
-Batch = tuple[list[Word], Corpus]
+# A draft has pairs of an output and an input segment, either of which may be "", and between
+# them the marks that `words.syllabify` reads.
+Draft = list[tuple[str, str] | int]
+# Two more marks: a syllable whose stress is still to be drawn, and a segment that has moved.
+_STRESS_OPEN, _MOVED = w.BREAK, 0
 
 
-def structure_of_words(words: Sequence[Word], inventory: Sequence[str], chart: Chart) -> Structure:
-    """What some words have beyond segments and syllables."""
-    roles = reduce(or_, set(chain.from_iterable({word.roles for word in words})))
-    has = {
-        **{level.label: roles & r.starts(kind) for kind, level in _optional_levels(chart)},
-        STRESS: roles & r.STRESS,
-        SECONDARY: roles & r.IS_SECONDARY,
-        TONE: any(chart.masks(symbol)[0] & chart.geometry.tone for symbol in inventory),
-        INPUT: any(word.source for word in words),
-    }
-    return frozenset(name for name in has if has[name])
+class _Part(NamedTuple):
+    """The draft of a constituent or a segment."""
+
+    kind: int
+    draft: Draft
 
 
-def structure_of_tree(tree: Tree) -> Structure:
-    """What a tree asks about beyond segments and syllables."""
-    chart, nodes = tree.chart, list(tree.view().walk())
-    optional = {level.label for _, level in _optional_levels(chart)}
-    found = {node.level for node in nodes} & optional
-    found |= {
-        _NEEDED_FOR[name] for node in nodes for name in node.properties if name in _NEEDED_FOR
-    }
-    has = {
-        STRESS: any(node.head and node.level == "Syll" for node in nodes),
-        TONE: any(tonal(node, chart) for node in nodes),
-        INPUT: tree.is_faithfulness,
-    }
-    if any({"parsed", "unparsed"} & {*node.properties} for node in nodes):
-        found |= optional - {"Morph"}
-    return frozenset(found | {name for name in has if has[name]})
+def random_words(inventory: list[str], structure: Structure, chart: Chart) -> list[Word]:
+    """The same words every time."""
+    maker = _WordMaker(inventory, structure, chart, Random(0))
+    return _first(RANDOM_WORDS, (maker.any_word() for _ in range(_TRIES * RANDOM_WORDS)))
 
 
-def _optional_levels(chart: Chart) -> list[tuple[int, Level]]:
-    return [each for each in chart.hierarchy.by_kind.items() if each[0] not in (WORD, SYLLABLE)]
+def words_to_match(tree: Tree, inventory: list[str], structure: Structure) -> list[Word]:
+    """Words that a tree is likely to mark. There are none if one of its classes is empty."""
+    top, structure = tree.view(), structure | structure_of_tree(tree)
+    classes = segments_by_node(top, tree, inventory)
+    visible = classes.pop(id(top))
+    if not all(classes.values()):
+        return []
+    maker = _WordMaker(inventory, structure, tree.chart, Random(str(tree)))
+    maker.off_tier = [symbol for symbol in inventory if symbol not in visible]
+    count = max(WORDS_FOR_A_TREE, 4 * len(visible))
+    return _first(count, (maker.matching(top, classes, turn) for turn in range(_TRIES * count)))
 
 
-class Probes:
-    """The same made-up words every time, for one inventory and structure."""
-
-    def __init__(self, inventory: Sequence[str], structure: Structure, chart: Chart) -> None:
-        self.inventory, self.structure, self.chart = list(inventory), structure, chart
-        maker = _WordMaker(self.inventory, structure, chart, Random(0))
-        self._general = self._batch([maker.any_word() for _ in range(RANDOM_WORDS)])
-        self.random_words = self._general[0]
-        self._tailored: dict[Tree, Batch] = {}
-
-    def difference(self, first: Tree, second: Tree) -> Word | None:
-        """A short word that the two trees mark differently, if one can be found."""
-        if first == second or self._extension(first) == self._extension(second):
-            return None
-        pair, unreadable = [first.genome, second.genome], None
-        for tree in (None, first, second):
-            words, corpus = self._general if tree is None else self._batch_for(tree)
-            places = np.flatnonzero(np.ptp(count(pair, corpus), axis=0))
-            for word in sorted((words[at] for at in places), key=self._oddness):
-                for text in self._texts(word):
-                    with suppress(InputError):
-                        read = read_word(text, self.chart)
-                        if _is_alike(read, word) and np.ptp(
-                            count(pair, lay_out([read], self.chart))
-                        ):
-                            return read
-                    unreadable = unreadable or word._replace(text=text)
-        return unreadable
-
-    def marks_as_often(self, first: Tree, second: Tree) -> bool:
-        """Whether no word is found that the second tree marks more often than the first."""
-
-        def holds(batch: Batch) -> bool:
-            ours, theirs = count([first.genome, second.genome], batch[1])
-            return bool((ours >= theirs).all())
-
-        return holds(self._general) and holds(self._batch_for(second))
-
-    def _extension(self, tree: Tree) -> list[object]:
-        """A tree with each class given by its members. Equal ones mark every word alike."""
-        top = tree.view()
-        classes = _classes(top, self.inventory, tree)
-        return [
-            (
-                node._replace(dependents=(), input=None, features={}, tier=False),
-                len(node.dependents),
-                {name: value for name, value in node.features.items() if is_variable(value)},
-                tree.is_faithfulness and (bool(node.features), bool(node.input)),
-                classes.get(id(node)),
-            )
-            for above in top.walk()
-            for node in sides(above) or [above]
-        ]
-
-    def _texts(self, word: Word) -> Iterator[str]:
-        """Ways to write a word, the plainest first. A last dot keeps two vowels in one syllable."""
-        for space, end in (("", ""), (" ", ""), (" ", " .")):
-            text = word.transcription(space, self.chart) + end
-            if word.source and word.source != word.segments:
-                roles = word.source_roles or (0,) * len(word.source)
-                text = f"{Word('', word.source, roles).transcription(space, self.chart)} → {text}"
-            yield text
-
-    def _oddness(self, word: Word) -> tuple[int, ...]:
-        """Least for a short, plain word whose syllables have an onset and one vowel."""
-        is_vowel = [self.chart.sonority(segment) == VOWEL for segment in word.segments]
-        odd = sum(
-            2 * (sum(is_vowel[each.start : each.stop]) != 1) + is_vowel[each.start]
-            for each in word.syllables()
-        )
-        extras = reduce(or_, word.roles) & ~(r.STARTS_SYLLABLE | r.IS_NUCLEUS)
-        return odd, len(word.segments), extras.bit_count()
-
-    def _batch(self, made: list[Word | None]) -> Batch:
-        words = [word for word in made if word]
-        words = words or [Word("", (self.inventory[0],), (r.STARTS_SYLLABLE,))]
-        return words, lay_out(words, self.chart)
-
-    def _batch_for(self, tree: Tree) -> Batch:
-        if tree not in self._tailored:
-            top, structure = tree.view(), self.structure | structure_of_tree(tree)
-            maker = _WordMaker(self.inventory, structure, self.chart, Random(str(tree)))
-            classes = _classes(top, self.inventory, tree)
-            size = max(WORDS_FOR_A_TREE, 4 * len(classes[id(top)]))
-            self._tailored[tree] = self._batch(
-                [maker.matching(top, classes, turn) for turn in range(size)]
-            )
-        return self._tailored[tree]
-
-
-def _is_alike(read: Word, word: Word) -> bool:
-    return read.segments == word.segments and read.syllables() == word.syllables()
-
-
-def _classes(top: Node, inventory: list[str], tree: Tree) -> dict[int, list[str]]:
-    """The members of the tier and of each Root's class, by the `id` of the node."""
-    visible = segments_in(top, tree.chart, inventory)
-    among = inventory if tree.is_faithfulness else visible
-    roots = (each for node in top.walk() for each in sides(node))
-    return {id(top): visible} | {id(root): segments_in(root, tree.chart, among) for root in roots}
-
-
-class _Target(NamedTuple):
-    """What a word that is built to match a tree has to work with."""
-
-    picks: dict[int, str]  # a segment for each Root, by its `id`
-    hidden: list[str]  # the segments that are off the tier
-    indexed: dict[str, Draft]  # the syllables that have an index
+def _first(count: int, words: Iterable[Word | None]) -> list[Word]:
+    return list(islice(filter(None, words), count))
 
 
 class _WordMaker:
-    """Drafts a word's segments and the boundaries that a tree names, and draws the rest."""
+    """Drafts the segments and constituents that a tree names, and draws the rest."""
 
     def __init__(
         self, inventory: list[str], structure: Structure, chart: Chart, rng: Random
     ) -> None:
         self.inventory, self.structure, self.chart, self.rng = inventory, structure, chart, rng
-        self.sonority = {symbol: chart.sonority(symbol) for symbol in inventory}
-        self.vowels = [s for s in inventory if self.sonority[s] == VOWEL]
-        self.consonants = [s for s in inventory if self.sonority[s] != VOWEL]
-        levels = reversed(_optional_levels(chart))
-        self.levels = {kind: level for kind, level in levels if level.label in structure}
+        self.vowels = [s for s in inventory if chart.sonority(s) == VOWEL]
+        self.consonants = [s for s in inventory if chart.sonority(s) != VOWEL]
+        self.levels, self.signs = chart.hierarchy.by_kind, w.signs_of(chart.hierarchy)
+        self.kinds = {kind for kind, level in self.levels.items() if level.label in structure}
+        self.off_tier: list[str] = []
+        self.picks: dict[int, str] = {}  # a segment for each Root, by its `id`
+        self.indexed: dict[str, list[_Part]] = {}  # the syllables that have an index
 
     def any_word(self) -> Word | None:
-        syllables = [self.syllable() for _ in range(self.rng.choice((1, 1, 2, 2, 3, 4, 6)))]
+        syllables = self.syllables((1, 1, 2, 2, 3, 4, 6))
         if self.rng.random() < 0.2:
             syllables.insert(self.rng.randrange(len(syllables)), self.rng.choice(syllables))
-        return self.finished(list(chain.from_iterable(syllables)), edits=(0, 1, 1, 2))
+        return self.finished(self.joined(WORD, syllables).draft, edits=(0, 1, 1, 2))
 
     def matching(self, top: Node, classes: dict[int, list[str]], turn: int) -> Word | None:
-        """A word that is likely to match. Half repeat segments, to satisfy variables."""
-        picks: dict[int, str] = {}
-        visible = classes[id(top)]
-        for key, symbols in list(classes.items())[1:]:
-            again = [symbol for symbol in picks.values() if symbol in symbols]
-            if not symbols:
-                return None
+        """Odd turns go through each class. Even ones repeat segments, to satisfy variables."""
+        self.picks, self.indexed = {}, {}
+        for key, symbols in classes.items():
+            again = [symbol for symbol in self.picks.values() if symbol in symbols]
             if turn % 2:
-                picks[key] = symbols[turn // 2 % len(symbols)]
+                self.picks[key] = symbols[turn // 2 % len(symbols)]
             else:
-                picks[key] = self.rng.choice(
-                    again if again and self.rng.random() < 0.6 else symbols
-                )
-        hidden = [symbol for symbol in self.inventory if symbol not in visible]
-        return self.finished(self.constituent(top, _Target(picks, hidden, {})), edits=(0, 0, 0, 1))
+                repeats = again and self.rng.random() < 0.6
+                self.picks[key] = self.rng.choice(again if repeats else symbols)
+        (word,) = self.constituent(top)
+        return self.finished(word.draft, edits=(0, 0, 0, 1))
 
-    def some(self, symbols: Sequence[str], numbers: Sequence[int] = (0, 0, 1, 1, 2, 3)) -> Draft:
-        chosen = self.rng.choices(symbols, k=self.rng.choice(numbers)) if symbols else []
-        return [(symbol, symbol, 0) for symbol in chosen]
+    def segments(
+        self, symbols: Sequence[str], counts: Sequence[int] = (0, 0, 1, 1, 2, 3)
+    ) -> list[_Part]:
+        chosen = self.rng.choices(symbols, k=self.rng.choice(counts)) if symbols else []
+        return [_Part(ROOT, [(symbol, symbol)]) for symbol in chosen]
 
-    def syllable(self) -> Draft:
-        nucleus, edge = self.some(self.vowels, (1,) * 10 + (0, 2)), ("", "", r.STARTS_SYLLABLE)
-        return [edge, *self.some(self.consonants), *nucleus, *self.some(self.consonants), edge]
+    def segments_of_a_syllable(self) -> list[_Part]:
+        nucleus = self.segments(self.vowels, (1,) * 10 + (0, 2))
+        return self.segments(self.consonants) + nucleus + self.segments(self.consonants)
 
-    def filler(self, parent: Node, is_free: bool, target: _Target) -> Draft:
+    def syllables(self, counts: Sequence[int]) -> list[_Part]:
+        count = self.rng.choice(counts)
+        return [self.joined(SYLLABLE, self.segments_of_a_syllable()) for _ in range(count)]
+
+    def filler(self, parent: Node, is_gap: bool) -> list[_Part]:
         """What may stand beside the dependents of a node."""
         if parent.dependents and parent.dependents[0].level != "Root":
-            number = self.rng.choice((0, 0, 1, 1, 2)) if is_free else 0
-            return [position for _ in range(number) for position in self.syllable()]
-        draft = self.some(self.inventory if is_free else target.hidden)
-        if parent.level != "Syll" and self.rng.random() < 0.3:
-            draft.insert(self.rng.randint(0, len(draft)), ("", "", r.STARTS_SYLLABLE))
-        return draft
+            return self.syllables((0, 0, 1, 1, 2)) if is_gap else []
+        return self.segments(self.inventory if is_gap else self.off_tier)
 
-    def constituent(self, node: Node, target: _Target) -> Draft:
-        draft: Draft = []
+    def constituent(self, node: Node) -> list[_Part]:
+        """One part, or for a morpheme its contents, since those need not nest in the prosody."""
+        kind, names, parts = self.chart.hierarchy.kinds[node.level], node.properties, []
         for at, below in enumerate(node.dependents):
-            draft += self.filler(node, below.skip if at else not node.left, target)
-            draft += (self.root if below.level == "Root" else self.constituent)(below, target)
+            parts += self.filler(node, below.skip if at else not node.left)
+            parts += [self.root(below)] if below.level == "Root" else self.constituent(below)
         if node.dependents or (node.left and node.right):
-            draft += self.filler(node, not node.right, target)
+            parts += self.filler(node, not node.right)
         else:
-            number = 1 if node.level == "Syll" else self.rng.choice((1, 2, 2))
-            draft = [position for _ in range(number) for position in self.syllable()]
+            parts = self.segments_of_a_syllable() if kind == SYLLABLE else self.syllables((1, 2, 2))
         if node.index and self.rng.random() < 0.6:
-            draft = target.indexed.setdefault(node.index.lstrip("-"), draft)
-        kind = self.chart.hierarchy.kinds[node.level]
-        if kind == WORD:
-            return draft
-        own = sum(_ROLE_FOR.get(name, 0) for name in node.properties)
-        own |= r.IS_STRESSED * (node.head and kind == SYLLABLE)
-        if not self.chart.hierarchy.by_kind[kind].is_separated:
-            own |= r.inside(kind)
-        edge = ("", "", _boundary(kind))
-        return [edge, *((out, source, roles | own) for out, source, roles in draft), edge]
+            parts = self.indexed.setdefault(node.index.lstrip("-"), parts)
+        if kind == MORPHEME:
+            opening = w.RADICAL if "root" in names else w.PLUS
+            return [_Part(ROOT, [opening]), *parts, _Part(ROOT, [w.PLUS])]
+        if node.head or "stressed" in names:
+            return [self.joined(kind, parts, w.PRIMARY if node.head else w.SECONDARY)]
+        return [self.joined(kind, parts, w.DOT if "unstressed" in names else _STRESS_OPEN)]
 
-    def root(self, node: Node, target: _Target) -> Draft:
-        names, output = node.properties, target.picks[id(node)]
-        source = target.picks[id(node.input)] if node.input else output
+    def root(self, node: Node) -> _Part:
+        names, output = node.properties, self.picks[id(node)]
+        source = self.picks[id(node.input)] if node.input else output
         if node.changed and not node.input:
-            geometry, others = self.chart.geometry, self.rng.choices(self.inventory, k=30)
-            parts = [geometry.subtree[geometry.index(name)] for name in node.changed]
-            changed = (
-                each
-                for each in others
-                if all(difference(each, output, self.chart) & part for part in parts)
-            )
-            source = next(changed, source)
+            geometry = self.chart.geometry
+            subtrees = [geometry.subtree[geometry.index(name)] for name in node.changed]
+            for source in self.rng.choices(self.inventory, k=30):
+                if all(difference(source, output, self.chart) & each for each in subtrees):
+                    break
         elif node.input and not node.features and not node.changed:
             output = self.rng.choice((source, output, ""))
-        roles = sum(_ROLE_FOR.get(name, 0) for name in names)
-        position = (
-            "" if "deleted" in names else output,
-            "" if "inserted" in names else source,
-            roles,
-        )
-        return [position, ("", "", r.STARTS_MORPHEME)] if "final" in names else [position]
+        before = {"initial": w.PLUS, "moved": _MOVED}
+        draft: Draft = [mark for name, mark in before.items() if name in names]
+        draft.append(("" if "deleted" in names else output, "" if "inserted" in names else source))
+        return _Part(ROOT, [*draft, w.PLUS] if "final" in names else draft)
+
+    def joined(self, kind: int, parts: list[_Part], stress: int = _STRESS_OPEN) -> _Part:
+        """A constituent of these parts, which are grouped at random on the levels between."""
+        for lower in range(SYLLABLE, kind, -1):
+            if lower == SYLLABLE or lower in self.kinds:
+                parts = self.grouped(lower, parts)
+        draft = [item for part in parts for item in part.draft]
+        if kind == WORD:
+            return _Part(kind, draft)
+        if kind == SYLLABLE:
+            draft.insert(0, stress)
+        elif self.levels[kind].label == "Ft" and not {w.PRIMARY, w.SECONDARY} & set(draft):
+            self.replace_one(draft, _STRESS_OPEN, w.SECONDARY)
+        brackets = self.levels[kind].brackets
+        return _Part(kind, [self.signs[brackets[0]], *draft, self.signs[brackets[-1]]])
+
+    def grouped(self, kind: int, parts: list[_Part]) -> list[_Part]:
+        """With runs of lower parts made constituents of a level. Brackets may leave some out."""
+        is_separated = self.levels[kind].is_separated
+        opens = 1 if is_separated else self.rng.choice((0.2, 0.6, 0.9))
+        goes_on = self.rng.choice((0.6, 0.8, 0.95)) if is_separated else 0.55
+        grouped, start = [], 0
+        while start < len(parts):
+            end = start + 1
+            if parts[start].kind > kind and self.rng.random() < opens:
+                while end < len(parts) and parts[end].kind > kind and self.rng.random() < goes_on:
+                    end += 1
+                grouped.append(self.joined(kind, parts[start:end]))
+            else:
+                grouped.append(parts[start])
+            start = end
+        return grouped
+
+    def replace_one(self, draft: Draft, old: int, new: int) -> None:
+        if places := [at for at, item in enumerate(draft) if item == old]:
+            draft[self.rng.choice(places)] = new
+
+    def stressed(self, draft: Draft) -> Draft:
+        """Most words get a primary stress."""
+        has_feet, has_secondary = FOOT in self.kinds, SECONDARY in self.structure
+        if has_secondary and not has_feet:
+            for _ in range(self.rng.randint(0, draft.count(_STRESS_OPEN))):
+                self.replace_one(draft, _STRESS_OPEN, w.SECONDARY)
+        if w.PRIMARY not in draft:
+            self.replace_one(draft, w.SECONDARY, w.PRIMARY)
+        if w.PRIMARY not in draft and self.rng.random() < 0.7:
+            self.replace_one(draft, _STRESS_OPEN, w.PRIMARY)
+        if has_secondary or has_feet:
+            return draft
+        return [w.PRIMARY if item == w.SECONDARY else item for item in draft]
+
+    def edit(self, draft: Draft) -> None:
+        """Alter the input so that the output has a change, a deletion, an insertion or a swap."""
+        if pairs := [(at, item) for at, item in enumerate(draft) if isinstance(item, tuple)]:
+            (at, pair), other = self.rng.choice(pairs), self.rng.choice(self.inventory)
+            edits: list[Draft] = [
+                [(pair[0], other)],
+                [pair, ("", other)],
+                [(pair[0], "")],
+                [_MOVED, pair],
+            ]
+            draft[at : at + 1] = self.rng.choices(edits, weights=(5, 2, 2, 1))[0]
 
     def finished(self, draft: Draft, edits: Sequence[int]) -> Word | None:
-        """The word, with any structure that the draft leaves open."""
-        outputs, sources, roles, coming = [], [], [], 0
-        for output, source, own in draft:
-            if output or source:
-                outputs.append(output)
-                sources.append(source)
-                roles.append(own | coming)
-                coming = 0 if output else coming & ~r.STARTS_MORPHEME
-            else:
-                coming |= own & _ANY_BOUNDARY
-        segments = tuple(filter(None, outputs))
-        if not segments or len(outputs) + 2 > r.MAX_WORD:
+        """The word, with any stress, morphemes and input that the draft leaves open."""
+        draft = self.stressed(draft)
+        if MORPHEME in self.kinds:
+            chance = self.rng.choice((0, 0.15, 0.3))
+            for at in reversed(range(len(draft))):
+                if isinstance(draft[at], tuple) and self.rng.random() < chance:
+                    draft.insert(at, self.rng.choice((w.PLUS, w.PLUS, w.RADICAL)))
+        for _ in range(self.rng.choice(edits) if INPUT in self.structure else 0):
+            self.edit(draft)
+        segments, skeleton, _ = self.side(draft, 0)
+        if not segments or sum(isinstance(item, tuple) for item in draft) + 2 > MAX_WORD:
             return None
-        if MORPHEME in self.levels:
-            self.add_morphemes(roles)
-        surface = [role | r.IS_OFFGLIDE for role in _of_segments(outputs, roles)]
-        r.syllabify_in_place([self.sonority[segment] for segment in segments], surface)
-        self.add_prosody(surface)
-        word = Word("", segments, tuple(role & _UNSTRESSED - 1 & ~r.IS_MOVED for role in surface))
-        if INPUT not in self.structure or not any(sources):
+        try:
+            word = Word("", tuple(segments), w.syllabify(skeleton))
+        except InputError:
+            return None
+        if INPUT not in self.structure:
             return word
-        inputs, given = list(filter(None, sources)), _of_segments(sources, roles)
-        for at, role in enumerate(given[:-1]):
-            if role & r.IS_MOVED:
-                inputs[at : at + 2] = inputs[at + 1], inputs[at]
-        for _ in range(self.rng.choice(edits)):
-            self.edit(inputs, given)
-        return word._replace(
-            source=tuple(inputs), source_roles=tuple(role & r.MORPHOLOGY for role in given)
-        )
+        source, skeleton, moved = self.side(draft, 1)
+        for at in moved:
+            source[at : at + 2] = reversed(source[at : at + 2])
+        if not source:
+            return None
+        return word._replace(source=tuple(source), source_roles=w.morphology(skeleton))
 
-    def edit(self, source: list[str], roles: list[int]) -> None:
-        """Alter an input so that its output has a change, a deletion, an insertion or a swap."""
-        at, kind = self.rng.randrange(len(source)), self.rng.random()
-        if kind < 0.5:
-            source[at] = self.rng.choice(self.inventory)
-        elif kind < 0.7:
-            source.insert(at, self.rng.choice(self.inventory))
-            roles.insert(at + 1, roles[at] & r.IS_AFFIX)
-        elif kind < 0.9 and len(source) > 1 and not roles[at] & r.STARTS_MORPHEME:
-            del source[at], roles[at]
-        else:
-            source[at : at + 2] = source[at : at + 2][::-1]
-
-    def add_morphemes(self, roles: list[int]) -> None:
-        chance = self.rng.choice((0, 0.15, 0.3))
-        for at in range(len(roles)):
-            roles[at] |= r.STARTS_MORPHEME * (self.rng.random() < chance)
-        roles[0] &= ~r.STARTS_MORPHEME
-        morphemes = Word("", (), tuple(roles)).morphemes()
-        demands = [reduce(or_, roles[each.start : each.stop]) for each in morphemes]
-        free = [each for each, own in zip(morphemes, demands, strict=True) if not own & r.IS_AFFIX]
-        root = self.rng.choice(free or morphemes)
-        for each, own in zip(morphemes, demands, strict=True):
-            is_root = each == root or own & _IN_ROOT or (each in free and self.rng.random() < 0.3)
-            for at in each:
-                roles[at] = roles[at] & ~r.IS_AFFIX | r.IS_AFFIX * (not is_root)
-
-    def add_prosody(self, roles: list[int]) -> None:
-        """Group the syllables at each level in turn, and then stress them."""
-        syllables = Word("", (), tuple(roles)).syllables()
-        shared = [
-            reduce(or_, roles[each.start : each.stop]) & _PROSODY | roles[each.start] & _HIGHER
-            for each in syllables
-        ]
-        lower = WORD
-        for kind, level in self.levels.items():
-            if kind != MORPHEME:
-                self.group(shared, kind, lower, level.is_separated)
-                lower = kind
-        self.stress(shared)
-        for each, own in zip(syllables, shared, strict=True):
-            for at in each:
-                roles[at] = roles[at] & ~r.STRESS | own & ~_HIGHER
-            roles[each.start] |= own
-
-    def group(self, syllables: list[int], kind: int, lower: int, is_separated: bool) -> None:
-        inside, chance = r.inside(kind), self.rng.choice((0.2, 0.6, 0.9))
-        is_open = False
-        for at, roles in enumerate(syllables):
-            is_bound = at and lower != WORD and not roles & r.starts(lower)
-            if is_bound and (self.levels[lower].is_separated or roles & r.inside(lower)):
-                syllables[at] |= syllables[at - 1] & inside
-            elif is_separated:
-                syllables[at] |= _boundary(kind) * (self.rng.random() < chance / 3)
-            elif roles & inside:
-                is_open = False
-            elif is_open and not roles & r.starts(kind) and self.rng.random() < 0.55:
-                syllables[at] |= inside
-            elif is_open := self.rng.random() < chance:
-                syllables[at] |= inside | _boundary(kind)
-
-    def stress(self, syllables: list[int]) -> None:
-        """Give each foot a stress, and most words a primary one."""
-        has_secondary = SECONDARY in self.structure or FOOT in self.levels
-        free = [at for at, roles in enumerate(syllables) if not roles & _UNSTRESSED]
-        strong = [at for at in free if syllables[at] & (_STRESSED | r.IS_STRESSED)]
-        feet = Word("", (), tuple(syllables)).feet() if FOOT in self.levels else []
-        for foot in feet:
-            if not any(at in strong for at in foot):
-                strong.append(self.rng.choice([at for at in foot if at in free] or foot))
-        if has_secondary and not feet:
-            strong += [at for at in free if self.rng.random() < 0.3]
-        if not strong and free and self.rng.random() < 0.7:
-            strong.append(self.rng.choice(free))
-        if strong and not any(roles & r.IS_STRESSED for roles in syllables):
-            syllables[self.rng.choice(strong)] |= r.IS_STRESSED
-        for at in strong:
-            if not syllables[at] & r.IS_STRESSED:
-                syllables[at] |= r.IS_SECONDARY if has_secondary else r.IS_STRESSED
-
-
-def _boundary(kind: int) -> int:
-    """The roles at the edge of a constituent, which is an edge of every lower one too."""
-    return sum(map(r.starts, range(kind, max(kind, SYLLABLE) + 1)))
-
-
-_HIGHER = _boundary(WORD + 1) & ~r.STARTS_SYLLABLE
-_ANY_BOUNDARY = _boundary(WORD + 1) | r.STARTS_MORPHEME
-_PROSODY = r.STRESS | _HIGHER << 1 | _STRESSED | _UNSTRESSED
-
-
-def _of_segments(side: list[str], roles: list[int]) -> list[int]:
-    """The roles of one side's segments. A morpheme that starts at a blank starts at the next."""
-    kept, coming = list[int](), 0
-    for segment, own in zip(side, roles, strict=True):
-        if segment:
-            kept.append((own | coming) & ~(r.STARTS_MORPHEME * (not kept)))
-        coming = 0 if segment else coming | own & r.STARTS_MORPHEME
-    return kept
+    def side(self, draft: Draft, side: int) -> tuple[list[str], tuple[int, ...], list[int]]:
+        """The output (0) or the input (1): its segments, its skeleton, and which have moved."""
+        segments, skeleton, moved = list[str](), [], []
+        for item in draft:
+            if item == _MOVED:
+                moved.append(len(segments))
+            elif isinstance(item, int):
+                skeleton.append(item)
+            elif item[side]:
+                segments.append(item[side])
+                skeleton.append(self.chart.sonority(item[side]))
+        return segments, tuple(skeleton), moved

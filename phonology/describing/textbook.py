@@ -10,10 +10,11 @@ from typing import Literal, NamedTuple
 from phonology.describing.classes import sides
 from phonology.describing.evidence import Evidence, Words, prepared
 from phonology.describing.generality import generalise_alike
-from phonology.describing.probes import Structure, structure_of_tree
 from phonology.describing.simplest import simplify_all
+from phonology.describing.structure import Structure, structure_of_tree
 from phonology.errors import InputError
 from phonology.features.chart import Chart
+from phonology.trees.genome import Genome, is_faithfulness
 from phonology.trees.notation import write_root
 from phonology.trees.parser import parse
 from phonology.trees.pruning import renamed
@@ -48,7 +49,6 @@ class TextbookName(NamedTuple):
         return self.name + _CAVEATS[self.scope]
 
 
-@lru_cache(maxsize=8)
 def textbook_constraints(chart: Chart) -> tuple[Entry, ...]:
     """Each way of writing each familiar constraint that the chart has the features for.
 
@@ -57,6 +57,12 @@ def textbook_constraints(chart: Chart) -> tuple[Entry, ...]:
     chart
         The features, such as `IPA`.
     """
+    return tuple((name, Tree.from_genome(genome, chart)) for name, genome in _listed(chart))
+
+
+@lru_cache(maxsize=8)
+def _listed(chart: Chart) -> list[tuple[str, Genome]]:
+    """Genomes, since a tree may be edited, and an equal chart may read words in another way."""
     geometry, found = chart.geometry, []
     nodes = sorted(list(enumerate(geometry.names))[1:], key=lambda node: feature_cost(node[1]))
     fillers = {
@@ -70,18 +76,20 @@ def textbook_constraints(chart: Chart) -> tuple[Entry, ...]:
             for form in forms:
                 with suppress(InputError):
                     tree = parse(form.replace(slot, filler), chart)
-                    found.append((name.replace(slot, filler), tree))
-    return tuple(found)
+                    found.append((name.replace(slot, filler), tree.genome))
+    return found
 
 
 def usable_constraints(evidence: Evidence) -> list[Tree]:
     """The familiar constraints that ask for no stress, feet, tone or input that the words lack."""
-    return [tree for _, tree in _usable(evidence.chart, evidence.structure)]
+    return [
+        Tree.from_genome(g, evidence.chart) for g in _usable(evidence.chart, evidence.structure)
+    ]
 
 
 @lru_cache(maxsize=16)
-def _usable(chart: Chart, structure: Structure) -> list[Entry]:
-    return [each for each in textbook_constraints(chart) if structure_of_tree(each[1]) <= structure]
+def _usable(chart: Chart, structure: Structure) -> list[Genome]:
+    return [t.genome for _, t in textbook_constraints(chart) if structure_of_tree(t) <= structure]
 
 
 def textbook_names(trees: Iterable[Tree], words: Words) -> list[list[TextbookName]]:
@@ -130,9 +138,9 @@ def _widest(tree: Tree, evidence: Evidence) -> tuple[Scope, list[Entry]]:
 def attested_entries(tree: Tree, evidence: Evidence) -> list[Entry]:
     """The familiar constraints that give the words this tree's marks, if the words could show them.
 
-    They could not if all get the same marks, or if a constraint's point is lost on them: where
-    nothing is stressed, *σ{unstressed heavy} is not WSP. Nor could they show any context for
-    a tree that needs none.
+    They could not if all get the same marks, or if one of its properties or variables changes no
+    mark: where nothing is stressed, *σ{unstressed heavy} is not WSP. Nor could they show any
+    context for a tree that needs none.
     """
     marks = evidence.marks([tree.genome])
     entries = _with_same_marks(tree, evidence) if marks.min() < marks.max() else []
@@ -150,9 +158,12 @@ def attested_entries(tree: Tree, evidence: Evidence) -> list[Entry]:
 def _with_same_marks(tree: Tree, evidence: Evidence) -> list[Entry]:
     if tree.sign > 0:
         return []
-    known = textbook_constraints(evidence.chart)
-    places = evidence.same_marks(tree.genome, [form.genome for _, form in known])
-    return [known[at] for at in places if known[at][1].is_faithfulness == tree.is_faithfulness]
+    names, genomes = zip(*_listed(evidence.chart), strict=True)
+    return [
+        (names[at], Tree.from_genome(genomes[at], evidence.chart))
+        for at in evidence.same_marks(tree.genome, genomes)
+        if is_faithfulness(genomes[at]) == tree.is_faithfulness
+    ]
 
 
 def _points(tree: Tree) -> set[str]:

@@ -6,8 +6,9 @@ from itertools import groupby
 from phonology import roles as r
 from phonology.drawing.diagram import Label
 from phonology.features import tone
-from phonology.features.chart import SEMIVOWEL, Chart
+from phonology.features.chart import Chart
 from phonology.features.geometry import bits
+from phonology.features.ipa import signed
 from phonology.hierarchy import ROOT
 from phonology.matching.faithfulness import origins_of
 from phonology.trees.symbols import segment_of, tone_of
@@ -22,10 +23,7 @@ _INDEX = str.maketrans("-0123456789", "≠₀₁₂₃₄₅₆₇₈₉")
 _MORAS = {"light": 1, "heavy": 2, "superheavy": 3}
 _ACCENTS = {"stressed": "\u0301", "unstressed": "\u0306"}
 _PITCHES = dict(zip("12345", ["xL", "L", "M", "H", "xH"], strict=True))
-_LEVEL_TONES = {
-    name: {value[1:]: value[0] for value in tone.COVER_SYMBOLS[name].split()} for name in "HML"
-}
-_LEAST_MORAIC = {"all": 0, "sonorant": 1, "none": SEMIVOWEL}  # sonority
+_LEVEL_TONES = {name: signed(tone.COVER_SYMBOLS[name]) for name in "HML"}
 
 
 def own_caption(name: str) -> str:
@@ -103,14 +101,14 @@ def of_word(word: Word, top: Node, chart: Chart, expand: bool = False) -> Label:
 
 def moras(word: Word, chart: Chart) -> list[list[int]]:
     """For each syllable, the moras of each segment, and then that of a geminate that closes it."""
-    long, least = chart.geometry.find("long"), _LEAST_MORAIC[chart.hierarchy.moraic_codas]
+    long = chart.geometry.find("long")
     found: list[list[int]] = []
     for syllable in word.syllables():
         counts, is_rhyme = [], False
         for at in syllable:
             symbol, roles = word.segments[at], word.roles[at]
             is_rhyme |= bool(roles & r.IS_NUCLEUS)
-            is_moraic = chart.sonority(symbol) >= least
+            is_moraic = chart.is_moraic(symbol)
             is_long = bool(long and chart.masks(symbol)[1] >> long & 1)
             is_vowel = bool(roles & (r.IS_NUCLEUS | r.IS_OFFGLIDE))
             counts.append((is_rhyme and is_moraic) + (is_long and is_vowel))

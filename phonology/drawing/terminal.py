@@ -12,7 +12,7 @@ _BETWEEN_NODES, _BETWEEN_TREES, _NARROWEST_CAPTION = 2, 5, 24
 _UP, _DOWN, _LEFT, _RIGHT = 1, 2, 4, 8
 _JOINTS = " │││─┘┐┤─└┌├─┴┬┼"  # by the ways in which lines leave a cell
 
-Row = list[tuple[int, str]]  # pieces of text, each with its column
+Pieces = list[tuple[int, str]]  # pieces of text, each with its column
 
 
 def to_text(diagrams: Sequence[Diagram]) -> str:
@@ -23,7 +23,7 @@ def to_text(diagrams: Sequence[Diagram]) -> str:
         line += any(node.is_head for node in nodes if node.tier == tier)
         line_of[tier], line = line, line + 2
     height = max(line_of[node.tier] + len(node.lines) for node in nodes)
-    rows: dict[int, Row] = {}
+    rows: dict[int, Pieces] = {}
     start = 0
     for diagram in diagrams:
         tree_width = int(place(diagram.top, _reach, _BETWEEN_NODES, math.floor))
@@ -83,7 +83,7 @@ def _strokes(top: Label, line_of: dict[int, int]) -> dict[tuple[int, int], str]:
     return {cell: _JOINTS[own] for cell, own in ways.items()} | heavy
 
 
-def _joined(row: Row) -> str:
+def _joined(row: Pieces) -> str:
     line, end = "", 0
     for column, text in sorted(row):
         line += " " * (column - end) + text

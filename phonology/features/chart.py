@@ -24,6 +24,7 @@ Dependents = Mapping[str, Sequence[str]]
 
 _LOOK_ALIKES = str.maketrans({"g": "ɡ", ":": "ː"})
 _EITHER_LOOK = str.maketrans({"ɡ": "[gɡ]", "ː": "[:ː]"})
+_LEAST_MORAIC = {"all": 0, "sonorant": 1, "none": SEMIVOWEL}  # sonority, by `moraic_codas`
 _REMEMBERED = 1 << 14
 _NO_ACCENTS = str.maketrans("", "", TONE_ACCENTS)
 _AS_TYPED = Orthography()
@@ -33,14 +34,6 @@ _OF_FORMAT_1 = {"metathesis": False}  # its charts have no hierarchy
 def spelling(text: str) -> str:
     """One form for composed and decomposed letters, ASCII g and the colon."""
     return unicodedata.normalize("NFD", text).translate(_LOOK_ALIKES)
-
-
-def describe(character: str) -> str:
-    """A character or symbol as a message should show it, even if it is invisible."""
-    if len(character) > 1:
-        return repr(character)
-    name = unicodedata.name(character, "control character").lower()
-    return f"{character!r} (U+{ord(character):04X}, {name})"
 
 
 def _checked(symbol: str, values: Values) -> dict[str, str]:
@@ -166,11 +159,9 @@ class Chart:
         if symbol in self.table or not self.geometry.tone:
             return symbol, ""
         bare, marks = split_tone(symbol)
-        return (
-            (self.symbol(bare) or bare, marks)
-            if marks and not self.symbol(symbol)
-            else (symbol, "")
-        )
+        if not marks or self.symbol(symbol):
+            return symbol, ""
+        return self.symbol(bare) or bare, marks
 
     def symbol(self, text: str) -> str | None:
         """The chart's spelling of one whole segment, or None if `text` is not one."""
@@ -295,6 +286,10 @@ class Chart:
             for has, has_plus in [self.masks(symbol)]
             if not present & ~has and not lacking & has and not (plus ^ has_plus) & valued
         ]
+
+    def is_moraic(self, symbol: str) -> bool:
+        """Whether a segment adds to the weight of a syllable in whose rhyme it stands."""
+        return self.sonority(symbol) >= _LEAST_MORAIC[self.hierarchy.moraic_codas]
 
     def _sonority(self, symbol: str) -> int:
         """0 for an obstruent, then nasal, liquid and glide, up to `VOWEL` for a nucleus."""

@@ -7,9 +7,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from phonology.errors import InputError, suggestion
+from phonology.features.tone import ACCENTS
 
 TIE, GLIDE = "\u0361", "\u032f"
-TONE_ACCENTS = "\u0300\u0301\u0302\u0304\u030b\u030c\u030f\u1dc4\u1dc5\u1dc6\u1dc7\u1dc8\u1dc9"
+TONE_ACCENTS = "".join(ACCENTS)
 VOWEL_LETTERS = "iyɨʉɯuɪʏʊeøɘɵɤoəɛœɜɞʌɔæɐaɶɑɒɚɝᵻᵿɿʅ"
 BREAK = "\0"  # keeps two segments apart without making the word one that is typed with spaces
 

@@ -33,6 +33,7 @@ ACCENTS = {
     "\u1dc8": "242",
     "\u1dc9": "424",
 }
+USUAL_ACCENTS = list(ACCENTS)[:7]  # the level tones, the rise and the fall
 TONE_LETTERS = "˩˨˧˦˥"
 STEPS = {"ꜜ": "-", "ꜛ": "+"}
 # These follow a syllable, where an accent sits on its bearer.

@@ -3,7 +3,6 @@
 import unicodedata
 
 from phonology.errors import InputError
-from phonology.features.chart import describe
 from phonology.features.tone import MARKS
 
 _MISTAKEN_FOR = dict(zip("ǝәεγφαɩɷ∫!|", "əəɛɣɸɑɪʊʃǃǀ", strict=True))
@@ -17,8 +16,16 @@ class UnknownSymbol(InputError):
         self.symbol = symbol
 
     def __str__(self) -> str:
-        unknown = f"the symbol {describe(self.symbol)} is not in the feature chart."
+        unknown = f"the symbol {quoted(self.symbol)} is not in the feature chart."
         return f"{unknown} {advice(self.symbol)}".rstrip()
+
+
+def quoted(symbol: str) -> str:
+    """A character or symbol as a message should show it, even if it is invisible."""
+    if len(symbol) > 1:
+        return repr(symbol)
+    name = unicodedata.name(symbol, "control character").lower()
+    return f"{symbol!r} (U+{ord(symbol):04X}, {name})"
 
 
 def advice(unknown: str) -> str:
@@ -28,7 +35,7 @@ def advice(unknown: str) -> str:
     if unknown == "?":
         return 'The IPA letter is ʔ. If a spreadsheet put it there, save as "CSV UTF-8".'
     if unknown in _MISTAKEN_FOR:
-        return f"The IPA letter is {describe(_MISTAKEN_FOR[unknown])}."
+        return f"The IPA letter is {quoted(_MISTAKEN_FOR[unknown])}."
     if unknown == "\u030c":
         return "For š, ž, č and ǰ write ʃ, ʒ, t͡ʃ and d͡ʒ."
     if unknown in MARKS:

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from phonology import roles as r
-from phonology.features.chart import NOT_A_SEGMENT, SEMIVOWEL, Chart
+from phonology.features.chart import NOT_A_SEGMENT, Chart
 from phonology.jit import helper, kernel, lowest_bit
 from phonology.matching import planes as p
 from phonology.matching.planes import FEATURES, SEGMENT, Bits
@@ -33,8 +33,6 @@ SUBTREE, FIRST, LAST, IS_MINUS, IS_PLUS, IS_PRESENT = range(6)
 
 VARIABLES = len(GREEK) + INDICES
 WORK_ROWS = 5 + 3 * VARIABLES
-
-_LEAST_MORAIC = {"all": 0, "sonorant": 1, "none": SEMIVOWEL}  # sonority
 
 syllabify_in_place = helper(r.syllabify_in_place)
 
@@ -69,7 +67,7 @@ class Inventory:
         long = geometry.find("long")
         facts = [
             present & 1,
-            self.sonority[:-1] >= _LEAST_MORAIC[chart.hierarchy.moraic_codas],
+            np.array(list(map(chart.is_moraic, self.symbols)), bool),
             plus >> long & 1 if long else present & 0,
         ]
         assert tuple(range(FEATURES, FEATURES + len(facts))) == (p.SEGMENT, p.MORAIC, p.LONG)

@@ -1,12 +1,11 @@
 """Correspondence: which segment of its input each segment of an output comes from."""
 
 from collections.abc import Sequence
+from functools import cache
 
 from phonology.features.chart import Chart
 
 NONE = -1  # the place of a segment that has no correspondent
-
-Link = tuple[str | None, str | None]
 
 # One edit outweighs any number of features, and one feature any number of misplaced segments.
 _FEATURE, _EDIT = 1 << 8, 1 << 22
@@ -39,32 +38,33 @@ def origins_of(
     ours, theirs = [chart.masks(s) for s in source], [chart.masks(s) for s in surface]
     if ours == theirs:
         return tuple(range(rows))
-    # The least cost of aligning what is left from each pair of places, and the step to take.
-    best = [[(0, 0, 0)] * (columns + 1) for _ in range(rows + 1)]
-    for i in range(rows, -1, -1):
-        for j in range(columns - (i == rows), -1, -1):
-            steps = []
-            if i < rows and j < columns:
-                changed = (ours[i][0] ^ theirs[j][0] | ours[i][1] ^ theirs[j][1]).bit_count()
-                misplaced = morphemes is not None and morphemes[0][i] != morphemes[1][j]
-                cost = _EDIT + _FEATURE * changed if changed else 0
-                steps.append((cost + misplaced, 1, 1))
-            if i < rows:
-                steps.append((_EDIT, 1, 0))
-            if j < columns:
-                steps.append((_EDIT, 0, 1))
+
+    @cache
+    def cheapest(i: int, j: int) -> tuple[int, tuple[int, ...]]:
+        """The cost and the origins of the rest, from place i of the input and j of the output."""
+        if i == rows or j == columns:
+            return _EDIT * (rows - i + columns - j), (NONE,) * (columns - j)
+        changed = (ours[i][0] ^ theirs[j][0] | ours[i][1] ^ theirs[j][1]).bit_count()
+        misplaced = morphemes is not None and morphemes[0][i] != morphemes[1][j]
+        # A step has a cost, uses up some input segments, and gives some output ones their origins.
+        steps: list[tuple[int, int, tuple[int, ...]]]
+        steps = [((_EDIT + _FEATURE * changed if changed else 0) + misplaced, 1, (i,))]
+        if changed or misplaced:  # otherwise no step does better than to pair them
+            steps += [(_EDIT, 1, ()), (_EDIT, 0, (NONE,))]
             pair = ours[i : i + 2]
             if chart.hierarchy.metathesis and len(pair) == 2 and pair[::-1] == theirs[j : j + 2]:
-                steps.append((_SWAP, 2, 2))
-            totals = [(cost + best[i + di][j + dj][0], di, dj) for cost, di, dj in steps]
-            best[i][j] = min(totals, key=lambda total: total[0])
-    origins: list[int] = []
-    i = 0
-    while len(origins) < columns:
-        _, di, dj = best[i][len(origins)]
-        origins += reversed(range(i, i + di)) if di == dj else [NONE] * dj
-        i += di
-    return tuple(origins)
+                steps.append((_SWAP, 2, (i + 1, i)))
+        best = None
+        for cost, used, origins in steps:
+            later_cost, later = cheapest(i + used, j + len(origins))
+            if best is None or cost + later_cost < best[0]:
+                best = cost + later_cost, origins + later
+        assert best
+        return best
+
+    origins = cheapest(0, 0)[1]
+    cheapest.cache_clear()  # it refers to itself, and so would outlive this call
+    return origins
 
 
 def positions_of(origins: Sequence[int], length: int) -> list[tuple[int, int]]:
@@ -80,16 +80,3 @@ def positions_of(origins: Sequence[int], length: int) -> list[tuple[int, int]]:
             positions.append((deleted.pop(), NONE))
         positions.append((origin, at))
     return positions + [(origin, NONE) for origin in reversed(deleted)]
-
-
-def align(source: Sequence[str], surface: Sequence[str], chart: Chart) -> tuple[Link, ...]:
-    """The segments that correspond, in the output's order.
-
-    >>> from phonology import IPA
-    >>> align("bad", "ata", IPA)
-    (('b', None), ('a', 'a'), ('d', 't'), (None, 'a'))
-    """
-    return tuple(
-        (None if i == NONE else source[i], None if j == NONE else surface[j])
-        for i, j in positions_of(origins_of(source, surface, chart), len(source))
-    )

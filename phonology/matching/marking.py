@@ -6,17 +6,16 @@ from itertools import accumulate, product
 import numpy as np
 from numpy.typing import NDArray
 
-from phonology.errors import InputError
 from phonology.features.chart import Chart
 from phonology.features.ipa import IPA
 from phonology.matching.corpus import Corpus, lay_out
 from phonology.matching.matcher import fill_marks
 from phonology.trees import genome as g
 from phonology.trees.parser import parse
-from phonology.trees.tree import Tree
+from phonology.trees.tree import Tree, shared_chart
 from phonology.words import Word, read_word
 
-ALL = (1 << 64) - 1
+_ANYWHERE = (1 << 64) - 1  # as a pin
 
 
 def count(genomes: Sequence[g.Genome], corpus: Corpus) -> NDArray[np.int8]:
@@ -50,8 +49,7 @@ def mark_table(
     words = [words] if isinstance(words, str | Word) else words
     chart = chart or next((tree.chart for tree in given if isinstance(tree, Tree)), IPA)
     trees = [parse(tree, chart) if isinstance(tree, str) else tree for tree in given]
-    if any(tree.chart != chart for tree in trees):
-        raise InputError("The constraints are not all built on the same feature chart.")
+    chart = shared_chart(trees, chart)
     read = [read_word(word, chart) for word in words]
     return count([tree.genome for tree in trees], lay_out(read, chart)).astype(np.int64)
 
@@ -74,7 +72,7 @@ def marks(constraint: Tree | str, word: Word | str) -> int:
     return int(mark_table([constraint], [word])[0, 0])
 
 
-def matches(tree: Tree, word: Word | str) -> list[list[int]]:
+def matches(tree: Tree | str, word: Word | str) -> list[list[int]]:
     """For each mark, the positions of the segments in the shortest match that earns it.
 
     A constituent in which the tree names nothing is listed whole. A deleted segment has no place.
@@ -82,13 +80,14 @@ def matches(tree: Tree, word: Word | str) -> list[list[int]]:
     Parameters
     ----------
     tree, word
-        The constraint, and a `Word` or its transcription.
+        As for `marks`.
 
     Examples
     --------
     >>> matches(parse("*s…ʃ"), "sasaʃ")
     [[2, 4]]
     """
+    tree = parse(tree) if isinstance(tree, str) else tree
     read = read_word(word, tree.chart)
     genome, corpus = tree.genome.copy(), lay_out([read], tree.chart)
     if len(genome) == 1:
@@ -103,7 +102,7 @@ def matches(tree: Tree, word: Word | str) -> list[list[int]]:
         for row in range(1, len(genome))
         if kinds[row] == g.ROOT or (kinds[row] < g.ROOT and genome[row, g.SPAN] == 1)
     ]
-    firsts = [1 << at for at in everywhere] if genome[0, g.FLAGS] & g.PER_PAIR else [ALL]
+    firsts = [1 << at for at in everywhere] if genome[0, g.FLAGS] & g.PER_PAIR else [_ANYWHERE]
     genome[0, g.FLAGS] &= ~g.PER_PAIR
 
     def fits(rows: list[int], first: int, last: int, top: int) -> bool:
@@ -120,7 +119,7 @@ def matches(tree: Tree, word: Word | str) -> list[list[int]]:
 
     found = []
     for end, top in product(everywhere, firsts):
-        corpus.pins[:] = ALL
+        corpus.pins[:] = _ANYWHERE
         corpus.pins[leaves] = (2 << end) - 1
         if not fits(leaves[-1:], end, end, top):
             continue

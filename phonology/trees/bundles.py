@@ -5,10 +5,10 @@ import unicodedata
 
 from phonology.errors import InputError, suggestion
 from phonology.features import tone
-from phonology.features.chart import Chart, describe, spelling
+from phonology.features.chart import Chart, spelling
 from phonology.features.geometry import GREEK_NAMES, Geometry, bits
 from phonology.features.ipa import DIACRITICS, signed, with_diacritics
-from phonology.features.unknown import advice
+from phonology.features.unknown import advice, quoted
 from phonology.trees import genome as g
 from phonology.trees.packing import set_value
 
@@ -78,7 +78,8 @@ def _pieces(text: str, chart: Chart) -> list[str]:
     pieces: list[str] = []
     for piece in chart.split(text):
         if pieces and spelling(piece) in DIACRITICS and _is_cover(pieces[-1], chart):
-            pieces[-1] += piece * (piece not in pieces[-1])
+            if piece not in pieces[-1]:
+                pieces[-1] += piece
         elif pieces and _bears(pieces[-1], piece, chart):
             pieces[-1] += piece
         else:
@@ -114,7 +115,7 @@ def _root(piece: str, chart: Chart) -> list[int]:
             tone.with_tone(symbol, marks) if marks else symbol
         )
     else:
-        raise InputError(f"{describe(piece)} is not a segment. {_advice(piece)}".rstrip())
+        raise InputError(f"{quoted(piece)} is not a segment. {_advice(piece)}".rstrip())
     return root
 
 
@@ -229,19 +230,17 @@ def _underlay(root: list[int], segment: str, chart: Chart) -> None:
 def _add_feature(
     root: list[int], node: int, value: str, geometry: Geometry, index: str | None = None
 ) -> None:
-    name = geometry.names[node]
+    name, is_lacking = geometry.names[node], value == "-" and node > 0
     if index and (value.strip("+") or geometry.is_binary(node)):
         raise InputError(f"{value}{name} cannot take an index. A feature's variable is α{name}.")
     if geometry.is_binary(node):
         if root[g.PRESENT] >> node & 1:
             raise InputError(f"{name} is given twice in one bundle.")
         set_value(root, node, value or None, geometry)
-    elif value == "-" and node:
-        if root[g.PRESENT] >> node & 1:
-            raise InputError(f"{name} cannot be both there and absent.")
-        set_value(root, node, value, geometry)
-    elif g.absent(root, geometry.binary) >> node & 1:
+    elif (root[g.PRESENT] if is_lacking else g.absent(root, geometry.binary)) >> node & 1:
         raise InputError(f"{name} cannot be both there and absent.")
+    elif is_lacking:
+        set_value(root, node, value, geometry)
     elif index or value.strip("+"):
         set_index(root, node, index or _as_index(value, node, geometry), geometry)
     else:

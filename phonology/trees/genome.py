@@ -44,7 +44,9 @@ STRESSED, HEAVY, SUPERHEAVY, ONSET, CODA, AFFIX, INITIAL, FINAL, DELETED, INSERT
 )
 DEMANDED = HEAD | 2 * MOVED - PARSED
 PROPERTY_FLAGS = DEMANDED | DEMANDED << NOT
-OF_THE_INPUT = (DELETED | INSERTED | MOVED) * (1 + (1 << NOT))
+_EDITS = DELETED | INSERTED | MOVED
+OF_THE_INPUT = _EDITS | _EDITS << NOT
+SECONDARY = STRESSED | HEAD << NOT  # a syllable that is stressed, but not the head
 
 
 class Property(NamedTuple):
@@ -101,7 +103,7 @@ def row(kind: int, flags: int = 0) -> list[int]:
 
 def properties(node: list[int]) -> list[str]:
     """The names of a node's properties. Only on a morpheme is being the head listed as one."""
-    flags = node[FLAGS] & ~(HEAD * (node[KIND] != MORPHEME))
+    flags = node[FLAGS] if node[KIND] == MORPHEME else node[FLAGS] & ~HEAD
     return [name for name, flag in PROPERTY_NAMES[node[KIND]].items() if flags & flag]
 
 

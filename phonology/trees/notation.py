@@ -19,7 +19,6 @@ _TO_ASCII = str.maketrans(
 )
 _NEEDLESS_SPACE = re.compile(r" (?:(?<=\] )(?=[][])|(?<=\[σ )(?=\[))")
 _NOT_IN_A_SYMBOL = re.compile(r"[][{}#.…^ˈˌ=!≠_+,;₀-₉−–‑∗𝜎⋯→Δ∆-]|^(on|per|nucleus)$", re.I)
-SECONDARY = g.STRESSED | g.HEAD << g.NOT
 
 
 @lru_cache(maxsize=8)
@@ -57,10 +56,10 @@ class _Writer:
         if rows[0][g.SPAN] != len(rows):
             return ""
         root, facets = rows[0], [row[g.KIND] for row in rows[1:]]
-        is_bare, flags = _is_bare(root), root[g.FLAGS]
+        is_bare, flags = is_bare_root(root), root[g.FLAGS]
         if is_bare and flags & g.DELETED and not facets:
             return "Max" + _braces(root, g.DELETED)
-        if is_bare and flags & g.DELETED and facets == [g.INPUT] and not _is_bare(rows[1]):
+        if is_bare and flags & g.DELETED and facets == [g.INPUT] and not is_bare_root(rows[1]):
             return f"Max({self.bundle(rows[1])}){_braces(root, g.DELETED)}"
         if flags & g.INSERTED and not facets:
             return ("Dep" if is_bare else f"Dep({self.bundle(root)})") + _braces(root, g.INSERTED)
@@ -129,8 +128,8 @@ class _Writer:
         facets = {self.rows[p][g.KIND]: self.rows[p] for p in g.dependents(self.rows, at)}
         source, change, flags = facets.get(g.INPUT), facets.get(g.CHANGE), row[g.FLAGS]
         arrow, nothing = self.sign("→"), self.sign("∅")
-        output, is_bare = self.class_of(row, change), _is_bare(row) and not change
-        if is_bare and flags & g.DELETED and not (source and _is_bare(source)):
+        output, is_bare = self.class_of(row, change), is_bare_root(row) and not change
+        if is_bare and flags & g.DELETED and not (source and is_bare_root(source)):
             before = self.class_of(source or g.row(g.INPUT))
             return before + arrow + nothing + _braces(row, g.DELETED)
         if not source:
@@ -139,14 +138,14 @@ class _Writer:
         kept = g.DELETED << g.NOT
         if is_bare and not flags & kept:
             return f"/{self.class_of(source)}/{_braces(row)}"
-        return self.class_of(source) + arrow + output + _braces(row, kept * is_bare)
+        return self.class_of(source) + arrow + output + _braces(row, kept if is_bare else 0)
 
     def class_of(self, row: list[int], change: list[int] | None = None) -> str:
         if change:
             names = features_of(change, self.chart) or ["Root"]
             changed = tuple(self.sign("Δ") + name for name in names)
             return write_root(tuple(row), self.chart, self.ascii, changed)
-        return "X" if _is_bare(row) and not self.chart.symbol("X") else self.bundle(row)
+        return "X" if is_bare_root(row) and not self.chart.symbol("X") else self.bundle(row)
 
     def bundle(self, row: list[int]) -> str:
         return write_root(tuple(row), self.chart, self.ascii)
@@ -156,16 +155,17 @@ class _Writer:
 def _signs_round(columns: tuple[int, ...], chart: Chart, ascii: bool) -> tuple[str, str]:
     """What is written before a constituent, and after it."""
     row = list(columns)
-    is_secondary = row[g.FLAGS] & SECONDARY == SECONDARY and not ascii
+    is_secondary = row[g.FLAGS] & g.SECONDARY == g.SECONDARY and not ascii
     is_head = bool(row[g.FLAGS] & g.HEAD) and row[g.KIND] != g.MORPHEME
     stress = "ˌ" if is_secondary else "ˈ" if is_head else ""
     index = _index(row, 0, chart)
     if ascii:
         stress, index = stress.translate(_TO_ASCII), index.translate(_TO_ASCII)
-    return stress, index + _braces(row, SECONDARY * is_secondary)
+    return stress, index + _braces(row, g.SECONDARY if is_secondary else 0)
 
 
-def _is_bare(row: list[int]) -> bool:
+def is_bare_root(row: list[int]) -> bool:
+    """Whether it is X: any segment, whatever its properties."""
     return row[g.PRESENT] == 1 and not row[g.FLAGS] & g.HEAD and not g.variables(row)
 
 

@@ -1,4 +1,4 @@
-"""Many trees in one array, for code that keeps them but has no business with their columns."""
+"""Many trees in one array, for code that stores them without reading a genome's columns."""
 
 from typing import NamedTuple
 
@@ -24,7 +24,7 @@ class PackedTrees(NamedTuple):
         return cls(genomes.reshape(-1, g.COLUMNS), np.arange(count) * length)
 
     def copied(self, numbers: Places) -> "PackedTrees":
-        """Some of the trees end to end, without what was frozen about them."""
+        """Some of the trees end to end, without their flags `FROZEN`."""
         starts = self.starts[numbers]
         spans = self.rows[starts, g.SPAN]
         places = np.cumsum(spans) - spans

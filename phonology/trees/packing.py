@@ -51,6 +51,12 @@ def property_flags(names: Iterable[str], kind: int, chart: Chart) -> int:
     return flags
 
 
+def flags_by_name(row: list[int]) -> dict[str, Any]:
+    """Those of `FLAG_NAMES` that a row has. A morpheme's head is among its properties instead."""
+    flags = row[g.FLAGS] & ~g.HEAD if row[g.KIND] == g.MORPHEME else row[g.FLAGS]
+    return {name: True for name, flag in FLAG_NAMES.items() if flags & flag}
+
+
 def unpack(genome: g.Genome, chart: Chart, graph: nx.DiGraph) -> None:
     """Fill an empty graph. Nodes are numbered from 0, each before its dependents."""
     rows, geometry = genome.tolist(), chart.geometry
@@ -74,8 +80,7 @@ def unpack(genome: g.Genome, chart: Chart, graph: nx.DiGraph) -> None:
 
     def add_row(at: int, parent: int | None) -> None:
         row, kind = rows[at], rows[at][g.KIND]
-        flags = row[g.FLAGS] & ~(g.HEAD * (kind == g.MORPHEME))
-        marks: dict[str, Any] = {name: True for name, flag in FLAG_NAMES.items() if flags & flag}
+        marks = flags_by_name(row)
         if names := g.properties(row):
             marks["properties"] = " ".join(names)
         node = add(parent, label=label_of(kind, chart), **marks, **value_of(row, 0, geometry))

@@ -4,7 +4,8 @@ The search cannot tell [Rad] from [+syll] where both pick out the vowels of a le
 and so can a nonce word with a new vowel. Respelling changes no mark on the lexicon's segments.
 """
 
-from collections.abc import Sequence
+import heapq
+from collections.abc import Iterable, Sequence
 from functools import reduce
 from itertools import combinations, product
 from operator import and_, or_
@@ -24,6 +25,7 @@ _COSTS = {"syll": 0.8, "son": 0.9, "cons": 0.95, "back": 0.95} | dict.fromkeys(
 )
 _REPEAT_COST = 0.1
 _MOST_FEATURES, _MOST_OPTIONS = 3, 5
+_MOST_CHOICES = (_MOST_OPTIONS + 1) ** 3  # enough to try every way of spelling four classes
 
 # A node of the geometry, and 1 if it is plus, or is a class node and absent.
 Value = tuple[int, int]
@@ -88,8 +90,7 @@ class Respeller:
                 options[at] = self._options(own, among)
                 # In a faithfulness tree, a segment may be on the tier by its input alone.
                 visible = visible if at or g.is_faithfulness(genome) else self._class(own, among)
-        best = min(product(*options.values()), key=lambda each: self._cost(sum(each, ())))
-        for at, spelling in zip(options, best, strict=True):
+        for at, spelling in zip(options, self._plainest(options.values()), strict=True):
             rows[at] = self._with(rows[at], spelling)
         return renamed(np.array(rows, np.int64), self.geometry.binary)
 
@@ -174,6 +175,19 @@ class Respeller:
         features = sum(self.costs[node] for node in sorted([*binary, *places]))
         features += _UNFAMILIAR * len(self._negative.intersection(values))
         return features + _REPEAT_COST * (len(values) + len(self._absences.intersection(values)))
+
+    def _plainest(self, options: Iterable[list[Spelling]]) -> tuple[Spelling, ...]:
+        """A spelling for each class. They share features, so this is a beam search over them."""
+
+        def cost(choice: tuple[Spelling, ...]) -> float:
+            return self._cost(sum(choice, ()))
+
+        choices: list[tuple[Spelling, ...]] = [()]
+        for spellings in options:
+            if len(choices) > _MOST_CHOICES:
+                choices = heapq.nsmallest(_MOST_CHOICES, choices, key=cost)
+            choices = [(*choice, spelling) for choice in choices for spelling in spellings]
+        return min(choices, key=cost)
 
     def _options(self, own: Spelling, among: int) -> list[Spelling]:
         """A class's present spelling, and the plainest others."""

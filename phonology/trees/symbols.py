@@ -53,7 +53,7 @@ def segment_of(row: Sequence[int], chart: Chart) -> str | None:
 def _tones(chart: Chart) -> dict[tuple[int, int], str]:
     """The marks for each tone: an accent if there is one, or else the fewest tone letters."""
     letters = ["".join(each) for n in (1, 2, 3) for each in product(tone.TONE_LETTERS, repeat=n)]
-    every = [*list(tone.ACCENTS)[:7], *letters]
+    every = [*tone.USUAL_ACCENTS, *letters]
     return {chart.hang(tone.tone_values(marks)): marks for marks in reversed(every)}
 
 

@@ -10,7 +10,7 @@ from phonology.features.chart import Chart
 from phonology.hierarchy import Hierarchy
 from phonology.trees import genome as g
 from phonology.trees.bundles import ADVICE, INDEX, read_bundle, read_segments, set_index
-from phonology.trees.notation import SECONDARY, borrowed_signs
+from phonology.trees.notation import borrowed_signs, is_bare_root
 from phonology.trees.packing import property_flags
 
 _BUNDLE = re.compile(r" ?(?P<bundle>\[(?P<first>[^][ ,]*+)[^][]*\])")
@@ -19,6 +19,7 @@ _SUFFIX = re.compile(rf"(?P<index>{INDEX})|\{{(?P<names>[^{{}}]*)\}}")
 # As in σ́, σ̆ and σμμ.
 _SHORTHAND = re.compile("([\u0301\u0306]?)(?:_?([μµ]{1,3}))?")
 _BY_ACCENT = {"": 0, "\u0301": g.STRESSED, "\u0306": g.STRESSED << g.NOT}
+_BY_STRESS_MARK = {"ˌ": g.SECONDARY} | dict.fromkeys("ˈ^'’‘", g.HEAD)
 _BY_MORAS = [0, g.HEAVY << g.NOT, g.HEAVY, g.SUPERHEAVY]
 CONTENTS = ("root", "gap", "empty")  # what has no level of its own
 
@@ -103,7 +104,7 @@ def tokenize(text: str, chart: Chart) -> list[Token]:
                 raise InputError(f"it makes no sense from {text[found.start(kind) :][:20]!r} on.")
             tokens += [Token("root", [root]) for root in read_segments(matched, chart)]
         else:
-            flags = SECONDARY if matched[0] == "ˌ" else g.HEAD * (matched[0] in "ˈ^'’‘")
+            flags = _BY_STRESS_MARK.get(matched[0], 0)
             level = levels.get(matched.strip("ˈˌ^'’‘[]_"), g.ROOT)
             tokens.append(Token(kind, [g.row(level, flags)], matched))
         at = _read_suffixes(text, at, tokens[-1], chart)
@@ -190,8 +191,8 @@ def _join_arrows(tokens: list[Token]) -> list[Token]:
         if after.kind == "empty":
             root[g.FLAGS] |= g.DELETED
             source = [] if source == [g.row(g.INPUT)] else source
-        elif source and not change and root[g.PRESENT :] == g.row(g.ROOT)[g.PRESENT :]:
-            root[g.FLAGS] |= (g.DELETED << g.NOT) * (not root[g.FLAGS] & g.HEAD)
+        elif source and not change and is_bare_root(root):
+            root[g.FLAGS] |= g.DELETED << g.NOT
         joined.append(Token("root", [root, *source, *change]))
     return joined
 

@@ -1,12 +1,14 @@
 """Words and constraints, as networkx graphs of one kind."""
 
 import json
+from collections.abc import Sequence
 from copy import deepcopy
 from functools import lru_cache
 from typing import Any, Self
 
 import networkx as nx
 
+from phonology.errors import InputError
 from phonology.features.chart import Chart
 from phonology.features.ipa import IPA, chart_from_dict
 from phonology.trees import genome as g
@@ -260,3 +262,11 @@ class Tree(nx.DiGraph):
             return f"<{type(self).__name__} {self}>"
         except ValueError as fault:
             return f"<{type(self).__name__}, ill-formed: {fault}>"
+
+
+def shared_chart(trees: Sequence[Tree], chart: Chart | None = None) -> Chart:
+    """The chart that all the trees must be on: the given one, or else their first, or else IPA."""
+    chart = chart or (trees[0].chart if trees else IPA)
+    if any(own != chart for own in {id(tree.chart): tree.chart for tree in trees}.values()):
+        raise InputError("The constraints and words are not all on the same feature chart.")
+    return chart

@@ -9,7 +9,7 @@ from phonology.errors import InputError, suggestion
 from phonology.features.chart import Chart
 from phonology.features.geometry import bits
 from phonology.trees import genome as g
-from phonology.trees.packing import FLAG_NAMES, property_flags, set_value, value_of
+from phonology.trees.packing import FLAG_NAMES, flags_by_name, property_flags, set_value, value_of
 from phonology.words import Word
 
 
@@ -80,7 +80,6 @@ def view_of(rows: list[list[int]], at: int, chart: Chart) -> Node:
     """The node of one row."""
     row, places = rows[at], g.dependents(rows, at)
     facets = {rows[place][g.KIND]: place for place in places if rows[place][g.KIND] > g.ROOT}
-    flags = row[g.FLAGS] & ~(g.HEAD * (row[g.KIND] == g.MORPHEME))
     changed = features_of(rows[facets[g.CHANGE]], chart) or ["Root"] if g.CHANGE in facets else ()
     return Node(
         chart.hierarchy.labels[min(row[g.KIND], g.ROOT)],
@@ -91,7 +90,8 @@ def view_of(rows: list[list[int]], at: int, chart: Chart) -> Node:
         input=view_of(rows, facets[g.INPUT], chart) if g.INPUT in facets else None,
         changed=tuple(changed),
         tier=not at and bool(row[g.PRESENT]),
-    )._replace(**{name: True for name, flag in FLAG_NAMES.items() if flags & flag})  # type: ignore[arg-type]
+        **flags_by_name(row),
+    )
 
 
 def rows_of(node: Node, chart: Chart, kind: int | None = None, depth: int = 0) -> list[list[int]]:
@@ -148,12 +148,12 @@ def rows_of_word(word: Word, chart: Chart) -> list[list[int]]:
                 if kind != g.WORD and _is_head(word, whole, stretches[kind], kind, chart):
                     flags |= g.HEAD
                 if kind == g.SYLLABLE and roles[at] & r.IS_SECONDARY:
-                    flags |= g.STRESSED | g.HEAD << g.NOT
+                    flags |= g.SECONDARY
                 ends.append((len(rows), whole.stop))
                 rows.append(g.row(kind, flags))
         flags = g.HEAD * bool(roles[at] & r.IS_NUCLEUS)
         if is_complex:
-            flags |= g.AFFIX << g.NOT * (not roles[at] & r.IS_AFFIX)
+            flags |= g.AFFIX if roles[at] & r.IS_AFFIX else g.AFFIX << g.NOT
             flags |= g.INITIAL * bool(roles[at] & r.STARTS_MORPHEME)
         rows.append(g.row(g.ROOT, flags))
         rows[-1][g.PRESENT], rows[-1][g.PLUS] = chart.masks(segment)

@@ -5,7 +5,6 @@ from support.experiments import from_table, loaded, words, written
 
 from breeder.runs.simulation import simulate
 from phonology import IPA, InputError, read_word
-from phonology.matching.faithfulness import align
 from phonology.words import IS_NUCLEUS, IS_STRESSED
 
 SEGMENTAL = ["change", "delete", "insert"]
@@ -29,8 +28,8 @@ def test_near_misses_are_one_edit_away_and_keep_the_stress(tmp_path):
     for winner, *losers in families(experiment):
         assert len(losers) == len(set(losers)) > 30
         for loser in losers:
-            links = align(winner.segments, loser.segments, IPA)
-            assert sum(before != after for before, after in links) == 1
+            inputs, outputs, _ = loser._replace(source=winner.segments).aligned(IPA)
+            assert sum(a != b for a, b in zip(inputs, outputs, strict=True)) == 1
             growth = len(loser.segments) - len(winner.segments)
             assert stressed_vowel(loser) - stressed_vowel(winner) in (0, growth)
             plain = read_word("".join(loser.segments))

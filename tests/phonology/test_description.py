@@ -4,7 +4,17 @@ from itertools import product
 import pytest
 from support.random_trees import random_tree, random_word
 
-from phonology import Chart, Evidence, Tree, describe, generalise_alike, parse
+from phonology import (
+    IPA,
+    Chart,
+    Evidence,
+    Hierarchy,
+    Tree,
+    describe,
+    generalise_alike,
+    marks,
+    parse,
+)
 
 CVC = Evidence(map("".join, product("ptbdsmn", "aiu", "ptbdsmn")))
 SYLLABLES = ["pa", "ti", "bu", "pat", "mid", "sun", "a"]
@@ -79,6 +89,20 @@ def test_what_is_shown_has_the_same_marks_and_sign(exact):
         shown = describe(tree, words, exact).tree
         assert words.same_marks(tree.genome, [shown.genome]) and shown.sign == tree.sign
         assert parse(str(shown)) == shown
+
+
+def test_a_textbook_tree_is_on_the_given_chart_and_may_be_edited():
+    words = ["ˈpaː.ta", "paː.ˈta", "ˈpa.ta"]
+    for codas, expected in ("all", 1), ("none", 0):
+        chart = IPA.with_hierarchy(Hierarchy(moraic_codas=codas))
+        shown = describe(parse("*σ{unstressed heavy}", chart), words)
+        assert (shown.name, marks(shown.tree, "pan.ˈta")) == ("WSP", expected)
+        shown.tree.nodes[1]["properties"] = "light"
+
+
+def test_a_tree_of_many_classes_is_respelled():
+    tree = parse("*" + "[-delrel +voice][Rad]" * 8)
+    assert describe(tree, CVC).tree == parse("*" + "[-son +voice][+high]" * 8)
 
 
 def test_a_chart_without_familiar_features_is_described_too():

@@ -108,6 +108,7 @@ def test_reading_stops_at_the_limit(save):
     with pytest.raises(InputError, match="more than 100 rows"):
         read_table(save(b"pa\n" * 500_000 + b"\xff"), limit=100)
     assert len(read_table(save("pa,1\n" * 100 + ",\n" * 1000), limit=100).rows) == 100
+    assert len(read_table(save(("čača\n" * 100).encode("utf-16")), limit=100).rows) == 100
 
 
 Counted = collections.namedtuple("Counted", "word count")

@@ -9,7 +9,17 @@ import networkx as nx
 import pytest
 from support.random_trees import random_tree
 
-from phonology import IPA, Chart, InputError, Tree, chart_from_dict, mark_table, marks, parse
+from phonology import (
+    IPA,
+    Chart,
+    Grammar,
+    InputError,
+    Tree,
+    chart_from_dict,
+    mark_table,
+    marks,
+    parse,
+)
 
 CHART = Chart({"p": {"syll": "-", "odd": "+"}, "a": {"syll": "+", "odd": "-"}})
 
@@ -126,10 +136,6 @@ def test_copies_carry_other_attributes(how):
     assert twin.fitness is not tree.fitness
 
 
-def test_a_tree_that_was_frozen_while_packed_can_be_read():
-    assert list(nx.freeze(parse("*σ")).edges) == [(0, 1)]
-
-
 def test_networkx_functions():
     assert nx.is_arborescence(Tree.from_word("pata"))
     assert nx.dag_longest_path_length(parse("*[+high]]σ")) == 5
@@ -169,3 +175,5 @@ def test_charts_survive_json_and_are_not_mixed():
         assert chart_from_dict(json.loads(json.dumps(chart.to_dict()))) == chart
     with pytest.raises(InputError, match="same feature chart"):
         mark_table([parse("*p"), parse("*p", CHART)], ["pa"])
+    with pytest.raises(InputError, match="same feature chart"):
+        Grammar([parse("*p", CHART), parse("*p")], [1.0, 1.0]).harmony(["pa"])

@@ -13,7 +13,7 @@ from phonology.describing.classes import NaturalClass, distinct_classes
 from phonology.describing.description import describe
 from phonology.describing.english import gloss
 from phonology.describing.evidence import Evidence
-from phonology.describing.generality import distinguishing_word
+from phonology.describing.generality import distinguishing_word, marks_as_often
 from phonology.features.chart import Chart
 from phonology.matching.marking import matches
 from phonology.trees.tree import Tree
@@ -131,7 +131,7 @@ class Reading:
             and trees[0].is_faithfulness == trees[1].is_faithfulness
             and (self.marks >= other.marks).all()
             and (self.marks > other.marks).any()
-            and self._evidence.probes.marks_as_often(*trees)
+            and marks_as_often(*trees, self._evidence)
         )
 
     def word_against(self, other: Tree) -> Word | None:
