@@ -32,7 +32,7 @@ _GENERIC = {"form", "forms", "representation", "word", "name", "the", "in", "of"
 # Where a table has none of the first for its words, it may have the next.
 _WORDS = ("transcription", "word", "spelling", "stem")
 _WORD = re.compile(r"[^\s_.?()/[\]-]+")
-_BLANK = re.compile(r"[-–—?._]*|#?N/?A|(?i:n/a|n\.a\.)|NULL|NaN|None")
+_BLANK = re.compile(r"[-–—?._]*|#?N/?A|<NA>|NULL|Null|NaN|None|NONE|(?i:n/a|n\.a\.|\(none\))")
 
 WINNER, LOSER = "winner", "loser"
 YES, NO = ("yes", "y", "true", "1", "1.0"), ("no", "n", "false", "0", "0.0")
@@ -70,6 +70,11 @@ def role_of(name: str) -> str:
 def is_blank(cell: str) -> bool:
     """Whether a cell says that it has no value. "na" and "nan" may be words."""
     return bool(_BLANK.fullmatch(cell))
+
+
+def is_missing(cell: str) -> bool:
+    """Like `is_blank`, for a column that holds no words."""
+    return is_blank(cell) or cell.casefold() in ("none", "null", "nan")
 
 
 def find(

@@ -24,9 +24,9 @@ def observed_counts(
     cells = {role: rows.column(places[role]) for role in ROLES if role in places}
     counts, reasons = [1.0] * len(rows), {}
     if any(cells.get("frequency", ())):
-        counts = _counts(table, rows, places["frequency"], blank)
+        counts = _counts(table, rows, places["frequency"], cells["frequency"], blank)
         if not blank:
-            reasons["they have no count"] = list(map(col.is_blank, cells["frequency"]))
+            reasons["they have no count"] = list(map(col.is_missing, cells["frequency"]))
     if "label" in cells:
         reasons["they are labelled illegal"] = _losers(table, rows, places["label"], cells["label"])
     if "phase" in cells:
@@ -56,14 +56,16 @@ def refuse_unused_labels(
             raise InputError(f"{table.path}: {problem} {col.how_to_name('label')}")
 
 
-def _counts(table: InputTable, rows: PackedRows, column: int, blank: float) -> list[float]:
-    counts = []
-    for row in rows:
-        count = blank if col.is_blank(row[column]) else table.count(row, column)
-        if not 0 <= count <= MAX_FREQUENCY:
-            raise table.error(row, column, f"a frequency is from 0 to {MAX_FREQUENCY:g}.")
-        counts.append(count)
-    return counts
+def _counts(
+    table: InputTable, rows: PackedRows, column: int, cells: Sequence[str], blank: float
+) -> list[float]:
+    values: dict[str, float] = {}
+    for at, cell in enumerate(cells):
+        if cell not in values:
+            values[cell] = blank if col.is_missing(cell) else table.count(rows[at], column)
+            if not 0 <= values[cell] <= MAX_FREQUENCY:
+                raise table.error(rows[at], column, f"a frequency is from 0 to {MAX_FREQUENCY:g}.")
+    return [values[cell] for cell in cells]
 
 
 def _losers(table: InputTable, rows: PackedRows, column: int, cells: Sequence[str]) -> list[bool]:

@@ -3,7 +3,7 @@
 import itertools
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -139,18 +139,27 @@ def read_stimuli(
     rows, others = columns.records(table, header, roles, chosen or {}, "--set columns.")
     if not rows:
         raise table.error(header, None, "there are no stimuli below the header.")
+    # A folder's own table has no placeholders, and no numbers with thousands.
+    is_saved = tuple(header) == COLUMNS
+    if not is_saved:
+        _clear_placeholders(table, rows, column, losers)
     if phase == TRAINING and rows[0].position("phase") is None:
         columns.refuse_stray_tests(table, rows, [*others, "group"])
-    if losers:
-        stimuli = [each for row in rows for each in _choice(table, row, losers, phase)]
-    else:
-        labels = _labels(table, header, rows, column, others)
-        stimuli = [
-            _stimulus(table, row, column, phase, label)
-            for row, label in zip(rows, labels, strict=True)
-        ]
+    has_stars = any(row[column].startswith(STAR) for row in rows)
+    if not (losers or has_stars) and rows[0].position("label") is None:
+        columns.refuse_stray_labels(table, header, rows, others)
+    stimuli: list[Stimulus] = []
+    for row in rows:
+        if losers:
+            labels = _choice(table, row, losers)
+        else:
+            labels = {column: _label(table, row, _phase(row) or phase, has_stars)}
+        model = _conditions(table, row, phase, is_saved)
+        if losers and not model.set:
+            model = model._replace(set=f"row {row.line}")
+        stimuli += [_stimulus(table, row, name, model, label) for name, label in labels.items()]
     # Blanks may stand for training beside tests alone. Otherwise they are merged cells, or slips.
-    if any(row["phase"] and _phase(row, phase) != TEST for row in rows):
+    if any(row["phase"] and _phase(row) != TEST for row in rows):
         for row in rows:
             if not row["phase"]:
                 problem = "other rows name their phase, so this one must. Unmerge any merged cells."
@@ -169,55 +178,34 @@ def _header(table: InputTable, chosen: Mapping[str, str]) -> Row:
     return table.header("word")  # which says what is missing
 
 
-def _labels(
-    table: InputTable, header: Row, rows: Sequence[Row], column: str, others: list[str]
-) -> Sequence[str | None]:
-    """Each row's label, from its column or else from stars, or None if the table has neither."""
-    stars = [row[column].startswith(STAR) for row in rows]
-    if rows[0].position("label") is not None:
-        return [row["label"] or (LOSER if row[column].startswith(STAR) else "") for row in rows]
-    if any(stars):
-        return [LOSER if star else WINNER for star in stars]
-    columns.refuse_stray_labels(table, header, rows, others)
-    return [None] * len(rows)
+def _clear_placeholders(
+    table: InputTable, rows: Sequence[Row], column: str, losers: Iterable[str]
+) -> None:
+    """Empty the cells that say that they have no value. One that may be a word is refused."""
+    words = [name for name in ("input", *losers) if rows[0].position(name) is not None]
+    tests = dict.fromkeys(("frequency", "set", "phase", "rating"), columns.is_missing)
+    tests["label"] = lambda cell: cell not in LABELS and columns.is_missing(cell)
+    for name, is_empty in (tests | dict.fromkeys(words, columns.is_blank)).items():
+        if (at := rows[0].position(name)) is not None:
+            for row in rows:
+                if row[at] and is_empty(row[at]):
+                    row.cells[at] = ""
+    faults = transcriptions.placeholders([row[name] for row in rows for name in (column, *words)])
+    for row, name in itertools.product(rows, words):
+        if row[name] in faults:
+            raise table.error(row, name, faults[row[name]].message)
 
 
-def _choice(table: InputTable, row: Row, losers: list[str], phase: str) -> Iterator[Stimulus]:
-    """A row with a winner and its losers, as a set."""
-    for name in ("label", "rating"):
-        if row[name]:
-            raise table.error(row, name, f"a {name} needs a row for each word, in a column 'word'.")
-    if not (shown := [name for name in losers if row[name]]):
-        problem = "each row is one choice, and needs a loser. For lists, use 'word' and 'label'."
-        raise table.error(row, losers[0], problem)
-    for name in (WINNER, *shown):
-        stimulus = _stimulus(table, row, name, phase, WINNER if name == WINNER else LOSER)
-        yield stimulus._replace(set=stimulus.set or f"row {row.line}")
-
-
-def _phase(row: Row, usual: str) -> str:
-    phase = phase_name(row["phase"]) or usual
+def _phase(row: Row) -> str:
+    phase = phase_name(row["phase"])
     return TEST if phase == "testing" else phase
 
 
-def _stimulus(table: InputTable, row: Row, column: str, usual: str, label: str | None) -> Stimulus:
-    phase, text = _phase(row, usual), row[column].removeprefix(STAR).strip()
+def _conditions(table: InputTable, row: Row, usual: str, is_saved: bool) -> Stimulus:
+    """All that a row says, but for its words and their labels."""
+    phase = _phase(row) or usual
     if usual == TEST and phase != TEST:
         raise table.error(row, "phase", f"these are test items, so the phase cannot be {phase!r}.")
-    if not text:
-        raise table.error(row, column, "the word is missing.")
-    if row.position("input") is not None and bool(row["input"]) == bool(input_of(text)):
-        problem = "is in the word as well" if row["input"] else "is missing"
-        raise table.error(row, "input", f"the input {problem}.")
-    word, typed = candidate(row["input"], text), (label or "").casefold()
-    if typed not in LABELS and label is not None and (typed or phase != TEST):
-        hint = suggestion(typed, (WINNER, LOSER))
-        raise table.error(row, "label", f"a label is winner or loser, not {typed!r}. {hint}")
-    is_only_scored = phase == TEST and (label is not None or not input_of(word))
-    label = LABELS.get(typed, "" if is_only_scored else WINNER)
-    if label == WINNER and row[column].startswith(STAR):
-        raise table.error(row, column, f"a star marks a loser, but {row[column]!r} is a winner.")
-    is_saved = row.columns is not None and tuple(row.columns) == COLUMNS  # and so has no thousands
     frequency = (table.number if is_saved else table.count)(row, "frequency", 1.0)
     if not 0 < frequency <= MAX_FREQUENCY:
         raise table.error(row, "frequency", f"it must be above 0, and at most {MAX_FREQUENCY:g}.")
@@ -225,4 +213,42 @@ def _stimulus(table: InputTable, row: Row, column: str, usual: str, label: str |
         raise table.error(row, "rating", "only test items are rated. Give this the phase 'test'.")
     rating = table.number(row, "rating") if row["rating"] else None
     place = f"{table.path}, row {row.line}"
-    return Stimulus(word, label, frequency, row["group"], row["set"], phase, rating, place)
+    return Stimulus("", "", frequency, row["group"], row["set"], phase, rating, place)
+
+
+def _label(table: InputTable, row: Row, phase: str, has_stars: bool) -> str:
+    """From its column, or else from stars. A test item that has none is only scored."""
+    if (typed := row["label"].casefold()) in LABELS:
+        return LABELS[typed]
+    if not typed and row["word"].startswith(STAR):
+        return LOSER
+    if row.position("label") is None:
+        wins = phase != TEST or has_stars or row["input"] or input_of(row["word"])
+        return WINNER if wins else ""
+    if typed or phase != TEST:
+        hint = suggestion(typed, (WINNER, LOSER))
+        raise table.error(row, "label", f"a label is winner or loser, not {typed!r}. {hint}")
+    return ""
+
+
+def _choice(table: InputTable, row: Row, losers: list[str]) -> dict[str, str]:
+    """The label of each column that is filled, in a row with a winner and its losers."""
+    for name in ("label", "rating"):
+        if row[name]:
+            raise table.error(row, name, f"a {name} needs a row for each word, in a column 'word'.")
+    if not (shown := [name for name in losers if row[name]]):
+        problem = "each row is one choice, and needs a loser. For lists, use 'word' and 'label'."
+        raise table.error(row, losers[0], problem)
+    return {WINNER: WINNER} | dict.fromkeys(shown, LOSER)
+
+
+def _stimulus(table: InputTable, row: Row, column: str, model: Stimulus, label: str) -> Stimulus:
+    text = row[column].removeprefix(STAR).strip()
+    if not text:
+        raise table.error(row, column, "the word is missing.")
+    if row.position("input") is not None and bool(row["input"]) == bool(input_of(text)):
+        problem = "is in the word as well" if row["input"] else "is missing"
+        raise table.error(row, "input", f"the input {problem}.")
+    if label == WINNER and row[column].startswith(STAR):
+        raise table.error(row, column, f"a star marks a loser, but {row[column]!r} is a winner.")
+    return model._replace(word=candidate(row["input"], text), label=label)

@@ -26,6 +26,9 @@ _LONG_TOKEN = (
 _SPACED = re.compile(r"(?![/\[]|.*(?:→|->))\S+\s.*", re.DOTALL)
 _LONG_WORD = re.compile(r"(?<!\S)\S*[^\W\d_\u02b0-\u02ff]{3}\S*")
 _ODD = re.compile(r"[(\d¹²³⁴⁵]|\s\S{3}|\S{3}\s")
+_PLACEHOLDER = re.compile(
+    "none|missing|unknown|unattested|undefined|empty|tbd|x+|no (form|data)|not (known|attested)"
+)
 
 
 class Fault(NamedTuple):
@@ -56,8 +59,24 @@ def read_each(
     return words, faults
 
 
-def slips(words: Collection[Word], chart: Chart) -> dict[str, Fault]:
+def placeholders(texts: Collection[str]) -> dict[str, Fault]:
+    """Cells such as "none", which can be read as words. A real word recurs with some affix.
+
+    >>> list(placeholders(["pa", "none"])), list(placeholders(["none", "nonen"]))
+    (['none'], [])
+    """
+    cause = "this looks like a placeholder. Empty the cell, or put a real word between slashes."
+    return {
+        text: _fault(text, cause)
+        for text in set(filter(_PLACEHOLDER.fullmatch, texts))
+        if not any(o != text and (o.startswith(text) or o.endswith(text)) for o in texts)
+    }
+
+
+def slips(words: Collection[Word], chart: Chart, has_gaps: bool = True) -> dict[str, Fault]:
     """Notes and footnotes, which can be read as feet, tones and phrases. Only a few words have any.
+
+    In a table that `has_gaps`, unlike a plain list, there may also be `placeholders`.
 
     >>> words = [read_word(text) for text in ("pa", "ta", "ka", "ma", "na2", "la (rare)")]
     >>> list(slips(words, IPA))
@@ -82,7 +101,7 @@ def slips(words: Collection[Word], chart: Chart) -> dict[str, Fault]:
         (footed, len(words) / 2, "parentheses enclose a foot, which few words have. Delete any "
          "note, and write variants as a ~ b."),
     ]  # fmt: skip
-    faults: dict[str, Fault] = {}
+    faults = placeholders([word.text for word in words]) if has_gaps else {}
     for found, most, cause in kinds:
         if len(found) <= most:
             faults |= {w.text: _fault(w.text, cause) for w in found if not _is_footed(w)}

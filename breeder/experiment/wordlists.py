@@ -1,5 +1,6 @@
 """Lists of words: bare, with counts, or as WikiPron, ipa-dict, CLDF and CorpusTools save them."""
 
+import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain, compress
@@ -127,7 +128,8 @@ class WordList:
         if name.casefold() not in places:
             hint = suggestion(name, list(self._others())) if places else ""
             raise InputError(f"{self.table.path}: no column is called {name!r}. {hint}".rstrip())
-        return [self.table.number(row, places[name.casefold()], float("nan")) for row in self.rows]
+        at = places[name.casefold()]
+        return [math.nan if col.is_missing(r[at]) else self.table.number(r, at) for r in self.rows]
 
 
 def is_bare_list(source: TableSource) -> TypeGuard[Iterable[str | Word]]:
@@ -220,16 +222,18 @@ def read_lexicon(
     listed = WordList(source, columns)
     if len(listed.rows) == 1 and not listed.header and is_path(source):
         listed = _along_one_line(listed)
-    rows, frequencies, notes = _to_learn_from(listed, language)
+    places, notes = _roles(listed)
+    rows, frequencies, left_out = _to_learn_from(listed, places, language)
     texts = [text for _, text in rows]
     features = given_chart(features, texts)
     alphabet = alphabet or alphabet_of(texts, features)
     chart = chart_for(texts, features, alphabet, spellings, attested=True)
     words, faults = transcriptions.read_each(texts, chart, phrases=False)
-    for text, fault in transcriptions.slips(words.values(), chart).items():
+    is_table = listed.rows.width() > 1 + ("frequency" in places)
+    for text, fault in transcriptions.slips(words.values(), chart, is_table).items():
         del words[text]
         faults[text] = fault
-    notes += transcriptions.left_out(listed.table.path, rows, faults)
+    notes += left_out + transcriptions.left_out(listed.table.path, rows, faults)
     counts = transcriptions.segment_counts(words.values())
     chart = with_distinctions(chart, counts)
     if isinstance(chart, IpaChart) and chart.orthography:
@@ -257,18 +261,17 @@ def _along_one_line(listed: WordList) -> WordList:
 
 
 def _to_learn_from(
-    listed: WordList, language: str | None
+    listed: WordList, places: Mapping[str, int], language: str | None
 ) -> tuple[list[tuple[str, str]], list[float], list[str]]:
     """The place and text of each word that counts, its frequency, and notes on the rest."""
-    places, notes = _roles(listed)
     blank = 0.0 if listed.header else 1.0  # The UCLA learner's lists may give only some counts.
-    counts, more = observed.observed_counts(listed.table, listed.rows, places, language, blank)
+    counts, notes = observed.observed_counts(listed.table, listed.rows, places, language, blank)
     for reason, is_out in [("they are starred", _is_starred), ("they are blank", col.is_blank)]:
         flags = list(map(is_out, listed.texts))
         if any(flags):
-            more.append(observed.left_out(reason, sum(flags), len(flags)))
+            notes.append(observed.left_out(reason, sum(flags), len(flags)))
             counts = [0.0 if flag else count for flag, count in zip(flags, counts, strict=True)]
-    return list(compress(listed.places(), counts)), list(filter(None, counts)), notes + more
+    return list(compress(listed.places(), counts)), list(filter(None, counts)), notes
 
 
 def _is_starred(text: str) -> bool:

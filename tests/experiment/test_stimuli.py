@@ -34,7 +34,10 @@ def test_labels_have_synonyms(tmp_path, pair):
         ("word,status\npa,legal\nba,illegal", "If 'status' tells winners from losers"),
         ("word,type\npa,A\nba,B\nta,A", "If 'type' tells winners from losers"),
         ("word,frequency\npa,0", "row 2, column 'frequency': it must be above 0"),
-        ("word,frequency\npa,NaN", "row 2, column 'frequency'"),
+        ("word,frequency\npa,many", "row 2, column 'frequency'"),
+        ("winner,loser,loser2\npa,ba,none", "row 2, column 'loser2': Cannot read the word 'none'"),
+        ("input,word\npad,pat\nmissing,bat", "row 3, column 'input': Cannot read the word"),
+        ("input,word\npad,pat\nNA,bat", "row 3, column 'input': the input is missing"),
         ("word,frequency\npa,1e999", "row 2, column 'frequency'"),
         ("word,rating\npa,3", "row 2, column 'rating': only test items are rated"),
         ("word,phase\npa,\nta,posttest", "row 2, column 'phase'"),
@@ -88,6 +91,21 @@ def test_a_row_may_be_a_whole_choice(tmp_path):
         for phase in contests
     }
     assert sets == {"training": [["pad", "bat"], ["tib", "dip", "dib"]], "test": [["kud", "gut"]]}
+
+
+@pytest.mark.parametrize("blank", ["NA", "none", "n/a", "#N/A", "nan", "?"])
+def test_a_placeholder_is_an_empty_cell(tmp_path, blank):
+    table = "word,label,set,frequency,phase,rating\n"
+    table += "pa,+,_,2,_,_\nba,-,_,_,_,_\nti,+,_,_,_,_\nka,_,_,_,test,3\nku,_,_,_,test,_\n"
+    marked, empty = (from_table(tmp_path, table.replace("_", each)) for each in (blank, ""))
+    assert marked.task.stimuli == empty.task.stimuli
+    assert words(marked, "loser") == ["ba"]
+
+
+def test_a_choice_may_lack_a_loser_or_have_one_like_a_placeholder(tmp_path):
+    experiment = from_table(tmp_path, "winner,loser,loser2\npa,ba,NA\nti,na,/none/\n")
+    read = ["".join(word.segments) for word in experiment.task.words]
+    assert read == ["pa", "ba", "ti", "na", "none"]
 
 
 def test_columns_of_notes_are_ignored(tmp_path):

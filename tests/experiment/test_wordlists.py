@@ -10,6 +10,7 @@ from click.testing import CliRunner
 import breeder
 from breeder.cli import main
 from breeder.experiment.wordlists import read_lexicon
+from breeder.search.alternations.problem import read_problem
 from breeder.search.lexicons.lexicon import Lexicon
 from phonology import InputError
 
@@ -55,6 +56,7 @@ def entries(path, *features, **options):
         ("pata tʃino", PLAIN),
         ("pata,tʃino", PLAIN),
         ("word,count\npata,3\nptka,\nWord,Count\ntʃino,5", COUNTED),
+        ("word,count\npata,3\nptka,none\nNONE,2\ntʃino,5", COUNTED),
         ("pata\t1\ntʃino", PLAIN),
         ("pata\n*ptka\ntʃino", PLAIN),
         ("pata\t3\nptka\t0\ntʃino\t5", COUNTED),
@@ -154,6 +156,22 @@ def test_stray_rows_are_left_out_and_many_are_refused_together(save):
         read_lexicon(save("\n".join([*MANY, "pa%", "ti%", "ka$"])))
 
 
+@pytest.mark.parametrize("cell", ["none", "missing", "x", "unknown"])
+def test_a_placeholder_is_no_word_of_a_table(cell):
+    listed = read_lexicon([{"ipa": word, "gloss": "thing"} for word in [*MANY, cell]])
+    assert [word.text for word in listed.words] == MANY
+    assert "looks like a placeholder" in "".join(listed.notes)
+    with pytest.raises(InputError, match=r"row 2, column 'pl'.*looks like a placeholder"):
+        read_problem([{"sg": "top", "pl": "topu"}, {"sg": "kot", "pl": cell}])
+
+
+def test_a_word_may_be_spelled_like_a_placeholder():
+    assert len(read_lexicon({"none": 2, "x": 1}).words) == 2
+    for stem, plural in [("none", "nonen"), ("/none/", "nonin")]:
+        problem = read_problem([{"sg": "top", "pl": "topu"}, {"sg": stem, "pl": plural}])
+        assert tuple("none") in [form.word.segments for form in problem.forms]
+
+
 def test_the_notes_show_how_words_were_read():
     notes = "\n".join(read_lexicon(["tʃata", "t͈ata"]).notes)
     assert "4 segments, the commonest first: a t t͈ t͡ʃ" in notes
@@ -191,13 +209,13 @@ def test_a_foreign_segment_costs_the_log_of_the_lexicons_size(folder):
 
 
 def test_every_row_is_scored_or_reported_and_text_stays_text(folder, save):
-    words = save("word\trating\tnote\npama\t-1\t=1+1\np%\t2\n-ta\t3\n*lla\t0")
+    words = save("word\trating\tnote\npama\t-1\t=1+1\np%\t2\n-ta\t3\n*lla\t0\npina\tNA")
     done = CliRunner().invoke(main, ["score", str(folder), str(words), "--ratings", "rating"])
     rows = [line.split("\t") for line in done.stdout.splitlines()[1:]]
-    assert [row[0] for row in rows] == ["pama", "p%", " -ta", "*lla"]
-    assert [bool(row[1]) for row in rows] == [True, False, True, True]
+    assert [row[0] for row in rows] == ["pama", "p%", " -ta", "*lla", "pina"]
+    assert [bool(row[1]) for row in rows] == [True, False, True, True, True]
     assert rows[0][2:4] == ["-1", " =1+1"]
-    assert re.search(r"(?s)1 of 4 words cannot be read.*row 3.*\(3 words\)", done.stderr)
+    assert re.search(r"(?s)1 of 5 words cannot be read.*row 3.*\(3 words\)", done.stderr)
 
 
 def test_a_tone_language_has_its_segments_and_tones_listed_apart(save):
