@@ -1,15 +1,15 @@
 """The words of a folder that have inputs: finding them, and the tableau of each input."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
 
 from breeder.analysis.inspection.columns import Columns, SavedGrammar, numbered
 from breeder.document.tableau import COLUMNS
-from breeder.experiment.gen import input_of, output_of
-from breeder.experiment.production import WIDTH, Producer
+from breeder.experiment.gen import Gen, input_of, output_of
+from breeder.experiment.production import WIDTH, Outputs
 from breeder.experiment.stimuli import WINNER
 from breeder.experiment.task import RIVAL
 from breeder.runs.competition import Competition, Explained, input_key, shares_by_input
@@ -18,7 +18,13 @@ from phonology.errors import InputError
 from phonology.features.chart import Chart
 from phonology.words import Word, read_word
 
-Outputs = list[tuple[Word, float]]
+
+def by_input(words: Iterable[Word], chart: Chart) -> defaultdict[object, list[Word]]:
+    """The candidates of each input, by its key. Words that have no input are under None."""
+    groups = defaultdict(list)
+    for word in words:
+        groups[input_key(word, chart) if word.source else None].append(word)
+    return groups
 
 
 class Derivations:
@@ -122,25 +128,18 @@ class TrainedDerivations(Derivations):
         self.words = list(dict.fromkeys(word for row, word in pairs if row.label in (WINNER, "")))
         self.names = [() for _ in self.words]
         self._shares = shares_by_input([w for w, _ in seen], [n for _, n in seen], self.chart)
-        self._given: dict[object, dict[Word, None]] = defaultdict(dict)
-        for _, word in pairs:
-            self._given[input_key(word, self.chart)][word] = None
-        self._producers = {
-            input_key(tableau.input, self.chart): producer
-            for producer in task.producers.values()
-            for tableau in producer.tableaux
-        }
-        self._produced: dict[object, Outputs] = {}
+        self._given = by_input(dict.fromkeys(word for _, word in pairs), self.chart)
 
     def tableaux(
         self, words: Sequence[Word], also: Sequence[Word] = (), columns: int = COLUMNS
     ) -> list[Explained]:
-        chart, competitions = self.chart, []
-        for word in words:
-            given, key = input_of(word, chart), input_key(word, chart)
-            asked = [w for w in (word, *also) if w.source and input_key(w, chart) == key]
-            outputs, shares = self._outputs(given, key, asked), self._shares.get(key, {})
-            competitions.append(Competition(given, outputs, shares, asked, chart))
+        chart, asked = self.chart, by_input([*words, *also], self.chart)
+        inputs = {input_key(word, chart): input_of(word, chart) for word in words}
+        produced, competitions = self._produced(inputs), []
+        for key, given in inputs.items():
+            outputs = produced[key] if key in produced else self._listed(key, asked[key])
+            shares = self._shares.get(key, {})
+            competitions.append(Competition(given, outputs, shares, asked[key], chart))
         marks = self.grammar.raw.marks([word for each in competitions for word in each.words])
         ends = np.cumsum([len(each.words) for each in competitions])
         found = []
@@ -153,17 +152,27 @@ class TrainedDerivations(Derivations):
     def _label(self, word: Word) -> str:
         return word.transcription(chart=self.chart)
 
-    def _outputs(self, given: Word, key: object, asked: list[Word]) -> Outputs:
-        raw = self.grammar.raw
-        if producer := self._producers.get(key):
-            if key not in self._produced:  # its inputs are searched together, as in the run
-                keys = (input_key(tableau.input, self.chart) for tableau in producer.tableaux)
-                found = zip(keys, producer.outputs(raw), strict=True)
-                self._produced |= {k: own for k, own in found if self._producers[k] is producer}
-            return self._produced[key]
-        if len(listed := self._given.get(key, ())) > 1:
-            words = list({output_of(word): word for word in (*asked, *listed)}.values())
-            harmony = raw.harmony(words)
-            chances = np.exp(harmony - np.logaddexp.reduce(harmony)).tolist()
-            return sorted(zip(words, chances, strict=True), key=lambda pair: -pair[1])
-        return Producer(self.words, [given], self.chart).gen.produce(raw, [given], WIDTH)[0]
+    def _produced(self, inputs: Mapping[object, Word]) -> dict[object, Outputs]:
+        """What Gen finds for those inputs, by key, that were given no losers."""
+        raw, chart, found = self.grammar.raw, self.chart, dict[object, Outputs]()
+        for producer in self._task.producers.values():
+            keys = [input_key(tableau.input, chart) for tableau in producer.tableaux]
+            if not inputs.keys().isdisjoint(keys):  # they are searched together, as in the run
+                found.update(zip(keys, producer.outputs(raw), strict=True))
+        # Gen learns an input's new segments, so only inputs with the same ones can share a Gen.
+        known = {each for word in self.words for each in (*word.segments, *(word.source or ()))}
+        groups: dict[frozenset[str], dict[object, Word]] = defaultdict(dict)
+        for key, given in inputs.items():
+            if key not in found and len(self._given.get(key, ())) < 2:
+                groups[frozenset(given.segments) - known][key] = given
+        for group in groups.values():
+            gen = Gen.of(self.words, chart, also=group.values())
+            found.update(zip(group, gen.produce(raw, list(group.values()), WIDTH), strict=True))
+        return found
+
+    def _listed(self, key: object, asked: list[Word]) -> Outputs:
+        """An input's given candidates, and any others that were asked for."""
+        words = list({output_of(word): word for word in (*asked, *self._given[key])}.values())
+        harmony = self.grammar.raw.harmony(words)
+        chances = np.exp(harmony - np.logaddexp.reduce(harmony)).tolist()
+        return sorted(zip(words, chances, strict=True), key=lambda pair: -pair[1])

@@ -1,6 +1,7 @@
 """The tableaux of a fit, and how far each is from its observations."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
@@ -65,9 +66,14 @@ class FitTableaux:
     def find(self, texts: Sequence[object]) -> list[int]:
         """The places of the tableaux that have some inputs, or else some outputs."""
         inputs, places = self.given.inputs, []
+        by_input, by_output = defaultdict(list), defaultdict(list)
+        for at, name in enumerate(inputs):
+            for text in (name, name.strip("/")):
+                by_input[text].append(at)
+            for text in self.outputs(at):
+                by_output[text].append(at)
         for text in map(str, texts):
-            found = [at for at, name in enumerate(inputs) if text in (name, name.strip("/"))]
-            found = found or [at for at in range(len(inputs)) if text in self.outputs(at)]
+            found = by_input[text] or by_output[text]
             if not found:
                 hint = suggestion(text, inputs[:100])
                 raise InputError(f"No tableau has the input or output {text!r}. {hint}")

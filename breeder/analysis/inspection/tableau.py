@@ -1,6 +1,5 @@
 """Why a grammar answers as it does: the tableaux of any words."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import chain
 from typing import TYPE_CHECKING, Any
@@ -12,6 +11,7 @@ from breeder.analysis.inspection.alternations import (
     Derivations,
     SolvedDerivations,
     TrainedDerivations,
+    by_input,
 )
 from breeder.analysis.inspection.columns import BRED_COLUMNS, Columns, SavedGrammar, numbered
 from breeder.analysis.inspection.grammar import heading, moment
@@ -24,7 +24,7 @@ from breeder.document.tableau import COLUMNS
 from breeder.experiment.gen import input_of
 from breeder.experiment.task import Reals
 from breeder.runs import layout
-from breeder.runs.competition import Explained, input_key
+from breeder.runs.competition import Explained
 from breeder.runs.results import Results
 from breeder.wording import listed
 from phonology.errors import InputError
@@ -59,9 +59,9 @@ class Explanation(Shown):
         for tableau, words, trees in self.parts:
             columns = list(tableau.columns)
             for at, tree in enumerate(trees):
+                marked = (w for w, row in zip(words, tableau.rows, strict=True) if row.marks[at])
                 # The input is in the tableau's corner already.
-                marked = (MarkedWord.by(tree, word) for word in words)
-                places = ", ".join(output_text(str(each)) for each in marked if each.places)
+                places = ", ".join(output_text(str(MarkedWord.by(tree, word))) for word in marked)
                 columns[at] = replace(columns[at], gloss=f"{columns[at].gloss}, in {places}")
             blocks.append(replace(tableau, columns=columns))
         return Document(self.title, blocks)
@@ -80,7 +80,7 @@ class Explanation(Shown):
                     for column, marks in zip(tableau.columns, row.marks, strict=True)
                 ]
                 for constraint, tree in zip(constraints, trees, strict=False):
-                    constraint["places"] = matches(tree, words[at])
+                    constraint["places"] = matches(tree, words[at]) if constraint["marks"] else []
                 found.append(
                     {
                         "input": tableau.input.strip("/"),
@@ -149,9 +149,8 @@ def why(
     grammar, title = SavedGrammar(study, history, snapshot), heading(study, run, shown)
     given = list(map(results.word, words))
     if is_choice:
-        return Explanation(
-            [_compared(grammar, given, top, observed=[1, 0][: len(given)])], title, note
-        )
+        choice = _compared(grammar, given, top, observed=[1, 0][: len(given)])
+        return Explanation([choice], title, note)
     if study.has_inputs and not all(word.text in study.bare_words for word in given):
         derivations = TrainedDerivations(grammar)
         if len(derivations.distinct(given)) == len(given) or not all(w.source for w in given):
@@ -159,11 +158,10 @@ def why(
     notes = [note]
     if not all(w.source for w in given) and any(t.is_faithfulness for t in grammar.raw.trees):
         notes.append("A word with no input counts as faithful. Give one as in 'bad → bat'.")
-    if lacking := dict.fromkeys(
-        chain(*foreign_segments([w.segments for w in given], results.chart))
-    ):
+    foreign = foreign_segments([word.segments for word in given], results.chart)
+    if lacking := dict.fromkeys(chain(*foreign)):
         notes.append(f"The language lacks {listed(lacking)}, which is counted under others.")
-    parts = [_compared(grammar, group, top) for group in _by_input(given, results.chart)]
+    parts = [_compared(grammar, group, top) for group in by_input(given, results.chart).values()]
     return Explanation(parts, title, " ".join(filter(None, notes)))
 
 
@@ -181,18 +179,11 @@ def _unsaved(result: Unsaved, words: list[Word | str], top: int | None) -> Expla
     chart = next((tree.chart for tree in result.grammar().trees), IPA)
     given = [read_word(word, chart) for word in words]
     grammar, parts, top = result.grammar(given), [], COLUMNS if top is None else top
-    for group in _by_input(given, chart):
+    for group in by_input(given, chart).values():
         tableau = _among(group, *grammar, grammar.marks(group), chart, columns=top)
         trees = [grammar.trees[column.number - 1] for column in tableau.columns]
         parts.append(Explained(tableau, group, trees))
     return Explanation(parts, result.name)
-
-
-def _by_input(words: list[Word], chart: Chart) -> list[list[Word]]:
-    groups = defaultdict(list)
-    for word in words:
-        groups[input_key(word, chart) if word.source else None].append(word)
-    return list(groups.values())
 
 
 def _among(
