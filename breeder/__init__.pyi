@@ -1,6 +1,6 @@
 from . import maxent as maxent
-from .analysis.comparison.comparison import Comparison as Comparison
 from .analysis.comparison.comparison import compare as compare
+from .analysis.comparison.results import Comparison as Comparison
 from .analysis.inspection.ancestry import Ancestry as Ancestry
 from .analysis.inspection.ancestry import ancestry as ancestry
 from .analysis.inspection.birth import cross as cross

@@ -3,13 +3,14 @@
 import re
 import shlex
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 from click.testing import CliRunner
-from scipy import stats
+from scipy import sparse, stats
 from support.commands import contents
 from support.conditions import cross
 
@@ -59,6 +60,12 @@ def home(tmp_path, monkeypatch, finished):
     monkeypatch.chdir(tmp_path)
 
 
+@pytest.fixture
+def unrendered(monkeypatch):
+    """Figures are built and saved, but not rendered, which takes most of a small job's time."""
+    monkeypatch.setattr("breeder.figures.figure_bytes", lambda figure, suffix: b"")
+
+
 def test_the_table_counts_runs_that_never_get_there(finished):
     table = pd.read_csv(OUT / "comparison.csv")
     pd.testing.assert_frame_equal(table, finished.table(), check_dtype=False, atol=1e-6)
@@ -99,11 +106,18 @@ def test_the_summary_draws_a_conclusion_from_the_figures_that_are_plotted(finish
     assert saved["p"]["trials_spent"] == pytest.approx(stats.ttest_rel(*waits).pvalue, abs=1e-6)
 
 
-def test_equal_conditions_have_no_leader_and_unequal_lengths_no_race():
+def test_equal_conditions_have_no_leader_and_unequal_lengths_no_race(unrendered):
     idle = "--runs 2 --set epsilon=0 --set mutation.exposure=0 --set population=20"
     summary = command(f"compare voicing --vary trials=5,9 {idle} --out idle")
     assert "Success rate: none leads. All have 0.00." in summary
     assert "trials=5 leads" not in summary
+
+
+def test_a_factor_may_be_named_like_a_measure(unrendered):
+    vary = {"accuracy": {"short": {"trials": 3}, "long": {"trials": 5}}}
+    comparison = breeder.compare("voicing", vary=vary, settings={"runs": 2, "population": 20})
+    (found,) = comparison.differences("trials", "accuracy").itertuples()
+    assert (found.accuracy_level, found.pairs, found.difference) == ("long", 2, 2)
 
 
 def test_mean_curves_are_those_of_the_runs(finished):
@@ -136,7 +150,7 @@ def test_resuming_in_workers_gives_the_same_files(finished):
     assert contents(OUT) == contents(finished.folder)
 
 
-def test_a_condition_is_the_run_that_breeder_run_makes():
+def test_a_condition_is_the_run_that_breeder_run_makes(unrendered):
     (OUT / "1-given/notes.txt").write_text("mine")
     small = "--runs 2 --set trials=9"
     command(f"compare voicing --vary seed=3 --vary mating=true,false {small} --out out --overwrite")
@@ -229,7 +243,7 @@ def test_a_comparison_file_without_its_kind(verb):
     assert 'begins with kind = "comparison"' in command(f"{verb} design.toml", 2)
 
 
-def test_test_items_and_their_groups_lead_the_summary(tmp_path):
+def test_test_items_and_their_groups_lead_the_summary(tmp_path, unrendered):
     path = tmp_path / "stimuli.csv"
     rows = ["pad,1,training,", "bat,0,training,", "sab,1,test,new", "zap,0,test,new"]
     path.write_text("\n".join(["word,label,phase,group", *rows]))
@@ -256,16 +270,24 @@ TABLEAUX = pd.DataFrame(
 )
 
 
+def with_sparse_marks(frame):
+    """As a very large table is read."""
+    tableaux = breeder.maxent.read_tableaux(frame)
+    return replace(tableaux, marks=sparse.csr_array(tableaux.marks))
+
+
 @pytest.mark.parametrize(
     ("task", "data", "settings"),
     [
         ("learn", pd.DataFrame({"word": WORDS}), {"generations": 1, "choices": 1000}),
         ("solve", [(word + "d", word + "t") for word in WORDS[::4]], {"folds": 1}),
-        ("suggest", TABLEAUX, {}),
+        ("suggest", with_sparse_marks(TABLEAUX), {}),
     ],
     ids=["learn", "solve", "suggest"],
 )
-def test_a_search_is_compared_on_its_held_out_score_its_cost_and_its_time(task, data, settings):
+def test_a_search_is_compared_on_its_held_out_score_its_cost_and_its_time(
+    task, data, settings, unrendered
+):
     vary = {"selection": ["winnow", first_k]}
     comparison = breeder.compare(data, vary=vary, settings=QUICK | settings, task=task)
     runs = comparison.runs().set_index(["selection", "run"])
@@ -281,7 +303,7 @@ def test_a_search_is_compared_on_its_held_out_score_its_cost_and_its_time(task, 
     assert "<img" in comparison._repr_html_()
 
 
-def test_a_comparison_file_names_its_task_and_finds_its_data_beside_it():
+def test_a_comparison_file_names_its_task_and_finds_its_data_beside_it(unrendered):
     Path("study").mkdir()
     Path("study/words.txt").write_text("\n".join(WORDS))
     Path("study/design.toml").write_text(

@@ -31,6 +31,12 @@ COUNTING = {
 }
 
 
+@pytest.fixture(autouse=True)
+def unrendered(monkeypatch):
+    """Figures are built and saved, but not rendered, which takes most of a small job's time."""
+    monkeypatch.setattr("breeder.figures.figure_bytes", lambda figure, suffix: b"")
+
+
 def replayed(folder, text, **options):
     return breeder.replay_participants(written(folder, text, "responses.csv"), **options)
 
@@ -254,9 +260,11 @@ def test_a_settled_simulation_is_no_verdict_on_people(people, gap, error, verdic
     assert "The simulation has settled" in text and verdict in text
 
 
-def test_a_frame_is_replayed_and_the_result_goes_to_inspect():
+def test_a_frame_is_replayed_and_the_result_goes_to_inspect(monkeypatch):
+    monkeypatch.undo()  # so that one figure is rendered
     frame = pd.DataFrame({"participant": "s", "winner": ["pad", "tib"], "loser": ["bat", "dip"]})
     settings = {"learner": "maxent", "maxent.size": 3}
     replay = breeder.replay_participants(frame.assign(correct=1, feedback=1), settings=settings)
     assert replay.predictions.p_winner[0] == 0.5
     assert str(replay) == str(breeder.inspect(replay)) and "2 responses" in str(replay)
+    assert (replay.results.folder / "predictions.png").read_bytes().startswith(b"\x89PNG")

@@ -1,8 +1,9 @@
 """One condition's runs as figures with intervals, and what each figure means."""
 
 import math
-from collections.abc import Iterator, Mapping
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,7 @@ from breeder.runs.statistics import Estimate, margin, mean_of, median_wait, rate
 
 MOST_POINTS = 250
 
+# The values that a run's measure can take, which bound its interval. By default, 0 or more.
 _ACCURACIES = ("success", "accuracy", "generalisation", "phase", "group", "test")
 _RANGES = dict.fromkeys(_ACCURACIES, (0, 1)) | {
     "abruptness": (-1, 1),
@@ -19,6 +21,7 @@ _RANGES = dict.fromkeys(_ACCURACIES, (0, 1)) | {
     "held_out": (-math.inf, math.inf),
     "cost": (-math.inf, math.inf),
 }
+# Every experiment's table has these columns, though they may be empty.
 _ALWAYS = ["abruptness", "rise_trials", "generalisation", "grammar_size", "accuracy", "errors"]
 
 
@@ -100,7 +103,6 @@ _MAIN = [
 
 
 _OF_A_SEARCH = [
-    Measure("held_out", "Held-out score", 4, 1, ""),  # whose meaning is the task's
     Measure(
         "cost",
         "Cost",
@@ -112,37 +114,29 @@ _OF_A_SEARCH = [
     Measure("seconds", "CPU seconds", 2, -1, "the processor time of a run, without compiling."),
     Measure("grammar_size", "Grammar size", 1, 0, "the number of constraints."),
 ]
+_WEIGHT_MEANING = "the last weight of all trees that have that constraint's effect on the stimuli."
 
 
 def shown(table: pd.DataFrame, held_out_meaning: str = "") -> list[Measure]:
     """Those on test items, if there are any, then the main measures and the weights."""
-    known = set(table.dropna(axis="columns", how="all"))
+    known = list(table.dropna(axis="columns", how="all"))
     if held_out_meaning:
-        found = (each for each in _OF_A_SEARCH if each.name in known)
-        return [each._replace(meaning=each.meaning or held_out_meaning) for each in found]
-    groups, weights = (
-        [name for name in table if name.startswith(prefix) and f"{name}_low" in table]
-        for prefix in ("test:", "weight:")
-    )
-    meaning = "the last weight of all trees that have that constraint's effect on the stimuli."
-    return [
-        *(each for each in _ON_TEST_ITEMS if each.name in known),
-        *(
-            Measure(name, name.replace("test:", "Test: ", 1), 3, 0, "accuracy on that group.")
-            for name in groups
-        ),
-        *_MAIN,
-        *(
-            Measure(name, name.replace("weight:", "Weight of ", 1), 2, 0, meaning)
-            for name in weights
-        ),
-    ]
+        held_out = Measure("held_out", "Held-out score", 4, 1, held_out_meaning)
+        return [each for each in (held_out, *_OF_A_SEARCH) if each.name in known]
+    groups, weights = [], []
+    for name in (name for name in table if f"{name}_low" in table):
+        kind, _, label = name.partition(":")
+        if kind == "test":
+            groups.append(Measure(name, f"Test: {label}", 3, 0, "accuracy on that group."))
+        elif kind == "weight":
+            weights.append(Measure(name, f"Weight of {label}", 2, 0, _WEIGHT_MEANING))
+    return [*(each for each in _ON_TEST_ITEMS if each.name in known), *groups, *_MAIN, *weights]
 
 
 def by_run(results: Results) -> pd.DataFrame:
     """A run folder's table. `trials_spent` counts the whole phase for a run that never passed."""
     if results.kind != "experiment":
-        return results.table().astype({each.name: float for each in _OF_A_SEARCH[:3]})
+        return results.table().astype(dict.fromkeys(["held_out", "cost", "seconds"], float))
     runs = results.table().rename(columns={"test": "generalisation"})
     runs = runs.reindex(columns=list(dict.fromkeys([*runs, *_ALWAYS])))
     runs = runs.astype(dict.fromkeys(["trials_to_criterion", "abruptness", "rise_trials"], float))
@@ -150,24 +144,32 @@ def by_run(results: Results) -> pd.DataFrame:
     return runs.assign(trials_spent=runs["trials_to_criterion"].fillna(allowed))
 
 
-def estimates(runs: pd.DataFrame, results: Results) -> Iterator[tuple[str, Estimate]]:
-    """Each measure of a condition, whose runs are as `by_run` gives them."""
-    if results.kind != "experiment":
-        for name in (each.name for each in _OF_A_SEARCH):
-            yield name, mean_of(runs[name], *_RANGES.get(name, (0, math.inf)))
-        return
-    allowed = results.experiment.stages[-1].trials
-    yield "success_rate", rate_of(int(runs["success"].sum()), len(runs))
-    yield "trials_to_criterion", median_wait(runs["trials_to_criterion"])
-    yield "trials_spent", mean_of(runs["trials_spent"], 1, allowed)
-    for name in (*_ALWAYS, *(name for name in runs if ":" in name or name == "rating_correlation")):
-        yield name, mean_of(runs[name], *_RANGES.get(name.partition(":")[0], (0, math.inf)))
+def by_condition(runs: pd.DataFrame, results: Results) -> dict[str, Any]:
+    """A row of comparison.csv, from the runs as `by_run` gives them."""
+    row: dict[str, Any] = {"folder": results.folder.name, "runs": len(runs)}
+    estimates, averaged = {}, ["held_out", *(each.name for each in _OF_A_SEARCH)]
+    if results.kind == "experiment":
+        row |= {"reached": runs["trials_to_criterion"].count(), "outgrown": runs["outgrown"].sum()}
+        estimates = {
+            "success_rate": rate_of(int(runs["success"].sum()), len(runs)),
+            "trials_to_criterion": median_wait(runs["trials_to_criterion"]),
+            "trials_spent": mean_of(runs["trials_spent"], 1, results.experiment.stages[-1].trials),
+        }
+        averaged = _ALWAYS + [name for name in runs if ":" in name or name == "rating_correlation"]
+    estimates |= {name: mean_of(runs[name], *_range(name)) for name in averaged}
+    for name, (value, low, high) in estimates.items():
+        row |= {name: value, f"{name}_low": low, f"{name}_high": high}
+    return row
 
 
 def mean_gap(gaps: pd.Series, measure: str) -> Estimate:
     """The mean of paired differences in a column of `by_run`, with an interval that is possible."""
-    least, most = _RANGES.get(measure.partition(":")[0], (0, math.inf))
+    least, most = _range(measure)
     return mean_of(gaps, least - most, most - least)
+
+
+def _range(measure: str) -> tuple[float, float]:
+    return _RANGES.get(measure.partition(":")[0], (0, math.inf))
 
 
 def mean_curves(results: Results) -> pd.DataFrame:
@@ -180,18 +182,15 @@ def mean_curves(results: Results) -> pd.DataFrame:
         spans = np.array([results.curve(run)["trial"][[0, -1]] for run in results.finished()])
         first, last = spans.max(axis=0)
     trials = np.unique(np.linspace(first, last, MOST_POINTS).round().astype(int))
-    names = {"accuracy": "accuracy", "test": "generalisation"}
-    finished = results.finished()
-    sums: dict[str, np.ndarray] = {}
-    for run in finished:
-        curve = results.curve(run)
-        for name in (name for name in names if name in curve):
-            values = curve[name][np.searchsorted(curve["trial"], trials, "right") - 1]
-            sums[name] = sums.get(name, 0) + np.stack([values, values**2])
-    frames, count = [], len(finished)
-    for name, (total, squares) in sums.items():
-        mean = total / count
-        reach = margin((squares - total * mean).clip(0) / max(count - 1, 1), count)
+    sampled, frames = defaultdict(list), []
+    for curve in map(results.curve, results.finished()):
+        latest = np.searchsorted(curve["trial"], trials, "right") - 1
+        sampled["accuracy"].append(curve["accuracy"][latest])
+        if "test" in curve:
+            sampled["generalisation"].append(curve["test"][latest])
+    for name, rows in sampled.items():
+        runs = pd.DataFrame(np.array(rows))
+        mean, reach = runs.mean(), margin(runs.var(), len(runs))
         band = {"low": (mean - reach).clip(0, 1), "high": (mean + reach).clip(0, 1)}
-        frames.append(pd.DataFrame({"measure": names[name], "trial": trials, "mean": mean} | band))
+        frames.append(pd.DataFrame({"measure": name, "trial": trials, "mean": mean} | band))
     return pd.concat(frames)

@@ -6,11 +6,13 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import msgspec
+import numpy as np
 
 from breeder.document import Document, Table
 from breeder.experiment import documents
 from breeder.experiment.loading import run_seed
 from breeder.maxent.formats.reading import given_tableaux
+from breeder.maxent.printing import to_saved
 from breeder.runs import layout, record
 from breeder.runs.folder import Folder
 from breeder.runs.job import Checkpoint, Job
@@ -53,7 +55,7 @@ class SuggestJob(Job):
         self.runs, self.seed = repeats.runs, repeats.seed
         self.settings = documents.flattened(msgspec.to_builtins(chosen))
         self.settings |= msgspec.to_builtins(repeats)
-        data = repr([tableaux.outputs, tableaux.counts.tolist(), tableaux.marks.tolist()])
+        data = repr(to_saved(tableaux, np.zeros(len(tableaux.constraints))))
         sources, self.inputs = sources_of(chosen, [source, features])
         self.sources = sources | {"the tableaux": record.digest(data.encode())}
 

@@ -25,7 +25,7 @@ class Replayer:
     def __init__(self, experiment: Experiment, session: Session, lapses: Reals) -> None:
         self.experiment, self.lapses, trials = experiment, lapses, session.trials
         self.is_maxent = experiment.settings.learner == "maxent"
-        # MaxEnt leaves nothing to chance, unless it has to make losers.
+        # MaxEnt is deterministic, unless it has to make losers.
         self.is_exact = self.is_maxent and all(len(trial.shown) > 1 for trial in trials)
         self.shown = np.full((len(trials), max(len(trial.shown) for trial in trials)), NOBODY)
         for row, trial in zip(self.shown, trials, strict=True):
@@ -44,7 +44,8 @@ class Replayer:
         for number in numbers:
             log_chances, harmony = self._free_run(number)
             chances += np.exp(log_chances)
-            guessing += not np.ptp(harmony[self.shown[self.shown != NOBODY]]) and not self.is_maxent
+            if not self.is_maxent and np.ptp(harmony[self.shown[self.shown != NOBODY]]) == 0:
+                guessing += 1
         insight = best_insight(self.responses[self.answered] == 0, self.options, self.lapses)
         with np.errstate(divide="ignore"):
             return chances / len(numbers), insight + np.log(guessing / len(numbers))
@@ -99,7 +100,7 @@ class Replayer:
             run.sequence.dictated[:] = self.responses[self.teaches]
         lapse = self.lapses[0] if len(self.lapses) == 1 else USUAL_LAPSE
         shown, responses = self.shown[self.answered], self.responses[self.answered]
-        # Grammars stand still between the trials that may be errors, unless they decay.
+        # A grammar changes only at a trial that may be an error, unless it decays.
         turns = np.flatnonzero(self.teaches & ((self.responses != 0) | runs[0].decays_every_trial))
         stretches = np.split(np.arange(len(shown)), np.searchsorted(self.answered, turns, "right"))
         paths, explained = np.zeros((count, len(shown))), np.zeros(count)

@@ -4,7 +4,8 @@ It is the mean, over the ways that learning can go, of the product of the respon
 A product of mean probabilities would be wrong: it takes each response for a new learner's.
 """
 
-from collections.abc import Sequence
+import itertools
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -15,9 +16,10 @@ from breeder.experiment.task import Numbers, Reals
 # The rates among which a lapse rate is fitted. They are closest where a rate is best determined.
 LAPSES = np.sin(np.linspace(0, np.pi / 2, 201)) ** 2
 RESAMPLES = 1000
+CONFIDENCE = 0.99  # that one condition is likelier than another, for their order to hold
 
 
-def with_lapses(log_chances: Reals, options: Numbers, lapse: float) -> Reals:
+def with_lapses(log_chances: Reals, options: Numbers, lapse: float | Reals) -> Reals:
     """ln P of responses, if a share of them are guesses among the options."""
     with np.errstate(divide="ignore"):
         return np.logaddexp(np.log1p(-lapse) + log_chances, np.log(lapse / options))
@@ -30,14 +32,14 @@ def log_likelihoods(paths: Reals, log_weights: Reals, options: Numbers, lapses: 
     >>> np.exp(log_likelihoods(paths, weights, np.array([2, 2]), np.array([0, 1]))).round(2)
     array([0.41, 0.25])
     """
-    totals = [with_lapses(paths, options, lapse).sum(axis=1) for lapse in lapses]
-    return logsumexp(log_weights + totals, axis=1)
+    totals = [with_lapses(path, options, lapses[:, None]).sum(axis=1) for path in paths]
+    return logsumexp(log_weights + np.column_stack(totals), axis=1)
 
 
 def best_insight(is_right: Numbers, options: Numbers, lapses: Reals) -> Reals:
     """ln P of responses if a learner guesses up to the best-fitting trial, and then knows."""
     sudden = np.where(is_right, 0, -np.inf)
-    gains = np.array([with_lapses(sudden, options, lapse) + np.log(options) for lapse in lapses])
+    gains = with_lapses(sudden, options, lapses[:, None]) + np.log(options)
     return gains[:, ::-1].cumsum(axis=1).max(axis=1, initial=0) - np.log(options).sum()
 
 
@@ -46,7 +48,7 @@ class Estimates(NamedTuple):
 
     log_likelihoods: Reals  # by estimate and lapse rate
     runs: Numbers  # behind each
-    missed: Reals  # ln of what a run could be expected to add by finding the pattern, if it has not
+    missed: Reals  # `best_insight`, plus ln of the share of free runs that still only guess
 
     def pooled(self) -> Reals:
         return logsumexp(self.log_likelihoods, axis=0, b=self.runs[:, None] / self.runs.sum())
@@ -75,7 +77,7 @@ class Likelihoods(NamedTuple):
     lapse: float
     each: list[float]  # ln L of each participant
     errors: list[float]  # their Monte Carlo errors
-    misses: Reals  # draws of how far the total is from what endless runs would give
+    deviations: Reals  # bootstrap draws of the total's distance from its true value
 
     @property
     def total(self) -> float:
@@ -83,7 +85,7 @@ class Likelihoods(NamedTuple):
 
     @property
     def error(self) -> float:
-        return _root_mean_square(self.misses)
+        return _root_mean_square(self.deviations)
 
 
 def fit(participants: Sequence[Estimates], lapses: Reals, rng: np.random.Generator) -> Likelihoods:
@@ -92,12 +94,21 @@ def fit(participants: Sequence[Estimates], lapses: Reals, rng: np.random.Generat
     for estimates, own in zip(participants, pooled[:, best], strict=True):
         totals += (draws := estimates.resampled(rng))
         errors.append(_root_mean_square(_distances(draws[:, best], own)))
-    misses = _distances(totals.max(axis=1), pooled[:, best].sum())
-    return Likelihoods(float(lapses[best]), pooled[:, best].tolist(), errors, misses)
+    deviations = _distances(totals.max(axis=1), pooled[:, best].sum())
+    return Likelihoods(float(lapses[best]), pooled[:, best].tolist(), errors, deviations)
+
+
+def too_close(fits: Mapping[str, Likelihoods]) -> list[tuple[str, str]]:
+    """The pairs of conditions that more runs might put in the other order."""
+    return [
+        (first, second)
+        for (first, ahead), (second, behind) in itertools.combinations(fits.items(), 2)
+        if np.mean(ahead.deviations + behind.deviations < ahead.total - behind.total) < CONFIDENCE
+    ]
 
 
 def _distances(draws: Reals, centre: float) -> Reals:
-    """The centre may be ln 0. Rounding error is no distance."""
+    """|draws - centre|, rounded. It is 0 where both are ln 0."""
     gaps: Reals = np.subtract(draws, centre, out=np.zeros(len(draws)), where=draws != centre)
     return np.abs(gaps).round(9)
 

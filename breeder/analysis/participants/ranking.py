@@ -1,6 +1,5 @@
 """Replaying every participant under each of some settings, and ranking those by likelihood."""
 
-import itertools
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -13,14 +12,14 @@ import pandas as pd
 
 from breeder.analysis.comparison.conditions import Design, Factors, combinations
 from breeder.analysis.participants.learners import Replayer
-from breeder.analysis.participants.likelihood import LAPSES, Estimates, Likelihoods, fit
+from breeder.analysis.participants.likelihood import LAPSES, Estimates, Likelihoods, fit, too_close
 from breeder.analysis.participants.reporting import plot_predictions, replay_document
 from breeder.analysis.participants.sessions import Session, read_sessions
+from breeder.analysis.participants.tables import participant_row, ranked, trial_rows
 from breeder.evolution.history import npz_bytes
 from breeder.experiment import documents
 from breeder.experiment.callables import digests_of_code
 from breeder.experiment.loading import IN_MEMORY, read_settings
-from breeder.experiment.schedule import NOBODY
 from breeder.experiment.settings import Settings
 from breeder.figures import save_figure
 from breeder.runs import layout, record
@@ -36,7 +35,6 @@ MOST_RUNS = 3000  # for a participant in a condition, unless `runs` says otherwi
 FILTERS = 8  # in a round. Their disagreement gives the Monte Carlo error.
 FEWEST_PARTICLES, MOST_PARTICLES = 25, 200  # in a filter, which doubles from round to round
 MOST_INDIVIDUALS = 500_000  # in a filter, whose runs are all in memory at once
-CONFIDENCE = 0.99  # that one condition is likelier than another, for their order to hold
 CLOSE_ENOUGH = 0.25  # a Monte Carlo error in ln L that is not worth more runs
 
 UNNAMED = "responses"  # for a table that is no file
@@ -145,7 +143,7 @@ class _ReplayJob(Job):
         """Plan another round for each condition whose place in the ranking is in doubt."""
         estimates = self._estimates(folder)
         fits = self._fits(estimates)
-        doubtful = {name for pair in _too_close(fits) for name in pair} if len(fits) > 1 else fits
+        doubtful = {name for pair in too_close(fits) for name in pair} if len(fits) > 1 else fits
         latest = {name: round_ for name, _, round_ in self.plan}
         self.plan += [
             (name, at, latest[name] + 1)
@@ -186,11 +184,13 @@ class _ReplayJob(Job):
             if not round_:
                 who = {"condition": name, "participant": self.sessions[at].participant}
                 runs = int(estimates[name][at].runs.sum())
-                each.append(who | _participant(self.sessions[at], fits[name], at) | {"runs": runs})
+                each.append(
+                    who | participant_row(self.sessions[at], fits[name], at) | {"runs": runs}
+                )
                 (chances,) = self._saved(folder, number, "chances")
-                trials += [who | row for row in _predictions(self.sessions[at], chances.tolist())]
+                trials += [who | row for row in trial_rows(self.sessions[at], chances.tolist())]
         participants = pd.DataFrame(each)
-        ranking, predictions = _ranked(participants, fits), pd.DataFrame(trials)
+        ranking, predictions = ranked(participants, fits), pd.DataFrame(trials)
         self.tables = ranking, participants, predictions
         saved = layout.manifest(self.kind, self.name, self.chart)
         saved |= {"lapse": self.lapse, "conditions": self.by_condition}
@@ -226,57 +226,3 @@ def _rounds(settings: Settings) -> Iterator[list[range]]:
         firsts = range(spent + 1, spent + 1 + filters * size, size)
         yield [range(first, first + size) for first in firsts]
         spent, size = spent + filters * size, 2 * size
-
-
-def _too_close(fits: Mapping[str, Likelihoods]) -> list[tuple[str, str]]:
-    """The pairs of conditions that more runs might put in the other order."""
-    return [
-        (first, second)
-        for (first, ahead), (second, behind) in itertools.combinations(fits.items(), 2)
-        if np.mean(ahead.misses + behind.misses < ahead.total - behind.total) < CONFIDENCE
-    ]
-
-
-def _participant(session: Session, fitted: Likelihoods, at: int) -> dict[str, Any]:
-    options = [len(trial.shown) for trial in session.trials if trial.response != NOBODY]
-    return {
-        "responses": len(options),
-        "lapse": fitted.lapse,
-        "log_likelihood": fitted.each[at],
-        "chance": -float(np.log(options).sum()),
-        "monte_carlo_error": fitted.errors[at],
-    }
-
-
-def _predictions(session: Session, chances: list[list[float]]) -> list[dict[str, Any]]:
-    rows = []
-    for (number, shown, response, teaches, _), own in zip(session.trials, chances, strict=True):
-        answered = response != NOBODY
-        rows.append(
-            {
-                "trial": int(number) if number % 1 == 0 else number,
-                "winner": shown[0],
-                "loser": " / ".join(shown[1:]),
-                "feedback": int(teaches),
-                "response": shown[response] if answered else "",
-                "correct": int(response == 0) if answered else None,
-                "p_winner": own[0] if len(shown) > 1 else None,
-                "p_response": own[response] if answered else None,
-            }
-        )
-    return rows
-
-
-def _ranked(participants: pd.DataFrame, fits: Mapping[str, Likelihoods]) -> pd.DataFrame:
-    """A row a condition, the likeliest first, with the error of its gap over participants."""
-    totals = {"responses": "sum", "lapse": "first", "log_likelihood": "sum", "chance": "sum"}
-    ranking = participants.groupby("condition").agg(totals).loc[list(fits)]
-    each = participants.pivot_table("log_likelihood", "participant", "condition")
-    gaps = each.sub(each[ranking.index[0]], axis=0)
-    ranking["difference"], ranking["standard_error"] = gaps.sum(), gaps.sem() * len(gaps)
-    ranking["monte_carlo_error"] = [fitted.error for fitted in fits.values()]
-    ranking["runs"] = participants.groupby("condition")["runs"].max()
-    behind = [name for _, name in _too_close(fits)]
-    # As in a race, one that may be level with k of those ahead has a place k better.
-    ranking["rank"] = [place - behind.count(name) for place, name in enumerate(fits, 1)]
-    return ranking.reset_index()

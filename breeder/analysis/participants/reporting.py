@@ -46,7 +46,7 @@ def replay_document(
 
 
 def _on_the_simulation(ranking: pd.DataFrame) -> Iterator[str]:
-    level = ranking[ranking["rank"] <= ranking.index]
+    level = ranking[ranking["rank"] <= ranking.index]  # those whose rank is above their row's
     yield from (f"Too close to call: {name} may belong higher." for name in level["condition"])
     if len(ranking) > 1 and level.empty:
         yield "The simulation has settled: more runs would not change this order."
@@ -63,7 +63,7 @@ def _on_the_people(ranking: pd.DataFrame, participants: int) -> Iterator[str]:
         yield "One participant cannot show whether others would give the same order."
         return
     margin = stdtrit(participants - 1, 1 - ALPHA / 2) * rivals["standard_error"]
-    # A gap that more runs might close is no better than one within the spread of the people.
+    # A rival is not beaten if its gap is within the margin, or might close with more runs.
     is_open = (rivals["difference"].abs() <= margin) | (rivals["rank"] == 1)
     if is_open.any():
         names = listed(rivals["condition"][is_open])
