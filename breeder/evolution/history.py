@@ -16,8 +16,7 @@ from phonology.matching.corpus import Corpus
 from phonology.matching.matcher import fill_marks
 from phonology.trees import genome as g
 from phonology.trees.migration import from_format_1
-from phonology.trees.packed_trees import PackedTrees
-from phonology.trees.packing import is_well_formed
+from phonology.trees.packed_trees import PackedTrees, is_well_formed
 from phonology.trees.tree import Tree
 
 Arrays = Mapping[str, NDArray[Any]]

@@ -236,36 +236,6 @@ def checked(rows: list[list[int]], chart: Chart) -> g.Genome:
     return genome
 
 
-def is_well_formed(rows: g.Genome, chart: Chart) -> bool:
-    """Whether the kernels can be trusted with genomes that lie end to end, as a file has them."""
-    kind, span, present = rows[:, g.KIND], rows[:, g.SPAN], rows[:, g.PRESENT]
-    if not len(rows):
-        return True
-    if (rows < 0).any() or kind[0] or not np.isin(kind, [*chart.hierarchy.labels, *FACETS]).all():
-        return False
-    # A row's subtree is of lower kinds, and ends no later than that of any row above it.
-    ends = np.arange(len(rows)) + span
-    reach = np.zeros(len(rows), np.int64)
-    for level in np.unique(kind):
-        places = np.flatnonzero(kind == level)
-        higher = np.r_[np.flatnonzero(kind <= level), len(rows)]
-        limit = higher[np.searchsorted(higher, places, "right")]
-        if (ends[places] > (np.minimum(limit, reach[places]) if level else limit)).any():
-            return False
-        own = np.maximum.accumulate(np.where(kind == level, ends, 0))
-        if level == g.WORD and not np.array_equal(ends[places], limit):
-            return False
-        reach = np.where(own > np.arange(len(rows)), own, reach)
-    letters = rows[:, g.LETTER :]
-    return bool(
-        ((span >= 1) & (span <= g.MAX_NODES)).all()
-        and not (rows[:, g.FLAGS] & ~(np.array(ALLOWED_FLAGS)[kind] | g.FROZEN)).any()
-        and not (present >> len(chart.geometry.names)).any()
-        and not (letters & ~present[:, None]).any()
-        and not (letters[:, -1] & ~chart.geometry.binary).any()
-    )
-
-
 def _check_marks(row: list[int], label: str, geometry: Geometry) -> None:
     kind, flags = row[g.KIND], row[g.FLAGS]
     if stray := flags & ~ALLOWED_FLAGS[kind]:

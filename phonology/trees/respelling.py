@@ -77,8 +77,14 @@ class Respeller:
         self._negative = {(node, 0) for node, name in enumerate(names) if name == "strid"}
         self._absences = {(n, 1) for n in range(len(self.costs)) if not self.geometry.is_binary(n)}
         self._known: dict[tuple[int, Spelling], list[Spelling]] = {}
+        self._respelled: dict[bytes, g.Genome] = {}  # many trees have the same paraphrases
 
     def __call__(self, genome: g.Genome) -> g.Genome:
+        if (key := genome.tobytes()) not in self._respelled:
+            self._respelled[key] = self._respell(genome)
+        return self._respelled[key]
+
+    def _respell(self, genome: g.Genome) -> g.Genome:
         rows, options = genome.tolist(), {}
         for node in bits(reduce(or_, map(g.variables, rows)) & self.geometry.binary):
             rows = self._rebound(rows, node)

@@ -6,6 +6,7 @@ import pickle
 import random
 
 import networkx as nx
+import numpy as np
 import pytest
 from support.random_trees import random_tree
 
@@ -20,6 +21,8 @@ from phonology import (
     marks,
     parse,
 )
+from phonology.trees import genome as g
+from phonology.trees.packed_trees import is_well_formed
 
 CHART = Chart({"p": {"syll": "-", "odd": "+"}, "a": {"syll": "+", "odd": "-"}})
 
@@ -168,6 +171,19 @@ def test_ill_formed_graphs_are_explained(edit, fault):
     with pytest.raises(InputError, match=fault):
         marks(tree, "pat")
     assert "ill-formed" in repr(tree)
+
+
+@pytest.mark.parametrize("column", range(g.COLUMNS))
+def test_damaged_genomes_are_not_trusted(column):
+    rows = np.concatenate([parse(text).genome for text in ("*(σ [σ C₁ V₁]σ)", "*ω", "*p→v")])
+    assert is_well_formed(rows, IPA)
+    assert not is_well_formed(rows[1:], IPA) and not is_well_formed(rows[:-1], IPA)
+    for at in range(len(rows)):
+        slips = [0, rows[at, column] + 1] if column == g.SPAN else []
+        for value in [-1, 2**63 - 1, -(2**63), *slips]:
+            damaged = rows.copy()
+            damaged[at, column] = value
+            assert not is_well_formed(damaged, IPA), (at, value)
 
 
 def test_charts_survive_json_and_are_not_mixed():
