@@ -120,9 +120,9 @@ def _covariance(loss: Loss, point: Point, inert: Flags) -> tuple[Floats, Flags]:
 
     Those that rest on the floor or on an L1 prior's μ are held fixed.
     """
-    mu, precision, l1 = loss.penalty
+    mu, sigma2, l1 = loss.penalty
     free = (point.weights > loss.floor) & ~((l1 > 0) & (point.weights == mu))
-    free &= ~inert | (precision > 0)
+    free &= ~inert | np.isfinite(sigma2)
     curvature = loss.curvature(point)[np.ix_(free, free)]
     units = np.sqrt(np.maximum(np.diag(curvature), 1e-100))
     values, vectors = np.linalg.eigh(curvature / np.outer(units, units))

@@ -1,7 +1,6 @@
 """The weights that fit some tableaux best, and what can be said of them."""
 
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -15,7 +14,7 @@ from breeder.maxent.items import units
 from breeder.maxent.likelihood import Likelihood, Point, one_thread, probabilities
 from breeder.maxent.newton import Loss, Optimum
 from breeder.maxent.priors import NO_PRIOR, Prior
-from breeder.maxent.tableaux import Columns, Floats, PerConstraint, Tableaux
+from breeder.maxent.tableaux import Columns, Floats, PerConstraint, Tableaux, check_whole
 from breeder.wording import counted, listed
 from phonology.errors import InputError
 from phonology.tables import DataFrame, as_frame
@@ -207,7 +206,8 @@ def fit(
     (array([0.    , 2.1972]), array([0.9, 0.1]))
     """
     tableaux = given_tableaux(tableaux)
-    _check(tableaux, restarts, tolerance, bootstrap)
+    _check(tableaux, tolerance)
+    check_whole(0, restarts=restarts, seed=seed, bootstrap=bootstrap)
     loss = Loss(Likelihood(tableaux), prior.on(tableaux), -np.inf if negative else 0.0)
     start, starts, reached = loss.penalty.mu, 1, 1
     if initial is not None:
@@ -219,12 +219,12 @@ def fit(
 
 
 def _best_start(
-    loss: Loss, first: Floats, restarts: int | None, seed: int | None, tolerance: float
+    loss: Loss, start: Floats, restarts: int | None, seed: int | None, tolerance: float
 ) -> tuple[Floats, int, int]:
     """The best weights that any start leads to, how many were tried, and how many led there."""
     margin = max(_SAME_OPTIMUM * loss.likelihood.unit, 100 * loss.noise)
-    costs: list[float] = []
-    for start in _starts(loss, first, seed):
+    rng, costs = np.random.default_rng(seed), list[float]()
+    while True:
         descent = loss.descend(start, max(tolerance, _ROUGH_TOLERANCE))
         # An earlier start keeps its place in a tie, so that the seed matters as little as it can.
         if not costs or descent.cost < min(costs) - margin / 10:
@@ -233,8 +233,10 @@ def _best_start(
         unbeatable = min(costs) <= margin - loss.likelihood.ceiling
         wanted = FEWEST_STARTS if unbeatable else MOST_STARTS
         if len(costs) >= (wanted if restarts is None else restarts + 1):
-            break
-    return best.point.weights, len(costs), sum(cost <= best.cost + margin for cost in costs)
+            return best.point.weights, len(costs), sum(cost <= best.cost + margin for cost in costs)
+        # Weights are spread over orders of magnitude, so that starts differ in what dominates.
+        signs = rng.choice([-1, 1], len(start)) if loss.floor < 0 else 1
+        start = signs * rng.lognormal(0, 1.5, len(start))
 
 
 def _bootstrap(whole: Fit, rounds: int, seed: int | None) -> Floats:
@@ -255,16 +257,7 @@ def _bootstrap(whole: Fit, rounds: int, seed: int | None) -> Floats:
     return np.array(found)
 
 
-def _starts(loss: Loss, first: Floats, seed: int | None) -> Iterator[Floats]:
-    """Weights spread over orders of magnitude, so that starts differ in what dominates."""
-    yield first
-    rng = np.random.default_rng(seed)
-    while True:
-        signs = rng.choice([-1, 1], len(first)) if loss.floor < 0 else 1
-        yield signs * rng.lognormal(0, 1.5, len(first))
-
-
-def _check(tableaux: Tableaux, restarts: int | None, tolerance: float, bootstrap: int) -> None:
+def _check(tableaux: Tableaux, tolerance: float) -> None:
     if not tableaux.counts.any():
         raise InputError("there is nothing to fit: no output has a frequency above 0.")
     if len(tableaux.constraints) > MAX_CONSTRAINTS:
@@ -272,9 +265,6 @@ def _check(tableaux: Tableaux, restarts: int | None, tolerance: float, bootstrap
             f"a fit takes at most {MAX_CONSTRAINTS:,} constraints, "
             f"not {len(tableaux.constraints):,}. The gradual learners have no such limit."
         )
-    for name, number in [("restarts", restarts or 0), ("bootstrap", bootstrap)]:
-        if number < 0:
-            raise InputError(f"{name} must be 0 or more, not {number}.")
     if not 0 < tolerance < 1:
         raise InputError(f"the tolerance must be between 0 and 1, not {tolerance}.")
 

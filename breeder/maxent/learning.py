@@ -12,7 +12,7 @@ from breeder.evolution.rng import new_rng
 from breeder.maxent import updates
 from breeder.maxent.formats.reading import Source, given_tableaux
 from breeder.maxent.priors import NO_PRIOR, Prior
-from breeder.maxent.tableaux import Floats, Indices, PerConstraint, Tableaux
+from breeder.maxent.tableaux import Floats, Indices, PerConstraint, Tableaux, check_whole
 from breeder.maxent.trajectory import Trajectory
 from phonology.errors import InputError, check_among, suggestion
 
@@ -72,8 +72,7 @@ class Learner:
                 raise InputError(f"cannot sample {kind!r}. {suggestion(kind, SAMPLING)}")
         if not 0 < self.rate < math.inf:
             raise InputError(f"the rate must be above 0, not {self.rate}.")
-        if self.window < 1:
-            raise InputError(f"the window must be at least 1, not {self.window}.")
+        check_whole(1, window=self.window)
         if self.negative and self.rule == "winnow":
             raise InputError("Winnow only multiplies weights, so it cannot make them negative.")
 
@@ -111,8 +110,8 @@ class Learner:
         if not tableaux.counts.any():  # The order is then all the data there are.
             tableaux = tableaux.with_counts(np.bincount(trials[:, 1], None, len(tableaux.counts)))
         steps = (len(trials) or _USUAL_STEPS) if steps is None else steps
-        if steps < 1 or runs < 1 or (every is not None and every < 1):
-            raise InputError("steps, runs and every must each be at least 1.")
+        check_whole(1, steps=steps, runs=runs, every=every)
+        check_whole(0, seed=seed)
         every = every or math.ceil(steps / _USUAL_RECORDS)
         online = "tableau" in self.sampled or len(trials) > 0
         if self.window > 1 and not online:

@@ -91,8 +91,8 @@ class Loss:
 
         A weight that rests on either has a slope of 0 and no room.
         """
-        weights, (mu, precision, l1) = point.weights, self.penalty
-        slopes = precision * (weights - mu) - point.gradient
+        weights, (mu, _, l1) = point.weights, self.penalty
+        slopes = self.penalty.precision * (weights - mu) - point.gradient
         side = np.where(weights == mu, -np.sign(slopes), np.sign(weights - mu)) * (l1 > 0)
         resting = (weights == mu) & (l1 > 0) & (np.abs(slopes) <= l1)
         slopes += side * l1

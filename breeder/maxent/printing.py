@@ -52,7 +52,7 @@ def tableaux_document(
 ) -> Document:
     check_temperature(temperature)
     tableaux, weights = with_weights(tableaux, weights)
-    wanted = set(inputs or tableaux.inputs)
+    wanted = set(inputs) or set(tableaux.inputs)
     if unknown := wanted.difference(tableaux.inputs):
         hint = suggestion(min(unknown), tableaux.inputs[:100])
         raise InputError(f"no tableau has the input {min(unknown)!r}. {hint}")
@@ -104,7 +104,7 @@ def to_saved(tableaux: Tableaux, weights: Floats) -> dict[str, Any]:
         "sizes": tableaux.outputs_by_tableau.sizes.tolist(),
         "rows_per_output": tableaux.rows_by_output.sizes.tolist(),
         "offsets": None if tableaux.offsets is None else tableaux.offsets.tolist(),
-        "marks": [each.tolist() for each in (rows, columns, tableaux.marks[rows, columns])],
+        "marks": [each.tolist() for each in (rows, columns, dense(tableaux.marks[rows, columns]))],
     }
 
 

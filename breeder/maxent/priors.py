@@ -13,21 +13,19 @@ MIN_SIGMA2 = 1e-30
 
 
 class Penalty(NamedTuple):
-    """A prior laid out over the columns of some tableaux. `precision` is 1/σ²."""
+    """A prior laid out over the columns of some tableaux."""
 
     mu: Floats
-    precision: Floats
+    sigma2: Floats
     l1: Floats
+
+    @property
+    def precision(self) -> Floats:
+        return 1 / self.sigma2
 
     @property
     def applies(self) -> Flags:
         return (self.precision > 0) | (self.l1 > 0)
-
-    @property
-    def arguments(self) -> dict[str, Floats]:
-        """The arguments of the `Prior` that it stands for."""
-        with np.errstate(divide="ignore"):
-            return {"mu": self.mu, "sigma2": 1 / self.precision, "l1": self.l1}
 
     def at(self, weights: Floats) -> float:
         distance = weights - self.mu
@@ -69,7 +67,7 @@ class Prior:
             raise InputError(f"sigma2 must be at least {MIN_SIGMA2:g}, not {sigma2.min():g}.")
         if l1.min() < 0:
             raise InputError(f"l1 must be 0 or more, not {l1.min():g}.")
-        penalty = Penalty(mu, 1 / sigma2, l1)
+        penalty = Penalty(mu, sigma2, l1)
         if (idle := (mu != 0) & ~penalty.applies).any():
             name = tableaux.constraints[idle.argmax()]
             raise InputError(f"{name!r} has a mu, which does nothing without a sigma2 or an l1.")

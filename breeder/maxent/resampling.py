@@ -10,7 +10,7 @@ from breeder.maxent.formats.reading import Source, given_tableaux, with_weights
 from breeder.maxent.items import item_numbers
 from breeder.maxent.likelihood import log_likelihood, probabilities
 from breeder.maxent.priors import NO_PRIOR, Prior
-from breeder.maxent.tableaux import Floats, Groups, PerConstraint, Tableaux
+from breeder.maxent.tableaux import Floats, Groups, PerConstraint, Tableaux, check_whole
 from breeder.wording import counted
 from phonology.errors import InputError
 from phonology.tables import DataFrame, as_frame
@@ -46,6 +46,7 @@ def cross_validate(
     tableaux = given_tableaux(tableaux)
     if not priors:
         raise InputError("cross-validation needs at least one prior.")
+    check_whole(0, folds=folds, seed=seed)
     held_out = held_out_counts(tableaux, folds, by, np.random.default_rng(seed))
     scores = np.zeros((2, len(priors), folds))
     for fold, counts in enumerate(held_out):
@@ -98,8 +99,8 @@ def simulate(
     1.4
     """
     tableaux, weights = with_weights(tableaux, weights)
-    if runs < 1 or (responses is not None and responses < 1):
-        raise InputError("runs and responses must each be at least 1.")
+    check_whole(1, runs=runs, responses=responses)
+    check_whole(0, seed=seed)
     if responses is None and not (tableaux.totals.any() and tableaux.has_whole_counts):
         raise InputError(
             "the frequencies are not counts, so say how many responses a tableau gets."

@@ -38,7 +38,7 @@ def fit_json(fit: Fit) -> str:
         return dict(zip(fit.tableaux.constraints, map(_finite, values), strict=True))
 
     columns = fit.columns()
-    prior = {name: by_name(values) for name, values in fit.loss.penalty.arguments.items()}
+    prior = {name: by_name(values) for name, values in fit.loss.penalty._asdict().items()}
     document = {
         "format_version": GRAMMAR_VERSION,
         "weights": fit.grammar,
@@ -107,11 +107,14 @@ def save_trajectories(trajectories: Mapping[str, Trajectory], folder: FilePath) 
 
 
 def trajectory_columns(trajectories: Mapping[str, Trajectory]) -> Columns:
-    """Several learners' tables on the same tableaux, one below the other."""
+    """Several learners' tables, one below the other. A column that one of them lacks is NaN."""
     tables = [trajectory.columns() for trajectory in trajectories.values()]
     names = [name for name, trajectory in trajectories.items() for _ in trajectory.steps]
-    stacked: Columns = {key: np.concatenate([table[key] for table in tables]) for key in tables[0]}
-    return {"learner": names, **stacked}
+    columns: Columns = {"learner": names}
+    for key in dict.fromkeys(key for table in tables for key in table):
+        parts = [table.get(key, [math.nan] * len(table["step"])) for table in tables]
+        columns[key] = np.concatenate(parts)
+    return columns
 
 
 def _finite(value: float) -> float | None:

@@ -7,6 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from numbers import Integral
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -150,33 +151,25 @@ class Tableaux:
         rows, width = marks.shape
         by_output = _groups("rows_per_output", rows_per_output, rows)
         by_tableau = _groups("sizes", len(by_output) if sizes is None else sizes, len(by_output))
-        names = tuple(_numbered("C", width) if constraints is None else constraints)
+        names = tuple(_names(constraints, "C", width))
         if repeated := [name for name, times in Counter(names).items() if times > 1]:
             raise InputError(f"two constraints are called {repeated[0]!r}.")
         if offsets is not None:
             offsets = np.array(offsets, dtype=float)
             if offsets.ndim != 1 or not np.isfinite(offsets).all():
                 raise InputError("offsets must be a list of finite numbers.")
-        for name, values, length in [
-            ("counts", counts, len(by_output)),
-            ("constraints", names, width),
-            ("inputs", inputs, len(by_tableau)),
-            ("items", items, len(by_tableau)),
-            ("speakers", speakers, len(by_tableau)),
-            ("outputs", outputs, len(by_output)),
-            ("parses", parses, rows),
-            ("offsets", offsets, rows),
-        ]:
-            if values is not None and len(values) != length:
-                raise InputError(f"{name} has {len(values)} entries, but {length} are needed.")
+        _check_lengths(len(by_tableau), inputs=inputs, items=items, speakers=speakers)
+        _check_lengths(len(by_output), counts=counts, outputs=outputs)
+        _check_lengths(rows, parses=parses, offsets=offsets)
+        _check_lengths(width, constraints=names)
         return cls(
             marks,
             counts,
             by_tableau,
             by_output,
             names,
-            list(_numbered("input ", len(by_tableau)) if inputs is None else inputs),
-            list(_numbered("output ", len(by_output)) if outputs is None else outputs),
+            _names(inputs, "input ", len(by_tableau)),
+            _names(outputs, "output ", len(by_output)),
             None if parses is None else list(parses),
             offsets,
             items=None if items is None else list(items),
@@ -206,6 +199,8 @@ class Tableaux:
         rows = np.array([row for choice in choices for row in choice], dtype=np.intp)
         if not len(rows) or rows.min() < 0 or rows.max() >= marks.shape[0]:
             raise InputError(f"choices must list rows from 0 to {marks.shape[0] - 1}.")
+        _check_lengths(marks.shape[0], offsets=offsets, words=words)
+        _check_lengths(len(choices), counts=counts if np.size(counts) > 1 else None)
         observed = np.zeros(len(rows))
         observed[_groups("choices", sizes, len(rows)).edges[:-1]] = counts
         return cls.from_arrays(
@@ -355,12 +350,22 @@ class Tableaux:
         return {name: found.pop() for name, found in folded.items() if len(found) == 1} | exact
 
 
+def check_whole(least: int, **values: int | None) -> None:
+    """Refuse any value that is given and is not an integer of at least `least`."""
+    for name, value in values.items():
+        if value is not None and not (isinstance(value, Integral) and value >= least):
+            raise InputError(f"{name} must be a whole number of at least {least}, not {value!r}.")
+
+
 def dense(matrix: Matrix) -> Floats:
     return matrix if isinstance(matrix, np.ndarray) else matrix.toarray()
 
 
-def _numbered(prefix: str, length: int) -> Iterable[str]:
-    return (f"{prefix}{number}" for number in range(1, length + 1))
+def _names(given: Iterable[object] | None, prefix: str, length: int) -> list[str]:
+    """Those given, as text, or else numbers after a prefix."""
+    if given is None:
+        return [f"{prefix}{number}" for number in range(1, length + 1)]
+    return list(map(str, given))
 
 
 def _checked_marks(marks: Matrix) -> Matrix:
@@ -379,6 +384,12 @@ def _checked_marks(marks: Matrix) -> Matrix:
     if not (values.min(initial=0) >= -MAX_MARKS and values.max(initial=0) <= MAX_MARKS):
         raise InputError(f"marks must be numbers no larger than {MAX_MARKS:g}.")
     return marks
+
+
+def _check_lengths(length: int, **lists: Any) -> None:
+    for name, values in lists.items():
+        if values is not None and len(values) != length:
+            raise InputError(f"{name} has {len(values)} entries, but {length} are needed.")
 
 
 def _groups(name: str, sizes: ArrayLike, items: int) -> Groups:

@@ -113,11 +113,12 @@ def test_equal_conditions_have_no_leader_and_unequal_lengths_no_race(unrendered)
     assert "trials=5 leads" not in summary
 
 
-def test_a_factor_may_be_named_like_a_measure(unrendered):
-    vary = {"accuracy": {"short": {"trials": 3}, "long": {"trials": 5}}}
+@pytest.mark.parametrize("name", ["accuracy", "low"])
+def test_a_factor_may_be_named_like_a_column(name, unrendered):
+    vary = {name: {"short": {"trials": 3}, "long": {"trials": 5}}}
     comparison = breeder.compare("voicing", vary=vary, settings={"runs": 2, "population": 20})
-    (found,) = comparison.differences("trials", "accuracy").itertuples()
-    assert (found.accuracy_level, found.pairs, found.difference) == ("long", 2, 2)
+    found = comparison.differences("trials", name)
+    assert found[[f"{name}_level", "pairs", "difference"]].values.tolist() == [["long", 2, 2]]
 
 
 def test_mean_curves_are_those_of_the_runs(finished):
@@ -133,6 +134,8 @@ def test_following_adds_up_the_trees_with_one_effect(finished):
     weights = finished.weights(names).query("start == 'given' and run == 2")
     assert weights["a"].tolist() == weights["b"].tolist()
     assert weights["a"].iloc[0] == 1
+    with pytest.raises(InputError, match="'run' names a column"):
+        finished.weights({"run": names["a"]})
     is_loser = np.array([word.segments[-1] in "ptk" for word in results.evidence.words])
     for trial, weight in zip(weights["trial"], weights["a"], strict=True):
         alike = [m for m in results.grammar(2, trial) if np.ptp(m.marks - is_loser) == 0]

@@ -9,12 +9,14 @@ from pathlib import Path
 import pandas as pd
 import pytest
 from click.testing import CliRunner
+from scipy.sparse import csr_array
 from support.tableau_samples import EXPERIMENTS, bait
 from support.tex import compiled
 
 from breeder import maxent, run_on_tableaux
 from breeder.cli import main
 from breeder.maxent.latex import latex_table
+from breeder.maxent.saving import trajectory_columns
 from phonology import InputError
 
 TABLE = "Input,Output,Frequency,NoCoda,Max\npat,pat,20,1,0\npat,pa,10,0,1\npat,pa.ta,80,0,0\n"
@@ -110,6 +112,19 @@ def test_users_text_stays_text(tmp_path):
     assert list(maxent.read_weights(tmp_path / "weights.csv")) == names
     assert r"\input" not in (tmp_path / "tableaux.tex").read_text()
     compiled((tmp_path / "tableaux.tex").read_text(), tmp_path)
+
+
+def test_a_fit_is_saved_with_numbers_for_names_and_no_marks_at_all(tmp_path):
+    tableaux = maxent.Tableaux.from_arrays(csr_array((2, 1)), [1, 1], inputs=[7], outputs=[1, 2])
+    maxent.save_fit(maxent.fit(tableaux, maxent.Prior(sigma2=49)), tmp_path)
+    assert json.loads((tmp_path / "grammar.json").read_text())["prior"]["sigma2"] == {"C1": 49}
+    assert json.loads((tmp_path / "tableaux.json").read_text())["inputs"] == ["7"]
+
+
+def test_learners_with_different_constraints_share_a_table():
+    learned = {"all": bait(), "less": bait().without("NoCoda")}
+    columns = trajectory_columns({k: maxent.Learner().learn(t, 1) for k, t in learned.items()})
+    assert pd.isna(columns["w(NoCoda)"]).tolist() == [False, False, True, True]
 
 
 def test_a_long_tableau_keeps_its_observed_and_its_likely_candidates():

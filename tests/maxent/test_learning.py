@@ -126,6 +126,7 @@ def test_the_table_averages_probabilities_and_not_just_weights():
         ({}, {"order": [1]}, "from 0 to 0"),
         ({}, {"order": [("bait", "ba")]}, "the candidate 'ba'"),
         ({}, {"steps": 0}, "at least 1"),
+        ({}, {"steps": 2.5}, "steps must be a whole number"),
         ({}, {"steps": 10**9, "every": 1}, "Record less often"),
     ],
 )

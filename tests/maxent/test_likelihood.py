@@ -41,6 +41,12 @@ def test_a_temperature_must_be_above_0(function):
         function(bait(), [6, 4], temperature=-1)
 
 
+@pytest.mark.parametrize("given", [{"counts": [1, 2]}, {"words": ["a"]}, {"offsets": [0, 0, 0]}])
+def test_forced_choices_refuse_a_list_of_the_wrong_length(given):
+    with pytest.raises(InputError, match=f"{min(given)} has . entries"):
+        Tableaux.from_choices([[1], [0]], [(0, 1)], **given)
+
+
 def test_forced_choices_carry_each_words_offset():
     choices = Tableaux.from_choices([[0], [1], [3]], [(1, 0), (0, 2)], offsets=[0, 1, 3])
     assert maxent.probabilities(choices, [1]) == pytest.approx([0.5] * 4)

@@ -305,8 +305,8 @@ def test_a_malformed_praat_file_gets_its_line(write, grammar, pairs, complaint):
     ],
 )
 def test_priors_match_by_name_and_sigma_is_squared(text, write):
-    mu, precision, _ = maxent.read_prior(write(text, "p.txt"), bait()).on(bait())
-    assert (mu.tolist(), (1 / precision).tolist()) == ([5, 0], [4, 9])
+    mu, sigma2, _ = maxent.read_prior(write(text, "p.txt"), bait()).on(bait())
+    assert (mu.tolist(), sigma2.tolist()) == ([5, 0], [4, 9])
 
 
 def test_a_prior_may_use_short_names_and_leave_the_rest_to_another(write):

@@ -53,6 +53,18 @@ def test_leaving_one_out_has_the_score_that_it_must():
     assert table.loc["none", "behind"] == 0
 
 
+def test_a_seed_and_a_number_of_responses_must_be_whole_and_not_negative():
+    for call in (
+        lambda: fit(THREE, seed=-1),
+        lambda: maxent.Learner().learn(THREE, seed=-1),
+        lambda: maxent.cross_validate(THREE, {"none": Prior()}, seed=-1),
+        lambda: maxent.simulate(THREE, 1, seed=-1),
+        lambda: maxent.simulate(THREE, 1, responses=1.5),
+    ):
+        with pytest.raises(InputError, match="must be a whole number"):
+            call()
+
+
 def test_proportions_are_not_taken_for_counts():
     with pytest.raises(InputError, match="whole counts"):
         maxent.cross_validate(dutch(), {"none": Prior()}, by="token")

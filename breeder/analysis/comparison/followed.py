@@ -23,6 +23,8 @@ class Followed:
 
     def __init__(self, constraints: Mapping[str, str], experiment: Experiment) -> None:
         self.names = list(constraints)
+        if taken := {"run", "trial"}.intersection(constraints):
+            raise InputError(f"{min(taken)!r} names a column already. Follow it by another name.")
         self.evidence = Evidence(experiment.task.training_words, experiment.chart)
         self.effects = np.zeros((len(constraints), len(self.evidence.words)), np.int16)
         for row, text in zip(self.effects, constraints.values(), strict=True):

@@ -34,6 +34,7 @@ MOST_FOUND, HEAVIEST = 24, 3
 # A factor with one of these names has the column NAME_level in every frame.
 _TAKEN = {"condition", "folder", "runs", "run", "seed", "trials", "constraint", "weight", "measure"}
 _TAKEN |= {"held_out", "grammar_size"}  # which are settings of the search too
+_TAKEN |= {"pairs", "difference", "low", "high", "p"}
 
 
 class Comparison(Result):

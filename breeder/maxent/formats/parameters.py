@@ -47,7 +47,7 @@ def read_prior(path: TableSource, tableaux: Source, others: Prior | None = None)
     table, tableaux = read_table(path), given_tableaux(tableaux)
     header = table.find_header("constraint")
     columns = {1: "mu", 2: "sigma"} if header is None else _prior_columns(table, header)
-    values = (others or NO_PRIOR).on(tableaux).arguments
+    values = (others or NO_PRIOR).on(tableaux)._asdict()
     listed: set[int] = set()
     for name, row in _named_rows(table, header):
         if tableaux.is_left_out(name):
