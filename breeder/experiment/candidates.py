@@ -52,8 +52,7 @@ class Candidates(NamedTuple):
     def best(self, count: int) -> "Candidates":
         """At most so many of each input, the most harmonic first."""
         order = np.lexsort((-self.harmony.round(9), self.owner))
-        owners = self.owner[order]
-        return self.take(order[np.arange(len(order)) - np.searchsorted(owners, owners) < count])
+        return self.take(order[_ranks(self.owner[order]) < count])
 
     def best_parses(self, count: int) -> "Candidates":
         """At most so many of each output: the most harmonic, and of equals those with like feet."""
@@ -61,9 +60,12 @@ class Candidates(NamedTuple):
             return self
         alike = np.maximum(*((self.slots & shape > 0).sum(axis=1) for shape in (TROCHEE, IAMB)))
         order = np.lexsort((-alike, -self.harmony.round(9), self.surface))
-        surfaces = self.surface[order]
-        ranks = np.arange(len(order)) - np.searchsorted(surfaces, surfaces)
-        return self.take(np.sort(order[ranks < count]))
+        return self.take(np.sort(order[_ranks(self.surface[order]) < count]))
+
+
+def _ranks(keys: Integers) -> Integers:
+    """For each of some sorted keys, how many equal ones come before it."""
+    return np.arange(len(keys)) - np.searchsorted(keys, keys)
 
 
 def united(*parts: Candidates) -> Candidates:
@@ -82,22 +84,6 @@ class Aligned(NamedTuple):
     lengths: Integers
     surface: Integers
     identity: Integers
-
-
-def aligned(
-    inputs: Inputs,
-    owner: Integers,
-    slots: Slots,
-    sonority: Integers,
-    joins: NDArray[np.bool_],
-    needs_stress: bool,
-) -> Aligned:
-    """`joins` says which steps in sonority an onset may take, and whether two vowels may join."""
-    room, scratch = np.empty((4, slots.size), np.int64), np.empty(slots.shape[1], np.int64)
-    out = Aligned(*room, *np.empty((3, len(owner)), np.int64))
-    tables = inputs.segments, inputs.roles, sonority, joins
-    used = _align_all(owner, slots, *tables, inputs.stride, needs_stress, scratch, out)
-    return Aligned._make([*room[:, :used], *out[4:]])
 
 
 @helper(forceinline=True)
@@ -177,7 +163,7 @@ def _foot(slots: Integers, places: Integers, roles: Integers, needs_stress: bool
 
 
 @kernel
-def _align_all(
+def align_all(
     owners: Integers,
     candidates: Integers,
     sources: Integers,
@@ -189,7 +175,10 @@ def _align_all(
     scratch: Integers,
     out: Aligned,
 ) -> int:
-    """Fill `out`, and return how many positions that took."""
+    """Fill `out`, and return how many positions that took.
+
+    `joins` says which steps in sonority an onset may take, and whether two vowels may join.
+    """
     first = 0
     for number, owner in enumerate(owners):
         slots = candidates[number]

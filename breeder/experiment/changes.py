@@ -4,10 +4,10 @@ A change of any other kind is never a candidate, as if its faithfulness were und
 """
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache, reduce
-from itertools import groupby, pairwise
-from operator import and_
+from itertools import groupby, pairwise, product
+from operator import and_, or_
 from typing import NamedTuple
 
 from phonology import roles as r
@@ -21,7 +21,8 @@ LIKENESS = 0.6  # the share of their feature changes that two changes of one kin
 
 # Where in a word a change is made. What happens inside a root may happen at its edges too.
 IN_AFFIX, AT_START, AT_END, IN_ROOT = 1, 2, 4, 8
-ANYWHERE = IN_AFFIX | AT_START | AT_END | IN_ROOT
+_WHOLE_ROOT = AT_START | AT_END | IN_ROOT
+ANYWHERE = IN_AFFIX | _WHOLE_ROOT
 
 _MAIN = r.IS_NUCLEUS | r.IS_STRESSED
 
@@ -41,11 +42,18 @@ class Changes(NamedTuple):
     def widened(self, segments: Sequence[str], chart: Chart) -> "Changes":
         """With the like changes of some segments.
 
+        Deletion spreads over a natural class, and a change to the segments that can mirror it.
+
         >>> from phonology import IPA, read_word
         >>> list(changes_in([read_word("ad → at")], IPA).widened("adtbp", IPA).links)
         [('b', 'p'), ('d', 't')]
         """
-        return self._replace(links=dict(sorted(_widened(self.links, segments, chart).items())))
+        seen, found = self.links, dict(self.links)
+        for is_vowel in (False, True):
+            kind = [each for each in segments if (chart.sonority(each) == VOWEL) == is_vowel]
+            for link, model in _analogues(seen, kind, chart):
+                found[link] = found.get(link, 0) | seen[model]
+        return self._replace(links=dict(sorted(found.items())))
 
 
 @lru_cache(maxsize=1 << 16)
@@ -55,7 +63,7 @@ def aligned_origins(
     """`origins_of`, remembered. Many words differ only after a beginning that is alike."""
     if source and source[:1] == surface[:1]:
         rest = aligned_origins(source[1:], surface[1:], chart)
-        return (0, *(at + (at != NONE) for at in rest))
+        return (0, *(NONE if at == NONE else at + 1 for at in rest))
     return origins_of(source, surface, chart)
 
 
@@ -78,9 +86,8 @@ def places_in(roles: Sequence[int]) -> list[int]:
     affixes = [role & r.IS_AFFIX for role in roles]
     places = [IN_AFFIX if affixes[0] else AT_START]
     for before, own, after in zip([1, *affixes], affixes, [*affixes[1:], 1], strict=False):
-        places.append(
-            IN_AFFIX if own else AT_START * bool(before) | AT_END * bool(after) or IN_ROOT
-        )
+        edges = (AT_START if before else 0) | (AT_END if after else 0)
+        places.append(IN_AFFIX if own else edges or IN_ROOT)
         places.append(IN_AFFIX if own or after else IN_ROOT)
     return [*places[:-1], IN_AFFIX if affixes[-1] else AT_END]
 
@@ -103,16 +110,16 @@ def changes_in(words: Sequence[Word], chart: Chart) -> Changes:
     for word in words:
         for link, at in _edits(word, chart):
             place = places_in(word.source_roles or [0] * len(word.source or ()))[at]
-            seen[link] = seen.get(link, 0) | place | (AT_START | AT_END) * (place == IN_ROOT)
+            seen[link] = seen.get(link, 0) | (_WHOLE_ROOT if place == IN_ROOT else place)
     places = [origins(word, chart) for word in words]
     runs = [len([*run]) for each in places for at, run in groupby(each) if at == NONE]
-    stresses = [reduce(int.__or__, word.roles) & r.STRESS for word in words]
+    stresses = [reduce(or_, word.roles) & r.STRESS for word in words]
     is_predictable = any(map(_is_restressed, words, places))
     return Changes(
         seen,
         min(max(runs, default=0), MOST_INSERTED),
         any(has_metathesis(word, chart) for word in words),
-        reduce(int.__or__, stresses, r.IS_STRESSED) * is_predictable,
+        reduce(or_, stresses, r.IS_STRESSED) if is_predictable else 0,
         not all(stress & r.IS_STRESSED for stress in stresses),
         all(sum(role & _MAIN == _MAIN for role in word.roles) < 2 for word in words),
     )
@@ -158,31 +165,21 @@ def _is_restressed(word: Word, places: Sequence[int]) -> bool:
     )
 
 
-def _widened(seen: Mapping[Link, int], segments: Sequence[str], chart: Chart) -> dict[Link, int]:
-    """Deletion spreads over a natural class, and a change to the segments that can mirror it."""
-    found = dict(seen)
-
-    def allow(links: Iterable[Link], like: Iterable[Link]) -> None:
-        places = reduce(int.__or__, map(seen.__getitem__, like), 0)
-        found.update({link: found.get(link, 0) | places for link in links})
-
-    for is_vowel in (False, True):
-        kind = [each for each in segments if (chart.sonority(each) == VOWEL) == is_vowel]
-        deleted = [old for old, new in seen if not new and old in kind]
-        allow(
-            ((old, "") for old in _smallest_class(deleted, kind, chart)),
-            ((old, "") for old in deleted),
-        )
-        inserted = [(old, new) for old, new in seen if not old and new in kind]
-        allow(inserted, inserted)
-        shifts = {link: shift(*link, chart) for link in seen if link[1] and link[0] in kind}
-        for old in kind if shifts else ():
-            own = {new: shift(old, new, chart) for new in kind if new != old}
-            for link, theirs in shifts.items():
-                likeness = {new: _likeness(its, theirs) for new, its in own.items()}
-                best = max([LIKENESS, *likeness.values()])
-                allow(((old, new) for new, value in likeness.items() if value == best), [link])
-    return found
+def _analogues(
+    seen: Collection[Link], kind: Sequence[str], chart: Chart
+) -> Iterator[tuple[Link, Link]]:
+    """Changes among the vowels, or among the consonants, each with one like it that was seen."""
+    deleted = [old for old, new in seen if not new and old in kind]
+    for old, model in product(_smallest_class(deleted, kind, chart), deleted):
+        yield (old, ""), (model, "")
+    yield from product([(old, new) for old, new in seen if not old and new in kind], repeat=2)
+    shifts = {(old, new): shift(old, new, chart) for old, new in seen if new and old in kind}
+    for old in kind if shifts else ():
+        own = {new: shift(old, new, chart) for new in kind if new != old}
+        for link, theirs in shifts.items():
+            likeness = {new: _likeness(its, theirs) for new, its in own.items()}
+            best = max([LIKENESS, *likeness.values()])
+            yield from (((old, new), link) for new, value in likeness.items() if value == best)
 
 
 def shift(old: str, new: str, chart: Chart) -> int:

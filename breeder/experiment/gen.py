@@ -146,14 +146,14 @@ class Gen:
         stride, longest = self._stride, max(len(word.segments) for word in words)
         segments = np.full((len(words), stride * (longest + 1) - 1), c.BEYOND)
         roles, places = np.zeros((2, *segments.shape), np.int64)
-        kept = r.MORPHOLOGY | r.STRESS * (not self.changes.stresses)
+        kept = r.MORPHOLOGY if self.changes.stresses else r.MORPHOLOGY | r.STRESS
         for row, word in enumerate(words):
             end = stride * (len(word.segments) + 1) - 1
-            own, typed = slice(stride - 1, end, stride), "." in word.text
+            own = slice(stride - 1, end, stride)
             segments[row, :end] = BLANK
             segments[row, own] = [self.inventory.number[symbol] for symbol in word.segments]
             roles[row, own] = word.roles
-            roles[row] &= kept | (r.STARTS_SYLLABLE | r.IS_OFFGLIDE) * typed
+            roles[row] &= kept | r.STARTS_SYLLABLE | r.IS_OFFGLIDE if "." in word.text else kept
             widths = [stride - 1, 1] * len(word.roles) + [stride - 1]  # of each gap and segment
             places[row, :end] = np.repeat(places_in(word.roles), widths)
         return Inputs(words, segments, roles, places, stride)
@@ -239,7 +239,8 @@ class Gen:
                 starts |= role & _STARTS
                 if segment != BLANK:
                     segments.append(symbols[segment])
-                    roles.append((role | starts) & ~r.IS_MOVED & ~(r.STARTS_MORPHEME * (not roles)))
+                    dropped = r.IS_MOVED if roles else r.IS_MOVED | r.STARTS_MORPHEME
+                    roles.append((role | starts) & ~dropped)
                     places.append(NONE if source == BLANK else place)
                     starts = 0
             given = inputs.words[owner]
@@ -304,8 +305,9 @@ class Gen:
             if place == NONE and free % stride == stride - 1:
                 return [0] * count
             slot = free if place == NONE else stride * (place + 1) - 1
-            slots[slot] = self.inventory.number[symbol] + 1 | c.SWAPPED * (NONE < place < latest)
-            slots[slot] |= heads[stress] * bool(self.changes.stresses)
+            head = heads[stress] if self.changes.stresses else 0
+            swapped = c.SWAPPED if NONE < place < latest else 0
+            slots[slot] = self.inventory.number[symbol] + 1 | head | swapped
             latest, free = max(latest, place), max(free, slot + 1)
         return slots
 
@@ -335,7 +337,12 @@ class Gen:
 
     def _aligned(self, inputs: Inputs, owner: Integers, slots: Slots) -> Aligned:
         needs_stress = bool(self.changes.stresses) and not self.changes.may_be_unstressed
-        return c.aligned(inputs, owner, slots, self.inventory.sonority, self._joins, needs_stress)
+        room, scratch = np.empty((4, slots.size), np.int64), np.empty(slots.shape[1], np.int64)
+        by_candidate = np.empty((3, len(owner)), np.int64)
+        out = Aligned(*room, *by_candidate)
+        tables = inputs.segments, inputs.roles, self.inventory.sonority, self._joins
+        used = c.align_all(owner, slots, *tables, inputs.stride, needs_stress, scratch, out)
+        return Aligned(*room[:, :used], *by_candidate)
 
     def _corpus(self, aligned: Aligned) -> Corpus:
         lengths = aligned.lengths[aligned.lengths > 0]

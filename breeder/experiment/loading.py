@@ -18,6 +18,7 @@ from breeder.experiment.starting import with_starting_constraints
 from breeder.experiment.stimuli import TEST, Stimulus, chart_of, gather, phase_name
 from breeder.experiment.task import Task
 from breeder.experiment.trial_sequence import TrialSequence
+from phonology.collector import collector_paused
 from phonology.errors import InputError, located, suggestion
 from phonology.features.chart import Chart
 from phonology.features.chart_files import read_chart
@@ -83,6 +84,7 @@ def run_seed(seed: int, run: int) -> int:
     return int(np.random.SeedSequence([seed, run]).generate_state(1, np.uint64)[0]) >> 28
 
 
+@collector_paused()
 def load(
     experiment: TableSource | Experiment,
     settings: Mapping[str, Any] | None = None,

@@ -16,10 +16,12 @@ def observed_counts(
     places: Mapping[str, int],
     language: str | None = None,
     blank: float = 0.0,
+    words: Sequence[str] = (),
 ) -> tuple[list[float], list[str]]:
     """Each row's count, which is 0 if it is left out, and notes on those that are.
 
-    `places` has the column of each role. An empty count is `blank`, unless all are empty.
+    `places` has the column of each role. An empty count is `blank`, unless all are empty. Given
+    the `words`, those that are starred or blank are left out as well.
     """
     cells = {role: rows.column(places[role]) for role in ROLES if role in places}
     counts, reasons = [1.0] * len(rows), {}
@@ -33,6 +35,8 @@ def observed_counts(
         reasons["they are test items"] = list(map(col.is_like_a_test, cells["phase"]))
     if "language" in cells or language:
         reasons["they are of another language"] = _foreign(table, cells.get("language"), language)
+    reasons["they are starred"] = [word.startswith(col.STAR) for word in words]
+    reasons["they are blank"] = list(map(col.is_blank, words))
     notes = []
     for reason, flags in reasons.items():
         if any(flags):

@@ -124,8 +124,9 @@ def expected_trials(
         )
         for winner, (others, share) in itertools.product(winners, rivals):
             shown = list(dict.fromkeys(task.number[row.word] for row in (winner, *others)))
+            slip = noise if len(shown) > 1 else 0  # the chance that feedback names a rival
             for at, named in enumerate(shown):
-                told = noise / (len(shown) - 1) if at else 1 - noise * (len(shown) > 1)
+                told = noise / (len(shown) - 1) if at else 1 - slip
                 trial = (named, *shown[:at], *shown[at + 1 :], *[NOBODY] * (columns - len(shown)))
                 if told:
                     chances[trial] += winner.frequency * share * told

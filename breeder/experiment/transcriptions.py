@@ -66,9 +66,12 @@ def placeholders(texts: Collection[str]) -> dict[str, Fault]:
     (['none'], [])
     """
     cause = "this looks like a placeholder. Empty the cell, or put a real word between slashes."
+    doubtful = set(filter(_PLACEHOLDER.fullmatch, texts))
+    if "x" in doubtful and any(len(text) == 1 and text != "x" for text in texts):
+        doubtful.remove("x")  # as in a list of onsets
     return {
         text: _fault(text, cause)
-        for text in set(filter(_PLACEHOLDER.fullmatch, texts))
+        for text in doubtful
         if not any(o != text and (o.startswith(text) or o.endswith(text)) for o in texts)
     }
 

@@ -9,6 +9,7 @@ from typing import NamedTuple, TypeGuard
 
 from breeder.experiment import columns as col
 from breeder.experiment import observed, transcriptions
+from phonology.collector import collector_paused
 from phonology.errors import InputError, suggestion
 from phonology.features.chart import Chart, spelling
 from phonology.features.chart_files import given_chart
@@ -160,7 +161,8 @@ def _is_title(row: Row) -> bool:
 
 def _is_marked_as_speech(cell: str) -> bool:
     """Whether a cell stands between slashes, or has spaces between its segments."""
-    return cell[:1] + cell[-1:] == "//" or (" " in cell and not _LONG_TOKEN.search(cell))
+    is_enclosed = cell.startswith("/") and cell.endswith("/")
+    return is_enclosed or (" " in cell and not _LONG_TOKEN.search(cell))
 
 
 def _column_of_words(table: InputTable, chosen: Mapping[str, str]) -> int:
@@ -202,6 +204,7 @@ class Entries(NamedTuple):
     name: str
 
 
+@collector_paused()
 def read_lexicon(
     source: TableSource,
     features: FilePath | Chart | None = None,
@@ -223,7 +226,11 @@ def read_lexicon(
     if len(listed.rows) == 1 and not listed.header and is_path(source):
         listed = _along_one_line(listed)
     places, notes = _roles(listed)
-    rows, frequencies, left_out = _to_learn_from(listed, places, language)
+    blank = 0.0 if listed.header else 1.0  # The UCLA learner's lists may give only some counts.
+    observations, left_out = observed.observed_counts(
+        listed.table, listed.rows, places, language, blank, listed.texts
+    )
+    rows = list(compress(listed.places(), observations))
     texts = [text for _, text in rows]
     features = given_chart(features, texts)
     alphabet = alphabet or alphabet_of(texts, features)
@@ -241,7 +248,7 @@ def read_lexicon(
     found = list(map(words.get, texts))
     return Entries(
         list(filter(None, found)),
-        list(compress(frequencies, found)),
+        list(compress(filter(None, observations), found)),
         chart,
         transcriptions.reading_notes(chart, words.values(), counts) + notes,
         listed.table.path.stem if is_path(source) else "lexicon",
@@ -258,24 +265,6 @@ def _along_one_line(listed: WordList) -> WordList:
     spread.table.path = listed.table.path
     spread.rows.lines = [row.line] * len(spread.rows)
     return spread
-
-
-def _to_learn_from(
-    listed: WordList, places: Mapping[str, int], language: str | None
-) -> tuple[list[tuple[str, str]], list[float], list[str]]:
-    """The place and text of each word that counts, its frequency, and notes on the rest."""
-    blank = 0.0 if listed.header else 1.0  # The UCLA learner's lists may give only some counts.
-    counts, notes = observed.observed_counts(listed.table, listed.rows, places, language, blank)
-    for reason, is_out in [("they are starred", _is_starred), ("they are blank", col.is_blank)]:
-        flags = list(map(is_out, listed.texts))
-        if any(flags):
-            notes.append(observed.left_out(reason, sum(flags), len(flags)))
-            counts = [0.0 if flag else count for flag, count in zip(flags, counts, strict=True)]
-    return list(compress(listed.places(), counts)), list(filter(None, counts)), notes
-
-
-def _is_starred(text: str) -> bool:
-    return text.startswith(col.STAR)
 
 
 def _roles(listed: WordList) -> tuple[dict[str, int], list[str]]:

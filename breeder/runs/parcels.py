@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from breeder.experiment import given_functions
+from breeder.experiment import callables
 from phonology.errors import IN_COMMAND
 
 
@@ -17,14 +17,14 @@ class Parcel:
         import cloudpickle
 
         self._call = cloudpickle.dumps((function, arguments))
-        self._functions = given_functions.packed(self._call)
+        self._functions = callables.packed(self._call)
         self._home, self._in_command = str(Path.cwd()), IN_COMMAND.get()
 
     def __call__(self) -> Any:
         sys.path.append(self._home)
         try:
             IN_COMMAND.set(self._in_command)
-            given_functions.GIVEN.update(pickle.loads(self._functions))
+            callables.GIVEN.update(pickle.loads(self._functions))
             function, arguments = pickle.loads(self._call)
             return function(*arguments)
         finally:

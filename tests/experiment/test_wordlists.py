@@ -167,6 +167,7 @@ def test_a_placeholder_is_no_word_of_a_table(cell):
 
 def test_a_word_may_be_spelled_like_a_placeholder():
     assert len(read_lexicon({"none": 2, "x": 1}).words) == 2
+    assert len(read_lexicon([{"ipa": onset, "gloss": "a"} for onset in ("x", "p")]).words) == 2
     for stem, plural in [("none", "nonen"), ("/none/", "nonin")]:
         problem = read_problem([{"sg": "top", "pl": "topu"}, {"sg": stem, "pl": plural}])
         assert tuple("none") in [form.word.segments for form in problem.forms]

@@ -15,7 +15,7 @@ from deap import tools
 from support.commands import contents
 
 import breeder
-from breeder.experiment.given_functions import GIVEN, name_of
+from breeder.experiment.callables import GIVEN, name_of
 from phonology import Grammar, InputError
 
 SMALL = {"runs": 2, "trials": 12, "population": 30}
