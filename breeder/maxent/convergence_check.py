@@ -105,7 +105,7 @@ def widest_margin(scores: Floats, positive: np.ndarray) -> float:
     """A_max: a linear programme over weights that sum to 1, a threshold and the gap below it."""
     width = scores.shape[1]
     sides = np.where(positive, 1.0, -1.0)[:, None]
-    separation = np.hstack([sides * scores, -sides, -1.0 * ~positive[:, None]])
+    separation = np.hstack([sides * scores, -sides, np.minimum(sides, 0)])
     best = milp(
         np.r_[np.zeros(width + 1), -1],
         constraints=LinearConstraint(

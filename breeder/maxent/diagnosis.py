@@ -107,7 +107,8 @@ def _unbounded(loss: Loss, point: Point, spread: Floats, tolerance: float) -> Fl
     involved = np.diag(escapes) > _INVOLVED
     if not involved.any():
         return involved
-    # Among very many candidates all are rare, so see whether weights sent further out come back.
+    # In a huge tableau every candidate is rare. So move the weights further out and fit again:
+    # only those with a finite optimum return.
     push = escapes @ (point.weights * likelihood.scales)
     further = loss.descend(point.weights + push / likelihood.scales, tolerance).point
     return involved & (

@@ -89,7 +89,7 @@ class TreeSpace:
         if not size:
             return [(1, 0)]
         geometry = self.chart.geometry
-        # Plus on a class node is its absence, which the paper has no use for, but tone has.
+        # On a class node, plus means that it is absent. Only tone needs that.
         values = [
             (geometry.path[node], plus << node)
             for node in bits(self._features)
@@ -156,7 +156,7 @@ class TreeSpace:
                 for frame in frames.of_size(size - spare, spare):
                     if len(frame) - 1 > self.limits.nodes:
                         continue
-                    for pairs in range(1 + variables * spare // 2):
+                    for pairs in range(1 + spare // 2) if variables else [0]:
                         for each in bound(frame, pairs, self._variables, geometry):
                             for family in filled(each, spare - 2 * pairs, self._fillings, geometry):
                                 yield size, family

@@ -90,7 +90,7 @@ class Fit(Shown):
 
     @cached_property
     def standard_errors_by(self) -> dict[str, Floats]:
-        """Errors that let each "item", and each "speaker" if there are any, have its own habits."""
+        """Cluster-robust standard errors by "item" and, if there are several, by "speaker"."""
         return {
             unit: clustered_errors(self.diagnosis, self.descent.point, numbers)
             for unit, numbers in units(self.tableaux).items()
@@ -230,8 +230,8 @@ def _best_start(
         if not costs or descent.cost < min(costs) - margin / 10:
             best = descent
         costs.append(descent.cost)
-        unbeatable = min(costs) <= margin - loss.likelihood.ceiling
-        wanted = FEWEST_STARTS if unbeatable else MOST_STARTS
+        is_exact = min(costs) <= margin - loss.likelihood.ceiling
+        wanted = FEWEST_STARTS if is_exact else MOST_STARTS
         if len(costs) >= (wanted if restarts is None else restarts + 1):
             return best.point.weights, len(costs), sum(cost <= best.cost + margin for cost in costs)
         # Weights are spread over orders of magnitude, so that starts differ in what dominates.
@@ -322,7 +322,7 @@ def misfit(fit: Fit, are_shares: bool) -> str:
     """The worst output, in words, if any is predicted far from its share and not by chance.
 
     An output that is seen n·q times in n, with probability p, is that far out with a chance
-    below exp(-n · KL(q ‖ p)). Winners and proportions (`are_shares`) are taken at their word.
+    below exp(-n · KL(q ‖ p)). Winners and proportions (`are_shares`) are taken as exact.
     """
     tableaux, predicted = fit.tableaux, fit.probabilities.clip(1e-12, 1 - 1e-12)
     observed = np.where(np.isnan(tableaux.observed), predicted, tableaux.observed)

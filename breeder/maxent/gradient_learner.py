@@ -68,11 +68,8 @@ class GradientLearner:
         marks = self.constraints.marks[np.unique(self.experiment.task.numbers(stimuli))]
         # Unlike `var`, these sums make no copy of the marks in floating point.
         squares = np.einsum("wc,wc->c", marks, marks, dtype=np.int64)
-        return (
-            2
-            * (squares - marks.sum(axis=0, dtype=np.int64) ** 2 / len(marks))
-            / max(len(marks) - 1, 1)
-        )
+        scatter = squares - marks.sum(axis=0, dtype=np.int64) ** 2 / len(marks)
+        return 2 * scatter / max(len(marks) - 1, 1)
 
     def _steps_in(self, phase: str) -> Reals:
         """Each constraint's step size, such that a wrong answer moves harmonies by about the rate.
@@ -80,14 +77,15 @@ class GradientLearner:
         Faithfulness is scaled apart, or the mass of markedness would drown it.
         """
         settings, constraints = self.experiment.settings.maxent, self.constraints
-        contests, shares = self.experiment.task.contests[phase], 1.0 * ~constraints.frozen
+        contests = self.experiment.task.contests[phase]
+        shares = np.where(constraints.frozen, 0.0, 1.0)
         spreads = np.zeros(len(shares))
         for winners, losers, _ in contests:
             spreads += len(winners) * self._spread(winners + losers)
         spreads /= sum(len(contest.winners) for contest in contests)
         if settings.steps == "scaled":
-            # Otherwise the many trees that count a word's length take up most of each step.
-            # One that merely parts every fixed pair is not among them.
+            # Shrink the steps of trees whose marks vary widely, such as the many that count length.
+            # The lesser spread spares one that only tells every winner from its own loser.
             overall = self._spread([row for c in contests for row in c.winners + c.losers])
             shares /= np.maximum(np.minimum(spreads, overall) / _WIDEST_BINARY, 1) ** 2
             shares *= SIMPLICITY**constraints.slack
@@ -125,11 +123,9 @@ class GradientLearner:
                 phase = phases[trials[0]]
                 gradient = self._gradient_in(phase)
                 while (first := sequence.trial) <= trials[-1]:
-                    block = range(
-                        first, int(min(first + length, trials[-1] + 1, sequence.next_search))
-                    )
-                    path = np.empty((len(block), len(weights)))
-                    for row, trial in zip(path, block, strict=True):
+                    end = int(min(first + length, trials[-1] + 1, sequence.next_search))
+                    path = np.empty((end - first, len(weights)))
+                    for trial, row in enumerate(path, first):
                         slope = gradient(weights, sequence.trials.candidates[trial])
                         step = rates[trial] * self._steps[phase] * slope
                         weights = np.maximum(weights + np.rint(step / _GRAIN) * _GRAIN, 0, out=row)
@@ -144,12 +140,15 @@ class GradientLearner:
         With a constant step the weights would chase the latest of two variants for ever.
         """
         rates = np.ones(len(trials.phase))
-        for phase in () if self.experiment.settings.maxent.batch else np.unique(trials.phase):
+        if self.experiment.settings.maxent.batch:
+            return rates
+        for phase in np.unique(trials.phase):
             lost, contradictions = set(), Counter[int]()
             for trial in np.flatnonzero(trials.phase == phase):
                 winner, *losers = shown = trials.candidates[trial].tolist()
                 rates[trial] = 1 / (1 + sum(contradictions[word] for word in shown))
-                contradictions[winner] += winner in lost
+                if winner in lost:
+                    contradictions[winner] += 1
                 lost.update(losers)
         return rates
 
@@ -175,9 +174,8 @@ class GradientLearner:
         stage, words = experiment.stages[phase], sparse.eye_array(len(self._marks))
         trials, shares = expected_trials(experiment.task, stage, settings.choices, settings.noise)
         choices = [row[row != NOBODY] for row in trials]
-        return partial(
-            self._of_all, Likelihood(Tableaux.from_choices(words, choices, counts=shares))
-        )
+        by_word = Likelihood(Tableaux.from_choices(words, choices, counts=shares))
+        return partial(self._of_all, by_word)
 
     def _of_trial(self, weights: Reals, shown: Numbers) -> Reals:
         """The marks that the learner expects, less the winner's."""

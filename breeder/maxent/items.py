@@ -1,4 +1,4 @@
-"""Which tableaux bear on the same word. Its tokens share its habits, so they are one item."""
+"""Which tableaux test the same word. Its tokens are not independent, so they are one item."""
 
 from collections.abc import Sequence
 from typing import Any

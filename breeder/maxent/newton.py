@@ -55,12 +55,12 @@ class Loss:
         """Go down from `start` until no weight has a slope above the tolerance."""
         scales, threshold = self.likelihood.scales, self.threshold(tolerance)
         point = self.likelihood.at(np.maximum(start, self.floor))
-        cost, caution = self.cost(point), 0.1
+        cost, damping_rate = self.cost(point), 0.1
         for steps_left in range(MAX_STEPS, -1, -1):
             slopes, low, high = self._smooth_region(point)
-            # Under a very tight prior, the last digit of a weight is itself a steep slope.
-            coarseness = _ROUNDING * self.penalty.precision * np.abs(point.weights)
-            slope = float(np.max(np.maximum(np.abs(slopes) - coarseness, 0) / scales))
+            # Under a very tight prior, a weight's rounding error alone gives a steep slope.
+            rounding = _ROUNDING * self.penalty.precision * np.abs(point.weights)
+            slope = float(np.max(np.maximum(np.abs(slopes) - rounding, 0) / scales))
             if slope <= threshold or not steps_left:
                 break
             free = np.flatnonzero(low < high)
@@ -69,7 +69,7 @@ class Loss:
                 curvature = _convex(curvature)
             # Damping in proportion to the slope bounds a step where the surface is flat, and
             # vanishes at the optimum.
-            damping = caution * slope * scales[free] ** 2 + _ROUNDING * np.diag(curvature)
+            damping = damping_rate * slope * scales[free] ** 2 + _ROUNDING * np.diag(curvature)
             weights = point.weights.copy()
             weights[free] = _boxed_step(
                 curvature + np.diag(damping), slopes[free], weights[free], low[free], high[free]
@@ -81,9 +81,9 @@ class Loss:
             if promised > 0 and gain > promised / 100 - noise:
                 point, cost = trial, self.cost(trial)
                 if gain > promised / 2 - noise:
-                    caution = max(caution / 4, 1e-6)
+                    damping_rate = max(damping_rate / 4, 1e-6)
             else:
-                caution = min(caution * 8, 1e30)
+                damping_rate = min(damping_rate * 8, 1e30)
         return Optimum(point, cost, slope, slope <= threshold)
 
     def _smooth_region(self, point: Point) -> tuple[Floats, Floats, Floats]:
@@ -104,7 +104,7 @@ class Loss:
 
 
 def _convex(curvature: Floats) -> Floats:
-    """Turn over the directions that curve down, so that a step leads away from a saddle."""
+    """Make negative eigenvalues positive, so that a step leads away from a saddle."""
     values, vectors = np.linalg.eigh(curvature)
     return (vectors * np.abs(values)) @ vectors.T
 

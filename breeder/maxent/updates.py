@@ -1,6 +1,6 @@
 """The compiled loop of the gradual learners.
 
-A step takes the slides' difference, the learner's marks less the data's, over one tableau, a
+A step takes a difference, the learner's marks less the data's, over one tableau, a
 window of them or all of them. Either side is a sample or an expectation. With nothing sampled
 the difference is the gradient of `likelihood.py`, per observation. Gradient descent adds it to
 the weights; Winnow makes it the exponent of a factor.

@@ -209,6 +209,7 @@ def test_sessions_are_read_in_the_order_of_their_trial_numbers(tmp_path):
         (HEADER + "s,pa,ba,2,1", "row 2, column 'correct': write yes or no"),
         (HEADER + "s,pa,ba,1,", "row 2, column 'feedback': write yes or no"),
         (HEADER + "s,pa,ba,1,0", "'s' has no trial to learn from"),
+        (HEADER + "s,pa,none,1,1", "row 2, column 'loser': Cannot read the word 'none'"),
         (HEADER + "s,pa,,1,1", "row 2: there is no loser"),
         ("participant,winner,loser,response\ns,pa,ba,left", "'left' is none of the words shown"),
         ("participant,winner,loser,response,correct\ns,pa,ba,ba,1", "disagrees with the response"),
@@ -234,6 +235,13 @@ def test_a_bad_table_gets_one_message_with_the_place(tmp_path, text, message):
 def test_bad_options_are_refused(tmp_path, options, message):
     with pytest.raises(InputError, match=message):
         replayed(tmp_path, HEADER + session([1]), **options)
+
+
+@pytest.mark.parametrize("blank", ["", "NA", "n/a", "-", "None"])
+def test_a_placeholder_is_a_blank(blank):
+    row = dict.fromkeys(["input", "loser2", "response", "correct"], blank)
+    (session,) = read_sessions([row | {"participant": "s", "winner": "pa", "loser": "na"}])
+    assert session.trials[0][1:3] == (("pa", "na"), -1)
 
 
 def test_correct_fills_the_blanks_among_the_responses(tmp_path):

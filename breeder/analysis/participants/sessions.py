@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from breeder.experiment import columns
+from breeder.experiment import columns, transcriptions
 from breeder.experiment.columns import LOSER, NO, WINNER, YES
 from breeder.experiment.loading import Experiment
 from breeder.experiment.schedule import NOBODY
@@ -29,7 +29,6 @@ from phonology.tables import InputTable, Row, TableSource, read_table
 MAX_ROWS = 1_000_000
 
 _COLUMNS = ("participant", "trial", "input", "winner", "response", "correct", "feedback", "phase")
-_MISSING = ("", "na", "n/a", "nan", "none", "null")
 
 
 class Trial(NamedTuple):
@@ -85,8 +84,12 @@ def read_sessions(source: TableSource) -> list[Session]:
     if rows and rows[0].position("feedback") is None:
         columns.refuse_stray_tests(table, rows, others if rows[0].position("phase") is None else [])
         _refuse_doubtful_phases(table, rows)
+    words = {row[name] for row in rows for name in ("winner", *losers)}
+    doubtful = transcriptions.placeholders([word for word in words if not columns.is_blank(word)])
     sessions: dict[str, dict[float, Trial]] = defaultdict(dict)
     for row in rows:
+        if name := next((name for name in losers if row[name] in doubtful), None):
+            raise table.error(row, name, doubtful[row[name]].message)
         for column in ("participant", "winner"):
             if not row[column]:
                 raise table.error(row, column, f"the {column} is missing.")
@@ -120,8 +123,7 @@ def _refuse_doubtful_phases(table: InputTable, rows: Sequence[Row]) -> None:
 
 
 def _trial(table: InputTable, row: Row, number: float, losers: list[str]) -> Trial:
-    # R writes NA for a missing value, but "na" may well be a word.
-    outputs = [row["winner"], *(row[name] for name in losers if row[name] not in ("", "NA"))]
+    outputs = [row["winner"], *(row[name] for name in losers if not columns.is_blank(row[name]))]
     if len(set(map(spelling, outputs))) < len(outputs):
         raise table.error(row, None, "the same word is shown twice.")
     response, feedback = _response(table, row, outputs), _flag(table, row, "feedback")
@@ -131,7 +133,8 @@ def _trial(table: InputTable, row: Row, number: float, losers: list[str]) -> Tri
     if feedback is None and row.position("feedback") is not None and len(outputs) > 1:
         raise table.error(row, "feedback", "write yes or no.")
     teaches = len(outputs) == 1 or (not is_test if feedback is None else feedback)
-    shown = tuple(candidate(row["input"], output) for output in outputs)
+    source = "" if columns.is_blank(row["input"]) else row["input"]
+    shown = tuple(candidate(source, output) for output in outputs)
     return Trial(number, shown, response, teaches, f"{table.path}, row {row.line}")
 
 
@@ -144,7 +147,7 @@ def _response(table: InputTable, row: Row, outputs: list[str]) -> int:
                 row, "correct", f"it disagrees with the response {row['response']!r}."
             )
         return options.index(chosen)
-    if chosen.casefold() not in _MISSING:
+    if not _is_missing(row["response"]):
         problem = f"{row['response']!r} is none of the words shown ({', '.join(outputs)})"
         raise table.error(row, "response", f"{problem}. Give the word, or use the column correct.")
     if correct is None:
@@ -160,6 +163,10 @@ def _flag(table: InputTable, row: Row, column: str) -> bool | None:
         return text in (*YES, "correct")
     if column == "feedback" and text == "none":
         return False
-    if text not in _MISSING:
+    if not _is_missing(row[column]):
         raise table.error(row, column, f"write yes or no, or 1 or 0, not {row[column]!r}.")
     return None
+
+
+def _is_missing(cell: str) -> bool:
+    return columns.is_missing(cell) or cell.casefold() == "na"

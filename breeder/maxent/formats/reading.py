@@ -1,4 +1,4 @@
-"""Tableaux from a file in any of the peers' formats, or from a data frame."""
+"""Tableaux from a file in any of the other tools' formats, or from a data frame."""
 
 from __future__ import annotations
 
