@@ -9,7 +9,7 @@ from breeder.analysis.inspection.grammar import MOST_VARIANTS, variants_of
 from breeder.analysis.inspection.pedigree import Pedigree
 from breeder.analysis.inspection.study import Study
 from breeder.analysis.inspection.timeline import Timeline
-from breeder.experiment.task import Numbers
+from breeder.experiment.task import Numbers, Reals
 from breeder.experiment.trial_sequence import Curve
 from breeder.report.catalogue import Catalogue, Data
 from breeder.runs.macro import MacroConstraint
@@ -115,7 +115,10 @@ class RunFrames:
         constraints = [self._constraint(at, pedigree) for at in range(len(self.numbers))]
         choices = None
         if study.has_trials:
-            frames["accuracy"] = np.round(self._add_losses(constraints), 3)
+            whole = study.accuracies(self.harmonies, self.trials)
+            frames["accuracy"] = study.as_saved(timeline.run, self.trials, whole).round(3)
+            for data, lost in zip(constraints, self._losses(whole).round(3), strict=True):
+                data["lost"] = lost if lost.any() else []
             choices = self.curve and self._choices(self.curve, until)
         is_counted = timeline.history.amounts.dtype.kind in "iu"
         return {
@@ -170,22 +173,18 @@ class RunFrames:
             and reading(self.trees[other]).is_more_general(reading(self.trees[at]))
         ]
 
-    def _add_losses(self, constraints: list[Data]) -> list[float]:
-        """Say what accuracy each frame loses without its heaviest. Returns the accuracies."""
-        trials, accuracies, lost = self.trials.tolist(), [], np.zeros_like(self.weights)
-        is_active = ~self.timeline.is_inert[self.numbers]
-        for frame, harmony in enumerate(self.harmonies):
-            weights = self.weights[:, frame]
-            # The page orders them by the weights that it is given.
-            rows = np.argsort(-weights.round(5), kind="stable")[: self.rows]
-            rows = rows[is_active[rows] & (weights[rows] != 0)]
-            table = np.vstack([harmony, harmony - weights[rows, None] * self.effects[rows]])
-            whole, *without = self.study.accuracies(table, trials[frame])
-            lost[rows, frame] = whole - np.array(without)
-            accuracies.append(whole)
-        for data, row in zip(constraints, lost.round(3), strict=True):
-            data["lost"] = row if row.any() else []
-        return self.study.as_saved(self.timeline.run, trials, accuracies)
+    def _losses(self, whole: Reals) -> Reals:
+        """The accuracy that each frame loses without each constraint, if that is in its table."""
+        # The page orders them by the weights that it is given.
+        ranks = np.argsort(-self.weights.round(5), axis=0, kind="stable").argsort(axis=0)
+        is_wanted = (ranks < self.rows) & (self.weights != 0)
+        is_wanted[self.timeline.is_inert[self.numbers]] = False
+        lost = np.zeros_like(self.weights)
+        for at in np.flatnonzero(is_wanted.any(axis=1)):
+            frames = is_wanted[at]
+            without = self.harmonies[frames] - np.outer(self.weights[at, frames], self.effects[at])
+            lost[at, frames] = whole[frames] - self.study.accuracies(without, self.trials[frames])
+        return lost
 
     def _choices(self, curve: Curve, until: Numbers) -> Data:
         """Trials that the learner met with the grammar of a frame: all, or else each frame's last.

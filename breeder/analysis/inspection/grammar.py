@@ -92,7 +92,7 @@ class RankedConstraint:
             return None
         harmonies = np.array([grammar.harmony, grammar.harmony - self.harmony])
         whole, without = grammar.study.accuracies(harmonies, grammar.trial)
-        return round(whole - without, DIGITS)
+        return round(float(whole - without), DIGITS)
 
     @property
     def counts(self) -> Counts | None:
@@ -184,7 +184,7 @@ class Inspection(Shown, Sequence[RankedConstraint]):
         if not self.study.has_trials:
             return None
         measured = self.study.accuracies(self.harmony[None], self.trial)
-        return self.study.as_saved(self.run, [self.trial], measured)[0]
+        return self.study.as_saved(self.run, np.array([self.trial]), measured).item()
 
     @cached_property
     def solution(self) -> list[RankedConstraint]:

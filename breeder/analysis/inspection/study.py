@@ -1,13 +1,12 @@
 """What all the runs in a folder share: the words, and how a grammar is judged on them."""
 
-from bisect import bisect_left
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property
-from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from breeder.analysis.inspection.reading import Reading
 from breeder.experiment.measures import RATING
@@ -104,20 +103,21 @@ class Study:
             self._readings[tree] = Reading(tree, self.evidence, self.sides)
         return self._readings[tree]
 
-    def accuracies(self, harmonies: Reals, trial: int) -> list[float]:
-        """For each row of the words' harmonies, the mean chance of a right answer at a trial."""
+    def accuracies(self, harmonies: Reals, trials: ArrayLike) -> Reals:
+        """For each row of the words' harmonies, the mean chance of a right answer at its trial."""
         raise InputError(f"{self.results.folder} has no trials to measure accuracy on.")
 
-    def as_saved(self, run: int, trials: list[int], accuracies: list[float]) -> list[float]:
+    def as_saved(self, run: int, trials: Numbers, accuracies: Reals) -> Reals:
         """The accuracies that a run recorded after some trials, or else the ones given.
 
         They differ where it was scored on what it produced, and not on a fixed list of rivals.
         """
         try:
-            saved = dict(enumerate(self.curve(run)["accuracy"].tolist(), 1))
+            saved = self.curve(run)["accuracy"]
         except InputError:
             return accuracies
-        return [saved.get(at, own) for at, own in zip(trials, accuracies, strict=True)]
+        is_saved = (trials > 0) & (trials <= len(saved))
+        return np.where(is_saved, saved.take(trials - 1, mode="clip"), accuracies)
 
     def curve(self, run: int) -> Curve:
         """A run's curve, if no column or trial has been cut from it."""
@@ -189,13 +189,13 @@ class ExperimentStudy(Study):
             sides[f"winners{where}"] = task.numbers(row for c in contests for row in c.winners)
         return {name: np.unique(places) for name, places in sides.items()}
 
-    def accuracies(self, harmonies: Reals, trial: int) -> list[float]:
+    def accuracies(self, harmonies: Reals, trials: ArrayLike) -> Reals:
         experiment = self.results.experiment
-        phase = bisect_left(list(accumulate(each.trials for each in experiment.stages[:-1])), trial)
+        phases = np.searchsorted(np.cumsum([s.trials for s in experiment.stages[:-1]]), trials)
         # Test items come last, and do not count.
         table = np.zeros((len(harmonies), len(experiment.task.words)))
         table[:, : harmonies.shape[1]] = harmonies
-        return [experiment.measures(row).item(phase) for row in table]
+        return np.array(list(map(experiment.measures, table)))[np.arange(len(table)), phases]
 
 
 class LexiconStudy(Study):

@@ -16,7 +16,7 @@ from phonology.trees.tree import Tree
 MOST_MAIN = 6  # constraints on a chart: as many as there are colours to tell apart
 LEAST_SHARE = 0.05  # of the greatest weight that any markedness constraint reached
 LISTED = 10  # active constraints, in the table of a grammar
-_MARKS_AT_ONCE = 2_500_000
+_MARKS_AT_ONCE = 500_000
 
 
 class Timeline:
