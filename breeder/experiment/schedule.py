@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -77,18 +77,32 @@ def draw(
     homes = np.array([home_of[winner] for winner in winners])
     shown = _order(winners, stage, order_rng)
     candidates = np.full((stage.trials, width(task, stage, choices)), NOBODY)
-    candidates[:, 0] = task.numbers(winners)[shown]
-    by_contest = np.argsort(homes[shown], kind="stable")
-    for rows in np.split(by_contest, np.flatnonzero(np.diff(homes[shown][by_contest])) + 1):
-        contest = contests[homes[shown[rows[0]]]]
-        rivals = _rivals(task, contest, candidates[rows, 0], choices, stage.order, rival_rng)
-        candidates[rows, 1 : 1 + rivals.shape[1]] = rivals
+    if all(each.fixed and _shown(task, each, choices) == each.most_shown() for each in contests):
+        # Whole sets leave nothing to draw, and a participant's trials are hundreds of those.
+        for at, rows in _rows_by_value(shown):
+            contest = contests[homes[at]]
+            members = winners[at], *contest.losers, *contest.winners
+            whole = list(dict.fromkeys(task.number[row.word] for row in members))
+            candidates[rows, : len(whole)] = whole
+    else:
+        candidates[:, 0] = task.numbers(winners)[shown]
+        for home, rows in _rows_by_value(homes[shown]):
+            firsts = candidates[rows, 0]
+            rivals = _rivals(task, contests[home], firsts, choices, stage.order, rival_rng)
+            candidates[rows, 1 : 1 + rivals.shape[1]] = rivals
     misled, which = noise_rng.random((stage.trials, 2)).T
     rows = np.flatnonzero((misled < noise) & (candidates[:, 1] != NOBODY))
     swapped = 1 + (which[rows] * (candidates[rows, 1:] != NOBODY).sum(axis=1)).astype(int)
     candidates[rows, 0], candidates[rows, swapped] = candidates[rows, swapped], candidates[rows, 0]
     phase = np.full(stage.trials, task.phases.index(stage.name))
     return Trials(candidates, phase, choice_rng.random(stage.trials))
+
+
+def _rows_by_value(values: Numbers) -> Iterator[tuple[int, Numbers]]:
+    """Each value in increasing order, with the rows that have it."""
+    order = np.argsort(values, kind="stable")
+    distinct, starts = np.unique(values[order], return_index=True)
+    return zip(distinct.tolist(), np.split(order, starts[1:]), strict=True)
 
 
 def _blocks(contest: Contest) -> list[Contest]:
