@@ -13,10 +13,6 @@ from phonology.features.ipa import IPA
 from phonology.features.unknown import UnknownSymbol
 from phonology.hierarchy import FOOT, HIERARCHY, MORPHEME, SYLLABLE, WORD, Hierarchy
 from phonology.matching.faithfulness import NONE, origins_of, positions_of
-from phonology.roles import IS_NUCLEUS as IS_NUCLEUS
-from phonology.roles import IS_STRESSED as IS_STRESSED
-from phonology.roles import MAX_WORD as MAX_WORD
-from phonology.roles import STARTS_SYLLABLE as STARTS_SYLLABLE
 
 Roles = tuple[int, ...]
 
@@ -28,7 +24,7 @@ _OPENS, _CLOSES, _SEPARATES = -8, -9, -10
 
 _APOSTROPHES = ("'", "’", "‘")
 _STRESSES = {"ˈ": PRIMARY, "ˌ": SECONDARY} | dict.fromkeys(_APOSTROPHES, PRIMARY)
-_MAX_TEXT = 100 * MAX_WORD  # characters
+_MAX_TEXT = 100 * r.MAX_WORD  # characters
 
 
 class Word(NamedTuple):
@@ -61,7 +57,7 @@ class Word(NamedTuple):
 
     def syllables(self) -> list[range]:
         """The positions that each syllable covers."""
-        return _stretches(self.roles, STARTS_SYLLABLE)
+        return _stretches(self.roles, r.STARTS_SYLLABLE)
 
     def morphemes(self) -> list[range]:
         """The positions that each morpheme covers."""
@@ -82,9 +78,9 @@ class Word(NamedTuple):
             return self.segments, self.segments, self.roles
         origins = self.origins or origins_of(self.source, self.segments, chart)
         positions = positions_of(origins, len(self.source))
-        if len(positions) > MAX_WORD:
+        if len(positions) > r.MAX_WORD:
             raise InputError(
-                f"{self.text or self.transcription()!r} has more than {MAX_WORD} segments, "
+                f"{self.text or self.transcription()!r} has more than {r.MAX_WORD} segments, "
                 "counting those that it deletes, which is the limit."
             )
         given = self.source_roles or [0] * len(self.source)
@@ -160,12 +156,12 @@ def _transcribe(word: Word, chart: Chart | None) -> Iterator[tuple[str, int | No
                 is_shown = not at or closing[at] or between[at] or opening[at]
                 yield opening[at] if is_shown else levels[SYLLABLE].brackets, None
                 if role & r.STRESS:
-                    yield "ˈ" if role & IS_STRESSED else "ˌ", None
+                    yield "ˈ" if role & r.IS_STRESSED else "ˌ", None
             if at in radicals:
                 yield "√", None
             symbol, later = word.segments[at], word.segments[at + 1 : syllable.stop]
             # Tone letters follow the syllable, unless they would then seem to be another segment's.
-            if role & IS_NUCLEUS and not any(tone.split_tone(each)[1] for each in later):
+            if role & r.IS_NUCLEUS and not any(tone.split_tone(each)[1] for each in later):
                 letters = _tone_letters(symbol, chart)
             yield symbol.removesuffix(letters), at
         yield letters, None
@@ -190,7 +186,7 @@ def read_word(text: str | Word, chart: Chart = IPA) -> Word:
     *source, surface = text.replace("->", "→").split("→")
     try:
         if len(text) > _MAX_TEXT:
-            raise InputError(f"it is too long. The limit is {MAX_WORD} segments.")
+            raise InputError(f"it is too long. The limit is {r.MAX_WORD} segments.")
         if len(source) > 1:
             raise InputError("it has more than one arrow.")
         segments, skeleton = _segments(surface, chart)
@@ -242,8 +238,8 @@ def _segments(text: str, chart: Chart) -> tuple[tuple[str, ...], tuple[int, ...]
     segments, skeleton = pieces, tuple(map(chart.sonority, pieces))
     if NOT_A_SEGMENT in skeleton:
         segments, skeleton = _with_marks(pieces, skeleton, chart)
-    if len(segments) > MAX_WORD:
-        raise InputError(f"it has more than {MAX_WORD} segments, which is the limit.")
+    if len(segments) > r.MAX_WORD:
+        raise InputError(f"it has more than {r.MAX_WORD} segments, which is the limit.")
     if not segments:
         raise InputError("it has no segments.")
     return segments, skeleton
@@ -368,17 +364,17 @@ def syllabify(skeleton: tuple[int, ...]) -> Roles:
             coming |= r.IS_OFFGLIDE
             continue
         if item in (PRIMARY, SECONDARY):
-            coming |= IS_STRESSED if item == PRIMARY else r.IS_SECONDARY
+            coming |= r.IS_STRESSED if item == PRIMARY else r.IS_SECONDARY
             # A stress mark between an onset and its vowel, as in bənˈænə, opens no new syllable.
             is_in_onset = VOWEL in items[done : done + 1] and VOWEL not in segments[-1:]
             if is_in_onset or VOWEL not in sonorities[start:]:
                 continue
         elif item <= _OPENS:
             coming, inside = _bracket(item, coming, inside)
-        coming, start = coming | STARTS_SYLLABLE, len(sonorities)
+        coming, start = coming | r.STARTS_SYLLABLE, len(sonorities)
     if inside:
         raise InputError("a bracket is not closed.")
-    if coming & IS_STRESSED:
+    if coming & r.IS_STRESSED:
         raise InputError("a stress mark goes before its syllable. Write ʼ for an ejective.")
     r.syllabify_in_place(sonorities, roles)
     if has_morphemes:
@@ -404,9 +400,9 @@ def _bracket(item: int, coming: int, inside: int) -> tuple[int, int]:
 def _check_feet(roles: Sequence[int]) -> None:
     """Parentheses round an optional segment, as in ˈbɒt(ə)l, must not be taken for a foot."""
     for foot in _stretches(roles, r.STARTS_FOOT, r.IN_FOOT):
-        for needed in (IS_NUCLEUS, r.STRESS):
+        for needed in (r.IS_NUCLEUS, r.STRESS):
             if any(role & needed for role in roles) and not any(roles[at] & needed for at in foot):
-                lack = "vowel" if needed == IS_NUCLEUS else "stressed syllable"
+                lack = "vowel" if needed == r.IS_NUCLEUS else "stressed syllable"
                 raise InputError(
                     f"parentheses enclose a foot, but one has no {lack}. Nothing is optional."
                 )

@@ -21,7 +21,8 @@ from phonology.errors import InputError, located
 from phonology.features.chart import VOWEL, Chart
 from phonology.features.tone import with_tone
 from phonology.matching.faithfulness import difference
-from phonology.words import MAX_WORD, Roles, Word, read_word
+from phonology.roles import MAX_WORD
+from phonology.words import Roles, Word, read_word
 
 _PROSODIC = {"stress": r.STRESS, "foot": r.IN_FOOT}  # edits of prosody, and what each needs
 

@@ -20,9 +20,10 @@ from phonology.features.geometry import bits
 from phonology.matching.corpus import lay_out
 from phonology.matching.faithfulness import difference
 from phonology.matching.marking import count
+from phonology.roles import STARTS_SYLLABLE
 from phonology.trees import genome as g
 from phonology.trees.families import Family, Fillings, Frames, bound, filled, fillings, one_node
-from phonology.words import STARTS_SYLLABLE, Word
+from phonology.words import Word
 
 MAX_TREES = 3_000_000
 MAX_MARKS = 50_000_000  # distinct constraints times words

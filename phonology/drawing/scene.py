@@ -71,9 +71,10 @@ def compose(diagrams: Sequence[Diagram]) -> Scene:
         caption = diagram.caption_lines(max(int(tree_width / _CAPTION_LETTER), _NARROWEST_CAPTION))
         width = max([tree_width, *map(text_width, caption)])
         shift(diagram.top, start + (width - tree_width) / 2)
-        for node in diagram.top.walk():
+        own = list(diagram.top.walk())
+        for node in own:
             _add_label(node, y_of[node.tier], scene)
-            _add_lines(node, diagram.top, y_of, scene)
+            _add_lines(node, own, y_of, scene)
         for number, line in enumerate(caption):
             scene.texts.append(Text(start + width / 2, floor + 2.2 + number * _LINE, line))
             bottom = max(bottom, scene.texts[-1].y)
@@ -117,12 +118,12 @@ def _add_label(node: Label, y: float, scene: Scene) -> None:
         scene.texts.append(Text(x + half + _note_width(node) + 0.4, y + 0.15, "R", is_small=True))
 
 
-def _add_lines(node: Label, top: Label, y_of: dict[int, float], scene: Scene) -> None:
+def _add_lines(node: Label, nodes: list[Label], y_of: dict[int, float], scene: Scene) -> None:
     """A line that must bend does so at the first tier that it passes, and then drops straight."""
     for below in node.joined:
         line = [(node.x, y_of[node.tier] + _DESCENT), (below.x, y_of[below.tier] - _ASCENT)]
         passed = [y for tier, y in y_of.items() if node.tier < tier < below.tier]
-        between = [n for n in top.walk() if node.tier < n.tier < below.tier] if passed else []
+        between = [n for n in nodes if node.tier < n.tier < below.tier] if passed else []
         if any(_crosses(line, other, y_of[other.tier]) for other in between):
             line.insert(1, (below.x, passed[0] - _ASCENT))
             scene.bent.add(below)

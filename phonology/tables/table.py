@@ -1,6 +1,5 @@
 """A table that has been read: its header, its records and its numbers."""
 
-import codecs
 import functools
 import itertools
 import math
@@ -15,14 +14,13 @@ from phonology.errors import InputError, suggestion
 from phonology.tables.delimited import MAX_LINES, NumberedRows, split_cells
 from phonology.tables.frames import names_and_rows, numbered_rows
 from phonology.tables.rows import CELL_BREAK, PackedRows, Row, folded
-from phonology.tables.textfiles import FilePath, decode, read_blocks
+from phonology.tables.textfiles import FilePath, decode, is_utf_16, read_blocks
 from phonology.tables.workbooks import is_workbook, workbook_rows
 
 TableSource = FilePath | Iterable[Any]  # a path, a data frame or rows
 
 MAX_HEADER_ROW = 50
 
-_UTF_16 = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)  # where a letter may have a line end's byte
 _REMARKS = re.compile(r"notes?|comments?|remarks?|gloss(es)?", re.IGNORECASE)
 _NUMBER = re.compile(r"[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][+-]?[0-9]+)?")
 _PERHAPS_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2}([.,])[0-9]{3}")
@@ -212,7 +210,7 @@ def _rows_of_file(path: FilePath, limit: int) -> tuple[str, NumberedRows]:
     lines = 0
     for block in read_blocks(path):
         blocks.append(block)
-        if not is_workbook(blocks[0]) and not blocks[0].startswith(_UTF_16):
+        if not (is_workbook(blocks[0]) or is_utf_16(blocks[0])):  # whose bytes show no lines
             # Lines that are not blank, but for one that the next block may continue.
             lines += max(len(block.translate(None, b" \t,;\0").split()) - 1, 0)
         if lines > limit + MAX_HEADER_ROW:

@@ -1,10 +1,9 @@
 """Whole files in and out: within a size limit, in Unicode, and never half written."""
 
+import codecs
 import os
 from collections.abc import Iterator
 from pathlib import Path
-
-import webencodings
 
 from phonology.errors import InputError
 
@@ -31,10 +30,14 @@ def read_blocks(path: FilePath) -> Iterator[bytes]:
     raise InputError(f"{path}: larger than the limit of {MAX_FILE_BYTES // 10**6} MB for a file.")
 
 
+def is_utf_16(content: bytes) -> bool:
+    return content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+
+
 def decode(content: bytes, path: FilePath) -> str:
     """The text of the file at `path`, given its content."""
     try:
-        text, _ = webencodings.decode(content, "utf-8", errors="strict")
+        text = content.decode("utf-16" if is_utf_16(content) else "utf-8-sig")
     except UnicodeDecodeError as error:
         before = error.object[: error.start].decode(error.encoding)
         raise _not_unicode(path, before, "this is not UTF-8 text") from error

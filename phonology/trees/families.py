@@ -62,16 +62,13 @@ def filled(
 ) -> Iterator[Family]:
     """The ways to share a size among a frame's rows, given the fillings for a kind and a size."""
     # A tier, an input and a change are in a frame only to be filled.
-    must_fill = [
-        at for at, row in enumerate(frame) if row[g.KIND] > g.ROOT or (not at and row[g.PRESENT])
-    ]
-    slots = [
-        at
-        for at, row in enumerate(frame)
-        if at in must_fill or (at and len(of_size(row[g.KIND], 1)))
-    ]
+    needed = [at for at, row in enumerate(frame) if row[g.KIND] > g.ROOT]
+    if frame[0][g.PRESENT]:
+        needed.append(0)
+    optional = [at for at in range(1, len(frame)) if len(of_size(frame[at][g.KIND], 1))]
+    slots = sorted({*needed, *optional})
     for shares in itertools.combinations_with_replacement(slots, size):
-        if not all(at in shares for at in must_fill):
+        if not all(at in shares for at in needed):
             continue
         own = [of_size(frame[slot][g.KIND], shares.count(slot)) for slot in slots]
         for at, row in enumerate(frame[slot] for slot in slots):

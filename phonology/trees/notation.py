@@ -13,10 +13,9 @@ from phonology.trees.symbols import FEW_NODES, segment_of
 from phonology.trees.view import features_of
 
 _SUBSCRIPTS = str.maketrans("123", "₁₂₃")
-_TO_ASCII = str.maketrans(
-    {"…": "...", "∅": "0", "ˈ": "^", "≠": "!", "→": "->", "Δ": "~"}
-    | {subscript: f"={index}" for index, subscript in enumerate("₁₂₃", 1)}
-)
+_IN_ASCII = {"…": "...", "∅": "0", "ˈ": "^", "≠": "!", "→": "->", "Δ": "~"}
+_IN_ASCII |= {subscript: f"={index}" for index, subscript in enumerate("₁₂₃", 1)}
+_NOT_ASCII = re.compile(r"[…∅≠→₁₂₃]|(?<!\w)[ˈΔ]")  # the last two may be in a feature's name
 _NEEDLESS_SPACE = re.compile(r" (?:(?<=\] )(?=[][])|(?<=\[σ )(?=\[))")
 _NOT_IN_A_SYMBOL = re.compile(r"[][{}#.…^ˈˌ=!≠_+,;₀-₉−–‑∗𝜎⋯→Δ∆-]|^(on|per|nucleus)$", re.I)
 
@@ -32,18 +31,15 @@ def borrowed_signs(chart: Chart) -> str:
 def write(genome: g.Genome, chart: Chart, ascii: bool = False) -> str:
     """The notation for a genome."""
     writer = _Writer(genome.tolist(), chart, ascii)
-    return writer.name() or writer.whole()
+    text = writer.name() or writer.whole()
+    return _NOT_ASCII.sub(lambda sign: _IN_ASCII[sign[0]], text) if ascii else text
 
 
 class _Writer:
     def __init__(self, rows: list[list[int]], chart: Chart, ascii: bool) -> None:
         self.rows, self.chart, self.ascii, self.top = rows, chart, ascii, rows[0]
         self.levels = chart.hierarchy.by_kind
-
-    def sign(self, text: str) -> str:
-        if self.ascii and "0" in borrowed_signs(self.chart):
-            text = text.replace("∅", self.symbol(g.WORD))
-        return text.translate(_TO_ASCII) if self.ascii else text
+        self.nothing = self.symbol(g.WORD) if ascii and "0" in borrowed_signs(chart) else "∅"
 
     def symbol(self, kind: int) -> str:
         return self.levels[kind].ascii if self.ascii else self.levels[kind].symbol
@@ -73,7 +69,7 @@ class _Writer:
     def whole(self) -> str:
         top, edge = self.top, self.levels[g.WORD].brackets
         left, right = ([edge] if top[g.FLAGS] & flag else [] for flag in (g.LEFT, g.RIGHT))
-        inner = self.run(0) or [self.sign("∅") if left or right else self.symbol(g.WORD)]
+        inner = self.run(0) or [self.nothing if left or right else self.symbol(g.WORD)]
         body = _NEEDLESS_SPACE.sub("", " ".join(left + inner + right))
         tier = f" on tier {self.bundle(top)}" if top[g.PRESENT] else ""
         counting = " per pair" if top[g.FLAGS] & g.PER_PAIR else ""
@@ -83,7 +79,7 @@ class _Writer:
         pieces: list[str] = []
         for at in g.dependents(self.rows, parent):
             if self.rows[at][g.FLAGS] & g.SKIP:
-                pieces.append(self.sign("…"))
+                pieces.append("…")
             kind = self.rows[at][g.KIND]
             own = [self.root(at)] if kind == g.ROOT else self.constituent(at)
             if kind == g.MORPHEME and self.is_boundary(pieces[-2:], own[:2]):
@@ -96,7 +92,7 @@ class _Writer:
         level = self.levels[g.MORPHEME]
         if len(before + after) < 4 or level.brackets in borrowed_signs(self.chart):
             return False
-        name, loose = self.symbol(g.MORPHEME), (self.sign("…"), self.sign("∅"))
+        name, loose = self.symbol(g.MORPHEME), ("…", self.nothing)
         meet = (before[1], after[0]) == (f"]{name}", f"[{name}")
         return meet and before[0] not in loose and after[1] not in loose
 
@@ -108,8 +104,8 @@ class _Writer:
         inner = self.run(at)
         if not (inner or left or right):
             return [stress + name + after]
-        gap, brackets = self.sign("…"), self.levels[kind].brackets
-        padded = ([] if left else [gap]) + (inner or [self.sign("∅")]) + ([] if right else [gap])
+        brackets = self.levels[kind].brackets
+        padded = ([] if left else ["…"]) + (inner or [self.nothing]) + ([] if right else ["…"])
         has_own = len(brackets) == 2 and not set(brackets) & set(borrowed_signs(self.chart))
         if has_own and inner and rows[at + 1][g.KIND] != g.ROOT:
             return [stress + brackets[0] + " ".join(padded) + brackets[1] + after]
@@ -127,23 +123,22 @@ class _Writer:
             return self.bundle(row)
         facets = {self.rows[p][g.KIND]: self.rows[p] for p in g.dependents(self.rows, at)}
         source, change, flags = facets.get(g.INPUT), facets.get(g.CHANGE), row[g.FLAGS]
-        arrow, nothing = self.sign("→"), self.sign("∅")
         output, is_bare = self.class_of(row, change), is_bare_root(row) and not change
         if is_bare and flags & g.DELETED and not (source and is_bare_root(source)):
             before = self.class_of(source or g.row(g.INPUT))
-            return before + arrow + nothing + _braces(row, g.DELETED)
+            return f"{before}→{self.nothing}{_braces(row, g.DELETED)}"
         if not source:
-            before = nothing + arrow if flags & g.INSERTED else ""
+            before = f"{self.nothing}→" if flags & g.INSERTED else ""
             return before + output + _braces(row, g.INSERTED)
         kept = g.DELETED << g.NOT
         if is_bare and not flags & kept:
             return f"/{self.class_of(source)}/{_braces(row)}"
-        return self.class_of(source) + arrow + output + _braces(row, kept if is_bare else 0)
+        return self.class_of(source) + "→" + output + _braces(row, kept if is_bare else 0)
 
     def class_of(self, row: list[int], change: list[int] | None = None) -> str:
         if change:
             names = features_of(change, self.chart) or ["Root"]
-            changed = tuple(self.sign("Δ") + name for name in names)
+            changed = tuple(f"Δ{name}" for name in names)
             return write_root(tuple(row), self.chart, self.ascii, changed)
         return "X" if is_bare_root(row) and not self.chart.symbol("X") else self.bundle(row)
 
@@ -158,10 +153,7 @@ def _signs_round(columns: tuple[int, ...], chart: Chart, ascii: bool) -> tuple[s
     is_secondary = row[g.FLAGS] & g.SECONDARY == g.SECONDARY and not ascii
     is_head = bool(row[g.FLAGS] & g.HEAD) and row[g.KIND] != g.MORPHEME
     stress = "ˌ" if is_secondary else "ˈ" if is_head else ""
-    index = _index(row, 0, chart)
-    if ascii:
-        stress, index = stress.translate(_TO_ASCII), index.translate(_TO_ASCII)
-    return stress, index + _braces(row, g.SECONDARY if is_secondary else 0)
+    return stress, _index(row, 0, chart) + _braces(row, g.SECONDARY if is_secondary else 0)
 
 
 def is_bare_root(row: list[int]) -> bool:
@@ -212,11 +204,6 @@ def write_root(
     """A Root's row, or the tier in the top one, as a segment or a bundle with `more` terms."""
     row, geometry = list(columns), chart.geometry
     terms = ["nucleus"] if row[g.FLAGS] & g.HEAD else []
-
-    def index(bit: int) -> str:
-        text = _index(row, bit, chart)
-        return text.translate(_TO_ASCII) if ascii else text
-
     symbol, cover = _symbol(row, chart), _tone_symbol(row, chart)
     if not symbol or (ascii and not symbol.isascii()):
         symbol = cover
@@ -226,7 +213,8 @@ def write_root(
                 continue
             if ascii and value[-1:] in list(g.GREEK):
                 value = f"{value[:-1]}{GREEK_NAMES[g.GREEK.index(value[-1])]} "
-            terms.append(name + index(bit) if index(bit) else value + name)
+            index = _index(row, bit, chart)
+            terms.append(name + index if index else value + name)
     if symbol and not terms and not more:
-        return symbol + index(0)
-    return f"[{' '.join([*terms, *filter(None, [symbol]), *more])}]{index(0)}"
+        return symbol + _index(row, 0, chart)
+    return f"[{' '.join([*terms, *filter(None, [symbol]), *more])}]{_index(row, 0, chart)}"

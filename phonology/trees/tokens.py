@@ -7,13 +7,11 @@ from typing import NamedTuple
 
 from phonology.errors import InputError
 from phonology.features.chart import Chart
-from phonology.hierarchy import Hierarchy
 from phonology.trees import genome as g
 from phonology.trees.bundles import ADVICE, INDEX, read_bundle, read_segments, set_index
 from phonology.trees.notation import borrowed_signs, is_bare_root
 from phonology.trees.packing import property_flags
 
-_BUNDLE = re.compile(r" ?(?P<bundle>\[(?P<first>[^][ ,]*+)[^][]*\])")
 _UNCLOSED = re.compile(r"\[[+-]\w[^][]*+(?=\[|$)")
 _SUFFIX = re.compile(rf"(?P<index>{INDEX})|\{{(?P<names>[^{{}}]*)\}}")
 # As in σ́, σ̆ and σμμ.
@@ -46,9 +44,9 @@ def sign(kind: str, level: int = g.ROOT, flags: int = 0) -> Token:
 
 
 @lru_cache(maxsize=8)
-def _pattern(hierarchy: Hierarchy, borrowed: str) -> tuple[re.Pattern[str], dict[str, int]]:
+def _pattern(chart: Chart) -> tuple[re.Pattern[str], dict[str, int]]:
     """The tokens, but for signs that a chart has borrowed, and the level that each name is of."""
-    top, *inner = hierarchy.by_kind.items()
+    (top, *inner), borrowed = chart.hierarchy.by_kind.items(), borrowed_signs(chart)
     names = {name: kind for kind, level in inner for name in (level.symbol, level.ascii)}
     signs = {each: kind for kind, level in inner for each in level.brackets} | {"$": g.SYLLABLE}
 
@@ -61,9 +59,12 @@ def _pattern(hierarchy: Hierarchy, borrowed: str) -> tuple[re.Pattern[str], dict
     opening, closing = (free("".join(pair[side] for pair in pairs)) for side in (0, 1))
     between = free("$" + "".join(level.brackets for _, level in inner if level.is_separated))
     edge = re.escape(top[1].brackets)
+    # [sigmatic] is a bundle, and no syllable's bracket, if the chart has such a node.
+    alike = [each for each in chart.geometry.names if each.startswith(tuple(names))]
+    node = "|".join(rf"{each}{INDEX}?[]\ ,]" for each in alike) or "\0"
     return re.compile(
         rf"""\ ?(?:
-          (?P<open>[{stress}]?(?:\[{label}|{name}\[(?!{label})|[{opening}]))
+          (?P<open>[{stress}]?(?:\[(?!{node}){label}|{name}\[(?!{label})|[{opening}]))
         | (?P<close>\]{label}|[{closing}])
         | (?P<constituent>[{stress}]?{name})
         | (?P<bundle>\[[^][]*\](?!_?{name}))
@@ -89,11 +90,11 @@ def tokenize(text: str, chart: Chart) -> list[Token]:
     text, at = text.rstrip(), 0
     if unclosed := _UNCLOSED.search(text):
         raise InputError(f"the features in {unclosed[0].rstrip()!r} need a closing bracket.")
-    pattern, levels = _pattern(chart.hierarchy, borrowed_signs(chart))
+    pattern, levels = _pattern(chart)
     if re.search(r"\[[+-]\w[^][]*\]_?(σ|sigma)", text):
         raise InputError(ADVICE["+-±"])
     while at < len(text):
-        found = _known_bundle(text, at, levels, chart) or pattern.match(text, at)
+        found = pattern.match(text, at)
         assert found
         kind = next(name for name, matched in found.groupdict().items() if matched)
         matched, at = found[kind], found.end()
@@ -111,13 +112,6 @@ def tokenize(text: str, chart: Chart) -> list[Token]:
         if len(tokens) > 8 * g.MAX_NODES:
             raise InputError(f"a tree is limited to {g.MAX_NODES - 1} constituents and Roots.")
     return _pair_brackets(_join_arrows(_join_slashes(tokens)))
-
-
-def _known_bundle(text: str, at: int, levels: dict[str, int], chart: Chart) -> re.Match[str] | None:
-    """A bundle that starts like a syllable's bracket, as [sigmatic] does if that is a feature."""
-    found = _BUNDLE.match(text, at)
-    name = re.sub(INDEX, "", found["first"]) if found else ""
-    return found if name.startswith(tuple(levels)) and name in chart.geometry.names else None
 
 
 def _read_suffixes(text: str, at: int, token: Token, chart: Chart) -> int:

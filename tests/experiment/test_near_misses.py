@@ -5,7 +5,7 @@ from support.experiments import from_table, loaded, words, written
 
 from breeder.runs.simulation import simulate
 from phonology import IPA, InputError, read_word
-from phonology.words import IS_NUCLEUS, IS_STRESSED
+from phonology.roles import IS_NUCLEUS, IS_STRESSED
 
 SEGMENTAL = ["change", "delete", "insert"]
 STRESSED = "word\nˈpata\nkiˈtanu\nmulˈpika\nˈtun\n"

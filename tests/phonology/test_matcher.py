@@ -10,7 +10,7 @@ from support.random_trees import random_candidate, random_tree, random_word, ric
 from phonology import IPA, Chart, Hierarchy, mark_table, marks, matches, parse, read_word
 from phonology.matching.corpus import BLANK, Inventory
 from phonology.matching.marking import count
-from phonology.words import STARTS_SYLLABLE
+from phonology.roles import STARTS_SYLLABLE
 
 
 def assert_agrees_with_oracle(trees, words):

@@ -14,7 +14,7 @@ from phonology.features.ipa import DIACRITICS
 _SYMBOLS = """V C N X a: p' ' 0 @ # $ . ^ ? ! + - * g ɡ β σ t_h t_0 n= AH0 AH1
     on tier Max sigma omega alpha nucleus voice Coda e₁ a…b é o\u0301"""
 _FEATURES = """syll|voice|voiced|Voice|sigmatic|on|tier|alpha|nucleus|root|F_1|2nd|αβ|±|V
-    |spread gl.|[back]|+ATR|high/low|arrière"""
+    |spread gl.|[back]|+ATR|high/low|arrière|FΔ"""
 AWKWARD_SYMBOLS, AWKWARD_FEATURES = _SYMBOLS.split(), _FEATURES.split("|")
 
 
@@ -110,7 +110,6 @@ def test_spellings(typed, meant):
     ("typed", "explanation"),
     [
         ("*VC₀V", "on tier V"),
-        ("*[αcor]", "Cor is a class node"),
         ("*[αcor]", "Cor is a class node"),
         ("*[voice]", "voice needs a value"),
         ("*[+vioce]", "Did you mean 'voice'?"),

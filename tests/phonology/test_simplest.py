@@ -239,6 +239,11 @@ def test_made_up_words_find_what_rich_candidates_find():
     assert found.count(None) <= len(found) / 50
 
 
+def test_no_word_that_cannot_be_typed_parts_two_trees():
+    words = ["u → (ˈeː.ˌu)+ta", "pan → (ˈpa)n"]
+    assert generalise_alike(parse("*[σ V"), parse("*[σ [nucleus]"), words)
+
+
 def test_new_words_have_only_the_structure_at_hand():
     pair = parse("*ˈσ#"), parse("*σ{stressed}#")
     assert generalise_alike(*pair, ["ˈpa.ta", "pa.ˈta"])
