@@ -189,8 +189,9 @@ def mean_curves(results: Results) -> pd.DataFrame:
         if "test" in curve:
             sampled["generalisation"].append(curve["test"][latest])
     for name, rows in sampled.items():
-        runs = pd.DataFrame(np.array(rows))
-        mean, reach = runs.mean(), margin(runs.var(), len(runs))
+        mean = np.mean(rows, axis=0)
+        variance = np.square(rows - mean).sum(axis=0) / max(len(rows) - 1, 1)
+        reach = margin(variance, len(rows))
         band = {"low": (mean - reach).clip(0, 1), "high": (mean + reach).clip(0, 1)}
         frames.append(pd.DataFrame({"measure": name, "trial": trials, "mean": mean} | band))
     return pd.concat(frames)

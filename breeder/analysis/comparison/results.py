@@ -101,7 +101,7 @@ class Comparison(Result):
         check_among(measure, list(runs.select_dtypes("number")), "measure")
         levels = [each[factor] for each in self.levels.values()]
         check_among(baseline := baseline or levels[0], levels, "level")
-        values = runs.set_index(["condition", "run"], drop=False)[measure]
+        values = runs.set_index(["condition", "run"], drop=False)[measure].unstack("condition")
         names, rows = {tuple(own.values()): name for name, own in self.levels.items()}, []
         for name, own in self.levels.items():
             if own[factor] != baseline:
