@@ -1,3 +1,4 @@
+import itertools
 import shutil
 
 import pytest
@@ -18,6 +19,7 @@ BROWSERS = {
     "chromium": (["chromium"], {"args": QUIET}),
     "firefox": (["firefox-esr", "firefox"], {"channel": "moz-firefox"}),  # over WebDriver BiDi
 }
+VISITS = itertools.count()
 
 
 @pytest.fixture(scope="session")
@@ -64,33 +66,26 @@ def browser(request):
 @pytest.fixture(scope="package")
 def tab(browser):
     """One for all the tests, since a new tab takes longer to open than most of them take to run."""
-    context, faults = browser.new_context(offline=True), []
-    context.set_default_timeout(10_000)
-
-    def watch(page):
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("console", lambda message: faults.append(message))
-        page.on("request", lambda r: r.url.startswith(("file:", "data:")) or faults.append(r))
-
-    context.on("page", watch)
-    return context.new_page(), faults
+    page, faults = browser.new_context(offline=True).new_page(), []
+    page.set_default_timeout(10_000)
+    page.on("pageerror", lambda error: faults.append(error))
+    page.on("console", lambda message: faults.append(message))
+    page.on("request", lambda r: r.url.startswith(("file:", "data:")) or faults.append(r))
+    return page, faults
 
 
 @pytest.fixture
 def visit(tab):
     """Opens a folder's report offline. Any error, or request for another file, fails the test."""
-    (first, faults), opened = tab, []
+    page, faults = tab
     faults.clear()
 
     def open_page(folder, address="", width=1280):
-        opened.append(page := first.context.new_page() if opened else first)
         page.set_viewport_size({"width": width, "height": 800})
-        page.goto((folder / "report.html").as_uri() + address)
+        # A new query loads the page afresh, even if the tab shows it already.
+        page.goto(f"{(folder / 'report.html').as_uri()}?{next(VISITS)}{address}")
         page.wait_for_selector("#explore[data-shown], body:not(:has(#explore)) .tools")
         return page
 
     yield open_page
-    for page in opened[1:]:
-        page.close()
-    first.goto("about:blank")
     assert not list(map(str, faults))

@@ -23,7 +23,7 @@ def tested(tmp_path_factory):
 
 
 def saved(page, figure, label):
-    page.wait_for_timeout(150)  # Chromium drops downloads beyond ten a second
+    page.wait_for_timeout(100)  # Chromium drops downloads beyond ten a second
     with page.expect_download() as download:
         page.click(f"{figure} .tools button:text-is('{label}')")
     assert download.value.suggested_filename.endswith(f".{label.lower()}")
