@@ -76,7 +76,7 @@ class Respeller:
         # Only coronals have [strid], so [-strid] is an indirect way to say that they are.
         self._negative = {(node, 0) for node, name in enumerate(names) if name == "strid"}
         self._absences = {(n, 1) for n in range(len(self.costs)) if not self.geometry.is_binary(n)}
-        self._known: dict[tuple[int, Spelling], list[Spelling]] = {}
+        self._known: dict[tuple[Spelling, int, int], list[Spelling]] = {}
         self._respelled: dict[bytes, g.Genome] = {}  # many trees have the same paraphrases
 
     def __call__(self, genome: g.Genome) -> g.Genome:
@@ -93,7 +93,7 @@ class Respeller:
             if row[g.PRESENT] > 1 and row[g.KIND] != g.CHANGE:
                 rows[at], own = self._taken_apart(row)
                 among = visible & self._members(rows[at])
-                options[at] = self._options(own, among)
+                options[at] = self._options(own, among, g.variables(row))
                 # In a faithfulness tree, a segment may be on the tier by its input alone.
                 visible = visible if at or g.is_faithfulness(genome) else self._class(own, among)
         for at, spelling in zip(options, self._plainest(options.values()), strict=True):
@@ -148,8 +148,8 @@ class Respeller:
         for at in bound:
             bare[at] = list(without_nodes(rows[at], 1 << old))
 
-        def split(node: int) -> set[tuple[int, ...]]:
-            return {tuple(each & self.classes[node, plus] for each in classes) for plus in (0, 1)}
+        def split(node: int) -> list[list[int]]:
+            return [[each & self.classes[node, plus] for each in classes] for plus in (0, 1)]
 
         classes = [visible & self._members(bare[at]) for at in bound]
         taken = reduce(or_, (bare[at][g.PRESENT] for at in bound))
@@ -157,10 +157,11 @@ class Respeller:
         free = self.geometry.binary & ~reduce(
             or_, (self.geometry.subtree[n] for n in bits(lacked)), taken
         )
-        alike = [node for node in bits(free) if split(node) == split(old)]
+        alike = [node for node in bits(free) if sorted(split(node)) == sorted(split(old))]
         new = min([old, *alike], key=self.costs.__getitem__)
+        is_inverted = split(new) != split(old)  # which matters if another feature has the variable
         for at in bound:
-            bare[at] = self._with(bare[at], ((new, rows[at][g.PLUS] >> old & 1),))
+            bare[at] = self._with(bare[at], ((new, (rows[at][g.PLUS] >> old & 1) ^ is_inverted),))
             g.set_letter(bare[at], new, g.letter(rows[at], old))
         return bare
 
@@ -195,19 +196,25 @@ class Respeller:
             choices = [(*choice, spelling) for choice in choices for spelling in spellings]
         return min(choices, key=cost)
 
-    def _options(self, own: Spelling, among: int) -> list[Spelling]:
-        """A class's present spelling, and the plainest others."""
-        if (among, own) not in self._known:
-            wanted = self._class(own, among)
-            true = [v for v, has in self.classes.items() if not wanted & ~has and among & ~has]
+    def _options(self, own: Spelling, among: int, bound: int) -> list[Spelling]:
+        """A class's present spelling, and the plainest others. Variables are on `bound` nodes."""
+        wanted, key = self._class(own, among), (own, among, bound)
+        if not wanted:  # any contradiction would spell it
+            return [own]
+        if key not in self._known:
+            true = [
+                (node, plus)
+                for (node, plus), has in self.classes.items()
+                if not wanted & ~has and among & ~has and not bound >> node & 1
+            ]
             others = [
                 spelling
                 for size in range(1, min(len(own) + 1, _MOST_FEATURES) + 1)
                 for spelling in combinations(true, size)
                 if self._class(spelling, among) == wanted and is_writable(spelling, self.geometry)
             ]
-            self._known[among, own] = [own, *sorted(others, key=self._cost)[:_MOST_OPTIONS]]
-        return self._known[among, own]
+            self._known[key] = [own, *sorted(others, key=self._cost)[:_MOST_OPTIONS]]
+        return self._known[key]
 
     def _taken_apart(self, row: list[int]) -> tuple[list[int], Spelling]:
         """A row with nothing but its variables, and the values that were written beside them."""

@@ -2,7 +2,7 @@ import random
 from itertools import product
 
 import pytest
-from support.random_trees import random_tree, random_word
+from support.random_trees import CONSONANTS, VOWELS, random_tree, random_word
 
 from phonology import (
     IPA,
@@ -98,6 +98,28 @@ def test_a_textbook_tree_is_on_the_given_chart_and_may_be_edited():
         shown = describe(parse("*σ{unstressed heavy}", chart), words)
         assert (shown.name, marks(shown.tree, "pan.ˈta")) == ("WSP", expected)
         shown.tree.nodes[1]["properties"] = "light"
+
+
+@pytest.mark.parametrize(
+    ("bred", "shown"),
+    [
+        ("*[+contour]", "*[+contour]"),  # no segment is in this class
+        ("*[αfront][αround]", "*[αback][-αround]"),
+        ("*[αsyll +approx]", "*[αsyll +son]"),
+    ],
+)
+def test_respelling_keeps_the_meaning(bred, shown):
+    assert Evidence(["pi", "tu"]).respell.tree(parse(bred)) == parse(shown)
+
+
+def test_respelling_changes_no_mark_on_any_inventory():
+    rng = random.Random(2)
+    for _ in range(8):
+        consonants, vowels = rng.sample(CONSONANTS, 4), rng.sample(VOWELS, 2)
+        words = Evidence(random_word(rng, 5, consonants, vowels) for _ in range(200))
+        for _ in range(25):
+            tree = random_tree(rng, width=1, variables=0.7)
+            assert words.same_marks(tree.genome, [words.respell(tree.genome)]), tree
 
 
 def test_a_tree_of_many_classes_is_respelled():
