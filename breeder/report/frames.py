@@ -26,6 +26,7 @@ class Detail(NamedTuple):
     frames: int
     rows: int  # constraints that are heaviest at the end, and as many that ever were
     in_full: int  # that have their variants, and like those on the charts their ancestry
+    unreplayed: int  # as many, in a run that is not chosen for its ancestry
     named: int  # constraints in all, besides the heaviest of each frame
     words: int  # that can be looked up
     harmonies: int  # frames times words, beyond which words are looked up in the last frame only
@@ -61,7 +62,7 @@ class RunFrames:
         self.macros = {number: timeline.as_named(number) for number in known}
         members = (timeline.heaviest_member(n, self._named_at(n)) for n in self.numbers)
         self.trees = [
-            study.shown(self.macros[number][1].form) if number in known else form
+            study.shown(self.macros[number][1]) if number in known else form
             for number, form in zip(self.numbers, study.simplest(members), strict=True)
         ]
         effects = [tree.sign * study.reading(tree).marks for tree in self.trees]
@@ -146,7 +147,7 @@ class RunFrames:
         timeline, number, tree = self.timeline, self.numbers[at], self.trees[at]
         trial, is_in_full = int(timeline.trials[self._named_at(number)]), number in self.in_full
         data = {
-            "text": self.catalogue.constraint(tree, is_in_full),
+            "text": self.catalogue.constraint(tree, is_in_full or number in timeline.solution),
             "weights": self.weights[at].round(5),
             "inert": timeline.is_inert[number],
             "life": timeline.life(number),
@@ -206,7 +207,7 @@ class RunFrames:
 
 
 def _members(macro: MacroConstraint, study: Study) -> Data:
-    variants, reading = variants_of(macro), study.reading(study.shown(macro.form))
+    variants, reading = variants_of(macro), study.reading(macro.tree)
     return {
         "variantCount": len(variants),
         "variants": [

@@ -4,7 +4,7 @@ import base64
 import gzip
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 from msgspec.structs import replace
@@ -38,7 +38,7 @@ def rendered(block: Block) -> list[str]:
     return [markup, Document("", [block]).latex(whole=False)]
 
 
-class Ready(NamedTuple):
+class Ready(msgspec.Struct):
     """Whole tableaux, and how many more there was no room for.
 
     The `keys` of each are three lists: how its input is written, what else names it, such as its

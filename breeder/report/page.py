@@ -7,7 +7,7 @@ import os
 import warnings
 from contextlib import suppress
 from importlib.resources import files
-from math import ceil
+from math import ceil, inf
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
@@ -35,13 +35,12 @@ from phonology.tables import TableSource, write_text
 
 MOST_EXPLORED, MOST_ADDED = 1000, 10_000
 # The more runs, the less of each, so that the file can still be mailed.
-_DETAIL = [
-    # runs, and then: points, frames, rows, in full, named, words, harmonies, others, inputs
-    (10, Detail(2000, 160, 8, 30, 200, 20_000, 100_000, 100_000, 2000)),
-    (100, Detail(2000, 160, 8, 1, 40, 2000, 2000, 2000, 200)),
-    (300, Detail(500, 60, 5, 1, 20, 500, 0, 500, 0)),
-    (0, Detail(200, 24, 3, 1, 0, 200, 0, 200, 0)),
-]
+_DETAIL = {  # by the most runs, with the fields in order
+    10: Detail(2000, 160, 8, 30, 30, 200, 20_000, 100_000, 100_000, 2000),
+    100: Detail(2000, 160, 8, 1, 0, 40, 2000, 2000, 2000, 200),
+    300: Detail(500, 60, 5, 1, 0, 20, 500, 0, 500, 0),
+    inf: Detail(200, 24, 3, 1, 0, 0, 200, 0, 200, 0),
+}
 _SCRIPTS = "elements saving charts tableau lookup tables card explorer overview main"
 _BATCHES, _LEAST_BATCH = 40, 5
 _WORTH_WORKERS = 20  # runs; for fewer, starting the workers takes longer than it saves
@@ -126,7 +125,7 @@ def _of_folder(
         for place, section in sections.items()
     }
     total = sum(map(len, plans.values()))
-    detail = next(detail for most, detail in _DETAIL if total <= most or not most)
+    detail = next(detail for most, detail in _DETAIL.items() if total <= most)
     size, report_id = max(total // _BATCHES, _LEAST_BATCH), uuid4()
     calls = (
         (place, dict(list(plan.items())[at : at + size]), detail, added, report_id)

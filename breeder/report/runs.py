@@ -80,7 +80,7 @@ def explore(
                 timeline = Timeline(study, run)
                 own |= _grammars(timeline, curve, is_replayed, detail, catalogue)
                 if study.has_trials:
-                    ending = Ending.of([timeline.final[number] for number in timeline.solution])
+                    ending = Ending.of([timeline.final[n] for n in timeline.solution])
                 own |= _last_words(timeline, detail, catalogue, added)
         runs[run] = Explored(problems, sketch, ending)
     return Batch(folder, runs, packed(data | catalogue.to_dict() if catalogue else data))
@@ -90,6 +90,8 @@ def _grammars(
     timeline: Timeline, curve: Curve | None, is_replayed: bool, detail: Detail, catalogue: Catalogue
 ) -> Data:
     study, run, pedigree = timeline.study, timeline.run, None
+    if not is_replayed:
+        detail = detail._replace(in_full=detail.unreplayed)
     faults: list[str] = []
     with noting(faults, study.results.folder):
         if (is_replayed and study.is_bred) or BIRTHS in timeline.history.arrays:
@@ -114,9 +116,7 @@ def _last_words(
             data["last"] = catalogue.last_frame(grammar, most)
         if study.has_inputs:
             derivations = TrainedDerivations(grammar)
-            data["ready"] = of_derivations(
-                derivations, added, detail.inputs, BRED_COLUMNS
-            )._asdict()
+            data["ready"] = of_derivations(derivations, added, detail.inputs, BRED_COLUMNS)
     return data
 
 

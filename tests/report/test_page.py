@@ -10,6 +10,7 @@ from support.pages import cells, listed, looked_up, output_of, printed, slide
 from support.saved_runs import QUICK, run_text
 
 import breeder
+from breeder.report import page as report_page
 
 FORMAT_1 = Path(__file__).parents[1] / "formats/1"
 
@@ -160,6 +161,19 @@ def test_every_command_works_as_written(reported, visit, tmp_path, monkeypatch):
     breeder.write_report(reported, tmp_path / "report.html", runs=1)
     command = visit(tmp_path, "#run=3").text_content("#notice .command")
     assert output_of(command).strip() == str(reported.folder / "report.html")
+
+
+def test_among_many_runs_a_card_gives_the_command_for_what_it_lacks(
+    reported, visit, tmp_path, monkeypatch
+):
+    monkeypatch.delitem(report_page._DETAIL, 10)
+    breeder.write_report(reported, tmp_path / "report.html", ancestry=1)
+    page = visit(tmp_path, "#run=1")
+    assert page.locator(".steps").count() and not page.locator("#card .command").count()
+    page, grammar = visit(tmp_path, "#run=2"), breeder.inspect(reported, 2)
+    assert set(listed(page)) <= {(str(e.tree), f"{e.weight:.2f}") for e in grammar}
+    variants, ancestry = map(output_of, page.locator("#card .command").all_text_contents())
+    assert f". {page.text_content('#card h3')}\n" in variants and "founder" in ancestry
 
 
 def test_a_users_text_stays_text(tmp_path, visit):

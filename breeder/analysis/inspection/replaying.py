@@ -9,7 +9,6 @@ from breeder.evolution.plugin import toolbox
 from breeder.evolution.run import Run
 from breeder.experiment.callables import named_code
 from phonology.errors import InputError
-from phonology.trees.tree import Tree
 
 
 def pedigree_of(folder: Folder, run: int | None = None, until: int | None = None) -> Pedigree:
@@ -48,10 +47,10 @@ def replay_into(study: Study, run: int, history: History, until: int | None = No
     # Without this cycle, a replay's memory is freed as soon as its pedigree is.
     again.on_births = None
     again.step(last - again.trial)
-    saved: Counter[Tree] = Counter()
+    saved: Counter[bytes] = Counter()
     for number, copies in zip(*history.entries(history.snapshot_at()), strict=True):
-        saved[history.tree(number)] += copies
-    if Counter(Tree.from_genome(each.genome, each.chart) for each in again.population()) != saved:
+        saved[history.genome(number).tobytes()] += copies
+    if Counter(each.genome.tobytes() for each in again.population()) != saved:
         raise InputError(
             f"Run {run} does not replay into its saved population. Its files "
             "were changed, or another version made them. Run it again to trace its ancestry."

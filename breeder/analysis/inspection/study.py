@@ -15,9 +15,10 @@ from breeder.experiment.task import Numbers, Reals
 from breeder.experiment.trial_sequence import Curve
 from breeder.experiment.wordlists import WordList
 from breeder.runs import layout
+from breeder.runs.macro import MacroConstraint
 from breeder.runs.results import Results, Saved, reading
 from breeder.wording import with_error
-from phonology.describing.description import describe
+from phonology.describing.description import Description
 from phonology.describing.evidence import Evidence
 from phonology.describing.simplest import simplify_all
 from phonology.errors import InputError
@@ -61,7 +62,7 @@ class Study:
     def __init__(self, results: Results) -> None:
         self.results, self.name = results, results.name
         self._readings: dict[Tree, Reading] = {}
-        self._shown: dict[Tree, Tree] = {}
+        self._descriptions: dict[Tree, Description] = {}
         self._curve: dict[int, Curve] = {}  # the last that was read
 
     @cached_property
@@ -92,11 +93,10 @@ class Study:
         """Without losers a tree is left as it is, since the best mark no word at all."""
         return simplify_all(trees, self.evidence) if self.has_trials else list(trees)
 
-    def shown(self, form: Tree) -> Tree:
-        """A simplest form as `inspect` names it. Many runs have the same."""
-        if form not in self._shown:
-            self._shown[form] = describe(form, self.evidence).tree if self.has_trials else form
-        return self._shown[form]
+    def shown(self, macro: MacroConstraint) -> Tree:
+        """A macro-constraint's `tree`. Many runs have the same form, and share its description."""
+        macro.description = self._descriptions.setdefault(macro.form, macro.description)
+        return macro.tree
 
     def reading(self, tree: Tree) -> Reading:
         if tree not in self._readings:

@@ -55,14 +55,13 @@ class Timeline:
             return trees, np.zeros(len(trees), bool)
         # A hash stands for a tree's marks, which may be those of a whole lexicon.
         hashes: list[int] = []
-        is_flat = np.zeros(len(trees), bool)
-        for some, marks in self._marks(trees):
+        for _, marks in self._marks(trees):
             hashes += map(hash, marks.view(f"V{marks.shape[1]}")[:, 0].tolist())
-            is_flat[some] = (marks == marks[:, :1]).all(axis=1)
         keys = np.array(hashes, np.int64) ^ self.history.trees.signs
         _, firsts, classes = np.unique(keys, return_index=True, return_inverse=True)
-        firsts, macro_of = np.unique(firsts[classes], return_inverse=True)  # in order of appearance
-        return macro_of, is_flat[firsts]
+        order = np.argsort(firsts)  # of appearance
+        is_inert = [np.ptp(marks, axis=1) == 0 for _, marks in self._marks(firsts[order])]
+        return np.argsort(order)[classes], np.concatenate(is_inert)
 
     def _marks(self, trees: Numbers) -> Iterator[tuple[Numbers, NDArray[np.int8]]]:
         """Some of the trees at a time, with their marks on the training words."""
