@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from phonology.errors import InputError
 from phonology.jit import kernel
 from phonology.matching.corpus import Corpus, lay_out
 from phonology.matching.marking import count
@@ -42,6 +43,8 @@ class Grammar(NamedTuple):
 
     def harmony(self, words: WordsOrCorpus) -> NDArray[np.float64]:
         """Σ ±weight · marks for each word. Higher is better."""
+        if (needed := len(self.trees)) != len(self.weights):
+            raise InputError(f"Give a weight for each tree: {needed}, not {len(self.weights)}.")
         corpus = self._laid_out(words)
         total = np.zeros(len(corpus.block))
         signed = np.array([tree.sign for tree in self.trees]) * self.weights

@@ -13,6 +13,7 @@ from phonology.errors import InputError
 from phonology.features.geometry import Geometry, bits, typable, usual_name
 from phonology.features.orthography import BREAK, TONE_ACCENTS, Orthography
 from phonology.features.tone import split_tone, tone_values
+from phonology.features.unknown import UnknownSymbol
 from phonology.hierarchy import HIERARCHY, Hierarchy
 
 MAX_SEGMENTS = 2000
@@ -152,6 +153,8 @@ class Chart:
         return {**self._bare_values(bare), **tone_values(marks)}
 
     def _bare_values(self, symbol: str) -> Values:
+        if symbol not in self.table:
+            raise UnknownSymbol(symbol)
         return self.table[symbol]
 
     def split_tone(self, symbol: str) -> tuple[str, str]:

@@ -56,7 +56,7 @@ def typable(name: str) -> str:
     words = re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", name))
     joined = re.sub(r"_(?=\d)", "", "_".join(words))
     if not joined or joined[0] in "αβγδεζησω":
-        return f"f_{joined}"
+        return f"f_{joined}" if joined else "f"
     return f"{joined}_" if joined.casefold() in _NOTATION_WORDS else joined
 
 

@@ -20,6 +20,7 @@ from phonology import (
     mark_table,
     marks,
     parse,
+    read_word,
 )
 from phonology.trees import genome as g
 from phonology.trees.packed_trees import is_well_formed
@@ -187,9 +188,17 @@ def test_damaged_genomes_are_not_trusted(column):
 
 
 def test_charts_survive_json_and_are_not_mixed():
-    for chart in (IPA, CHART):
+    for chart in (IPA, CHART, Chart({"a": {"±": "+"}})):
         assert chart_from_dict(json.loads(json.dumps(chart.to_dict()))) == chart
     with pytest.raises(InputError, match="same feature chart"):
         mark_table([parse("*p"), parse("*p", CHART)], ["pa"])
     with pytest.raises(InputError, match="same feature chart"):
         Grammar([parse("*p", CHART), parse("*p")], [1.0, 1.0]).harmony(["pa"])
+    with pytest.raises(InputError, match=r"'t' .* is not in the feature chart"):
+        marks(parse("*p", CHART), read_word("ta"))
+
+
+@pytest.mark.parametrize("weights", [[1.0], [1.0, 2.0, 3.0]])
+def test_a_grammar_needs_a_weight_for_each_tree(weights):
+    with pytest.raises(InputError, match="a weight for each tree: 2"):
+        Grammar([parse("*p"), parse("*a")], weights).harmony(["pa"])
