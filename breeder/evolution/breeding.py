@@ -17,7 +17,7 @@ from breeder.evolution.genotypes import (
 )
 from breeder.evolution.mating import mate_genomes
 from breeder.evolution.mutation import mutate_genome
-from breeder.evolution.pool import VIABLE, PoolScores, traits_of
+from breeder.evolution.pool import BLIND, VIABLE, PoolScores, traits_of
 from breeder.evolution.rng import Rng, chance
 from breeder.evolution.rows import rows_from, unsigned
 from breeder.evolution.rules import Rules
@@ -87,6 +87,8 @@ def breed(
             if len(births.unmutated):
                 copy_subtree(child, births.unmutated[birth])
             births.mutations[birth] = mutate_genome(child, rules, rng, condition)
+            if left and not births.mutations[birth] and traits[mother] & traits[father] & BLIND:
+                continue  # it is as blind as its parents
             if is_clone and not births.mutations[birth]:
                 number = np.int64(mother)
             else:

@@ -45,27 +45,22 @@ def is_hopeless(tree: Genome, contrast: Contrast) -> bool:
 def skip_failures(
     left: int, ours: int, theirs: int, contrast: Contrast, odds: Odds, rules: Rules, rng: Rng
 ) -> tuple[int, int]:
-    """The attempts that are left after those that must fail, and the next one's `condition`."""
+    """The attempts that are left after those that must fail, and the next one's `condition`.
+
+    `ours` and `theirs` are the parents' traits. The last attempt is kept whatever it is, so it is
+    always made in full.
+    """
     if left == 1 or not odds.usable or (ours | theirs) & VIABLE:
         return left, UNCONDITIONED
-    wait, condition = _wait_for_rare_coin(ours, theirs, contrast, odds, rules, rng)
-    # The last attempt is kept whatever it is, so it is always made in full.
-    return (left - int(wait), condition) if wait < left - 1 else (1, UNCONDITIONED)
-
-
-@helper(forceinline=True)
-def _wait_for_rare_coin(
-    ours: int, theirs: int, contrast: Contrast, odds: Odds, rules: Rules, rng: Rng
-) -> tuple[float, int]:
-    """For parents with these traits: how many attempts must fail, and how the next is mutated."""
     # An offspring has as many syllables as the shorter parent at least, and mutation loses one.
     excess = min(ours >> SYLLABLES & 255, theirs >> SYLLABLES & 255) - contrast.most_syllables
     if excess > 1:
-        return np.inf, UNCONDITIONED
+        return 1, UNCONDITIONED
     if excess == 1:
-        return np.log(1 - uniform(rng)) / odds.no_loss, LOSES_AT_THE_TOP
+        wait = np.log(1 - uniform(rng)) / odds.no_loss
+        return (left - int(wait), LOSES_AT_THE_TOP) if wait < left - 1 else (1, UNCONDITIONED)
     if not ours & theirs & BLIND:
-        return 0.0, UNCONDITIONED
+        return left, UNCONDITIONED
     # An offspring of blind parents is blind, unless one of its Roots is exposed and, if both are
     # bare, gains a feature. Toss for as many Roots as an offspring that fits the words can have:
     # mutation adds two to a syllable at most.
@@ -74,5 +69,8 @@ def _wait_for_rare_coin(
     roots = contrast.most_syllables * (max(ours >> ROOTS, theirs >> ROOTS) + 2)
     some_root = 1 - np.exp(roots * quiet)
     wait = np.log(1 - uniform(rng)) / np.log(1 - rules.exposure * some_root)
-    quiet_roots = int(np.log(1 - uniform(rng) * some_root) / quiet)
-    return wait, 2 * quiet_roots + (1 if bare else 0)
+    which_root = uniform(rng)
+    if not wait < left - 1:
+        return 1, UNCONDITIONED
+    quiet_roots = int(np.log(1 - which_root * some_root) / quiet)
+    return left - int(wait), 2 * quiet_roots + (1 if bare else 0)
