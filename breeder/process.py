@@ -17,9 +17,9 @@ SAFE = "The finished runs are safe, and --resume finishes the rest."
 def tune_process() -> None:
     # Our parallelism is by process, and idle BLAS threads only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Importing numba makes a great many objects, which the collector would go over again and
-    # again, and once more on the way out.
-    gc.set_threshold(100_000)
+    # Importing numba and matplotlib makes some 350,000 lasting objects, which the collector would
+    # go over again and again, and once more on the way out.
+    gc.set_threshold(500_000)
     atexit.register(gc.freeze)
 
 

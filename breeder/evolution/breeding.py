@@ -38,9 +38,7 @@ class Births(NamedTuple):
     fathers: Members
     offspring: Members
     mutations: Members  # as `mutation.kinds_in` reads them; empty if a user's operators made them
-    unmutated: (
-        Genome  # each offspring before mutation, padded to one length; empty unless asked for
-    )
+    unmutated: Genome  # each before mutation, padded to one length; empty unless asked for
 
 
 def empty_births(mothers: Members, fathers: Members, rows: int = 0) -> Births:

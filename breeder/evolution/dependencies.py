@@ -15,6 +15,7 @@ from phonology.matching.matcher import letter, variables
 from phonology.trees import genome as g
 from phonology.trees.genome import Genome
 
+# A bit for each letter that a variable may have. They are numbered from 1.
 _FEATURE_LETTERS = (1 << len(g.GREEK) + 1) - 2
 _NODE_LETTERS = (1 << g.INDICES + 1) - 2
 
@@ -90,7 +91,9 @@ def unbind(tree: Genome, rules: Rules, rng: Rng) -> bool:
     if not chosen:
         return False
     bit = any_bit(rng, variables(tree[chosen]))
-    number, alike = letter(tree[chosen], bit), rules.binary ^ (rules.binary >> bit & 1) - 1
+    number = letter(tree[chosen], bit)
+    # Features have letters of their own, apart from those of other nodes.
+    alike = rules.binary if rules.binary >> bit & 1 else ~rules.binary
     for at in range(1, tree[0, g.SPAN]):
         rest = variables(tree[at]) & alike
         while rest:
@@ -172,7 +175,8 @@ def wrap(tree: Genome, rules: Rules, rng: Rng) -> bool:
         kinds, rows = kinds | 1 << tree[at + rows, g.KIND], rows + tree[at + rows, g.SPAN]
     options = rules.levels & rules.dependents[tree[parent, g.KIND]]
     for level in range(g.ROOT):
-        options &= ~((kinds & ~rules.dependents[level] != 0) << level)
+        if kinds & ~rules.dependents[level]:  # it could not hold them all
+            options &= ~(1 << level)
     if not options or tree[0, g.SPAN] >= rules.max_rows:
         return False
     insert_node(tree, parent, at, any_bit(rng, options))

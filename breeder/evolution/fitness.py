@@ -5,6 +5,7 @@ import weakref
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import islice
 from typing import Any, Protocol
 
 import numpy as np
@@ -222,7 +223,8 @@ class Evaluator:
         return pool.add([tree.genome for tree in trees])
 
 
-def _last_errors(sequence: TrialSequence, count: int) -> list[Any]:
-    if count == 1 and sequence.trial and sequence.chosen[sequence.trial - 1]:
-        return [sequence.latest_error()]
-    return sequence.errors()[::-1][:count].tolist()
+def _last_errors(sequence: TrialSequence, count: int) -> list[tuple[int, int]]:
+    """The winner and the word that was chosen over it, the latest first."""
+    shown, chosen = sequence.trials.candidates, sequence.chosen
+    lost = islice(filter(chosen.item, reversed(range(sequence.trial))), count)
+    return [(shown.item(trial, 0), shown.item(trial, chosen.item(trial))) for trial in lost]

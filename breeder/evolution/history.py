@@ -131,7 +131,9 @@ class Recorder:
 
     def __init__(self, trials: int, budget: int) -> None:
         self.length, self.budget, self.spent = trials, budget, 0
-        self.genotypes = Genotypes(1024 + min(budget // 8, 1 << 16), 4096 + min(budget, 1 << 19))
+        # Growing would copy every tree, and memory that is not touched costs nothing.
+        room = min(budget, 500_000)
+        self.genotypes = Genotypes(1024 + room // 8, 4096 + 2 * room)
         self.trials: list[int] = []
         self.numbers: list[Members] = []
         self.amounts: list[NDArray[Any]] = []

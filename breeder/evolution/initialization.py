@@ -30,8 +30,9 @@ def founders(settings: Settings, chart: Chart, size: int) -> tuple[list[g.Genome
     on_top: list[g.Genome] = []
     for start in settings.constraint:
         tree = parse(start.tree, chart)
-        is_fixed = tree.is_faithfulness and not settings.mutation.correspond
-        flags = frozen_flags(start.freeze) | g.FROZEN_FORM * is_fixed
+        flags = frozen_flags(start.freeze)
+        if tree.is_faithfulness and not settings.mutation.correspond:
+            flags |= g.FROZEN_FORM
         if start.weight / settings.zeta + len(counted) + len(on_top) > MAX_POPULATION:
             raise InputError(f"The starting constraints need over {MAX_POPULATION:,} copies.")
         copies = max(1, round(start.weight / settings.zeta))

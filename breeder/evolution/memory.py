@@ -96,7 +96,8 @@ def _last_share(holds: Callable[[float], bool]) -> float:
     """The point between 0 and 1 up to which something holds, by bisection."""
     share = 0.0
     for halving in range(1, _HALVINGS + 1):
-        share += 0.5**halving * holds(share + 0.5**halving)
+        if holds(share + 0.5**halving):
+            share += 0.5**halving
     return share
 
 

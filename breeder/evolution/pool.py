@@ -161,7 +161,7 @@ class Pool:
 
     def __init__(self, corpus: Corpus, contrast: Contrast, rules: NDArray[Any]) -> None:
         self.corpus, self.rules = corpus, rules
-        self.genotypes = Genotypes(16_000, 300_000)  # memory that is not touched costs nothing
+        self.genotypes = Genotypes(16_000, 450_000)  # memory that is not touched costs nothing
         self.has_frozen, self.largest = False, 1  # of the genomes that were added, not bred
         nothing = np.empty((0, len(corpus.block)), np.int8)
         self.scores = PoolScores(nothing, np.empty(0, np.int64), contrast)
@@ -219,7 +219,7 @@ class Pool:
     def keep_only(self, members: Members) -> Members:
         """Forget every genome but these. Returns their new numbers."""
         numbers, inverse = np.unique(members, return_inverse=True)
-        living = Genotypes(len(numbers))
+        living = Genotypes(len(numbers), self.genotypes.row_count)
         living.adopt(self.genotypes, numbers)
         self.genotypes.clear()
         return self._add_rows(living.rows, living.store.start[: len(living)])[inverse]

@@ -101,9 +101,9 @@ class Run:
 
     def advance(self, trials: int | None = None) -> Iterator[None]:
         """Take some trials, or all that are left, pausing whenever the population has changed."""
-        stop = min(
-            len(self.sequence), len(self.sequence) if trials is None else self.trial + trials
-        )
+        stop = len(self.sequence)
+        if trials is not None:
+            stop = min(stop, self.trial + trials)
         while not self.outgrown and self.trial < stop:
             with self.toolbox.evaluator.lock:
                 if self.present(int(min(stop, self.sequence.next_search))):
@@ -168,11 +168,9 @@ class Run:
         parents = [self._by_weight(island)[0] for island in islands]
         expected = [self.operators.offspring_numbers(p).sum() if len(p) else 0 for p in parents]
         self.outgrown = bool(sum(expected) > self.settings.population_limit)
-        return (
-            []
-            if self.outgrown
-            else (expected + uniforms(self.rng, len(islands))).astype(int).tolist()
-        )
+        if self.outgrown:
+            return []
+        return (expected + uniforms(self.rng, len(islands))).astype(int).tolist()
 
     def _breeders(self, parents: PackedPopulation, size: int) -> PackedPopulation:
         """If a fixed population has no breeder, every member breeds once."""
@@ -186,7 +184,10 @@ class Run:
     def _survivors(
         self, parents: PackedPopulation, offspring: PackedPopulation, fixed: int, size: int
     ) -> tuple[PackedPopulation, Members]:
-        """The next generation, and which births may be in it. The last `fixed` of them all are."""
+        """The next generation, and the places of the offspring that may be in it.
+
+        The last `fixed` offspring are of frozen weight, and always survive.
+        """
         operators, settings, count = self.operators, self.settings, len(offspring.members) - fixed
         elite, rivals = _NOBODY, offspring
         if hasattr(self.toolbox, "elite"):
@@ -198,18 +199,18 @@ class Run:
             rivals = operators.join(parents, rivals) if settings.survival == "plus" else rivals
             rivals = operators.select(rivals, max(size - len(elite), 0), "survive")
             count = len(rivals)
-        room, taken = size if settings.policy == "fixed" else count, len(elite.members)
-        room -= 0 if is_chosen and settings.policy != "fixed" else taken
+        if settings.policy == "fixed":
+            room = size - len(elite)
+        else:  # `survive` has left room for the elite already
+            room = count if is_chosen else count - len(elite)
         places = resize(count, max(room, 0) if count else 0, self.rng)
         if settings.policy == "decay":
             places = places[self._undecayed(len(places))]
         survivors = rivals[places]
-        if taken or fixed:
+        if len(elite) or fixed:
             kept = np.arange(len(offspring) - fixed, len(offspring))
-            survivors, places = (
-                operators.join(survivors, elite, offspring[kept]),
-                np.r_[places, kept],
-            )
+            survivors = operators.join(survivors, elite, offspring[kept])
+            places = np.r_[places, kept]
         return survivors, np.arange(len(offspring)) if is_chosen else places
 
     def _undecayed(self, count: int) -> Members:
@@ -308,10 +309,9 @@ class Run:
         return [population[places] for places in np.split(np.arange(len(population)), ends)]
 
     def _renumber(self, members: Members) -> None:
-        for island, renumbered in zip(
-            self.islands, self.split(PackedPopulation(members)), strict=True
-        ):
-            island.members = renumbered.members
+        parts = self.split(PackedPopulation(members))
+        for island, part in zip(self.islands, parts, strict=True):
+            island.members = part.members
 
     # Watching
 

@@ -58,21 +58,15 @@ def rounded_at_random(fitness: Reals, ceiling: int, rng: Rng) -> Members:
     return chosen[:count]
 
 
+@kernel(allocates=True)
 def resize(count: int, size: int, rng: Rng) -> Members:
     """`size` places out of `count`, by deleting or duplicating at random (section 2)."""
     places = np.empty(max(count, size), np.int64)
-    _resize(count, size, rng, places)
-    return places[:size]
-
-
-@kernel
-def _resize(count: int, size: int, rng: Rng, places: Members) -> None:
-    for at in range(count):
-        places[at] = at
-    for at in range(count, size):
-        places[at] = below(rng, count)
+    for at in range(len(places)):
+        places[at] = at if at < count else below(rng, count)
     for last in range(count - 1, size - 1, -1):
         places[below(rng, last + 1)] = places[last]
+    return places[:size]
 
 
 def roulette(fitness: Reals, k: int, rng: Rng) -> Members:
@@ -137,19 +131,14 @@ def _lexicase(profiles: Reals, bounds: Members, k: int, rng: Rng) -> Members:
     return chosen
 
 
+@kernel(allocates=True)
 def fitter_partners(fitness: Reals, rng: Rng) -> Members:
     """For each breeder, a random breeder of equal or greater fitness, which may be itself."""
-    partners = np.empty(len(fitness), np.int64)
-    _fitter_partners(fitness, rng, partners)
-    return partners
-
-
-@kernel
-def _fitter_partners(fitness: Reals, rng: Rng, partners: Members) -> None:
-    at = 0
+    partners, at = np.empty(len(fitness), np.int64), 0
     while at < len(partners):  # without a branch, which could not be predicted
         partners[unsigned(at)] = partner = below(rng, len(fitness))
         at += fitness[unsigned(partner)] >= fitness[unsigned(at)]
+    return partners
 
 
 def random_partners(fitness: Reals, rng: Rng) -> Members:

@@ -68,9 +68,11 @@ class Folder:
             yield draft
             made = {path.relative_to(draft).as_posix(): path for path in _files_under(draft)}
             _refuse_unrecorded(self.path / name for name in made if name not in self.digests)
-            digests = {name: record.digest(path.read_bytes()) for name, path in made.items()}
+            digests = {}
             for name, path in made.items():
-                if not _is_edited(self.path / name, self.digests.get(name), path.read_bytes()):
+                content = path.read_bytes()
+                digests[name] = record.digest(content)
+                if not _is_edited(self.path / name, self.digests.get(name), content):
                     continue
                 if leaves_edits and digests[name] == self.digests[name]:
                     path.unlink()
@@ -324,7 +326,7 @@ def _finish_replacing(folder: Path) -> None:
     if (ready / RECORD).exists():
         old = record.files(folder)
         for path in sorted(old):
-            if record.is_changed(path) and _is_editable(path):
+            if _is_editable(path) and record.is_changed(path):
                 _set_aside(folder, path.relative_to(folder.resolve()).as_posix())
         _delete(folder, old)
         (ready / RECORD).replace(folder / RECORD)

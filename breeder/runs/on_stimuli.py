@@ -1,7 +1,6 @@
 """An experiment on stimuli as a job: what is saved of it, and of all its runs together."""
 
 import copy
-import itertools
 import os
 import warnings
 from collections import Counter
@@ -30,7 +29,6 @@ from phonology.features.ipa import IpaChart
 from phonology.hierarchy import HIERARCHY
 from phonology.tables import read_table, table_bytes, write_bytes, write_table
 
-PLOTTED_RUNS = 1000  # the figure's examples come from this many, so that memory stays flat
 REHEARSED_TRIALS = 8
 
 
@@ -70,20 +68,15 @@ class ExperimentJob(Job):
         from breeder.runs.curves import plot_curves
 
         results, settings = Results(folder.path), self.experiment.settings
-        numbers = range(1, self.runs + 1)
-        first = [results.result(number) for number in numbers[:PLOTTED_RUNS]]
-
-        def rows() -> Iterator[dict[str, Any]]:
-            return itertools.chain(first, map(results.result, numbers[PLOTTED_RUNS:]))
-
+        rows = [results.result(number) for number in range(1, self.runs + 1)]
         # Without the notation the table is ASCII, which every program reads the same way.
-        columns = [name for name in first[0] if name not in ("constraint", "solution", "weight")]
-        write_table(draft / layout.TABLE, columns, (map(row.get, columns) for row in rows()))
+        columns = [name for name in rows[0] if name not in ("constraint", "solution", "weight")]
+        write_table(draft / layout.TABLE, columns, (map(row.get, columns) for row in rows))
         if layout.ITEMS in self.outputs:
             write_bytes(draft / layout.ITEMS, self._mean_items(results))
-        summary_document(results.name, self.experiment, rows()).save(draft)
-        save_figure(plot_curves(results, first), draft / layout.FIGURE)
-        if outgrown := sum(row["outgrown"] for row in rows()):
+        summary_document(results.name, self.experiment, rows).save(draft)
+        save_figure(plot_curves(results, rows), draft / layout.FIGURE)
+        if outgrown := sum(row["outgrown"] for row in rows):
             message = f"{folder.destination}: {outgrown} of the runs ended early."
             warnings.warn(f"{message} {outgrown_message(settings)}", PopulationLimitWarning, 4)
 

@@ -34,13 +34,11 @@ from phonology.grammar import Grammar
 from phonology.tables import DataFrame, as_frame, read_table, read_text
 from phonology.words import Word, read_word
 
-_TEXT_COLUMNS = ("phase", "winner", "loser")
 WORD_COLUMNS = ("stem", "input", "word")
 _NAMING_COLUMNS = (
     *("constraint", "condition", "learner", "folder", "participant", "output", "cell"),
     *WORD_COLUMNS,
 )
-_WHOLE_COLUMNS = ("trial", "error", "population")
 # For each kind that saves no runs with trees
 MAIN_TABLES = {
     "comparison": "comparison.csv",
@@ -253,10 +251,7 @@ class Results(Result):
     def curve(self, run: int | None = None) -> Curve:
         """Columns with a row a trial."""
         with reading(self.file(run, layout.CURVE)) as path:
-            header, *rows = read_table(path).rows.cells()
-            columns = zip(header, zip(*rows, strict=True), strict=True)
-            kinds = dict.fromkeys(_TEXT_COLUMNS, object) | dict.fromkeys(_WHOLE_COLUMNS, int)
-            return {name: np.array(cells, kinds.get(name, float)) for name, cells in columns}
+            return layout.read_curve(path)
 
     def history(self, run: int | None = None) -> History:
         """A run's grammars over time."""
@@ -310,6 +305,7 @@ class Results(Result):
         """A row for each trial of each run."""
         import pandas as pd
 
+        self.file(None, layout.CURVE)  # which says why, if there are no runs
         chosen = self.finished() if runs is None else runs
         frames = [pd.DataFrame({"run": run} | self.curve(run)) for run in chosen]
         return pd.concat(frames, ignore_index=True)
