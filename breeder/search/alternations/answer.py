@@ -139,17 +139,15 @@ class Answer(Result):
         if rows := [[n, row["weight"], tree, row["name"]] for (n, row), tree in pairs]:
             yield Table(["no.", "weight", "constraint", "known as"], rows, most=None)
             yield Paragraph("\n".join(f"{n} marks {row['gloss']}." for n, row in numbered.items()))
-        phonology = self.solved.analysis.phonology
-        known = phonology.surface.spoken | phonology.underlying | {""}
-        links = {link: at for link, at in phonology.links.items() if known.issuperset(link)}
-        if links:
+        shown = self.solved.analysis.phonology.shown
+        if links := dict(sorted(shown.links.items())):
             lines = []
             for place, where in _PLACES.items():
                 wider = IN_ROOT if place in (AT_START, AT_END) else 0
                 if own := [link for link, at in links.items() if at & place and not at & wider]:
                     lines.append(f"{where}: {explanations.changes_in_words(own)}")
-            yield Bullets(lines, "Faithfulness is undominated, but for these changes:")
-        elif not phonology.shown.metathesis:
+            yield Bullets(lines, "Faithfulness is undominated, but for these changes and their like:")
+        elif not shown.metathesis:
             yield Paragraph("Faithfulness is undominated: the grammar changes no segment.")
 
     def _alternations(self) -> Iterator[Block]:

@@ -12,10 +12,12 @@ from breeder.search.alternations.analysis import Analysis
 from breeder.search.alternations.choices import Choice
 from breeder.search.alternations.exponents import EDGE, END, START, WHOLE, Edit, Marking, Pivot
 from breeder.search.alternations.sounds import shared_start
+from breeder.wording import counted
 from phonology.describing.english import gloss
 from phonology.trees.respelling import Respeller
 
 EXAMPLES, MOST_SHOWN = 3, 12
+_TELLING = 3.3  # in log-likelihood, which one split of the stems in a hundred gains by chance
 
 _NOTHING = {START: "nothing at the start", END: "nothing at the end"}
 _VOWELS = {START: ("first", "second"), END: ("last", "last but one")}
@@ -169,16 +171,23 @@ def choice_blocks(analysis: Analysis, spelled: dict[object, str]) -> Iterator[Bl
             (round(gain, 9), [weight, tree, pattern, str(favoured), str(others), *examples])
         )
     found.sort(key=lambda pair: -pair[0])
-    rows: list[list[Any]] = [[f"L{number}", *row] for number, (_, row) in enumerate(found, 1)]
+    telling = [row for gain, row in found if gain > _TELLING]
+    rows: list[list[Any]] = [[f"L{number}", *row] for number, row in enumerate(telling, 1)]
     yield Heading("Lexical choices")
-    yield Paragraph(
-        "These constraints say which stems take which pattern, the most telling first. Each stands "
-        "with the pattern that it bears on most, and with how many stems take that where the "
-        "constraint is kindest to it, and elsewhere. The last are weak trends, and may be chance."
-    )
-    header = ["no.", "weight", "constraint", "pattern", "there", "elsewhere", "for", "against"]
-    yield Table(header, rows, most=MOST_SHOWN, links=["for", "against"])
-    yield Paragraph("\n".join(f"{row[0]} marks {gloss(row[2])}." for row in rows[:MOST_SHOWN]))
+    if rows:
+        yield Paragraph(
+            "These constraints say which stems take which pattern, the most telling first. Each "
+            "stands with the pattern that it bears on most, and with how many stems take that "
+            "where the constraint is kindest to it, and elsewhere."
+        )
+        header = ["no.", "weight", "constraint", "pattern", "there", "elsewhere", "for", "against"]
+        yield Table(header, rows, most=MOST_SHOWN, links=["for", "against"])
+        yield Paragraph("\n".join(f"{row[0]} marks {gloss(row[2])}." for row in rows[:MOST_SHOWN]))
+    else:
+        yield Paragraph("Nothing in a stem's sounds clearly says which pattern it takes.")
+    if weak := len(found) - len(rows):
+        trends = counted(weak, "weak trend")
+        yield Paragraph(f"New words also follow {trends} that may be chance (see analyses.json).")
 
 
 def _split(

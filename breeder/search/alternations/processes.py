@@ -225,5 +225,5 @@ def _image(segment: str, old: str, new: str, chart: Chart) -> str | None:
     text = "".join(c for c in spelling(segment) if c not in before - after)
     remarked = chart.symbol(text + "".join(sorted(after - before - set(text))))
     wanted = shift(old, new, chart)
-    options = [*chart.table, remarked] if remarked else chart.table
+    options = [remarked, *chart.table] if remarked else chart.table
     return next((each for each in options if shift(segment, each, chart) == wanted), None)

@@ -11,6 +11,7 @@ from breeder.search.alternations.patterns import in_words
 from breeder.search.alternations.settings import FEW
 from breeder.search.alternations.solved import Observed, Solved
 from breeder.search.alternations.sounds import sounds_of
+from breeder.search.alternations.weighing import doubt
 from breeder.wording import counted, listed
 from phonology.trees.respelling import Respeller
 
@@ -45,18 +46,14 @@ def blocks(solved: Solved) -> Iterator[Block]:
         )
     if others := list(_others(solved)):
         yield Bullets(
-            others, "Other analyses cost about the same, and share in predicting new words:"
+            others, "Other analyses cost little more, and share in predicting new words:"
         )
 
 
 def _findings(solved: Solved) -> Iterator[str]:
     held_out = solved.committee.held_out
     if held_out.accuracy is not None:
-        if held_out.accuracy <= 1 / 2:
-            yield "NO PATTERN WAS FOUND that predicts most new words, so what follows is memorised."
-            yield f"The words may be too few, or unpredictable, or show {_UNKNOWN}."
-        elif wilson_interval(held_out.right, held_out.words)[1] < _RELIABLE:
-            yield f"The pattern is only partly found. The rest is unpredictable, or is {_UNKNOWN}."
+        yield from _doubts(solved)
         copied = held_out.baseline / held_out.words
         yield f"Copying the words that are most alike gets {copied:.0%}."
     size, words = counted(len(solved.grammar.trees), "constraint"), len(solved.problem.forms)
@@ -67,6 +64,25 @@ def _findings(solved: Solved) -> Iterator[str]:
         saving = f"{1 - cost / listing:.0%}" if cost < listing else "nothing"
         yield f"It costs {cost:,.0f} nats. To list the words costs {listing:,.0f},"
         yield f"so it saves {saving}."
+
+
+def _doubts(solved: Solved) -> Iterator[str]:
+    """A miss that was thought possible is no fault of an answer in which stems behave alike."""
+    held_out = solved.committee.held_out
+    low, high = wilson_interval(held_out.right, held_out.words)
+    misses = held_out.words - held_out.right
+    foreseen = misses - held_out.unforeseen
+    are_foreseen = foreseen > held_out.unforeseen
+    is_regular = not (solved.analysis.choices.contested or exceptional(solved))
+    beats_copying = low > held_out.baseline / held_out.words
+    if misses >= held_out.right and not (are_foreseen and beats_copying):
+        yield "NO PATTERN WAS FOUND that predicts most new words, so what follows is memorised."
+        yield f"The words may be too few, or unpredictable, or show {_UNKNOWN}."
+    elif high < _RELIABLE and solved.problem.has_paradigms and is_regular and are_foreseen:
+        yield f"It had allowed for {foreseen:,} of the {misses:,} that it missed, as it must where"
+        yield "a stem's other words hide a contrast."
+    elif high < _RELIABLE:
+        yield f"The pattern is only partly found. The rest is unpredictable, or is {_UNKNOWN}."
 
 
 def exceptional(solved: Solved) -> list[Observed]:
@@ -91,22 +107,21 @@ def _listing_cost(solved: Solved) -> float:
 
 
 def _others(solved: Solved) -> Iterator[str]:
-    """How each differs from the best, if it has at least a tenth of the best's say."""
+    """How each differs from the best, if chance could account for its greater cost."""
     committee, seen = solved.committee, set()
-    best = _parts(solved.analysis)
-    for analysis, cost, share in zip(
-        committee.analyses, committee.costs, committee.shares, strict=True
-    ):
+    best, margin = _parts(solved.analysis), doubt(solved.analysis.words)
+    for analysis, cost in zip(committee.analyses, committee.costs, strict=True):
+        more = cost - committee.costs[0]
         parts = _parts(analysis)
         gained, lost = (
             [p for p in own if p not in other] for own, other in ((parts, best), (best, parts))
         )
-        if share > committee.shares[0] / 10 and (gained or lost) and frozenset(parts) not in seen:
+        if more < margin and (gained or lost) and frozenset(parts) not in seen:
             seen.add(frozenset(parts))
             sides = [
                 f"{word} {_some(own)}" for word, own in (("with", gained), ("without", lost)) if own
             ]
-            yield f"{cost - committee.costs[0]:.1f} nats more: {'; '.join(sides)}"
+            yield f"{more:.1f} nats more: {'; '.join(sides)}"
 
 
 def _parts(analysis: Analysis) -> dict[str, None]:
