@@ -18,7 +18,7 @@ FOOTINGS = 24  # parses that it keeps of one output
 TRIED = 4  # kinds of change, or shapes of affixes, that are tried in each way
 GUESSES = 24  # words that are derived to choose among the underlying forms of one stem
 FAITHFULNESS_SIGMA2 = 2.5  # of the weight of Max, Dep or Ident
-CHOICE_DISCOUNT = 3.0  # divides the price of a constraint on lexical choices, in the last search
+CHOICE_DISCOUNT = 2.0  # divides the price of a constraint on lexical choices, in the last search
 CHOICE_SIGMA2 = 4.0  # of a weight in the lexical choices
 
 
@@ -36,7 +36,7 @@ class ProblemSettings(SearchSettings, frozen=True, kw_only=True):
     ] = 2
     price: Annotated[
         float, about("What a constraint must gain for each unit of its size.", gt=0, le=1e6)
-    ] = 1.2
+    ] = 0.8
     sigma2: Annotated[
         float, about("The variance of the prior on a weight, at size 7.", ge=1e-3, le=1e6)
     ] = 50.0

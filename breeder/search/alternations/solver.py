@@ -41,7 +41,7 @@ class Solver:
         sketches = self._finalists(self.sample) if self.has_paradigms else [None]
         drafts = [self._finished(self.sample, each, self.restarts) for each in sketches]
         is_whole = len(self.sample) == len(self.paradigms)
-        return self.weigher.refined(_cheapest(*drafts) if is_whole else self._beyond(drafts))
+        return self.weigher.refined(min(drafts, key=_bar) if is_whole else self._beyond(drafts))
 
     def continued(self, draft: Draft) -> Draft:
         """From the analysis of most of the words to one of all."""
@@ -153,6 +153,12 @@ class Solver:
 
 def _cheapest(*drafts: Draft | None) -> Draft:
     return min(filter(None, drafts), key=lambda draft: draft.cost)
+
+
+def _bar(draft: Draft) -> float:
+    """Without a grammar, other stems only reword the plainest, so they must be clearly cheaper."""
+    is_plainest = not draft.proposal or not (draft.proposal.is_abstract or draft.proposal.has_classes)
+    return draft.cost + (0 if is_plainest or draft.bred else doubt(draft.analysis.words))
 
 
 def _proposal(draft: Draft) -> Proposal:

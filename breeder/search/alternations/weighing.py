@@ -202,5 +202,6 @@ def doubt(words: int) -> float:
 
 
 def _stated(entries: Entries, phonology: Phonology) -> float:
-    """The lexicon, and two sounds for each kind of change that Gen must be told of."""
-    return lexicon_cost(entries, phonology.chart) + 2 * SOUND * len(phonology.kinds)
+    """The lexicon, two sounds for each kind of change, and a third for what is inserted."""
+    sounds = sum(3 if kind.action == "insert" else 2 for kind in phonology.kinds)
+    return lexicon_cost(entries, phonology.chart) + SOUND * sounds
