@@ -87,10 +87,6 @@ class SearchJob(Job):
             **found.files,
         }
 
-    def write_summary(self, results: Results, document: Document, draft: Path) -> None:
-        """What every `summarise` writes."""
-        write_summary(results, document, draft)
-
 
 def sources_of(settings: Any, given: Iterable[object]) -> tuple[dict[str, str], list[Path]]:
     """A search's `Job.sources` and `Job.inputs`."""

@@ -114,6 +114,12 @@ def test_proposed_forms_get_the_probabilities_of_produce_and_a_correlation(partl
         breeder.wug_test(answer, [("a", "chose"), ("nok", 1)])
 
 
+@pytest.mark.parametrize(("rows", "cause"), [([], "no wugs"), ([("nok", "none")], "needs both")])
+def test_a_wug_needs_a_proposed_form(partly, rows, cause):
+    with pytest.raises(InputError, match=cause):
+        breeder.wug_test(partly[0], [("a", "b"), *rows])
+
+
 def test_every_word_of_the_problem_is_produced_as_words_csv_says(partly):
     frame = partly[0].to_frame()
     made = breeder.produce(partly[0], frame[["stem", "cell"]])
@@ -158,8 +164,28 @@ def test_a_vowel_that_only_some_stems_lose_is_in_their_entries():
     fleeting = [(s, s[:-2] + s[-1] + "a") for s in roots(10, "CVCoC")]
     stable = [(s, s + "a") for s in roots(10, "CVCoC", 1)]
     answer = breeder.solve(paradigms(fleeting + stable), None, ONE)
-    assert not answer.grammar.trees
-    assert re.search("o → ∅|/-o-/", str(answer))
+    # It may be stored and lost, or absent and inserted. Either way no constraint tells the stems.
+    assert "serve only" not in str(answer)
+    assert wug(answer, "pitna", "b", "a")["piton"] > 0.7
+    assert wug(answer, "pitona", "b", "a")["piton"] > 0.7
+    assert wug(answer, "piton")["pitna"] == pytest.approx(0.5, abs=0.45)
+
+
+def test_a_hidden_contrast_is_no_missing_pattern():
+    pairs = []
+    for seed, (hard, soft) in enumerate(["pb", "td", "kɡ", "sz"]):
+        stems = roots(12, "CVCV", seed)
+        pairs += [(s + hard, s + (soft if n % 2 else hard) + "a") for n, s in enumerate(stems)]
+    answer = breeder.solve(paradigms(pairs), None, {"restarts": 0})
+    assert answer.held_out < 0.9
+    assert "It had allowed for" in str(answer)[:200]
+
+
+def test_a_change_keeps_the_marks_of_a_segment():
+    stems = [("pad", "pat"), ("kub", "kup"), ("tiɡ", "tik"), ("madʲ", "matʲ"), ("nuz", "nus")]
+    rows = [row for given, word in stems for row in ((given, word), (f"{given}+a", f"{given}a"))]
+    answer = breeder.solve([*rows, ("ɡʲa", "ɡʲa")], None, ONE)
+    assert breeder.produce(answer, ["paɡʲ"])[0].word == "pakʲ"
 
 
 def test_noise_is_called_noise():

@@ -8,8 +8,9 @@ from itertools import product
 import pandas as pd
 import pytest
 
-from breeder.search.alternations.entries import MAX_WORDS, read_items
+from breeder.search.alternations.items import read_items
 from breeder.search.alternations.problem import read_known, read_problem, saved_problem
+from breeder.search.alternations.table import MAX_WORDS
 from phonology import InputError
 
 HEADER = "gloss,sg,pl"
@@ -44,7 +45,7 @@ def words(problem):
 
 
 def pairs(problem):
-    return [(entry.input, entry.word, entry.frequency) for entry in problem.entries]
+    return [(entry.input, entry.word, entry.frequency) for entry in problem.observations]
 
 
 def with_column(name, values):
@@ -168,6 +169,14 @@ def test_what_could_be_misread_is_refused_by_its_place(save, text, cause):
         read_problem(save(text))
 
 
+def test_a_placeholder_is_no_gloss_input_or_cell(save):
+    unglossed = read_problem(save(WIDE.replace("dog", "NA").replace("cat", "NA")))
+    assert {"pat", "mis"} < {form.stem for form in unglossed.forms}
+    for text, role in (("input,word\nNA,pat", "input"), (LONG.replace("t,pl", "t,n/a"), "cell")):
+        with pytest.raises(InputError, match=f"has no {role}"):
+            read_problem(save(text))
+
+
 def test_a_cell_may_share_its_name_with_a_count(save):
     assert read_problem(save("gloss,m,f,n\nnew,nov,nova,novo")).cells == ["f", "m", "n"]
     counted = read_problem(save("gloss,m,f,n\nnew,nov,nova,7"))
@@ -186,7 +195,7 @@ def test_tones_and_feet_that_many_words_have_are_no_slips():
     assert read_problem([(word, f"({word})") for _, _, word in WORDS if word > "l"] * 2).forms
     stressed = read_problem(["pa1ta0", "ki1mu0"])
     assert stressed.forms[0].word.transcription() == "ˈki.mu"
-    assert stressed.entries[0].input == "kimu"
+    assert stressed.observations[0].input == "kimu"
 
 
 def test_a_long_table_loses_its_few_slips_and_says_so():

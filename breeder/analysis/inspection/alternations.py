@@ -98,8 +98,8 @@ class SolvedDerivations(Derivations):
 
         self.solved, self.chart = Solved(results, run), results.chart
         self.words = [each.word for each in self.solved.observed]
-        self.names = [(entry.word, entry.stem) for entry in self.solved.problem.entries]
-        entries = zip(self.words, self.solved.problem.entries, strict=True)
+        self.names = [(entry.word, entry.stem) for entry in self.solved.problem.observations]
+        entries = zip(self.words, self.solved.problem.observations, strict=True)
         self._cells = {word: f"{each.stem}, {each.cell}" for word, each in entries if each.cell}
 
     def tableaux(

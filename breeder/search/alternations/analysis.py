@@ -15,7 +15,6 @@ import numpy as np
 from breeder.search.alternations.choices import Choice, Choices, normalised
 from breeder.search.alternations.exponents import Exponent
 from breeder.search.alternations.guesses import Guesser
-from breeder.search.alternations.kin import Kin
 from breeder.search.alternations.lexicon import (
     Entries,
     Entry,
@@ -23,6 +22,7 @@ from breeder.search.alternations.lexicon import (
     candidate,
     listing_cost,
 )
+from breeder.search.alternations.neighbours import Neighbours
 from breeder.search.alternations.processes import Phonology
 from breeder.search.alternations.settings import HEARINGS
 from breeder.search.alternations.sounds import (
@@ -68,7 +68,7 @@ class Analysis:
             for entry, chance in beliefs[name]
             if chance > NEGLIGIBLE
         ]
-        odds = self._kin.odds([(e.underlying, cell) for _, e, _, cell in asked])
+        odds = self._neighbours.odds([(e.underlying, cell) for _, e, _, cell in asked])
         chances: list[dict[Word, float]] = [defaultdict(float) for _ in items]
         for (at, entry, chance, cell), own in zip(asked, odds, strict=True):
             rivals = self.choices.rivals(entry.underlying, cell)
@@ -130,8 +130,8 @@ class Analysis:
         return sum(len(entry.forms) for entry in self.entries.values())
 
     @cached_property
-    def _kin(self) -> Kin:
-        return Kin(self.choices)
+    def _neighbours(self) -> Neighbours:
+        return Neighbours(self.choices)
 
     @cached_property
     def _guesser(self) -> Guesser:

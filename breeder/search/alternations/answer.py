@@ -77,12 +77,12 @@ class Answer(Result):
 
     def words(self) -> dict[str, list[Any]]:
         """The columns of words.csv."""
-        entries, accounts = self.problem.entries, self.solved.accounts
+        rows, accounts = self.problem.observations, self.solved.accounts
         return {
-            "stem": [entry.stem for entry in entries],
-            "cell": [entry.cell for entry in entries],
+            "stem": [row.stem for row in rows],
+            "cell": [row.cell for row in rows],
             "input": [input_of(each.word, self.problem.chart).text for each in accounts],
-            "word": [entry.word for entry in entries],
+            "word": [row.word for row in rows],
             "probability": [round(each.probability, 4) for each in accounts],
             "derived": ["yes" if each.is_derived else "no" for each in accounts],
             "best": [each.best.text for each in accounts],
@@ -111,8 +111,8 @@ class Answer(Result):
 
     @cached_property
     def _typed(self) -> dict[object, str]:
-        pairs = zip(self.problem.forms, self.problem.entries, strict=True)
-        return {form: entry.word for form, entry in pairs}
+        pairs = zip(self.problem.forms, self.problem.observations, strict=True)
+        return {form: row.word for form, row in pairs}
 
     def _lexicon(self) -> Iterator[Block]:
         if self.problem.has_paradigms:
@@ -123,7 +123,7 @@ class Answer(Result):
     def _stems(self) -> Iterator[Block]:
         if not self.problem.has_paradigms:
             return
-        glosses, rows = {entry.stem: entry.gloss for entry in self.problem.entries}, []
+        glosses, rows = {row.stem: row.gloss for row in self.problem.observations}, []
         for name, entry in sorted(self.solved.analysis.entries.items()):
             words = [self._typed[form] for form in entry.forms]
             shown = words if len(words) <= _WORDS_SHOWN else [*words[:_WORDS_SHOWN], "…"]
@@ -146,7 +146,9 @@ class Answer(Result):
                 wider = IN_ROOT if place in (AT_START, AT_END) else 0
                 if own := [link for link, at in links.items() if at & place and not at & wider]:
                     lines.append(f"{where}: {explanations.changes_in_words(own)}")
-            yield Bullets(lines, "Faithfulness is undominated, but for these changes and their like:")
+            yield Bullets(
+                lines, "Faithfulness is undominated, but for these changes and their like:"
+            )
         elif not shown.metathesis:
             yield Paragraph("Faithfulness is undominated: the grammar changes no segment.")
 

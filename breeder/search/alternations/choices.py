@@ -31,6 +31,7 @@ Odds = dict[Exponent, float]  # logarithms
 Key = TypeVar("Key")
 
 MANY = 100  # stems in a cell
+_RAREST = 1e-4  # the share of them that must take a marking for it to be a rival
 _ALLOWANCE = 1 / SMOOTHING  # of a stem, for what has not been seen yet
 
 
@@ -48,9 +49,8 @@ class Choices:
         for entry in self.entries:
             for form, exponent in entry.words():
                 if form.cell and exponent is not None:
-                    (lone if entry.is_lone else sure)[form.cell].append(
-                        (entry.underlying, exponent)
-                    )
+                    by_cell = lone if entry.is_lone else sure
+                    by_cell[form.cell].append((entry.underlying, exponent))
         self.taken: dict[str, list[tuple[Sounds, Exponent]]] = {**lone, **sure}
         self.counts = Counter(
             (cell, marking) for cell, own in self.taken.items() for _, e in own for marking in e
@@ -60,7 +60,8 @@ class Choices:
             needed = frozenset(sound for edit in marking.edits for sound in edit.old)
             count, stems = self.counts[cell, marking], len(self.taken[cell])
             # Odd words multiply with the lexicon, and each would be a rival for every stem it fits.
-            if count > stems / MANY**2 and (needed or count > 1 or stems <= MANY):
+            is_stray_affix = count == 1 and not needed and stems > MANY
+            if count > _RAREST * stems and not is_stray_affix:
                 self._slots[cell, marking.side][marking] = needed
         self.contested = [
             cell for cell in self.taken if any(len(self._slots[cell, s]) > 1 for s in (START, END))
@@ -151,10 +152,8 @@ class Choices:
         for entry, own in pairs:
             earlier: list[Choice] = []
             for cell, exponent in own:
-                odds, rivals = (
-                    self.in_class(next(every), cell, earlier, exponent),
-                    self.rivals(entry.underlying, cell),
-                )
+                odds = self.in_class(next(every), cell, earlier, exponent)
+                rivals = self.rivals(entry.underlying, cell)
                 if exponent in rivals:
                     alike = (
                         e for e, made in rivals.items() if made.sounds == rivals[exponent].sounds

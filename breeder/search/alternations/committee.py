@@ -19,7 +19,7 @@ from breeder.search.alternations.proposals import Dictated
 from breeder.search.alternations.settings import MOST_FOLDS, UNFORESEEN, ProblemSettings
 from breeder.search.alternations.solver import Solver
 from breeder.search.alternations.sounds import sounds_of
-from breeder.search.alternations.weighing import Draft, doubt
+from breeder.search.alternations.weighing import Draft, chance_difference
 from phonology.features.chart import Chart
 from phonology.words import Word
 
@@ -55,7 +55,7 @@ class Committee(NamedTuple):
     @property
     def shares(self) -> list[float]:
         """Each one's say, which is less only if it is clearly behind."""
-        scale = doubt(self.analyses[0].words)
+        scale = chance_difference(self.analyses[0].words)
         odds = [exp((self.costs[0] - cost) / scale) for cost in self.costs]
         return [each / sum(odds) for each in odds]
 
@@ -94,10 +94,8 @@ def _folds(paradigms: Paradigms, rng: np.random.Generator) -> list[Fold]:
     """Cells are dealt out a stem at a time, so that no fold has all of a stem's. Where inputs are
     given, a fold has all the words of its stems. An input's stem is its rarest morpheme."""
     morphemes = Counter(part for name in paradigms for part in name.split("+"))
-    names, groups = (
-        [n for n, forms in paradigms.items() if not is_lone(forms)],
-        dict[object, Fold](),
-    )
+    names = [n for n, forms in paradigms.items() if not is_lone(forms)]
+    groups = dict[object, Fold]()
     for name in (names[at] for at in rng.permutation(len(names))):
         for form in (paradigms[name][at] for at in rng.permutation(len(paradigms[name]))):
             key = name, form.cell

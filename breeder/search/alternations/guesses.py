@@ -29,12 +29,10 @@ class Guesser:
     def __init__(
         self, entries: Entries, phonology: Phonology, choices: Choices, dictated: frozenset[str]
     ) -> None:
-        self.entries, self.phonology, self.choices, self.dictated = (
-            entries,
-            phonology,
-            choices,
-            dictated,
-        )
+        self.entries = entries
+        self.phonology = phonology
+        self.choices = choices
+        self.dictated = dictated
         sure = (entry.underlying for entry in entries.values() if not entry.is_lone)
         self._prior = StemPrior(phonology.chart, sure)
         self._changeable = {old for old, _ in phonology.links}

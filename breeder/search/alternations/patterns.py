@@ -114,10 +114,8 @@ def exponent_blocks(analysis: Analysis, spelled: dict[object, str]) -> Iterator[
                 _Pattern(cell, text or "∅", counts[rarest], len(taken), examples[cell, rarest])
             )
         for marking in (marking for side in sides if len(side) > 1 for marking in side):
-            text, fitting = (
-                in_words(marking) or _NOTHING[marking.side],
-                choices.fitting[cell, marking],
-            )
+            text = in_words(marking) or _NOTHING[marking.side]
+            fitting = choices.fitting[cell, marking]
             rows.append(_Pattern(cell, text, counts[marking], fitting, examples[cell, marking]))
     if choices.contested:
         cells = [[*row[:-1], ", ".join(row.words[:EXAMPLES])] for row in rows]

@@ -68,7 +68,8 @@ def _contests(
     """Exponents that give a stem the same form are the parses of one output."""
     column = {choice: at for at, choice in enumerate(common)}
     counts, row = list[float](), 0
-    outputs, parses, rows, columns = (list[int]() for _ in range(4))
+    outputs, parses = list[int](), list[int]()  # the sizes of the groups
+    rows, columns = list[int](), list[int]()  # where a candidate has a common marking
     for (stem, cell), taken in made:
         rivals = choices.rivals(stem, cell)
         sizes = {sounds: len([*own]) for sounds, own in groupby(a.sounds for a in rivals.values())}

@@ -10,7 +10,7 @@ from pathlib import Path
 from breeder.experiment import transcriptions
 from breeder.experiment.gen import derived
 from breeder.search.alternations.cells import cell_key
-from breeder.search.alternations.entries import Observation, ProblemTable
+from breeder.search.alternations.table import Observation, ProblemTable
 from phonology import roles as r
 from phonology.collector import collector_paused
 from phonology.errors import InputError, located, suggestion
@@ -37,24 +37,24 @@ class Form:
 
 @dataclass(frozen=True)
 class Problem:
-    """`forms` has the word of each entry, as a candidate if it has an input.
+    """`forms` has the word of each observation, as a candidate if it has an input.
 
     A stem's words stand together, by cell. Stems are sorted by their words, and inputs as text.
     """
 
     name: str
     chart: Chart
-    entries: list[Observation]
+    observations: list[Observation]
     forms: list[Form]
     notes: list[str] = field(default_factory=list)
 
     @property
     def has_paradigms(self) -> bool:
-        return bool(self.entries[0].cell)
+        return bool(self.observations[0].cell)
 
     @cached_property
     def cells(self) -> list[str]:
-        return sorted({entry.cell for entry in self.entries if entry.cell})
+        return sorted({each.cell for each in self.observations if each.cell})
 
     def cell(self, name: str) -> str:
         """The problem's own spelling of a cell."""
@@ -69,7 +69,7 @@ class Problem:
         """The table that `saved_problem` reads."""
         given = ["stem", "cell"] if self.has_paradigms else ["input"]
         names = [*given, "word", "frequency", "gloss"]
-        return table_bytes(names, ([getattr(each, n) for n in names] for each in self.entries))
+        return table_bytes(names, ([getattr(each, n) for n in names] for each in self.observations))
 
     def spelled(self, word: Word) -> str:
         """What can be heard of a word, written as the problem writes its words."""
@@ -83,11 +83,11 @@ class Problem:
 
     @cached_property
     def _text(self) -> str:
-        return unicodedata.normalize("NFD", "\n".join(entry.word for entry in self.entries))
+        return unicodedata.normalize("NFD", "\n".join(each.word for each in self.observations))
 
     @cached_property
     def _space(self) -> str:
-        return " " if is_spaced([entry.word for entry in self.entries]) else ""
+        return " " if is_spaced([each.word for each in self.observations]) else ""
 
     @cached_property
     def _spellings(self) -> list[tuple[str, str]]:
@@ -114,47 +114,49 @@ def read_problem(
     ('p', 'a', 'd')
     """
     given = ProblemTable(source, columns or {})
-    path, entries, notes = given.table.path, given.entries, given.notes
-    rows, chart = _texts(entries), given_chart(features)
-    alphabet = alphabet or alphabet_of([entry.word for entry in entries], chart)
+    path, observations, notes = given.table.path, given.observations, given.notes
+    rows, chart = _texts(observations), given_chart(features)
+    alphabet = alphabet or alphabet_of([each.word for each in observations], chart)
     chart = _fitted([text for _, text in rows], chart, alphabet, spellings or {})
     words, faults = transcriptions.read_each((text for _, text in rows), chart)
-    for side in ({entry.word for entry in entries}, {entry.input for entry in entries}):
+    for side in ({each.word for each in observations}, {each.input for each in observations}):
         faults |= transcriptions.slips([words[text] for text in side if text in words], chart)
-    if faults and len(entries) <= _FEW_WORDS:
+    if faults and len(observations) <= _FEW_WORDS:
         raise transcriptions.refusal(path, rows, faults)
     notes += transcriptions.left_out(path, rows, faults)
-    entries = [each for each in entries if each.word not in faults and each.input not in faults]
+    observations = [
+        each for each in observations if each.word not in faults and each.input not in faults
+    ]
     read = [word for text, word in words.items() if text not in faults]
     chart = transcriptions.keeping_contrasts(chart, read)
     notes += transcriptions.reading_notes(chart, read)[1:]
     name = path.stem if is_path(source) else "problem"
-    return Problem(name, chart, entries, _forms(entries, words, path), notes)
+    return Problem(name, chart, observations, _forms(observations, words, path), notes)
 
 
 def read_known(source: TableSource, problem: Problem) -> list[Form]:
     """Words of new stems, in the cells of a problem and as its chart reads them."""
     given = ProblemTable(source, {}, problem.cells)
-    path, entries = given.table.path, []
-    for entry in given.entries:
-        if not (problem.has_paradigms and entry.cell):
+    path, observations = given.table.path, []
+    for each in given.observations:
+        if not (problem.has_paradigms and each.cell):
             raise InputError("The problem and the known words must both have stems and cells.")
-        with located(f"{path}, {entry.place}"):
-            entries.append(entry._replace(cell=problem.cell(entry.cell)))
-    rows = _texts(entries)
+        with located(f"{path}, {each.place}"):
+            observations.append(each._replace(cell=problem.cell(each.cell)))
+    rows = _texts(observations)
     words, faults = transcriptions.read_each((text for _, text in rows), problem.chart)
     own = [form.word for form in problem.forms]
     slips = transcriptions.slips([*own, *words.values()], problem.chart)
     faults |= {text: fault for text, fault in slips.items() if text in words}
     if faults:
         raise transcriptions.refusal(path, rows, faults)
-    return _forms(entries, words, path)
+    return _forms(observations, words, path)
 
 
 def saved_problem(path: Path, chart: Chart, name: str) -> Problem:
     """What `Problem.to_bytes` wrote, word for word, whatever a user's table would be taken for."""
     table = read_table(path)
-    entries = [
+    observations = [
         Observation(
             row["word"],
             row["input"],
@@ -166,28 +168,30 @@ def saved_problem(path: Path, chart: Chart, name: str) -> Problem:
         )
         for row in table.records("word", "frequency")
     ]
-    rows = _texts(entries)
+    rows = _texts(observations)
     words, faults = transcriptions.read_each((text for _, text in rows), chart)
     if faults:
         raise transcriptions.refusal(path, rows, faults)
-    return Problem(name, chart, entries, _forms(entries, words, path))
+    return Problem(name, chart, observations, _forms(observations, words, path))
 
 
-def _texts(entries: Iterable[Observation]) -> list[tuple[str, str]]:
-    return [(each.place, text) for each in entries for text in (each.input, each.word) if text]
+def _texts(observations: Iterable[Observation]) -> list[tuple[str, str]]:
+    return [(each.place, text) for each in observations for text in (each.input, each.word) if text]
 
 
-def _forms(entries: Sequence[Observation], words: Mapping[str, Word], path: Path) -> list[Form]:
-    if not entries:
+def _forms(
+    observations: Sequence[Observation], words: Mapping[str, Word], path: Path
+) -> list[Form]:
+    if not observations:
         raise InputError(f"{path}: there are no words.")
     forms = []
-    for entry in entries:
-        word = words[entry.word]
-        if word.source or (entry.input and words[entry.input].source):
+    for each in observations:
+        word = words[each.word]
+        if word.source or (each.input and words[each.input].source):
             problem = "give the input and the word in columns of their own."
-            raise InputError(f"{path}, {entry.place}: {problem}")
-        word = derived(words[entry.input], word) if entry.input else word
-        forms.append(Form(entry.stem, entry.cell, word, entry.frequency))
+            raise InputError(f"{path}, {each.place}: {problem}")
+        word = derived(words[each.input], word) if each.input else word
+        forms.append(Form(each.stem, each.cell, word, each.frequency))
     return forms
 
 

@@ -223,7 +223,9 @@ def _image(segment: str, old: str, new: str, chart: Chart) -> str | None:
     """What a segment becomes if its features change as those of `old` do, as ʒ → ʃ by z → s."""
     before, after = (set(letters_and_marks(each)[1]) for each in (old, new))
     text = "".join(c for c in spelling(segment) if c not in before - after)
-    remarked = chart.symbol(text + "".join(sorted(after - before - set(text))))
-    wanted = shift(old, new, chart)
-    options = [remarked, *chart.table] if remarked else chart.table
+    texts = [text + "".join(sorted(after - before - set(text))), *chart.table]
+    letters, marks = letters_and_marks(segment)
+    if marks and chart.symbol(letters) and (bare := _image(letters, old, new, chart)):
+        texts.insert(0, bare + marks)  # so ɡʲ becomes kʲ, and not the k̟ that has its features
+    wanted, options = shift(old, new, chart), filter(None, map(chart.symbol, texts))
     return next((each for each in options if shift(segment, each, chart) == wanted), None)

@@ -7,7 +7,7 @@ from breeder.document import Document, Shown, Table
 from breeder.experiment.gen import WIDTH, input_of
 from breeder.runs.results import Results, Saved
 from breeder.search.alternations.analysis import Forecast, Output
-from breeder.search.alternations.entries import Item, read_items
+from breeder.search.alternations.items import Item, read_items
 from breeder.search.alternations.lexicon import Entry, paradigms_of
 from breeder.search.alternations.problem import Form, read_known
 from breeder.search.alternations.solved import Solved

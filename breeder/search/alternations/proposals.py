@@ -219,7 +219,7 @@ def exponents_for(
     return exponents
 
 
-def openings(paradigms: Paradigms, dictated: Dictated, chart: Chart) -> Iterator[Proposal]:
+def first_proposals(paradigms: Paradigms, dictated: Dictated, chart: Chart) -> Iterator[Proposal]:
     """With no phonology; with one exponent for each cell, and all else phonology; with classes."""
     forms = [form for own in paradigms.values() for form in own]
     cells = _by_plainness(forms)

@@ -25,6 +25,8 @@ Row = Sequence[Marked]  # the words of one stem
 Slot = tuple[str, int]  # a cell and a side
 Affixes = dict[Slot, Sounds]
 
+_ROWS = 24  # on which two shapes of an affix are compared
+
 
 def exponent_in(cell: str, affixes: Affixes) -> Exponent:
     return Exponent.of(affixes[cell, START], affixes[cell, END])
@@ -138,7 +140,7 @@ def _shortest(
     def length(slot: Slot, form: Sounds) -> float:
         changed, total = affixes | {slot: form}, worth * len(form)
         exponents = {cell: exponent_in(cell, changed) for cell in having}
-        for row in having[slot[0]][: 6 * TRIED]:
+        for row in having[slot[0]][:_ROWS]:
             marked = [Marked(cell, exponents[cell], word) for cell, _, word in row]
             total += plainest_stem(marked, chart, worth)[0]
         return round(total, 6)

@@ -102,11 +102,9 @@ class Solved:
         made = dict(zip(inputs, self.analysis.of_inputs(inputs), strict=True))
 
         def forecast(each: Observed) -> Forecast:
-            return (
-                {sounds_of(each.word): Output(1.0, each.word)}
-                if each.is_listed
-                else made[given[each]]
-            )
+            if each.is_listed:
+                return {sounds_of(each.word): Output(1.0, each.word)}
+            return made[given[each]]
 
         return [mixture([(each.share, forecast(each)) for each in own]) for own in variants]
 

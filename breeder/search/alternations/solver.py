@@ -11,10 +11,12 @@ from breeder.search.alternations.exponents import Exponent
 from breeder.search.alternations.lexicon import Entries, Entry, Paradigms, is_lone, paradigms_of
 from breeder.search.alternations.problem import Form
 from breeder.search.alternations.processes import Surface
-from breeder.search.alternations.proposals import Dictated, Proposal, openings
-from breeder.search.alternations.settings import SAMPLE, TRIED, ProblemSettings
-from breeder.search.alternations.weighing import Draft, Effort, Weigher, doubt
+from breeder.search.alternations.proposals import Dictated, Proposal, first_proposals
+from breeder.search.alternations.settings import SAMPLE, ProblemSettings
+from breeder.search.alternations.weighing import Draft, Effort, Weigher, chance_difference
 from phonology.features.chart import Chart
+
+_FEW_WORDS = 25  # that a sample has missed, and that may be one rare process
 
 
 class Solver:
@@ -40,8 +42,9 @@ class Solver:
         """From nothing."""
         sketches = self._finalists(self.sample) if self.has_paradigms else [None]
         drafts = [self._finished(self.sample, each, self.restarts) for each in sketches]
-        is_whole = len(self.sample) == len(self.paradigms)
-        return self.weigher.refined(min(drafts, key=_bar) if is_whole else self._beyond(drafts))
+        if len(self.sample) < len(self.paradigms):
+            return self.weigher.refined(self._beyond(drafts))
+        return self.weigher.refined(min(drafts, key=_handicapped_cost))
 
     def continued(self, draft: Draft) -> Draft:
         """From the analysis of most of the words to one of all."""
@@ -64,10 +67,10 @@ class Solver:
         whole = self._extended(best)
         if other is not best:
             whole, rival = sketched(whole), sketched(self._extended(other))
-            if rival.cost < whole.cost - doubt(whole.analysis.words):
+            if rival.cost < whole.cost - chance_difference(whole.analysis.words):
                 best, whole = other, rival
         odd = dict(self._unforeseen(whole.analysis, best.analysis))
-        if odd and (not self.has_paradigms or _first(odd, SAMPLE // TRIED**2) == odd):
+        if odd and (not self.has_paradigms or _first(odd, _FEW_WORDS) == odd):
             other = self._continued({**self.sample, **_first(odd, SAMPLE)}, best)
             if other.analysis.phonology.links:
                 whole = _cheapest(sketched(whole), sketched(self._extended(other)))
@@ -79,12 +82,12 @@ class Solver:
         Their grammars are only sketched, so each stays in unless it is clearly behind. A sample
         cannot show that of the plainest.
         """
-        sure, seen = _sure(paradigms), list[Entries]()
-        margin = doubt(sum(map(len, sure.values())))
+        divisible, seen = _in_several_cells(paradigms), list[Entries]()
+        margin = chance_difference(sum(map(len, divisible.values())))
         best: dict[str, Draft] = {}
 
         def offer(proposal: Proposal, before: Draft | None) -> None:
-            if (entries := proposal.entries(sure)) in seen:
+            if (entries := proposal.entries(divisible)) in seen:
                 return
             seen.append(entries)
             rank = "lexical" if proposal.phonological == frozenset() else "phonological"
@@ -94,10 +97,10 @@ class Solver:
             if draft := self.weigher.draft(entries, before, Effort.SKETCH, bound):
                 best[rank] = replace(draft, proposal=proposal)
 
-        for proposal in openings(sure, self.dictated, self.chart):
+        for proposal in first_proposals(divisible, self.dictated, self.chart):
             offer(proposal, None)
         key = "phonological" if "phonological" in best else "plainest"
-        for move in _proposal(best[key]).moves(sure, best[key].analysis.entries):
+        for move in _proposal(best[key]).moves(divisible, best[key].analysis.entries):
             offer(_proposal(best[key]).moved(move), best[key])
             key = "phonological" if "phonological" in best else key
         least, is_sample = _cheapest(*best.values()).cost, len(paradigms) < len(self.paradigms)
@@ -110,7 +113,7 @@ class Solver:
             return self._finished(paradigms, draft, 0)
         sketches, seen = list[Draft](), list[Entries]()
         for proposal in (_proposal(draft), replace(_proposal(draft), phonological=None)):
-            if (entries := proposal.entries(_sure(paradigms))) not in seen:
+            if (entries := proposal.entries(_in_several_cells(paradigms))) not in seen:
                 seen.append(entries)
                 bound = sketches[0].cost if sketches else np.inf
                 if sketch := self.weigher.draft(entries, draft, Effort.SKETCH, bound):
@@ -120,7 +123,7 @@ class Solver:
     def _finished(self, paradigms: Paradigms, draft: Draft | None, restarts: int) -> Draft:
         """With the lone stems, a full grammar, and no constraint that is dearer than its words."""
         weigh = self.weigher.draft
-        is_cut = draft and draft.proposal
+        is_cut = draft and draft.proposal  # into stems and exponents, where no inputs are given
         entries = (
             _reconsidered(draft.analysis, paradigms) if draft and is_cut else _as_given(paradigms)
         )
@@ -139,7 +142,7 @@ class Solver:
             whole = self.weigher.extended(draft, _as_given(self.paradigms))
             return self.weigher.completed(whole, whole.analysis.entries)
         proposal = replace(draft.proposal, phonological=draft.analysis.phonology.kinds)
-        whole = self.weigher.extended(draft, proposal.entries(_sure(self.paradigms)))
+        whole = self.weigher.extended(draft, proposal.entries(_in_several_cells(self.paradigms)))
         return self.weigher.completed(whole, _reconsidered(whole.analysis, self.paradigms))
 
     def _unforeseen(
@@ -155,10 +158,12 @@ def _cheapest(*drafts: Draft | None) -> Draft:
     return min(filter(None, drafts), key=lambda draft: draft.cost)
 
 
-def _bar(draft: Draft) -> float:
+def _handicapped_cost(draft: Draft) -> float:
     """Without a grammar, other stems only reword the plainest, so they must be clearly cheaper."""
-    is_plainest = not draft.proposal or not (draft.proposal.is_abstract or draft.proposal.has_classes)
-    return draft.cost + (0 if is_plainest or draft.bred else doubt(draft.analysis.words))
+    proposal = draft.proposal
+    if proposal and (proposal.is_abstract or proposal.has_classes) and not draft.bred:
+        return draft.cost + chance_difference(draft.analysis.words)
+    return draft.cost
 
 
 def _proposal(draft: Draft) -> Proposal:
@@ -193,7 +198,7 @@ def _first(paradigms: Paradigms, words: int) -> Paradigms:
     return dict(list(paradigms.items())[: np.searchsorted(ends, words) + 1])
 
 
-def _sure(paradigms: Paradigms) -> Paradigms:
+def _in_several_cells(paradigms: Paradigms) -> Paradigms:
     return {name: forms for name, forms in paradigms.items() if not is_lone(forms)} or paradigms
 
 

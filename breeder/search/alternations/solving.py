@@ -23,7 +23,7 @@ from breeder.search.alternations.settings import ProblemSettings
 from breeder.search.alternations.solved import Solved, best_run
 from breeder.search.alternations.wugs import Wugs
 from breeder.search.history import history_of
-from breeder.search.job import Finding, SearchJob
+from breeder.search.job import Finding, SearchJob, write_summary
 from breeder.search.model import Model
 from phonology.collector import collector_paused
 from phonology.errors import InputError
@@ -128,9 +128,10 @@ class ProblemJob(SearchJob):
     def find(self, seed: int) -> Finding:
         problem, settings = self.problem, self.search_settings
         folds = drafts_of(problem.forms, self.chart, self.dictated, settings, seed)
-        total, is_hidden = settings.folds or 1, not self.progress
+        total, is_quiet = settings.folds or 1, not self.progress
+        bar = tqdm(folds, self.name, total, leave=False, unit=" analyses", disable=is_quiet)
         with collector_paused():
-            found = list(tqdm(folds, self.name, total, False, unit=" analyses", disable=is_hidden))
+            found = list(bar)
         drafts = sorted((draft for draft, _ in found), key=lambda draft: draft.cost)
         held_out = HeldOut(*map(sum, zip(*(each for _, each in found), strict=True)))
         best = drafts[0]
@@ -161,7 +162,7 @@ class ProblemJob(SearchJob):
         answer = self.answer(results)
         with collector_paused():
             document, words = answer.document(), answer.words()
-        self.write_summary(results, document, draft)
+        write_summary(results, document, draft)
         write_text(draft / LATEX, document.latex())
         names = ["constraint", "weight", "name", "gloss"]
         write_table(draft / layout.CONSTRAINTS, names, (c.values() for c in answer.constraints))

@@ -11,7 +11,7 @@ from breeder.search.alternations.patterns import in_words
 from breeder.search.alternations.settings import FEW
 from breeder.search.alternations.solved import Observed, Solved
 from breeder.search.alternations.sounds import sounds_of
-from breeder.search.alternations.weighing import doubt
+from breeder.search.alternations.weighing import chance_difference
 from breeder.wording import counted, listed
 from phonology.trees.respelling import Respeller
 
@@ -45,9 +45,7 @@ def blocks(solved: Solved) -> Iterator[Block]:
             narrow, "These constraints serve only one or two stems, and may be accidents:"
         )
     if others := list(_others(solved)):
-        yield Bullets(
-            others, "Other analyses cost little more, and share in predicting new words:"
-        )
+        yield Bullets(others, "Other analyses cost little more, and share in predicting new words:")
 
 
 def _findings(solved: Solved) -> Iterator[str]:
@@ -109,7 +107,7 @@ def _listing_cost(solved: Solved) -> float:
 def _others(solved: Solved) -> Iterator[str]:
     """How each differs from the best, if chance could account for its greater cost."""
     committee, seen = solved.committee, set()
-    best, margin = _parts(solved.analysis), doubt(solved.analysis.words)
+    best, margin = _parts(solved.analysis), chance_difference(solved.analysis.words)
     for analysis, cost in zip(committee.analyses, committee.costs, strict=True):
         more = cost - committee.costs[0]
         parts = _parts(analysis)

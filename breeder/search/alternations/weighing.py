@@ -13,8 +13,8 @@ import numpy as np
 
 from breeder.search.alternations.analysis import Analysis
 from breeder.search.alternations.choices import Choices
-from breeder.search.alternations.descent import Descent
 from breeder.search.alternations.exponents import Exponent
+from breeder.search.alternations.grammar_search import GrammarSearch
 from breeder.search.alternations.lexicon import Derivation, Entries, derivations_of, lexicon_cost
 from breeder.search.alternations.preferences import bred_preferences
 from breeder.search.alternations.problem import Form
@@ -77,8 +77,10 @@ class Weigher:
         bound: float = np.inf,
         restarts: int = 0,
     ) -> Draft | None:
-        """Breed on from the constraints `before`. A word that the grammar does not derive becomes
-        an exception. None means that the cost will not be below the bound."""
+        """Breed on from the constraints `before`. None means that the cost is not below the bound.
+
+        A word that the grammar does not derive becomes an exception, and the grammar is bred again.
+        """
         offered, grammar_effort = before.bred if before else [], effort
         while True:
             derivations = derivations_of(entries, self.chart)
@@ -88,20 +90,20 @@ class Weigher:
                 return None
             if not derivations or (phonology.is_idle and not self.settings.constraints):
                 break
-            descent = Descent(derivations, phonology, offered, self.settings, self.rng)
-            if not descent.rivals.can_be_made.any():
+            search = GrammarSearch(derivations, phonology, offered, self.settings, self.rng)
+            if not search.rivals.can_be_made.any():
                 entries = self.excepted(entries, {each.form for each in derivations}, phonology)
                 continue
             if grammar_effort is Effort.NONE:
-                model = descent.weighed()
+                model = search.weighed()
             elif grammar_effort is Effort.SKETCH:
-                model = descent.sketched(bound - cost)
+                model = search.sketched(bound - cost)
             else:
-                model = descent.finished(restarts)
+                model = search.finished(restarts)
             phonology = replace(phonology, grammar=model.grammar(self.chart))
-            failed = {derivations[at].form for at in np.flatnonzero(descent.fails(model))}
+            failed = {derivations[at].form for at in np.flatnonzero(search.fails(model))}
             if not failed:
-                cost, narrow = cost + model.cost, self._narrow(derivations, descent, model)
+                cost, narrow = cost + model.cost, self._narrow(derivations, search, model)
                 break
             entries = self.excepted(entries, failed, phonology)
             offered = [each for each in model.constraints if each.size]
@@ -181,7 +183,7 @@ class Weigher:
         return Analysis(entries, phonology, Choices(entries.values(), self.chart), self.dictated)
 
     def _narrow(
-        self, derivations: Sequence[Derivation], descent: Descent, model: Model
+        self, derivations: Sequence[Derivation], search: GrammarSearch, model: Model
     ) -> list[Collection[Form]]:
         needing: dict[object, list[Derivation]] = defaultdict(list)
         for each in derivations:
@@ -189,14 +191,14 @@ class Weigher:
                 needing[kind].append(each)
         for at, constraint in enumerate(model.constraints):
             if constraint.size:
-                places = np.flatnonzero(descent.fails(model.without(at))).tolist()
+                places = np.flatnonzero(search.fails(model.without(at))).tolist()
                 needing[constraint] = [derivations[place] for place in places]
         few = (own for own in needing.values() if 0 < len({each.name for each in own}) <= FEW)
         invariable = (own for own in few if all(each.share == 1 for each in own))
         return list(dict.fromkeys(tuple(each.form for each in own) for own in invariable))
 
 
-def doubt(words: int) -> float:
+def chance_difference(words: int) -> float:
     """How far two costs for so many words may differ by chance."""
     return SOUND * sqrt(words)
 

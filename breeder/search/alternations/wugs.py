@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, Any
 
 from breeder.document import Block, Document, Figure, Paragraph, Shown, Table
 from breeder.experiment import columns as col
+from breeder.experiment import transcriptions
 from breeder.runs.results import Results, Saved
 from breeder.runs.scoring import Agreement, agreement
 from breeder.search.alternations.cells import cell_key
-from breeder.search.alternations.entries import Item
+from breeder.search.alternations.items import Item
 from breeder.search.alternations.problem import Form, Problem
 from breeder.search.alternations.production import forecasts
 from breeder.search.alternations.solved import Solved
@@ -55,15 +56,17 @@ class Wugs:
             cause = "a column for a known cell, and after it one for the cell of the proposed form"
             cause = cause if problem.has_paradigms else "the columns 'input' and 'word'"
             raise table.error(header, None, f"the header needs {cause}.")
-        rows, people = [], []
-        for row in table.below(header):
+        rows, people, below = [], [], list(table.below(header))
+        if not below:
+            raise table.error(header, None, "there are no wugs under the header.")
+        placeholders = transcriptions.placeholders({r[at] for r in below for at in named.values()})
+        for row in below:
             texts = [row[at] for at in named.values()]
-            if col.is_blank(texts[-1]) or all(map(col.is_blank, texts[:-1])):
+            texts = ["" if t in placeholders or col.is_blank(t) else t for t in texts]
+            if not texts[-1] or not any(texts[:-1]):
                 raise table.error(row, None, "it needs both a wug and the form proposed for it.")
             with located(f"{table.path}, row {row.line}"):
-                rows.append(
-                    [None if col.is_blank(t) else read_word(t, problem.chart) for t in texts]
-                )
+                rows.append([read_word(t, problem.chart) if t else None for t in texts])
             if responses:
                 people.append(table.count(row, counts) if counts else table.number(row, responses))
         if counts:

@@ -17,7 +17,7 @@ from breeder.runs import layout
 from breeder.runs.folder import Folder
 from breeder.runs.job import Options, carry_out
 from breeder.runs.results import Results
-from breeder.search.job import DIGITS, Finding, SearchJob
+from breeder.search.job import DIGITS, Finding, SearchJob, write_summary
 from breeder.search.lexicons.learner import LexiconLearner
 from breeder.search.lexicons.lexicon import Lexicon
 from breeder.search.lexicons.measuring import records
@@ -118,7 +118,7 @@ class LexiconJob(SearchJob):
             note = f"In no word, but offered in losers: {unused}"
             notes.append(shorten(note, 200, placeholder=" …"))
         blocks = (Paragraph("\n".join(notes)), self._fit(results), self._constraints(results))
-        self.write_summary(results, Document(title, blocks), draft)
+        write_summary(results, Document(title, blocks), draft)
 
     def _fit(self, results: Results) -> Table:
         runs = results.rows()

@@ -131,7 +131,7 @@ class NearMisses:
         )
 
     def discounted(self, choices: ForcedChoices, power: float) -> ForcedChoices:
-        """ForcedChoices count less the more often the stretch around their slot recurs.
+        """Choices count less the more often the stretch around their slot recurs.
 
         An affix or a root that recurs in a hundred words is not a hundred facts about sounds.
         """

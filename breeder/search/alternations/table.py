@@ -1,4 +1,4 @@
-"""The words of a problem, and the items of a wug test, from a table in any of its layouts."""
+"""The words of a problem, from a table in any of its layouts."""
 
 import re
 from collections import Counter, defaultdict
@@ -16,7 +16,7 @@ from breeder.search.alternations.cells import (
     cell_key,
     usual_spellings,
 )
-from breeder.search.alternations.headers import ROLES, count_names, starts_with_names, with_header
+from breeder.search.alternations.headers import ROLES, count_names, with_header
 from phonology.errors import InputError
 from phonology.features.ipa import IPA
 from phonology.features.language import alphabet_of
@@ -29,8 +29,6 @@ from phonology.tables import (
 )
 
 MAX_WORDS = 500_000
-
-Item = str | tuple[str, str]  # an input, or a stem and a cell
 
 _TICKS = {*col.YES, *col.NO, "x", "✓"}
 _SHARE = re.compile("p$|prob|prop|percent|%|rating|score|judg")
@@ -57,7 +55,7 @@ class Observation(NamedTuple):
 
 
 class ProblemTable:
-    """A table's `entries`, in an order that the order of its rows does not affect.
+    """A table's `observations`, in an order that the order of its rows does not affect.
 
     `notes` say what was left out. The `cells` of a solved problem are given to read new stems.
     """
@@ -75,8 +73,8 @@ class ProblemTable:
         self.rows = table.under(self.header)
         self.places = self._places()
         is_wide = not {"word", "input", "cell"} & set(self.places)
-        entries = self._variants(self._by_stem() if is_wide else self._by_word())
-        self.entries = self._in_order(entries)
+        observations = self._variants(self._by_stem() if is_wide else self._by_word())
+        self.observations = self._in_order(observations)
         self._note_doubts()
 
     def _places(self) -> dict[str, int]:
@@ -98,7 +96,9 @@ class ProblemTable:
         return places
 
     def _column(self, role: str) -> list[str]:
-        return self.rows.column(self.places[role]) if role in self.places else [""] * len(self.rows)
+        if role not in self.places:
+            return [""] * len(self.rows)
+        return ["" if col.is_blank(cell) else cell for cell in self.rows.column(self.places[role])]
 
     def _counts(self, unused: Sequence[int]) -> list[float]:
         """How often each row was observed, given the columns that are not read."""
@@ -127,7 +127,7 @@ class ProblemTable:
         stems = self._column("stem") if "stem" in places else glosses
         others = self._others()
         counts = self._counts(others)
-        kept = [at for at, word in enumerate(words) if counts[at] and not col.is_blank(word)]
+        kept = [at for at, word in enumerate(words) if counts[at] and word]
         has_paradigms = any(stems) and "cell" in places and not all(inputs[at] for at in kept)
         if has_paradigms:
             needed, inputs = {"stem": stems, "cell": cells}, [""] * len(words)
@@ -242,38 +242,38 @@ class ProblemTable:
                 names[at] = name if number == 1 else f"{name} ({number})"
         return names
 
-    def _variants(self, entries: Iterable[Observation]) -> list[Observation]:
-        """An entry for each word of `a ~ b`, and none for a starred word."""
+    def _variants(self, observations: Iterable[Observation]) -> list[Observation]:
+        """An observation for each word of `a ~ b`, and none for a starred word."""
         words = []
-        for entry in entries:
-            if "~" not in entry.word:
-                words.append(entry)
+        for each in observations:
+            if "~" not in each.word:
+                words.append(each)
                 continue
-            variants = [variant.strip() for variant in entry.word.split("~")]
+            variants = [variant.strip() for variant in each.word.split("~")]
             if not all(variants):
-                raise self._error(entry, f"in {entry.word!r}, ~ needs a word on each side.")
-            words += [entry._replace(word=variant) for variant in variants]
-        kept = [entry for entry in words if not entry.word.startswith(col.STAR)]
+                raise self._error(each, f"in {each.word!r}, ~ needs a word on each side.")
+            words += [each._replace(word=variant) for variant in variants]
+        kept = [each for each in words if not each.word.startswith(col.STAR)]
         if starred := len(words) - len(kept):
             self.notes.append(observed.left_out("they are starred", starred, len(words)))
         return kept
 
-    def _in_order(self, entries: Sequence[Observation]) -> list[Observation]:
+    def _in_order(self, observations: Sequence[Observation]) -> list[Observation]:
         """Stems by their words, so that their names decide nothing. Repeated words are summed."""
-        usual = usual_spellings(entry.cell for entry in entries)
+        usual = usual_spellings(each.cell for each in observations)
         stems: dict[str, dict[tuple[str, str, str], Observation]] = defaultdict(dict)
         homonyms: dict[tuple[str, str], Observation] = {}
-        for entry in sorted(entries):
-            cell, words = usual[entry.cell], stems[entry.stem]
-            if entry.stem and entry.gloss:
-                other = homonyms.setdefault((entry.stem, cell), entry)
-                if other.gloss != entry.gloss:
-                    problem = f"the stem {entry.stem!r} means {entry.gloss!r}, but {other.gloss!r}"
-                    raise self._error(entry, f"{problem} in {other.place}. Give each its own name.")
-            if earlier := words.get(key := (cell, entry.input, entry.word)):
-                words[key] = earlier._replace(frequency=earlier.frequency + entry.frequency)
+        for each in sorted(observations):
+            cell, words = usual[each.cell], stems[each.stem]
+            if each.stem and each.gloss:
+                other = homonyms.setdefault((each.stem, cell), each)
+                if other.gloss != each.gloss:
+                    problem = f"the stem {each.stem!r} means {each.gloss!r}, but {other.gloss!r}"
+                    raise self._error(each, f"{problem} in {other.place}. Give each its own name.")
+            if earlier := words.get(key := (cell, each.input, each.word)):
+                words[key] = earlier._replace(frequency=earlier.frequency + each.frequency)
             else:
-                words[key] = entry if cell == entry.cell else entry._replace(cell=cell)
+                words[key] = each if cell == each.cell else each._replace(cell=cell)
         self._refuse_split_stems(stems)
         ordered = sorted((sorted(words), stem) for stem, words in stems.items())
         return [stems[stem][key] for keys, stem in ordered for key in keys]
@@ -292,12 +292,12 @@ class ProblemTable:
 
     def _note_doubts(self) -> None:
         paradigms = defaultdict(list)
-        for entry in self.entries:
-            paradigms[entry.stem].append(entry.word)
+        for each in self.observations:
+            paradigms[each.stem].append(each.word)
         unlisted = [(stem, words) for stem, words in paradigms.items() if stem not in words]
         if "stem" in self.places and 2 * len(unlisted) > len(paradigms) and are_related(unlisted):
             self.notes.append(_STEMS_ARE_NAMES)
-        filled = Counter((entry.stem, entry.cell) for entry in self.entries if entry.cell)
+        filled = Counter((each.stem, each.cell) for each in self.observations if each.cell)
         if varying := sorted({stem for (stem, _), words in filled.items() if words > 1}):
             self.notes.append(f"Stems with several words in one cell: {_some(varying)}.")
         sizes = Counter(cell for _, cell in filled)
@@ -305,32 +305,8 @@ class ProblemTable:
         if lone and len(paradigms) > 2:
             self.notes.append(f"Cells that only one stem has: {_some(lone)}.")
 
-    def _error(self, entry: Observation, message: str) -> InputError:
-        return InputError(f"{self.table.path}, {entry.place}: {message}")
-
-
-def read_items(source: TableSource, columns: Mapping[str, str] | None = None) -> list[Item]:
-    """What to produce: the column `input`, or `stem` and `cell`; or else a list of either kind.
-
-    >>> read_items(["pad+a", ("dog", "plural")]), read_items([{"Lemma": "dog", "Cell": "plural"}])
-    (['pad+a', ('dog', 'plural')], [('dog', 'plural')])
-    """
-    table = read_table(source, limit=MAX_WORDS)
-    if not (is_path(source) or table.has_names or columns or starts_with_names(table.rows)):
-        if wrong := [row.cells for row in table.rows if len(row) > 2]:
-            raise InputError(f"An item is an input, or a stem and a cell, not {wrong[0]!r}.")
-        return [(row[0], row[1]) if len(row) == 2 else row[0] for row in table.rows]
-    if not table.rows:
-        raise InputError(f"{table.path}: the file is empty.")
-    header = table.below_title()[0]
-    roles = ("input", "stem", "spelling", "gloss", "cell")
-    places = col.find(table, header, roles, columns or {})[0]
-    stem = next((places[role] for role in roles[1:-1] if role in places), None)
-    has_cells = stem is not None and "cell" in places
-    if not has_cells and "input" not in places:
-        raise table.error(header, None, "the header needs 'input', or 'stem' and 'cell'.")
-    rows = table.below(header, places | {"stem": stem})
-    return [row["input"] or ((row["stem"], row["cell"]) if has_cells else "") for row in rows]
+    def _error(self, observation: Observation, message: str) -> InputError:
+        return InputError(f"{self.table.path}, {observation.place}: {message}")
 
 
 def _some(names: Sequence[str]) -> str:

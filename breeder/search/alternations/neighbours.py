@@ -12,15 +12,17 @@ from math import exp, log
 
 from breeder.search.alternations.choices import MANY, Choices, Item, Odds, normalised
 from breeder.search.alternations.exponents import END, START, Exponent, Marking
-from breeder.search.alternations.settings import GUESSES, SAMPLE, SMOOTHING, SOUND
+from breeder.search.alternations.settings import SMOOTHING, SOUND
 from breeder.search.alternations.sounds import Sounds
 
 Family = list[tuple[Sounds, Exponent]]
 
-_STRENGTHS = (0.0, 0.5, 1.0)
+_STRENGTHS = (0.0, 0.5, 1.0)  # the best is chosen on so many stems, each without itself:
+_TESTED = 1600
+_LARGEST_FAMILY = 24  # more neighbours would only take longer
 
 
-class Kin:
+class Neighbours:
     """The stems of each large cell that has rivals, by their edges."""
 
     def __init__(self, choices: Choices) -> None:
@@ -32,7 +34,7 @@ class Kin:
             for side in (side for side in (START, END) if len(choices.markings(cell, side)) > 1):
                 for length in range(1, len(stem) + 1):
                     self._families[cell, side, stem[::side][:length]].append((stem, exponent))
-        tried = taken[:: 1 + len(taken) // (4 * SAMPLE)]
+        tried = taken[:: 1 + len(taken) // _TESTED]
         found = self._lifts([(stem, cell) for stem, cell, _ in tried], is_left_out=True)
 
         def fit(strength: float) -> float:
@@ -42,13 +44,13 @@ class Kin:
         self.strength = max(_STRENGTHS, key=fit)
 
     def odds(self, items: Sequence[Item]) -> list[Odds]:
-        """Those of `Choices.odds`, in the light of each stem's kin."""
+        """Those of `Choices.odds`, in the light of each stem's neighbours."""
         if not self.strength:
             return self._choices.odds(items)
         return [_lifted(*each, self.strength) for each in self._lifts(items, is_left_out=False)]
 
     def _lifts(self, items: Sequence[Item], is_left_out: bool) -> list[tuple[Odds, Odds]]:
-        """Each item's odds, and what its kin would add to them."""
+        """Each item's odds, and what its neighbours would add to them."""
         families = [
             [self._family(*item, side, is_left_out) for side in (START, END)] for item in items
         ]
@@ -75,7 +77,7 @@ class Kin:
     ) -> tuple[float, Family]:
         """An allowance for chance, and the stems that share most of one side."""
         for length in range(len(stem), 0, -1):
-            family = self._families.get((cell, side, stem[::side][:length]), [])[:GUESSES]
+            family = self._families.get((cell, side, stem[::side][:length]), [])[:_LARGEST_FAMILY]
             if family := [each for each in family if not is_left_out or each[0] != stem]:
                 by_chance = len(self._choices.taken[cell]) * exp(-SOUND * length)
                 return 1 / SMOOTHING + by_chance, family

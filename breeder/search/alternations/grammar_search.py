@@ -23,7 +23,7 @@ from phonology.trees.parser import parse
 _COST = attrgetter("cost")
 
 
-class Descent:
+class GrammarSearch:
     """The search on one set of derivations.
 
     The user's constraints are given. So is faithfulness, with a prior that is high.
