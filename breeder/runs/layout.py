@@ -66,7 +66,7 @@ def read_curve(path: Path) -> dict[str, Any]:
     first, lines = normalize("NFC", read_text(path)).rstrip().split("\n", 1)
     fields = [(name, _CURVE_TYPES.get(name, float)) for name in next(csv.reader([first]))]
     # A text that a spreadsheet would take for a formula was written after a space.
-    texts = {at: str.strip for at, (_, kind) in enumerate(fields) if kind is object}
+    texts: Any = {at: str.strip for at, (_, kind) in enumerate(fields) if kind is object}
     table = np.loadtxt(
         StringIO(lines),
         fields,
