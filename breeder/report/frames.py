@@ -41,12 +41,9 @@ class RunFrames:
     `effects` are in the same order. An effect is what a unit of weight adds to each word's harmony.
     """
 
-    def __init__(
-        self, timeline: Timeline, curve: Curve | None, detail: Detail, catalogue: Catalogue
-    ) -> None:
-        study = timeline.study
-        self.timeline, self.study, self.curve = timeline, study, curve
-        self.detail, self.catalogue = detail, catalogue
+    def __init__(self, timeline: Timeline, detail: Detail, catalogue: Catalogue) -> None:
+        self.timeline, self.detail, self.catalogue = timeline, detail, catalogue
+        self.study = study = timeline.study
         self.rows = detail.rows if study.has_trials else MOST_OF_A_LEXICON
         heaviest = self._heaviest()
         leading = [number for number in timeline.ending if number in heaviest]
@@ -106,7 +103,7 @@ class RunFrames:
             return self.macros[number][0]
         return self.timeline.last_near_peak(number)
 
-    def to_dict(self, pedigree: Pedigree | None) -> Data:
+    def to_dict(self, curve: Curve | None, pedigree: Pedigree | None) -> Data:
         timeline, study = self.timeline, self.study
         until = study.unchanged_until(timeline.run, self.trials)
         columns = timeline.diversity() | timeline.totals()
@@ -114,13 +111,16 @@ class RunFrames:
         del frames["effective"]
         frames |= {"until": until, "unnamed": self._unnamed_harmonies()}
         constraints = [self._constraint(at, pedigree) for at in range(len(self.numbers))]
-        choices = None
+        counts, choices = study.counts(timeline.run), None
+        for data in constraints:
+            if own := counts.get(data["text"]):
+                data["counts"] = own.observed, own.expected_text()
         if study.has_trials:
             whole = study.accuracies(self.harmonies, self.trials)
             frames["accuracy"] = study.as_saved(timeline.run, self.trials, whole).round(3)
             for data, lost in zip(constraints, self._losses(whole).round(3), strict=True):
                 data["lost"] = lost if lost.any() else []
-            choices = self.curve and self._choices(self.curve, until)
+            choices = curve and self._choices(curve, until)
         is_counted = timeline.history.amounts.dtype.kind in "iu"
         return {
             "frames": frames,

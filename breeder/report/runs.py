@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 from uuid import UUID
 
+import numpy as np
+
 from breeder.analysis.inspection.alternations import TrainedDerivations
 from breeder.analysis.inspection.columns import BRED_COLUMNS, SavedGrammar
 from breeder.analysis.inspection.replaying import replay_into
@@ -69,46 +71,32 @@ def explore(
     runs = {}
     for run, is_replayed in plan.items():
         problems, sketch, ending, curve = [*unread], None, None, None
-        own = data["runs"][run] = {"problems": problems, "isBred": study.is_bred}
+        own: Data = {"problems": problems, "isBred": study.is_bred, "noAncestry": []}
         with noting(problems, folder):
             curve = study.bred_curve(run)
             own["curve"] = _curve_data(curve, detail)
             kept = spread(len(curve["trial"]), SKETCH_POINTS)
-            sketch = [curve[name][kept].round(3).tolist() for name in ("trial", "accuracy")]
+            sketch = np.nan_to_num([curve["trial"], curve["accuracy"]])[:, kept].round(3).tolist()
         with noting(problems, folder):
             if catalogue:
-                timeline = Timeline(study, run)
-                own |= _grammars(timeline, curve, is_replayed, detail, catalogue)
+                timeline, pedigree = Timeline(study, run), None
+                with noting(own["noAncestry"], folder):
+                    if (is_replayed and study.is_bred) or BIRTHS in timeline.history.arrays:
+                        pedigree = replay_into(study, run, timeline.history)
+                share = detail if is_replayed else detail._replace(in_full=detail.unreplayed)
+                own |= RunFrames(timeline, share, catalogue).to_dict(curve, pedigree)
                 if study.has_trials:
-                    ending = Ending.of([timeline.final[n] for n in timeline.solution])
+                    ending = Ending.of([timeline.final[number] for number in timeline.solution])
                 own |= _last_words(timeline, detail, catalogue, added)
-        runs[run] = Explored(problems, sketch, ending)
+        data["runs"][run], runs[run] = own, Explored(problems, sketch, ending)
     return Batch(folder, runs, packed(data | catalogue.to_dict() if catalogue else data))
-
-
-def _grammars(
-    timeline: Timeline, curve: Curve | None, is_replayed: bool, detail: Detail, catalogue: Catalogue
-) -> Data:
-    study, run, pedigree = timeline.study, timeline.run, None
-    if not is_replayed:
-        detail = detail._replace(in_full=detail.unreplayed)
-    faults: list[str] = []
-    with noting(faults, study.results.folder):
-        if (is_replayed and study.is_bred) or BIRTHS in timeline.history.arrays:
-            pedigree = replay_into(study, run, timeline.history)
-    data = RunFrames(timeline, curve, detail, catalogue).to_dict(pedigree)
-    counts = study.counts(run)
-    for each in data["constraints"]:
-        if own := counts.get(each["text"]):
-            each["counts"] = own.observed, own.expected_text()
-    return data | {"noAncestry": faults}
 
 
 def _last_words(
     timeline: Timeline, detail: Detail, catalogue: Catalogue, added: Sequence[str]
 ) -> Data:
     """What can be looked up under the last grammar alone."""
-    study, data = timeline.study, {}
+    study, data = timeline.study, Data()
     if catalogue.others or study.has_inputs:
         grammar = SavedGrammar(study, timeline.history, timeline.last)
         if catalogue.others:

@@ -13,7 +13,7 @@ from breeder.analysis.inspection.timeline import LISTED, Timeline
 from breeder.analysis.inspection.unsaved import Unsaved, is_unsaved
 from breeder.document import Block, Document, Figure, Heading, Paragraph, Shown, Table
 from breeder.document.blocks import NOTATION, NUMBER
-from breeder.experiment.task import Numbers, Reals
+from breeder.experiment.task import Reals
 from breeder.runs.layout import DIGITS
 from breeder.runs.macro import MacroConstraint
 from breeder.runs.results import Results
@@ -154,7 +154,7 @@ class Inspection(Shown, Sequence[RankedConstraint]):
 
     def __init__(self, timeline: Timeline, trial: int | None = None) -> None:
         self.timeline, self.study, self.run = timeline, timeline.study, timeline.run
-        self.snapshot, self.trial, self.note = moment(self.study, self.run, timeline.trials, trial)
+        self.snapshot, self.trial, self.note = self.study.moment(self.run, timeline.trials, trial)
         macros = timeline.macros(self.snapshot)
         self._entries = [
             RankedConstraint(self, rank, *item) for rank, item in enumerate(macros.items(), 1)
@@ -215,7 +215,7 @@ class Inspection(Shown, Sequence[RankedConstraint]):
 
     def document(self, top: int = TOP, raw: bool = False, trees: bool = False) -> Document:
         """A table of the heaviest constraints, and the `top` leading ones in full."""
-        title = heading(self.study, self.run, self.trial)
+        title = self.study.heading(self.run, self.trial)
         title += "" if self.accuracy is None else f": accuracy {self.accuracy:.3f}"
         heaviest = self.active[: max(top, LISTED)]
         shown = [entry for entry in self.active if entry in heaviest or entry in self.solution]
@@ -232,21 +232,6 @@ class Inspection(Shown, Sequence[RankedConstraint]):
 
     def _repr_html_(self) -> str:
         return self.document(trees=True).html()
-
-
-def moment(study: Study, run: int, saved: Numbers, trial: int | None) -> tuple[int, int, str]:
-    """The snapshot for a trial, the trial that it is good for, and a note if that is another."""
-    last = int(saved[-1])
-    if trial is None:
-        return len(saved) - 1, last, ""
-    if not saved[0] <= trial <= last:
-        raise InputError(f"Run {run} has no {study.unit} {trial}. It has {saved[0]} to {last}.")
-    snapshot = int(np.searchsorted(saved, trial, "right")) - 1
-    taken = int(saved[snapshot])
-    if taken == trial or study.unchanged_until(run, saved)[snapshot] >= trial:
-        return snapshot, trial, ""
-    note = f"The grammar of {study.unit} {trial} was not saved. This is that of {taken}."
-    return snapshot, taken, note
 
 
 def inspect(
@@ -272,11 +257,6 @@ def inspect(
         if has_overview(folder) and run is None and trial is None:
             return Overview(folder)
     return Inspection(Timeline(folder, run), trial)
-
-
-def heading(study: Study, run: int, trial: int) -> str:
-    when = f"after {study.unit} {trial}" if trial else "at the start"
-    return f"{study.name}, run {run}, {when}"
 
 
 def _census(grammar: Inspection) -> str:

@@ -134,6 +134,26 @@ class Study:
                 raise ValueError("some trials are missing")
         return curve
 
+    def moment(self, run: int, saved: Numbers, trial: int | None) -> tuple[int, int, str]:
+        """The snapshot for a trial, the trial that it is good for, and a note if that is another.
+
+        `saved` are the trials of the run's snapshots.
+        """
+        trial = int(saved[-1]) if trial is None else trial
+        if not saved[0] <= trial <= saved[-1]:
+            span = f"{saved[0]} to {saved[-1]}"
+            raise InputError(f"Run {run} has no {self.unit} {trial}. It has {span}.")
+        snapshot = int(np.searchsorted(saved, trial, "right")) - 1
+        taken = int(saved[snapshot])
+        if taken == trial or self.unchanged_until(run, saved)[snapshot] >= trial:
+            return snapshot, trial, ""
+        note = f"The grammar of {self.unit} {trial} was not saved. This is that of {taken}."
+        return snapshot, taken, note
+
+    def heading(self, run: int, trial: int) -> str:
+        when = f"after {self.unit} {trial}" if trial else "at the start"
+        return f"{self.name}, run {run}, {when}"
+
     def unchanged_until(self, run: int, trials: Numbers) -> Numbers:
         """For the grammar after each of some trials, the last trial after which it still held."""
         if self.is_bred:

@@ -14,7 +14,6 @@ from breeder.analysis.inspection.alternations import (
     by_input,
 )
 from breeder.analysis.inspection.columns import BRED_COLUMNS, Columns, SavedGrammar, numbered
-from breeder.analysis.inspection.grammar import heading, moment
 from breeder.analysis.inspection.reading import MarkedWord
 from breeder.analysis.inspection.study import Folder, Study, opened
 from breeder.analysis.inspection.unsaved import Unsaved, is_unsaved
@@ -138,15 +137,15 @@ def why(
     study = opened(folder if isinstance(folder, Study) else results)
     run, top = study.run_or_first(run), BRED_COLUMNS if top is None else top
     history = results.history(run)
-    snapshot, shown, note = moment(study, run, history.trials, trial)
+    snapshot, shown, note = study.moment(run, history.trials, trial)
     if is_choice := not words:
         curve, met = study.curve(run), shown if trial is None else trial
         if not study.has_trials or not 0 < met <= len(curve["trial"]):
             raise InputError("Give the words to compare.")
         # An input for which Gen makes no other output has no loser.
         words = [text for side in ("winner", "loser") if (text := curve[side][met - 1])]
-        snapshot, shown, note = moment(study, run, history.trials, met - 1)
-    grammar, title = SavedGrammar(study, history, snapshot), heading(study, run, shown)
+        snapshot, shown, note = study.moment(run, history.trials, met - 1)
+    grammar, title = SavedGrammar(study, history, snapshot), study.heading(run, shown)
     given = list(map(results.word, words))
     if is_choice:
         choice = _compared(grammar, given, top, observed=[1, 0][: len(given)])
