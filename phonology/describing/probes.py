@@ -53,9 +53,13 @@ def words_to_match(tree: Tree, inventory: list[str], structure: Structure) -> li
     if not all(classes.values()):
         return []
     maker = _WordMaker(inventory, structure, tree.chart, Random(str(tree)))
-    maker.off_tier = [symbol for symbol in inventory if symbol not in visible]
+    maker.off_tier = _segments(symbol for symbol in inventory if symbol not in visible)
     count = max(WORDS_FOR_A_TREE, 4 * len(visible))
     return _first(count, (maker.matching(top, classes, turn) for turn in range(_TRIES * count)))
+
+
+def _segments(symbols: Iterable[str]) -> list[_Part]:
+    return [_Part(ROOT, [(symbol, symbol)]) for symbol in symbols]
 
 
 def _first(count: int, words: Iterable[Word | None]) -> list[Word]:
@@ -69,11 +73,12 @@ class _WordMaker:
         self, inventory: list[str], structure: Structure, chart: Chart, rng: Random
     ) -> None:
         self.inventory, self.structure, self.chart, self.rng = inventory, structure, chart, rng
-        self.vowels = [s for s in inventory if chart.sonority(s) == VOWEL]
-        self.consonants = [s for s in inventory if chart.sonority(s) != VOWEL]
+        self.segments = _segments(inventory)
+        self.vowels = _segments(s for s in inventory if chart.sonority(s) == VOWEL)
+        self.consonants = _segments(s for s in inventory if chart.sonority(s) != VOWEL)
         self.levels, self.signs = chart.hierarchy.by_kind, w.signs_of(chart.hierarchy)
         self.kinds = {kind for kind, level in self.levels.items() if level.label in structure}
-        self.off_tier: list[str] = []
+        self.off_tier: list[_Part] = []
         self.picks: dict[int, str] = {}  # a segment for each Root, by its `id`
         self.indexed: dict[str, list[_Part]] = {}  # the syllables that have an index
 
@@ -96,15 +101,13 @@ class _WordMaker:
         (word,) = self.constituent(top)
         return self.finished(word.draft, edits=(0, 0, 0, 1))
 
-    def segments(
-        self, symbols: Sequence[str], counts: Sequence[int] = (0, 0, 1, 1, 2, 3)
-    ) -> list[_Part]:
-        chosen = self.rng.choices(symbols, k=self.rng.choice(counts)) if symbols else []
-        return [_Part(ROOT, [(symbol, symbol)]) for symbol in chosen]
+    def some(self, parts: list[_Part], counts: Sequence[int] = (0, 0, 1, 1, 2, 3)) -> list[_Part]:
+        count = self.rng.choice(counts)
+        return self.rng.choices(parts, k=count) if parts and count else []
 
     def segments_of_a_syllable(self) -> list[_Part]:
-        nucleus = self.segments(self.vowels, (1,) * 10 + (0, 2))
-        return self.segments(self.consonants) + nucleus + self.segments(self.consonants)
+        nucleus = self.some(self.vowels, (1,) * 10 + (0, 2))
+        return self.some(self.consonants) + nucleus + self.some(self.consonants)
 
     def syllables(self, counts: Sequence[int]) -> list[_Part]:
         count = self.rng.choice(counts)
@@ -114,7 +117,7 @@ class _WordMaker:
         """What may stand beside the dependents of a node."""
         if parent.dependents and parent.dependents[0].level != "Root":
             return self.syllables((0, 0, 1, 1, 2)) if is_gap else []
-        return self.segments(self.inventory if is_gap else self.off_tier)
+        return self.some(self.segments if is_gap else self.off_tier)
 
     def constituent(self, node: Node) -> list[_Part]:
         """One part, or for a morpheme its contents, since those need not nest in the prosody."""
@@ -224,7 +227,7 @@ class _WordMaker:
         for _ in range(self.rng.choice(edits) if INPUT in self.structure else 0):
             self.edit(draft)
         segments, skeleton, _ = self.side(draft, 0)
-        if not segments or sum(isinstance(item, tuple) for item in draft) + 2 > MAX_WORD:
+        if not 0 < len(segments) <= MAX_WORD:
             return None
         try:
             word = Word("", tuple(segments), w.syllabify(skeleton))
@@ -235,7 +238,7 @@ class _WordMaker:
         source, skeleton, moved = self.side(draft, 1)
         for at in moved:
             source[at : at + 2] = reversed(source[at : at + 2])
-        if not source:
+        if not source or sum(isinstance(item, tuple) for item in draft) + 2 > MAX_WORD:
             return None
         return word._replace(source=tuple(source), source_roles=w.morphology(skeleton))
 
@@ -243,11 +246,12 @@ class _WordMaker:
         """The output (0) or the input (1): its segments, its skeleton, and which have moved."""
         segments, skeleton, moved = list[str](), [], []
         for item in draft:
-            if item == _MOVED:
+            if isinstance(item, tuple):
+                if symbol := item[side]:
+                    segments.append(symbol)
+                    skeleton.append(self.chart.sonority(symbol))
+            elif item == _MOVED:
                 moved.append(len(segments))
-            elif isinstance(item, int):
+            else:
                 skeleton.append(item)
-            elif item[side]:
-                segments.append(item[side])
-                skeleton.append(self.chart.sonority(item[side]))
         return segments, tuple(skeleton), moved

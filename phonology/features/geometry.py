@@ -147,6 +147,8 @@ class Geometry:
 
     def find(self, name: str) -> int | None:
         """The number of a node, by any of its names, if there is one."""
+        if not any(map(str.isalnum, name)):
+            return None
         spellings = (name, typable(name), typable(name).casefold(), usual_name(name))
         return next((self._index[each] for each in spellings if each in self._index), None)
 
