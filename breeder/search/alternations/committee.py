@@ -13,6 +13,7 @@ import numpy as np
 from breeder.experiment.gen import input_of
 from breeder.search.alternations.analysis import Analysis, Forecast, mixture
 from breeder.search.alternations.baseline import by_endings
+from breeder.search.alternations.choices import normalised
 from breeder.search.alternations.lexicon import Paradigms, is_lone, paradigms_of
 from breeder.search.alternations.problem import Form
 from breeder.search.alternations.proposals import Dictated
@@ -56,8 +57,8 @@ class Committee(NamedTuple):
     def shares(self) -> list[float]:
         """Each one's say, which is less only if it is clearly behind."""
         scale = chance_difference(self.analyses[0].words)
-        odds = [exp((self.costs[0] - cost) / scale) for cost in self.costs]
-        return [each / sum(odds) for each in odds]
+        levels = normalised({at: -cost / scale for at, cost in enumerate(self.costs)})
+        return [exp(level) for level in levels.values()]
 
     def of_inputs(self, inputs: Sequence[Word]) -> list[Forecast]:
         return self._agreed(lambda analysis: analysis.of_inputs(inputs))

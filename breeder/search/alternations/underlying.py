@@ -10,6 +10,7 @@ from itertools import product
 from math import exp, log
 from typing import NamedTuple
 
+from breeder.search.alternations.choices import normalised
 from breeder.search.alternations.exponents import END, START
 from breeder.search.alternations.segmenting import Row, Slot, plainest_stem
 from breeder.search.alternations.settings import SOUND
@@ -120,12 +121,11 @@ def first_stems(
     doubtful = [site for site in sites if len(site.beliefs) > 1]
     for site in doubtful * _PASSES:
         count(site, -1)
-        costs = [
-            SOUND * len(old) / 2 + sum(cost(c, old, new) for c, new in site.seen)
+        levels = {
+            old: -SOUND * len(old) / 2 - sum(cost(c, old, new) for c, new in site.seen)
             for old in site.beliefs
-        ]
-        odds = [exp(min(costs) - each) for each in costs]
-        site.beliefs.update(zip([*site.beliefs], (each / sum(odds) for each in odds), strict=True))
+        }
+        site.beliefs.update({old: exp(level) for old, level in normalised(levels).items()})
         count(site, 1)
 
     def chosen(site: _Site) -> Sounds:
