@@ -3,22 +3,21 @@
 A notebook outlives many edits, and two experiments may each have a `scheme.py` beside them.
 """
 
+import ast
 import contextlib
 import hashlib
 import importlib
 import importlib.util
-import modulefinder
 import sys
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextvars import ContextVar
 from importlib.machinery import PathFinder
 from pathlib import Path
 from types import ModuleType
-from typing import Any
 
 from phonology.errors import InputError
 
-_OURS = ("breeder", "phonology")
+_NOT_THE_USERS = {"breeder", "phonology", *sys.stdlib_module_names}
 _LIBRARIES = {"site-packages", "dist-packages"}
 
 _imported: dict[tuple[str, Path], tuple[str, ModuleType]] = {}  # each with its digest then
@@ -28,16 +27,21 @@ _recorded: ContextVar[Collection[str]] = ContextVar("recorded", default=())
 def is_library(module: str) -> bool:
     """Whether a module is installed, and so not likely to be edited."""
     top = module.partition(".")[0]
-    if top in _OURS or top in sys.stdlib_module_names:
+    if top in _NOT_THE_USERS:
         return True
     found = _location(top, sys.path)
     return found is not None and not _LIBRARIES.isdisjoint(found.parts)
 
 
 def digest_of(module: str, folder: Path) -> str:
-    """Of a module's source, and that of the user's modules which it imports."""
+    """Of a module's source and the user's modules that it imports, or of a whole library."""
     home = _home(module, folder)
-    return _digest(_sources(module, home)) if home else ""
+    if home is None:
+        return ""
+    if is_library(module):
+        top = home / module.partition(".")[0]
+        return _digest([*top.rglob("*.py"), *home.glob(f"{top.name}.py")])
+    return _digest(_sources(module, home).values())
 
 
 @contextlib.contextmanager
@@ -59,7 +63,7 @@ def import_module(module: str, folder: Path) -> ModuleType:
     if earlier and earlier[0] in _recorded.get():
         return earlier[1]
     sources = _sources(module, home)
-    digest = _digest(sources)
+    digest = _digest(sources.values())
     if _recorded.get() and digest not in _recorded.get():
         raise InputError(f"{module} was edited after the runs began.")
     if not earlier or earlier[0] != digest:
@@ -102,35 +106,42 @@ def _location(top: str, places: list[str]) -> Path | None:
     return Path(next(iter(spec.submodule_search_locations or [spec.origin or ""]))).resolve()
 
 
-class _Finder(modulefinder.ModuleFinder):
-    """Lists each module after those that it imports, which is the order to reload them in."""
-
-    def __init__(self, places: list[str]) -> None:
-        super().__init__(places, excludes=[*_OURS, *sys.stdlib_module_names])
-        self.sources: dict[str, Path] = {}
-
-    def load_module(self, fqname: str, fp: Any, pathname: str, file_info: Any) -> Any:
-        try:
-            return super().load_module(fqname, fp, pathname, file_info)
-        finally:
-            if pathname and pathname.endswith(".py"):
-                self.sources[fqname] = Path(pathname).resolve()
-
-
 def _sources(module: str, home: Path) -> dict[str, Path]:
-    """By module name. Nothing is run."""
-    top = home / module.partition(".")[0]
-    finder = _Finder([str(home), str(Path.cwd())])
-    if not is_library(module):
-        # Importing it will say what is wrong.
-        with contextlib.suppress(SyntaxError, ValueError, AttributeError, ImportError):
-            finder.import_hook(module)
-    if module not in finder.sources:  # as in a package that has no __init__.py
-        for path in sorted([*top.rglob("*.py"), *home.glob(f"{top.name}.py")]):
-            finder.sources.setdefault(".".join(path.relative_to(home).with_suffix("").parts), path)
-    return finder.sources
+    """By module name, each after those that it imports, which is the order to reload them in."""
+    sources: dict[str, Path] = {}
+    seen = set()
+
+    def visit(name: str) -> None:
+        if not name or name in seen or name.partition(".")[0] in _NOT_THE_USERS:
+            return
+        seen.add(name)
+        visit(name.rpartition(".")[0])
+        if path := _source_file(name, home) or _source_file(name, Path.cwd()):
+            for imported in _imports(name, path):
+                visit(imported)
+            sources[name] = path
+
+    visit(module)
+    return sources
 
 
-def _digest(sources: dict[str, Path]) -> str:
-    files = (sources[name].read_bytes() for name in sorted(sources))
-    return hashlib.sha256(b"".join(files)).hexdigest()
+def _source_file(module: str, folder: Path) -> Path | None:
+    stem = folder.joinpath(*module.split("."))
+    paths = stem / "__init__.py", stem.with_suffix(".py")
+    return next((path.resolve() for path in paths if path.is_file()), None)
+
+
+def _imports(module: str, path: Path) -> Iterator[str]:
+    """The names that a module imports, some of which may not be modules. Nothing is run."""
+    package = module if path.name == "__init__.py" else module.rpartition(".")[0]
+    with contextlib.suppress(SyntaxError, ValueError, ImportError):  # importing will report it
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            if isinstance(node, ast.Import):
+                yield from (alias.name for alias in node.names)
+            elif isinstance(node, ast.ImportFrom):
+                base = importlib.util.resolve_name("." * node.level + (node.module or ""), package)
+                yield from (f"{base}.{alias.name}" for alias in node.names)
+
+
+def _digest(files: Iterable[Path]) -> str:
+    return hashlib.sha256(b"".join(sorted(path.read_bytes() for path in files))).hexdigest()

@@ -119,8 +119,8 @@ def _in_new_processes(jobs: int, function: Callable[..., T], calls: Calls) -> It
         yield from results
 
 
-def tracked(runs: Iterable[T], name: str, done: int, total: int, unit: str = "run") -> Iterator[T]:
-    """Pass on the runs, with a bar on a terminal and a few plain lines anywhere else.
+def tracked(steps: Iterable[T], name: str, done: int, total: int, unit: str = "run") -> Iterator[T]:
+    """Pass on the steps, with a bar on a terminal and a few plain lines anywhere else.
 
     `done` of the `total` were finished before.
     """
@@ -131,13 +131,13 @@ def tracked(runs: Iterable[T], name: str, done: int, total: int, unit: str = "ru
             monitor_interval = 0  # or it would start a thread, which rules out forking
 
         with Bar(desc=name, total=total, initial=done, unit=unit, leave=False, miniters=1) as bar:
-            for run in runs:
-                yield run
+            for step in steps:
+                yield step
                 bar.update()
         return
     due = time.monotonic() + LINE_SECONDS
-    for count, run in enumerate(runs, done + 1):
-        yield run
+    for count, step in enumerate(steps, done + 1):
+        yield step
         if count == total or time.monotonic() >= due:
             print(f"{name}: {count} of {total} {unit}s", file=sys.stderr, flush=True)
             due = time.monotonic() + LINE_SECONDS

@@ -115,6 +115,19 @@ def test_an_edited_module_runs_as_it_now_is():
     assert raised_by() == "c"
 
 
+@pytest.mark.parametrize("has_init", [True, False])
+def test_an_edit_is_followed_through_a_package(has_init):
+    package = Path(f"my_words_{has_init}")
+    package.mkdir()
+    if has_init:
+        (package / "__init__.py").touch()
+    (package / "first.py").write_text("from . import second\nWORD = second.WORD")
+    Path("my_scheme.py").write_text(f"from {package}.first import *\n" + SCHEME.format("WORD"))
+    for word in "ab":
+        (package / "second.py").write_text(f"WORD = {word!r}")
+        assert raised_by() == word
+
+
 def test_each_experiment_gets_the_module_that_is_beside_it(monkeypatch):
     Path("my_scheme.py").write_text(SCHEME.format("'here'"))
     monkeypatch.syspath_prepend(Path.cwd())

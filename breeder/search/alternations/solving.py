@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any, Unpack
 
 import numpy as np
-from tqdm import tqdm
 
 from breeder.experiment import documents
 from breeder.learner import Outcome
@@ -13,6 +12,7 @@ from breeder.runs import layout
 from breeder.runs.folder import Folder
 from breeder.runs.job import Options, carry_out
 from breeder.runs.results import Results
+from breeder.runs.workers import tracked
 from breeder.search.alternations.answer import Answer
 from breeder.search.alternations.committee import Committee, HeldOut, drafts_of
 from breeder.search.alternations.lexicon import is_lone, paradigms_of
@@ -128,10 +128,10 @@ class ProblemJob(SearchJob):
     def find(self, seed: int) -> Finding:
         problem, settings = self.problem, self.search_settings
         folds = drafts_of(problem.forms, self.chart, self.dictated, settings, seed)
-        total, is_quiet = settings.folds or 1, not self.progress
-        bar = tqdm(folds, self.name, total, leave=False, unit=" analyses", disable=is_quiet)
+        if self.progress and settings.folds:
+            folds = tracked(folds, self.name, 0, settings.folds, "fold")
         with collector_paused():
-            found = list(bar)
+            found = list(folds)
         drafts = sorted((draft for draft, _ in found), key=lambda draft: draft.cost)
         held_out = HeldOut(*map(sum, zip(*(each for _, each in found), strict=True)))
         best = drafts[0]

@@ -11,12 +11,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
-from tqdm import tqdm
 
 from breeder.evolution.rng import Rng, new_rng
 from breeder.learner import Outcome
 from breeder.maxent.likelihood import one_thread
 from breeder.maxent.tableaux import Floats
+from breeder.runs.workers import tracked
 from breeder.search.contests import Contests
 from breeder.search.history import history_of
 from breeder.search.lexicons.gaps import bans_on_gaps
@@ -74,9 +74,9 @@ class LexiconLearner:
         objective = self._objective(near_misses.evidence)
         models = {0: Model.of(objective)}
         found = search(Growing(near_misses, settings.choices), objective, population, self.rounds)
-        for model in tqdm(
-            found, lexicon.name, self.rounds, unit="round", disable=not self.progress
-        ):
+        if self.progress:
+            found = tracked(found, lexicon.name, 0, self.rounds, "round")
+        for model in found:
             models[min(population.generation, settings.generations)] = model
         cost, last = model.cost, settings.generations + 1
         if self.is_strict:
