@@ -11,7 +11,7 @@ from phonology.jit import kernel
 from phonology.matching.corpus import Corpus, lay_out
 from phonology.matching.marking import count
 from phonology.trees.tree import Tree, shared_chart
-from phonology.words import Word, read_word
+from phonology.words import Word, listed_words, read_word
 
 WordsOrCorpus = Iterable[Word | str] | Corpus
 
@@ -62,7 +62,7 @@ class Grammar(NamedTuple):
     def _laid_out(self, words: WordsOrCorpus) -> Corpus:
         if isinstance(words, Corpus):
             return words
-        listed = [words] if isinstance(words, str | Word) else words
+        listed = listed_words(words)
         if not self.trees:  # there is no chart to read them by, and only their number matters
             listed = ["a" for _ in listed]
         chart = shared_chart(self.trees)

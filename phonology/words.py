@@ -1,6 +1,6 @@
 """From typed text to a word: its segments, and their places in syllables, feet and morphemes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import accumulate, pairwise
 from typing import NamedTuple
@@ -197,6 +197,13 @@ def read_word(text: str | Word, chart: Chart = IPA) -> Word:
     except InputError as error:
         shown = text if len(text) <= 80 else text[:77] + "..."
         raise InputError(f"Cannot read the word {shown!r}: {error}") from error
+
+
+def listed_words(words: Iterable[Word | str]) -> list[Word | str]:
+    """A lone word is a list of one. A data frame is refused, since it lists its column names."""
+    if hasattr(words, "columns"):
+        raise InputError("Give the words themselves, as in frame['word'], and not a whole table.")
+    return [words] if isinstance(words, str | Word) else list(words)
 
 
 def _with_input(word: Word, text: str, has_own_roots: bool, chart: Chart) -> Word:

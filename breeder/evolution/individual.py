@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Self
 import networkx as nx
 from deap import base
 
-from breeder.experiment.variation import Limits
+from breeder.experiment.variation import Limits, Mutation
 from phonology.features.chart import Chart
 from phonology.features.ipa import IPA
 from phonology.trees import genome as g
@@ -59,6 +59,7 @@ class Environment(NamedTuple):
     zeta: float = 0.01
     limits: Limits = Limits()  # for a `mate` or `mutate` that is given none
     weights: tuple[float, ...] = Fitness.weights
+    rates: Mutation = Mutation()  # for a `mutate` that is given none
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         return self

@@ -16,7 +16,7 @@ import numpy as np
 from deap import tools
 
 from breeder.evolution import selection
-from breeder.evolution.individual import Individual
+from breeder.evolution.individual import Environment, Individual
 from breeder.evolution.mating import mate_genomes
 from breeder.evolution.mutation import UNCONDITIONED, mutate_genome
 from breeder.evolution.pool import Reals, breaks_restriction
@@ -61,7 +61,7 @@ def mate(first: T, second: T, rate: float = 1.0, limits: Limits | None = None) -
     chart = first.chart
     if chart != second.chart:
         raise InputError("Trees on different feature charts cannot mate.")
-    limits = limits or _limits_of(first)
+    limits = limits or _environment_of(first).limits
     rules, rng = rules_for(chart, PAPER_RATES, limits), _rng()
     ours, theirs = np.array(first.genome), np.array(second.genome)
     for tree, mother, father in ((first, ours, theirs), (second, theirs, ours)):
@@ -70,17 +70,16 @@ def mate(first: T, second: T, rate: float = 1.0, limits: Limits | None = None) -
     return first, second
 
 
-def mutate(individual: T, rates: Mutation = PAPER_RATES, limits: Limits | None = None) -> tuple[T]:
+def mutate(individual: T, rates: Mutation | None = None, limits: Limits | None = None) -> tuple[T]:
     """Expose a tree to mutation. A mutation that breaks a hard restriction is undone.
 
     Parameters
     ----------
     individual
         The tree, which is edited in place.
-    rates
-        The probability of each kind of mutation.
-    limits
-        What may evolve. By default, the limits of the experiment that the individual comes from.
+    rates, limits
+        The probability of each kind of mutation, and what may evolve. By default, those of the
+        experiment that the individual comes from, or else the paper's.
 
     Examples
     --------
@@ -93,7 +92,8 @@ def mutate(individual: T, rates: Mutation = PAPER_RATES, limits: Limits | None =
     (<Tree *[-nas][+voice]>,)
     """
     if not _breeds_true(individual):
-        limits = limits or _limits_of(individual)
+        environment = _environment_of(individual)
+        rates, limits = rates or environment.rates, limits or environment.limits
         rules, genome = rules_for(individual.chart, rates, limits), np.array(individual.genome)
         _replace(individual, genome, _mutant(genome, rules, _rng()), limits, rules)
     return (individual,)
@@ -199,8 +199,8 @@ def _first_values(individuals: Sequence[Any]) -> Reals:
     return np.array([individual.fitness.wvalues[0] for individual in individuals], float)
 
 
-def _limits_of(tree: Tree) -> Limits:
-    return getattr(tree, "environment", Individual.environment).limits
+def _environment_of(tree: Tree) -> Environment:
+    return getattr(tree, "environment", Individual.environment)
 
 
 def _rng() -> Rng:

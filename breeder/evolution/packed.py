@@ -415,7 +415,7 @@ def _rules_of(mating: dict[str, Any], mutation: dict[str, Any], environment: Env
     """The kernel has one size limit, and one list of restrictions for the test of viability."""
     if not (mating.keys() <= {"rate", "limits"} and mutation.keys() <= {"rates", "limits"}):
         return None
-    rate, rates = mating.get("rate", 1.0), mutation.get("rates", operators.PAPER_RATES)
+    rate, rates = mating.get("rate", 1.0), mutation.get("rates") or environment.rates
     limits, others = (given.get("limits") or environment.limits for given in (mutation, mating))
     restrictions = {each.restrictions for each in (limits, others, environment.limits)}
     if len(restrictions) > 1 or (rate and others.nodes != limits.nodes):

@@ -180,7 +180,9 @@ def bare_toolbox(
     """The select, partner, mate and mutate that some settings ask for, with no experiment."""
     box, features = Toolbox(), evolvable(chart, settings.limits, segments)
     limits = msgspec.structs.replace(settings.limits, features=features)
-    box.environment = Environment(chart, (), settings.zeta, limits, settings.fitness_weights)
+    box.environment = Environment(
+        chart, (), settings.zeta, limits, settings.fitness_weights, settings.mutation
+    )
     box.compiled = settings.compiled
     if settings.mating and settings.mate:
         if settings.mating_rate != 1:

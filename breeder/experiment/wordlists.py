@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain, compress
-from os import PathLike
+from operator import itemgetter
 from typing import NamedTuple, TypeGuard
 
 from breeder.experiment import columns as col
@@ -102,6 +102,14 @@ class WordList:
         agree = [spelling(text).replace(" ", "") == spelling(form) for text, form in pairs if text]
         return [text or form for text, form in pairs] if 2 * sum(agree) > len(agree) else texts
 
+    def restore_blank_rows(self, count: int) -> None:
+        """So that each of a data frame's `count` rows has a place."""
+        blank = set(range(1, count + 1)).difference(self.rows.lines)
+        rows = [*zip(self.rows.lines, self.rows.texts, self.texts, strict=True)]
+        rows = sorted(rows + [(line, "", "") for line in blank], key=itemgetter(0))
+        lines, cells, self.texts = map(list, zip(*rows, strict=True))
+        self.rows = PackedRows(lines, cells)
+
     def places(self) -> list[tuple[str, str]]:
         """Each word's row, for messages, and its text."""
         return list(zip(map("row {}".format, self.rows.lines), self.texts, strict=True))
@@ -135,9 +143,9 @@ class WordList:
 
 def is_bare_list(source: TableSource) -> TypeGuard[Iterable[str | Word]]:
     """Whether this is a plain list of words, and so no table. An iterator is used up."""
-    if isinstance(source, str | PathLike | Mapping) or hasattr(source, "columns"):
+    if isinstance(source, str | Mapping) or hasattr(source, "columns"):
         return False
-    return all(isinstance(word, str | Word) for word in source)
+    return isinstance(source, Iterable) and all(isinstance(word, str | Word) for word in source)
 
 
 def _header(table: InputTable, chosen: Iterable[str]) -> Row | None:

@@ -1,11 +1,11 @@
 """A grammar that comes from no folder, such as a population from `evolve`, for `score` to use."""
 
-from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from deap import tools
 
 from breeder.evolution.genotypes import end_to_end
 from breeder.evolution.history import History, Recorder
@@ -15,6 +15,11 @@ from phonology.errors import InputError
 from phonology.features.ipa import IPA
 from phonology.grammar import Grammar
 from phonology.trees.tree import Tree
+
+
+def is_population(source: Any) -> bool:
+    is_list = isinstance(source, list | tuple | tools.HallOfFame)
+    return is_list and all(isinstance(each, Tree) for each in source)
 
 
 def grammar_of(source: Any) -> Grammar:
@@ -33,7 +38,7 @@ def grammar_of(source: Any) -> Grammar:
         return source
     if hasattr(source, "to_grammar"):
         return Grammar(*source.to_grammar())
-    if not (isinstance(source, Sequence) and source and all(isinstance(t, Tree) for t in source)):
+    if not (is_population(source) and len(source)):
         return Results.of(source).to_grammar()
     weights: dict[Tree, float] = {}
     for each in source:
@@ -51,7 +56,8 @@ def with_grammar(source: Any) -> Results:
 
 class _LoneGrammar(Results):
     def __init__(self, grammar: Grammar) -> None:
-        self.kind, self.name, self.folder = "grammar", "the grammar", Path("the grammar")
+        self.kind, self.name = "grammar", "the grammar"
+        self._folder, self._opened = Path(self.name), None
         self.chart = grammar.trees[0].chart if grammar.trees else IPA
         self._grammar = grammar
 

@@ -4,7 +4,7 @@ import json
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -32,7 +32,7 @@ from phonology.features.ipa import IPA, chart_from_dict
 from phonology.features.language import foreign_segments, foreign_weight
 from phonology.grammar import Grammar
 from phonology.tables import DataFrame, as_frame, read_table, read_text
-from phonology.words import Word, read_word
+from phonology.words import Word, listed_words, read_word
 
 WORD_COLUMNS = ("stem", "input", "word")
 _NAMING_COLUMNS = (
@@ -90,6 +90,14 @@ def _manifest(folder: Path) -> dict[str, Any]:
     raise InputError(f"{folder} is not a run folder: it has no {layout.MANIFEST}.{hint}")
 
 
+def _stamp(folder: Path) -> tuple[int, int] | None:
+    """It changes when the manifest is replaced."""
+    with suppress(OSError):
+        status = (folder / layout.MANIFEST).stat()
+        return status.st_ino, status.st_mtime_ns
+    return None
+
+
 class Result(Shown):
     """What a job returns. It prints, shows in a notebook, and goes wherever a folder does."""
 
@@ -126,7 +134,8 @@ class Results(Result):
     """
 
     def __init__(self, folder: str | PathLike[str]) -> None:
-        self.folder = Path(folder)
+        self._folder = Path(folder)
+        self._opened = _stamp(self._folder)
         self._scratch = scratch_around(self.folder)
         self.manifest = _manifest(self.folder)
         with _damage_to(self.folder / layout.MANIFEST):
@@ -145,6 +154,16 @@ class Results(Result):
         if isinstance(source, str | PathLike):
             return cls(source)
         raise InputError(f"Give a folder or the result of a job, not a {type(source).__name__}.")
+
+    @property
+    def folder(self) -> Path:
+        """Files are read when they are needed, so they must still be those that were opened."""
+        if self._opened and _stamp(self._folder) not in (None, self._opened):
+            raise InputError(
+                f"These results are gone: {self._folder} has been overwritten since. "
+                "To keep two results, give each its own out, or none."
+            )
+        return self._folder
 
     @property
     def results(self) -> "Results":  # type: ignore[override]
@@ -272,7 +291,7 @@ class Results(Result):
 
         A segment that a lexicon lacks counts against a word, though no tree was bred to ban it.
         """
-        read = list(map(self.word, words))
+        read = list(map(self.word, listed_words(words)))
         foreign = np.array([*map(len, foreign_segments([w.segments for w in read], self.chart))])
         harmony = self.history(run).grammar(trial).harmony(read)
         return harmony - foreign_weight(self.chart) * foreign
@@ -311,7 +330,7 @@ class Results(Result):
         return pd.concat(frames, ignore_index=True)
 
     def __repr__(self) -> str:
-        return f"Results({str(self.folder)!r})" if self.is_saved else f"<Results of {self.name}>"
+        return f"Results({str(self._folder)!r})" if self.is_saved else f"<Results of {self.name}>"
 
     def __fspath__(self) -> str:
         return str(self.folder)

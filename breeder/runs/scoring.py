@@ -84,6 +84,8 @@ class Scores(Shown):
         The table that the words came from, if any.
     faults
         Why each unreadable word could not be read, by its text.
+    frame
+        The source, if it was a data frame.
     """
 
     results: Results
@@ -92,6 +94,7 @@ class Scores(Shown):
     trial: int | None = None
     source: WordList | None = field(default=None, repr=False)
     faults: Mapping[str, Fault] = field(default_factory=dict, repr=False)
+    frame: "DataFrame | None" = field(default=None, repr=False)
 
     @cached_property
     def harmony(self) -> NDArray[np.float64]:
@@ -179,8 +182,15 @@ class Scores(Shown):
         return self.results.history(self.run).grammar(self.trial).heaviest_first()
 
     def to_frame(self, violations: bool = False) -> DataFrame:
-        """A row a word."""
-        return as_frame(self.columns(violations))
+        """A row a word. A data frame that was scored keeps its index and its columns' types."""
+        table = as_frame(self.columns(violations))
+        if self.frame is None or self.source is None:
+            return table
+        given = self.frame.iloc[np.array(self.source.rows.lines) - 1]
+        table.index = given.index
+        for name in self.source.others().keys() & set(given.columns):
+            table[f"given_{name}" if f"given_{name}" in table else name] = given[name].array
+        return table
 
 
 def _cells(scores: NDArray[np.float64]) -> list[Any]:
@@ -219,9 +229,12 @@ def score(
     if is_bare_list(words):
         return Scores(results, list(map(results.word, words)), run, trial)
     source = WordList(words, columns)
+    frame: Any = words if source.table.has_names and hasattr(words, "iloc") else None
+    if frame is not None:
+        source.restore_blank_rows(len(frame))
     bare = {text: text.removeprefix(STAR) for text in source.texts}
     read, faults = read_each(bare.values(), results.chart, phrases=False)
     typed = {text: read.get(bare[text]) or Word(text, (), ()) for text in bare}
     listed = [typed[t] if bare[t] == t else typed[t]._replace(text=t) for t in source.texts]
     unread = {text: faults[bare[text]] for text in bare if bare[text] in faults}
-    return Scores(results, listed, run, trial, source, unread)
+    return Scores(results, listed, run, trial, source, unread, frame)

@@ -18,7 +18,7 @@ from phonology.trees import genome as g
 from phonology.trees.pruning import Rows
 from phonology.trees.respelling import Respeller
 from phonology.trees.tree import Tree, shared_chart
-from phonology.words import Word, read_word
+from phonology.words import Word, listed_words, read_word
 
 SAMPLE_SIZE = 1000
 
@@ -40,7 +40,7 @@ class Evidence:
     def __init__(self, words: Iterable[Word | str], chart: Chart = IPA) -> None:
         if isinstance(words, str):
             raise InputError(f"Give a list of words, as in [{words!r}].")
-        self.words = [read_word(word, chart) for word in words]
+        self.words = [read_word(word, chart) for word in listed_words(words)]
         if not self.words:
             raise InputError("There are no words to compare constraints on.")
         self.chart = chart

@@ -13,7 +13,7 @@ from phonology.matching.matcher import fill_marks
 from phonology.trees import genome as g
 from phonology.trees.parser import parse
 from phonology.trees.tree import Tree, shared_chart
-from phonology.words import Word, read_word
+from phonology.words import Word, listed_words, read_word
 
 _ANYWHERE = (1 << 64) - 1  # as a pin
 
@@ -46,11 +46,10 @@ def mark_table(
     [[1, 0, 2], [1, 0, 1]]
     """
     given = [constraints] if isinstance(constraints, str | Tree) else list(constraints)
-    words = [words] if isinstance(words, str | Word) else words
     chart = chart or next((tree.chart for tree in given if isinstance(tree, Tree)), IPA)
     trees = [parse(tree, chart) if isinstance(tree, str) else tree for tree in given]
     chart = shared_chart(trees, chart)
-    read = [read_word(word, chart) for word in words]
+    read = [read_word(word, chart) for word in listed_words(words)]
     return count([tree.genome for tree in trees], lay_out(read, chart)).astype(np.int64)
 
 

@@ -31,6 +31,8 @@ def names_and_rows(source: Any) -> tuple[list[str] | None, Iterable[Any]]:
         return source.columns, source.iter_rows()
     if isinstance(source, Mapping):
         return _of_dict(source)
+    if not isinstance(source, Iterable) and hasattr(source, "to_frame"):  # a result
+        return _of_pandas(source.to_frame())
     if not isinstance(source, Iterable) or isinstance(source, bytes):
         kind = type(source).__name__
         raise InputError(f"A table is a path, a data frame or a list of rows, not {kind}.")

@@ -195,3 +195,54 @@ def test_a_result_stands_for_its_folder_in_a_setting():
     assert contents(by_result.folder) == contents(by_folder.folder)
     with pytest.raises(InputError, match="out is a folder"):
         breeder.run("voicing", SMALL)
+
+
+def test_our_mutation_given_as_ones_own_gets_the_experiments_rates():
+    settings = SMALL | {"start": "random", "mating": False, "mutate": breeder.mutate}
+    for exposure, gains_trees in ((0, False), (1, True)):
+        results = breeder.run("voicing", None, settings | {"mutation.exposure": exposure})
+        first, last = (set(results.history().grammar(trial).trees) for trial in (0, None))
+        assert bool(last - first) == gains_trees
+
+
+def test_a_table_is_never_read_as_its_column_names():
+    results, frame = breeder.run("voicing", None, SMALL), pd.DataFrame({"word": ["pad", "bat"]})
+    for table in (frame, breeder.score(results, frame)):
+        assert [word.text for word in breeder.why(results, table).words] == ["pad", "bat"]
+        assert len(breeder.score(results, table).harmony) == 2
+    for harmony in (results.harmony, results.to_grammar().harmony):
+        with pytest.raises(InputError, match="not a whole table"):
+            harmony(frame)
+
+
+def test_a_scored_frame_keeps_its_rows_and_types():
+    results = breeder.run("voicing", None, SMALL)
+    frame = pd.DataFrame({"word": ["pad", None, "bat", None]}, index=[7, 5, 3, 1])
+    given = frame.assign(rating=[1.5, np.nan, 2, np.nan], harmony=[1, 2, 3, 4])
+    for table in (frame, given.drop(columns="harmony"), given):
+        scored = breeder.score(results, table).to_frame()
+        assert scored.harmony.isna().to_dict() == {7: False, 5: True, 3: False, 1: True}
+    assert (scored.rating.sum(), scored.given_harmony.sum()) == (3.5, 10)
+
+
+def test_a_result_does_not_turn_into_the_one_that_overwrote_it():
+    first = breeder.run("voicing", "out", SMALL)
+    breeder.run("voicing", "out", SMALL, resume=True)
+    assert len(first.to_frame()) == 2
+    breeder.run("voicing", "out", SMALL | {"seed": 5}, overwrite=True)
+    with pytest.raises(InputError, match="overwritten"):
+        first.to_frame()
+
+
+def test_a_saved_comparison_is_a_comparison():
+    comparison = breeder.compare("voicing", None, {"epsilon": [0.1, 0.9]}, SMALL)
+    pd.testing.assert_frame_equal(comparison.save("out").table(), comparison.table())
+
+
+def test_a_hall_of_fame_is_a_population_which_has_no_trials():
+    best = tools.HallOfFame(3)
+    breeder.evolve(breeder.toolbox("voicing", SMALL), 12, 1, halloffame=best)
+    assert breeder.score(best, ["pad"]).harmony == breeder.score(list(best), ["pad"]).harmony
+    for show in (breeder.inspect, partial(breeder.why, words=["pad"])):
+        with pytest.raises(InputError, match="no runs or trials"):
+            show(best, trial=5)

@@ -163,6 +163,10 @@ class Comparison(Result):
         check_among(condition := condition or next(iter(self.levels)), [*self.levels], "condition")
         return self.conditions[condition].to_grammar(run)
 
+    def save(self, out: str | Path, overwrite: bool = False) -> "Comparison":  # type: ignore[override]
+        """Copy the comparison to a folder, and open that."""
+        return Comparison(super().save(out, overwrite))
+
     def figure(self) -> Figure:
         """The measures with their intervals, above the mean learning curves."""
         unit = "Generation" if self._held_out_meaning else "Training trial"

@@ -251,7 +251,7 @@ def inspect(
     A run's macro-constraints or, for a comparison, a replay or work on tableaux, its summary.
     """
     if is_unsaved(folder):
-        return Unsaved(folder)
+        return Unsaved(folder, run, trial)
     if not isinstance(folder, Study):
         folder = Results.of(folder)
         if has_overview(folder) and run is None and trial is None:

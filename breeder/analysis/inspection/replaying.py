@@ -52,7 +52,7 @@ def replay_into(study: Study, run: int, history: History, until: int | None = No
         saved[history.genome(number).tobytes()] += copies
     if Counter(each.genome.tobytes() for each in again.population()) != saved:
         raise InputError(
-            f"Run {run} does not replay into its saved population. Its files "
-            "were changed, or another version made them. Run it again to trace its ancestry."
+            f"Run {run} does not replay into its saved population. Its files or a function "
+            "that it uses were changed, or another version made it. Run it again."
         )
     return pedigree

@@ -1,6 +1,6 @@
 """Why a grammar answers as it does: the tableaux of any words."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
@@ -22,6 +22,7 @@ from breeder.document.blocks import Block
 from breeder.document.tableau import COLUMNS
 from breeder.experiment.gen import input_of
 from breeder.experiment.task import Reals
+from breeder.experiment.wordlists import WordList, is_bare_list
 from breeder.runs import layout
 from breeder.runs.competition import Explained
 from breeder.runs.results import Results
@@ -31,6 +32,7 @@ from phonology.features.chart import Chart
 from phonology.features.ipa import IPA
 from phonology.features.language import foreign_segments, foreign_weight
 from phonology.matching.marking import matches
+from phonology.tables import TableSource
 from phonology.trees.tree import Tree
 from phonology.words import Word, read_word
 
@@ -100,7 +102,7 @@ def _whole(number: float) -> float:
 
 def why(
     folder: Folder,
-    words: Iterable[Word | str] = (),
+    words: TableSource = (),
     run: int | None = None,
     trial: int | None = None,
     top: int | None = None,
@@ -115,16 +117,17 @@ def why(
     folder, run, trial
         As in `inspect`, but a problem's run is by default its best.
     words
-        Words that compete with each other. Where the folder has inputs, each is an input, an output
-        or a stem, and is shown among all its rivals.
+        A list or a table of words that compete with each other. Where the folder has inputs, each
+        is an input, an output or a stem, and is shown among all its rivals.
     top
         How many constraints get a column. By default 5, or more for a problem or a fit.
     """
     if isinstance(words, str):
         raise InputError(f"Give a list of words, as in [{words!r}].")
-    words = list(words)
+    words = list(words) if isinstance(words, Iterator) else words
+    words = list(words if is_bare_list(words) else WordList(words).texts)
     if is_unsaved(folder):
-        return _unsaved(Unsaved(folder), words, top)
+        return _unsaved(Unsaved(folder, run, trial), words, top)
     results = folder.results if isinstance(folder, Study) else Results.of(folder)
     if results.kind == "fit":
         from breeder.analysis.inspection.fits import FitTableaux  # slow to import

@@ -7,12 +7,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from breeder.document import Document, Figure, Shown, Table
-from breeder.runs.lone_grammar import grammar_of
+from breeder.runs.lone_grammar import grammar_of, is_population
 from breeder.runs.macro import macro_constraints
 from phonology.drawing.media import Drawing
 from phonology.errors import InputError
 from phonology.grammar import Grammar
-from phonology.trees.tree import Tree
 from phonology.words import Word
 
 if TYPE_CHECKING:
@@ -28,15 +27,14 @@ def is_unsaved(source: object) -> bool:
 class Unsaved(Shown):
     """It prints as the result does. A grammar or a population prints its constraints."""
 
-    def __init__(self, source: Any) -> None:
-        self.source = source
-        self.is_population = isinstance(source, list | tuple) and all(
-            isinstance(each, Tree) for each in source
-        )
+    def __init__(self, source: Any, run: int | None = None, trial: int | None = None) -> None:
+        self.source, self.is_population = source, is_population(source)
         if not (self.is_population or isinstance(source, Shown | Grammar)):
             kind = type(source).__name__
             raise InputError(f"Give a folder, a result, a grammar or a population, not a {kind}.")
         self.name = "population" if self.is_population else type(source).__name__.lower()
+        if run is not None or trial is not None:
+            raise InputError(f"The {self.name} has no runs or trials to choose from.")
 
     def grammar(self, words: Sequence[Word] = ()) -> Grammar:
         """A population's trees are merged where neither its training nor these words part them."""
