@@ -331,6 +331,8 @@ def misfit(fit: Fit, are_shares: bool) -> str:
     surprise = tableaux.outputs_by_tableau.spread(tableaux.totals) * divergence
     is_sure = surprise > np.log(len(observed) / MISFIT_LEVEL)
     is_bad = (np.abs(observed - predicted) > LEAST_MISFIT) & (is_sure | are_shares)
+    # A prior keeps a lone winner short of certainty. It fits as long as it is the likelier.
+    is_bad &= ~np.isin(observed, (0, 1)) | (np.abs(observed - predicted).round(6) >= 0.5) | is_sure
     if not is_bad.any():
         return ""
     bad = np.flatnonzero(is_bad)

@@ -170,3 +170,10 @@ def test_a_comparison_under_a_prior_leaves_out_the_columns_of_the_test(breeder):
 
 def test_a_chart_is_not_ignored_for_want_of_constraints(breeder):
     assert "--constraints" in breeder("fit t.csv --features chart.csv", status=2)
+
+
+def test_a_prior_that_leaves_every_winner_ahead_is_no_bad_fit():
+    ranked = maxent.Tableaux.from_arrays([[0, 1], [1, 0], [0, 0], [0, 1]], [1, 0, 1, 0], 2)
+    assert "badly" not in str(maxent.fit(ranked, maxent.Prior(sigma2=4)))
+    clashing = maxent.Tableaux.from_arrays([[0, 1], [1, 0], [1, 0], [0, 1]], [1, 0, 1, 0], 2)
+    assert "badly" in str(maxent.fit(clashing, maxent.Prior(sigma2=4)))
