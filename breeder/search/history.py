@@ -24,12 +24,15 @@ def history_of(
     inventory: Inventory,
     shown: int,
     offered: Iterable[Constraint] = (),
+    examples: Evidence | None = None,
 ) -> History:
     """Bred constraints are saved as they read best, and given or `offered` ones as they are.
 
-    Of those without weight, only the first `shown` are kept.
+    Of those without weight, only the first `shown` are kept. `examples` are words that show
+    all that a tree could mark. Without them there are only the segments.
     """
-    written = _written(models, inventory, set(offered))
+    segments = (Word(symbol, (symbol,), (STARTS_SYLLABLE,)) for symbol in inventory.symbols)
+    written = _written(models, examples or Evidence(segments, inventory.chart), set(offered))
     lineage: dict[Constraint, None] = {}
     waiting = [c for model in models.values() for c in model.constraints]
     while waiting:
@@ -60,17 +63,15 @@ def history_of(
 
 
 def _written(
-    models: Mapping[int, Model], inventory: Inventory, kept: set[Constraint]
+    models: Mapping[int, Model], evidence: Evidence, kept: set[Constraint]
 ) -> dict[Constraint, Genome]:
     """The last model's trees as they are described, and earlier ones in familiar features."""
-    words = [Word(symbol, (symbol,), (STARTS_SYLLABLE,)) for symbol in inventory.symbols]
-    segments, last = Evidence(words, inventory.chart), models[max(models)].constraints
-    written = {}
+    last, written = models[max(models)].constraints, {}
     for c in {c for model in models.values() for c in model.constraints if c.size} - kept:
-        tree = Tree.from_genome(c.genome, inventory.chart)
+        tree = Tree.from_genome(c.genome, evidence.chart)
         # Bare segments cannot show that a tree's stress, feet, morphemes or inputs matter.
-        if c in last and structure_of_tree(tree) <= segments.structure:
-            written[c] = describe(tree, segments, exact=True).tree.genome
+        if c in last and structure_of_tree(tree) <= evidence.structure:
+            written[c] = describe(tree, evidence, exact=True).tree.genome
         else:
-            written[c] = segments.respell(c.genome)
+            written[c] = evidence.respell(c.genome)
     return written

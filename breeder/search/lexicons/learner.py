@@ -84,7 +84,9 @@ class LexiconLearner:
         curve = test.curve(models | {last: model})
         whole = self._last_contests(self._near_misses(lexicon.tokens, rng))
         models[last] = Stepwise(whole, objective, model).fit(_LAST_GAIN).model()
-        history = history_of(models, lexicon.inventory, len(self.given), population.offered)
+        history = history_of(
+            models, lexicon.inventory, len(self.given), population.offered, lexicon.examples
+        )
         return Outcome(history, curve, cost=cost)
 
     def _near_misses(self, tokens: Floats, rng: Rng) -> NearMisses:

@@ -23,6 +23,7 @@ from breeder.search.lexicons.lexicon import Lexicon
 from breeder.search.lexicons.measuring import records
 from breeder.search.settings import LexiconSettings
 from breeder.wording import with_error
+from phonology.describing.classes import distinct_classes
 from phonology.describing.description import describe
 from phonology.features.chart import Chart
 from phonology.grammar import Grammar
@@ -148,10 +149,13 @@ class LexiconJob(SearchJob):
         rows, evidence = [], self.learner.lexicon.examples
         for row in table.records(*COLUMNS):
             weight, observed, *expected = (table.number(row, name) for name in COLUMNS[1:5])
-            shown = describe(parse(row["constraint"], results.chart), evidence, exact=True)
-            small = (str(each) for each in shown.classes if len(each.segments) <= MOST_LISTED)
-            meaning = shown.name or "; ".join(small)
-            rows.append([weight, round(observed), with_error(*expected), shown.tree, meaning])
+            tree = parse(row["constraint"], results.chart)
+            classes = distinct_classes(tree, evidence.inventory)
+            small = (c for c in classes if len(c.segments) <= MOST_LISTED)
+            meaning = describe(tree, evidence, exact=True).name or "; ".join(
+                str(each) for each in small if each.notation not in each.segments
+            )
+            rows.append([weight, round(observed), with_error(*expected), tree, meaning])
         if not rows:
             advice = "nothing earned its price. Add words, or lower the price."
             return Paragraph(f"{title} is empty: {advice}")
