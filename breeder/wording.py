@@ -26,6 +26,15 @@ def listed(names: Iterable[str]) -> str:
     return f"{', '.join(others)} and {last}" if others else last
 
 
+def in_slashes(text: str) -> str:
+    """An input, whether or not it was typed so.
+
+    >>> in_slashes("pad"), in_slashes("/pad/")
+    ('/pad/', '/pad/')
+    """
+    return f"/{text[1:-1] if text[:1] + text[-1:] in ('//', '[]') else text}/"
+
+
 def aligned(rows: Iterable[Sequence[str]], sides: str) -> str:
     """Cells of one or more lines, in columns. `sides` has an l or an r for each column."""
     from wcwidth import wcswidth  # slow to import, for those who only count

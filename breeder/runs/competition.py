@@ -9,9 +9,9 @@ from numpy.typing import ArrayLike
 
 from breeder.document import Tableau, build_tableau
 from breeder.experiment.gen import derived, input_of, output_of
-from breeder.wording import listed
+from breeder.wording import in_slashes, listed
 from phonology.features.chart import Chart
-from phonology.roles import STRESS
+from phonology.roles import IN_FOOT, STRESS
 from phonology.trees.tree import Tree
 from phonology.words import Word, read_word
 
@@ -97,7 +97,7 @@ class Competition:
         """`marks` are those of `words`. The options are as for `build_tableau`."""
         places = range(len(self.words))
         tableau = build_tableau(
-            f"/{self.given.text}/",
+            in_slashes(self.given.text),
             [word.text for word in self.words],
             trees,
             weights,
@@ -117,5 +117,7 @@ class Competition:
             tableau.caption = f"Gen does not make {listed(unmade)}."
         elif len(self.words) == 1:
             tableau.caption = "Gen makes no other candidate."
+        elif any(role & IN_FOOT for word in self.words[: len(self._found)] for role in word.roles):
+            tableau.caption = "A probability sums over all the feet that give that stress."
         named = options.get("named", trees.__getitem__)
         return Explained(tableau, words, [named(column.number - 1) for column in tableau.columns])

@@ -73,7 +73,7 @@ class Study:
     @cached_property
     def sides(self) -> dict[str, Numbers]:
         """Where each kind of word, such as the losers, is among those."""
-        return {"candidates": np.arange(len(self.evidence.words))}
+        return {"winners and runners-up": np.arange(len(self.evidence.words))}
 
     @cached_property
     def test_words(self) -> list[Word]:

@@ -26,7 +26,7 @@ from breeder.experiment.wordlists import WordList, is_bare_list
 from breeder.runs import layout
 from breeder.runs.competition import Explained
 from breeder.runs.results import Results
-from breeder.wording import listed
+from breeder.wording import in_slashes, listed
 from phonology.errors import InputError
 from phonology.features.chart import Chart
 from phonology.features.ipa import IPA
@@ -192,7 +192,7 @@ def _among(
     words: list[Word], trees: list[Tree], weights: Reals, marks: Any, chart: Chart, **options: Any
 ) -> Tableau:
     """The tableau of just these words, which have one input or none."""
-    given = f"/{input_of(words[0], chart).text}/" if words[0].source else ""
+    given = in_slashes(input_of(words[0], chart).text) if words[0].source else ""
     labels, costs = [output_text(word.text) for word in words], foreign_costs(words, chart)
     rivals = len(words)
     return build_tableau(

@@ -15,6 +15,7 @@ from breeder.search.alternations.saving import morphemes_of
 from breeder.search.alternations.settings import SAMPLE
 from breeder.search.alternations.solved import Account, Solved
 from breeder.search.alternations.wugs import Wugs, WugTest
+from breeder.wording import in_slashes
 from phonology.describing.description import describe
 from phonology.describing.english import gloss
 from phonology.describing.evidence import Evidence
@@ -157,7 +158,7 @@ class Answer(Result):
             yield Heading("Alternations" if self.solved.analysis.phonology.links else "Tableaux")
         for caption, words in examples:
             tableau = self.solved.tableaux(words[:1], words[1:])[0].tableau
-            tableau.caption = caption
+            tableau.caption = f"{tableau.caption} {caption}".strip()
             yield tableau
 
     def _misfits(self) -> Iterator[Block]:
@@ -191,4 +192,4 @@ class Answer(Result):
             yield from (Heading("Wug test"), *test.blocks())
 
     def _input(self, word: Word) -> str:
-        return f"/{input_of(word, self.problem.chart).text}/"
+        return in_slashes(input_of(word, self.problem.chart).text)

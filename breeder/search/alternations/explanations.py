@@ -6,14 +6,16 @@ from dataclasses import replace
 
 import numpy as np
 
+from breeder.experiment import gen
 from breeder.experiment.changes import Link, has_metathesis, links_of
-from breeder.experiment.gen import input_of
+from breeder.experiment.gen import input_of, output_of
 from breeder.search.alternations.processes import Phonology
-from breeder.search.alternations.rivals import Rivals
+from breeder.search.alternations.settings import FEW, SAMPLE
 from breeder.search.alternations.solved import Account, Solved
 from breeder.wording import counted, listed
 from phonology.grammar import Grammar
-from phonology.words import Word
+from phonology.trees.tree import Tree
+from phonology.words import Word, read_word
 
 MOST_TABLEAUX = 12
 
@@ -27,28 +29,21 @@ def without(phonology: Phonology, constraints: Sequence[int]) -> Phonology:
     return replace(phonology, grammar=Grammar(trees, weights))
 
 
-def served(solved: Solved) -> list[list[str]]:
-    """For each constraint, the entries with a word that would not be derived without it."""
-    phonology = solved.analysis.phonology
+def served(solved: Solved, constraint: int) -> list[str]:
+    """The entries with a word that would not be derived without it, or more than `FEW` of them."""
+    lacking, names = without(solved.analysis.phonology, [constraint]), dict[str, None]()
     pairs = zip(solved.observed, solved.accounts, strict=True)
     derived = [each for each, account in pairs if account.is_derived]
-    needing: list[dict[str, None]] = [{} for _ in phonology.grammar.trees]
-    for start in range(0, len(derived) if needing else 0, 1024):
-        some = derived[start : start + 1024]
-        new = frozenset(
-            s for each in some for s in (*each.word.segments, *(each.word.source or ()))
-        )
-        gen = phonology.gen(new.difference(phonology.gen().inventory.symbols))
-        rivals = Rivals(gen, [each.word for each in some], grammar=phonology.grammar)
-        if not start and rivals.can_be_made.any():
-            rivals(phonology.grammar)
-        least = np.log([each.share / 2 for each in some])
-        for at, names in enumerate(needing):
-            fits = rivals.log_probabilities(without(phonology, [at]).grammar)
-            names |= dict.fromkeys(
-                some[i].key[0] for i in np.flatnonzero((fits - least).round(9) <= 0)
-            )
-    return [list(names) for names in needing]
+    for start in range(0, len(derived), SAMPLE):
+        some = derived[start : start + SAMPLE]
+        made = lacking.outputs([input_of(each.word, solved.chart) for each in some])
+        for each, outputs in zip(some, made, strict=True):
+            chance = sum(p for word, p in outputs if output_of(word) == output_of(each.word))
+            if round(chance - each.share / 2, 9) <= 0:
+                names[each.key[0]] = None
+        if len(names) > FEW:
+            break
+    return list(names)
 
 
 def examples(solved: Solved) -> Iterator[Example]:
@@ -63,8 +58,7 @@ def examples(solved: Solved) -> Iterator[Example]:
 
 
 def _of_segments(solved: Solved, derived: Sequence[Account]) -> Iterator[Example]:
-    """Each change is shown by its plainest word. A constraint is its cause only if the change goes
-    when the constraint does. Changes with the same causes share a tableau."""
+    """Each change is shown by its plainest word. Changes with the same causes share a tableau."""
     chart, phonology = solved.chart, solved.analysis.phonology
     changed = [each.word for each in derived if each.word.source != each.word.segments]
     changes = [(word, dict.fromkeys(links_of(word, chart))) for word in changed]
@@ -81,7 +75,7 @@ def _of_segments(solved: Solved, derived: Sequence[Account]) -> Iterator[Example
             for link, outputs in zip(
                 links, without(phonology, [at]).outputs(inputs, 1), strict=True
             ):
-                if outputs and link not in links_of(outputs[0][0], chart):
+                if outputs and _is_cause(tree, link, plainest[link], outputs[0][0]):
                     causes[link][at] = outputs[0][0]
     groups = defaultdict(list)
     for link in links:
@@ -91,9 +85,20 @@ def _of_segments(solved: Solved, derived: Sequence[Account]) -> Iterator[Example
         names = [f"C{at + 1} ({phonology.grammar.trees[at]})" for at in constraints]
         why = f"to satisfy {listed(names)}" if names else "for no one constraint's sake"
         yield (
-            f"{changes_in_words(alike)}, in {total}, {why}:",
+            f"{changes_in_words(alike)}, in {total}, here {why}:",
             [plainest[alike[0]], *causes[alike[0]].values()],
         )
+
+
+def _is_cause(tree: Tree, link: Link, winner: Word, otherwise: Word) -> bool:
+    """The change must go when the constraint does, which leaves `otherwise`. If another change
+    comes in its place, the constraint may only choose the repair, so the input must break it."""
+    chart = tree.chart
+    own, other = (set(links_of(word, chart)) for word in (winner, otherwise))
+    given = input_of(winner, chart)
+    faithful = gen.derived(given, read_word(given.text, chart))
+    before, after = Grammar([tree], np.ones(1)).marks([faithful, winner])[0]
+    return link not in other and (other < own or before > after)
 
 
 def _of_lengths(title: str, derived: Sequence[Account]) -> Iterator[Example]:

@@ -19,6 +19,7 @@ from breeder.search.stepwise import Stepwise
 from phonology.describing.evidence import Evidence
 from phonology.describing.textbook import usable_constraints
 from phonology.trees.parser import parse
+from phonology.words import Word
 
 _COST = attrgetter("cost")
 
@@ -38,6 +39,8 @@ class GrammarSearch:
         rng: np.random.Generator,
     ) -> None:
         gen, self._settings, self._rng = phonology.gen(), settings, rng
+        # Two cells with one input and two words are no variants: the grammar gives one of them.
+        self._is_invariable = [each.share == 1 for each in derivations]
         # A word is evidence once, however frequent. Counts matter only among an input's variants.
         counts = [
             HEARINGS if each.share == 1 else max(each.form.count, HEARINGS * each.share)
@@ -62,6 +65,8 @@ class GrammarSearch:
     def population(self) -> Population:
         gen, seed = self.rivals.gen, int(self._rng.integers(1 << 31))
         examples = self.rivals.examples()
+        if not (gen.changes.links or gen.changes.metathesis):  # trees need not look at inputs
+            examples = [Word(word.text, word.segments, word.roles) for word in examples]
         population = Population(gen.inventory, examples, self._settings, seed)
         population.generation = max((each.generation for each in self._offered), default=0)
         if gen.changes.links:
@@ -101,7 +106,7 @@ class GrammarSearch:
     def fails(self, model: Model) -> Flags:
         """Which words get less than half of their observed share."""
         chances = np.exp(self.rivals.log_probabilities(model.grammar(self.rivals.gen.chart)))
-        return chances.round(9) <= self.rivals.shares / 2
+        return chances.round(9) <= np.where(self._is_invariable, 1, self.rivals.shares) / 2
 
     def _tested(self, model: Model) -> Model:
         """Breed on until Gen finds no new rival that matters."""

@@ -77,12 +77,12 @@ def derivations_of(entries: Mapping[str, Entry], chart: Chart) -> list[Derivatio
     derivations = []
     for name, entry in entries.items():
         inputs = {form: entry.input(form, e, chart) for form, e in entry.words() if e is not None}
-        totals, counts = defaultdict[Word, float](float), defaultdict[object, float](float)
+        totals, counts = defaultdict[object, float](float), defaultdict[object, float](float)
         for form, given in inputs.items():
-            totals[given] += form.count
-            counts[given, output_of(form.word)] += form.count
+            totals[form.cell, given] += form.count
+            counts[form.cell, given, output_of(form.word)] += form.count
         for form, given in inputs.items():
-            share = counts[given, output_of(form.word)] / totals[given]
+            share = counts[form.cell, given, output_of(form.word)] / totals[form.cell, given]
             derivations.append(Derivation(name, form, candidate(given, form.word, chart), share))
     return derivations
 
@@ -118,6 +118,14 @@ class StemPrior:
         for stem in stems:
             self.count(stem, 1)
 
+    def total_cost(self, stems: Iterable[Sounds]) -> float:
+        """Of some more stems, each given those before it."""
+        total = 0.0
+        for stem in stems:
+            total += self.cost(stem)
+            self.count(stem, 1)
+        return total
+
     def cost(self, stem: Sounds) -> float:
         total = 0.0
         for sound, contexts in _contexts(stem, self._chart):
@@ -150,13 +158,10 @@ def listing_cost(form: Form, words: int) -> float:
 
 def lexicon_cost(entries: Mapping[str, Entry], chart: Chart) -> float:
     """The underlying forms, the exponents and the listed words, but not which stem has which."""
-    prior, total = StemPrior(chart), 0.0
+    total = StemPrior(chart).total_cost(e.underlying for e in entries.values() if e.underlying)
     words = sum(len(entry.forms) for entry in entries.values())
     markings: set[tuple[str, Marking]] = set()
     for entry in entries.values():
-        if entry.underlying:
-            total += prior.cost(entry.underlying)
-            prior.count(entry.underlying, 1)
         for form, exponent in entry.words():
             if exponent is None:
                 total += listing_cost(form, words)

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -117,7 +118,7 @@ def read_problem(
     path, observations, notes = given.table.path, given.observations, given.notes
     rows, chart = _texts(observations), given_chart(features)
     alphabet = alphabet or alphabet_of([each.word for each in observations], chart)
-    chart = _fitted([text for _, text in rows], chart, alphabet, spellings or {})
+    chart = _fitted(observations, chart, alphabet, spellings or {})
     words, faults = transcriptions.read_each((text for _, text in rows), chart)
     for side in ({each.word for each in observations}, {each.input for each in observations}):
         faults |= transcriptions.slips([words[text] for text in side if text in words], chart)
@@ -195,11 +196,22 @@ def _forms(
     return forms
 
 
-def _fitted(texts: list[str], chart: Chart, alphabet: str | None, spellings: Spellings) -> Chart:
-    """Two vowels may be of two morphemes, so only stress is a reason to guess at a diphthong."""
+def _fitted(
+    observations: Sequence[Observation], chart: Chart, alphabet: str | None, spellings: Spellings
+) -> Chart:
+    """Two vowels may be of two morphemes. They are a diphthong only beside stress marks, or if they
+    mostly stay together in all of a stem's words, or in both a word and its input."""
+    texts = [text for _, text in _texts(observations)]
     fitted = chart_for(texts, chart, alphabet, spellings)
     typed = fitted.orthography
     if chart is not IPA or not typed or any(re.search("[ˈ']", text) for text in texts):
+        return fitted
+    kin, pairs = defaultdict[str, list[str]](list), list(filter(_is_diphthong, typed.spellings))
+    for each in observations:
+        kin[each.stem or each.input] += filter(None, [each.input, each.word])
+    found = ([pair in text for text in own] for own in kin.values() for pair in pairs)
+    stay = [all(each) for each in found if any(each)]
+    if 2 * sum(stay) > len(stay):
         return fitted
     kept = {k: v for k, v in typed.spellings.items() if k in spellings or not _is_diphthong(k)}
     return fitted.changed(orthography={"alphabet": typed.alphabet, "spellings": kept})

@@ -12,7 +12,7 @@ from breeder.search.alternations.lexicon import Entry, paradigms_of
 from breeder.search.alternations.problem import Form, read_known
 from breeder.search.alternations.solved import Solved
 from breeder.search.alternations.sounds import sounds_of
-from breeder.wording import listed
+from breeder.wording import in_slashes, listed
 from phonology.collector import collector_paused
 from phonology.errors import InputError
 from phonology.tables import DataFrame, TableSource, as_frame
@@ -183,4 +183,4 @@ def _input(text: str, solved: Solved) -> Word:
 
 
 def _named(item: Item) -> str:
-    return f"/{item}/" if isinstance(item, str) else f"The {item[1]} of {item[0]}"
+    return in_slashes(item) if isinstance(item, str) else f"The {item[1]} of {item[0]}"

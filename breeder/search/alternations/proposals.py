@@ -69,6 +69,30 @@ class Dictated(NamedTuple):
                 raise InputError(f"{problem.name} has no stem or cell called {name!r}. {hint}")
         return cls(stems, affixes)
 
+    def obeyed(self, entries: Entries) -> Entries:
+        """A dictated affix may have rarer rivals. The words of a commoner one are listed whole."""
+        if not self.affixes:
+            return entries
+        counts = Counter(
+            (form.cell, marking.side, marking.affix)
+            for entry in entries.values()
+            for form, exponent in entry.words()
+            for marking in exponent or ()
+        )
+
+        def allowed(form: Form, exponent: Exponent | None) -> Exponent | None:
+            for marking in exponent or ():
+                slot = form.cell, marking.side
+                own, wanted = marking.affix, self.affixes.get(slot, marking.affix)
+                if own != wanted and counts[*slot, own] >= counts[*slot, wanted]:
+                    return None
+            return exponent
+
+        return {
+            name: entry._replace(exponents=[allowed(*word) for word in entry.words()])
+            for name, entry in entries.items()
+        }
+
 
 @dataclass(frozen=True)
 class Proposal:

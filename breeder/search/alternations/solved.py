@@ -169,7 +169,7 @@ class Solved:
             rivals = Competition(given, outputs, shares, asked, chart)
             marks = self.grammar.marks(rivals.words)
             found.append(rivals.explained(*self.grammar, marks, self.parse, columns=columns))
-            found[-1].tableau.caption = caption or found[-1].tableau.caption
+            found[-1].tableau.caption = f"{caption} {found[-1].tableau.caption}".strip()
         return found
 
     def parse(self, word: Word) -> str:

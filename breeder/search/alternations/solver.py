@@ -32,7 +32,7 @@ class Solver:
     ) -> None:
         self.chart, self.dictated, self.restarts = chart, dictated, settings.restarts
         surface = Surface.of([form.word for form in forms], chart)
-        self.weigher = Weigher(chart, surface, frozenset(dictated.stems), settings, rng)
+        self.weigher = Weigher(chart, surface, dictated, settings, rng)
         self.has_paradigms = bool(forms[0].cell)
         paradigms = list(paradigms_of(forms, chart).items())
         self.paradigms = dict(paradigms[at] for at in rng.permutation(len(paradigms)))
@@ -67,7 +67,7 @@ class Solver:
         whole = self._extended(best)
         if other is not best:
             whole, rival = sketched(whole), sketched(self._extended(other))
-            if rival.cost < whole.cost - chance_difference(whole.analysis.words):
+            if rival.cost < whole.cost - chance_difference(_disputed(whole, rival)):
                 best, whole = other, rival
         odd = dict(self._unforeseen(whole.analysis, best.analysis))
         if odd and (not self.has_paradigms or _first(odd, _FEW_WORDS) == odd):
@@ -134,6 +134,8 @@ class Solver:
             entries = self.weigher.excepted(best.analysis.entries, forms, best.analysis.phonology)
             if weigh(entries, best, Effort.NONE, best.cost):
                 best = _cheapest(best, weigh(entries, best, Effort.FULL, best.cost))
+        if is_cut and (entries := _from_plainest_words(best)) != best.analysis.entries:
+            best = _cheapest(best, weigh(entries, best, Effort.NONE, best.cost))
         return best
 
     def _extended(self, draft: Draft) -> Draft:
@@ -150,12 +152,18 @@ class Solver:
     ) -> Iterator[tuple[str, Sequence[Form]]]:
         """The stems with a word that is listed, or marked like none in the sample."""
         for name, entry in whole.entries.items():
-            if name not in self.sample and _is_odd(entry, sampled.choices.counts, 0):
+            if name not in self.sample and any(_odd_words(entry, sampled.choices.counts, 0)):
                 yield name, entry.forms
 
 
 def _cheapest(*drafts: Draft | None) -> Draft:
     return min(filter(None, drafts), key=lambda draft: draft.cost)
+
+
+def _disputed(one: Draft, other: Draft) -> int:
+    """How many words the two explain in different ways."""
+    theirs = other.analysis.entries
+    return sum(len(own.forms) for name, own in one.analysis.entries.items() if own != theirs[name])
 
 
 def _handicapped_cost(draft: Draft) -> float:
@@ -171,12 +179,20 @@ def _proposal(draft: Draft) -> Proposal:
     return draft.proposal
 
 
-def _is_odd(entry: Entry, counts: Counter, most: int) -> bool:
-    """Whether a word of it is listed, or has a marking that at most so many words have."""
-    return any(
-        exponent is None or (form.cell and min(counts[form.cell, m] for m in exponent) <= most)
-        for form, exponent in entry.words()
-    )
+def _odd_words(entry: Entry, counts: Counter, most: int) -> Iterator[bool]:
+    """Whether each is listed, or has a marking that at most so many words have."""
+    for form, exponent in entry.words():
+        yield exponent is None or bool(
+            form.cell and min(counts[form.cell, m] for m in exponent) <= most
+        )
+
+
+def _from_plainest_words(draft: Draft) -> Entries:
+    """A stem that has no regular word starts again, so that "foot" is no exception to "feet"."""
+    entries, counts = draft.analysis.entries, draft.analysis.choices.counts
+    odd = {name: own.forms for name, own in entries.items() if all(_odd_words(own, counts, 1))}
+    plain = replace(_proposal(draft), is_abstract=False, phonological=frozenset())
+    return entries | plain.entries(odd)
 
 
 def _reconsidered(analysis: Analysis, paradigms: Paradigms) -> Entries:
@@ -185,7 +201,7 @@ def _reconsidered(analysis: Analysis, paradigms: Paradigms) -> Entries:
     doubtful = {
         name: forms
         for name, forms in paradigms.items()
-        if name not in entries or is_lone(forms) or _is_odd(entries[name], counts, 1)
+        if name not in entries or is_lone(forms) or any(_odd_words(entries[name], counts, 1))
     }
     likeliest = analysis.likely_entries(doubtful)
     return {

@@ -135,6 +135,10 @@ class ProblemJob(SearchJob):
         drafts = sorted((draft for draft, _ in found), key=lambda draft: draft.cost)
         held_out = HeldOut(*map(sum, zip(*(each for _, each in found), strict=True)))
         best = drafts[0]
+        for cell, _ in self.dictated.affixes:
+            if cell not in best.analysis.choices.taken:
+                form = settings.underlying[cell]
+                raise InputError(f"No grammar was found that derives a word of {cell} from {form}.")
         model = best.model or Model([], np.empty(0), np.empty(0))
         generation = max((each.generation for each in model.constraints), default=0)
         inventory = best.analysis.phonology.gen().inventory

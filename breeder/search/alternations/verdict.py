@@ -1,16 +1,18 @@
 """The first lines of an answer: what was checked, and what was not found."""
 
 from collections.abc import Iterator
+from math import comb, log
 
 from breeder.document import Block, Bullets, Paragraph
+from breeder.experiment.gen import input_of
 from breeder.runs.statistics import wilson_interval
 from breeder.search.alternations.analysis import Analysis
 from breeder.search.alternations.explanations import served
 from breeder.search.alternations.lexicon import StemPrior
 from breeder.search.alternations.patterns import in_words
-from breeder.search.alternations.settings import FEW
+from breeder.search.alternations.settings import FEW, SOUND
 from breeder.search.alternations.solved import Observed, Solved
-from breeder.search.alternations.sounds import sounds_of
+from breeder.search.alternations.sounds import correspondents, kind_of, sounds_of
 from breeder.search.alternations.weighing import chance_difference
 from breeder.wording import counted, listed
 from phonology.trees.respelling import Respeller
@@ -32,14 +34,13 @@ def title(solved: Solved) -> str:
 
 
 def blocks(solved: Solved) -> Iterator[Block]:
-    yield Paragraph(" ".join(_findings(solved)))
+    given = solved.analysis.phonology.gen().faithfulness()
     narrow = [
-        f"C{number} ({tree}): {listed(names)}"
-        for number, (tree, names) in enumerate(
-            zip(solved.grammar.trees, served(solved), strict=True), 1
-        )
-        if 0 < len(names) <= FEW
+        f"C{at + 1} ({tree}): {listed(names)}"
+        for at, tree in enumerate(solved.grammar.trees)
+        if str(tree) not in given and 0 < len(names := served(solved, at)) <= FEW
     ]
+    yield Paragraph(" ".join(_findings(solved, bool(narrow))))
     if narrow:
         yield Bullets(
             narrow, "These constraints serve only one or two stems, and may be accidents:"
@@ -48,10 +49,10 @@ def blocks(solved: Solved) -> Iterator[Block]:
         yield Bullets(others, "Other analyses cost little more, and share in predicting new words:")
 
 
-def _findings(solved: Solved) -> Iterator[str]:
+def _findings(solved: Solved, has_narrow: bool) -> Iterator[str]:
     held_out = solved.committee.held_out
     if held_out.accuracy is not None:
-        yield from _doubts(solved)
+        yield from _doubts(solved, has_narrow)
         copied = held_out.baseline / held_out.words
         yield f"Copying the words that are most alike gets {copied:.0%}."
     size, words = counted(len(solved.grammar.trees), "constraint"), len(solved.problem.forms)
@@ -64,19 +65,21 @@ def _findings(solved: Solved) -> Iterator[str]:
         yield f"so it saves {saving}."
 
 
-def _doubts(solved: Solved) -> Iterator[str]:
+def _doubts(solved: Solved, has_narrow: bool) -> Iterator[str]:
     """A miss that was thought possible is no fault of an answer in which stems behave alike."""
     held_out = solved.committee.held_out
     low, high = wilson_interval(held_out.right, held_out.words)
     misses = held_out.words - held_out.right
     foreseen = misses - held_out.unforeseen
     are_foreseen = foreseen > held_out.unforeseen
-    is_regular = not (solved.analysis.choices.contested or exceptional(solved))
+    is_regular = solved.problem.has_paradigms and not (
+        has_narrow or solved.analysis.choices.contested or exceptional(solved)
+    )
     beats_copying = low > held_out.baseline / held_out.words
-    if misses >= held_out.right and not (are_foreseen and beats_copying):
+    if misses >= held_out.right and not (are_foreseen and (beats_copying or is_regular)):
         yield "NO PATTERN WAS FOUND that predicts most new words, so what follows is memorised."
         yield f"The words may be too few, or unpredictable, or show {_UNKNOWN}."
-    elif high < _RELIABLE and solved.problem.has_paradigms and is_regular and are_foreseen:
+    elif high < _RELIABLE and is_regular and are_foreseen:
         yield f"It had allowed for {foreseen:,} of the {misses:,} that it missed, as it must where"
         yield "a stem's other words hide a contrast."
     elif high < _RELIABLE:
@@ -95,13 +98,19 @@ def exceptional(solved: Solved) -> list[Observed]:
 
 
 def _listing_cost(solved: Solved) -> float:
-    """Each word is spelled as a stem would be. One that is the same as its given input is free."""
-    prior, total = StemPrior(solved.chart), 0.0
-    for form in solved.problem.forms:
-        if (sounds := sounds_of(form.word)) != form.word.source:
-            total += prior.cost(sounds)
-            prior.count(sounds, 1)
-    return total
+    """Each word is spelled as a stem would be, unless its input is given. Then the list has only
+    to say which words differ from their inputs, where and how."""
+    chart, words = solved.chart, [form.word for form in solved.problem.forms]
+    if solved.problem.has_paradigms:
+        return StemPrior(chart).total_cost(map(sounds_of, words))
+    costs = []
+    for word in words:
+        pairs = correspondents(sounds_of(input_of(word, chart)), sounds_of(word), chart)
+        stress, segment = log(len(word.syllables())), log(len(word.segments)) + SOUND
+        changes = [(old, new) for old, new in pairs if old != new]
+        if changes:
+            costs.append(sum(segment if kind_of(*each, chart) else stress for each in changes))
+    return log(comb(len(words), len(costs))) + sum(costs)
 
 
 def _others(solved: Solved) -> Iterator[str]:

@@ -19,7 +19,7 @@ from breeder.search.alternations.lexicon import Derivation, Entries, derivations
 from breeder.search.alternations.preferences import bred_preferences
 from breeder.search.alternations.problem import Form
 from breeder.search.alternations.processes import Phonology, Surface
-from breeder.search.alternations.proposals import Proposal, exponents_for
+from breeder.search.alternations.proposals import Dictated, Proposal, exponents_for
 from breeder.search.alternations.segmenting import Marked
 from breeder.search.alternations.settings import (
     CHOICE_DISCOUNT,
@@ -65,7 +65,7 @@ class Draft:
 class Weigher:
     chart: Chart
     surface: Surface
-    dictated: frozenset[str]
+    dictated: Dictated
     settings: ProblemSettings
     rng: np.random.Generator
 
@@ -83,6 +83,7 @@ class Weigher:
         """
         offered, grammar_effort = before.bred if before else [], effort
         while True:
+            entries = self.dictated.obeyed(entries)
             derivations = derivations_of(entries, self.chart)
             phonology = Phonology.of([each.word for each in derivations], self.surface, self.chart)
             cost, model, narrow = _stated(entries, phonology), None, []
@@ -180,7 +181,8 @@ class Weigher:
         }
 
     def _analysis(self, entries: Entries, phonology: Phonology) -> Analysis:
-        return Analysis(entries, phonology, Choices(entries.values(), self.chart), self.dictated)
+        choices = Choices(entries.values(), self.chart)
+        return Analysis(entries, phonology, choices, frozenset(self.dictated.stems))
 
     def _narrow(
         self, derivations: Sequence[Derivation], search: GrammarSearch, model: Model
