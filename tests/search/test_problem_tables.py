@@ -177,6 +177,13 @@ def test_a_placeholder_is_no_gloss_input_or_cell(save):
             read_problem(save(text))
 
 
+def test_a_hyphen_names_the_cell_of_the_bare_stem(save):
+    long = "stem,cell,word\ndog,-,pat\ndog,-a,pada\ncat,-,mis\ncat,-a,miza"
+    for text in (long, "stem,-,-a\ndog,pat,pada\ncat,mis,miza"):
+        assert sorted(read_problem(save(text)).cells) == ["-", "-a"]
+    assert read_items(save("stem,cell\ndog,-")) == [("dog", "-")]
+
+
 def test_a_cell_may_share_its_name_with_a_count(save):
     assert read_problem(save("gloss,m,f,n\nnew,nov,nova,novo")).cells == ["f", "m", "n"]
     counted = read_problem(save("gloss,m,f,n\nnew,nov,nova,7"))

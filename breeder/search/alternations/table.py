@@ -98,7 +98,9 @@ class ProblemTable:
     def _column(self, role: str) -> list[str]:
         if role not in self.places:
             return [""] * len(self.rows)
-        return ["" if col.is_blank(cell) else cell for cell in self.rows.column(self.places[role])]
+        bare = "-" if role == "cell" else ""  # Cells may be named by their affixes: -, -a, n-.
+        texts = self.rows.column(self.places[role])
+        return ["" if text != bare and col.is_blank(text) else text for text in texts]
 
     def _counts(self, unused: Sequence[int]) -> list[float]:
         """How often each row was observed, given the columns that are not read."""
